@@ -1,0 +1,44 @@
+# ruff: noqa: F821
+"""Substitutions shared by all suites. lit provides `config`."""
+
+import os
+import shlex
+
+import lit.formats
+
+config.name = "Backstop"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".c", ".cpp", ".ll", ".mir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.backstop_build, "test")
+config.environment["PATH"] = os.pathsep.join(
+    [config.llvm_tools, config.environment["PATH"]]
+)
+
+
+def built(path):
+    return shlex.quote(os.path.join(config.backstop_build, path))
+
+
+plugin = built("lib/backstop/BackstopPasses.so")
+inputs = shlex.quote(os.path.join(config.test_source_root, "Inputs"))
+protect = "-fsanitize=shadowstack -mllvm -verify-machineinstrs"
+protect = f"--start-no-unused-arguments {protect} --end-no-unused-arguments"
+real_clang = shlex.quote(config.real_clang)
+
+# A name comes before any other that is a prefix of it.
+config.substitutions += [
+    ("%backstop_clangxx", built("bin/backstop-clang++")),
+    ("%backstop_clang", built("bin/backstop-clang")),
+    ("%clangxx_shadowstack", f"{built('bin/backstop-clang++')} -I{inputs} {protect}"),
+    ("%clang_shadowstack", f"{built('bin/backstop-clang')} -I{inputs} {protect}"),
+    ("%clangxx_plain", f"{real_clang} --driver-mode=g++ -I{inputs}"),
+    ("%clang_plain", f"{real_clang} -I{inputs}"),
+    ("%llc", f"llc -load={plugin} -verify-machineinstrs"),
+    ("%opt", f"opt -load={plugin} -load-pass-plugin={plugin}"),
+    ("%plugin", plugin),
+    ("%build", shlex.quote(config.backstop_build)),
+    ("%root", shlex.quote(config.backstop_source)),
+    ("%inputs", inputs),
+]
