@@ -1,0 +1,68 @@
+# The runtime libraries of docs/architecture.md. Each folder adds its sources
+# with target_sources() to:
+#
+#   backstop-module       libbackstop-module.a
+#   backstop-rt-objects   both libbackstop-rt.a and libbackstop-rt.so
+#   backstop-rt           libbackstop-rt.a alone
+#   backstop-rt-shared    libbackstop-rt.so alone
+#   backstop-dynamic-exe  libbackstop-dynamic-exe.a
+#   backstop-static-exe   libbackstop-static-exe.a
+
+add_library(backstop-runtime-options INTERFACE)
+target_link_libraries(backstop-runtime-options INTERFACE backstop-options)
+target_include_directories(backstop-runtime-options INTERFACE . include)
+target_compile_options(backstop-runtime-options INTERFACE
+  # An object without this marking would switch CET off for the whole program.
+  -fcf-protection=full
+  $<$<COMPILE_LANGUAGE:ASM>:-Wa,--noexecstack>
+  # The runtime is cold, is entered with the program's vector registers live,
+  # and must not call into libc behind its own back.
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Os;-mgeneral-regs-only;-fno-builtin;-fno-plt>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize=all;-fno-lto;-fvisibility=hidden>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fasynchronous-unwind-tables>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-nostdinc++>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-threadsafe-statics>")
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+add_library(backstop-rt-objects OBJECT)
+target_link_libraries(backstop-rt-objects PRIVATE backstop-runtime-options)
+
+add_library(backstop-module STATIC)
+add_library(backstop-rt STATIC $<TARGET_OBJECTS:backstop-rt-objects>)
+add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
+add_library(backstop-dynamic-exe STATIC)
+add_library(backstop-static-exe STATIC)
+
+# Linked as C, so that it needs libc alone. It is never unloaded, because
+# threads and other libraries keep relying on what it set up.
+set_target_properties(backstop-rt-shared PROPERTIES
+  OUTPUT_NAME backstop-rt LINKER_LANGUAGE C)
+target_link_options(backstop-rt-shared PRIVATE -nostdlib
+  LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,-z,noexecstack)
+target_link_libraries(backstop-rt-shared PRIVATE c)
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+
+set(libraries backstop-module backstop-rt backstop-rt-shared
+              backstop-dynamic-exe backstop-static-exe)
+add_custom_target(backstop-runtime DEPENDS ${libraries})
+foreach(library IN LISTS libraries)
+  target_link_libraries(${library} PRIVATE backstop-runtime-options)
+  backstop_place_target(${library} ${BACKSTOP_PRIVATE_LIBDIR})
+endforeach()
+backstop_place_file(include/backstop/backstop.h include/backstop)
+
+add_subdirectory(common)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/shadowstack/CMakeLists.txt")
+  add_subdirectory(shadowstack)
+endif()
+
+foreach(library IN LISTS libraries)
+  get_target_property(sources ${library} SOURCES)
+  if(NOT sources)
+    file(CONFIGURE OUTPUT Empty.c CONTENT "")
+    target_sources(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/Empty.c")
+  endif()
+endforeach()

@@ -1,0 +1,44 @@
+//===- Print.h - Messages and fatal errors ----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Formats text and sends it where reports go. Everything here is safe in a
+// signal handler and before start-up. The formats are %s, %.*s, %c, %d, %u, %x
+// and %p, with l or z and a zero-padded width; there is no floating point.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_COMMON_PRINT_H
+#define BACKSTOP_COMMON_PRINT_H
+
+#include "common/Base.h"
+
+namespace backstop {
+
+/// Like snprintf, but returns whether the whole text fitted.
+BACKSTOP_PRINTF(3, 4)
+bool format(char *Buffer, size_t Size, const char *Format, ...);
+
+/// Prints the text as it is.
+BACKSTOP_PRINTF(1, 2) void print(const char *Format, ...);
+
+/// Prints "==PID==Backstop: text\n" if the verbosity is at least \p Level.
+BACKSTOP_PRINTF(2, 3) void verbose(int Level, const char *Format, ...);
+
+/// Prints "==PID==WARNING: Backstop: text\n".
+BACKSTOP_PRINTF(1, 2) void warn(const char *Format, ...);
+
+/// Prints "==PID==ERROR: Backstop: kind: text\n==PID==ABORTING\n" and dies.
+/// \p Kind is in kebab case. Give the remedy as "\nHINT: ..." in the text.
+[[noreturn]] BACKSTOP_PRINTF(2, 3) void fatal(const char *Kind,
+                                              const char *Format, ...);
+
+/// Ends the process by SIGABRT, or as the options ask. No signal handler and
+/// no exit handler of the program runs.
+[[noreturn]] void die();
+
+} // namespace backstop
+
+#endif // BACKSTOP_COMMON_PRINT_H

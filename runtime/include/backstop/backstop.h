@@ -1,0 +1,65 @@
+/*===- backstop.h - Backstop's interface for programs ---------------*- C -*-===*
+ *
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+ *
+ * Opting a function out, default options and the violation handler. Valid as
+ * C89 and C++. The functions exist only in programs linked with a Backstop
+ * flag; the macro may be used in any.
+ *
+ *===----------------------------------------------------------------------===*/
+
+#ifndef BACKSTOP_BACKSTOP_H
+#define BACKSTOP_BACKSTOP_H
+
+#include <stddef.h>
+
+/* Leaves the return address of the function that it marks unprotected. */
+#ifdef __SANITIZE_SHADOWSTACK__
+#define BACKSTOP_NO_SHADOWSTACK                                                \
+  __attribute__((__annotate__("backstop.no_shadowstack")))
+#else
+#define BACKSTOP_NO_SHADOWSTACK
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming): a C interface. */
+
+/* Later versions add members at the end only; `size` says which are there. */
+struct backstop_violation {
+  size_t size;          /* The runtime's sizeof(struct backstop_violation). */
+  const char *kind;     /* As in the report: "return-address-mismatch". */
+  const void *pc;       /* In the function whose check failed. */
+  const void *address;  /* The memory that was found corrupt. */
+  const void *expected; /* What it should have held. */
+  const void *found;    /* What it held. */
+  int recoverable;      /* Non-zero if the program goes on afterwards. */
+};
+
+/* A handler's answers. Neither decides whether the program goes on. */
+#define BACKSTOP_PRINT_REPORT 0
+#define BACKSTOP_SUPPRESS_REPORT 1
+
+/* Runs before the report, on the runtime's stack, with signals blocked. It must
+ * return or end the process, and should be async-signal-safe. */
+typedef int (*backstop_violation_handler)(const struct backstop_violation *);
+
+/* Installs the process's handler, or none for a null pointer, and returns the
+ * previous one. Thread-safe. */
+__attribute__((__visibility__("default"))) backstop_violation_handler
+__backstop_set_violation_handler(backstop_violation_handler);
+
+/* Define this to give options in the syntax of BACKSTOP_OPTIONS, which
+ * overrides them. It runs before constructors, so just return a constant. */
+__attribute__((__visibility__("default"))) const char *
+__backstop_default_options(void);
+
+/* NOLINTEND(readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* BACKSTOP_BACKSTOP_H */
