@@ -1,0 +1,21 @@
+add_library(backstop-ignorelist OBJECT Support/IgnoreList.cpp)
+target_include_directories(backstop-ignorelist PUBLIC .)
+target_link_libraries(backstop-ignorelist
+  PUBLIC backstop-llvm-headers PRIVATE backstop-options)
+set_target_properties(backstop-ignorelist PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+
+# Links no LLVM library: the program that loads it supplies them.
+add_library(BackstopPasses MODULE
+  Support/CalleeOrder.cpp
+  Support/CodeGenGuard.cpp
+  Support/FunctionRecords.cpp
+  Support/OptOut.cpp)
+target_link_libraries(BackstopPasses
+  PRIVATE backstop-ignorelist backstop-options)
+target_compile_definitions(BackstopPasses
+  PRIVATE BACKSTOP_VERSION="${PROJECT_VERSION}")
+set_target_properties(BackstopPasses PROPERTIES
+  PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+backstop_place_target(BackstopPasses ${BACKSTOP_PRIVATE_LIBDIR})

@@ -1,0 +1,43 @@
+//===- IgnoreList.h - Sanitizer ignore lists ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads Clang's special case lists, as any editor may have saved them. The
+// driver uses this too, so it depends on LLVM's Support library alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SUPPORT_IGNORELIST_H
+#define BACKSTOP_SUPPORT_IGNORELIST_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/SpecialCaseList.h"
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace backstop {
+
+class IgnoreList {
+public:
+  /// Reads \p Paths, later ones taking precedence. An error names the file.
+  static llvm::Expected<IgnoreList> load(llvm::ArrayRef<std::string> Paths);
+
+  /// Whether the last \p Kind entry ("fun", "src", "mainfile") that matches
+  /// \p Query excludes it from \p Sanitizer.
+  bool ignores(llvm::StringRef Sanitizer, llvm::StringRef Kind,
+               llvm::StringRef Query) const;
+
+  bool empty() const { return Lists.empty(); }
+
+private:
+  std::vector<std::unique_ptr<llvm::SpecialCaseList>> Lists;
+};
+
+} // namespace backstop
+
+#endif // BACKSTOP_SUPPORT_IGNORELIST_H

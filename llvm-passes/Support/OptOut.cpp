@@ -1,0 +1,90 @@
+//===- OptOut.cpp - Functions that the user excludes ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support/OptOut.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace backstop;
+
+static cl::list<std::string>
+    IgnoreListPaths("backstop-ignorelist", cl::value_desc("file"),
+                    cl::desc("Leave the functions in this list unprotected"));
+
+/// Removes the annotations that read \p Text, and adds their owners to \p Out.
+static void takeAnnotations(Module &M, StringRef Text,
+                            SmallPtrSetImpl<const Value *> &Out) {
+  GlobalVariable *Table = M.getGlobalVariable("llvm.global.annotations");
+  if (!Table || !Table->hasInitializer())
+    return;
+  auto *Entries = dyn_cast<ConstantArray>(Table->getInitializer());
+  if (!Entries)
+    return;
+
+  SmallVector<Constant *> Kept;
+  for (Value *Operand : Entries->operands()) {
+    auto *Entry = cast<Constant>(Operand);
+    StringRef Annotation;
+    if (getConstantStringInfo(Entry->getOperand(1), Annotation) &&
+        Annotation == Text)
+      Out.insert(Entry->getOperand(0)->stripPointerCasts());
+    else
+      Kept.push_back(Entry);
+  }
+  if (Kept.empty())
+    Table->eraseFromParent();
+  else if (Kept.size() != Entries->getNumOperands())
+    Table->replaceInitializer(ConstantArray::get(
+        ArrayType::get(Kept.front()->getType(), Kept.size()), Kept));
+}
+
+OptOutFinder::OptOutFinder(Module &M, StringRef Mechanism)
+    : Mechanism(Mechanism) {
+  takeAnnotations(M, ("backstop.no_" + Mechanism).str(), Annotated);
+  if (Error E = IgnoreList::load(IgnoreListPaths).moveInto(List))
+    M.getContext().emitError(toString(std::move(E)));
+}
+
+bool OptOutFinder::isListed(const Function &F) const {
+  if (List.empty())
+    return false;
+  StringRef MainFile = F.getParent()->getSourceFileName();
+  if (List.ignores(Mechanism, "fun", F.getName()) ||
+      List.ignores(Mechanism, "mainfile", MainFile))
+    return true;
+
+  // The driver has Clang track locations whenever there is a list.
+  const DISubprogram *Source = F.getSubprogram();
+  if (!Source)
+    return List.ignores(Mechanism, "src", MainFile);
+
+  // Entries match a path as it was given to Clang, but debug locations split
+  // absolute ones at the working directory. The main file keeps its spelling
+  // and so tells which kind the build uses.
+  SmallString<128> Whole;
+  if (sys::path::is_relative(Source->getFilename()))
+    Whole = Source->getDirectory();
+  sys::path::append(Whole, Source->getFilename());
+  bool Split =
+      !Source->getDirectory().empty() && sys::path::is_absolute(MainFile);
+  return List.ignores(Mechanism, "src",
+                      Split ? Whole.str() : Source->getFilename());
+}
+
+std::optional<OptOut> OptOutFinder::find(const Function &F) const {
+  if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
+    return OptOut::Attribute;
+  if (Annotated.contains(&F))
+    return OptOut::Macro;
+  if (isListed(F))
+    return OptOut::IgnoreList;
+  return std::nullopt;
+}
