@@ -1,0 +1,69 @@
+find_path(BACKSTOP_CLANG_INCLUDE_DIR clang/Options/Options.h REQUIRED
+          HINTS ${LLVM_INCLUDE_DIRS})
+find_library(BACKSTOP_CLANG_OPTIONS libclangOptions.a REQUIRED
+             HINTS ${LLVM_LIBRARY_DIRS})
+find_library(BACKSTOP_CLANG_BASIC libclangBasic.a REQUIRED
+             HINTS ${LLVM_LIBRARY_DIRS})
+
+set(digest "${CMAKE_CURRENT_BINARY_DIR}/PluginDigest.cpp")
+add_custom_command(OUTPUT "${digest}"
+  COMMAND "${CMAKE_COMMAND}" "-DPLUGIN=$<TARGET_FILE:BackstopPasses>"
+          "-DOUTPUT=${digest}" -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedDigest.cmake"
+  DEPENDS BackstopPasses EmbedDigest.cmake
+  VERBATIM)
+
+add_executable(backstop-clang
+  Clang.cpp
+  Compatibility.cpp
+  Flags.cpp
+  Help.cpp
+  Job.cpp
+  Main.cpp
+  Request.cpp
+  ResponseFiles.cpp
+  Translation.cpp
+  "${digest}")
+target_include_directories(backstop-clang PRIVATE .)
+target_include_directories(backstop-clang SYSTEM PRIVATE
+  "${BACKSTOP_CLANG_INCLUDE_DIR}")
+target_compile_definitions(backstop-clang PRIVATE
+  BACKSTOP_CLANG="${BACKSTOP_CLANG}"
+  BACKSTOP_PLUGIN_NAME="$<TARGET_FILE_NAME:BackstopPasses>"
+  BACKSTOP_PRIVATE_LIBDIR="${BACKSTOP_PRIVATE_LIBDIR}"
+  BACKSTOP_VERSION="${PROJECT_VERSION}")
+
+# The driver starts once per compile, and loading libLLVM.so would take ten
+# times as long as all its work. The archives are named as files because their
+# targets bring along shared libraries that nothing here calls.
+target_link_libraries(backstop-clang PRIVATE
+  backstop-options backstop-llvm-headers backstop-ignorelist
+  "${BACKSTOP_CLANG_OPTIONS}" "${BACKSTOP_CLANG_BASIC}"
+  $<TARGET_FILE:LLVMOption> $<TARGET_FILE:LLVMTargetParser>
+  $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+target_link_options(backstop-clang PRIVATE
+  -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+backstop_place_target(backstop-clang bin)
+backstop_place_file("${CMAKE_CURRENT_SOURCE_DIR}/toolchain.cmake" share/backstop)
+
+# Makes PATH a symbolic link to TARGET, in the build tree and when installed.
+function(place_link path target)
+  cmake_path(GET path PARENT_PATH directory)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${directory}")
+  file(CREATE_LINK "${target}" "${PROJECT_BINARY_DIR}/${path}" SYMBOLIC)
+  install(FILES "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${directory}")
+endfunction()
+
+place_link(bin/backstop-clang++ backstop-clang)
+place_link(libexec/backstop/clang ../../bin/backstop-clang)
+place_link(libexec/backstop/clang++ ../../bin/backstop-clang)
+
+# CMake looks for these tools beside the compiler: with the compiler's prefix,
+# and with the version before without.
+place_link(bin/backstop-clang-scan-deps backstop-clang)
+place_link(libexec/backstop/clang-scan-deps-${LLVM_VERSION_MAJOR}
+           ../../bin/backstop-clang)
+foreach(tool llvm-ar llvm-ranlib)
+  place_link(bin/backstop-${tool} "${LLVM_TOOLS_BINARY_DIR}/${tool}")
+  place_link(libexec/backstop/${tool}-${LLVM_VERSION_MAJOR}
+             "${LLVM_TOOLS_BINARY_DIR}/${tool}")
+endforeach()

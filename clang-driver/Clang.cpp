@@ -1,0 +1,131 @@
+//===- Clang.cpp - Finding and running the real Clang ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Starting Clang costs many times what the driver does, so its version is
+// read from the layout of its installation where possible.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Clang.h"
+#include "Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
+#include <cerrno>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace backstop;
+using namespace llvm;
+
+/// Opens a file that has no name to clean up, and that child processes
+/// inherit. Returns a path to it.
+static Expected<std::string> createMemoryFile() {
+  int FD = memfd_create("backstop", 0);
+  if (FD < 0)
+    return createStringError("cannot create a temporary file: " +
+                             errnoAsErrorCode().message());
+  return "/proc/self/fd/" + std::to_string(FD);
+}
+
+Expected<Clang> Clang::find(StringRef Chosen, StringRef Self) {
+  StringRef Path = Chosen.empty() ? BACKSTOP_CLANG : Chosen;
+  auto Unusable = [&](const Twine &Why) {
+    return createStringError("cannot run Clang at '" + Path + "': " + Why +
+                             "; install Clang " + Twine(LLVM_VERSION_MAJOR) +
+                             " or name it with " + ClangFlag + "PATH");
+  };
+  if (std::error_code EC = sys::fs::access(Path, sys::fs::AccessMode::Execute))
+    return Unusable(EC.message());
+  if (sys::fs::equivalent(Path, Self))
+    return Unusable("that is Backstop's own driver");
+  return Clang(Path);
+}
+
+std::string Clang::sibling(const Twine &Name) const {
+  SmallString<128> Result;
+  if (sys::fs::real_path(Path, Result))
+    Result = Path;
+  sys::path::remove_filename(Result);
+  sys::path::append(Result, Name);
+  return std::string(Result);
+}
+
+Error Clang::checkVersion() const {
+  // LLVM installs the program as clang-MAJOR, with links to it. The resource
+  // directory proves less: /usr/lib/clang holds those of several versions.
+  std::string Major = std::to_string(LLVM_VERSION_MAJOR);
+  if (sys::fs::equivalent(Path, sibling("clang-" + Major)))
+    return Error::success();
+
+  Expected<std::string> Log = createMemoryFile();
+  if (!Log)
+    return Log.takeError();
+  sys::ExecuteAndWait(Path, {Path, "--version"}, std::nullopt,
+                      {StringRef(), *Log, StringRef()});
+  auto Text = MemoryBuffer::getFile(*Log);
+  StringRef Banner = Text ? (*Text)->getBuffer().split('\n').first : "";
+  if (Banner.contains("clang version " + Major + "."))
+    return Error::success();
+  return createStringError(
+      "Backstop needs Clang " + Major + ", but '" + Path + "' reports " +
+      (Banner.empty() ? "no version" : "'" + Banner + "'"));
+}
+
+std::vector<std::string> Clang::command(bool AsCXX) const {
+  if (!AsCXX)
+    return {Path};
+  // Under its usual name, its messages and configuration files are the usual.
+  std::string CXX = sibling("clang++");
+  if (sys::fs::equivalent(Path, CXX))
+    return {CXX};
+  return {Path, "--driver-mode=g++"};
+}
+
+static std::error_code tryExecute(ArrayRef<std::string> Command) {
+  std::vector<char *> Argv;
+  for (const std::string &Arg : Command)
+    Argv.push_back(const_cast<char *>(Arg.c_str()));
+  Argv.push_back(nullptr);
+  execv(Argv.front(), Argv.data());
+  return errnoAsErrorCode();
+}
+
+static Expected<std::string> writeResponseFile(ArrayRef<std::string> Args) {
+  Expected<std::string> Path = createMemoryFile();
+  if (!Path)
+    return Path;
+  std::error_code EC;
+  raw_fd_ostream OS(*Path, EC);
+  if (EC)
+    return createFileError(*Path, EC);
+  for (const std::string &Arg : Args) {
+    sys::printArg(OS, Arg, /*Quote=*/true);
+    OS << '\n';
+  }
+  OS.close();
+  EC = OS.error();
+  OS.clear_error();
+  if (EC)
+    return createFileError(*Path, EC);
+  return Path;
+}
+
+Error backstop::execute(ArrayRef<std::string> Command) {
+  std::error_code EC = tryExecute(Command);
+  if (EC == std::errc::argument_list_too_long) {
+    Expected<std::string> File = writeResponseFile(Command.drop_front());
+    if (!File)
+      return File.takeError();
+    EC = tryExecute({Command.front(), "@" + *File});
+  }
+  return createStringError("cannot run '" + Command.front() +
+                           "': " + EC.message());
+}

@@ -1,0 +1,117 @@
+//===- Compatibility.cpp - Requests that cannot be met --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// One check for each kind of problem. Each message names the flags at fault as
+// the user spelt them, in Clang's words where Clang has some.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compatibility.h"
+#include "Support/IgnoreList.h"
+#include "clang/Options/Options.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+using namespace llvm::opt;
+
+static Error notAllowedWith(const Twine &Flag, const Twine &Other) {
+  return createStringError("invalid argument '" + Flag +
+                           "' not allowed with '" + Other + "'");
+}
+
+static Error checkTarget(const InputArgList &Args, StringRef Flag) {
+  auto Unsupported = [&](const Arg *A) {
+    return createStringError("unsupported option '" + Flag + "' with '" +
+                             A->getAsString(Args) +
+                             "': Backstop supports only x86-64 Linux");
+  };
+  const Arg *Width = Args.getLastArg(OPT_m64, OPT_mx32, OPT_m32, OPT_m16);
+  if (Width && !Width->getOption().matches(OPT_m64))
+    return Unsupported(Width);
+
+  const Arg *Target = Args.getLastArg(OPT_target);
+  if (!Target)
+    return Error::success();
+  Triple T(Triple::normalize(Target->getValue()));
+  // -m64 widens any x86 triple.
+  bool IsX8664 =
+      Width ? T.isX86() : T.getArch() == Triple::x86_64 && !T.isX32();
+  if (!IsX8664 || !T.isOSLinux() || T.isAndroid())
+    return Unsupported(Target);
+  return Error::success();
+}
+
+static Error checkSanitizers(const Request &R) {
+  Error All = Error::success();
+  for (const Setting &S : R.Enabled) {
+    SmallVector<StringRef> Names;
+    clang::serializeSanitizerSet({R.ClangSanitizers & S.Info->Conflicts},
+                                 Names);
+    for (StringRef Name : Names)
+      All = joinErrors(std::move(All),
+                       notAllowedWith(S.Info->flag(), "-fsanitize=" + Name));
+  }
+  return All;
+}
+
+static Error checkCodeGeneration(const InputArgList &Args, StringRef Flag) {
+  // __morestack enters and leaves functions behind the prologue's back.
+  if (Args.hasFlag(OPT_fsplit_stack, OPT_fno_split_stack, false))
+    return notAllowedWith(Flag, "-fsplit-stack");
+  // Both keep the stack protector's canary behind %gs, which the runtime owns.
+  if (Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
+    return notAllowedWith(Flag, "-mstack-protector-guard-reg=gs");
+  if (Args.getLastArgValue(OPT_mcmodel_EQ) == "kernel")
+    return notAllowedWith(Flag, "-mcmodel=kernel");
+  return Error::success();
+}
+
+static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
+  StringRef Mode = driverMode(Args);
+  if (is_contained({"", "gcc", "g++", "cpp"}, Mode))
+    return Error::success();
+  return notAllowedWith(Flag, "--driver-mode=" + Mode);
+}
+
+static Error checkLinker(const InputArgList &Args, const Job &J,
+                         StringRef Flag) {
+  if (!J.LTOFlag || J.LinksWith != Linker::Other)
+    return Error::success();
+  return createStringError(
+      "'" + Flag + "' with '" + J.LTOFlag->getAsString(Args) + "' needs lld " +
+      Twine(LLVM_VERSION_MAJOR) + ", because the linker chosen by '" +
+      J.LinkerFlag->getAsString(Args) +
+      "' cannot load Backstop's plugin; link with '-fuse-ld=lld' instead, or "
+      "build without LTO");
+}
+
+static Error checkRuntime(const InputArgList &Args, const Job &J) {
+  if (J.Produces != Output::StaticExecutable ||
+      !Args.hasFlag(OPT_shared_libsan, OPT_static_libsan, false))
+    return Error::success();
+  return notAllowedWith(
+      "-shared-libsan",
+      Args.getLastArg(OPT_static, OPT_static_pie)->getAsString(Args));
+}
+
+Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
+                                   const Job &J) {
+  std::string Flag = R.Enabled.front().Info->flag();
+  Error Checks[] = {checkDriverMode(Args, Flag),
+                    checkTarget(Args, Flag),
+                    checkSanitizers(R),
+                    checkCodeGeneration(Args, Flag),
+                    checkLinker(Args, J, Flag),
+                    checkRuntime(Args, J),
+                    IgnoreList::load(R.IgnoreLists).takeError()};
+  Error All = Error::success();
+  for (Error &E : Checks)
+    All = joinErrors(std::move(All), std::move(E));
+  return All;
+}

@@ -1,0 +1,85 @@
+//===- Flags.cpp - The table of Backstop's flags --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// After a change here, regenerate the reference page:
+//
+//   build/bin/backstop-clang --backstop-reference > docs/flags.md
+//
+//===----------------------------------------------------------------------===//
+
+#include "Flags.h"
+#include "llvm/ADT/Twine.h"
+
+using namespace backstop;
+using namespace llvm;
+using Kind = clang::SanitizerKind;
+
+/// These reserve fixed ranges of the address space, or allow the program only
+/// a few small ones, which leaves no room for the 64 TiB mirror.
+static constexpr clang::SanitizerMask FixedLayout =
+    Kind::Address | Kind::HWAddress | Kind::Memory | Kind::Thread |
+    Kind::DataFlow | Kind::Leak | Kind::Type | Kind::NumericalStability;
+
+/// The runtime needs a user-space process.
+static constexpr clang::SanitizerMask Kernel =
+    Kind::KernelAddress | Kind::KernelHWAddress | Kind::KernelMemory;
+
+static constexpr Toggle ShadowStackToggles[] = {
+    {"elide", true,
+     "Leave out the checks that are provably needless. Turn this off if one "
+     "thread may corrupt another's stack."},
+};
+
+static constexpr Mechanism Mechanisms[] = {
+    {"shadowstack", "__SANITIZE_SHADOWSTACK__",
+     "Keep a copy of each return address, and compare the two before "
+     "returning.",
+     ShadowStackToggles, FixedLayout | Kernel | Kind::ShadowCallStack},
+};
+
+static constexpr GeneralFlag SharedFlags[] = {
+    {"-fno-sanitize=", "LIST",
+     "Turn mechanisms off. The last mention wins, and `all` includes "
+     "Backstop's."},
+    {"-fsanitize-trap=", "LIST",
+     "On a violation, trap without a report. `all` includes Backstop's "
+     "mechanisms. Trapping wins over recovery, as in Clang."},
+    {"-fno-sanitize-trap=", "LIST", "Undo `-fsanitize-trap=`."},
+    {"-fsanitize-recover=", "LIST",
+     "On a violation, report it, repair it and go on. `all` does not include "
+     "Backstop's mechanisms: they must be named."},
+    {"-fno-sanitize-recover=", "LIST",
+     "Undo `-fsanitize-recover=`. `all` includes Backstop's mechanisms."},
+    {"-fsanitize-ignorelist=", "FILE",
+     "Leave the functions and files that FILE lists unprotected. Repeatable."},
+    {"-fno-sanitize-ignorelist", "", "Forget the ignore lists named so far."},
+    {"-shared-libsan", "",
+     "Link the shared runtime. This is the default for shared libraries."},
+    {"-static-libsan", "",
+     "Link the static runtime. This is the default for executables."},
+    {"-fno-sanitize-link-runtime", "",
+     "Link no runtime, only the stubs that each module needs to reach one."},
+    {"-fno-rtlib-add-rpath", "",
+     "Do not add the shared runtime's directory to the run-time search path."},
+};
+
+static constexpr GeneralFlag DriverFlags[] = {
+    {ClangFlag, "PATH",
+     "Run this Clang instead of the one that Backstop was built with."},
+    {VersionFlag, "",
+     "Print Backstop's version, the plugin's digest and Clang's version."},
+    {ReferenceFlag, "", "Print the reference of these flags, as Markdown."},
+};
+
+std::string Mechanism::flag() const { return ("-fsanitize=" + Name).str(); }
+
+std::string Mechanism::flag(const Toggle &T, bool On) const {
+  return ((On ? "-fsanitize-" : "-fno-sanitize-") + Name + "-" + T.Name).str();
+}
+
+ArrayRef<Mechanism> backstop::mechanisms() { return Mechanisms; }
+ArrayRef<GeneralFlag> backstop::sharedFlags() { return SharedFlags; }
+ArrayRef<GeneralFlag> backstop::driverFlags() { return DriverFlags; }

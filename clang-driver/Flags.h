@@ -1,0 +1,66 @@
+//===- Flags.h - The table of Backstop's flags ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each mechanism and each of its options is defined once, in Flags.cpp. The
+// parser, the defaults, the plugin's options, --help and docs/flags.md all
+// come from there.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_FLAGS_H
+#define BACKSTOP_DRIVER_FLAGS_H
+
+#include "clang/Basic/Sanitizers.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include <string>
+
+namespace backstop {
+
+/// An on/off option of a mechanism.
+struct Toggle {
+  llvm::StringLiteral Name;
+  bool Default;
+  llvm::StringLiteral Help;
+};
+
+/// A name that Backstop adds to -fsanitize= and its sibling lists.
+struct Mechanism {
+  llvm::StringLiteral Name;
+  llvm::StringLiteral Macro;
+  llvm::StringLiteral Help;
+  llvm::ArrayRef<Toggle> Toggles;
+  /// Those of Clang's sanitizers that cannot share a process with it.
+  clang::SanitizerMask Conflicts;
+
+  /// -fsanitize=NAME.
+  std::string flag() const;
+  /// -fsanitize-NAME-TOGGLE or -fno-sanitize-NAME-TOGGLE.
+  std::string flag(const Toggle &T, bool On) const;
+};
+
+/// A flag that belongs to no single mechanism.
+struct GeneralFlag {
+  llvm::StringLiteral Spelling;
+  llvm::StringLiteral MetaVar;
+  llvm::StringLiteral Help;
+};
+
+inline constexpr llvm::StringLiteral ClangFlag = "--backstop-clang=";
+inline constexpr llvm::StringLiteral ReferenceFlag = "--backstop-reference";
+inline constexpr llvm::StringLiteral VersionFlag = "--backstop-version";
+
+llvm::ArrayRef<Mechanism> mechanisms();
+
+/// Clang's own flags that also apply to Backstop.
+llvm::ArrayRef<GeneralFlag> sharedFlags();
+
+/// The flags that control the driver itself.
+llvm::ArrayRef<GeneralFlag> driverFlags();
+
+} // namespace backstop
+
+#endif // BACKSTOP_DRIVER_FLAGS_H

@@ -1,0 +1,132 @@
+//===- Job.cpp - What Clang will do with a command line -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Follows the decisions of clang::driver::Driver, which is not linked in
+// because it would bring most of LLVM and its start-up time along.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Job.h"
+#include "ResponseFiles.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+using namespace llvm::opt;
+
+/// A header is precompiled, and takes no part in a link.
+static bool isHeader(StringRef Input, StringRef Language) {
+  if (Language != "none")
+    return Language.contains("header");
+  return is_contained({".h", ".H", ".hh", ".hpp", ".hxx", ".iih"},
+                      sys::path::extension(Input));
+}
+
+/// The stage that the inputs reach unless a flag stops them earlier.
+static Stage stageOfInputs(const InputArgList &Args) {
+  Stage Last = Stage::Query;
+  StringRef Language = "none";
+  for (const Arg *A : Args) {
+    const Option &O = A->getOption();
+    if (O.hasFlag(LinkerInput))
+      return Stage::Link;
+    if (O.matches(OPT_x))
+      Language = A->getValue();
+    if (!O.matches(OPT_INPUT) && !O.matches(OPT__DASH_DASH))
+      continue;
+    for (StringRef Input : A->getValues()) {
+      if (!isHeader(Input, Language))
+        return Stage::Link;
+      Last = Stage::Compile;
+    }
+  }
+  return Last;
+}
+
+static Stage stageOfFlags(const InputArgList &Args) {
+  if (driverMode(Args) == "cpp" ||
+      Args.hasArg(OPT_E, OPT_M, OPT_MM, OPT_fsyntax_only))
+    return Stage::Frontend;
+  if (Args.hasArg(OPT_c, OPT_S, OPT__precompile, OPT__analyze, OPT_emit_ast,
+                  OPT_emit_cir, OPT_emit_static_lib, OPT_extract_api,
+                  OPT_fmodule_header, OPT_fmodule_header_EQ,
+                  OPT_module_file_info, OPT_verify_pch, OPT_rewrite_objc,
+                  OPT_rewrite_legacy_objc, OPT_print_supported_cpus,
+                  OPT_print_enabled_extensions))
+    return Stage::Compile;
+  return Stage::Link;
+}
+
+/// What -Wl, and -Xlinker pass on, with the linker's response files expanded.
+static SmallVector<const char *> linkerArgs(const InputArgList &Args,
+                                            BumpPtrAllocator &Alloc) {
+  SmallVector<const char *> Result;
+  for (const Arg *A : Args.filtered(OPT_Wl_COMMA, OPT_Xlinker))
+    for (const char *Value : A->getValues()) {
+      // A pipe must be left unread, and a bad file is the linker's to report.
+      if (Value[0] != '@' || !sys::fs::is_regular_file(Value + 1))
+        Result.push_back(Value);
+      else if (auto E = expectedToOptional(expandResponseFiles(Value, Alloc)))
+        Result.append(E->Args);
+    }
+  return Result;
+}
+
+static Output predictOutput(const InputArgList &Args) {
+  BumpPtrAllocator Alloc;
+  SmallVector<const char *> LinkerArgs = linkerArgs(Args, Alloc);
+  // Linkers take one dash or two.
+  auto LinkerGets = [&](std::initializer_list<StringRef> Names) {
+    return any_of(LinkerArgs, [&](StringRef Flag) {
+      return Flag.starts_with("-") && is_contained(Names, Flag.ltrim('-'));
+    });
+  };
+  if (Args.hasArg(OPT_r) || LinkerGets({"r", "i", "Ur", "relocatable"}))
+    return Output::Relocatable;
+  if (Args.hasArg(OPT_shared) || LinkerGets({"shared", "Bshareable"}))
+    return Output::SharedLibrary;
+  if (Args.hasArg(OPT_static, OPT_static_pie))
+    return Output::StaticExecutable;
+  return Output::Executable;
+}
+
+/// Takes a flavour, a program name or a path.
+static bool isMatchingLLD(StringRef Linker) {
+  SmallString<128> Resolved;
+  if (Linker.contains('/') && !sys::fs::real_path(Linker, Resolved))
+    Linker = Resolved;
+  StringRef Name = sys::path::filename(Linker);
+  Name.consume_front("ld.");
+  return Name == "lld" || Name == "lld-" + std::to_string(LLVM_VERSION_MAJOR);
+}
+
+StringRef backstop::driverMode(const InputArgList &Args) {
+  return Args.getLastArgValue(OPT_driver_mode);
+}
+
+Job backstop::predictJob(const InputArgList &Args) {
+  Job J;
+  J.Last = std::min(stageOfInputs(Args), stageOfFlags(Args));
+  if (J.Last != Stage::Link)
+    return J;
+  J.Produces = predictOutput(Args);
+
+  if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
+    J.LTOFlag = Args.getLastArg(OPT_flto_EQ);
+
+  J.LinkerFlag = Args.getLastArg(OPT_ld_path_EQ);
+  if (!J.LinkerFlag && !Args.getLastArgValue(OPT_fuse_ld_EQ).empty())
+    J.LinkerFlag = Args.getLastArg(OPT_fuse_ld_EQ);
+  if (J.LinkerFlag)
+    J.LinksWith =
+        isMatchingLLD(J.LinkerFlag->getValue()) ? Linker::LLD : Linker::Other;
+  return J;
+}

@@ -1,0 +1,61 @@
+//===- Job.h - What Clang will do with a command line ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Predicts how far Clang will go and what it will link. The driver has to
+// know, because a linker argument counts as an input: added to a command that
+// does not link, it makes it link.
+//
+// Clang's configuration files are not consulted.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_JOB_H
+#define BACKSTOP_DRIVER_JOB_H
+
+#include "llvm/Option/ArgList.h"
+#include <string>
+
+namespace backstop {
+
+/// The last step that Clang takes.
+enum class Stage {
+  /// There is no input, as in `clang -v`.
+  Query,
+  /// Source is preprocessed or checked, but yields no code.
+  Frontend,
+  Compile,
+  Link,
+};
+
+enum class Output { Executable, StaticExecutable, SharedLibrary, Relocatable };
+
+enum class Linker {
+  /// The command line does not choose one.
+  Default,
+  /// The lld that can load the plugin.
+  LLD,
+  Other,
+};
+
+struct Job {
+  Stage Last = Stage::Query;
+
+  // The rest has a meaning only for Stage::Link.
+  Output Produces = Output::Executable;
+  Linker LinksWith = Linker::Default;
+  /// The flag that chooses the linker, and the one that turns LTO on, or null.
+  const llvm::opt::Arg *LinkerFlag = nullptr;
+  const llvm::opt::Arg *LTOFlag = nullptr;
+};
+
+Job predictJob(const llvm::opt::InputArgList &Args);
+
+/// The mode that --driver-mode= selects, or nothing.
+llvm::StringRef driverMode(const llvm::opt::InputArgList &Args);
+
+} // namespace backstop
+
+#endif // BACKSTOP_DRIVER_JOB_H

@@ -1,0 +1,152 @@
+//===- Main.cpp - backstop-clang ------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A drop-in compiler: it turns Backstop's flags into Clang's and then becomes
+// Clang. A command without any of them is handed over untouched.
+//
+// The name that it is called by selects clang, clang++ or clang-scan-deps.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Clang.h"
+#include "Compatibility.h"
+#include "Help.h"
+#include "PluginDigest.h"
+#include "ResponseFiles.h"
+#include "Translation.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+
+namespace {
+enum class Task { Compile, PrintHelp, PrintReference, PrintVersion };
+
+/// What to do about one compiler command.
+struct Plan {
+  Task What;
+  Clang Compiler;
+  std::vector<std::string> Command;
+};
+} // namespace
+
+static Task chooseTask(const opt::InputArgList &Args, const Request &R) {
+  if (R.PrintReference)
+    return Task::PrintReference;
+  if (R.PrintVersion)
+    return Task::PrintVersion;
+  return Args.hasArg(OPT_help, OPT__help_hidden) ? Task::PrintHelp
+                                                 : Task::Compile;
+}
+
+/// \p Argv is a compiler command, starting with the compiler's name. Clang will
+/// go no further than \p Limit.
+static Expected<Plan> makePlan(ArrayRef<const char *> Argv, StringRef Self,
+                               Stage Limit) {
+  BumpPtrAllocator Alloc;
+  Expected<Expansion> Expanded = expandResponseFiles(Argv.drop_front(), Alloc);
+  if (!Expanded)
+    return Expanded.takeError();
+
+  unsigned MissingIndex = 0;
+  unsigned MissingCount = 0;
+  opt::InputArgList Args = clang::getDriverOptTable().ParseArgs(
+      Expanded->Args, MissingIndex, MissingCount, opt::Visibility(ClangOption));
+  Expected<Request> R = parseRequest(Args);
+  if (!R)
+    return R.takeError();
+  if (!Expanded->Malformed.empty() && (R->HasOwnFlags || Expanded->MayHideFlag))
+    return createStringError(Expanded->Malformed);
+
+  Expected<Clang> Compiler = Clang::find(R->Clang, Self);
+  if (!Compiler)
+    return Compiler.takeError();
+  bool AsCXX = sys::path::filename(Argv.front()).contains("++");
+  Plan P{chooseTask(Args, *R), *Compiler, Compiler->command(AsCXX)};
+  if (!R->HasOwnFlags && !Expanded->DrainedPipe) {
+    append_range(P.Command, Argv.drop_front());
+    return P;
+  }
+
+  // If the last option lacks its value, add nothing that could become one.
+  Job J = MissingCount || R->Enabled.empty() ? Job() : predictJob(Args);
+  J.Last = std::min(J.Last, Limit);
+  if (J.Last != Stage::Query)
+    if (Error E = joinErrors(Compiler->checkVersion(),
+                             checkCompatibility(Args, *R, J)))
+      return E;
+  StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
+  append_range(P.Command, translate(Args, *R, J, Prefix));
+  return P;
+}
+
+static Error runCompiler(ArrayRef<const char *> Argv, StringRef Self) {
+  Expected<Plan> P = makePlan(Argv, Self, Stage::Link);
+  if (!P)
+    return P.takeError();
+  switch (P->What) {
+  case Task::Compile:
+    return execute(P->Command);
+  case Task::PrintHelp:
+    if (sys::ExecuteAndWait(P->Command.front(),
+                            SmallVector<StringRef>(ArrayRef(P->Command))))
+      return createStringError("'" + P->Command.front() + " --help' failed");
+    printHelp(outs());
+    return Error::success();
+  case Task::PrintReference:
+    printReference(outs());
+    return Error::success();
+  case Task::PrintVersion:
+    outs() << "Backstop " BACKSTOP_VERSION "\nPlugin: " << pluginDigest()
+           << '\n';
+    outs().flush();
+    return execute({P->Command.front(), "--version"});
+  }
+  llvm_unreachable("every task is handled");
+}
+
+/// clang-scan-deps does not run the compiler command that follows its "--". It
+/// parses it, and would reject Backstop's flags.
+static Error runScanDeps(ArrayRef<const char *> Argv, StringRef Self) {
+  const auto *Separator = find(Argv, StringRef("--"));
+  std::vector<std::string> Command(Argv.begin(), Separator);
+  if (Argv.end() - Separator < 2) {
+    Expected<Clang> Compiler = Clang::find("", Self);
+    if (!Compiler)
+      return Compiler.takeError();
+    Command.front() = Compiler->sibling("clang-scan-deps");
+    return execute(Command);
+  }
+  Expected<Plan> P =
+      makePlan({Separator + 1, Argv.end()}, Self, Stage::Frontend);
+  if (!P)
+    return P.takeError();
+  Command.front() = P->Compiler.sibling("clang-scan-deps");
+  Command.emplace_back("--");
+  append_range(Command, P->Command);
+  return execute(Command);
+}
+
+int main(int Argc, const char **Argv) {
+  ArrayRef<const char *> Command(Argv, Argc);
+  StringRef Name = sys::path::filename(Command.front());
+  std::string Self = sys::fs::getMainExecutable(
+      Command.front(), reinterpret_cast<void *>(&runCompiler));
+  Error Failure = Name.contains("scan-deps") ? runScanDeps(Command, Self)
+                                             : runCompiler(Command, Self);
+  if (!Failure)
+    return 0;
+  handleAllErrors(std::move(Failure), [&](const ErrorInfoBase &E) {
+    WithColor::error(errs(), Name) << E.message() << '\n';
+  });
+  return 1;
+}

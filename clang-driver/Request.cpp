@@ -1,0 +1,211 @@
+//===- Request.cpp - What a command line asks of Backstop -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Walks the arguments from left to right, as parsed by Clang's own option
+// table, so the value of another option is never mistaken for a flag. What is
+// not Backstop's keeps its spelling and its place.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Request.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include <optional>
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+using namespace llvm::opt;
+
+/// The most edits by which a word still counts as a misspelling.
+static constexpr unsigned MaxTypoDistance = 2;
+
+namespace {
+/// One of the options that take a list of sanitizers.
+struct ListOption {
+  ID Option;
+  bool Setting::*Field;
+  bool Value;
+  bool AllIncludesBackstop;
+};
+
+class Parser {
+public:
+  explicit Parser(const InputArgList &Args);
+  Expected<Request> parse();
+
+private:
+  Error parseList(const Arg &A, const ListOption &List);
+  Error parseUnknown(const Arg &A);
+  bool parseOwnFlag(StringRef Flag);
+  void parseIgnoreLists();
+
+  const InputArgList &Args;
+  /// By index in Args. An argument that Clang must not see has no value.
+  std::vector<std::optional<std::string>> Forwarded;
+  SmallVector<Setting, 1> Settings;
+  Request Result;
+};
+} // namespace
+
+// Builds say -fsanitize-recover=all for UBSan's sake, and that must not weaken
+// a mitigation. Clang rejects -fsanitize=all.
+static constexpr ListOption ListOptions[] = {
+    {OPT_fsanitize_EQ, &Setting::Enabled, true, false},
+    {OPT_fno_sanitize_EQ, &Setting::Enabled, false, true},
+    {OPT_fsanitize_trap_EQ, &Setting::Trap, true, true},
+    {OPT_fno_sanitize_trap_EQ, &Setting::Trap, false, true},
+    {OPT_fsanitize_recover_EQ, &Setting::Recover, true, false},
+    {OPT_fno_sanitize_recover_EQ, &Setting::Recover, false, true},
+};
+
+static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
+  for (const Mechanism &M : mechanisms())
+    if (Name.edit_distance_insensitive(M.Name) <= MaxTypoDistance)
+      return createStringError("unsupported argument '" + Name +
+                               "' to option '" + Option + "'; did you mean '" +
+                               M.Name + "'?");
+  return Error::success();
+}
+
+static Error checkFlagSpelling(StringRef Flag) {
+  std::string Nearest;
+  unsigned Least = MaxTypoDistance + 1;
+  auto [Name, Value] = Flag.split('=');
+  auto Consider = [&, Name = Name, Value = Value](StringRef Known) {
+    bool TakesValue = Known.consume_back("=");
+    unsigned Distance = Name.edit_distance(Known);
+    if (Distance >= Least)
+      return;
+    Least = Distance;
+    Nearest = TakesValue ? (Known + "=" + Value).str() : Known.str();
+  };
+  for (const GeneralFlag &F : driverFlags())
+    Consider(F.Spelling);
+  for (const Mechanism &M : mechanisms()) {
+    for (const Toggle &T : M.Toggles)
+      for (bool On : {true, false})
+        Consider(M.flag(T, On));
+  }
+  if (Nearest.empty())
+    return Error::success();
+  return createStringError("unknown argument '" + Flag + "'; did you mean '" +
+                           Nearest + "'?");
+}
+
+Parser::Parser(const InputArgList &Args) : Args(Args) {
+  for (unsigned I : seq(Args.getNumInputArgStrings()))
+    Forwarded.emplace_back(Args.getArgString(I));
+  for (const Mechanism &M : mechanisms()) {
+    Settings.push_back({&M});
+    for (const Toggle &T : M.Toggles)
+      Settings.back().Toggles.push_back(T.Default);
+  }
+}
+
+Error Parser::parseList(const Arg &A, const ListOption &List) {
+  SmallVector<StringRef> Others;
+  for (StringRef Name : A.getValues()) {
+    bool IsOwn = false;
+    for (Setting &S : Settings) {
+      IsOwn |= Name == S.Info->Name;
+      if (Name == S.Info->Name || (Name == "all" && List.AllIncludesBackstop))
+        S.*List.Field = List.Value;
+    }
+    if (IsOwn)
+      continue;
+    Others.push_back(Name);
+
+    clang::SanitizerMask Kinds = clang::expandSanitizerGroups(
+        clang::parseSanitizerValue(Name, /*AllowGroups=*/true));
+    if (!Kinds)
+      if (Error E = checkSanitizerSpelling(A.getSpelling(), Name))
+        return E;
+    if (List.Option == OPT_fsanitize_EQ && Name != "all")
+      Result.ClangSanitizers |= Kinds;
+    else if (List.Option == OPT_fno_sanitize_EQ)
+      Result.ClangSanitizers &= ~Kinds;
+  }
+
+  if (Others.size() == A.getNumValues())
+    return Error::success();
+  Result.HasOwnFlags = true;
+  if (Others.empty())
+    Forwarded[A.getIndex()].reset();
+  else
+    Forwarded[A.getIndex()] = (A.getSpelling() + join(Others, ",")).str();
+  return Error::success();
+}
+
+bool Parser::parseOwnFlag(StringRef Flag) {
+  if (Flag.consume_front(ClangFlag)) {
+    Result.Clang = Flag;
+    return true;
+  }
+  if (Flag == ReferenceFlag)
+    return Result.PrintReference = true;
+  if (Flag == VersionFlag)
+    return Result.PrintVersion = true;
+  for (Setting &S : Settings)
+    for (auto [T, Value] : zip_equal(S.Info->Toggles, S.Toggles))
+      for (bool On : {true, false})
+        if (Flag == S.Info->flag(T, On)) {
+          Value = On;
+          return true;
+        }
+  return false;
+}
+
+Error Parser::parseUnknown(const Arg &A) {
+  StringRef Flag = Args.getArgString(A.getIndex());
+  if (Flag == ClangFlag)
+    return createStringError("'" + Flag + "' needs the path of a Clang");
+  if (!parseOwnFlag(Flag))
+    return checkFlagSpelling(Flag);
+  Result.HasOwnFlags = true;
+  Forwarded[A.getIndex()].reset();
+  return Error::success();
+}
+
+void Parser::parseIgnoreLists() {
+  for (const Arg *A : Args.filtered(OPT_fsanitize_ignorelist_EQ,
+                                    OPT_fno_sanitize_ignorelist)) {
+    if (A->getOption().matches(OPT_fno_sanitize_ignorelist))
+      Result.IgnoreLists.clear();
+    else
+      Result.IgnoreLists.emplace_back(A->getValue());
+    // Clang checks a list that it has no use for, and it rejects encodings
+    // that Backstop accepts.
+    if (!Result.ClangSanitizers)
+      Forwarded[A->getIndex()].reset();
+  }
+}
+
+Expected<Request> Parser::parse() {
+  for (const Arg *A : Args) {
+    if (A->getOption().matches(OPT_UNKNOWN))
+      if (Error E = parseUnknown(*A))
+        return E;
+    for (const ListOption &List : ListOptions)
+      if (A->getOption().matches(List.Option))
+        if (Error E = parseList(*A, List))
+          return E;
+  }
+  copy_if(Settings, std::back_inserter(Result.Enabled),
+          [](const Setting &S) { return S.Enabled; });
+  if (Result.HasOwnFlags)
+    parseIgnoreLists();
+  for (std::optional<std::string> &Text : Forwarded)
+    if (Text)
+      Result.ClangArgs.push_back(std::move(*Text));
+  return std::move(Result);
+}
+
+Expected<Request> backstop::parseRequest(const InputArgList &Args) {
+  return Parser(Args).parse();
+}

@@ -1,0 +1,58 @@
+//===- Request.h - What a command line asks of Backstop -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Separates Backstop's flags from Clang's. Whether the request can be met is
+// for Compatibility.h to say.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_REQUEST_H
+#define BACKSTOP_DRIVER_REQUEST_H
+
+#include "Flags.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace backstop {
+
+/// The state of one mechanism after the last flag.
+struct Setting {
+  const Mechanism *Info;
+  bool Enabled = false;
+  bool Trap = false;
+  bool Recover = false;
+  /// Parallel to Info->Toggles.
+  llvm::SmallVector<bool> Toggles = {};
+};
+
+struct Request {
+  /// The mechanisms that are on.
+  llvm::SmallVector<Setting, 1> Enabled;
+  std::vector<std::string> IgnoreLists;
+  /// Clang's own sanitizers that are on.
+  clang::SanitizerMask ClangSanitizers;
+
+  /// The value of --backstop-clang=, if any.
+  llvm::StringRef Clang;
+  bool PrintReference = false;
+  bool PrintVersion = false;
+
+  /// Whether any flag was Backstop's, even one that a later flag undid.
+  bool HasOwnFlags = false;
+  /// The command line without what Clang must not see.
+  std::vector<std::string> ClangArgs;
+};
+
+/// Fails on what looks like a misspelling of one of Backstop's flags. Other
+/// mistakes are left for Clang to report.
+llvm::Expected<Request> parseRequest(const llvm::opt::InputArgList &Args);
+
+} // namespace backstop
+
+#endif // BACKSTOP_DRIVER_REQUEST_H

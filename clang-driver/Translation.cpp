@@ -1,0 +1,205 @@
+//===- Translation.cpp - From Backstop's flags to Clang's -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Additions go before the user's arguments, so that the user's win, except
+// for the libraries that must follow the objects that refer to them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Translation.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+using namespace llvm::opt;
+
+/// What libbackstop-static-exe.a intercepts.
+static constexpr StringLiteral WrappedFunctions[] = {
+    "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
+
+namespace {
+enum class Runtime { None, Static, Shared };
+
+class Translator {
+public:
+  Translator(const InputArgList &Args, const Request &R, const Job &J,
+             StringRef Prefix)
+      : Args(Args), R(R), J(J), Prefix(Prefix) {}
+
+  std::vector<std::string> run();
+
+private:
+  void addPreprocessorArgs();
+  void addPluginArgs();
+  void addLinkerChoice();
+  void addLeadingLibraries();
+  void addUserArgsForLink();
+  void addTrailingLibraries();
+  Runtime runtime() const;
+
+  std::string libraryDir() const {
+    return (Prefix + "/" BACKSTOP_PRIVATE_LIBDIR).str();
+  }
+  std::string library(StringRef Name) const {
+    return (libraryDir() + "/" + Name).str();
+  }
+  std::string plugin() const { return library(BACKSTOP_PLUGIN_NAME); }
+
+  void add(const Twine &Arg) { Out.push_back(Arg.str()); }
+  void addForCC1(const Twine &Arg) {
+    add("-Xclang");
+    add(Arg);
+  }
+  /// A plain -mllvm would also reach the assembler, which has no plugin.
+  void addForPlugin(const Twine &Option) {
+    addForCC1("-mllvm");
+    addForCC1("-backstop-" + Option);
+  }
+  /// Unlike a plain input this escapes -x, and unlike -Wl, it keeps commas.
+  void addForLinker(const Twine &Arg) {
+    add("-Xlinker");
+    add(Arg);
+  }
+
+  const InputArgList &Args;
+  const Request &R;
+  const Job &J;
+  StringRef Prefix;
+  std::vector<std::string> Out;
+};
+} // namespace
+
+static StringRef response(const Setting &S) {
+  if (S.Trap)
+    return "trap";
+  return S.Recover ? "recover" : "abort";
+}
+
+void Translator::addPreprocessorArgs() {
+  for (const Setting &S : R.Enabled)
+    add("-D" + S.Info->Macro);
+  for (const std::string &List : R.IgnoreLists)
+    addForCC1("-fdepfile-entry=" + List);
+}
+
+void Translator::addPluginArgs() {
+  // -fplugin loads it in time for its options to be parsed.
+  add("-fplugin=" + plugin());
+  add("-fpass-plugin=" + plugin());
+  for (const Setting &S : R.Enabled) {
+    addForPlugin(S.Info->Name + "=" + response(S));
+    for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
+      addForPlugin(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
+  }
+  if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
+    addForPlugin("shared-library");
+
+  for (const std::string &List : R.IgnoreLists)
+    addForPlugin("ignorelist=" + List);
+  // src: entries need the file of each function. Asking for remarks, here from
+  // no pass at all, makes Clang track it without emitting debug information.
+  if (!R.IgnoreLists.empty())
+    add("-Rpass=^$");
+}
+
+/// Inputs can be bitcode although the link has no -flto, so lld always gets
+/// the plugin. It loads it only if it meets bitcode.
+void Translator::addLinkerChoice() {
+  bool ChooseLLD = J.LTOFlag && J.LinksWith == Linker::Default;
+  if (ChooseLLD)
+    add("-fuse-ld=lld");
+  if (ChooseLLD || J.LinksWith == Linker::LLD)
+    addForLinker("--load-pass-plugin=" + plugin());
+}
+
+Runtime Translator::runtime() const {
+  if (J.Produces == Output::Relocatable ||
+      !Args.hasFlag(OPT_fsanitize_link_runtime, OPT_fno_sanitize_link_runtime,
+                    true))
+    return Runtime::None;
+  return Args.hasFlag(OPT_shared_libsan, OPT_static_libsan,
+                      J.Produces == Output::SharedLibrary)
+             ? Runtime::Shared
+             : Runtime::Static;
+}
+
+/// These come first so that the runtime's .preinit_array entry does.
+void Translator::addLeadingLibraries() {
+  if (runtime() == Runtime::None)
+    return;
+  addForLinker("--whole-archive");
+  if (runtime() == Runtime::Static)
+    addForLinker(library("libbackstop-rt.a"));
+  if (J.Produces == Output::Executable)
+    addForLinker(library("libbackstop-dynamic-exe.a"));
+  if (J.Produces == Output::StaticExecutable)
+    addForLinker(library("libbackstop-static-exe.a"));
+  addForLinker("--no-whole-archive");
+
+  // Protected libraries then share the executable's runtime.
+  if (J.Produces == Output::Executable)
+    addForLinker("--export-dynamic-symbol=__backstop_*");
+  if (J.Produces == Output::StaticExecutable)
+    for (StringRef Function : WrappedFunctions)
+      addForLinker("--wrap=" + Function);
+}
+
+/// Everything after "--" is a file name, so it is dropped to let more follow.
+void Translator::addUserArgsForLink() {
+  const Arg *Rest = Args.getLastArg(OPT__DASH_DASH);
+  size_t Dropped = Rest ? Rest->getNumValues() + 1 : 0;
+  append_range(Out, drop_end(R.ClangArgs, Dropped));
+  if (Rest)
+    for (StringRef File : Rest->getValues())
+      add((File.starts_with("-") && File != "-" ? "./" : "") + File);
+}
+
+void Translator::addTrailingLibraries() {
+  if (J.Produces == Output::Relocatable)
+    return;
+  // The user's arguments may have left --whole-archive or -Bstatic in force.
+  addForLinker("--push-state");
+  addForLinker("--no-whole-archive");
+  addForLinker(library("libbackstop-module.a"));
+  if (runtime() == Runtime::Shared) {
+    addForLinker("-Bdynamic");
+    addForLinker(library("libbackstop-rt.so"));
+    if (Args.hasFlag(OPT_frtlib_add_rpath, OPT_fno_rtlib_add_rpath, true))
+      addForLinker("-rpath=" + libraryDir());
+  }
+  addForLinker("--pop-state");
+}
+
+std::vector<std::string> Translator::run() {
+  if (R.Enabled.empty() || J.Last == Stage::Query)
+    return R.ClangArgs;
+
+  // Objects and plain assembly use none of these, and -Werror is common.
+  add("--start-no-unused-arguments");
+  addPreprocessorArgs();
+  add("-idirafter" + Prefix + "/include");
+  if (J.Last >= Stage::Compile)
+    addPluginArgs();
+  add("--end-no-unused-arguments");
+
+  if (J.Last != Stage::Link) {
+    append_range(Out, R.ClangArgs);
+    return std::move(Out);
+  }
+  addLeadingLibraries();
+  addUserArgsForLink();
+  addLinkerChoice();
+  addTrailingLibraries();
+  return std::move(Out);
+}
+
+std::vector<std::string> backstop::translate(const InputArgList &Args,
+                                             const Request &R, const Job &J,
+                                             StringRef Prefix) {
+  return Translator(Args, R, J, Prefix).run();
+}

@@ -1,0 +1,28 @@
+//===- Translation.h - From Backstop's flags to Clang's -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Builds the command line that makes a stock Clang load the plugin and link
+// the runtime. docs/architecture.md lists the options and libraries.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_TRANSLATION_H
+#define BACKSTOP_DRIVER_TRANSLATION_H
+
+#include "Job.h"
+#include "Request.h"
+
+namespace backstop {
+
+/// Returns Clang's arguments, without a program name. \p Prefix is the root of
+/// Backstop's tree.
+std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
+                                   const Request &R, const Job &J,
+                                   llvm::StringRef Prefix);
+
+} // namespace backstop
+
+#endif // BACKSTOP_DRIVER_TRANSLATION_H
