@@ -1,0 +1,25 @@
+target_sources(backstop-rt-objects PRIVATE
+  Init.cpp
+  Layout.cpp
+  LockAll.cpp
+  Mirror.cpp
+  RangeSet.cpp
+  Rendezvous.cpp
+  Reserve.cpp
+  Segment.cpp
+  ThreadCreate.cpp
+  ThreadStack.cpp)
+target_sources(backstop-rt-shared PRIVATE EarlyStart.cpp)
+
+target_sources(backstop-module PRIVATE
+  EnterThread.S
+  ModuleInit.cpp
+  ModuleInitExecutable.cpp)
+
+target_sources(backstop-dynamic-exe PRIVATE
+  Executable.cpp
+  InterposeDynamic.cpp)
+target_sources(backstop-static-exe PRIVATE
+  Executable.cpp
+  InterposeStatic.cpp
+  StaticStart.S)

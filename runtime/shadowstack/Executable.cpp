@@ -1,0 +1,41 @@
+//===- Executable.cpp - What every protected executable has ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Starts the runtime before any constructor, and stands in for the system call
+// wrappers that would harm the mirror. Definitions are weak, so a program's own
+// take their place.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Syscall.h"
+#include "shadowstack/Interface.h"
+
+using namespace backstop;
+
+void __backstop_shadowstack_preinit(int, char **, char **Envp) {
+  __backstop_shadowstack_start(Envp);
+}
+
+__attribute__((section(".preinit_array"), used)) static auto *Preinit =
+    __backstop_shadowstack_preinit;
+
+static int setErrno(long Result) {
+  if (!failed(Result))
+    return Result;
+  errno = -Result;
+  return -1;
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+BACKSTOP_EXPORT __attribute__((weak)) int mlockall(int Flags) {
+  return setErrno(__backstop_shadowstack_mlockall(Flags));
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) int arch_prctl(int Code,
+                                                     uintptr_t Address) {
+  return setErrno(__backstop_shadowstack_arch_prctl(Code, Address));
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,138 @@
+//===- Init.cpp - Start-up of the process and of threads ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A process may hold several copies of the runtime. Each starts up once, on
+// whichever thread loads it; the dynamic loader's lock keeps them apart. The
+// first makes the mirror, and each has its own thread flag and key.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Maps.h"
+#include "common/Options.h"
+#include "common/Print.h"
+#include "common/Sealed.h"
+#include "shadowstack/Interface.h"
+#include "shadowstack/Mirror.h"
+#include "shadowstack/Segment.h"
+#include "shadowstack/ThreadStack.h"
+
+#include <limits.h>
+#include <sys/single_threaded.h>
+
+using namespace backstop;
+
+extern "C" {
+__attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
+    __backstop_shadowstack_thread_pending = 1;
+}
+
+namespace {
+struct State {
+  bool Started;
+  bool HasKey;
+  /// Its destructor gives an ending thread's shadow back.
+  pthread_key_t Key;
+  /// Zero unless some thread may need it.
+  uintptr_t OriginForOlderThreads;
+};
+} // namespace
+
+static Sealed<State> Process;
+
+// How deep the calls that handle the origin go.
+static constexpr size_t StartUpDepth = 4096;
+static constexpr size_t ThreadDepth = 512;
+
+/// Puts itself off to the last round, because other keys' destructors may be
+/// protected code, which would bring the pages back.
+static void onThreadExit(void *Value) {
+  uintptr_t Round = reinterpret_cast<uintptr_t>(Value);
+  if (Round < PTHREAD_DESTRUCTOR_ITERATIONS &&
+      !pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1)))
+    return;
+  releaseThreadShadow();
+  forgetOrigin(ThreadDepth);
+}
+
+__attribute__((noinline)) static void startProcess() {
+  requireSegmentInstructions();
+  uintptr_t Origin = currentOrigin();
+  if (!Origin) {
+    Origin = obtainMirror(!__libc_single_threaded);
+    setCurrentOrigin(Origin);
+  }
+  if (Origin & HasOlderThreads)
+    Process.unseal().OriginForOlderThreads = Origin;
+}
+
+__attribute__((noinline)) static void startThread() {
+  if (!currentOrigin()) {
+    if (!Process->OriginForOlderThreads)
+      fatal("gs-in-use",
+            "the %%gs base has been cleared, so this thread has no shadow "
+            "stack\nHINT: nothing in a process with protected code may set "
+            "%%gs, or start threads behind libc's back before that code loads");
+    setCurrentOrigin(Process->OriginForOlderThreads);
+  }
+  requireThreadShadow();
+}
+
+void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
+  if (!Process->Started)
+    return;
+  // A signal handler that comes in before the flag is clear does the same work
+  // again, which is harmless. libc is called only afterwards, since it may call
+  // a protected malloc.
+  startThread();
+  forgetOrigin(ThreadDepth);
+  __backstop_shadowstack_thread_pending = 0;
+  if (Process->HasKey)
+    pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
+}
+
+void __backstop_shadowstack_start(char **Envp) {
+  if (!Process->Started) {
+    initCommon(Envp);
+    startProcess();
+    forgetOrigin(StartUpDepth);
+    State &Writable = Process.unseal();
+    Writable.HasKey = !pthread_key_create(&Writable.Key, onThreadExit);
+    Writable.Started = true;
+    Process.seal();
+    if (!Process->HasKey)
+      warn("no pthread key is left, so threads keep their shadow memory");
+  }
+  if (__backstop_shadowstack_thread_pending)
+    __backstop_shadowstack_adopt_thread();
+}
+
+void __backstop_shadowstack_note_unchecked(const void *Code,
+                                           bool InExecutable) {
+  if (!Process->OriginForOlderThreads)
+    return;
+  if (InExecutable) {
+    warn("threads that were started from .preinit_array are not protected");
+    return;
+  }
+  Mapping Entry;
+  char Name[256] = "a library";
+  findMapping(reinterpret_cast<uintptr_t>(Code), Entry, Name, sizeof(Name));
+  fatal("unprotected-threads",
+        "%s has code without thread checks, and threads that are older than "
+        "the shadow mirror could enter it\nHINT: recompile all of it with "
+        "-fPIC",
+        Name);
+}
+
+/// The key must not outlive its destructor's code. Only a library with its own
+/// copy of the runtime is ever unloaded; elsewhere this runs at exit.
+__attribute__((destructor(101))) static void deleteKey() {
+  if (!Process->HasKey || &__backstop_shadowstack_preinit)
+    return;
+  Process.unseal().HasKey = false;
+  Process.seal();
+  pthread_key_delete(Process->Key);
+}

@@ -1,0 +1,52 @@
+//===- Interface.h - What the runtime offers to modules ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The entry points of libbackstop-rt that the small archives call. Those
+// archives may be linked against the shared runtime, so they can use nothing
+// else of it. Instrumented code does not call these itself.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_INTERFACE_H
+#define BACKSTOP_SHADOWSTACK_INTERFACE_H
+
+#include "common/Base.h"
+#include "common/Registers.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+/// Sets the process and the calling thread up. Idempotent. \p Envp is as for
+/// initCommon().
+BACKSTOP_EXPORT void __backstop_shadowstack_start(char **Envp);
+
+/// Says that code without thread checks lies at \p Code, after start-up.
+BACKSTOP_EXPORT void __backstop_shadowstack_note_unchecked(const void *Code,
+                                                           bool InExecutable);
+
+/// Sets the calling thread up, or does nothing before start-up.
+BACKSTOP_EXPORT void
+__backstop_shadowstack_adopt_thread(backstop::SavedRegisters *Unused = nullptr);
+
+// Each of these calls \p Next, so that the new thread is set up before it runs
+// \p Routine.
+BACKSTOP_EXPORT int __backstop_shadowstack_pthread_create(
+    decltype(pthread_create) *Next, pthread_t *Thread,
+    const pthread_attr_t *Attributes, void *(*Routine)(void *), void *Argument);
+BACKSTOP_EXPORT int
+__backstop_shadowstack_thrd_create(decltype(thrd_create) *Next, thrd_t *Thread,
+                                   thrd_start_t Routine, void *Argument);
+
+// These stand in for system calls, and return as sys() does.
+BACKSTOP_EXPORT long __backstop_shadowstack_mlockall(int Flags);
+BACKSTOP_EXPORT long __backstop_shadowstack_arch_prctl(int Code,
+                                                       uintptr_t Address);
+
+/// The .preinit_array entry. Its address is null except in an executable.
+extern "C" __attribute__((weak, visibility("hidden"))) void
+__backstop_shadowstack_preinit(int Argc, char **Argv, char **Envp);
+
+#endif // BACKSTOP_SHADOWSTACK_INTERFACE_H

@@ -1,0 +1,126 @@
+//===- Layout.cpp - Where the mirror goes ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Two addresses that are 2^46 apart share a slot. An unbroken mirror covers one
+// of each such pair, so nothing more is needed. A mirror with holes has to
+// fence off the addresses whose slots are missing or would be shared. Pairs of
+// which both are in use already are left alone: no origin could part them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "shadowstack/Layout.h"
+
+using namespace backstop;
+
+/// From a slot to the nearest foreign byte: the rest of the slot's page, the
+/// spare first page, and a guard.
+static constexpr uintptr_t Clearance = 3 * PageSize;
+
+/// The pages that an origin may lie in. Below 2^46, the %gs base is negative.
+static constexpr Range OriginPages = {UserSpace.Start + Clearance,
+                                      MirrorSize - 2 * Clearance};
+
+/// Stays near half a page, so that a slot and its frame use different L1 sets,
+/// and leaves OriginFlags clear.
+static uintptr_t offsetInPage(uint64_t Random) {
+  return 0x600 + (Random >> 60) * 64;
+}
+
+static void start(Layout &Result, uintptr_t Page, uint64_t Random) {
+  Result.Shadow.clear();
+  Result.Fences.clear();
+  Result.Origin = Page + offsetInPage(Random);
+}
+
+static void addShadow(Layout &Result, Range Slots) {
+  Range Pages = Slots.outerPages();
+  Result.Shadow.add({Pages.Start - PageSize, Pages.End});
+  Result.Fences.add({Pages.Start - 2 * PageSize, Pages.End + PageSize});
+}
+
+static bool finish(Layout &Result, const RangeSet &Used) {
+  Result.Fences.remove(Result.Shadow);
+  Result.Fences.remove(Used);
+  Result.Fences.remove(Range{0, UserSpace.Start});
+  Result.Fences.remove(Range{UserSpace.End, UINTPTR_MAX});
+  return !Used.overflowed() && !Result.Shadow.overflowed() &&
+         !Result.Fences.overflowed();
+}
+
+/// The gap of \p Used that is wider than a mirror. There is one at most.
+static Range findWideGap(const RangeSet &Used) {
+  uintptr_t Previous = 0;
+  for (Range R : Used) {
+    if (R.Start > Previous + MirrorSize)
+      return {Previous, R.Start};
+    Previous = R.End;
+  }
+  return {Previous, UserSpace.End};
+}
+
+static uintptr_t pickPage(Range Pages, uint64_t Random) {
+  return Pages.Start + Random % (Pages.size() / PageSize) * PageSize;
+}
+
+bool backstop::planWhole(const RangeSet &Used, uint64_t Random,
+                         Layout &Result) {
+  Range Gap = findWideGap(Used);
+  Range Pages = {Gap.Start + Clearance, Gap.End - MirrorSize - Clearance};
+  Pages = Pages.innerPages().within(OriginPages);
+  if (Pages.empty())
+    return false;
+  start(Result, pickPage(Pages, Random), Random);
+  addShadow(Result, {Result.Origin, Result.Origin + MirrorSize});
+  return finish(Result, Used);
+}
+
+/// Picks any origin, and tells whether the slots of \p Used are all free.
+static bool startAnywhere(const RangeSet &Used, uint64_t Random,
+                          Layout &Result) {
+  start(Result, pickPage(OriginPages, Random), Random);
+  bool Free = true;
+  for (const Range *R = Used.begin(); Free && R != Used.end(); ++R)
+    forEachSlotRange(Result.Origin, *R, [&](Range Slots) {
+      Free &= !Used.overlaps(Slots.padded(Clearance));
+    });
+  return Free;
+}
+
+/// Fences both of the addresses that have each of \p Slots.
+static void fenceOwners(Layout &Result, Range Slots) {
+  if (Slots.empty())
+    return;
+  Range Low = {Slots.Start - Result.Origin, Slots.End - Result.Origin};
+  Low = Low.outerPages();
+  Result.Fences.add(Low);
+  Result.Fences.add({Low.Start + MirrorSize, Low.End + MirrorSize});
+}
+
+bool backstop::planAround(const RangeSet &Used, uint64_t Random,
+                          Layout &Result) {
+  if (!startAnywhere(Used, Random, Result))
+    return false;
+  const Range Mirror = {Result.Origin, Result.Origin + MirrorSize};
+  addShadow(Result, Mirror);
+  for (Range R : Used) {
+    Result.Shadow.remove(R.padded(PageSize));
+    // Slots that the hole displaces, and then slots that it uses itself.
+    fenceOwners(Result, R.padded(Clearance).within(Mirror));
+    forEachSlotRange(Result.Origin, R.within(Mirror),
+                     [&](Range Slots) { fenceOwners(Result, Slots); });
+  }
+  return finish(Result, Used);
+}
+
+bool backstop::planWindows(const RangeSet &Used, uint64_t Random,
+                           Layout &Result) {
+  if (!startAnywhere(Used, Random, Result))
+    return false;
+  for (Range R : Used)
+    forEachSlotRange(Result.Origin, R,
+                     [&](Range Slots) { addShadow(Result, Slots); });
+  return finish(Result, Used);
+}

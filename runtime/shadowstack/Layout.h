@@ -1,0 +1,70 @@
+//===- Layout.h - Where the mirror goes -------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides what to map, given what the process uses. The slot of address A is at
+// Origin + A mod 2^46. Nothing here makes a system call or keeps state, so the
+// plans can be tested on any memory map.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_LAYOUT_H
+#define BACKSTOP_SHADOWSTACK_LAYOUT_H
+
+#include "shadowstack/RangeSet.h"
+
+namespace backstop {
+
+constexpr uintptr_t MirrorSize = uintptr_t(1) << 46;
+
+/// What a process can map without asking for 57-bit addresses.
+constexpr Range UserSpace = {0x10000, 2 * MirrorSize - PageSize};
+
+/// Facts about a mirror. They are bits of its origin, so that every copy of the
+/// runtime can read them from %gs.
+enum OriginFlags : uintptr_t {
+  /// Threads existed before the mirror, so some may lack the base.
+  HasOlderThreads = 16,
+  /// Only some addresses have a slot.
+  IsWindowed = 32,
+};
+
+/// Calls \p Visit with the slots of \p Addresses, in one range or two.
+template <typename Visitor>
+void forEachSlotRange(uintptr_t Origin, Range Addresses, Visitor Visit) {
+  for (uintptr_t Half = 0; Half <= MirrorSize; Half += MirrorSize) {
+    Range Part = Addresses.within({Half, Half + MirrorSize});
+    if (!Part.empty())
+      Visit(Range{Part.Start - Half + Origin, Part.End - Half + Origin});
+  }
+}
+
+/// The mappings that make up a mirror. None overlaps another, or what is used.
+struct Layout {
+  /// Writable. The first page of each range holds no slot that is needed.
+  RangeSet Shadow;
+  /// Inaccessible: a guard at each end of each shadow range, and the addresses
+  /// where no stack may ever be.
+  RangeSet Fences;
+  uintptr_t Origin = 0;
+};
+
+// Each planner derives an origin from the 64 bits of \p Random and fills \p
+// Result. It returns false if that origin does not work; another one may.
+
+/// One unbroken mirror in a gap of \p Used. Fails only if no gap is wide
+/// enough.
+bool planWhole(const RangeSet &Used, uint64_t Random, Layout &Result);
+
+/// A mirror with holes for \p Used. Every address that is left to the program
+/// still has a slot.
+bool planAround(const RangeSet &Used, uint64_t Random, Layout &Result);
+
+/// Slots for \p Used alone.
+bool planWindows(const RangeSet &Used, uint64_t Random, Layout &Result);
+
+} // namespace backstop
+
+#endif // BACKSTOP_SHADOWSTACK_LAYOUT_H

@@ -1,0 +1,26 @@
+//===- ModuleInitExecutable.cpp - The constructor of unchecked code -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Objects without thread checks list this function in .init_array. A linker
+// accepts some of them in a shared library, where older threads would run them
+// unprotected, so the runtime is told where they ended up.
+//
+//===----------------------------------------------------------------------===//
+
+#include "shadowstack/Interface.h"
+
+extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
+                                                          char **Envp) {
+  // Every object of the module has an entry.
+  static bool Done;
+  if (Done)
+    return;
+  Done = true;
+  __backstop_shadowstack_start(Envp);
+  __backstop_shadowstack_note_unchecked(
+      reinterpret_cast<void *>(__backstop_shadowstack_init_executable_v1),
+      &__backstop_shadowstack_preinit);
+}

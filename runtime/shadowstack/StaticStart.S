@@ -1,0 +1,45 @@
+//===- StaticStart.S - A thread flag before there are threads -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A static program runs ifunc resolvers before libc sets %fs, and the thread
+// check of position-independent code reads a byte relative to %fs. This points
+// %fs so that the byte is a zero, until libc sets it for good. It needs no
+// relocation, as a static PIE has not applied any yet.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Asm.inc"
+
+#include <asm/prctl.h>
+#include <asm/unistd.h>
+
+  .text
+  .weak __wrap___libc_start_main
+  .hidden __wrap___libc_start_main
+  .type __wrap___libc_start_main, @function
+__wrap___libc_start_main:
+  .cfi_startproc
+  _CET_ENDBR
+  .irp reg, rdi, rsi, rcx
+  push %\reg
+  .cfi_adjust_cfa_offset 8
+  .endr
+  lea .Lzero(%rip), %rsi
+  movq $__backstop_shadowstack_thread_pending@tpoff, %rax
+  sub %rax, %rsi
+  mov $ARCH_SET_FS, %edi
+  mov $__NR_arch_prctl, %eax
+  syscall
+  .irp reg, rcx, rsi, rdi
+  pop %\reg
+  .cfi_adjust_cfa_offset -8
+  .endr
+  jmp __real___libc_start_main@PLT
+BACKSTOP_END __wrap___libc_start_main
+
+  .section .rodata
+.Lzero:
+  .byte 0

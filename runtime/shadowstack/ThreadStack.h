@@ -1,0 +1,25 @@
+//===- ThreadStack.h - The shadow of a thread's stack -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Operations on the slots of the stack that libc started the calling thread on.
+// The main stack, alternate signal stacks and fibres are left alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_THREADSTACK_H
+#define BACKSTOP_SHADOWSTACK_THREADSTACK_H
+
+namespace backstop {
+
+/// Stops the process if the stack lies outside a windowed mirror.
+void requireThreadShadow();
+
+/// Gives the pages back. No protected function may be active on the stack.
+void releaseThreadShadow();
+
+} // namespace backstop
+
+#endif // BACKSTOP_SHADOWSTACK_THREADSTACK_H
