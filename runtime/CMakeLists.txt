@@ -55,6 +55,9 @@ endforeach()
 backstop_place_file(include/backstop/backstop.h include/backstop)
 
 add_subdirectory(common)
+target_sources(backstop-module PRIVATE shadowstack/MismatchEntry.S)
+target_sources(backstop-rt-objects PRIVATE
+  shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/shadowstack/CMakeLists.txt")
   add_subdirectory(shadowstack)
 endif()

@@ -1,0 +1,318 @@
+//===- FrameRule.cpp - What .eh_frame says about one instruction ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Looks a function up in .eh_frame_hdr and runs its call frame instructions.
+// The names of the constants are DWARF's. 64-bit lengths are left out.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/FrameRule.h"
+#include "common/Module.h"
+#include "common/Peek.h"
+
+namespace backstop {
+namespace {
+
+enum : uint8_t {
+  DW_EH_PE_absptr = 0x00,
+  DW_EH_PE_udata4 = 0x03,
+  DW_EH_PE_udata8 = 0x04,
+  DW_EH_PE_sdata4 = 0x0b,
+  DW_EH_PE_sdata8 = 0x0c,
+  DW_EH_PE_pcrel = 0x10,
+  DW_EH_PE_datarel = 0x30,
+};
+
+enum : uint8_t {
+  DW_CFA_nop = 0x00,
+  DW_CFA_advance_loc1 = 0x02,
+  DW_CFA_advance_loc2 = 0x03,
+  DW_CFA_advance_loc4 = 0x04,
+  DW_CFA_offset_extended = 0x05,
+  DW_CFA_restore_extended = 0x06,
+  DW_CFA_undefined = 0x07,
+  DW_CFA_same_value = 0x08,
+  DW_CFA_register = 0x09,
+  DW_CFA_remember_state = 0x0a,
+  DW_CFA_restore_state = 0x0b,
+  DW_CFA_def_cfa = 0x0c,
+  DW_CFA_def_cfa_register = 0x0d,
+  DW_CFA_def_cfa_offset = 0x0e,
+  DW_CFA_def_cfa_expression = 0x0f,
+  DW_CFA_expression = 0x10,
+  DW_CFA_offset_extended_sf = 0x11,
+  DW_CFA_val_expression = 0x16,
+  DW_CFA_GNU_args_size = 0x2e,
+  DW_CFA_advance_loc = 0x40,
+  DW_CFA_offset = 0x80,
+  DW_CFA_restore = 0xc0,
+};
+
+enum : uint64_t { DwarfRbp = 6, DwarfRsp = 7, DwarfReturnAddress = 16 };
+
+/// Reads in sequence. After a failure, Ok is false and reads give zero.
+struct Reader {
+  uintptr_t At;
+  bool Ok = true;
+
+  template <typename T> T read() {
+    T Value = 0;
+    Ok = Ok && peek(At, Value);
+    At += sizeof(T);
+    return Value;
+  }
+
+  uint64_t readLeb(bool IsSigned = false) {
+    uint64_t Value = 0;
+    for (unsigned Shift = 0; Shift < 64;) {
+      uint8_t Byte = read<uint8_t>();
+      Value |= uint64_t(Byte & 0x7f) << Shift;
+      Shift += 7;
+      if (Byte & 0x80)
+        continue;
+      if (IsSigned && (Byte & 0x40) && Shift < 64)
+        Value |= ~uint64_t(0) << Shift;
+      break;
+    }
+    return Value;
+  }
+
+  uintptr_t readPointer(uint8_t Encoding) {
+    uintptr_t Base = (Encoding & 0x70) == DW_EH_PE_pcrel ? At : 0;
+    switch (Encoding & 0x0f) {
+    case DW_EH_PE_udata4:
+      return Base + read<uint32_t>();
+    case DW_EH_PE_sdata4:
+      return Base + read<int32_t>();
+    case DW_EH_PE_absptr:
+    case DW_EH_PE_udata8:
+    case DW_EH_PE_sdata8:
+      return Base + read<uint64_t>();
+    default:
+      Ok = false;
+      return 0;
+    }
+  }
+
+  /// Reads the length that opens a record, and returns the record's end.
+  uintptr_t readRecordEnd() {
+    uint32_t Length = read<uint32_t>();
+    Ok = Ok && Length != UINT32_MAX;
+    return At + Length;
+  }
+
+  void skipBlock() {
+    uint64_t Length = readLeb();
+    At += Length;
+  }
+};
+
+/// Works out the rule for one address from a function's entry (FDE) and the
+/// common entry (CIE) that it refers to.
+class Interpreter {
+public:
+  Interpreter(uintptr_t Pc, FrameRule &Rule) : Pc(Pc), Rule(Rule) {}
+  bool runFunctionEntry(uintptr_t Entry);
+
+private:
+  bool runCommonEntry(uintptr_t Entry);
+  bool run(Reader &In, uintptr_t End);
+  bool execute(Reader &In);
+  void setCfaRegister(uint64_t Register);
+  void setSaved(uint64_t Register, int64_t Factored) {
+    if (Register == DwarfRbp)
+      Rule.SavedRbpOffset = Factored * DataAlignment;
+  }
+
+  const uintptr_t Pc;
+  FrameRule &Rule;
+  uintptr_t Location = 0;
+  int64_t DataAlignment = 0;
+  uint8_t PointerEncoding = DW_EH_PE_absptr;
+  bool HasAugmentationData = false;
+  static constexpr unsigned MaxRemembered = 4;
+  FrameRule Remembered[MaxRemembered];
+  unsigned RememberedCount = 0;
+};
+
+} // namespace
+
+void Interpreter::setCfaRegister(uint64_t Register) {
+  Rule.CfaBase = Register == DwarfRsp   ? FrameRule::Rsp
+                 : Register == DwarfRbp ? FrameRule::Rbp
+                                        : FrameRule::Other;
+  if (Register == DwarfRbp && !Rule.FramePointerSetAt)
+    Rule.FramePointerSetAt = Location;
+}
+
+bool Interpreter::execute(Reader &In) {
+  uint8_t Byte = In.read<uint8_t>();
+  // Three instructions keep an operand in their low six bits.
+  uint8_t Opcode = Byte & 0xc0 ? Byte & 0xc0 : Byte;
+  uint64_t Operand = Byte & 0x3f;
+  switch (Opcode) {
+  case DW_CFA_nop:
+    return true;
+  case DW_CFA_advance_loc:
+    Location += Operand;
+    return true;
+  case DW_CFA_advance_loc1:
+    Location += In.read<uint8_t>();
+    return true;
+  case DW_CFA_advance_loc2:
+    Location += In.read<uint16_t>();
+    return true;
+  case DW_CFA_advance_loc4:
+    Location += In.read<uint32_t>();
+    return true;
+  case DW_CFA_offset_extended:
+  case DW_CFA_offset_extended_sf:
+    Operand = In.readLeb();
+    [[fallthrough]];
+  case DW_CFA_offset:
+    setSaved(Operand, In.readLeb(Opcode == DW_CFA_offset_extended_sf));
+    return true;
+  case DW_CFA_restore_extended:
+  case DW_CFA_same_value:
+    Operand = In.readLeb();
+    [[fallthrough]];
+  case DW_CFA_restore:
+    setSaved(Operand, 0);
+    return true;
+  case DW_CFA_undefined:
+    Rule.IsOutermost |= In.readLeb() == DwarfReturnAddress;
+    return true;
+  case DW_CFA_remember_state:
+    if (RememberedCount == MaxRemembered)
+      return false;
+    Remembered[RememberedCount++] = Rule;
+    return true;
+  case DW_CFA_restore_state:
+    if (!RememberedCount)
+      return false;
+    Rule = Remembered[--RememberedCount];
+    return true;
+  case DW_CFA_def_cfa:
+    setCfaRegister(In.readLeb());
+    [[fallthrough]];
+  case DW_CFA_def_cfa_offset:
+    Rule.CfaOffset = In.readLeb();
+    return true;
+  case DW_CFA_def_cfa_register:
+    setCfaRegister(In.readLeb());
+    return true;
+  case DW_CFA_def_cfa_expression:
+    Rule.CfaBase = FrameRule::Other;
+    In.skipBlock();
+    return true;
+  case DW_CFA_expression:
+  case DW_CFA_val_expression:
+    In.readLeb();
+    In.skipBlock();
+    return true;
+  case DW_CFA_register:
+    In.readLeb();
+    [[fallthrough]];
+  case DW_CFA_GNU_args_size:
+    In.readLeb();
+    return true;
+  default:
+    return false;
+  }
+}
+
+bool Interpreter::run(Reader &In, uintptr_t End) {
+  while (In.Ok && In.At < End && Location <= Pc)
+    if (!execute(In))
+      return false;
+  return In.Ok;
+}
+
+bool Interpreter::runCommonEntry(uintptr_t Entry) {
+  Reader In{Entry};
+  uintptr_t End = In.readRecordEnd();
+  In.At += sizeof(uint32_t) + sizeof(uint8_t); // The identifier and version.
+  Reader Augmentation = In;
+  while (In.read<char>())
+    continue;
+  if (In.readLeb() != 1) // The code alignment.
+    return false;
+  DataAlignment = In.readLeb(/*IsSigned=*/true);
+  In.readLeb(); // The return address's column.
+
+  HasAugmentationData = Augmentation.read<char>() == 'z';
+  if (HasAugmentationData) {
+    Reader Data = In;
+    In.skipBlock();
+    Data.readLeb();
+    while (char Letter = Augmentation.read<char>()) {
+      if (Letter == 'R')
+        PointerEncoding = Data.read<uint8_t>();
+      else if (Letter == 'P')
+        Data.readPointer(Data.read<uint8_t>());
+      else if (Letter == 'L')
+        Data.read<uint8_t>();
+      else if (Letter == 'S')
+        Rule.IsSignalFrame = true;
+    }
+    In.Ok &= Data.Ok;
+  }
+  return run(In, End);
+}
+
+bool Interpreter::runFunctionEntry(uintptr_t Entry) {
+  Reader In{Entry};
+  uintptr_t End = In.readRecordEnd();
+  uintptr_t Field = In.At;
+  if (!runCommonEntry(Field - In.read<uint32_t>()))
+    return false;
+  Location = Rule.FunctionStart = In.readPointer(PointerEncoding);
+  Rule.FunctionEnd = Location + In.readPointer(PointerEncoding & 0x0f);
+  if (HasAugmentationData)
+    In.skipBlock();
+  return Pc >= Rule.FunctionStart && Pc < Rule.FunctionEnd && run(In, End);
+}
+
+/// The entry of the last function that starts at or before \p Pc, or zero.
+static uintptr_t findFunctionEntry(uintptr_t Index, uintptr_t Pc) {
+  struct {
+    uint8_t Version, FrameEncoding, CountEncoding, TableEncoding;
+  } Header;
+  if (!peek(Index, Header) || Header.Version != 1 ||
+      Header.TableEncoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+    return 0;
+  Reader In{Index + sizeof(Header)};
+  In.readPointer(Header.FrameEncoding);
+
+  uintptr_t Found = 0;
+  for (size_t Low = 0, High = In.readPointer(Header.CountEncoding);
+       Low < High;) {
+    size_t Middle = Low + (High - Low) / 2;
+    struct {
+      int32_t Start, Entry;
+    } Row;
+    if (!peek(In.At + Middle * sizeof(Row), Row))
+      return 0;
+    if (Index + Row.Start <= Pc) {
+      Found = Index + Row.Entry;
+      Low = Middle + 1;
+    } else {
+      High = Middle;
+    }
+  }
+  return Found;
+}
+
+bool findFrameRule(uintptr_t Pc, FrameRule &Rule) {
+  Rule = {};
+  Module Owner;
+  if (!Owner.findCode(Pc))
+    return false;
+  uintptr_t Entry = findFunctionEntry(Owner.frameIndex(), Pc);
+  return Entry && Interpreter(Pc, Rule).runFunctionEntry(Entry);
+}
+
+} // namespace backstop

@@ -1,0 +1,50 @@
+//===- Peek.h - Reading memory that may not be there ------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// After a violation no pointer can be trusted. These reads fail instead of
+// faulting, unless another thread unmaps the memory at that very moment.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_COMMON_PEEK_H
+#define BACKSTOP_COMMON_PEEK_H
+
+#include "common/Syscall.h"
+
+namespace backstop {
+
+/// The kernel reads a signal set before it rejects a meaningless operation.
+/// Unlike other probes, this needs no descriptor and passes most sandboxes.
+inline bool isReadable(uintptr_t Address) {
+  // The first word of the address space would be taken for "no set".
+  return sys(SYS_rt_sigprocmask, -1, alignDown(Address, sizeof(SignalSet)),
+             nullptr, sizeof(SignalSet)) == -EINVAL;
+}
+
+/// Reads at most a page.
+inline bool peekBytes(uintptr_t Address, void *To, size_t Size) {
+  uintptr_t Last = Address + Size - 1;
+  if (!isReadable(Address) ||
+      (Last / PageSize != Address / PageSize && !isReadable(Last)))
+    return false;
+  copyBytes(To, reinterpret_cast<const void *>(Address), Size);
+  return true;
+}
+
+template <typename T> bool peek(uintptr_t Address, T &Value) {
+  return peekBytes(Address, &Value, sizeof(T));
+}
+
+/// Gives zero for what cannot be read.
+template <typename T = uintptr_t> T peekOrZero(uintptr_t Address) {
+  T Value = 0;
+  peek(Address, Value);
+  return Value;
+}
+
+} // namespace backstop
+
+#endif // BACKSTOP_COMMON_PEEK_H

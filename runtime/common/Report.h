@@ -1,0 +1,39 @@
+//===- Report.h - The response to a violation -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What all mechanisms do on finding corruption: tell the program's handler,
+// print a report, and end the process or go on.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_COMMON_REPORT_H
+#define BACKSTOP_COMMON_REPORT_H
+
+#include "common/Unwind.h"
+
+namespace backstop {
+
+struct Violation {
+  const char *Kind;    ///< In kebab case.
+  const char *Subject; ///< What was overwritten, as in "return address".
+  uintptr_t Address, Expected, Found;
+  bool Recoverable;
+
+  /// The function whose check failed.
+  Frame Site;
+  /// Its caller, if the mechanism knows better than the stack; else all zero.
+  Frame Caller;
+  SavedReturnAddress Saved;
+};
+
+/// Returns only if the violation is recoverable and the options agree. Then
+/// errno, the signal mask and the x87 and vector state are as they were. Needs
+/// about 200 bytes of the caller's stack.
+void reportViolation(const Violation &What);
+
+} // namespace backstop
+
+#endif // BACKSTOP_COMMON_REPORT_H

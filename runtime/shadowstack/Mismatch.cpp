@@ -1,0 +1,45 @@
+//===- Mismatch.cpp - A return address that differs from its copy ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Describes a failed check to the common layer, lends the shadow stack to its
+// unwinder, and repairs the return address if the program is to go on.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Peek.h"
+#include "common/Registers.h"
+#include "common/Report.h"
+
+#include <asm/prctl.h>
+
+using namespace backstop;
+
+/// Reads %gs:(Slot | 2^46), which need not be mapped for a wild \p Slot.
+static uintptr_t readShadow(uintptr_t Slot) {
+  uintptr_t Base = 0;
+  sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
+  return Base ? peekOrZero(Base + (Slot | uintptr_t(1) << 46)) : 0;
+}
+
+extern "C" void
+__backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
+                                       bool Recoverable) {
+  // The function has already taken its frame down, so rbp is its caller's.
+  uintptr_t Slot = Registers.callerSp();
+  uintptr_t &ReturnAddress = *reinterpret_cast<uintptr_t *>(Slot);
+  Violation What;
+  What.Kind = "return-address-mismatch";
+  What.Subject = "return address";
+  What.Address = Slot;
+  What.Expected = Registers.Argument;
+  What.Found = ReturnAddress;
+  What.Recoverable = Recoverable;
+  What.Site = {Registers.ReturnAddress, Slot, Registers.Rbp};
+  What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
+  What.Saved = readShadow;
+  reportViolation(What);
+  ReturnAddress = What.Expected;
+}
