@@ -8,10 +8,22 @@ set_target_properties(backstop-ignorelist PROPERTIES
 
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
+  Plugin.cpp
+  ShadowStack/Emitter.cpp
+  ShadowStack/Hazards.cpp
+  ShadowStack/Outcome.cpp
+  ShadowStack/Plan.cpp
+  ShadowStack/Request.cpp
+  ShadowStack/ShadowStackPass.cpp
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
   Support/FunctionRecords.cpp
-  Support/OptOut.cpp)
+  Support/OptOut.cpp
+  X86/Blocks.cpp
+  X86/Builder.cpp
+  X86/FrameOffsets.cpp
+  X86/ISA.cpp
+  X86/Stores.cpp)
 target_link_libraries(BackstopPasses
   PRIVATE backstop-ignorelist backstop-options)
 target_compile_definitions(BackstopPasses

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support/OptOut.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"

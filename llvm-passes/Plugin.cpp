@@ -1,0 +1,54 @@
+//===- Plugin.cpp - The plugin's entry points -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Adds Backstop's passes to whichever program loads the plugin: Clang, lld,
+// opt or llc. They do nothing to a module that does not ask for them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ShadowStack/Request.h"
+#include "ShadowStack/ShadowStackPass.h"
+#include "Support/FunctionRecords.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+
+using namespace llvm;
+using namespace backstop;
+
+static void addMachinePasses(TargetMachine &, PassManagerBase &,
+                             TargetPassConfig *Config) {
+  // Frames, layout and exits are final here, while debug values and unwind
+  // information are still to be worked out.
+  Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
+  Config->insertPass(&StackFrameLayoutAnalysisPassID, &RecordWriterID);
+}
+
+static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
+
+static void addModulePasses(PassBuilder &Builder) {
+  // Before inlining, while each function is still as the user wrote it.
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(shadowstack::RequestPass());
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name != "backstop-request")
+          return false;
+        Passes.addPass(shadowstack::RequestPass());
+        return true;
+      });
+}
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Backstop", BACKSTOP_VERSION,
+          addModulePasses};
+}

@@ -1,0 +1,29 @@
+//===- Emitter.h - Turn a plan into instructions --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Emits the saves, checks and failure paths of a plan. docs/architecture.md
+// shows the sequences and the runtime's side of the contract.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_EMITTER_H
+#define BACKSTOP_SHADOWSTACK_EMITTER_H
+
+#include "ShadowStack/Plan.h"
+#include "ShadowStack/Request.h"
+
+namespace backstop::shadowstack {
+
+void emitPlan(const x86::ISA &X86, llvm::MachineFunction &MF, const Plan &P,
+              Response OnMismatch);
+
+/// Has \p MF set up a thread that is older than its library. Goes before
+/// everything that emitPlan() added.
+void emitThreadCheck(const x86::ISA &X86, llvm::MachineFunction &MF);
+
+} // namespace backstop::shadowstack
+
+#endif // BACKSTOP_SHADOWSTACK_EMITTER_H

@@ -1,0 +1,169 @@
+//===- Hazards.cpp - What endangers a return address ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ShadowStack/Hazards.h"
+#include "X86/Stores.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::shadowstack;
+
+static constexpr Effects Unknown = {Hazard::Opaque, x86::AllScratch};
+
+const Function *shadowstack::directCallee(const MachineInstr &MI) {
+  // An indirect call starts with a register, and a pseudo with its own data.
+  if (!MI.isCall() || MI.getNumOperands() == 0 ||
+      !MI.getOperand(0).isGlobal() || MI.getOperand(0).getOffset() != 0)
+    return nullptr;
+  return dyn_cast<Function>(MI.getOperand(0).getGlobal());
+}
+
+bool shadowstack::hasExit(const MachineBasicBlock &MBB) {
+  // A conditional tail call need not be the last instruction.
+  return any_of(MBB.terminators(),
+                [](const MachineInstr &MI) { return MI.isReturn(); });
+}
+
+BlockSet shadowstack::reach(const MachineFunction &MF, BlockSet Seeds,
+                            Direction Way, const BlockSet &Within) {
+  Seeds &= Within;
+  auto Work = to_vector(Seeds.set_bits());
+  while (!Work.empty()) {
+    MachineBasicBlock *MBB = MF.getBlockNumbered(Work.pop_back_val());
+    for (const MachineBasicBlock *Next :
+         Way == Direction::Forward ? MBB->successors() : MBB->predecessors()) {
+      unsigned Number = Next->getNumber();
+      if (Within[Number] && !Seeds[Number]) {
+        Seeds.set(Number);
+        Work.push_back(Number);
+      }
+    }
+  }
+  return Seeds;
+}
+
+/// Whether the control-flow graph and the frame tell the whole story.
+static bool isTransparent(const MachineFunction &MF) {
+  const MachineFrameInfo &MFI = MF.getFrameInfo();
+  // The compiler takes a block's address for __builtin_setjmp.
+  return !MF.exposesReturnsTwice() && !MFI.hasVarSizedObjects() &&
+         !MFI.hasOpaqueSPAdjustment() &&
+         none_of(MF, [](const MachineBasicBlock &MBB) {
+           return MBB.isMachineBlockAddressTaken();
+         });
+}
+
+static bool isEmptyAsm(const MachineInstr &MI) {
+  return StringRef(MI.getOperand(0).getSymbolName()).trim().empty();
+}
+
+namespace {
+
+class Scanner {
+public:
+  Scanner(const x86::ISA &X86, const MachineFunction &MF,
+          const x86::FrameOffsets &Frame, const Summaries &Callees)
+      : X86(X86), Frame(Frame), Stores(X86, MF, Frame), Callees(Callees) {}
+
+  /// Leaves calls to the function itself to the caller: see \p Recurses.
+  Effects scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const;
+  Effects ofCallee(const MachineInstr &Call) const;
+
+private:
+  Effects scanInstr(const MachineInstr &MI, const x86::FrameState &State,
+                    bool &Recurses) const;
+
+  const x86::ISA &X86;
+  const x86::FrameOffsets &Frame;
+  x86::StoreAnalysis Stores;
+  const Summaries &Callees;
+};
+
+} // namespace
+
+Effects Scanner::ofCallee(const MachineInstr &Call) const {
+  auto Found = Callees.find(directCallee(Call));
+  return Found == Callees.end() ? Unknown : Found->second;
+}
+
+Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
+                           bool &Recurses) const {
+  Effects Result = {Hazard::None, X86.operandsOf(MI)};
+  // A tail call runs after this function's return address is checked, and its
+  // target checks again.
+  if (MI.isReturn()) {
+    if (State.SP != 0)
+      Result.Worst = Hazard::Store;
+    return Result;
+  }
+  if (MI.isInlineAsm())
+    return isEmptyAsm(MI) ? Result : Unknown;
+  // Thread-local look-ups, tracing hooks and the like become calls later.
+  if (x86::ISA::isPseudo(MI))
+    return Unknown;
+
+  if (!Stores.isHarmless(MI, State))
+    Result.Worst = Hazard::Store;
+  if (MI.isCall()) {
+    const Function &Self = MI.getMF()->getFunction();
+    if (directCallee(MI) == &Self && Self.hasLocalLinkage())
+      Recurses = true;
+    else
+      Result.add(ofCallee(MI));
+  }
+  return Result;
+}
+
+Effects Scanner::scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const {
+  if (MBB.isEHPad())
+    return Unknown;
+  Effects Result = {Hazard::None, X86.liveInto(MBB)};
+  x86::FrameState State = Frame.atStartOf(MBB);
+  for (const MachineInstr &MI : MBB) {
+    if (!MI.isMetaInstruction())
+      Result.add(scanInstr(MI, State, Recurses));
+    else if (!MI.isDebugInstr())
+      Result.Touched |= X86.operandsOf(MI);
+    if (Result.Worst == Hazard::Opaque)
+      break;
+    Frame.step(MI, State);
+  }
+  return Result;
+}
+
+Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
+                 const x86::FrameOffsets &Frame, const Summaries &Callees)
+    : Blocks(MF.getNumBlockIDs()), Exits(MF.getNumBlockIDs()) {
+  for (MachineBasicBlock &MBB : MF)
+    Exits[MBB.getNumber()] = hasExit(MBB);
+  Returning =
+      reach(MF, Exits, Direction::Backward, BlockSet(Exits.size(), true));
+
+  Scanner Scan(X86, MF, Frame, Callees);
+  bool Transparent = isTransparent(MF);
+  SmallVector<unsigned> Recursing;
+  for (unsigned Number : Returning.set_bits()) {
+    MachineBasicBlock &MBB = *MF.getBlockNumbered(Number);
+    bool Recurses = false;
+    Blocks[Number] = Transparent ? Scan.scanBlock(MBB, Recurses) : Unknown;
+    Whole.add(Blocks[Number]);
+    if (Recurses)
+      Recursing.push_back(Number);
+    for (const MachineInstr &MI : MBB.terminators())
+      if (MI.isReturn() && (MI.isCall() || x86::ISA::isPseudo(MI)))
+        Whole.add(Scan.ofCallee(MI));
+  }
+
+  // By induction, recursion adds nothing to a function that has no hazard.
+  if (Whole.Worst != Hazard::None) {
+    for (unsigned Number : Recursing) {
+      Blocks[Number] = Unknown;
+      Whole = Unknown;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+//===- Outcome.h - What the shadow stack did to a function ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// One table gives each outcome its number in the object and its remark.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_OUTCOME_H
+#define BACKSTOP_SHADOWSTACK_OUTCOME_H
+
+#include "ShadowStack/Plan.h"
+#include "ShadowStack/Request.h"
+
+namespace llvm {
+class MachineOptimizationRemarkEmitter;
+} // namespace llvm
+
+namespace backstop::shadowstack {
+
+/// These values are stored in objects: add to them, never renumber.
+enum class Outcome : uint8_t {
+  Shadow = 1,
+  Register = 2,
+  ShrinkWrapped = 3,
+  CannotWrite = 4,
+  NeverReturns = 5,
+  OptOutAttribute = 6,
+  OptOutMacro = 7,
+  OptOutIgnoreList = 8,
+  Naked = 9,
+  Interrupt = 10,
+  EHReturn = 11,
+};
+
+/// In a record's flags, above the Response.
+inline constexpr uint8_t HasThreadCheck = 4;
+
+/// Why \p F must be left as it is, if it must.
+std::optional<Outcome> reasonToSkip(const llvm::Function &F);
+
+/// The outcome of carrying out \p P.
+Outcome outcomeOf(const llvm::MachineFunction &MF, const Plan &P);
+
+void emitRemark(llvm::MachineOptimizationRemarkEmitter &Remarks,
+                const llvm::MachineFunction &MF, Outcome What);
+
+} // namespace backstop::shadowstack
+
+#endif // BACKSTOP_SHADOWSTACK_OUTCOME_H

@@ -1,0 +1,230 @@
+//===- ShadowStackPass.cpp - The parallel shadow stack --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ShadowStack/ShadowStackPass.h"
+#include "ShadowStack/Emitter.h"
+#include "ShadowStack/Outcome.h"
+#include "Support/CalleeOrder.h"
+#include "Support/CodeGenGuard.h"
+#include "Support/FunctionRecords.h"
+#include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::shadowstack;
+
+namespace {
+
+class ShadowStackPass : public MachineFunctionPass {
+public:
+  static char ID;
+  ShadowStackPass() : MachineFunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<FunctionRecords>();
+    AU.addRequired<LazyMachineBlockFrequencyInfoPass>();
+    AU.addRequired<MachineOptimizationRemarkEmitterPass>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  bool doInitialization(Module &M) override;
+  bool runOnMachineFunction(MachineFunction &MF) override;
+
+private:
+  void protect(const x86::ISA &X86, MachineFunction &MF);
+  bool reliesOnThreadCheck(const MachineFunction &MF) const;
+  void report(const MachineFunction &MF, Outcome What, uint8_t Flags);
+
+  bool Requested = false;
+  std::optional<x86::ISA> Instructions;
+  Summaries Callees;
+  /// In library code, the functions that only protected ones call and that may
+  /// use the shadow. They leave the thread check to their callers.
+  SmallPtrSet<const GlobalValue *, 16> Sheltered;
+};
+
+} // namespace
+
+/// Has the runtime start before \p M's other constructors. The reference also
+/// makes a link without the runtime fail, instead of yielding a program that
+/// compares each return address with itself.
+static void addRuntimeConstructor(Module &M) {
+  StringRef Symbol = isLibraryCode(M)
+                         ? "__backstop_shadowstack_init_v1"
+                         : "__backstop_shadowstack_init_executable_v1";
+  auto *Init = cast<Function>(
+      M.getOrInsertFunction(Symbol, Type::getVoidTy(M.getContext()))
+          .getCallee());
+  Init->setVisibility(GlobalValue::HiddenVisibility);
+
+  // Objects share one entry, through the group of this variable.
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  auto *Key = new GlobalVariable(M, Byte, /*isConstant=*/true,
+                                 GlobalValue::LinkOnceODRLinkage,
+                                 ConstantInt::get(Byte, 0), Symbol + ".once");
+  Key->setVisibility(GlobalValue::HiddenVisibility);
+  Key->setComdat(M.getOrInsertComdat(Key->getName()));
+  appendToGlobalCtors(M, Init, /*Priority=*/1, Key);
+}
+
+static bool hasOnlyProtectedCallers(const Function &F) {
+  return F.hasLocalLinkage() && all_of(F.uses(), [](const Use &U) {
+           const auto *Call = dyn_cast<CallBase>(U.getUser());
+           return Call && Call->isCallee(&U) &&
+                  !reasonToSkip(*Call->getFunction());
+         });
+}
+
+bool ShadowStackPass::doInitialization(Module &M) {
+  MachineFunctionPass::doInitialization(M);
+  bool Changed = removeCodeGenGuard(M);
+  // llc, and Clang under -disable-llvm-passes, run no module pass.
+  Requested = isRequested(M) || recordRequest(M);
+  if (!Requested)
+    return Changed;
+
+  if (any_of(M, [](const Function &F) {
+        return !F.isDeclaration() && !reasonToSkip(F);
+      }))
+    addRuntimeConstructor(M);
+  orderCalleesFirst(M);
+
+  Callees.clear();
+  Sheltered.clear();
+  if (isLibraryCode(M))
+    for (const Function &F : M)
+      if (hasOnlyProtectedCallers(F))
+        Sheltered.insert(&F);
+  return true;
+}
+
+/// Whether a tail call in \p MF moves the return address to make room for its
+/// arguments. The shadow slot would not follow.
+static bool movesReturnAddress(const MachineFunction &MF) {
+  const MachineFrameInfo &MFI = MF.getFrameInfo();
+  if (!MFI.hasTailCall() ||
+      !x86::guaranteesTailCalls(MF, MF.getFunction().getCallingConv()))
+    return false;
+  // The lowering reads the address through a fixed object, just below the
+  // arguments.
+  return any_of(seq(MFI.getObjectIndexBegin(), 0),
+                [&](int Index) { return MFI.getObjectOffset(Index) == -8; });
+}
+
+/// Why \p MF can be neither protected nor skipped, or an empty string.
+static StringRef findObstacle(const MachineFunction &MF) {
+  const Triple &Target = MF.getTarget().getTargetTriple();
+  if (Target.getArch() != Triple::x86_64 || Target.isX32() ||
+      !Target.isOSLinux())
+    return "the target is not x86-64 Linux";
+  if (MF.shouldSplitStack())
+    return "-fsplit-stack moves its frame to another stack";
+  if (movesReturnAddress(MF))
+    return "a guaranteed tail call moves its return address";
+  if (!MF.front().pred_empty())
+    return "its entry is the target of a branch";
+  return {};
+}
+
+/// Whether callers may rely on what \p MF's code does now. The linker or the
+/// loader can replace any symbol that is not local, and later passes route
+/// hardened returns through code of their own.
+static bool isFinal(const MachineFunction &MF) {
+  const Function &F = MF.getFunction();
+  return F.hasLocalLinkage() &&
+         !F.hasFnAttribute(Attribute::FnRetThunkExtern) &&
+         !F.hasPrologueData() &&
+         !MF.getSubtarget().getFeatureString().contains("+lvi-cfi");
+}
+
+bool ShadowStackPass::reliesOnThreadCheck(const MachineFunction &MF) const {
+  // The large code model calls through a register, so any mention counts.
+  for (const MachineBasicBlock &MBB : MF)
+    for (const MachineInstr &MI : MBB.instrs())
+      for (const MachineOperand &MO : MI.operands())
+        if (MO.isGlobal() && MO.getGlobal() != &MF.getFunction() &&
+            Sheltered.contains(MO.getGlobal()))
+          return true;
+  return false;
+}
+
+void ShadowStackPass::report(const MachineFunction &MF, Outcome What,
+                             uint8_t Flags) {
+  emitRemark(getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE(), MF,
+             What);
+  getAnalysis<FunctionRecords>().add(
+      MF.getFunction(), {Mechanism::ShadowStack, to_underlying(What), Flags});
+}
+
+void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
+  const Function &F = MF.getFunction();
+  Settings Wanted = settingsOf(F);
+
+  Plan P = planEverywhere(MF);
+  Effects Summary = {Hazard::Opaque, x86::AllScratch};
+  if (Wanted.Elide) {
+    x86::FrameOffsets Frame(X86, MF);
+    Hazards Found(X86, MF, Frame, Callees);
+    P = planCheapest(X86, MF, Frame, Found, [&]() -> const auto & {
+      return getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
+    });
+    Summary = Found.seenByCaller();
+    Summary.Touched |= X86.setOf(P.Keeper);
+  }
+
+  bool NeedsShadow =
+      P.uses(Place::Shadow) || (!Sheltered.empty() && reliesOnThreadCheck(MF));
+  bool ChecksThread =
+      NeedsShadow && isLibraryCode(*F.getParent()) && !Sheltered.contains(&F);
+  if (!NeedsShadow)
+    Sheltered.erase(&F);
+  if (!P.uses(Place::Shadow) && !ChecksThread && isFinal(MF))
+    Callees[&F] = Summary;
+
+  report(MF, outcomeOf(MF, P),
+         to_underlying(Wanted.OnMismatch) |
+             (ChecksThread ? HasThreadCheck : 0));
+  emitPlan(X86, MF, P, Wanted.OnMismatch);
+  if (ChecksThread)
+    emitThreadCheck(X86, MF);
+}
+
+bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
+  if (!Requested)
+    return false;
+  const Function &F = MF.getFunction();
+  if (std::optional<Outcome> Why = reasonToSkip(F)) {
+    report(MF, *Why, /*Flags=*/0);
+    return false;
+  }
+  if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty()) {
+    F.getContext().diagnose(
+        DiagnosticInfoUnsupported(F,
+                                  "-fsanitize=shadowstack cannot protect '" +
+                                      F.getName() + "': " + Obstacle,
+                                  F.getSubprogram()));
+    return false;
+  }
+
+  if (!Instructions)
+    Instructions.emplace(MF.getSubtarget());
+  protect(*Instructions, MF);
+  return true;
+}
+
+char ShadowStackPass::ID = 0;
+char &shadowstack::MachinePassID = ShadowStackPass::ID;
+
+static RegisterPass<ShadowStackPass> Registration("backstop-shadowstack-mir",
+                                                  "Backstop Shadow Stack");

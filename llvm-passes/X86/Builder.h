@@ -1,0 +1,69 @@
+//===- Builder.h - Emit x86-64 instructions -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// One method per instruction, source first as in AT&T syntax, so that a pass
+// reads like the assembly that it emits.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_X86_BUILDER_H
+#define BACKSTOP_X86_BUILDER_H
+
+#include "X86/ISA.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+
+namespace backstop::x86 {
+
+/// Segment:Offset(Base)
+struct Address {
+  llvm::MCRegister Base;
+  int64_t Offset = 0;
+  llvm::MCRegister Segment = llvm::MCRegister();
+};
+
+class Builder {
+public:
+  /// Inserts before \p Where.
+  Builder(const ISA &X86, llvm::MachineBasicBlock &MBB,
+          llvm::MachineBasicBlock::iterator Where, llvm::DebugLoc Loc = {},
+          llvm::MachineInstr::MIFlag Flag = llvm::MachineInstr::NoFlags)
+      : X86(X86), MBB(MBB), Where(Where), Loc(std::move(Loc)), Flag(Flag) {}
+
+  void load(Address From, llvm::MCRegister To);
+  void store(llvm::MCRegister From, Address To);
+  /// A store of a register that liveness may not know to hold a value.
+  void spill(llvm::MCRegister From, Address To);
+  /// lea, or mov where that is the same. Ignores the segment.
+  void loadAddress(Address Of, llvm::MCRegister To);
+  /// Loads the offset from %fs of the initial-exec variable \p Symbol.
+  void loadThreadOffset(const char *Symbol, llvm::MCRegister To);
+
+  // These overwrite the flags.
+  void setBit(unsigned Bit, llvm::MCRegister In);
+  void clear(llvm::MCRegister Reg);
+  void compare(llvm::MCRegister Reg, Address With);
+  void testByte(uint8_t Mask, Address Of);
+
+  /// The jumps also add \p To as a successor.
+  void jumpIf(unsigned Condition, llvm::MachineBasicBlock &To);
+  void jump(llvm::MachineBasicBlock &To);
+  /// Calls a hidden routine that keeps every register but the flags.
+  llvm::MachineInstrBuilder callPreserving(llvm::StringRef Symbol);
+  void trap();
+
+  llvm::MachineInstrBuilder build(unsigned Opcode);
+
+private:
+  const ISA &X86;
+  llvm::MachineBasicBlock &MBB;
+  llvm::MachineBasicBlock::iterator Where;
+  llvm::DebugLoc Loc;
+  llvm::MachineInstr::MIFlag Flag;
+};
+
+} // namespace backstop::x86
+
+#endif // BACKSTOP_X86_BUILDER_H

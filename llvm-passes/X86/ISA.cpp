@@ -1,0 +1,141 @@
+//===- ISA.cpp - x86-64 opcodes and registers -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "X86/ISA.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace backstop::x86;
+
+[[noreturn]] static void reportMissing(const Twine &What) {
+  reportFatalUsageError("Backstop: this LLVM's X86 target has no " + What);
+}
+
+static Trait traitFromName(StringRef Name) {
+  Name.consume_front("LOCK_");
+  return StringSwitch<Trait>(Name)
+      .StartsWith("PUSH64", Trait::Push)
+      .StartsWith("POP64r", Name == "POP64r" ? Trait::Pop : Trait::StrayStore)
+      .StartsWith("PUSH", Trait::StrayStore)
+      // A bit number in a register is added to the address.
+      .StartsWith("BT", Trait::StrayStore)
+      // The memory operand is the source.
+      .StartsWith("MOVDIR64B", Trait::StrayStore)
+      .StartsWith("ENQCMD", Trait::StrayStore)
+      .StartsWith("DIV", Trait::NoStore)
+      .StartsWith("IDIV", Trait::NoStore)
+      .StartsWith("NOOP", Trait::NoStore)
+      .Cases({"ENDBR64", "VZEROUPPER"}, Trait::NoStore)
+      .Default(Trait::None);
+}
+
+void ISA::findOpcodes(const TargetSubtargetInfo &STI) {
+  const TargetInstrInfo &TII = *STI.getInstrInfo();
+  Traits.resize(TII.getNumOpcodes());
+  for (unsigned Opcode = 0, E = TII.getNumOpcodes(); Opcode != E; ++Opcode) {
+    StringRef Name = TII.getName(Opcode);
+    Traits[Opcode] = traitFromName(Name);
+#define MATCH(Member)                                                          \
+  if (Name == #Member)                                                         \
+    (Member) = Opcode;
+    BACKSTOP_X86_OPCODES(MATCH)
+#undef MATCH
+  }
+#define REQUIRE(Member)                                                        \
+  if (!(Member))                                                               \
+    reportMissing("instruction " #Member);
+  BACKSTOP_X86_OPCODES(REQUIRE)
+#undef REQUIRE
+
+  for (auto [Flag, Name] : TII.getSerializableDirectMachineOperandTargetFlags())
+    if (StringRef(Name) == "x86-gottpoff")
+      GotTpOff = Flag;
+  if (!GotTpOff)
+    reportMissing("operand flag x86-gottpoff");
+}
+
+void ISA::findRegisters(const TargetSubtargetInfo &STI) {
+  const TargetRegisterInfo &TRI = *STI.getRegisterInfo();
+  auto Find = [&](StringRef Name) -> MCRegister {
+    for (unsigned Reg = 1, E = TRI.getNumRegs(); Reg != E; ++Reg)
+      if (Name == TRI.getName(Reg))
+        return Reg;
+    reportMissing("register " + Name);
+  };
+  RSP = Find("RSP");
+  RBP = Find("RBP");
+  RIP = Find("RIP");
+  FS = Find("FS");
+  GS = Find("GS");
+  EFLAGS = Find("EFLAGS");
+
+  static constexpr const char *Names[NumScratch][2] = {
+      {"R11", "R11D"}, {"R10", "R10D"}, {"R9", "R9D"},
+      {"R8", "R8D"},   {"RCX", "ECX"},  {"RDX", "EDX"},
+      {"RSI", "ESI"},  {"RDI", "EDI"},  {"RAX", "EAX"}};
+  Overlaps.resize(TRI.getNumRegs());
+  for (unsigned I = 0; I != NumScratch; ++I) {
+    Scratch[I] = Find(Names[I][0]);
+    Scratch32[I] = Find(Names[I][1]);
+    for (MCRegister Part : TRI.subregs_inclusive(Scratch[I]))
+      Overlaps[Part.id()] = 1U << I;
+  }
+}
+
+ISA::ISA(const TargetSubtargetInfo &STI) {
+  findOpcodes(STI);
+  findRegisters(STI);
+}
+
+Trait ISA::traitOf(const MachineInstr &MI) const {
+  return Traits[MI.getOpcode()];
+}
+
+bool ISA::isPseudo(const MachineInstr &MI) {
+  // X86 keeps the encoding's form in the low bits; form 0 is "no encoding".
+  constexpr uint64_t FormMask = 127;
+  return (MI.getDesc().TSFlags & FormMask) == 0;
+}
+
+RegSet ISA::operandsOf(const MachineInstr &MI) const {
+  RegSet Set = 0;
+  for (const MachineOperand &MO : MI.operands())
+    if (MO.isReg() && MO.getReg().isPhysical())
+      Set |= setOf(MO.getReg());
+  return Set;
+}
+
+RegSet ISA::liveInto(const MachineBasicBlock &MBB) const {
+  RegSet Set = 0;
+  for (const auto &LiveIn : MBB.liveins())
+    Set |= setOf(LiveIn.PhysReg);
+  return Set;
+}
+
+RegSet ISA::usableIn(const MachineFunction &MF) const {
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  RegSet Set = AllScratch;
+  for (const MCPhysReg *Saved = MRI.getCalleeSavedRegs(); *Saved; ++Saved)
+    Set &= ~setOf(*Saved);
+  // Interprocedural allocation has told the callers which registers change.
+  bool Published = MF.getTarget().Options.EnableIPRA;
+  for (MCRegister Reg : Scratch)
+    if (MRI.isReserved(Reg) || (Published && !MRI.isPhysRegModified(Reg)))
+      Set &= ~setOf(Reg);
+  return Set;
+}
+
+MCRegister ISA::take(RegSet &Set) const {
+  assert(Set && "no register to take");
+  MCRegister Reg = Scratch[countr_zero(Set)];
+  Set &= Set - 1;
+  return Reg;
+}

@@ -1,0 +1,100 @@
+//===- ISA.h - x86-64 opcodes and registers -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// LLVM does not install the X86 target's headers, so this is the one place
+// that looks its opcodes and registers up by name. A missing name is fatal.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_X86_ISA_H
+#define BACKSTOP_X86_ISA_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/MC/MCRegister.h"
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace llvm {
+class MachineBasicBlock;
+class MachineFunction;
+class MachineInstr;
+class TargetSubtargetInfo;
+} // namespace llvm
+
+namespace backstop::x86 {
+
+/// A set of the registers that System V leaves to the callee. Bit N stands for
+/// ISA::Scratch[N].
+using RegSet = uint16_t;
+inline constexpr unsigned NumScratch = 9;
+inline constexpr RegSet AllScratch = (1U << NumScratch) - 1;
+
+/// The operands of a memory reference, relative to the first.
+enum AddressOperand { Base, Scale, Index, Disp, Segment, NumAddressOperands };
+
+/// The condition code of jne, as the hardware encodes it.
+inline constexpr unsigned CondNotEqual = 5;
+
+/// What an instruction's description does not say about it.
+enum class Trait : uint8_t {
+  None,
+  /// Moves rsp by eight bytes.
+  Push,
+  Pop,
+  /// Declares side effects, but none that touch memory.
+  NoStore,
+  /// May store somewhere other than at its memory operand.
+  StrayStore,
+};
+
+class ISA {
+public:
+  explicit ISA(const llvm::TargetSubtargetInfo &STI);
+
+#define BACKSTOP_X86_OPCODES(X)                                                \
+  X(ADD64ri32)                                                                 \
+  X(BTS64ri8) X(CALL64pcrel32) X(CMP64mr) X(ENDBR64) X(JCC_1) X(JMP_1)         \
+      X(LEA64r) X(MOV64mr) X(MOV64rm) X(MOV64rr) X(SUB64ri32) X(TAILJMPd64)    \
+          X(TAILJMPd64_CC) X(TEST8mi) X(TRAP) X(XOR32rr)
+#define BACKSTOP_X86_DECLARE(Name) unsigned Name = 0;
+  BACKSTOP_X86_OPCODES(BACKSTOP_X86_DECLARE)
+#undef BACKSTOP_X86_DECLARE
+
+  llvm::MCRegister RSP, RBP, RIP, FS, GS, EFLAGS;
+  /// In order of preference: argument and result registers come last.
+  std::array<llvm::MCRegister, NumScratch> Scratch;
+  std::array<llvm::MCRegister, NumScratch> Scratch32;
+  /// The operand flag for sym@GOTTPOFF.
+  unsigned GotTpOff = 0;
+
+  Trait traitOf(const llvm::MachineInstr &MI) const;
+
+  /// Whether \p MI is expanded to other instructions when it is printed.
+  static bool isPseudo(const llvm::MachineInstr &MI);
+
+  /// The scratch register that overlaps \p Reg, if any.
+  RegSet setOf(llvm::MCRegister Reg) const { return Overlaps[Reg.id()]; }
+  /// The scratch registers that \p MI names. Register masks do not count.
+  RegSet operandsOf(const llvm::MachineInstr &MI) const;
+  RegSet liveInto(const llvm::MachineBasicBlock &MBB) const;
+  /// The scratch registers that \p MF's callers expect it to overwrite.
+  RegSet usableIn(const llvm::MachineFunction &MF) const;
+
+  /// Removes the most preferred register from \p Set, which must not be empty.
+  llvm::MCRegister take(RegSet &Set) const;
+
+private:
+  void findOpcodes(const llvm::TargetSubtargetInfo &STI);
+  void findRegisters(const llvm::TargetSubtargetInfo &STI);
+
+  std::vector<Trait> Traits;
+  std::vector<RegSet> Overlaps;
+};
+
+} // namespace backstop::x86
+
+#endif // BACKSTOP_X86_ISA_H
