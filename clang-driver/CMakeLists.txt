@@ -12,7 +12,9 @@ add_custom_command(OUTPUT "${digest}"
   DEPENDS BackstopPasses EmbedDigest.cmake
   VERBATIM)
 
-add_executable(backstop-clang
+# Apart from the executable, so that compiling these need not wait for the plugin.
+add_library(backstop-driver OBJECT
+  CacheKey.cpp
   Clang.cpp
   Compatibility.cpp
   Flags.cpp
@@ -21,29 +23,33 @@ add_executable(backstop-clang
   Main.cpp
   Request.cpp
   ResponseFiles.cpp
-  Translation.cpp
-  "${digest}")
-target_include_directories(backstop-clang PRIVATE .)
-target_include_directories(backstop-clang SYSTEM PRIVATE
+  Translation.cpp)
+target_link_libraries(backstop-driver PRIVATE
+  backstop-options backstop-llvm-headers backstop-ignorelist)
+target_include_directories(backstop-driver SYSTEM PRIVATE
   "${BACKSTOP_CLANG_INCLUDE_DIR}")
-target_compile_definitions(backstop-clang PRIVATE
+target_compile_definitions(backstop-driver PRIVATE
   BACKSTOP_CLANG="${BACKSTOP_CLANG}"
   BACKSTOP_PLUGIN_NAME="$<TARGET_FILE_NAME:BackstopPasses>"
   BACKSTOP_PRIVATE_LIBDIR="${BACKSTOP_PRIVATE_LIBDIR}"
   BACKSTOP_VERSION="${PROJECT_VERSION}")
 
+add_executable(backstop-clang "${digest}")
+target_include_directories(backstop-clang PRIVATE .)
+
 # The driver starts once per compile, and loading libLLVM.so would take ten
 # times as long as all its work. The archives are named as files because their
 # targets bring along shared libraries that nothing here calls.
 target_link_libraries(backstop-clang PRIVATE
-  backstop-options backstop-llvm-headers backstop-ignorelist
+  backstop-driver backstop-ignorelist backstop-options
   "${BACKSTOP_CLANG_OPTIONS}" "${BACKSTOP_CLANG_BASIC}"
   $<TARGET_FILE:LLVMOption> $<TARGET_FILE:LLVMTargetParser>
   $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
 target_link_options(backstop-clang PRIVATE
   -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 backstop_place_target(backstop-clang bin)
-backstop_place_file("${CMAKE_CURRENT_SOURCE_DIR}/toolchain.cmake" share/backstop)
+backstop_place_file(toolchain.cmake share/backstop)
+backstop_place_file(IgnoreListMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
 function(place_link path target)

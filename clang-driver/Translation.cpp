@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Translation.h"
+#include "CacheKey.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -85,6 +86,10 @@ void Translator::addPreprocessorArgs() {
     add("-D" + S.Info->Macro);
   for (const std::string &List : R.IgnoreLists)
     addForCC1("-fdepfile-entry=" + List);
+  if (Args.hasArg(OPT_E) && !Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
+    for (const std::string &Arg :
+         lineMarkerArgs(R.IgnoreLists, library("IgnoreListMarkers.inc")))
+      addForCC1(Arg);
 }
 
 void Translator::addPluginArgs() {
