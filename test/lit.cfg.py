@@ -1,16 +1,34 @@
 # ruff: noqa: F821
 """Substitutions shared by all suites. lit provides `config`."""
 
+import atexit
 import os
 import shlex
+import shutil
+import tempfile
 
 import lit.formats
+
+
+def without_spaces(path):
+    """lit does not quote %s and %t, so an awkward path gets a plain alias."""
+    if shlex.quote(path) == path:
+        return path
+    folder = tempfile.mkdtemp(prefix="backstop-lit-")
+    atexit.register(shutil.rmtree, folder)
+    alias = os.path.join(folder, "alias")
+    os.symlink(path, alias)
+    return alias
+
+
+config.backstop_source = without_spaces(config.backstop_source)
+config.backstop_build = without_spaces(config.backstop_build)
 
 config.name = "Backstop"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".c", ".cpp", ".ll", ".mir", ".test"]
 config.excludes = ["Inputs"]
-config.test_source_root = os.path.dirname(__file__)
+config.test_source_root = os.path.join(config.backstop_source, "test")
 config.test_exec_root = os.path.join(config.backstop_build, "test")
 config.environment["PATH"] = os.pathsep.join(
     [config.llvm_tools, config.environment["PATH"]]
