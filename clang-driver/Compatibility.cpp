@@ -69,6 +69,10 @@ static Error checkCodeGeneration(const InputArgList &Args, StringRef Flag) {
     return notAllowedWith(Flag, "-mstack-protector-guard-reg=gs");
   if (Args.getLastArgValue(OPT_mcmodel_EQ) == "kernel")
     return notAllowedWith(Flag, "-mcmodel=kernel");
+  // Clang generates the code in a second job, and passes that no plugin.
+  if (is_contained({"all", "bitcode"},
+                   Args.getLastArgValue(OPT_fembed_bitcode_EQ)))
+    return notAllowedWith(Flag, "-fembed-bitcode");
   return Error::success();
 }
 

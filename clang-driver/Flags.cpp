@@ -17,8 +17,8 @@ using namespace backstop;
 using namespace llvm;
 using Kind = clang::SanitizerKind;
 
-/// These reserve fixed ranges of the address space, or allow the program only
-/// a few small ones, which leaves no room for the 64 TiB mirror.
+/// These claim fixed ranges of the address space, and so compete with the
+/// mirror for its 64 TiB.
 static constexpr clang::SanitizerMask FixedLayout =
     Kind::Address | Kind::HWAddress | Kind::Memory | Kind::Thread |
     Kind::DataFlow | Kind::Leak | Kind::Type | Kind::NumericalStability;
