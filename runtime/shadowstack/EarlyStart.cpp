@@ -15,12 +15,15 @@
 #include "shadowstack/Interface.h"
 #include "shadowstack/Layout.h"
 
+#include <sys/auxv.h>
+
 static void doNothing() {}
 
 extern "C" {
 __attribute__((used)) static auto resolveEarlyStart() -> void (*)() {
-  // Never true of the main stack, so libc is fully set up.
-  if (uintptr_t(__builtin_frame_address(0)) < backstop::MirrorSize)
+  // AT_RANDOM points into the main stack. Off that stack, libc is fully set up.
+  if (uintptr_t(__builtin_frame_address(0)) < backstop::MirrorSize &&
+      getauxval(AT_RANDOM) >= backstop::MirrorSize)
     __backstop_shadowstack_start(nullptr);
   return doNothing;
 }

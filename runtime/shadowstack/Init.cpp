@@ -42,6 +42,13 @@ struct State {
 
 static Sealed<State> Process;
 
+/// Not sealed, because a sandbox may forbid mprotect by the time of exit.
+static bool KeyDeleted;
+
+static bool hasKey() {
+  return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
+}
+
 // How deep the calls that handle the origin go.
 static constexpr size_t StartUpDepth = 4096;
 static constexpr size_t ThreadDepth = 512;
@@ -63,6 +70,7 @@ __attribute__((noinline)) static void startProcess() {
   if (!Origin) {
     Origin = obtainMirror(!__libc_single_threaded);
     setCurrentOrigin(Origin);
+    requireOriginKept(Origin);
   }
   if (Origin & HasOlderThreads)
     Process.unseal().OriginForOlderThreads = Origin;
@@ -89,7 +97,7 @@ void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
   startThread();
   forgetOrigin(ThreadDepth);
   __backstop_shadowstack_thread_pending = 0;
-  if (Process->HasKey)
+  if (hasKey())
     pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
 }
 
@@ -130,9 +138,8 @@ void __backstop_shadowstack_note_unchecked(const void *Code,
 /// The key must not outlive its destructor's code. Only a library with its own
 /// copy of the runtime is ever unloaded; elsewhere this runs at exit.
 __attribute__((destructor(101))) static void deleteKey() {
-  if (!Process->HasKey || &__backstop_shadowstack_preinit)
+  if (!hasKey())
     return;
-  Process.unseal().HasKey = false;
-  Process.seal();
+  __atomic_store_n(&KeyDeleted, true, __ATOMIC_RELAXED);
   pthread_key_delete(Process->Key);
 }

@@ -51,11 +51,13 @@ uintptr_t backstop::currentOrigin() {
 }
 
 void backstop::setCurrentOrigin(uintptr_t Origin) {
-  intptr_t Base = Origin - MirrorSize;
-  asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+  asm volatile("wrgsbase %0" : : "r"(Origin - MirrorSize) : "memory");
+}
+
+void backstop::requireOriginKept(uintptr_t Origin) {
   // A sandbox that keeps its own idea of the base puts that back here.
   sys(SYS_getpid);
-  if (readBase() != Base)
+  if (readBase() + MirrorSize != Origin)
     fatal("gs-unavailable",
           "the %%gs base does not keep its value\nHINT: run outside the "
           "sandbox or emulator that resets it");

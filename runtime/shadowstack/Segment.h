@@ -24,8 +24,10 @@ void requireSegmentInstructions();
 /// yet. Stops the process if the program has put %gs to its own use.
 uintptr_t currentOrigin();
 
-/// Stops the process if the base does not stick.
 void setCurrentOrigin(uintptr_t Origin);
+
+/// Stops the process unless the thread still has \p Origin after a system call.
+void requireOriginKept(uintptr_t Origin);
 
 /// Wipes what finished calls left of the origin in the registers and in \p Size
 /// bytes of stack.

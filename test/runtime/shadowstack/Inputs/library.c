@@ -1,0 +1,39 @@
+// The library for host.c.
+
+#include "exercise.h"
+
+void libraryExercise(void) { exercise(); }
+
+// Leaves shadow pages behind, and returns an address above their frames.
+void *libraryDescend(void) {
+  REQUIRE(descend(100) == 100);
+  return __builtin_frame_address(0);
+}
+
+// Has live protected frames while \p Callback runs.
+__attribute__((disable_tail_calls)) void libraryCall(void (*Callback)(void)) {
+  Callback();
+}
+
+// As a thread's first call, this has live arguments while the thread is set up.
+double librarySum(long A, long B, long C, long D, long E, long F, double G,
+                  double H, long double I) {
+  REQUIRE(descend(1) == 1);
+  return (double)(A + 2 * B + 3 * C + 4 * D + 5 * E + 6 * F) + G * H +
+         (double)I;
+}
+
+// A resolver that calls protected code while the library is being relocated.
+static int one(void) { return 1; }
+__attribute__((noinline)) static int (*choose(void))(void) {
+  volatile char Frame[64];
+  for (volatile int I = 0; I < 64; ++I)
+    Frame[I] = 0;
+  static volatile int Again = 1;
+  if (Again-- > 0)
+    choose();
+  return Frame[1] ? NULL : one;
+}
+__attribute__((used)) static int (*resolveOne(void))(void) { return choose(); }
+static int resolved(void) __attribute__((ifunc("resolveOne")));
+int libraryResolved(void) { return resolved(); }
