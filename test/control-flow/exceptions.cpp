@@ -60,6 +60,23 @@ SUBJECT static int catchesOnSlowPath(long Slow, int *Out) {
   return *Out;
 }
 
+// The callee is harmless on every path that returns.
+__attribute__((noinline)) static long harmsThenThrows(long Throw,
+                                                      ReturnSlot Callers) {
+  if (!Throw)
+    return 1;
+  ATTACK_SLOT(Callers);
+  throw 7;
+}
+
+SUBJECT static long overwrittenBeforeThrow(long Throw) {
+  try {
+    return harmsThenThrows(Throw, ownSlot()) + 1;
+  } catch (int Value) {
+    return Value;
+  }
+}
+
 static void throwThroughLibrary() { foreignCall(throwGuarded, CleanUps); }
 
 static void throwThroughQsort() {
@@ -104,6 +121,8 @@ int main() {
   printf("%d ", catchesOnSlowPath(unknown(0), &Out));
   printf("%d\n", caughtByLibrary());
   // CHECK-NEXT: 2 1 7
+  printf("%ld %ld\n", overwrittenBeforeThrow(0), overwrittenBeforeThrow(1));
+  // CHECK-NEXT: 2 7
   printf("%d clean-ups\n", CleanUps);
   // CHECK-NEXT: 5 clean-ups
 }

@@ -3,7 +3,7 @@
 // all of them and then looks.
 //
 // RUN: %compare %s -O0 | FileCheck %s
-// RUN: %compare %s -O2 | FileCheck %s
+// RUN: %compare %s -O2 --recover | FileCheck %s
 // RUN: %compare %s -O2 -fPIC | FileCheck %s
 // RUN: %compare %s -O2 -mno-red-zone | FileCheck %s
 

@@ -6,8 +6,12 @@ same output, which is passed on for FileCheck. Then each attack point (see
 attack.h) is fired in turn: it must hijack the plain program, which is the
 control, and be reported by both protected ones.
 
-Among those arguments, `--library=FILE` builds FILE in the same three ways as a
-lazily bound shared library, and links the program with it.
+Two of those arguments are not Clang's:
+
+  --library=FILE  builds FILE in the same ways, as a lazily bound shared library,
+                  and links the program with it.
+  --recover       also builds with -fsanitize-recover=shadowstack. That program
+                  must report each attack, and then finish as if there were none.
 """
 
 import argparse
@@ -26,6 +30,8 @@ Result = subprocess.CompletedProcess[str]
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 LIBRARY_OPTION = "--library="
+RECOVER_OPTION = "--recover"
+REPORT = "ERROR: Backstop: return-address-mismatch"
 TIMEOUT_SECONDS = 300
 
 
@@ -76,7 +82,7 @@ def was_hijacked(result: Result) -> bool:
 def was_stopped(result: Result) -> bool:
     return (
         result.returncode == -signal.SIGABRT
-        and "ERROR: Backstop: return-address-mismatch" in result.stderr
+        and REPORT in result.stderr
         and not was_hijacked(result)
     )
 
@@ -107,6 +113,12 @@ class Twins:
             result = run(program, point)
             if not was_stopped(result):
                 fail(f"ATTACK={point} was not reported", result)
+
+
+def check_recovery(program: Path, point: str, output: str) -> None:
+    result = run(program, point)
+    if result.returncode or REPORT not in result.stderr or result.stdout != output:
+        fail(f"no recovery from ATTACK={point} with this output:\n{output}", result)
 
 
 def build_twins(options: argparse.Namespace, arguments: list[str]) -> Twins:
@@ -146,13 +158,19 @@ def main() -> None:
     options = parser.parse_args()
     forbid_core_dumps()
 
-    twins = build_twins(options, options.arguments)
+    arguments = [each for each in options.arguments if each != RECOVER_OPTION]
+    twins = build_twins(options, arguments)
     output, points = twins.check_behaviour()
     for point in points:
         control = run(twins.plain, point)
         if not was_hijacked(control):
             fail(f"the control was not hijacked by ATTACK={point}", control)
         twins.check_stopped(point)
+    if RECOVER_OPTION in options.arguments:
+        compiler = [*options.protected, "-fsanitize-recover=shadowstack"]
+        program = build(compiler, arguments, options.work / "recover")
+        for point in points:
+            check_recovery(program, point, output)
     print(output, end="")
 
 

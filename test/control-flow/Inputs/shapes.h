@@ -90,11 +90,13 @@ SUBJECT Word crowdedLeaf(Word X) {
   return (((((((X + I) ^ J) + K) ^ L) + M) ^ N) + O) ^ P;
 }
 
-// No register is free at its entry or its exit either.
+// No register is free at its entry or its exit either, and the red zone ends
+// up holding popped registers that unwinders still read.
 SUBJECT
 __attribute__((no_caller_saved_registers, target("general-regs-only"))) void
 keepsEveryRegister(Word *Out) {
   *Out += 11;
+  __asm__ volatile("" ::: "rbx", "r12", "r13");
   ATTACK();
 }
 

@@ -30,6 +30,9 @@ SUBJECT Vector caller(Vector X) {
 // Under AVX-512 this is a single store with eight addresses.
 SUBJECT void scatter(long *restrict Base, const long *restrict Indices,
                      long Value) {
+#ifdef __AVX512F__
+#pragma clang loop vectorize(enable) unroll(disable)
+#endif
   for (int I = 0; I < 8; ++I)
     Base[Indices[I]] = Value;
 }
