@@ -1,0 +1,241 @@
+#!/usr/bin/env python3
+"""Compares compiler flags and preloaded libraries on real programs.
+
+Builds each program with each flag set, checks that every run gives the plain
+build's output, and reports time, memory, code size and compile time against the
+plain build. docs/benchmarking.md describes the method.
+"""
+
+import argparse
+import os
+import shlex
+import sys
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("compare.py: error: this needs Python 3.11 or later")
+
+from harness.chart import render_chart
+from harness.comparison import Comparison, Settings
+from harness.flagsets import BUILT_IN, parse_flag_sets
+from harness.machine import describe_environment
+from harness.results import Column, Results, load_results
+from harness.sources import Sources, tarball_version
+from harness.spec import load_spec_results
+from harness.suite import Program, load_suite, select
+from harness.support import (
+    BENCHMARKS,
+    DEFAULT_TOOLCHAIN,
+    BenchmarkError,
+    add_toolchain_options,
+    locked,
+    positive,
+    progress,
+    run_main,
+    write_atomically,
+)
+from harness.tables import metric_table, overview_table, render_markdown, verdict
+from harness.toolchain import Toolchain
+
+FULL = {
+    "flag_sets": ["shadowstack", "peers"],
+    "rounds": 30,
+    "layouts": 15,
+    "compile_rounds": 3,
+}
+QUICK = {"flag_sets": ["shadowstack"], "rounds": 16, "layouts": 8, "compile_rounds": 0}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add(
+        "flag_sets",
+        nargs="*",
+        metavar="SET",
+        help=f"one of {', '.join(BUILT_IN)}; 'peers' for the last three; or NAME=FLAGS, "
+        "where FLAGS may hold LD_PRELOAD=LIBRARY (default: shadowstack peers)",
+    )
+    add("--quick", action="store_true", help="four programs and few rounds")
+    add("--programs", metavar="A,B", help="the programs to run (default: all)")
+    add(
+        "--preload",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="LIBRARY",
+        help="also compare the plain build with this library preloaded",
+    )
+    add(
+        "--output",
+        type=Path,
+        metavar="FOLDER",
+        help="where results.json, .md and .svg go (default: CACHE/results)",
+    )
+
+    add = (
+        parser.add_argument_group("instead of measuring")
+        .add_mutually_exclusive_group()
+        .add_argument
+    )
+    add("--list", action="store_true", help="list the programs and what they need")
+    add("--build-only", action="store_true", help="build, link and print the folders")
+    add("--render", type=Path, metavar="JSON", help="redo the tables and the chart")
+    add(
+        "--spec",
+        nargs="+",
+        metavar="NAME=CSV",
+        help="compare SPEC CPU reports; the first is the baseline",
+    )
+
+    add = parser.add_argument_group("measuring").add_argument
+    add(
+        "--rounds",
+        type=positive,
+        metavar="N",
+        help=f"runs of each build (default: {FULL['rounds']})",
+    )
+    add(
+        "--layouts",
+        type=positive,
+        metavar="N",
+        help=f"link orders (default: {FULL['layouts']})",
+    )
+    add(
+        "--compile-rounds",
+        type=positive,
+        metavar="N",
+        help=f"timings of the sample compiles (default: {FULL['compile_rounds']})",
+    )
+    add(
+        "--no-compile-time",
+        dest="compile_rounds",
+        action="store_const",
+        const=0,
+        help="do not time compiles",
+    )
+    add(
+        "--cpu",
+        type=int,
+        default=max(os.sched_getaffinity(0)),
+        metavar="N",
+        help="the CPU to run on (default: the last)",
+    )
+    add("--fresh", action="store_true", help="do not resume an interrupted comparison")
+
+    add = parser.add_argument_group("building").add_argument
+    add(
+        "--cache",
+        type=Path,
+        default=DEFAULT_TOOLCHAIN / "benchmarks" / "cache",
+        metavar="FOLDER",
+        help="sources, builds and inputs (default: build/benchmarks/cache)",
+    )
+    add(
+        "--tarballs",
+        type=Path,
+        metavar="FOLDER",
+        help="read PACKAGE_VERSION.orig.tar.* here, not from apt",
+    )
+    add(
+        "--suite",
+        type=Path,
+        default=BENCHMARKS / "programs" / "programs.toml",
+        metavar="TOML",
+        help="another table of programs",
+    )
+    add(
+        "-j",
+        "--jobs",
+        type=positive,
+        default=len(os.sched_getaffinity(0)),
+        metavar="N",
+        help="parallel build jobs",
+    )
+    add_toolchain_options(parser)
+
+    options = parser.parse_intermixed_args()
+    if options.cpu not in os.sched_getaffinity(0):
+        parser.error(f"CPU {options.cpu} is not available")
+    options.flag_sets += [
+        f"{path.name.partition('.so')[0]}={shlex.quote(f'LD_PRELOAD={path}')}"
+        for path in options.preload
+    ]
+    for name, value in (QUICK if options.quick else FULL).items():
+        if getattr(options, name) in (None, []):
+            setattr(options, name, value)
+    options.cache = options.cache.resolve()
+    options.output = options.output or options.cache / "results"
+    return options
+
+
+def choose_programs(options: argparse.Namespace) -> list[Program]:
+    suite = load_suite(options.suite)
+    if options.programs is not None:
+        return select(suite, [name.strip() for name in options.programs.split(",")])
+    if chosen := [program for program in suite if program.quick or not options.quick]:
+        return chosen
+    raise BenchmarkError(f"{options.suite} has no program to run")
+
+
+def publish(results: Results, folder: Path) -> None:
+    summaries = results.summarise()
+    time = summaries["time"]
+    write_atomically(folder / "results.json", results.to_json(summaries))
+    write_atomically(folder / "results.md", render_markdown(results, summaries))
+    write_atomically(folder / "results.svg", render_chart(time))
+    tables = [metric_table(results, "time", time), overview_table(summaries)]
+    print(*tables, verdict(time), sep="\n\n", flush=True)
+    progress(f"wrote results.json, results.md and results.svg in {folder}")
+
+
+def compare(options: argparse.Namespace) -> None:
+    cache = options.cache
+    if shlex.quote(str(cache)) != str(cache):
+        raise BenchmarkError(
+            f"the programs' own makefiles cannot work in '{cache}'; give --cache a "
+            "path without spaces or other special characters"
+        )
+    programs = choose_programs(options)
+    flag_sets = parse_flag_sets(options.flag_sets)
+    layouts = min(options.layouts, options.rounds)
+    settings = Settings(options.rounds, layouts, options.compile_rounds, options.cpu)
+    toolchain = Toolchain(options.clang, options.toolchain, cache)
+    sources = Sources(cache, options.tarballs)
+    options.output.mkdir(parents=True, exist_ok=True)
+    comparison = Comparison(programs, flag_sets, settings, sources, toolchain, cache)
+    comparison.build(options.jobs)
+    if options.build_only:
+        for (program, flag_set), build in comparison.builds.items():
+            print(program, flag_set, build.folder)
+        return
+
+    environment = describe_environment(toolchain)
+    environment["Rounds"] = f"{settings.rounds}, over {layouts} layouts"
+    versions = {name: tarball_version(t) for name, t in comparison.tarballs.items()}
+    columns = [Column.of(flag_set) for flag_set in flag_sets]
+    with locked(comparison.work):
+        samples, journal = comparison.measure(options.fresh)
+        progress("every run gave the plain build's output")
+        publish(
+            Results(environment, columns, versions, layouts, samples), options.output
+        )
+        journal.discard()
+
+
+def main() -> None:
+    options = parse_arguments()
+    if options.list:
+        for program in choose_programs(options):
+            needs = f", needs {' '.join(program.needs)}" if program.needs else ""
+            print(f"{program.name}: source package {program.source}{needs}")
+    elif options.render:
+        publish(load_results(options.render), options.output)
+    elif options.spec:
+        publish(load_spec_results(options.spec), options.output)
+    else:
+        compare(options)
+
+
+if __name__ == "__main__":
+    run_main(main)

@@ -1,0 +1,94 @@
+"""The things being compared: compiler flags, preloaded libraries, or both."""
+
+import dataclasses
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from .suite import suggestion
+from .support import BenchmarkError
+
+# Every build gets these, ahead of its own flags. The last two let a program be
+# linked again with its functions in another order.
+COMMON_FLAGS = ("-O2", "-Qunused-arguments", "-ffunction-sections", "-fuse-ld=lld")
+
+BUILT_IN = {
+    "plain": "",
+    "plain-lto": "-flto",
+    "plain-thinlto": "-flto=thin",
+    "shadowstack": "-fsanitize=shadowstack",
+    "shadowstack-no-elide": "-fsanitize=shadowstack -fno-sanitize-shadowstack-elide",
+    "shadowstack-lto": "-fsanitize=shadowstack -flto",
+    "stack-protector-strong": "-fstack-protector-strong",
+    "stack-protector-all": "-fstack-protector-all",
+    "safe-stack": "-fsanitize=safe-stack",
+}
+PEERS = ("stack-protector-strong", "stack-protector-all", "safe-stack")
+CONTROL = "control"
+
+_LTO_BASELINES = {
+    "-flto": "plain-lto",
+    "-flto=full": "plain-lto",
+    "-flto=auto": "plain-lto",
+    "-flto=thin": "plain-thinlto",
+    "-fno-lto": "plain",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class FlagSet:
+    name: str
+    flags: tuple[str, ...] = ()
+    preloads: tuple[Path, ...] = ()
+
+    @property
+    def baseline(self) -> str:
+        """The plain build with the same kind of LTO."""
+        kinds = [_LTO_BASELINES[flag] for flag in self.flags if flag in _LTO_BASELINES]
+        return kinds[-1] if kinds else "plain"
+
+    @property
+    def uses_lto(self) -> bool:
+        return self.baseline != "plain"
+
+
+def _parse(text: str) -> FlagSet:
+    name, custom, definition = text.partition("=")
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise BenchmarkError(f"'{text}' is not a flag set; write NAME=FLAGS")
+    if not custom:
+        if name not in BUILT_IN:
+            raise BenchmarkError(
+                f"unknown flag set '{name}'; {suggestion(name, [*BUILT_IN, 'peers'])}"
+            )
+        definition = BUILT_IN[name]
+    elif name in BUILT_IN or name == CONTROL:
+        raise BenchmarkError(f"the name '{name}' is taken by a built-in flag set")
+    try:
+        words = shlex.split(definition)
+    except ValueError as error:
+        raise BenchmarkError(f"flag set '{name}': {error}") from error
+
+    flags: list[str] = []
+    preloads: list[Path] = []
+    for word in words:
+        if word.startswith("LD_PRELOAD="):
+            preloads += map(Path, word.partition("=")[2].split(":"))
+        else:
+            flags.append(word)
+    for library in preloads:
+        if not library.is_file():
+            raise BenchmarkError(f"flag set '{name}': no such library: {library}")
+    return FlagSet(name, tuple(flags), tuple(path.resolve() for path in preloads))
+
+
+def parse_flag_sets(texts: Sequence[str]) -> list[FlagSet]:
+    """The sets asked for, after plain and its control, each after its baseline."""
+    sets = {"plain": FlagSet("plain"), CONTROL: FlagSet(CONTROL)}
+    for text in texts:
+        for new in map(_parse, PEERS if text == "peers" else [text]):
+            sets.setdefault(new.baseline, _parse(new.baseline))
+            if sets.setdefault(new.name, new) != new:
+                raise BenchmarkError(f"flag set '{new.name}' is defined twice")
+    return list(sets.values())

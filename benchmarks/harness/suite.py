@@ -1,0 +1,86 @@
+"""Reads and checks the table of programs. docs/benchmarking.md lists the keys."""
+
+import dataclasses
+import difflib
+import re
+import tomllib
+import typing
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .support import BenchmarkError
+
+_KINDS: dict[object, str] = {
+    str: "a string",
+    list: "a list of strings",
+    bool: "true or false",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Program:
+    name: str
+    home: Path  # The table's folder.
+    source: str
+    build: str
+    executable: str
+    run: str
+    unpack: list[str] = dataclasses.field(default_factory=list)
+    build_files: list[str] = dataclasses.field(default_factory=list)
+    needs: list[str] = dataclasses.field(default_factory=list)
+    compile_sample: list[str] = dataclasses.field(default_factory=list)
+    setup: str = ""
+    stdin: str = ""
+    client: str = ""
+    output: str = ""
+    ignore: str = ""
+    quick: bool = False
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    names = sorted(known)
+    close = difflib.get_close_matches(word, names, n=1)
+    return f"did you mean '{close[0]}'?" if close else f"known: {', '.join(names)}"
+
+
+def _check_entry(where: str, entry: object) -> None:
+    if not isinstance(entry, dict):
+        raise BenchmarkError(f"{where} must be a table")
+    fields = {field.name: field for field in dataclasses.fields(Program)[2:]}
+    for key, value in entry.items():
+        if key not in fields:
+            raise BenchmarkError(
+                f"{where} has an unknown key '{key}'; {suggestion(key, fields)}"
+            )
+        kind = typing.get_origin(fields[key].type) or fields[key].type
+        items = value if isinstance(value, list) else []
+        if type(value) is not kind or not all(isinstance(i, str) for i in items):
+            raise BenchmarkError(f"{where}: '{key}' must be {_KINDS[kind]}")
+    for key, field in fields.items():
+        if field.default is field.default_factory and key not in entry:
+            raise BenchmarkError(f"{where} lacks the key '{key}'")
+    try:
+        re.compile(entry.get("ignore", ""))
+    except re.error as error:
+        raise BenchmarkError(f"{where}: 'ignore' is malformed: {error}") from error
+
+
+def load_suite(path: Path) -> list[Program]:
+    try:
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise BenchmarkError(f"{path}: {error}") from error
+    for name, entry in entries.items():
+        if not re.fullmatch(r"\w[\w.+-]*", name):
+            raise BenchmarkError(f"{path}: '{name}' cannot name a program")
+        _check_entry(f"{path}: [{name}]", entry)
+    home = path.resolve().parent
+    return [Program(name, home, **entry) for name, entry in entries.items()]
+
+
+def select(suite: Sequence[Program], names: Sequence[str]) -> list[Program]:
+    known = {program.name: program for program in suite}
+    for name in names:
+        if name not in known:
+            raise BenchmarkError(f"unknown program '{name}'; {suggestion(name, known)}")
+    return [known[name] for name in dict.fromkeys(names)]

@@ -1,0 +1,88 @@
+"""Writes a comparison as Markdown, aligned so that it also reads in a terminal."""
+
+import statistics
+from collections.abc import Sequence
+
+from .estimates import Estimate
+from .flagsets import CONTROL
+from .results import METRICS, Results, Summary
+
+_BASELINE_UNITS = {
+    "time": (1, "{:.3f} s"),
+    "memory": (2**20, "{:.1f} MiB"),
+    "code": (2**10, "{:.0f} KiB"),
+    "code_with_runtime": (2**10, "{:.0f} KiB"),
+    "compile": (1, "{:.2f} s"),
+}
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(
+        "| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells
+    )
+
+
+def _cell(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "n/a"
+    if estimate.interval is None:
+        return f"{estimate.value:.3f}"
+    low, high = estimate.interval
+    return f"{estimate.value:.3f} ({low:.3f}-{high:.3f})"
+
+
+def metric_table(results: Results, metric: str, by_set: dict[str, Summary]) -> str:
+    unit, form = _BASELINE_UNITS[metric]
+    plain = results.columns[0].name
+    rows = [["Program", plain, *by_set]]
+    for program, readings in results.samples[metric].items():
+        typical = form.format(statistics.median(readings[plain]) / unit)
+        cells = [_cell(summary.programs.get(program)) for summary in by_set.values()]
+        rows.append([program, typical, *cells])
+    rows.append(["Geometric mean", "", *(_cell(s.geomean) for s in by_set.values())])
+    return markdown_table(rows)
+
+
+def overview_table(summaries: dict[str, dict[str, Summary]]) -> str:
+    rows = [["Flag set", *(METRICS[metric] for metric in summaries), "Slowest program"]]
+    for name, time in summaries["time"].items():
+        means = [s[name].geomean if name in s else None for s in summaries.values()]
+        worst, estimate = max(time.programs.items(), key=lambda item: item[1].value)
+        rows.append([name, *map(_cell, means), f"{worst} {estimate.value:.3f}"])
+    return markdown_table(rows)
+
+
+def verdict(time: dict[str, Summary]) -> str:
+    """Says whether the run times can be trusted."""
+    if CONTROL not in time:
+        return "There is no control, so drift between the runs is not accounted for."
+    control = time[CONTROL].geomean
+    if control.interval is None:
+        return (
+            "**Not a result:** it takes several rounds and layouts to get an interval."
+        )
+    if not control.includes(1):
+        return f"**Not a result:** the control is {_cell(control)}, which excludes 1."
+    return f"The control, a second plain build, is {_cell(control)}, which includes 1."
+
+
+def render_markdown(results: Results, summaries: dict[str, dict[str, Summary]]) -> str:
+    parts = [
+        "# Benchmark results",
+        "Figures are ratios to each flag set's baseline, with 95% intervals.",
+        overview_table(summaries),
+        verdict(summaries["time"]),
+    ]
+    for metric, by_set in summaries.items():
+        parts += [f"## {METRICS[metric]}", metric_table(results, metric, by_set)]
+    definitions = [[c.name, c.baseline, f"`{c.definition}`"] for c in results.columns]
+    facts = [*results.environment.items(), *results.versions.items()]
+    parts += [
+        "## Set-up",
+        markdown_table([["Flag set", "Baseline", "Definition"], *definitions]),
+        markdown_table([["Item", "Value"], *facts]),
+    ]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,140 @@
+//===- Addressing.cpp - Ways to address a shadow slot ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Times one recursive function with each form of save and check, for a range of
+// distances between a return address and its slot. It needs no plugin and no
+// runtime: the functions are assembly, on a stack whose shadow it maps itself.
+//
+// A name's number is how far short of 1 GiB the distance is. Slots that share
+// their low address bits with their own frames, as at 0, tend to be slow.
+//
+//===----------------------------------------------------------------------===//
+
+#include <benchmark/benchmark.h>
+
+#include <asm/hwcap2.h>
+#include <cstdint>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+// tree(Depth) calls itself twice at each level, with a frame of 48 bytes.
+asm(R"asm(
+.macro kernel name, address, slot
+  .p2align 6
+\name:
+  .ifnb \slot
+  \address
+  mov (%rsp), %r10
+  mov %r10, \slot
+  .endif
+  push %rbx
+  sub $32, %rsp
+  mov %rdi, (%rsp)
+  mov %rdi, %rax
+  test %rdi, %rdi
+  jz 1f
+  dec %rdi
+  call \name
+  mov %rax, %rbx
+  mov (%rsp), %rdi
+  dec %rdi
+  call \name
+  lea 1(%rax,%rbx), %rax
+1:add $32, %rsp
+  pop %rbx
+  .ifnb \slot
+  \address
+  mov \slot, %r11
+  cmp %r11, (%rsp)
+  jne 2f
+  .endif
+  ret
+2:ud2
+.endm
+
+.macro zero_index
+  xor %r11d, %r11d
+.endm
+.macro copy_pointer
+  mov %rsp, %r11
+.endm
+.macro fold_pointer
+  mov %rsp, %r11
+  bts $46, %r11
+.endm
+
+  .pushsection .text
+  kernel treeUnprotected
+  kernel treeFolded, fold_pointer, "%gs:(%r11)"
+  kernel treeCopied, copy_pointer, "%gs:(%r11)"
+  kernel treeIndexed, zero_index, "%gs:(%rsp,%r11)"
+  kernel treeSegment, , "%gs:(%rsp)"
+  kernel treeConstant0, , "-0x40000000(%rsp)"
+  kernel treeConstant64, , "-0x40000000+64(%rsp)"
+  kernel treeConstant2040, , "-0x40000000+2040(%rsp)"
+
+callOnStack:
+  push %rbp
+  mov %rsp, %rbp
+  mov %rdx, %rsp
+  call *%rsi
+  leave
+  ret
+  .popsection
+)asm");
+
+using Kernel = uint64_t(uint64_t Depth);
+extern "C" {
+Kernel treeUnprotected, treeFolded, treeCopied, treeIndexed, treeSegment,
+    treeConstant0, treeConstant64, treeConstant2040;
+uint64_t callOnStack(uint64_t Depth, Kernel *Function, char *StackTop);
+}
+
+constexpr uint64_t Distance = 1 << 30;
+constexpr uint64_t StackSize = 1 << 16;
+constexpr uint64_t FoldBit = uint64_t(1) << 46;
+constexpr uint64_t Depth = 10;
+
+/// Returns the top of a stack that has memory at Distance below it, or null.
+static char *mapStack() {
+  void *Start = mmap(nullptr, Distance + StackSize, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (Start == MAP_FAILED)
+    return nullptr;
+  return static_cast<char *>(Start) + Distance + StackSize;
+}
+
+static void sweep(benchmark::State &State, Kernel *Function) {
+  static char *const Top = mapStack();
+  if (!Top || !(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE)) {
+    State.SkipWithError("this needs 1 GiB of address space, and wrgsbase");
+    return;
+  }
+  uint64_t Base = State.range(0) - Distance;
+  if (Function == treeFolded)
+    Base -= ~reinterpret_cast<uint64_t>(Top) & FoldBit;
+  asm volatile("wrgsbase %0" : : "r"(Base));
+  constexpr uint64_t Calls = (uint64_t(2) << Depth) - 1;
+  while (State.KeepRunningBatch(Calls))
+    if (callOnStack(Depth, Function, Top) != Calls / 2)
+      State.SkipWithError("the kernel miscounted its calls");
+}
+
+static void offsets(benchmark::internal::Benchmark *Family) {
+  for (int Offset : {0, 8, 64, 256, 512, 1024, 1536, 2040, 2048, 2560, 3072,
+                     3584, 4032, 4096, 6144, 32768, 34816})
+    Family->Arg(Offset);
+}
+
+// Times are for one call. The folded form is the one that Backstop emits.
+BENCHMARK_CAPTURE(sweep, unprotected, treeUnprotected)->Arg(0);
+BENCHMARK_CAPTURE(sweep, gs_folded, treeFolded)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, gs_copy_of_rsp, treeCopied)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, gs_rsp_indexed, treeIndexed)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, gs_rsp, treeSegment)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, constant, treeConstant0)->Arg(0);
+BENCHMARK_CAPTURE(sweep, constant, treeConstant64)->Arg(64);
+BENCHMARK_CAPTURE(sweep, constant, treeConstant2040)->Arg(2040);
