@@ -29,6 +29,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_library(backstop-rt-objects OBJECT)
 target_link_libraries(backstop-rt-objects PRIVATE backstop-runtime-options)
+target_compile_definitions(backstop-rt-objects PRIVATE BACKSTOP_REDIRECT_BUILTINS)
 
 add_library(backstop-module STATIC)
 add_library(backstop-rt STATIC $<TARGET_OBJECTS:backstop-rt-objects>)
@@ -58,14 +59,4 @@ add_subdirectory(common)
 target_sources(backstop-module PRIVATE shadowstack/MismatchEntry.S)
 target_sources(backstop-rt-objects PRIVATE
   shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/shadowstack/CMakeLists.txt")
-  add_subdirectory(shadowstack)
-endif()
-
-foreach(library IN LISTS libraries)
-  get_target_property(sources ${library} SOURCES)
-  if(NOT sources)
-    file(CONFIGURE OUTPUT Empty.c CONTENT "")
-    target_sources(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/Empty.c")
-  endif()
-endforeach()
+add_subdirectory(shadowstack)

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#define BACKSTOP_DEFINES_BUILTINS
+#undef BACKSTOP_REDIRECT_BUILTINS
 #include "common/Base.h"
 
 extern "C" void *__backstop_internal_memcpy(void *To, const void *From,

@@ -24,8 +24,9 @@
   __attribute__((format(printf, Format, First)))
 
 // Compilers call these for large copies and initialisers even under
-// -fno-builtin.
-#ifndef BACKSTOP_DEFINES_BUILTINS
+// -fno-builtin. The replacements are hidden in libbackstop-rt, so the other
+// libraries must not mention them.
+#ifdef BACKSTOP_REDIRECT_BUILTINS
 asm(".set memcpy, __backstop_internal_memcpy\n"
     ".set memset, __backstop_internal_memset");
 #endif

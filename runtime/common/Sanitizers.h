@@ -17,6 +17,7 @@
 #ifndef BACKSTOP_COMMON_SANITIZERS_H
 #define BACKSTOP_COMMON_SANITIZERS_H
 
+// Even for the internal ones: gold makes a hidden weak reference non-null.
 #pragma GCC visibility push(default)
 extern "C" {
 __attribute__((weak)) void __sanitizer_on_print(const char *Text);
@@ -24,10 +25,7 @@ __attribute__((weak)) void __sanitizer_report_error_summary(const char *Text);
 // NOLINTNEXTLINE(readability-identifier-naming)
 __attribute__((weak)) int LLVMFuzzerRunDriver(...);
 }
-#pragma GCC visibility pop
 
-// Hidden, so that they cost no symbol look-up at start-up.
-#pragma GCC visibility push(hidden)
 namespace __sanitizer {
 // NOLINTBEGIN(readability-identifier-naming)
 __attribute__((weak)) void RawWrite(const char *Text);
