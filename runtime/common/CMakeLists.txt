@@ -8,6 +8,7 @@ target_sources(backstop-rt-objects PRIVATE
   Module.cpp
   OptionParser.cpp
   Output.cpp
+  Peek.cpp
   Print.cpp
   Report.cpp
   Sealed.cpp

@@ -55,7 +55,11 @@ private:
 
 } // namespace
 
-static bool isSeparator(char C) { return *findOrEnd(":, \t\r\n", C); }
+static bool isLineEnd(char C) { return C == '\n' || C == '\r'; }
+
+static bool isSeparator(char C) {
+  return C == ':' || C == ',' || C == ' ' || C == '\t' || isLineEnd(C);
+}
 
 void Parser::reject(const char *Reason) {
   fatal("bad-option",
@@ -122,8 +126,11 @@ void Parser::include(const char *Path, bool MayBeMissing) {
 }
 
 bool Parser::readItem(const char *&Cursor) {
-  while (isSeparator(*Cursor) || *Cursor == '#')
-    Cursor = *Cursor == '#' ? findOrEnd(Cursor, '\n') : Cursor + 1;
+  for (bool InComment = false; *Cursor; ++Cursor) {
+    InComment = (InComment || *Cursor == '#') && !isLineEnd(*Cursor);
+    if (!InComment && !isSeparator(*Cursor))
+      break;
+  }
   if (!*Cursor)
     return false;
 

@@ -16,23 +16,10 @@
 
 namespace backstop {
 
-/// The kernel reads a signal set before it rejects a meaningless operation.
-/// Unlike other probes, this needs no descriptor and passes most sandboxes.
-inline bool isReadable(uintptr_t Address) {
-  // The first word of the address space would be taken for "no set".
-  return sys(SYS_rt_sigprocmask, -1, alignDown(Address, sizeof(SignalSet)),
-             nullptr, sizeof(SignalSet)) == -EINVAL;
-}
+bool isReadable(uintptr_t Address);
 
 /// Reads at most a page.
-inline bool peekBytes(uintptr_t Address, void *To, size_t Size) {
-  uintptr_t Last = Address + Size - 1;
-  if (!isReadable(Address) ||
-      (Last / PageSize != Address / PageSize && !isReadable(Last)))
-    return false;
-  copyBytes(To, reinterpret_cast<const void *>(Address), Size);
-  return true;
-}
+bool peekBytes(uintptr_t Address, void *To, size_t Size);
 
 template <typename T> bool peek(uintptr_t Address, T &Value) {
   return peekBytes(Address, &Value, sizeof(T));

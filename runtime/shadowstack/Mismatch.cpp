@@ -17,11 +17,11 @@
 
 using namespace backstop;
 
-/// Reads %gs:(Slot | 2^46), which need not be mapped for a wild \p Slot.
+/// Reads %gs:(Slot / 2), which need not be mapped for a wild \p Slot.
 static uintptr_t readShadow(uintptr_t Slot) {
   uintptr_t Base = 0;
   sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
-  return Base ? peekOrZero(Base + (Slot | uintptr_t(1) << 46)) : 0;
+  return Base ? peekOrZero(Base + Slot / 2) : 0;
 }
 
 extern "C" void

@@ -1,0 +1,5 @@
+// A program without a violation.
+
+#include <stdio.h>
+
+int main(void) { return puts("main ran") < 0; }

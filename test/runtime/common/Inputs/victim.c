@@ -1,0 +1,8 @@
+// The smallest program with a violation.
+
+#include "hijack.h"
+
+int main(void) {
+  hijack();
+  return 0;
+}
