@@ -12,16 +12,18 @@ from dataclasses import dataclass
 CONVENTIONS = ["preserve_most", "preserve_all", "preserve_none", "ms_abi", "regcall"]
 
 # The statements of each style of function, as weights.
-COMPUTE = {"assign": 4, "global": 1, "branch": 3, "loop": 1, "switch": 1, "return": 2}
-STORE = {**COMPUTE, "store": 4, "clobber": 1, "goto": 1}
+COMPUTE = {"assign": 2, "global": 1, "branch": 3, "loop": 1, "switch": 0.5, "return": 1}
+STORE = {**COMPUTE, "store": 6, "goto": 1, "escape": 0.5}
 STYLES = {
     "pure": COMPUTE,
     "leaf": STORE,
-    "fast_path": {**STORE, "cold_call": 4, "tail_call": 1, "escape": 1},
+    "fast_path": {**STORE, "cold_call": 4, "tail_call": 1},
     # It has no store of its own that would earn it a check.
-    "only_calls": {**COMPUTE, "call": 4, "tail_call": 1},
-    "mixed": {**STORE, "call": 3, "tail_call": 2, "alloca": 1, "escape": 1},
+    "only_calls": {**COMPUTE, "call": 5, "tail_call": 1},
+    "mixed": {**STORE, "call": 3, "tail_call": 2, "alloca": 1, "clobber": 1},
 }
+FIRST_STYLES = ["pure", "leaf", "leaf", "leaf"]
+LATER_STYLES = ["leaf", "fast_path", "fast_path", "fast_path", "only_calls", "mixed"]
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,12 @@ class BodyWriter:
 
     def write(self) -> list[str]:
         # Values that live to the end, up to more than there are registers.
-        for i in range(self.rng.choice([0, 0, 1, 3, 6, 9, 14])):
+        for i in range(self.rng.choice([0, 0, 0, 0, 0, 1, 2, 6, 14])):
             self.lines.append(f"Word V{i} = Anywhere[{i}] + {self.expression()};")
             self.values.append(f"V{i}")
         if self.has_array:
             self.lines.append("volatile Word Local[4] = {1, 2, 3, 4};")
-        for _ in range(self.rng.randint(1, 5)):
+        for _ in range(self.rng.randint(2, 5)):
             self.statement(depth=0)
         result = "Local[1]" if self.has_array else "0"
         for value in self.values:
@@ -117,7 +119,8 @@ class BodyWriter:
             self.lines.append("}")
 
     def call_statement(self, kind: str) -> str:
-        callee = self.rng.choice(self.callees)
+        # The earliest functions are leaves, which a caller can see into.
+        callee = self.rng.choice(self.rng.choice([self.callees, self.callees[:4]]))
         if kind == "call":
             return f"{self.value()} += {self.call(callee)};"
         if kind == "cold_call":
@@ -157,10 +160,10 @@ class BodyWriter:
 def define(
     rng: random.Random, index: int, earlier: list[Function]
 ) -> tuple[Function, str]:
-    style = rng.choice(list(STYLES) if index > 3 else ["pure", "leaf", "leaf"])
+    style = rng.choice(LATER_STYLES if index > 3 else FIRST_STYLES)
     me = Function(
         name=f"f{index}",
-        arity=rng.choice([1, 2, 2, 2, 5, 5, 8, 11]),
+        arity=rng.choice([1, 1, 1, 1, 2, 2, 2, 5, 8, 11]),
         convention=rng.choice(CONVENTIONS) if rng.random() < 0.15 else "",
         opaque=rng.random() < 0.3,
     )

@@ -17,16 +17,21 @@ extern const Word NumFunctions;
 
 static Word Memory[16];
 static Word *volatile Anywhere = Memory;
+static volatile long Wild;
 static jmp_buf Escape;
 
 // One store, which stays in bounds unless it is the armed attack point.
 #define STORE(Array, Index, Value, Slot)                                       \
   do {                                                                         \
     volatile Word *Base = (Array);                                             \
-    long Hit = IS_ARMED();                                                     \
-    long Wild = ((long)(Slot) - (long)Base) / 8;                               \
-    Base[Hit ? unknown(Wild) : (long)(Index)] =                                \
-        Hit ? (Word)hijacked : (Value);                                        \
+    long Offset = (long)(Index);                                               \
+    Word Stored = (Value);                                                     \
+    if (IS_ARMED()) {                                                          \
+      Wild = ((long)(Slot) - (long)Base) / 8;                                  \
+      Offset = Wild;                                                           \
+      Stored = (Word)hijacked;                                                 \
+    }                                                                          \
+    Base[Offset] = Stored;                                                     \
   } while (0)
 
 #define CLOBBER(Register)                                                      \

@@ -1,0 +1,43 @@
+// Two return addresses can be as little as eight bytes apart, where the stack is
+// not kept aligned. Their shadow slots must not overlap.
+//
+// RUN: %compare %s -O2 -mno-red-zone | FileCheck %s
+// RUN: %compare %s -O2 -mno-red-zone -mstack-alignment=8 | FileCheck %s
+
+#include "Inputs/attack.h"
+
+static long Calls;
+static void countCall(void) { ++Calls; }
+static void (*volatile Opaque)(void) = countCall;
+
+SUBJECT static void inner(void) {
+  Opaque();
+  ATTACK();
+}
+
+static void (*volatile Inner)(void) = inner;
+
+// With 8-byte alignment, this needs no frame.
+SUBJECT static void outer(void) {
+  Inner();
+  ATTACK();
+}
+
+// The compiler sees no call here, so it makes no frame in any case.
+SUBJECT static void callsFromAssembly(void) {
+  void (*Target)(void) = Inner;
+  __asm__ volatile("call *%0"
+                   : "+a"(Target)
+                   :
+                   : "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc",
+                     "memory");
+  ATTACK();
+}
+
+int main(void) {
+  outer();
+  callsFromAssembly();
+  // Unlike printf, this does not mind how the stack is aligned.
+  return Calls != 2 || write(STDOUT_FILENO, "returned\n", 9) != 9;
+  // CHECK: returned
+}
