@@ -69,7 +69,8 @@ place_link(bin/backstop-clang-scan-deps backstop-clang)
 place_link(libexec/backstop/clang-scan-deps-${LLVM_VERSION_MAJOR}
            ../../bin/backstop-clang)
 foreach(tool llvm-ar llvm-ranlib)
-  place_link(bin/backstop-${tool} "${LLVM_TOOLS_BINARY_DIR}/${tool}")
-  place_link(libexec/backstop/${tool}-${LLVM_VERSION_MAJOR}
-             "${LLVM_TOOLS_BINARY_DIR}/${tool}")
+  foreach(path bin/backstop-${tool} libexec/backstop/${tool}
+               libexec/backstop/${tool}-${LLVM_VERSION_MAJOR})
+    place_link(${path} "${LLVM_TOOLS_BINARY_DIR}/${tool}")
+  endforeach()
 endforeach()
