@@ -26,7 +26,7 @@ static void addMachinePasses(TargetMachine &, PassManagerBase &,
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
   Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
-  Config->insertPass(&StackFrameLayoutAnalysisPassID, &RecordWriterID);
+  Config->insertPass(&UnpackMachineBundlesID, &RecordWriterID);
 }
 
 static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);

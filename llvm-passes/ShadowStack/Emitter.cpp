@@ -18,9 +18,7 @@ using namespace backstop::shadowstack;
 using x86::Address;
 using x86::Builder;
 
-/// Setting this bit folds an address into the half that the shadow mirrors.
-static constexpr unsigned FoldBit = 46;
-
+static constexpr char EnterEarly[] = "__backstop_shadowstack_enter_early";
 static constexpr char EnterThread[] = "__backstop_shadowstack_enter_thread";
 static constexpr char ThreadPending[] = "__backstop_shadowstack_thread_pending";
 
@@ -46,6 +44,7 @@ public:
       B.load(parkingSlot(Index), Reg);
   }
 
+  bool mustPark() const { return !Free; }
   bool isParked(MCRegister Reg) const { return is_contained(Parked, Reg); }
 
 private:
@@ -80,8 +79,9 @@ private:
   void emitTransfer(const Transfer &T);
   void emitCheck(MachineInstr &Exit, Place Copy);
   void emitFailurePath(ArrayRef<CheckedExit> Exits, MCRegister Expected);
-  void loadShadow(Builder &B, Address ReturnSlot, MCRegister To);
-  void markRegistersRestored(MachineBasicBlock &MBB);
+  Address shadowSlot(Builder &B, Address ReturnSlot, MCRegister Reg);
+  void markRegistersRestored(MachineBasicBlock &MBB,
+                             MachineBasicBlock::iterator Where);
 
   const x86::ISA &X86;
   MachineFunction &MF;
@@ -99,9 +99,9 @@ private:
 void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
   MBB.addLiveIn(P.Keeper);
   const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
-  for (MachineInstr &MI : make_range(MBB.begin(), MBB.getFirstTerminator())) {
+  for (MachineInstr &MI : MBB) {
     for (MachineOperand &MO : MI.operands()) {
-      if (!MO.isRegMask())
+      if (!MO.isRegMask() || MI.isReturn())
         continue;
       uint32_t *Mask = MF.allocateRegMask();
       std::copy_n(MO.getRegMask(),
@@ -113,10 +113,11 @@ void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
   }
 }
 
-void Emitter::loadShadow(Builder &B, Address ReturnSlot, MCRegister To) {
-  B.loadAddress(ReturnSlot, To);
-  B.setBit(FoldBit, To);
-  B.load({To, 0, X86.GS}, To);
+/// Computes in \p Reg the shadow slot of the return address at \p ReturnSlot.
+Address Emitter::shadowSlot(Builder &B, Address ReturnSlot, MCRegister Reg) {
+  B.loadAddress(ReturnSlot, Reg);
+  B.shiftRight(1, Reg);
+  return {Reg, 0, X86.GS};
 }
 
 void Emitter::emitTransfer(const Transfer &T) {
@@ -135,7 +136,7 @@ void Emitter::emitTransfer(const Transfer &T) {
     if (T.From == Place::Stack)
       B.load(T.ReturnSlot, P.Keeper);
     else
-      loadShadow(B, T.ReturnSlot, P.Keeper);
+      B.load(shadowSlot(B, T.ReturnSlot, P.Keeper), P.Keeper);
     return;
   }
 
@@ -146,9 +147,7 @@ void Emitter::emitTransfer(const Transfer &T) {
     Value = Pool.take(B);
     B.load(T.ReturnSlot, Value);
   }
-  B.loadAddress(T.ReturnSlot, Slot);
-  B.setBit(FoldBit, Slot);
-  B.store(Value, {Slot, 0, X86.GS});
+  B.store(Value, shadowSlot(B, T.ReturnSlot, Slot));
   Pool.restore(B);
 }
 
@@ -163,8 +162,10 @@ void Emitter::emitCheck(MachineInstr &Exit, Place Copy) {
   ScratchPool Pool(X86, Usable & ~X86.operandsOf(Exit));
   MCRegister Expected = P.Keeper;
   if (Copy == Place::Shadow) {
+    if (Pool.mustPark())
+      markRegistersRestored(Check, Exit);
     Expected = Pool.take(Before);
-    loadShadow(Before, ReturnSlot, Expected);
+    Before.load(shadowSlot(Before, ReturnSlot, Expected), Expected);
   }
   Before.compare(Expected, ReturnSlot);
 
@@ -178,11 +179,12 @@ void Emitter::emitCheck(MachineInstr &Exit, Place Copy) {
 }
 
 /// Epilogues leave the unwind table pointing at the popped copies of the saved
-/// registers, and a call from there would overwrite those.
-void Emitter::markRegistersRestored(MachineBasicBlock &MBB) {
+/// registers, which a call or a spill from there overwrites.
+void Emitter::markRegistersRestored(MachineBasicBlock &MBB,
+                                    MachineBasicBlock::iterator Where) {
   if (!MF.needsFrameMoves())
     return;
-  CFIInstBuilder CFI(MBB, MBB.end(), MachineInstr::NoFlags);
+  CFIInstBuilder CFI(MBB, Where, MachineInstr::NoFlags);
   if (MF.getSubtarget().getFrameLowering()->hasFP(MF))
     CFI.buildRestore(X86.RBP);
   for (const CalleeSavedInfo &Saved : MF.getFrameInfo().getCalleeSavedInfo())
@@ -217,7 +219,7 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
     return;
   }
 
-  markRegistersRestored(Failure);
+  markRegistersRestored(Failure, Failure.end());
   bool Recover = OnMismatch == Response::Recover;
   StringRef Register = MF.getSubtarget().getRegisterInfo()->getName(Expected);
   B.callPreserving((Twine("__backstop_shadowstack_") +
@@ -240,8 +242,8 @@ void Emitter::run() {
     Place Copy = P.of(MBB);
     if (Copy == Place::Register)
       keepRegisterAlive(MBB);
-    for (MachineInstr &MI : MBB.terminators())
-      if (MI.isReturn() && Copy != Place::Stack)
+    if (Copy != Place::Stack)
+      for (MachineInstr &MI : exitsOf(MBB))
         Exits.emplace_back(&MI, Copy);
   }
 
@@ -251,7 +253,7 @@ void Emitter::run() {
     emitTransfer(T);
 
   for (auto [Exit, Copy] : Exits) {
-    if (Exit->getOpcode() == X86.TAILJMPd64_CC) {
+    if (isConditionalTailCall(X86, *Exit)) {
       Exit = &expandConditionalTailCall(X86, *Exit);
       if (Copy == Place::Register)
         Exit->getParent()->addLiveIn(P.Keeper);
@@ -304,4 +306,11 @@ void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {
   Builder SetUp(X86, Slow, Slow.end());
   SetUp.callPreserving(EnterThread);
   SetUp.jump(Body);
+}
+
+void shadowstack::emitEarlyEntry(const x86::ISA &X86, MachineFunction &MF) {
+  MachineBasicBlock &Entry = MF.front();
+  Builder(X86, Entry, firstInsertionPoint(X86, Entry), {},
+          MachineInstr::FrameSetup)
+      .callPreserving(EnterEarly);
 }

@@ -24,6 +24,10 @@ void emitPlan(const x86::ISA &X86, llvm::MachineFunction &MF, const Plan &P,
 /// everything that emitPlan() added.
 void emitThreadCheck(const x86::ISA &X86, llvm::MachineFunction &MF);
 
+/// Has \p MF make sure of a shadow although it runs before the runtime starts.
+/// Goes before everything else.
+void emitEarlyEntry(const x86::ISA &X86, llvm::MachineFunction &MF);
+
 } // namespace backstop::shadowstack
 
 #endif // BACKSTOP_SHADOWSTACK_EMITTER_H

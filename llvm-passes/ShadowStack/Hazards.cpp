@@ -23,12 +23,6 @@ const Function *shadowstack::directCallee(const MachineInstr &MI) {
   return dyn_cast<Function>(MI.getOperand(0).getGlobal());
 }
 
-bool shadowstack::hasExit(const MachineBasicBlock &MBB) {
-  // A conditional tail call need not be the last instruction.
-  return any_of(MBB.terminators(),
-                [](const MachineInstr &MI) { return MI.isReturn(); });
-}
-
 BlockSet shadowstack::reach(const MachineFunction &MF, BlockSet Seeds,
                             Direction Way, const BlockSet &Within) {
   Seeds &= Within;
@@ -154,8 +148,8 @@ Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
     Whole.add(Blocks[Number]);
     if (Recurses)
       Recursing.push_back(Number);
-    for (const MachineInstr &MI : MBB.terminators())
-      if (MI.isReturn() && (MI.isCall() || x86::ISA::isPseudo(MI)))
+    for (const MachineInstr &MI : exitsOf(MBB))
+      if (MI.isCall() || x86::ISA::isPseudo(MI))
         Whole.add(Scan.ofCallee(MI));
   }
 

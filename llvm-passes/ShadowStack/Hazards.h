@@ -45,8 +45,16 @@ using Summaries = llvm::DenseMap<const llvm::Function *, Effects>;
 /// The function that \p MI calls or tail-calls directly, if any.
 const llvm::Function *directCallee(const llvm::MachineInstr &MI);
 
-/// Whether \p MBB has a return or a tail call.
-bool hasExit(const llvm::MachineBasicBlock &MBB);
+/// The returns and tail calls in \p MBB. A conditional tail call need not be
+/// the last instruction, and XRay's is not even a terminator.
+template <typename Block> auto exitsOf(Block &MBB) {
+  return llvm::make_filter_range(
+      MBB, [](const llvm::MachineInstr &MI) { return MI.isReturn(); });
+}
+
+inline bool hasExit(const llvm::MachineBasicBlock &MBB) {
+  return !exitsOf(MBB).empty();
+}
 
 /// A set of blocks, by number.
 using BlockSet = llvm::BitVector;

@@ -14,6 +14,7 @@
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -52,13 +53,15 @@ private:
   /// In library code, the functions that only protected ones call and that may
   /// use the shadow. They leave the thread check to their callers.
   SmallPtrSet<const GlobalValue *, 16> Sheltered;
+  /// These run while the program is still being relocated.
+  SmallPtrSet<const Function *, 4> Resolvers;
 };
 
 } // namespace
 
 /// Has the runtime start before \p M's other constructors. The reference also
 /// makes a link without the runtime fail, instead of yielding a program that
-/// compares each return address with itself.
+/// has no shadow.
 static void addRuntimeConstructor(Module &M) {
   StringRef Symbol = isLibraryCode(M)
                          ? "__backstop_shadowstack_init_v1"
@@ -94,6 +97,10 @@ bool ShadowStackPass::doInitialization(Module &M) {
   if (!Requested)
     return Changed;
 
+  Resolvers.clear();
+  for (const GlobalIFunc &Indirect : M.ifuncs())
+    Resolvers.insert(Indirect.getResolverFunction());
+
   if (any_of(M, [](const Function &F) {
         return !F.isDeclaration() && !reasonToSkip(F);
       }))
@@ -128,6 +135,9 @@ static StringRef findObstacle(const MachineFunction &MF) {
   if (Target.getArch() != Triple::x86_64 || Target.isX32() ||
       !Target.isOSLinux())
     return "the target is not x86-64 Linux";
+  // Two return addresses would then share part of a shadow slot.
+  if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))
+    return "its stack is aligned to less than 16 bytes";
   if (MF.shouldSplitStack())
     return "-fsplit-stack moves its frame to another stack";
   if (movesReturnAddress(MF))
@@ -189,7 +199,8 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
       NeedsShadow && isLibraryCode(*F.getParent()) && !Sheltered.contains(&F);
   if (!NeedsShadow)
     Sheltered.erase(&F);
-  if (!P.uses(Place::Shadow) && !ChecksThread && isFinal(MF))
+  if (!P.uses(Place::Shadow) && !ChecksThread && isFinal(MF) &&
+      !Resolvers.contains(&F))
     Callees[&F] = Summary;
 
   report(MF, outcomeOf(MF, P),
@@ -204,10 +215,14 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
   if (!Requested)
     return false;
   const Function &F = MF.getFunction();
-  if (std::optional<Outcome> Why = reasonToSkip(F)) {
-    report(MF, *Why, /*Flags=*/0);
+  std::optional<Outcome> Skipped = reasonToSkip(F);
+  if (Skipped)
+    report(MF, *Skipped, /*Flags=*/0);
+  // An excluded resolver can still call protected functions.
+  bool RunsEarly = Resolvers.contains(&F) && Skipped != Outcome::Naked;
+  if (Skipped && !RunsEarly)
     return false;
-  }
+
   if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty()) {
     F.getContext().diagnose(
         DiagnosticInfoUnsupported(F,
@@ -219,7 +234,10 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
 
   if (!Instructions)
     Instructions.emplace(MF.getSubtarget());
-  protect(*Instructions, MF);
+  if (!Skipped)
+    protect(*Instructions, MF);
+  if (RunsEarly)
+    emitEarlyEntry(*Instructions, MF);
   return true;
 }
 

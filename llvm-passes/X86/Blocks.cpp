@@ -53,7 +53,8 @@ bool x86::canSplitEdge(const ISA &X86, const MachineBasicBlock &From,
                        const MachineBasicBlock &To) {
   return !To.isEHPad() && !To.isInlineAsmBrIndirectTarget() &&
          all_of(From.terminators(), [&](const MachineInstr &MI) {
-           return MI.getOpcode() == X86.JCC_1 || MI.getOpcode() == X86.JMP_1;
+           return is_contained({X86.JCC_1, X86.JMP_1, X86.TAILJMPd64_CC},
+                               MI.getOpcode());
          });
 }
 
@@ -62,37 +63,74 @@ static bool fallsThrough(const MachineBasicBlock &MBB) {
   return Last == MBB.end() || !Last->isBarrier();
 }
 
+/// The unconditional jump to \p To that ends \p MBB, if there is one.
+static MachineInstr *findJump(const ISA &X86, MachineBasicBlock &MBB,
+                              const MachineBasicBlock &To) {
+  auto Last = MBB.getLastNonDebugInstr();
+  return Last != MBB.end() && Last->getOpcode() == X86.JMP_1 &&
+                 Last->getOperand(0).getMBB() == &To
+             ? &*Last
+             : nullptr;
+}
+
+/// The block to put a new one behind, so that as few jumps as possible lead
+/// from \p From through it to \p To.
+static MachineBasicBlock &findPlace(const ISA &X86,
+                                    ArrayRef<MachineBasicBlock *> From,
+                                    MachineBasicBlock &To) {
+  MachineBasicBlock &Previous = *To.getPrevNode();
+  if (is_contained(From, &Previous) || !Previous.isSuccessor(&To) ||
+      !fallsThrough(Previous))
+    return Previous;
+  for (MachineBasicBlock *Pred : From)
+    if (findJump(X86, *Pred, To))
+      return *Pred;
+  return To.getParent()->back();
+}
+
 MachineBasicBlock &x86::splitEdges(const ISA &X86,
                                    ArrayRef<MachineBasicBlock *> From,
                                    MachineBasicBlock &To) {
-  // Right before the target the new block needs no jump, but it can go there
-  // only if no other edge falls into the target.
-  MachineBasicBlock &Previous = *To.getPrevNode();
-  bool Inline = is_contained(From, &Previous) || !Previous.isSuccessor(&To) ||
-                !fallsThrough(Previous);
-  MachineBasicBlock &New =
-      createBlockAfter(Inline ? Previous : To.getParent()->back());
+  MachineBasicBlock &Previous = findPlace(X86, From, To);
+  MachineBasicBlock &New = createBlockAfter(Previous);
   for (MachineBasicBlock *Pred : From)
     Pred->ReplaceUsesOfBlockWith(&To, &New);
+  if (MachineInstr *Jump = findJump(X86, Previous, New))
+    Jump->eraseFromParent();
+
   for (const auto &LiveIn : To.liveins())
     New.addLiveIn(LiveIn);
-  if (Inline)
+  if (New.isLayoutSuccessor(&To))
     New.addSuccessor(&To, BranchProbability::getOne());
   else
     Builder(X86, New, New.end()).jump(To);
   return New;
 }
 
+/// XRay wraps a tail call in a pseudo, whose first operand is the real opcode.
+static bool isWrapped(const MachineInstr &MI) {
+  return MI.getOpcode() == TargetOpcode::PATCHABLE_TAIL_CALL;
+}
+
+bool x86::isConditionalTailCall(const ISA &X86, const MachineInstr &MI) {
+  return (isWrapped(MI) ? MI.getOperand(0).getImm() : MI.getOpcode()) ==
+         X86.TAILJMPd64_CC;
+}
+
 MachineInstr &x86::expandConditionalTailCall(const ISA &X86, MachineInstr &MI) {
   MachineBasicBlock &MBB = *MI.getParent();
   MachineFunction &MF = *MBB.getParent();
   MachineBasicBlock &Taken = createBlockAfter(MF.back());
+  unsigned Callee = isWrapped(MI) ? 1 : 0;
+  unsigned Condition = Callee + 1;
 
-  auto Call = Builder(X86, Taken, Taken.end(), MI.getDebugLoc())
-                  .build(X86.TAILJMPd64)
-                  .add(MI.getOperand(0));
+  Builder B(X86, Taken, Taken.end(), MI.getDebugLoc());
+  MachineInstrBuilder Call =
+      isWrapped(MI) ? B.build(MI.getOpcode()).addImm(X86.TAILJMPd64)
+                    : B.build(X86.TAILJMPd64);
+  Call.add(MI.getOperand(Callee));
   // The definitions only kept registers alive on the other path.
-  for (const MachineOperand &MO : drop_begin(MI.operands(), 2))
+  for (const MachineOperand &MO : drop_begin(MI.operands(), Condition + 1))
     if (MO.isRegMask() ||
         (MO.isReg() && MO.isUse() && MO.getReg() != X86.EFLAGS))
       Call.add(MO);
@@ -101,7 +139,7 @@ MachineInstr &x86::expandConditionalTailCall(const ISA &X86, MachineInstr &MI) {
   computeLiveIns(Taken);
 
   Builder(X86, MBB, MI, MI.getDebugLoc())
-      .jumpIf(MI.getOperand(1).getImm(), Taken);
+      .jumpIf(MI.getOperand(Condition).getImm(), Taken);
   MI.eraseFromParent();
   return *Call;
 }

@@ -39,6 +39,8 @@ llvm::MachineBasicBlock &
 splitEdges(const ISA &X86, llvm::ArrayRef<llvm::MachineBasicBlock *> From,
            llvm::MachineBasicBlock &To);
 
+bool isConditionalTailCall(const ISA &X86, const llvm::MachineInstr &MI);
+
 /// Turns the conditional tail call \p MI into a branch to a block of its own,
 /// where the flags are dead. Returns the tail call in that block.
 llvm::MachineInstr &expandConditionalTailCall(const ISA &X86,

@@ -50,8 +50,8 @@ void Builder::loadThreadOffset(const char *Symbol, MCRegister To) {
       .addReg(0);
 }
 
-void Builder::setBit(unsigned Bit, MCRegister In) {
-  build(X86.BTS64ri8).addDef(In).addReg(In).addImm(Bit);
+void Builder::shiftRight(unsigned Bits, MCRegister Reg) {
+  build(X86.SHR64ri).addDef(Reg).addReg(Reg).addImm(Bits);
 }
 
 void Builder::clear(MCRegister Reg) {

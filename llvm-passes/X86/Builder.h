@@ -42,7 +42,7 @@ public:
   void loadThreadOffset(const char *Symbol, llvm::MCRegister To);
 
   // These overwrite the flags.
-  void setBit(unsigned Bit, llvm::MCRegister In);
+  void shiftRight(unsigned Bits, llvm::MCRegister Reg);
   void clear(llvm::MCRegister Reg);
   void compare(llvm::MCRegister Reg, Address With);
   void testByte(uint8_t Mask, Address Of);

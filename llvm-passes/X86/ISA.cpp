@@ -10,6 +10,7 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -122,6 +123,10 @@ RegSet ISA::liveInto(const MachineBasicBlock &MBB) const {
 
 RegSet ISA::usableIn(const MachineFunction &MF) const {
   const MachineRegisterInfo &MRI = MF.getRegInfo();
+  // LLVM leaves the argument registers out of this list; assembly callers do
+  // not.
+  if (MF.getFunction().hasFnAttribute("no_caller_saved_registers"))
+    return 0;
   RegSet Set = AllScratch;
   for (const MCPhysReg *Saved = MRI.getCalleeSavedRegs(); *Saved; ++Saved)
     Set &= ~setOf(*Saved);

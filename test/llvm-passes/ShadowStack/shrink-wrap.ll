@@ -1,0 +1,108 @@
+; Only the paths that run unknown code use the shadow.
+; RUN: %llc -backstop-shadowstack=abort < %s | FileCheck %s
+
+target triple = "x86_64-unknown-linux-gnu"
+
+declare dso_local i32 @opaque()
+declare i32 @__gxx_personality_v0(...)
+
+; CHECK-LABEL: early_return:
+; CHECK-NOT:    %rsp
+; CHECK:        jne [[SLOW:.LBB[0-9_]+]]
+; CHECK-NOT:    %rsp
+; CHECK:        retq
+; CHECK:      [[SLOW]]:
+; CHECK:        movq %r10, %gs:(%r11)
+; CHECK:        callq opaque
+; CHECK:        movq %gs:(%r11), %r11
+define i32 @early_return(i1 zeroext %slow) nounwind {
+  br i1 %slow, label %call, label %fast, !prof !0
+fast:
+  ret i32 0
+call:
+  %a = call i32 @opaque()
+  %b = add i32 %a, 1
+  ret i32 %b
+}
+
+; The register is saved before the call and reloaded after it.
+; CHECK-LABEL: rejoins:
+; CHECK:        movq (%rsp), %r11
+; CHECK-NOT:    %gs
+; CHECK:        cmpq %r11, (%rsp)
+; CHECK:        movq %rsp, %r10
+; CHECK-NEXT:   shrq %r10
+; CHECK-NEXT:   movq %r11, %gs:(%r10)
+; CHECK:        callq opaque
+; CHECK:        movq %rsp, %r11
+; CHECK-NEXT:   shrq %r11
+; CHECK-NEXT:   movq %gs:(%r11), %r11
+; CHECK-NEXT:   jmp
+define void @rejoins(ptr %p, i1 zeroext %slow) nounwind {
+  store volatile i32 0, ptr %p
+  br i1 %slow, label %call, label %join, !prof !0
+call:
+  call i32 @opaque()
+  br label %join
+join:
+  store volatile i32 1, ptr %p
+  store volatile i32 2, ptr %p
+  store volatile i32 3, ptr %p
+  ret void
+}
+
+; A call in a loop is saved for once, outside the loop.
+; CHECK-LABEL: call_in_loop:
+; CHECK:        movq {{%r[0-9]+}}, %gs:
+; CHECK:        Loop
+; CHECK-NOT:    movq {{%r[0-9]+}}, %gs:
+; CHECK:      .Lfunc_end
+define void @call_in_loop(ptr %p) nounwind {
+entry:
+  br label %loop
+loop:
+  %v = load volatile i32, ptr %p
+  %slow = icmp eq i32 %v, 7
+  br i1 %slow, label %call, label %next, !prof !0
+call:
+  call i32 @opaque()
+  br label %next
+next:
+  %again = load volatile i1, ptr %p
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; A call that cannot return still needs a save if it can throw to a handler.
+; CHECK-LABEL: throws_to_itself:
+; CHECK:        movq %r10, %gs:(%r11)
+; CHECK:        callq opaque
+; CHECK:        movq %gs:(%r11), %r11
+define void @throws_to_itself() personality ptr @__gxx_personality_v0 {
+  invoke i32 @opaque() to label %never unwind label %caught
+never:
+  unreachable
+caught:
+  landingpad { ptr, i32 } catch ptr null
+  ret void
+}
+
+; The callee is compiled first, and the caller avoids its register.
+; CHECK-LABEL: local_leaf:
+; CHECK:        movq (%rsp), %r11
+; CHECK-LABEL: calls_local_leaf:
+; CHECK:        movq (%rsp), %r10
+; CHECK-NOT:    %gs
+; CHECK:        cmpq %r10, (%rsp)
+define void @calls_local_leaf(ptr %p) nounwind {
+  call void @local_leaf(ptr %p)
+  ret void
+}
+
+define internal void @local_leaf(ptr %p) nounwind {
+  store i32 1, ptr %p
+  ret void
+}
+
+!0 = !{!"branch_weights", i32 1, i32 1000}
