@@ -92,14 +92,13 @@ const char *FramePrinter::describe(const Address &Entry, const char *Answer,
 
   // Zero stands for an unknown column or line. Without a line, the offset in
   // the module says more than the file does.
-  auto DropZero = [&] {
-    bool IsZero = Length > 2 && skipPrefix(Source + Length - 2, ":0");
-    Length -= IsZero ? 2 : 0;
-    return IsZero;
+  auto EndsInZero = [&] {
+    return Length > 2 && skipPrefix(Source + Length - 2, ":0");
   };
-  bool HasLine = !DropZero() || !DropZero();
+  if (EndsInZero())
+    Length -= 2;
   Module Owner;
-  if (HasLine && !skipPrefix(Source, "??")) {
+  if (!EndsInZero() && !skipPrefix(Source, "??")) {
     const char *Shown = stripPrefix(Source, Length);
     format(Location, LocationSize, "%.*s", int(Source + Length - Shown), Shown);
   } else if (Entry.Path && Owner.findCode(Entry.Pc)) {

@@ -55,6 +55,15 @@ static void readEnvironment(Settings &State, char **Envp) {
     State.SearchPath = State.keepString(Path, stringLength(Path));
 }
 
+/// A program that a privileged one starts may have its privileges without
+/// AT_SECURE, and must not obey the user's options either.
+static void blankOptions(char **Envp) {
+  static char Blank[] = "BACKSTOP_OPTIONS=";
+  for (; Envp && *Envp; ++Envp)
+    if (skipPrefix(*Envp, Blank))
+      *Envp = Blank;
+}
+
 void initCommon(char **Envp) {
   if (settings().Started)
     return;
@@ -74,8 +83,12 @@ void initCommon(char **Envp) {
     parseOptions(Memory.State.unseal(), Text ? Text : "",
                  "__backstop_default_options()");
   }
-  if (!State.Secure)
-    readEnvironment(State, Envp ? Envp : __environ);
+  if (!Envp)
+    Envp = __environ;
+  if (State.Secure)
+    blankOptions(Envp);
+  else
+    readEnvironment(State, Envp);
   Memory.State.seal();
   if (options().Help)
     printOptions();

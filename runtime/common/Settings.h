@@ -46,6 +46,7 @@ struct RuntimeMemory {
   /// Untouched until a report. The sealed pages below serve as its guard.
   char ReportStack[256 * 1024];
 };
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern RuntimeMemory Memory __attribute__((visibility("hidden")));
 
 inline const Settings &settings() { return *Memory.State; }

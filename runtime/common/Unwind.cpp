@@ -53,11 +53,14 @@ bool Unwinder::leaveSignalFrame() {
   gregset_t Registers;
   if (!peek(Current.Sp + offsetof(ucontext_t, uc_mcontext.gregs), Registers))
     return false;
-  Current = {uintptr_t(Registers[REG_RIP]), uintptr_t(Registers[REG_RSP]),
-             uintptr_t(Registers[REG_RBP])};
+  Frame Context = {uintptr_t(Registers[REG_RIP]), uintptr_t(Registers[REG_RSP]),
+                   uintptr_t(Registers[REG_RBP])};
+  // An overflow in a handler can run over the saved context too.
+  if (!isReadable(Context.Pc) && !isReadable(Context.Sp))
+    return stepWithoutRule();
+  Current = Context;
   Interrupted = true;
-  // An overflow in a handler runs over the saved context too.
-  return isReadable(Current.Pc) || isReadable(Current.Sp);
+  return true;
 }
 
 /// Moves to the caller if \p Slot yields a return address, from a call that

@@ -1,12 +1,11 @@
-/*===- backstop.h - Backstop's interface for programs ---------------*- C -*-===*
+/* backstop.h - Backstop's interface for programs
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
  * Opting a function out, default options and the violation handler. Valid as
  * C89 and C++. The functions exist only in programs linked with a Backstop
  * flag; the macro may be used in any.
- *
- *===----------------------------------------------------------------------===*/
+ */
 
 #ifndef BACKSTOP_BACKSTOP_H
 #define BACKSTOP_BACKSTOP_H
@@ -25,6 +24,7 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
 /* NOLINTBEGIN(readability-identifier-naming): a C interface. */
 
 /* Later versions add members at the end only; `size` says which are there. */
@@ -48,15 +48,15 @@ typedef int (*backstop_violation_handler)(const struct backstop_violation *);
 
 /* Installs the process's handler, or none for a null pointer, and returns the
  * previous one. Thread-safe. */
-__attribute__((__visibility__("default"))) backstop_violation_handler
-__backstop_set_violation_handler(backstop_violation_handler);
+backstop_violation_handler
+__backstop_set_violation_handler(backstop_violation_handler Handler);
 
 /* Define this to give options in the syntax of BACKSTOP_OPTIONS, which
  * overrides them. It runs before constructors, so just return a constant. */
-__attribute__((__visibility__("default"))) const char *
-__backstop_default_options(void);
+const char *__backstop_default_options(void);
 
 /* NOLINTEND(readability-identifier-naming) */
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -22,7 +22,7 @@ static int call(const char *Response, const char *Register) {
 int main(void) {
   static const char *const Registers[] = {"rax", "rcx", "rdx", "rsi", "rdi",
                                           "r8",  "r9",  "r10", "r11"};
-  setbuf(stdout, NULL);
+  setvbuf(stdout, NULL, _IONBF, 0);
   for (int I = 0; I < 9; ++I) {
     int Lost = call("recover", Registers[I]);
     if (!fork())

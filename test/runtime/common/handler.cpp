@@ -39,7 +39,7 @@ static const char *Mode;
 static const void *volatile Slot, *volatile Expected;
 
 __attribute__((noinline)) static void victim() {
-  Slot = const_cast<void **>(RETURN_SLOT());
+  Slot = (const void *)RETURN_SLOT();
   Expected = *RETURN_SLOT();
   OVERWRITE_RETURN_ADDRESS();
 }

@@ -23,7 +23,7 @@
 static volatile sig_atomic_t Signals;
 static void count(int Signal) { Signals += Signal != 0; }
 
-void __sanitizer_on_print(const char *Text) { errno = *Text; }
+void __sanitizer_on_print(const char *Text) { errno = Text ? EIO : 0; }
 
 static unsigned long openDescriptors(void) {
   unsigned long Set = 0;

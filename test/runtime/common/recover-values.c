@@ -69,7 +69,7 @@ VICTIM int tailCall(long A, long B, long C, long D, long E, long F, double G) {
 }
 
 int main(void) {
-  setbuf(stdout, NULL);
+  setvbuf(stdout, NULL, _IONBF, 0);
   // CHECK: ==CONTINUING
   // CHECK-NEXT: integers 11 22
   struct Pair Pair = integers();

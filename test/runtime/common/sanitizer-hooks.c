@@ -48,7 +48,7 @@ static void onDeath(void) {
 
 int main(int Argc, char **Argv) {
   const char *Mode = Argv[Argc - 1];
-  setbuf(stdout, NULL);
+  setvbuf(stdout, NULL, _IONBF, 0);
   if (!strcmp(Mode, "hooks")) {
     __sanitizer_set_death_callback(onDeath);
     __sanitizer_print_stack_trace();

@@ -12,8 +12,15 @@
 // ERRNO: ==ABORTING
 // ERRNO-NEXT: EXITED WITH 134
 
+// A setting that cannot be sealed is an error.
+// RUN: %run %t set errno | FileCheck %s --check-prefix=SEAL
+// SEAL: ERROR: Backstop: cannot-seal: mprotect of the runtime's settings failed: operation not permitted
+// SEAL-NEXT: HINT: allow mprotect
+// SEAL: EXITED WITH 134
+
 #include "hijack.h"
 
+#include <backstop/backstop.h>
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -39,6 +46,8 @@ int main(int Argc, char **Argv) {
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Filter))
     return 1;
+  if (Argc > 2)
+    __backstop_set_violation_handler(NULL);
   hijack();
   return 0;
 }

@@ -11,16 +11,17 @@
 // RUN: %{run} > out && chmod g-s program
 // RUN: FileCheck %s --input-file=out --implicit-check-not=fakeFunction
 
-// CONTROL: AT_SECURE is 0
+// CONTROL: AT_SECURE is 0, children get "abort_on_error=0:exitcode=20"
 // CONTROL: #0 {{.*}} in fakeFunction
 // CONTROL: EXITED WITH 20
-// CHECK: AT_SECURE is 1
+// CHECK: AT_SECURE is 1, children get ""
 // CHECK: the symbolizer did not run (external_symbolizer_path=my-symbolizer)
 // CHECK: KILLED BY SIGABRT
 
 #include "hijack.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 
 const char *__backstop_default_options(void) {
@@ -28,7 +29,8 @@ const char *__backstop_default_options(void) {
 }
 
 int main(void) {
-  fprintf(stderr, "AT_SECURE is %lu\n", getauxval(AT_SECURE));
+  fprintf(stderr, "AT_SECURE is %lu, children get \"%s\"\n",
+          getauxval(AT_SECURE), getenv("BACKSTOP_OPTIONS"));
   hijack();
   return 0;
 }

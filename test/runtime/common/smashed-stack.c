@@ -9,6 +9,12 @@
 // RUN: %clang_shadowstack -O2 -fno-omit-frame-pointer %{check}
 // RUN: %clang_shadowstack -O0 -DFILL=0 -static %{check}
 // RUN: %clang_shadowstack -Os -DFILL=0xff -fstack-clash-protection %{check}
+// Over the kernel's signal frame too.
+// RUN: %clang_shadowstack -O2 -DBEYOND=512 -g %s -o %t
+// RUN: %run %t | FileCheck %s --check-prefix=BEYOND
+// BEYOND: in onSignal
+// BEYOND: in main
+// BEYOND: KILLED BY SIGABRT
 
 #include <alloca.h>
 #include <signal.h>
@@ -17,6 +23,9 @@
 
 #ifndef FILL
 #define FILL 'A'
+#endif
+#ifndef BEYOND
+#define BEYOND 0
 #endif
 #define FRAME __attribute__((noinline, disable_tail_calls))
 
@@ -75,10 +84,11 @@ FRAME static void indirect(void) {
 }
 
 // The overflow ends here, having taken this frame's saved rbp.
-// CHECK-NEXT: in onSignal {{.*}}smashed-stack.c:[[#@LINE+4]]
+// CHECK-NEXT: in onSignal {{.*}}smashed-stack.c:[[#@LINE+5]]
 FRAME static void onSignal(int Signal) {
   (void)Signal;
-  Limit = (char *)__builtin_frame_address(0) + sizeof(void *);
+  // NOLINTNEXTLINE(bugprone-signal-handler)
+  Limit = (char *)__builtin_frame_address(0) + sizeof(void *) + BEYOND;
   indirect(); // NOLINT(bugprone-signal-handler)
 }
 

@@ -8,16 +8,14 @@
 
 #include <backstop/backstop.h>
 
-__attribute__((noinline, disable_tail_calls)) static void earlier(void) {
+#define FRAME __attribute__((noinline, disable_tail_calls))
+
+FRAME static void earlier(void) {
   pid_t (*volatile Callee)(void) = getpid;
   Callee();
 }
 
-BACKSTOP_NO_SHADOWSTACK
-    __attribute__((noinline, disable_tail_calls)) static void
-    unprotected(void) {
-  hijack();
-}
+FRAME BACKSTOP_NO_SHADOWSTACK static void unprotected(void) { hijack(); }
 
 // CHECK: #0 {{.*}} in hijack
 // CHECK-NEXT: #1 {{.*}} in unprotected
