@@ -13,6 +13,7 @@ add_library(BackstopPasses MODULE
   ShadowStack/Hazards.cpp
   ShadowStack/Outcome.cpp
   ShadowStack/Plan.cpp
+  ShadowStack/Prepare.cpp
   ShadowStack/Request.cpp
   ShadowStack/ShadowStackPass.cpp
   Support/CalleeOrder.cpp

@@ -7,7 +7,7 @@
 #include "ShadowStack/ShadowStackPass.h"
 #include "ShadowStack/Emitter.h"
 #include "ShadowStack/Outcome.h"
-#include "Support/CalleeOrder.h"
+#include "ShadowStack/Prepare.h"
 #include "Support/CodeGenGuard.h"
 #include "Support/FunctionRecords.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
@@ -16,11 +16,9 @@
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -59,28 +57,6 @@ private:
 
 } // namespace
 
-/// Has the runtime start before \p M's other constructors. The reference also
-/// makes a link without the runtime fail, instead of yielding a program that
-/// has no shadow.
-static void addRuntimeConstructor(Module &M) {
-  StringRef Symbol = isLibraryCode(M)
-                         ? "__backstop_shadowstack_init_v1"
-                         : "__backstop_shadowstack_init_executable_v1";
-  auto *Init = cast<Function>(
-      M.getOrInsertFunction(Symbol, Type::getVoidTy(M.getContext()))
-          .getCallee());
-  Init->setVisibility(GlobalValue::HiddenVisibility);
-
-  // Objects share one entry, through the group of this variable.
-  Type *Byte = Type::getInt8Ty(M.getContext());
-  auto *Key = new GlobalVariable(M, Byte, /*isConstant=*/true,
-                                 GlobalValue::LinkOnceODRLinkage,
-                                 ConstantInt::get(Byte, 0), Symbol + ".once");
-  Key->setVisibility(GlobalValue::HiddenVisibility);
-  Key->setComdat(M.getOrInsertComdat(Key->getName()));
-  appendToGlobalCtors(M, Init, /*Priority=*/1, Key);
-}
-
 static bool hasOnlyProtectedCallers(const Function &F) {
   return F.hasLocalLinkage() && all_of(F.uses(), [](const Use &U) {
            const auto *Call = dyn_cast<CallBase>(U.getUser());
@@ -97,15 +73,11 @@ bool ShadowStackPass::doInitialization(Module &M) {
   if (!Requested)
     return Changed;
 
+  prepareModule(M);
+
   Resolvers.clear();
   for (const GlobalIFunc &Indirect : M.ifuncs())
     Resolvers.insert(Indirect.getResolverFunction());
-
-  if (any_of(M, [](const Function &F) {
-        return !F.isDeclaration() && !reasonToSkip(F);
-      }))
-    addRuntimeConstructor(M);
-  orderCalleesFirst(M);
 
   Callees.clear();
   Sheltered.clear();

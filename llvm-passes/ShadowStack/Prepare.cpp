@@ -1,0 +1,74 @@
+//===- Prepare.cpp - Ready a module for the shadow stack ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ShadowStack/Prepare.h"
+#include "ShadowStack/Outcome.h"
+#include "Support/CalleeOrder.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace backstop;
+
+/// Has the runtime start before \p M's other constructors. The reference also
+/// makes a link without the runtime fail, instead of yielding a program that
+/// has no shadow.
+static void addRuntimeConstructor(Module &M) {
+  StringRef Symbol = shadowstack::isLibraryCode(M)
+                         ? "__backstop_shadowstack_init_v1"
+                         : "__backstop_shadowstack_init_executable_v1";
+  auto *Init = cast<Function>(
+      M.getOrInsertFunction(Symbol, Type::getVoidTy(M.getContext()))
+          .getCallee());
+  Init->setVisibility(GlobalValue::HiddenVisibility);
+
+  // Objects share one entry, through the group of this variable.
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  auto *Key = new GlobalVariable(M, Byte, /*isConstant=*/true,
+                                 GlobalValue::LinkOnceODRLinkage,
+                                 ConstantInt::get(Byte, 0), Symbol + ".once");
+  Key->setVisibility(GlobalValue::HiddenVisibility);
+  Key->setComdat(M.getOrInsertComdat(Key->getName()));
+  appendToGlobalCtors(M, Init, /*Priority=*/1, Key);
+}
+
+/// Gives \p F a frame if its inline assembly makes a call. Without one, the two
+/// return addresses would be 8 bytes apart and their slots would overlap.
+static void alignCallsInAssembly(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || !Call->isInlineAsm())
+      continue;
+    auto *Asm = cast<InlineAsm>(Call->getCalledOperand());
+    SmallVector<StringRef> Words;
+    SplitString(Asm->getAsmString(), Words, " \t\n;:*");
+    if (any_of(Words, [](StringRef Word) {
+          return Word.starts_with_insensitive("call");
+        }))
+      Call->setCalledOperand(InlineAsm::get(
+          Asm->getFunctionType(), Asm->getAsmString(),
+          Asm->getConstraintString(), Asm->hasSideEffects(),
+          /*isAlignStack=*/true, Asm->getDialect(), Asm->canThrow()));
+  }
+}
+
+void shadowstack::prepareModule(Module &M) {
+  bool NeedsRuntime = !M.ifunc_empty();
+  for (Function &F : M) {
+    if (F.isDeclaration() || reasonToSkip(F))
+      continue;
+    NeedsRuntime = true;
+    alignCallsInAssembly(F);
+  }
+  if (NeedsRuntime)
+    addRuntimeConstructor(M);
+  orderCalleesFirst(M);
+}
