@@ -9,10 +9,11 @@ target_sources(backstop-rt-objects PRIVATE
   Segment.cpp
   ThreadCreate.cpp
   ThreadStack.cpp)
-target_sources(backstop-rt-shared PRIVATE EarlyStart.cpp)
 
 target_sources(backstop-module PRIVATE
+  EnterEarly.S
   EnterThread.S
+  ModuleEarly.cpp
   ModuleInit.cpp
   ModuleInitExecutable.cpp)
 

@@ -15,12 +15,11 @@
 
 using namespace backstop;
 
-void __backstop_shadowstack_preinit(int, char **, char **Envp) {
+static void preinit(int, char **, char **Envp) {
   __backstop_shadowstack_start(Envp);
 }
 
-__attribute__((section(".preinit_array"), used)) static auto *Preinit =
-    __backstop_shadowstack_preinit;
+__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
 
 static int setErrno(long Result) {
   if (!failed(Result))

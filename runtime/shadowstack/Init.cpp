@@ -16,6 +16,7 @@
 #include "common/Sealed.h"
 #include "shadowstack/Interface.h"
 #include "shadowstack/Mirror.h"
+#include "shadowstack/Provisional.h"
 #include "shadowstack/Segment.h"
 #include "shadowstack/ThreadStack.h"
 
@@ -65,12 +66,10 @@ static void onThreadExit(void *Value) {
 }
 
 __attribute__((noinline)) static void startProcess() {
-  requireSegmentInstructions();
   uintptr_t Origin = currentOrigin();
   if (!Origin) {
     Origin = obtainMirror(!__libc_single_threaded);
     setCurrentOrigin(Origin);
-    requireOriginKept(Origin);
   }
   if (Origin & HasOlderThreads)
     Process.unseal().OriginForOlderThreads = Origin;
@@ -89,8 +88,10 @@ __attribute__((noinline)) static void startThread() {
 }
 
 void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
-  if (!Process->Started)
+  if (!Process->Started) {
+    Provisional::ensure();
     return;
+  }
   // A signal handler that comes in before the flag is clear does the same work
   // again, which is harmless. libc is called only afterwards, since it may call
   // a protected malloc.
@@ -103,7 +104,12 @@ void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
 
 void __backstop_shadowstack_start(char **Envp) {
   if (!Process->Started) {
+    detectSegmentInstructions();
+    currentOrigin(); // Stops before any protected hook can use a foreign base.
     initCommon(Envp);
+  }
+  // One of the program's hooks may have started a thread, and so the runtime.
+  if (!Process->Started) {
     startProcess();
     forgetOrigin(StartUpDepth);
     State &Writable = Process.unseal();
@@ -117,16 +123,11 @@ void __backstop_shadowstack_start(char **Envp) {
     __backstop_shadowstack_adopt_thread();
 }
 
-void __backstop_shadowstack_note_unchecked(const void *Code,
-                                           bool InExecutable) {
+void __backstop_shadowstack_note_unchecked(const void *Code) {
   if (!Process->OriginForOlderThreads)
     return;
-  if (InExecutable) {
-    warn("threads that were started from .preinit_array are not protected");
-    return;
-  }
   Mapping Entry;
-  char Name[256] = "a library";
+  char Name[256] = "a module";
   findMapping(reinterpret_cast<uintptr_t>(Code), Entry, Name, sizeof(Name));
   fatal("unprotected-threads",
         "%s has code without thread checks, and threads that are older than "

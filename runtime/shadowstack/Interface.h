@@ -24,10 +24,9 @@
 BACKSTOP_EXPORT void __backstop_shadowstack_start(char **Envp);
 
 /// Says that code without thread checks lies at \p Code, after start-up.
-BACKSTOP_EXPORT void __backstop_shadowstack_note_unchecked(const void *Code,
-                                                           bool InExecutable);
+BACKSTOP_EXPORT void __backstop_shadowstack_note_unchecked(const void *Code);
 
-/// Sets the calling thread up, or does nothing before start-up.
+/// Sets the calling thread up, provisionally if that is before start-up.
 BACKSTOP_EXPORT void
 __backstop_shadowstack_adopt_thread(backstop::SavedRegisters *Unused = nullptr);
 
@@ -44,9 +43,5 @@ __backstop_shadowstack_thrd_create(decltype(thrd_create) *Next, thrd_t *Thread,
 BACKSTOP_EXPORT long __backstop_shadowstack_mlockall(int Flags);
 BACKSTOP_EXPORT long __backstop_shadowstack_arch_prctl(int Code,
                                                        uintptr_t Address);
-
-/// The .preinit_array entry. Its address is null except in an executable.
-extern "C" __attribute__((weak, visibility("hidden"))) void
-__backstop_shadowstack_preinit(int Argc, char **Argv, char **Envp);
 
 #endif // BACKSTOP_SHADOWSTACK_INTERFACE_H

@@ -4,10 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Two addresses that are 2^46 apart share a slot. An unbroken mirror covers one
-// of each such pair, so nothing more is needed. A mirror with holes has to
-// fence off the addresses whose slots are missing or would be shared. Pairs of
-// which both are in use already are left alone: no origin could part them.
+// A whole mirror has a slot for every address. One with holes has to fence off
+// the addresses whose slots are missing, so that no stack can ever lie there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,14 +17,13 @@ using namespace backstop;
 /// spare first page, and a guard.
 static constexpr uintptr_t Clearance = 3 * PageSize;
 
-/// The pages that an origin may lie in. Below 2^46, the %gs base is negative.
+/// The pages that an origin may lie in.
 static constexpr Range OriginPages = {UserSpace.Start + Clearance,
                                       MirrorSize - 2 * Clearance};
 
-/// Stays near half a page, so that a slot and its frame use different L1 sets,
-/// and leaves OriginFlags clear.
+/// Leaves OriginFlags clear.
 static uintptr_t offsetInPage(uint64_t Random) {
-  return 0x600 + (Random >> 60) * 64;
+  return (Random >> 57) * 32 + OriginSignature;
 }
 
 static void start(Layout &Result, uintptr_t Page, uint64_t Random) {
@@ -81,22 +78,10 @@ bool backstop::planWhole(const RangeSet &Used, uint64_t Random,
 static bool startAnywhere(const RangeSet &Used, uint64_t Random,
                           Layout &Result) {
   start(Result, pickPage(OriginPages, Random), Random);
-  bool Free = true;
-  for (const Range *R = Used.begin(); Free && R != Used.end(); ++R)
-    forEachSlotRange(Result.Origin, *R, [&](Range Slots) {
-      Free &= !Used.overlaps(Slots.padded(Clearance));
-    });
-  return Free;
-}
-
-/// Fences both of the addresses that have each of \p Slots.
-static void fenceOwners(Layout &Result, Range Slots) {
-  if (Slots.empty())
-    return;
-  Range Low = {Slots.Start - Result.Origin, Slots.End - Result.Origin};
-  Low = Low.outerPages();
-  Result.Fences.add(Low);
-  Result.Fences.add({Low.Start + MirrorSize, Low.End + MirrorSize});
+  for (Range R : Used)
+    if (Used.overlaps(slotsOf(Result.Origin, R).padded(Clearance)))
+      return false;
+  return true;
 }
 
 bool backstop::planAround(const RangeSet &Used, uint64_t Random,
@@ -107,10 +92,11 @@ bool backstop::planAround(const RangeSet &Used, uint64_t Random,
   addShadow(Result, Mirror);
   for (Range R : Used) {
     Result.Shadow.remove(R.padded(PageSize));
-    // Slots that the hole displaces, and then slots that it uses itself.
-    fenceOwners(Result, R.padded(Clearance).within(Mirror));
-    forEachSlotRange(Result.Origin, R.within(Mirror),
-                     [&](Range Slots) { fenceOwners(Result, Slots); });
+    Range Lost = R.padded(Clearance).within(Mirror);
+    if (!Lost.empty())
+      Result.Fences.add(Range{2 * (Lost.Start - Result.Origin),
+                              2 * (Lost.End - Result.Origin)}
+                            .outerPages());
   }
   return finish(Result, Used);
 }
@@ -120,7 +106,6 @@ bool backstop::planWindows(const RangeSet &Used, uint64_t Random,
   if (!startAnywhere(Used, Random, Result))
     return false;
   for (Range R : Used)
-    forEachSlotRange(Result.Origin, R,
-                     [&](Range Slots) { addShadow(Result, Slots); });
+    addShadow(Result, slotsOf(Result.Origin, R));
   return finish(Result, Used);
 }

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Decides what to map, given what the process uses. The slot of address A is at
-// Origin + A mod 2^46. Nothing here makes a system call or keeps state, so the
+// Origin + A / 2. Nothing here makes a system call or keeps state, so the
 // plans can be tested on any memory map.
 //
 //===----------------------------------------------------------------------===//
@@ -26,19 +26,19 @@ constexpr Range UserSpace = {0x10000, 2 * MirrorSize - PageSize};
 /// runtime can read them from %gs.
 enum OriginFlags : uintptr_t {
   /// Threads existed before the mirror, so some may lack the base.
-  HasOlderThreads = 16,
+  HasOlderThreads = 8,
   /// Only some addresses have a slot.
-  IsWindowed = 32,
+  IsWindowed = 16,
 };
 
-/// Calls \p Visit with the slots of \p Addresses, in one range or two.
-template <typename Visitor>
-void forEachSlotRange(uintptr_t Origin, Range Addresses, Visitor Visit) {
-  for (uintptr_t Half = 0; Half <= MirrorSize; Half += MirrorSize) {
-    Range Part = Addresses.within({Half, Half + MirrorSize});
-    if (!Part.empty())
-      Visit(Range{Part.Start - Half + Origin, Part.End - Half + Origin});
-  }
+/// Return addresses lie at 8 modulo 16, so this remainder aligns their slots.
+/// No program's own %gs base is likely to have it.
+constexpr uintptr_t OriginSignature = 4;
+constexpr bool isOrigin(uintptr_t Base) { return Base % 8 == OriginSignature; }
+
+/// The bytes that the slots of \p Addresses take.
+constexpr Range slotsOf(uintptr_t Origin, Range Addresses) {
+  return {Origin + Addresses.Start / 2, Origin + (Addresses.End + 8) / 2};
 }
 
 /// The mappings that make up a mirror. None overlaps another, or what is used.

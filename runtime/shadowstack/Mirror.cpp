@@ -227,16 +227,16 @@ uintptr_t Builder::mapAround() {
 uintptr_t Builder::mapWindows() {
   for (int Attempt = 0; Attempt < MapAttempts; ++Attempt) {
     readMappings(Used);
-    // Whatever the program maps from now on takes as much again in slots. Once
+    // Whatever the program maps from now on takes half as much in slots. Once
     // these are mapped, the limit itself keeps it within Budget.
     uintptr_t Limit = softLimit(RLIMIT_AS),
               Asked = options().ShadowSpanMb * MiB;
     uintptr_t Budget =
-        Asked ? Asked : (Limit - min(Limit, 2 * Used.total())) / 2;
+        Asked ? Asked : (Limit - min(Limit, Used.total() / 2 * 3)) / 3 * 2;
     uintptr_t HeapRoom = alignUp(Budget / 32 + 1, PageSize);
     uintptr_t StackRoom = min(softLimit(RLIMIT_STACK), Budget / 2 + 1);
     StackRoom = alignUp(StackRoom, PageSize);
-    uintptr_t Span = Asked ? Asked : Budget - (HeapRoom + StackRoom) / 2;
+    uintptr_t Span = Asked ? Asked : Budget - (HeapRoom + StackRoom) / 3;
     if (Budget < 16 * PageSize)
       return 0;
     addMmapArea(Used, alignUp(Span, PageSize));
@@ -264,8 +264,8 @@ static uintptr_t mapInOnePiece() {
 }
 
 static uintptr_t mapInPieces() {
-  bool Windowed = options().ShadowSpanMb ||
-                  softLimit(RLIMIT_AS) < MirrorSize + MirrorSize / 2;
+  bool Windowed =
+      options().ShadowSpanMb || softLimit(RLIMIT_AS) < MirrorSize + AmpleRoom;
   size_t Capacity = Windowed ? 1024 : 32768;
   Scratch Storage(3 * Capacity);
   Builder Pieces(Storage.get(), Capacity);

@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Interface.h"
+#include "shadowstack/Module.h"
 
 extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
-  __backstop_shadowstack_start(Envp);
+  backstop::startModule(Envp);
 }

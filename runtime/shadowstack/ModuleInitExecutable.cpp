@@ -6,11 +6,11 @@
 //
 // Objects without thread checks list this function in .init_array. A linker
 // accepts some of them in a shared library, where older threads would run them
-// unprotected, so the runtime is told where they ended up.
+// without a shadow, so the runtime is told where they ended up.
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Interface.h"
+#include "shadowstack/Module.h"
 
 extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
                                                           char **Envp) {
@@ -19,8 +19,7 @@ extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
   if (Done)
     return;
   Done = true;
-  __backstop_shadowstack_start(Envp);
+  backstop::startModule(Envp);
   __backstop_shadowstack_note_unchecked(
-      reinterpret_cast<void *>(__backstop_shadowstack_init_executable_v1),
-      &__backstop_shadowstack_preinit);
+      reinterpret_cast<void *>(__backstop_shadowstack_init_executable_v1));
 }

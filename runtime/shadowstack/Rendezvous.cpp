@@ -21,8 +21,8 @@ using namespace backstop;
 
 #define MARKER_NAME "backstop-shadowstack-v1"
 
-/// Turns an origin, which is a multiple of 16, into a multiple of a page.
-static constexpr unsigned OffsetShift = 8;
+/// Turns an origin, which is a multiple of 4, into a multiple of a page.
+static constexpr unsigned OffsetShift = 10;
 
 void backstop::publishOrigin(uintptr_t Origin) {
   long Result = sys(SYS_memfd_create, MARKER_NAME, MFD_CLOEXEC);

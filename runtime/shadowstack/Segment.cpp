@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// arch_prctl refuses a negative base, so this needs the FSGSBASE instructions.
-// A program that takes %gs after start-up is noticed only if it goes through
+// The FSGSBASE instructions are used where they exist, so that threads start
+// and end without arch_prctl, which a seccomp filter may forbid by then. A
+// program that takes %gs after start-up is noticed only if it goes through
 // libc's arch_prctl.
 //
 //===----------------------------------------------------------------------===//
@@ -14,16 +15,21 @@
 #include "common/Print.h"
 #include "common/Syscall.h"
 #include "shadowstack/Interface.h"
+#include "shadowstack/Provisional.h"
 
 #include <asm/hwcap2.h>
-#include <asm/prctl.h>
 #include <sys/auxv.h>
 
 using namespace backstop;
 
-static intptr_t readBase() {
-  intptr_t Base;
-  asm volatile("rdgsbase %0" : "=r"(Base));
+static bool HasInstructions;
+
+static uintptr_t readBase() {
+  uintptr_t Base = 0;
+  if (HasInstructions)
+    asm volatile("rdgsbase %0" : "=r"(Base));
+  else
+    sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
   return Base;
 }
 
@@ -35,32 +41,56 @@ static intptr_t readBase() {
         How, Base);
 }
 
-void backstop::requireSegmentInstructions() {
-  if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE))
-    fatal("gs-unavailable",
-          "the FSGSBASE instructions are not enabled, so %%gs cannot be set\n"
-          "HINT: run on Linux 5.9 or later, booted without nofsgsbase, and on "
-          "a processor or emulator that has them");
+void backstop::detectSegmentInstructions() {
+  HasInstructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 }
 
 uintptr_t backstop::currentOrigin() {
-  intptr_t Base = readBase();
-  if (Base > 0)
+  uintptr_t Base = readBase();
+  if (isOrigin(Base))
+    return Base;
+  if (Base && !Provisional::isBase(Base))
     reportTaken("has set", Base);
-  return Base ? Base + MirrorSize : 0;
+  return 0;
+}
+
+/// \p ByKernel also finds out a sandbox that keeps its own idea of the base.
+static void writeBase(uintptr_t Base, bool ByKernel) {
+  long Error = 0;
+  if (ByKernel)
+    Error = sys(SYS_arch_prctl, ARCH_SET_GS, Base);
+  else
+    asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+  if (readBase() != Base)
+    fatal("gs-unavailable",
+          "the %%gs base cannot be set: %s\nHINT: run outside the sandbox or "
+          "emulator, or have it allow arch_prctl(ARCH_SET_GS)",
+          Error ? describeError(Error) : "it does not keep its value");
+}
+
+/// Copies the slots of the frames above this one.
+static void copyLiveSlots(uintptr_t From, uintptr_t To) {
+  Range Live = {uintptr_t(__builtin_frame_address(0)),
+                Provisional(From).stack().End};
+  // The main stack ends at AT_RANDOM's bytes, another at its descriptor.
+  const uintptr_t Tops[] = {getauxval(AT_RANDOM), threadDescriptor()};
+  for (uintptr_t Top : Tops)
+    if (Top > Live.Start)
+      Live.End = min(Live.End, Top);
+  copyBytes(reinterpret_cast<void *>(To + Live.Start / 2),
+            reinterpret_cast<void *>(From + Live.Start / 2), Live.size() / 2);
 }
 
 void backstop::setCurrentOrigin(uintptr_t Origin) {
-  asm volatile("wrgsbase %0" : : "r"(Origin - MirrorSize) : "memory");
-}
-
-void backstop::requireOriginKept(uintptr_t Origin) {
-  // A sandbox that keeps its own idea of the base puts that back here.
-  sys(SYS_getpid);
-  if (readBase() + MirrorSize != Origin)
-    fatal("gs-unavailable",
-          "the %%gs base does not keep its value\nHINT: run outside the "
-          "sandbox or emulator that resets it");
+  uintptr_t Old = readBase();
+  if (!Provisional(Old).isMine()) {
+    writeBase(Origin, !HasInstructions);
+    return;
+  }
+  copyLiveSlots(Old, Origin);
+  writeBase(Origin, true);
+  Range Mapping = Provisional(Old).mapping();
+  sys(SYS_munmap, Mapping.Start, Mapping.size());
 }
 
 void backstop::forgetOrigin(size_t Size) {

@@ -4,9 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A thread's %gs base is the only place that normally holds the mirror's
-// origin. It is that origin less 2^46, and so negative, which no program's own
-// base is.
+// A thread's %gs base is the mirror's origin, and normally the only place that
+// holds it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,17 +16,24 @@
 
 namespace backstop {
 
-/// Stops the process unless the functions below can run.
-void requireSegmentInstructions();
+/// Lets the functions below do without system calls, if the processor and the
+/// kernel allow.
+void detectSegmentInstructions();
 
 /// The calling thread's origin, with its OriginFlags, or zero if it has none
 /// yet. Stops the process if the program has put %gs to its own use.
 uintptr_t currentOrigin();
 
+/// Moves the calling thread, and its live frames if it has a provisional
+/// shadow, to the mirror. Stops the process if the base does not stick.
 void setCurrentOrigin(uintptr_t Origin);
 
-/// Stops the process unless the thread still has \p Origin after a system call.
-void requireOriginKept(uintptr_t Origin);
+/// glibc's record of the calling thread, which %fs points to.
+inline uintptr_t threadDescriptor() {
+  uintptr_t Self;
+  asm("mov %%fs:0, %0" : "=r"(Self));
+  return Self;
+}
 
 /// Wipes what finished calls left of the origin in the registers and in \p Size
 /// bytes of stack.

@@ -1,4 +1,4 @@
-//===- StaticStart.S - A thread flag before there are threads -------------===//
+//===- StaticStart.S - The first steps of a static program ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,7 +7,8 @@
 // A static program runs ifunc resolvers before libc sets %fs, and the thread
 // check of position-independent code reads a byte relative to %fs. This points
 // %fs so that the byte is a zero, until libc sets it for good. It needs no
-// relocation, as a static PIE has not applied any yet.
+// relocation, as a static PIE has not applied any yet. The resolvers, and any
+// function of libc's that the program replaces, also get a provisional shadow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +24,7 @@
 __wrap___libc_start_main:
   .cfi_startproc
   _CET_ENDBR
+  call __backstop_shadowstack_enter_early
   .irp reg, rdi, rsi, rcx
   push %\reg
   .cfi_adjust_cfa_offset 8

@@ -30,6 +30,8 @@ static constexpr size_t PoolSize = 64;
 static Launch Pool[PoolSize];
 
 static Launch *acquire(void *Routine, void *Argument) {
+  // An early caller's thread would have no mirror to inherit.
+  __backstop_shadowstack_start(nullptr);
   for (Launch &Record : Pool) {
     void *Free = nullptr;
     if (Routine &&

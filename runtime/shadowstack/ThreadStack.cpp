@@ -25,8 +25,7 @@ using namespace backstop;
 /// one pair of words describes a block that ends just above the descriptor.
 static Range findStackInDescriptor() {
   constexpr uintptr_t LeastDescriptorSize = 2048;
-  uintptr_t Self;
-  asm("mov %%fs:0, %0" : "=r"(Self));
+  uintptr_t Self = threadDescriptor();
   const auto *Words = reinterpret_cast<const uintptr_t *>(Self);
   Range Found = {};
   for (size_t I = 1; I < LeastDescriptorSize / sizeof(*Words); ++I) {
@@ -59,15 +58,14 @@ void backstop::requireThreadShadow() {
   if (!(currentOrigin() & IsWindowed))
     return;
   Range Stack = findStackInDescriptor();
-  forEachSlotRange(currentOrigin(), Stack, [&](Range Slots) {
-    Range Pages = Slots.outerPages();
-    // This does nothing, but fails on addresses that are not mapped.
-    if (sys(SYS_msync, Pages.Start, Pages.size(), MS_ASYNC) == -ENOMEM)
-      fatal("stack-outside-mirror",
-            "the thread stack at 0x%lx lies outside the windows of the shadow "
-            "mirror\nHINT: raise or remove ulimit -v or shadow_span_mb",
-            Stack.Start);
-  });
+  Range Pages = slotsOf(currentOrigin(), Stack).outerPages();
+  // This does nothing, but fails on addresses that are not mapped.
+  if (!Stack.empty() &&
+      sys(SYS_msync, Pages.Start, Pages.size(), MS_ASYNC) == -ENOMEM)
+    fatal("stack-outside-mirror",
+          "the thread stack at 0x%lx lies outside the windows of the shadow "
+          "mirror\nHINT: raise or remove ulimit -v or shadow_span_mb",
+          Stack.Start);
 }
 
 void backstop::releaseThreadShadow() {
@@ -77,13 +75,12 @@ void backstop::releaseThreadShadow() {
   if (Stack.empty())
     Stack = askLibcForStack();
   uintptr_t Origin = currentOrigin();
-  if (!Origin)
+  if (!Origin || Stack.empty())
     return;
-  forEachSlotRange(Origin, Stack, [](Range Slots) {
-    // The page at each end may also serve a neighbouring stack.
-    Range Pages = Slots.innerPages();
-    if (!Pages.empty() &&
-        sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED) == -EINVAL)
-      sys(SYS_madvise, Pages.Start, Pages.size(), DiscardLocked);
-  });
+  // The page at each end may also serve a neighbouring stack.
+  Range Pages =
+      slotsOf(Origin, {Stack.Start + 16, Stack.End - 16}).innerPages();
+  if (!Pages.empty() &&
+      sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED) == -EINVAL)
+    sys(SYS_madvise, Pages.Start, Pages.size(), DiscardLocked);
 }

@@ -1,0 +1,52 @@
+//===- ModuleEarly.cpp - A module before its constructors -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Sees to it that a thread has a provisional shadow from the time the module is
+// relocated. That is done by an ifunc resolver of its own, and again by each
+// protected resolver, since the order of resolvers is up to the linker.
+//
+//===----------------------------------------------------------------------===//
+
+#include "shadowstack/Module.h"
+#include "shadowstack/Provisional.h"
+
+using namespace backstop;
+
+/// Spares a resolver that is bound lazily the system calls.
+static bool Started;
+
+extern "C" void __backstop_shadowstack_require_provisional() {
+  if (Started || Provisional::ensure())
+    return;
+  // The runtime's own printing may not be relocated yet.
+  static constexpr char Message[] =
+      "ERROR: Backstop: shadow-setup-failed: no shadow for code that runs "
+      "before start-up\nHINT: %gs must be unused, and arch_prctl and mmap "
+      "allowed\n";
+  sys(SYS_write, 2, Message, sizeof(Message) - 1);
+  __builtin_trap();
+}
+
+static void markStarted() { Started = true; }
+
+extern "C" {
+/// A failure is left to start-up, which can say more about it.
+__attribute__((used, zero_call_used_regs("all-gpr"))) static auto
+resolveMarkStarted() -> void (*)() {
+  Provisional::ensure();
+  return markStarted;
+}
+
+__attribute__((ifunc("resolveMarkStarted"))) void
+__backstop_shadowstack_mark_started();
+}
+
+void backstop::startModule(char **Envp) {
+  if (Started)
+    return;
+  __backstop_shadowstack_start(Envp);
+  __backstop_shadowstack_mark_started();
+}
