@@ -69,7 +69,7 @@ __attribute__((noinline)) static void startProcess() {
   uintptr_t Origin = currentOrigin();
   if (!Origin) {
     Origin = obtainMirror(!__libc_single_threaded);
-    setCurrentOrigin(Origin);
+    setCurrentOrigin(Origin, /*ByKernel=*/true);
   }
   if (Origin & HasOlderThreads)
     Process.unseal().OriginForOlderThreads = Origin;
@@ -82,7 +82,7 @@ __attribute__((noinline)) static void startThread() {
             "the %%gs base has been cleared, so this thread has no shadow "
             "stack\nHINT: nothing in a process with protected code may set "
             "%%gs, or start threads behind libc's back before that code loads");
-    setCurrentOrigin(Process->OriginForOlderThreads);
+    setCurrentOrigin(Process->OriginForOlderThreads, /*ByKernel=*/false);
   }
   requireThreadShadow();
 }

@@ -239,7 +239,9 @@ uintptr_t Builder::mapWindows() {
     uintptr_t Span = Asked ? Asked : Budget - (HeapRoom + StackRoom) / 3;
     if (Budget < 16 * PageSize)
       return 0;
-    addMmapArea(Used, alignUp(Span, PageSize));
+    // The provisional shadow, which is smaller than a MiB, is about to be
+    // freed.
+    addMmapArea(Used, alignUp(Span, PageSize) + MiB);
     addGrowth(Used, HeapRoom, StackRoom);
     if (!search(planWindows))
       continue;

@@ -54,10 +54,9 @@ uintptr_t backstop::currentOrigin() {
   return 0;
 }
 
-/// \p ByKernel also finds out a sandbox that keeps its own idea of the base.
 static void writeBase(uintptr_t Base, bool ByKernel) {
   long Error = 0;
-  if (ByKernel)
+  if (ByKernel || !HasInstructions)
     Error = sys(SYS_arch_prctl, ARCH_SET_GS, Base);
   else
     asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
@@ -81,14 +80,14 @@ static void copyLiveSlots(uintptr_t From, uintptr_t To) {
             reinterpret_cast<void *>(From + Live.Start / 2), Live.size() / 2);
 }
 
-void backstop::setCurrentOrigin(uintptr_t Origin) {
+void backstop::setCurrentOrigin(uintptr_t Origin, bool ByKernel) {
   uintptr_t Old = readBase();
   if (!Provisional(Old).isMine()) {
-    writeBase(Origin, !HasInstructions);
+    writeBase(Origin, ByKernel);
     return;
   }
   copyLiveSlots(Old, Origin);
-  writeBase(Origin, true);
+  writeBase(Origin, ByKernel);
   Range Mapping = Provisional(Old).mapping();
   sys(SYS_munmap, Mapping.Start, Mapping.size());
 }

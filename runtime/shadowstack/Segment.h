@@ -26,7 +26,9 @@ uintptr_t currentOrigin();
 
 /// Moves the calling thread, and its live frames if it has a provisional
 /// shadow, to the mirror. Stops the process if the base does not stick.
-void setCurrentOrigin(uintptr_t Origin);
+/// \p ByKernel asks for a system call, which finds out a sandbox that keeps its
+/// own idea of the base.
+void setCurrentOrigin(uintptr_t Origin, bool ByKernel);
 
 /// glibc's record of the calling thread, which %fs points to.
 inline uintptr_t threadDescriptor() {

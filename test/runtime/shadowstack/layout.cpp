@@ -4,7 +4,7 @@
 // RUN:   %root/runtime/shadowstack/Layout.cpp %root/runtime/shadowstack/RangeSet.cpp -o %t
 // RUN: %t
 
-#include "../../../runtime/shadowstack/Layout.h"
+#include "shadowstack/Layout.h"
 #include "Inputs/exercise.h"
 
 using namespace backstop;
@@ -44,7 +44,7 @@ static void testRangeSet() {
   REQUIRE(Tiny.overflowed());
 }
 
-// If the program can have a stack at \p Address, that has a slot of its own.
+// If the program can have a stack at \p Address, that has a slot.
 static void checkAddress(uintptr_t Address, bool Everywhere) {
   auto IsAvailable = [&](uintptr_t A) {
     return A >= UserSpace.Start && A < UserSpace.End &&
@@ -53,15 +53,12 @@ static void checkAddress(uintptr_t Address, bool Everywhere) {
   };
   if (!IsAvailable(Address))
     return;
-  uintptr_t Slot = Plan.Origin + Address % MirrorSize;
-  REQUIRE(has(Plan.Shadow, Slot) && has(Plan.Shadow, Slot - PageSize));
-  uintptr_t Twin = Address ^ MirrorSize;
-  REQUIRE(!IsAvailable(Twin) || (has(Used, Address) && has(Used, Twin)));
+  uintptr_t Slot = Plan.Origin + alignDown(Address, 8) / 2;
+  REQUIRE(has(Plan.Shadow, Slot + 7) && has(Plan.Shadow, Slot - PageSize));
 }
 
 static void checkPlan(bool Everywhere) {
-  REQUIRE(Plan.Origin < MirrorSize && Plan.Origin % 64 == 0);
-  REQUIRE(Plan.Origin % PageSize >= 0x600 && Plan.Origin % PageSize < 0xa00);
+  REQUIRE(Plan.Origin < MirrorSize && Plan.Origin % 32 == 4);
   for (Range R : Plan.Shadow)
     REQUIRE(!Plan.Fences.overlaps(R) && has(Plan.Fences, R.Start - 1) &&
             has(Plan.Fences, R.End));
@@ -74,11 +71,10 @@ static void checkPlan(bool Everywhere) {
       // Mistakes are at the edges, or at addresses whose slots are.
       const uintptr_t Edges[] = {R.Start - 1, R.Start, R.Start + PageSize - 1,
                                  R.End - 1, R.End};
-      for (uintptr_t Edge : Edges)
-        for (uintptr_t Half = 0; Half <= MirrorSize; Half += MirrorSize) {
-          checkAddress(Edge ^ Half, Everywhere);
-          checkAddress(Edge - Plan.Origin + Half, Everywhere);
-        }
+      for (uintptr_t Edge : Edges) {
+        checkAddress(Edge, Everywhere);
+        checkAddress(2 * (Edge - Plan.Origin), Everywhere);
+      }
     }
 }
 
@@ -108,7 +104,7 @@ int main() {
 
   for (int Round = 0; Round < 600; ++Round) {
     bool Crowded = Round % 50 == 0;
-    makeMap(Crowded ? 500 : 1 + Round % 12, Crowded ? 24 : 42);
+    makeMap(Crowded ? 500 : 1 + Round % 12, Crowded ? 24 : 41);
     if (planWhole(Used, draw(), Plan))
       checkPlan(true);
     search(planAround, true);
@@ -126,8 +122,8 @@ int main() {
     search(Fits ? planWhole : planAround, true);
   }
 
-  // Half of the address space has no room for its slots.
-  Used.add({30 * TiB, 100 * TiB});
+  // This much has no room for its slots.
+  Used.add({30 * TiB, 127 * TiB});
   for (int Round = 0; Round < 100; ++Round)
     REQUIRE(!planAround(Used, draw(), Plan) && !planWhole(Used, draw(), Plan));
   return 0;

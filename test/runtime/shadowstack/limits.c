@@ -4,10 +4,10 @@
 // RUN: %clang_shadowstack -O2 %s -o %t
 // RUN: %clang_plain %S/Inputs/sandbox.c -o %t.sandbox
 //
-// ulimit -v: the program keeps about half, and a stack works anywhere in that.
-// RUN: %hijacked prlimit --as=536870912 %t.plain fill 230
-// RUN: %caught prlimit --as=536870912 %t fill 230
-// RUN: %caught prlimit --as=33554432 %t fill 8
+// ulimit -v: the program keeps about two thirds, and a stack works anywhere in that.
+// RUN: %hijacked prlimit --as=536870912 %t.plain fill 315
+// RUN: %caught prlimit --as=536870912 %t fill 315
+// RUN: %caught prlimit --as=33554432 %t fill 14
 // RUN: %caught prlimit --as=536870912 --stack=8388608 %t deep 7
 // RUN: %caught prlimit --as=35184372088832 %t deep 1
 // RUN: not --crash env BACKSTOP_OPTIONS=shadow_span_mb=600 prlimit --as=536870912 %t 2>&1 \

@@ -16,6 +16,7 @@
 // RUN: %if lock-8mb && personality %{ %caught %{limited} --memlock=8388608 setarch -L %t %}
 // RUN: %if lock-privilege %{ %caught %{bounded} %t %}
 // RUN: %if lock-privilege && personality %{ %caught %{bounded} setarch -L %t %}
+// RUN: %if lock-privilege %{ %caught %{bounded} %t no-proc %}
 //
 // It fails as the system call does.
 // RUN: %{limited} --memlock=65536 %t.plain fail | FileCheck %s --check-prefix=ENOMEM
@@ -30,9 +31,8 @@
 // RUN: %if lock-privilege && guard-markers %{ %caught %{bounded} %t.host \
 // RUN:   open=%t.so thread 1:descend lock-current small join released exercise %}
 
+#include "Inputs/filter.h"
 #include "Inputs/shadow.h"
-
-#include <errno.h>
 
 static char Untouched[1 << 20];
 
@@ -50,6 +50,18 @@ int main(int Argc, char **Argv) {
     REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == -1);
     puts(strerror(errno));
     REQUIRE(statusField("VmLck:") == 0 && !newMappingsAreLocked());
+    return 0;
+  }
+  if (Argc > 1 && is(Argv[1], "no-proc")) {
+    INSTALL_FILTER(SKIP_UNLESS(SYS_open, 1), DECIDE(SECCOMP_RET_ERRNO | ENOENT),
+                   SKIP_UNLESS(SYS_openat, 1),
+                   DECIDE(SECCOMP_RET_ERRNO | ENOENT),
+                   DECIDE(SECCOMP_RET_ALLOW));
+    REQUIRE(!mlockall(MCL_CURRENT | MCL_FUTURE));
+    // Locked memory refuses this advice.
+    void *Page = (void *)((uintptr_t)&Untouched[4096] & -4096UL);
+    REQUIRE(madvise(Page, 4096, MADV_DONTNEED) == -1 && errno == EINVAL);
+    exercise();
     return 0;
   }
   uintptr_t Last = (uintptr_t)&Untouched[sizeof(Untouched) - 1];

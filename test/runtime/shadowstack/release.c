@@ -17,7 +17,7 @@ static pthread_key_t Key;
 __attribute__((noinline)) static void *dirty(void *Argument) {
   REQUIRE(descend(100) == 100);
   Slot = slotOf((uintptr_t)__builtin_frame_address(0));
-  REQUIRE(residentBelow(Slot) >= 100);
+  REQUIRE(residentBelow(Slot) >= 50);
   return Argument;
 }
 
@@ -39,14 +39,23 @@ static void runOn(void *(*Routine)(void *), char *Stack, size_t Size) {
 
 // The stack lies within a live frame, whose neighbours' slots must survive.
 __attribute__((noinline)) static void runOnOwnFrame(void) {
-  char Stack[(1 << 20) + 200];
+  char Stack[(4 << 20) + 200];
   runOn(dirty, Stack, sizeof(Stack));
-  REQUIRE(residentBelow(Slot) <= 2);
+  REQUIRE(isReleased(Slot));
 }
 
-static void *touch(void *Argument) { return descend(2) ? Argument : NULL; }
+// Uses a page of shadow at each level.
+__attribute__((noinline)) static int stride(int Depth) {
+  volatile char Frame[8192];
+  int (*volatile Next)(int) = stride;
+  Frame[sizeof(Frame) - 1] = 1;
+  return (Depth ? Next(Depth - 1) : 0) + Frame[sizeof(Frame) - 1];
+}
 
-// Each stack is at a new address, so kept pages would add up to over 100 MiB.
+static void *touch(void *Argument) { return stride(2) ? Argument : NULL; }
+
+// Each stack is at a new address. Its three pages would add up to 117 MiB; the
+// one between two stacks stays.
 static void runTenThousand(void) {
   const size_t Count = 10000, Size = 64 << 10;
   char *Stacks = mmap(NULL, Count * Size, PROT_READ | PROT_WRITE,
@@ -57,7 +66,7 @@ static void runTenThousand(void) {
     runOn(touch, Stacks + I * Size, Size);
     madvise(Stacks + I * Size, Size, MADV_DONTNEED);
   }
-  REQUIRE(statusField("VmRSS:") < 16 << 10);
+  REQUIRE(statusField("VmRSS:") < 48 << 10);
 }
 
 int main(int Argc, char **Argv) {
@@ -68,17 +77,17 @@ int main(int Argc, char **Argv) {
   void *(*Routines[])(void *) = {dirty, dirtyAndExit, dirtyLater};
   for (int I = 0; I < 3; ++I) {
     runThread(Routines[I], NULL);
-    REQUIRE(residentBelow(Slot) == 0);
+    REQUIRE(isReleased(Slot));
   }
 
   thrd_t Thread;
   REQUIRE(thrd_create(&Thread, dirtyC11, NULL) == thrd_success);
-  REQUIRE(thrd_join(Thread, NULL) == thrd_success && residentBelow(Slot) == 0);
+  REQUIRE(thrd_join(Thread, NULL) == thrd_success && isReleased(Slot));
 
   // In a static program, this stack's address is smaller than its size.
   static char Low[16 << 20];
   runOn(dirty, Low, sizeof(Low));
-  REQUIRE(residentBelow(Slot) == 0);
+  REQUIRE(isReleased(Slot));
 
   runOnOwnFrame();
   runThread(exerciseThread, NULL);

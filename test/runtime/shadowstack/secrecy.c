@@ -1,5 +1,5 @@
 // The mirror is at a random place that no writable memory gives away, between
-// guards, and half a page off.
+// guards.
 //
 // RUN: %clang_shadowstack -O2 %s -o %t
 // RUN: %clang_shadowstack -O2 %s -static -o %t.static
@@ -20,13 +20,14 @@
 
 static volatile uintptr_t Leak;
 
-// Compares in registers, so that the search leaves no copy itself. It looks for
-// the base, the ends of the mirror, and the slots of the thread's stack.
-__attribute__((noinline)) static int reveals(uintptr_t Word, uintptr_t Stack) {
-  uintptr_t Offset = Word - segmentBase(), Near = 16 << 20;
+// Takes the origin negated, so that the search leaves no copy. It looks for
+// the ends of the mirror, and the slots of the thread's stack.
+static int reveals(uintptr_t Word, uintptr_t Inverted, uintptr_t Stack) {
+  __asm__ volatile("" : "+r"(Inverted));
+  uintptr_t Offset = Word + Inverted, Near = 16 << 20;
   return Offset + Near < 2 * Near || Offset - MIRROR_SIZE + Near < 2 * Near ||
-         Offset - 2 * MIRROR_SIZE + Near < 2 * Near ||
-         Offset - (Stack | MIRROR_SIZE) + Near < 2 * Near;
+
+         Offset - Stack / 2 + Near < 2 * Near;
 }
 
 static uintptr_t ThreadStack;
@@ -46,7 +47,7 @@ static void describe(uintptr_t *Ranges) {
     uintptr_t End = strtoul(Rest + 1, &Rest, 16);
     if (Rest[1] == '-') {
       Guards += slotOf(0) - End < 2 * 4096;
-      Guards += Start - slotOf(MIRROR_SIZE - 1) < 4096;
+      Guards += Start - slotOf(2 * MIRROR_SIZE) < 4096;
     } else if (Rest[2] == 'w' && End - Start < MIRROR_SIZE) {
       *Ranges++ = Start;
       *Ranges++ = End;
@@ -75,14 +76,15 @@ int main(int Argc, char **Argv) {
     describe(Ranges);
   int Status;
   REQUIRE(wait(&Status) > 0 && Status == 0 && Ranges[0]);
+  volatile uintptr_t Inverted = -segmentBase();
   for (uintptr_t *R = Ranges; R[0]; R += 2)
     for (uintptr_t At = R[0]; At < R[1]; At += sizeof(At))
-      if (reveals(*(uintptr_t *)At, ThreadStack)) {
+      if (reveals(*(uintptr_t *)At, Inverted, ThreadStack)) {
         fprintf(stderr, "a pointer into the mirror is at 0x%lx\n", At);
         return 1;
       }
 
-  REQUIRE(segmentBase() % 4096 >= 0x600 && segmentBase() % 4096 < 0xa00);
+  REQUIRE(segmentBase() % 8 == 4);
   printf("%lx\n", segmentBase());
   return 0;
 }

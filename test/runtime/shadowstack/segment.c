@@ -5,15 +5,20 @@
 // RUN: %clang_plain -O2 %s -Wl,--wrap=getauxval -o %t.plain
 // RUN: %caught %t && %hijacked %t.plain
 //
+// The FSGSBASE instructions are not needed.
 // RUN: %clang_shadowstack -O2 %s -Wl,--wrap=getauxval -DNO_FSGSBASE -o %t.old
-// RUN: not --crash %t.old 2>&1 | FileCheck %s --check-prefix=OLD
-// OLD: ERROR: Backstop: gs-unavailable: the FSGSBASE instructions are not enabled
-// OLD-NEXT: HINT: run on Linux 5.9 or later
+// RUN: %caught %t.old
 //
 // RUN: %clang_plain %S/Inputs/sandbox.c -o %t.sandbox
 // RUN: not %t.sandbox reset-gs %t 2>&1 | FileCheck %s --check-prefix=RESET
-// RESET: ERROR: Backstop: gs-unavailable: the %gs base does not keep its value
+// RESET: ERROR: Backstop: gs-unavailable: the %gs base cannot be set: it does not keep its value
 // RESET-NEXT: HINT: run outside the sandbox
+// RUN: not --crash %t.sandbox ignore-gs %t 2>&1 | FileCheck %s --check-prefix=RESET
+// RUN: not --crash %t.sandbox ignore-gs %t.old 2>&1 | FileCheck %s --check-prefix=RESET
+// RUN: not --crash %t.sandbox refuse-gs %t 2>&1 | FileCheck %s --check-prefix=REFUSED
+// REFUSED: ERROR: Backstop: gs-unavailable: the %gs base cannot be set: {{[Oo]}}peration not permitted
+// RUN: not --crash %t.sandbox refuse-gs %t.static 2>&1 | FileCheck %s --check-prefix=EARLY
+// EARLY: ERROR: Backstop: shadow-setup-failed: no shadow for code that runs before start-up
 //
 // RUN: %t.plain take
 // RUN: not --crash %t take 2>&1 | FileCheck %s --check-prefix=LATER
@@ -42,7 +47,8 @@
 int arch_prctl(int Code, unsigned long Address);
 unsigned long __real_getauxval(unsigned long Type);
 
-unsigned long __wrap_getauxval(unsigned long Type) {
+__attribute__((disable_sanitizer_instrumentation)) unsigned long
+__wrap_getauxval(unsigned long Type) {
 #ifdef NO_FSGSBASE
   if (Type == AT_HWCAP2)
     return 0;
@@ -57,6 +63,6 @@ int main(int Argc, char **Argv) {
   unsigned long Base = 0;
   REQUIRE(!arch_prctl(ARCH_GET_FS, (unsigned long)&Base));
   REQUIRE(Base == pthread_self() && arch_prctl(0, 0) == -1 && errno == EINVAL);
-  exercise();
+  runThread(exerciseThread, NULL);
   return 0;
 }

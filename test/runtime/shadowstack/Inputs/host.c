@@ -34,13 +34,6 @@ static void *loaded(void *Handle) {
   return Handle;
 }
 
-static void callExercise(void) { ((void (*)(void))find("libraryExercise"))(); }
-
-static void onSignal(int Signal) {
-  (void)Signal;
-  callExercise(); // NOLINT(bugprone-signal-handler)
-}
-
 // Maps pages all over the address space, as JavaScript engines do.
 static void scatter(void) {
   srand48(1);
@@ -87,12 +80,14 @@ static void take(char *Step) {
     void *Code = find("libraryCall");
     REQUIRE(!dlclose(Library) && !dladdr(Code, &Info));
   } else if (is(Step, "exercise")) {
-    callExercise();
+    ((void (*)(void))find("libraryExercise"))();
   } else if (is(Step, "signal")) {
-    signal(SIGUSR1, onSignal);
+    signal(SIGUSR1, (void (*)(int))find("libraryExercise"));
     raise(SIGUSR1);
   } else if (is(Step, "callback")) {
     ((void (*)(void (*)(void)))find("libraryCall"))(exercise);
+  } else if (is(Step, "spawned")) {
+    ((void (*)(void *))find("spawnerRun"))(find("libraryExercise"));
   } else if (is(Step, "sum")) {
     double (*Sum)(long, long, long, long, long, long, double, double,
                   long double) = find("librarySum");
@@ -100,9 +95,9 @@ static void take(char *Step) {
     REQUIRE(((int (*)(void))find("libraryResolved"))() == 1);
   } else if (is(Step, "descend")) {
     Slot = slotOf((uintptr_t)((void *(*)(void))find("libraryDescend"))());
-    REQUIRE(residentBelow(Slot) >= 100);
+    REQUIRE(residentBelow(Slot) >= 50);
   } else if (is(Step, "released")) {
-    REQUIRE(residentBelow(Slot) == 0);
+    REQUIRE(isReleased(Slot));
   } else if (is(Step, "scatter")) {
     scatter();
   } else if (is(Step, "lock-future")) {
@@ -112,7 +107,7 @@ static void take(char *Step) {
   } else if (is(Step, "small")) {
     REQUIRE(statusField("VmHWM:") < 64 << 10);
   } else if (is(Step, "clear-gs")) {
-    __asm__ volatile("wrgsbase %0" : : "r"(0L));
+    syscall(SYS_arch_prctl, ARCH_SET_GS, 0L);
   } else if (is(Step, "seccomp")) {
     INSTALL_FILTER(ALLOW(futex), ALLOW(rt_sigprocmask), ALLOW(madvise),
                    ALLOW(write), ALLOW(munmap), ALLOW(exit), ALLOW(exit_group),
@@ -121,7 +116,7 @@ static void take(char *Step) {
     for (pthread_key_t Key; !pthread_key_create(&Key, NULL);)
       ;
   } else if (is(Step, "take-gs")) {
-    __asm__ volatile("wrgsbase %0" : : "r"(0x1234000L));
+    syscall(SYS_arch_prctl, ARCH_SET_GS, 0x1234000L);
   } else {
     REQUIRE(!"a known step");
   }

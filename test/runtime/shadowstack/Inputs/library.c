@@ -25,15 +25,10 @@ double librarySum(long A, long B, long C, long D, long E, long F, double G,
 
 // A resolver that calls protected code while the library is being relocated.
 static int one(void) { return 1; }
-__attribute__((noinline)) static int (*choose(void))(void) {
-  volatile char Frame[64];
-  for (volatile int I = 0; I < 64; ++I)
-    Frame[I] = 0;
-  static volatile int Again = 1;
-  if (Again-- > 0)
-    choose();
-  return Frame[1] ? NULL : one;
+__attribute__((used)) static int (*resolveOne(void))(void) {
+  static int (*volatile Descend)(int);
+  Descend = descend;
+  return Descend(2) == 2 ? one : NULL;
 }
-__attribute__((used)) static int (*resolveOne(void))(void) { return choose(); }
 static int resolved(void) __attribute__((ifunc("resolveOne")));
 int libraryResolved(void) { return resolved(); }

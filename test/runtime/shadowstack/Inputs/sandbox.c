@@ -3,6 +3,7 @@
 
 #include "filter.h"
 
+#include <asm/prctl.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/user.h>
@@ -20,6 +21,13 @@ static void refuseHuge(unsigned Call) {
                           offsetof(struct seccomp_data, args[1]) + 4),
                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, 0),
                  DECIDE(SECCOMP_RET_ERRNO | ENOMEM), DECIDE(SECCOMP_RET_ALLOW));
+}
+
+// With no \p Error, the call succeeds and does nothing.
+static void refuseSettingBase(unsigned Error) {
+  INSTALL_FILTER(SKIP_UNLESS(SYS_arch_prctl, 3), LOAD(args[0]),
+                 SKIP_UNLESS(ARCH_SET_GS, 1), DECIDE(SECCOMP_RET_ERRNO | Error),
+                 DECIDE(SECCOMP_RET_ALLOW));
 }
 
 // Goes on in a child whose %gs base is cleared at each system call.
@@ -50,6 +58,10 @@ int main(int Argc, char **Argv) {
     refuse(SYS_madvise, EPERM);
   else if (is(Argv[1], "no-memfd"))
     refuse(SYS_memfd_create, EPERM);
+  else if (is(Argv[1], "ignore-gs"))
+    refuseSettingBase(0);
+  else if (is(Argv[1], "refuse-gs"))
+    refuseSettingBase(EPERM);
   else if (is(Argv[1], "reset-gs"))
     resetBaseAtEachCall();
   else

@@ -5,19 +5,23 @@
 
 #include "exercise.h"
 
+#include <asm/prctl.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #define MIRROR_SIZE (1UL << 46)
 
 HELPER uintptr_t segmentBase(void) {
-  uintptr_t Base;
-  __asm__ volatile("rdgsbase %0" : "=r"(Base));
+  volatile uintptr_t Found = 0;
+  REQUIRE(!syscall(SYS_arch_prctl, ARCH_GET_GS, &Found));
+  uintptr_t Base = Found;
+  Found = 0;
   return Base;
 }
 
 HELPER uintptr_t slotOf(uintptr_t Address) {
-  return segmentBase() + (Address | MIRROR_SIZE);
+  return segmentBase() + Address / 2;
 }
 
 // How many of the 256 pages that end at \p Slot are in memory.
@@ -30,6 +34,9 @@ HELPER int residentBelow(uintptr_t Slot) {
     Count += Pages[I] & 1;
   return Count;
 }
+
+// The page at the top of a stack's shadow is shared with what lies above.
+HELPER int isReleased(uintptr_t Slot) { return residentBelow(Slot) <= 1; }
 
 // A field of /proc/self/status, such as "VmRSS:", in KiB.
 HELPER long statusField(const char *Name) {
