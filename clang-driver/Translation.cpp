@@ -146,9 +146,10 @@ void Translator::addLeadingLibraries() {
     addForLinker(library("libbackstop-static-exe.a"));
   addForLinker("--no-whole-archive");
 
-  // Protected libraries then share the executable's runtime.
+  // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
-    addForLinker("--export-dynamic-symbol=__backstop_*");
+    for (StringRef Pattern : {"__backstop_*", "__sanitizer_*"})
+      addForLinker("--export-dynamic-symbol=" + Pattern);
   if (J.Produces == Output::StaticExecutable)
     for (StringRef Function : WrappedFunctions)
       addForLinker("--wrap=" + Function);
