@@ -43,9 +43,11 @@ __attribute__((weak)) void *calloc(size_t Count, size_t Size) {
   return descend(1) == 1 ? __libc_calloc(Count, Size) : NULL;
 }
 
+#ifndef EARLY_HIJACK
 const char *__backstop_default_options(void) {
   return descend(1) == 1 ? "symbolize=0" : "";
 }
+#endif
 
 static int answer(void) { return 42; }
 int (*resolveAnswer(void))(void) {
