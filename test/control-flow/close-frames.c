@@ -1,8 +1,11 @@
-// Two return addresses can be as little as eight bytes apart, where the stack is
-// not kept aligned. Their shadow slots must not overlap.
+// Return addresses that are eight bytes apart would have overlapping shadow
+// slots. Inline assembly cannot bring that about, and the flag that would is
+// refused.
 //
 // RUN: %compare %s -O2 -mno-red-zone | FileCheck %s
-// RUN: %compare %s -O2 -mno-red-zone -mstack-alignment=8 | FileCheck %s
+// RUN: not %clang_shadowstack -O2 -mstack-alignment=8 -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=REFUSED
+// REFUSED: error: {{.*}}its stack is aligned to less than 16 bytes
 
 #include "Inputs/attack.h"
 
@@ -23,7 +26,7 @@ SUBJECT static void outer(void) {
   ATTACK();
 }
 
-// The compiler sees no call here, so it makes no frame in any case.
+// The compiler sees no call here, so it would make no frame.
 SUBJECT static void callsFromAssembly(void) {
   void (*Target)(void) = Inner;
   __asm__ volatile("call *%0"
