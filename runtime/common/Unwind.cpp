@@ -110,6 +110,9 @@ bool Unwinder::searchForSlot() {
 /// Tries a frame pointer, and then the next slot that matches its saved copy.
 bool Unwinder::stepWithoutRule() {
   Rule = {};
+  // A PLT entry and the target of a wild call have no frame yet.
+  if (Interrupted && returnThrough(Current.Sp))
+    return true;
   Rule.SavedRbpOffset = -2 * intptr_t(Word);
   if (Current.Bp - Current.Sp < MaxSearch && returnThrough(Current.Bp + Word))
     return true;

@@ -38,8 +38,9 @@ static int compare(const void *A, const void *B) {
 
 __attribute__((noinline)) static void stepped(void) {
   int Values[] = {3, 1, 2};
-  snprintf(Caller, sizeof(Caller), "%012lx",
-           (unsigned long)__builtin_return_address(0) - 1);
+  // A frame pointer keeps the unwind table right while the flags are pushed.
+  unsigned long *Frame = __builtin_frame_address(0);
+  snprintf(Caller, sizeof(Caller), "%012lx", Frame[1] - 1);
   __writeeflags(__readeflags() | TrapFlag);
   qsort(Values, 3, sizeof(int), compare);
   __writeeflags(__readeflags() & ~TrapFlag);
