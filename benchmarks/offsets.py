@@ -32,13 +32,15 @@ PERCENTILES = {"Min": 0, "5%": 5, "Median": 50, "95%": 95, "99%": 99, "Max": 100
 @dataclasses.dataclass(frozen=True)
 class Start:
     base: int
+    distance: int  # From a frame to its slot.
     nanoseconds: float
     ratio: float
 
 
 def start_once(program: Path) -> Start:
-    base, subject, reference = capture([program]).split()
-    return Start(int(base, 16), float(subject), float(subject) / float(reference))
+    base, distance, subject, reference = capture([program]).split()
+    ratio = float(subject) / float(reference)
+    return Start(int(base, 16), int(distance, 16), float(subject), ratio)
 
 
 def spread(label: str, values: list[float]) -> list[str]:
@@ -65,9 +67,11 @@ def show(plain: list[Start], protected: list[Start]) -> None:
         rows.append(spread(f"{name}, against its twin", [s.ratio for s in starts]))
     print(markdown_table(rows), end="\n\n")
 
-    rows = [["Offset within a page", *PERCENTILES, "Starts"]]
+    rows = [["Frame to slot, modulo a page", *PERCENTILES, "Starts"]]
     for low in range(0, PAGE, BIN):
-        if ratios := [s.ratio for s in protected if low <= s.base % PAGE < low + BIN]:
+        if ratios := [
+            s.ratio for s in protected if low <= s.distance % PAGE < low + BIN
+        ]:
             rows.append([*spread(f"{low}-{low + BIN - 1}", ratios), str(len(ratios))])
     print(markdown_table(rows), end="\n\n")
 

@@ -61,14 +61,14 @@ asm(R"asm(
 .macro copy_pointer
   mov %rsp, %r11
 .endm
-.macro fold_pointer
+.macro halve_pointer
   mov %rsp, %r11
-  bts $46, %r11
+  shr %r11
 .endm
 
   .pushsection .text
   kernel treeUnprotected
-  kernel treeFolded, fold_pointer, "%gs:(%r11)"
+  kernel treeHalved, halve_pointer, "%gs:(%r11)"
   kernel treeCopied, copy_pointer, "%gs:(%r11)"
   kernel treeIndexed, zero_index, "%gs:(%rsp,%r11)"
   kernel treeSegment, , "%gs:(%rsp)"
@@ -88,14 +88,13 @@ callOnStack:
 
 using Kernel = uint64_t(uint64_t Depth);
 extern "C" {
-Kernel treeUnprotected, treeFolded, treeCopied, treeIndexed, treeSegment,
+Kernel treeUnprotected, treeHalved, treeCopied, treeIndexed, treeSegment,
     treeConstant0, treeConstant64, treeConstant2040;
 uint64_t callOnStack(uint64_t Depth, Kernel *Function, char *StackTop);
 }
 
 constexpr uint64_t Distance = 1 << 30;
 constexpr uint64_t StackSize = 1 << 16;
-constexpr uint64_t FoldBit = uint64_t(1) << 46;
 constexpr uint64_t Depth = 10;
 
 /// Returns the top of a stack that has memory at Distance below it, or null.
@@ -114,8 +113,10 @@ static void sweep(benchmark::State &State, Kernel *Function) {
     return;
   }
   uint64_t Base = State.range(0) - Distance;
-  if (Function == treeFolded)
-    Base -= ~reinterpret_cast<uint64_t>(Top) & FoldBit;
+  // This form has the given distance only at the top of the stack. Half of a
+  // return address's location is 4 modulo 8.
+  if (Function == treeHalved)
+    Base += reinterpret_cast<uint64_t>(Top) / 2 - 4;
   asm volatile("wrgsbase %0" : : "r"(Base));
   constexpr uint64_t Calls = (uint64_t(2) << Depth) - 1;
   while (State.KeepRunningBatch(Calls))
@@ -129,9 +130,9 @@ static void offsets(benchmark::internal::Benchmark *Family) {
     Family->Arg(Offset);
 }
 
-// Times are for one call. The folded form is the one that Backstop emits.
+// Times are for one call. The halved form is the one that Backstop emits.
 BENCHMARK_CAPTURE(sweep, unprotected, treeUnprotected)->Arg(0);
-BENCHMARK_CAPTURE(sweep, gs_folded, treeFolded)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, gs_halved, treeHalved)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_copy_of_rsp, treeCopied)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_rsp_indexed, treeIndexed)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_rsp, treeSegment)->Apply(offsets);

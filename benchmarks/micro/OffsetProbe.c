@@ -4,15 +4,19 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Prints the %gs base and the best nanoseconds for a call of two copies of one
-// function, the second never instrumented. They take turns, so a busy machine
-// slows both, and a bad offset only the first. offsets.py starts it many times.
+// Prints the %gs base, the distance from a frame to its slot, and the best
+// nanoseconds for a call of two copies of one function, the second never
+// instrumented. They take turns, so a busy machine slows both, and a bad offset
+// only the first. offsets.py starts it many times.
 //
 //===----------------------------------------------------------------------===//
 
+#include <asm/prctl.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { Depth = 12, Calls = (2 << Depth) - 1, Trials = 200 };
 
@@ -48,8 +52,11 @@ int main(void) {
   }
   uint64_t Base = 0;
 #ifdef __SANITIZE_SHADOWSTACK__
-  __asm__ volatile("rdgsbase %0" : "=r"(Base));
+  if (syscall(SYS_arch_prctl, ARCH_GET_GS, &Base) != 0)
+    return 1;
 #endif
-  printf("%lx %f %f\n", Base, Best[0] / Calls, Best[1] / Calls);
+  uint64_t Frame = (uint64_t)__builtin_frame_address(0);
+  uint64_t Distance = Base + Frame / 2 - Frame;
+  printf("%lx %lx %f %f\n", Base, Distance, Best[0] / Calls, Best[1] / Calls);
   return 0;
 }

@@ -60,7 +60,7 @@ sections = read_sections({"backstop": prefix, "label": "test", **flags})
 for name, section in sections.items():
     tried = []
     for label, compiler, stem in (("C", "CC", "C"), ("C++", "CXX", "CXX")):
-        if f"{stem}PORTABILITY" in section or "PORTABILITY" in section:
+        if section.keys() & {compiler, "PORTABILITY", f"{stem}PORTABILITY"}:
             try_language(sections["default"] | section, compiler, stem, "protected")
             tried.append(label)
     assert tried, name

@@ -48,8 +48,8 @@ class Statistics(unittest.TestCase):
         self.assertNotIn("Not a result", judge((0.995, 1.025)))
 
     def test_slow_starts_are_weighed_against_noise(self):
-        starts = [offsets.Start(n, 1, 1.2) for n in range(20)]
-        slow = offsets.Start(99, 1, 1.5)
+        starts = [offsets.Start(n, n, 1, 1.2) for n in range(20)]
+        slow = offsets.Start(99, 99, 1, 1.5)
         self.assertEqual(offsets.slow_starts([*starts, slow], 15), [slow])
         self.assertTrue(offsets.is_excess(5, 0))
         self.assertFalse(offsets.is_excess(5, 3))
