@@ -15,42 +15,50 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
 
-// These two trade speed against size. No value weakens the protection.
-static cl::opt<unsigned> MaxShadowTransfers(
-    "backstop-shadowstack-max-transfers", cl::Hidden, cl::init(4),
-    cl::desc("Saves and reloads that a function may have to keep the shadow "
-             "off its fast paths"));
-static cl::opt<unsigned> MaxShadowPercent(
-    "backstop-shadowstack-max-percent", cl::Hidden, cl::init(80),
-    cl::desc("Share of calls that reach the shadow above which a function "
-             "saves on entry"));
+// Trades speed against size. No value weakens the protection.
+static cl::opt<double> SiteCost(
+    "backstop-shadowstack-site-cost", cl::Hidden, cl::init(0.03),
+    cl::desc("Share of a function's calls that must avoid the shadow to pay "
+             "for the code of one more save or reload"));
 
 namespace {
+
+/// How to treat the blocks in which no register can hold the copy.
+enum class Strategy {
+  /// Stay in the shadow from the first such block to the last.
+  SaveOnce,
+  /// Go back to the register after each, for functions with several slow paths.
+  SaveAroundEach,
+  /// Use no register, which needs the fewest transfers.
+  NoRegister,
+};
 
 class Planner {
 public:
   Planner(const x86::ISA &X86, MachineFunction &MF,
           const x86::FrameOffsets &Frame, const Hazards &Found)
-      : X86(X86), MF(MF), Frame(Frame), Found(Found), Usable(X86.usableIn(MF)) {
-  }
+      : X86(X86), MF(MF), Frame(Frame), Found(Found), Usable(X86.usableIn(MF)),
+        Exposed(findExposed()), Keeper(chooseKeeper()) {}
 
   /// Returns no plan if some transfer cannot be emitted.
-  std::optional<Plan> run(bool UseRegister) const;
+  std::optional<Plan> run(Strategy How) const;
 
 private:
   BlockSet select(const BlockSet &Among,
                   function_ref<bool(const Effects &)> Wanted) const;
   BlockSet findExposed() const;
-  MCRegister chooseKeeper(const BlockSet &Exposed) const;
-  BlockSet findKept(const BlockSet &Exposed, MCRegister Keeper) const;
+  MCRegister chooseKeeper() const;
+  BlockSet findKept(Strategy How) const;
   bool addTransfers(Plan &P, MachineBasicBlock &Target) const;
-  bool canEmit(const Plan &P, const Transfer &T) const;
+  bool canEmit(const Transfer &T) const;
 
   const x86::ISA &X86;
   MachineFunction &MF;
   const x86::FrameOffsets &Frame;
   const Hazards &Found;
   x86::RegSet Usable;
+  BlockSet Exposed;
+  MCRegister Keeper;
 };
 
 } // namespace
@@ -78,8 +86,8 @@ BlockSet Planner::findExposed() const {
                             Direction::Backward, All));
 }
 
-/// The register that the fewest blocks have another use for.
-MCRegister Planner::chooseKeeper(const BlockSet &Exposed) const {
+/// The register that the fewest exposed blocks have another use for.
+MCRegister Planner::chooseKeeper() const {
   MCRegister Best;
   unsigned BestConflicts = ~0U;
   for (x86::RegSet Left = Usable; Left;) {
@@ -93,18 +101,18 @@ MCRegister Planner::chooseKeeper(const BlockSet &Exposed) const {
   return Best;
 }
 
-/// The exposed blocks in which the copy can stay in \p Keeper.
-BlockSet Planner::findKept(const BlockSet &Exposed, MCRegister Keeper) const {
+/// The exposed blocks in which the copy can stay in the keeper.
+BlockSet Planner::findKept(Strategy How) const {
   BlockSet Conflicts = select(Exposed, [&](const Effects &E) {
     return E.Worst == Hazard::Opaque || (E.Touched & X86.setOf(Keeper));
   });
-  // Between two conflicts the copy stays in the shadow, so one call of the
-  // function saves and reloads at most once.
-  BlockSet Between = reach(MF, Conflicts, Direction::Forward, Exposed);
-  Between &= reach(MF, Conflicts, Direction::Backward, Exposed);
+  if (How == Strategy::SaveOnce) {
+    BlockSet After = reach(MF, Conflicts, Direction::Forward, Exposed);
+    Conflicts = reach(MF, Conflicts, Direction::Backward, After);
+  }
 
   // The register pays only on a path that avoids the shadow altogether.
-  BlockSet Free = without(Found.returning(), Between);
+  BlockSet Free = without(Found.returning(), Conflicts);
   BlockSet Entry(Free.size());
   Entry.set(MF.front().getNumber());
   BlockSet Kept = reach(MF, Entry, Direction::Forward, Free);
@@ -113,11 +121,9 @@ BlockSet Planner::findKept(const BlockSet &Exposed, MCRegister Keeper) const {
   return Kept;
 }
 
-bool Planner::canEmit(const Plan &P, const Transfer &T) const {
+bool Planner::canEmit(const Transfer &T) const {
   if (T.Target->isEHPad() ||
-      any_of(T.Sources, [&](const MachineBasicBlock *Source) {
-        return !canSplitEdge(X86, *Source, *T.Target);
-      }))
+      (!T.Sources.empty() && !canSplitEdges(X86, T.Sources, *T.Target)))
     return false;
   if (T.From != Place::Shadow && T.To != Place::Shadow)
     return true;
@@ -127,7 +133,7 @@ bool Planner::canEmit(const Plan &P, const Transfer &T) const {
   // register for the address and one for the value, which may be the keeper.
   x86::RegSet Free = Usable & ~X86.liveInto(*T.Target);
   if (T.From == Place::Register)
-    Free |= X86.setOf(P.Keeper);
+    Free |= X86.setOf(Keeper);
   return T.From == Place::Shadow || popcount(Free) >= 2;
 }
 
@@ -145,7 +151,7 @@ bool Planner::addTransfers(Plan &P, MachineBasicBlock &Target) const {
       T.Sources.clear();
 
     auto Slot = Frame.returnSlot(Frame.atStartOf(Target));
-    if (!Slot || !canEmit(P, T))
+    if (!Slot || !canEmit(T))
       return false;
     T.ReturnSlot = *Slot;
     P.Transfers.push_back(std::move(T));
@@ -153,17 +159,16 @@ bool Planner::addTransfers(Plan &P, MachineBasicBlock &Target) const {
   return true;
 }
 
-std::optional<Plan> Planner::run(bool UseRegister) const {
+std::optional<Plan> Planner::run(Strategy How) const {
   Plan P;
   P.Places.assign(MF.getNumBlockIDs(), Place::Stack);
-  BlockSet Exposed = findExposed();
   for (unsigned Number : Exposed.set_bits())
     P.Places[Number] = Place::Shadow;
 
-  if (UseRegister && Exposed.any())
-    P.Keeper = chooseKeeper(Exposed);
-  if (P.Keeper) {
-    BlockSet Kept = findKept(Exposed, P.Keeper);
+  if (How != Strategy::NoRegister && Keeper) {
+    BlockSet Kept = findKept(How);
+    if (Kept.any())
+      P.Keeper = Keeper;
     for (unsigned Number : Kept.set_bits())
       P.Places[Number] = Place::Register;
   }
@@ -174,32 +179,22 @@ std::optional<Plan> Planner::run(bool UseRegister) const {
   return P;
 }
 
-/// The estimated share of calls that save to the shadow.
-static double shadowShare(const Plan &P, const MachineBlockFrequencyInfo &BFI) {
-  double Share = 0;
+/// The estimated saves per call, plus a charge for code size. Saving on entry
+/// costs 1.
+static double costOf(const MachineFunction &MF, const Plan &P,
+                     const MachineBlockFrequencyInfo &BFI) {
+  double Saves = 0;
+  int ExtraSites = -1;
   for (const Transfer &T : P.Transfers) {
+    ExtraSites += T.From == Place::Shadow || T.To == Place::Shadow;
     if (T.To != Place::Shadow)
       continue;
     for (const MachineBasicBlock *Pred : T.Target->predecessors())
       if (P.of(*Pred) == T.From)
-        Share += BFI.getBlockFreqRelativeToEntryBlock(Pred) *
+        Saves += BFI.getBlockFreqRelativeToEntryBlock(Pred) *
                  BFI.getMBPI()->getEdgeProbability(Pred, T.Target).toDouble();
   }
-  return Share;
-}
-
-/// Whether \p P is better than saving on entry.
-static bool
-isProfitable(const MachineFunction &MF, const Plan &P,
-             function_ref<const MachineBlockFrequencyInfo &()> Frequencies) {
-  size_t Sites = count_if(P.Transfers, [](const Transfer &T) {
-    return T.From == Place::Shadow || T.To == Place::Shadow;
-  });
-  // A single site is the save that the entry would otherwise have.
-  if (Sites <= 1)
-    return true;
-  return !MF.getFunction().hasOptSize() && Sites <= MaxShadowTransfers &&
-         shadowShare(P, Frequencies()) * 100 <= MaxShadowPercent;
+  return Saves + ExtraSites * (MF.getFunction().hasOptSize() ? 1.0 : SiteCost);
 }
 
 Plan shadowstack::planEverywhere(const MachineFunction &MF) {
@@ -213,9 +208,19 @@ Plan shadowstack::planCheapest(
     const Hazards &Found,
     function_ref<const MachineBlockFrequencyInfo &()> Frequencies) {
   Planner Search(X86, MF, Frame, Found);
-  for (bool UseRegister : {true, false})
-    if (std::optional<Plan> P = Search.run(UseRegister))
-      if (isProfitable(MF, *P, Frequencies))
-        return std::move(*P);
-  return planEverywhere(MF);
+  Plan Best = planEverywhere(MF);
+  double BestCost = 1;
+  for (Strategy How :
+       {Strategy::SaveOnce, Strategy::SaveAroundEach, Strategy::NoRegister}) {
+    std::optional<Plan> P = Search.run(How);
+    if (!P || P->of(MF.front()) == Place::Shadow)
+      continue;
+    if (!P->uses(Place::Shadow))
+      return std::move(*P);
+    if (double Cost = costOf(MF, *P, Frequencies()); Cost < BestCost) {
+      Best = std::move(*P);
+      BestCost = Cost;
+    }
+  }
+  return Best;
 }

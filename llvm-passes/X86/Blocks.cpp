@@ -7,6 +7,7 @@
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
+#include "llvm/CodeGen/MachineJumpTableInfo.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -49,13 +50,26 @@ MachineBasicBlock::iterator x86::firstInsertionPoint(const ISA &X86,
   return Point;
 }
 
-bool x86::canSplitEdge(const ISA &X86, const MachineBasicBlock &From,
-                       const MachineBasicBlock &To) {
-  return !To.isEHPad() && !To.isInlineAsmBrIndirectTarget() &&
-         all_of(From.terminators(), [&](const MachineInstr &MI) {
-           return is_contained({X86.JCC_1, X86.JMP_1, X86.TAILJMPd64_CC},
-                               MI.getOpcode());
-         });
+/// Whether \p MBB's terminators name all of the blocks that they lead to.
+static bool branchesDirectly(const ISA &X86, const MachineBasicBlock &MBB) {
+  return all_of(MBB.terminators(), [&](const MachineInstr &MI) {
+    return is_contained({X86.JCC_1, X86.JMP_1, X86.TAILJMPd64_CC},
+                        MI.getOpcode());
+  });
+}
+
+bool x86::canSplitEdges(const ISA &X86, ArrayRef<MachineBasicBlock *> From,
+                        const MachineBasicBlock &To) {
+  if (To.isEHPad() || To.isInlineAsmBrIndirectTarget())
+    return false;
+  auto IsIndirect = [&](const MachineBasicBlock *Pred) {
+    return !branchesDirectly(X86, *Pred);
+  };
+  // An indirect branch to a block whose address is not taken uses a jump
+  // table. Branches can share one, so they are all redirected or none is.
+  auto Indirect = count_if(From, IsIndirect);
+  return Indirect == 0 || (!To.hasAddressTaken() &&
+                           Indirect == count_if(To.predecessors(), IsIndirect));
 }
 
 static bool fallsThrough(const MachineBasicBlock &MBB) {
@@ -95,6 +109,9 @@ MachineBasicBlock &x86::splitEdges(const ISA &X86,
   MachineBasicBlock &New = createBlockAfter(Previous);
   for (MachineBasicBlock *Pred : From)
     Pred->ReplaceUsesOfBlockWith(&To, &New);
+  if (MachineJumpTableInfo *Tables = To.getParent()->getJumpTableInfo())
+    if (!all_of(From, [&](auto *Pred) { return branchesDirectly(X86, *Pred); }))
+      Tables->ReplaceMBBInJumpTables(&To, &New);
   if (MachineInstr *Jump = findJump(X86, Previous, New))
     Jump->eraseFromParent();
 

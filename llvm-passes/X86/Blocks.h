@@ -30,9 +30,9 @@ llvm::MachineBasicBlock &splitBefore(llvm::MachineBasicBlock &MBB,
 llvm::MachineBasicBlock::iterator
 firstInsertionPoint(const ISA &X86, llvm::MachineBasicBlock &MBB);
 
-/// Whether splitEdges() can handle the edge from \p From to \p To.
-bool canSplitEdge(const ISA &X86, const llvm::MachineBasicBlock &From,
-                  const llvm::MachineBasicBlock &To);
+bool canSplitEdges(const ISA &X86,
+                   llvm::ArrayRef<llvm::MachineBasicBlock *> From,
+                   const llvm::MachineBasicBlock &To);
 
 /// Returns a new block through which all of \p From now reach \p To.
 llvm::MachineBasicBlock &

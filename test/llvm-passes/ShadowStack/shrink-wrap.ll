@@ -51,7 +51,34 @@ join:
   ret void
 }
 
-; A call in a loop is saved for once, outside the loop.
+; Between two slow paths the copy goes back to the register.
+; CHECK-LABEL: two_slow_paths:
+; CHECK-NOT:    %gs
+; CHECK:        retq
+; CHECK-COUNT-2: movq %r11, %gs:
+define void @two_slow_paths(ptr %p) nounwind {
+  %a = load volatile i1, ptr %p
+  br i1 %a, label %first, label %middle, !prof !0
+first:
+  call i32 @opaque()
+  br label %middle
+middle:
+  store volatile i32 1, ptr %p
+  store volatile i32 2, ptr %p
+  store volatile i32 3, ptr %p
+  %b = load volatile i1, ptr %p
+  br i1 %b, label %second, label %done, !prof !0
+second:
+  call i32 @opaque()
+  br label %done
+done:
+  store volatile i32 4, ptr %p
+  store volatile i32 5, ptr %p
+  store volatile i32 6, ptr %p
+  ret void
+}
+
+; A frequent call in a loop is saved for once, outside the loop.
 ; CHECK-LABEL: call_in_loop:
 ; CHECK:        movq {{%r[0-9]+}}, %gs:
 ; CHECK:        Loop
@@ -63,7 +90,7 @@ entry:
 loop:
   %v = load volatile i32, ptr %p
   %slow = icmp eq i32 %v, 7
-  br i1 %slow, label %call, label %next, !prof !0
+  br i1 %slow, label %call, label %next
 call:
   call i32 @opaque()
   br label %next
