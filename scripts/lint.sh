@@ -29,7 +29,7 @@ while IFS= read -r -d '' file; do
   case $file in
   *.c | *.cpp) formatted+=("$file") compiled+=("$file") ;;
   *.h) formatted+=("$file") ;;
-  test/*.py) python+=("$file") ;;
+  test/*.py | test/*.cfg) python+=("$file") ;;
   *.py) python+=("$file") typed+=("$file") ;;
   *.sh | .ci/run) shell+=("$file") ;;
   esac
