@@ -40,10 +40,13 @@ int main(int Argc, char **Argv) {
   }
   setvbuf(stdout, NULL, _IONBF, 0);
 
-  if (strcmp(Argv[1], "--attack") == 0)
-    greet(&Exploit, sizeof(Exploit));
-  else
-    greet(Argv[1], strlen(Argv[1]));
+  const void *Input = Argv[1];
+  size_t Length = strlen(Argv[1]);
+  if (strcmp(Argv[1], "--attack") == 0) {
+    Input = &Exploit;
+    Length = sizeof(Exploit);
+  }
+  greet(Input, Length);
   puts("greet() returned to main()");
   return 0;
 }
