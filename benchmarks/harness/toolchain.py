@@ -77,6 +77,6 @@ class Toolchain:
 
 
 def _rejection(compiler: Compiler, flags: Sequence[str]) -> str:
-    command = [*compiler.c, *flags, "-fsyntax-only", "-xc", os.devnull]
+    command = [*compiler.c, *flags, "-S", "-o", "-", "-xc", os.devnull]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return (done.stderr or "no message") if done.returncode else ""
