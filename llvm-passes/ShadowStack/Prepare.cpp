@@ -9,9 +9,9 @@
 #include "Support/CalleeOrder.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -40,23 +40,29 @@ static void addRuntimeConstructor(Module &M) {
   appendToGlobalCtors(M, Init, /*Priority=*/1, Key);
 }
 
-/// Gives \p F a frame if its inline assembly makes a call. Without one, the two
-/// return addresses would be 8 bytes apart and their slots would overlap.
-static void alignCallsInAssembly(Function &F) {
+static bool isAssemblyWithCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->isInlineAsm())
+    return false;
+  SmallVector<StringRef> Words;
+  SplitString(cast<InlineAsm>(Call->getCalledOperand())->getAsmString(), Words,
+              " \t\n;:*");
+  return any_of(Words, [](StringRef Word) {
+    return Word.starts_with_insensitive("call");
+  });
+}
+
+/// Gives \p F a frame wherever its inline assembly makes a call. Without one,
+/// the two return addresses would be 8 bytes apart and share part of a slot.
+static void frameCallsInAssembly(Function &F) {
   for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || !Call->isInlineAsm())
+    if (!isAssemblyWithCall(I))
       continue;
-    auto *Asm = cast<InlineAsm>(Call->getCalledOperand());
-    SmallVector<StringRef> Words;
-    SplitString(Asm->getAsmString(), Words, " \t\n;:*");
-    if (any_of(Words, [](StringRef Word) {
-          return Word.starts_with_insensitive("call");
-        }))
-      Call->setCalledOperand(InlineAsm::get(
-          Asm->getFunctionType(), Asm->getAsmString(),
-          Asm->getConstraintString(), Asm->hasSideEffects(),
-          /*isAlignStack=*/true, Asm->getDialect(), Asm->canThrow()));
+    // Clobbering a saved register keeps shrink-wrapping from moving the frame.
+    IRBuilder<> Builder(&I);
+    Builder.CreateCall(InlineAsm::get(
+        FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/false), "",
+        "~{r15}", /*hasSideEffects=*/true, /*isAlignStack=*/true));
   }
 }
 
@@ -66,7 +72,7 @@ void shadowstack::prepareModule(Module &M) {
     if (F.isDeclaration() || reasonToSkip(F))
       continue;
     NeedsRuntime = true;
-    alignCallsInAssembly(F);
+    frameCallsInAssembly(F);
   }
   if (NeedsRuntime)
     addRuntimeConstructor(M);

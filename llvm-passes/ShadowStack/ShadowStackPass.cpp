@@ -46,7 +46,7 @@ private:
   void report(const MachineFunction &MF, Outcome What, uint8_t Flags);
 
   bool Requested = false;
-  std::optional<x86::ISA> Instructions;
+  std::unique_ptr<x86::ISA> Instructions;
   Summaries Callees;
   /// In library code, the functions that only protected ones call and that may
   /// use the shadow. They leave the thread check to their callers.
@@ -205,7 +205,7 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
   }
 
   if (!Instructions)
-    Instructions.emplace(MF.getSubtarget());
+    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
   if (!Skipped)
     protect(*Instructions, MF);
   if (RunsEarly)

@@ -62,11 +62,17 @@ Expected<IgnoreList> IgnoreList::load(ArrayRef<std::string> Paths) {
   return Result;
 }
 
-bool IgnoreList::ignores(StringRef Sanitizer, StringRef Kind,
-                         StringRef Query) const {
+bool IgnoreList::ignores(StringRef Sanitizer, ArrayRef<Query> Names) const {
   for (const auto &List : reverse(Lists)) {
-    auto Ignore = List->inSectionBlame(Sanitizer, Kind, Query);
-    auto Sanitize = List->inSectionBlame(Sanitizer, Kind, Query, "sanitize");
+    auto LastLine = [&](StringRef Category) {
+      unsigned Line = 0;
+      for (auto [Kind, Text] : Names)
+        Line = std::max(
+            Line, List->inSectionBlame(Sanitizer, Kind, Text, Category).second);
+      return Line;
+    };
+    unsigned Ignore = LastLine("");
+    unsigned Sanitize = LastLine("sanitize");
     if (Ignore != Sanitize)
       return Ignore > Sanitize;
   }

@@ -27,10 +27,15 @@ public:
   /// Reads \p Paths, later ones taking precedence. An error names the file.
   static llvm::Expected<IgnoreList> load(llvm::ArrayRef<std::string> Paths);
 
-  /// Whether the last \p Kind entry ("fun", "src", "mainfile") that matches
-  /// \p Query excludes it from \p Sanitizer.
-  bool ignores(llvm::StringRef Sanitizer, llvm::StringRef Kind,
-               llvm::StringRef Query) const;
+  /// One way to name a function, such as {"fun", "main"}.
+  struct Query {
+    llvm::StringRef Kind;
+    llvm::StringRef Text;
+  };
+
+  /// Whether the last entry that matches any of \p Names excludes the function
+  /// from \p Sanitizer.
+  bool ignores(llvm::StringRef Sanitizer, llvm::ArrayRef<Query> Names) const;
 
   bool empty() const { return Lists.empty(); }
 

@@ -54,30 +54,30 @@ OptOutFinder::OptOutFinder(Module &M, StringRef Mechanism)
     M.getContext().emitError(toString(std::move(E)));
 }
 
-bool OptOutFinder::isListed(const Function &F) const {
-  if (List.empty())
-    return false;
-  StringRef MainFile = F.getParent()->getSourceFileName();
-  if (List.ignores(Mechanism, "fun", F.getName()) ||
-      List.ignores(Mechanism, "mainfile", MainFile))
-    return true;
-
+/// The file that defines \p F, as its path was given to Clang.
+static std::string sourceFileOf(const Function &F) {
   // The driver has Clang track locations whenever there is a list.
+  const std::string &MainFile = F.getParent()->getSourceFileName();
   const DISubprogram *Source = F.getSubprogram();
   if (!Source)
-    return List.ignores(Mechanism, "src", MainFile);
+    return MainFile;
 
-  // Entries match a path as it was given to Clang, but debug locations split
-  // absolute ones at the working directory. The main file keeps its spelling
-  // and so tells which kind the build uses.
-  SmallString<128> Whole;
-  if (sys::path::is_relative(Source->getFilename()))
-    Whole = Source->getDirectory();
-  sys::path::append(Whole, Source->getFilename());
-  bool Split =
-      !Source->getDirectory().empty() && sys::path::is_absolute(MainFile);
-  return List.ignores(Mechanism, "src",
-                      Split ? Whole.str() : Source->getFilename());
+  // Locations split an absolute path at the working directory. The main file
+  // keeps its spelling, and so tells which kind the build uses.
+  SmallString<128> Path;
+  if (sys::path::is_absolute(MainFile) &&
+      sys::path::is_relative(Source->getFilename()))
+    Path = Source->getDirectory();
+  sys::path::append(Path, Source->getFilename());
+  return std::string(Path);
+}
+
+bool OptOutFinder::isListed(const Function &F) const {
+  return !List.empty() &&
+         List.ignores(Mechanism,
+                      {{"fun", F.getName()},
+                       {"src", sourceFileOf(F)},
+                       {"mainfile", F.getParent()->getSourceFileName()}});
 }
 
 std::optional<OptOut> OptOutFinder::find(const Function &F) const {

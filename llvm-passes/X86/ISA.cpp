@@ -44,17 +44,15 @@ void ISA::findOpcodes(const TargetSubtargetInfo &STI) {
   for (unsigned Opcode = 0, E = TII.getNumOpcodes(); Opcode != E; ++Opcode) {
     StringRef Name = TII.getName(Opcode);
     Traits[Opcode] = traitFromName(Name);
-#define MATCH(Member)                                                          \
+#define OPCODE(Member)                                                         \
   if (Name == #Member)                                                         \
     (Member) = Opcode;
-    BACKSTOP_X86_OPCODES(MATCH)
-#undef MATCH
+#include "X86/Opcodes.def"
   }
-#define REQUIRE(Member)                                                        \
+#define OPCODE(Member)                                                         \
   if (!(Member))                                                               \
     reportMissing("instruction " #Member);
-  BACKSTOP_X86_OPCODES(REQUIRE)
-#undef REQUIRE
+#include "X86/Opcodes.def"
 
   for (auto [Flag, Name] : TII.getSerializableDirectMachineOperandTargetFlags())
     if (StringRef(Name) == "x86-gottpoff")

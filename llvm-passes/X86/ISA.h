@@ -55,17 +55,8 @@ class ISA {
 public:
   explicit ISA(const llvm::TargetSubtargetInfo &STI);
 
-#define BACKSTOP_X86_OPCODES(X)                                                \
-  X(ADD64ri32)                                                                 \
-  X(SHR64ri)                                                                   \
-  X(CALL64pcrel32)                                                             \
-  X(CMP64mr)                                                                   \
-  X(ENDBR64)                                                                   \
-  X(JCC_1) X(JMP_1) X(LEA64r) X(MOV64mr) X(MOV64rm) X(MOV64rr) X(SUB64ri32)    \
-      X(TAILJMPd64) X(TAILJMPd64_CC) X(TEST8mi) X(TRAP) X(XOR32rr)
-#define BACKSTOP_X86_DECLARE(Name) unsigned Name = 0;
-  BACKSTOP_X86_OPCODES(BACKSTOP_X86_DECLARE)
-#undef BACKSTOP_X86_DECLARE
+#define OPCODE(Name) unsigned Name = 0;
+#include "X86/Opcodes.def"
 
   llvm::MCRegister RSP, RBP, RIP, FS, GS, EFLAGS;
   /// In order of preference: argument and result registers come last.
