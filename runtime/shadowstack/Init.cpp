@@ -28,6 +28,12 @@ using namespace backstop;
 extern "C" {
 __attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
     __backstop_shadowstack_thread_pending = 1;
+
+/// The name above may be bound to another copy's flag, while a module that was
+/// loaded later, as with RTLD_DEEPBIND, tests this copy's.
+extern __thread char __backstop_shadowstack_own_thread_pending
+    __attribute__((alias("__backstop_shadowstack_thread_pending"),
+                   visibility("hidden"), tls_model("initial-exec")));
 }
 
 namespace {
@@ -97,7 +103,9 @@ void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
   // a protected malloc.
   startThread();
   forgetOrigin(ThreadDepth);
-  __backstop_shadowstack_thread_pending = 0;
+  // Volatile, or the compiler would take the two for one.
+  *static_cast<volatile char *>(&__backstop_shadowstack_thread_pending) = 0;
+  *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_pending) = 0;
   if (hasKey())
     pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
 }

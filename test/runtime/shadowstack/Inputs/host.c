@@ -75,6 +75,10 @@ static void take(char *Step) {
     Library = loaded(dlopen(Step + 5, RTLD_LAZY));
   } else if (strncmp(Step, "mopen=", 6) == 0) {
     Library = loaded(dlmopen(LM_ID_NEWLM, Step + 6, RTLD_NOW));
+  } else if (strncmp(Step, "deep=", 5) == 0) {
+    Library = loaded(dlopen(Step + 5, RTLD_LAZY | RTLD_DEEPBIND));
+  } else if (is(Step, "settled")) {
+    REQUIRE(!((int (*)(void))find("libraryIsPending"))());
   } else if (is(Step, "close")) {
     Dl_info Info;
     void *Code = find("libraryCall");

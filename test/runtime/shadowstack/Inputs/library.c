@@ -23,6 +23,12 @@ double librarySum(long A, long B, long C, long D, long E, long F, double G,
          (double)I;
 }
 
+#ifdef __SANITIZE_SHADOWSTACK__
+// Whether this library's calls still take the slow way through the runtime.
+extern __thread char __backstop_shadowstack_thread_pending;
+int libraryIsPending(void) { return __backstop_shadowstack_thread_pending; }
+#endif
+
 // A resolver that calls protected code while the library is being relocated.
 static int one(void) { return 1; }
 __attribute__((used)) static int (*resolveOne(void))(void) {
