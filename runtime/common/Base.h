@@ -20,6 +20,10 @@
 /// executable's copy of the runtime wins over libbackstop-rt.so.
 #define BACKSTOP_EXPORT extern "C" __attribute__((visibility("default")))
 
+/// For a small variable that every process writes. In .bss it would lie between
+/// page-aligned objects, and take a page of memory for itself.
+#define BACKSTOP_ALWAYS_WRITTEN __attribute__((section(".data.backstop")))
+
 #define BACKSTOP_PRINTF(Format, First)                                         \
   __attribute__((format(printf, Format, First)))
 

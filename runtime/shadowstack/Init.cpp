@@ -44,13 +44,14 @@ struct State {
   pthread_key_t Key;
   /// Zero unless some thread may need it.
   uintptr_t OriginForOlderThreads;
+  Successors Next;
 };
 } // namespace
 
 static Sealed<State> Process;
 
 /// Not sealed, because a sandbox may forbid mprotect by the time of exit.
-static bool KeyDeleted;
+BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
 
 static bool hasKey() {
   return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
@@ -130,6 +131,13 @@ void __backstop_shadowstack_start(char **Envp) {
   if (__backstop_shadowstack_thread_pending)
     __backstop_shadowstack_adopt_thread();
 }
+
+void __backstop_shadowstack_set_successors(Successors Found) {
+  Process.unseal().Next = Found;
+  Process.seal();
+}
+
+Successors __backstop_shadowstack_successors() { return Process->Next; }
 
 void __backstop_shadowstack_note_unchecked(const void *Code) {
   if (!Process->OriginForOlderThreads)

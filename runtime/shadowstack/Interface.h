@@ -30,6 +30,20 @@ BACKSTOP_EXPORT void __backstop_shadowstack_note_unchecked(const void *Code);
 BACKSTOP_EXPORT void
 __backstop_shadowstack_adopt_thread(backstop::SavedRegisters *Unused = nullptr);
 
+namespace backstop {
+/// The definitions that a dynamic executable's interposers hide.
+struct Successors {
+  void *PthreadCreate, *ThrdCreate;
+};
+} // namespace backstop
+
+/// Keeps \p Found in the runtime's read-only page. Call once, after start-up.
+BACKSTOP_EXPORT void
+__backstop_shadowstack_set_successors(backstop::Successors Found);
+
+/// Null pointers until they are set.
+BACKSTOP_EXPORT backstop::Successors __backstop_shadowstack_successors();
+
 // Each of these calls \p Next, so that the new thread is set up before it runs
 // \p Routine.
 BACKSTOP_EXPORT int __backstop_shadowstack_pthread_create(

@@ -9,11 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/Syscall.h"
 #include "shadowstack/Interface.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 using namespace backstop;
 
@@ -21,22 +19,12 @@ using namespace backstop;
 extern "C" __attribute__((
     weak)) decltype(pthread_create) ___interceptor_pthread_create;
 
-namespace {
-/// Read-only after start-up. Sealed<> is private to the runtime, which may be
-/// another module.
-struct alignas(PageSize) Successors {
-  void *PthreadCreate, *ThrdCreate;
-};
-} // namespace
-
-static Successors Next;
-
 /// Done ahead of time because dlsym takes the loader's lock, which a
 /// constructor that waits for threads would be holding.
-static void findSuccessors(int, char **, char **) {
-  Next.PthreadCreate = dlsym(RTLD_NEXT, "pthread_create");
-  Next.ThrdCreate = dlsym(RTLD_NEXT, "thrd_create");
-  sys(SYS_mprotect, &Next, sizeof(Next), PROT_READ);
+static void findSuccessors(int, char **, char **Envp) {
+  __backstop_shadowstack_start(Envp);
+  __backstop_shadowstack_set_successors(
+      {dlsym(RTLD_NEXT, "pthread_create"), dlsym(RTLD_NEXT, "thrd_create")});
 }
 
 __attribute__((section(".preinit_array"), used)) static auto *Preinit =
@@ -52,6 +40,7 @@ static Function *successor(void *Found, const char *Name) {
 BACKSTOP_EXPORT int __interceptor_pthread_create(
     pthread_t *Thread, const pthread_attr_t *Attributes,
     void *(*Routine)(void *), void *Argument) noexcept {
+  Successors Next = __backstop_shadowstack_successors();
   auto *Create = &___interceptor_pthread_create
                      ? &___interceptor_pthread_create
                      : successor<decltype(pthread_create)>(Next.PthreadCreate,
@@ -68,6 +57,7 @@ pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
+  Successors Next = __backstop_shadowstack_successors();
   return __backstop_shadowstack_thrd_create(
       successor<decltype(thrd_create)>(Next.ThrdCreate, "thrd_create"), Thread,
       Routine, Argument);

@@ -16,7 +16,7 @@
 using namespace backstop;
 
 /// Spares a resolver that is bound lazily the system calls.
-static bool Started;
+BACKSTOP_ALWAYS_WRITTEN static bool Started;
 
 extern "C" void __backstop_shadowstack_require_provisional() {
   if (Started || Provisional::ensure())

@@ -15,7 +15,7 @@
 extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
                                                           char **Envp) {
   // Every object of the module has an entry.
-  static bool Done;
+  BACKSTOP_ALWAYS_WRITTEN static bool Done;
   if (Done)
     return;
   Done = true;

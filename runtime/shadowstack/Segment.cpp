@@ -22,7 +22,7 @@
 
 using namespace backstop;
 
-static bool HasInstructions;
+BACKSTOP_ALWAYS_WRITTEN static bool HasInstructions;
 
 static uintptr_t readBase() {
   uintptr_t Base = 0;
