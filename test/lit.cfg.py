@@ -8,6 +8,7 @@ import shutil
 import tempfile
 
 import lit.formats
+import lit.util
 
 
 def without_spaces(path):
@@ -18,6 +19,8 @@ def without_spaces(path):
     atexit.register(shutil.rmtree, folder)
     alias = os.path.join(folder, "alias")
     os.symlink(path, alias)
+    # lit would resolve the alias again, and `rm -rf %t` would hit the wrong path.
+    lit.util.abs_path_preserve_drive = os.path.abspath
     return alias
 
 
