@@ -13,6 +13,8 @@
 #include "common/Syscall.h"
 #include "shadowstack/Interface.h"
 
+#include <sys/resource.h>
+
 using namespace backstop;
 
 static void preinit(int, char **, char **Envp) {
@@ -37,4 +39,21 @@ BACKSTOP_EXPORT __attribute__((weak)) int arch_prctl(int Code,
                                                      uintptr_t Address) {
   return setErrno(__backstop_shadowstack_arch_prctl(Code, Address));
 }
+
+BACKSTOP_EXPORT __attribute__((weak)) int prlimit(pid_t Pid,
+                                                  __rlimit_resource Resource,
+                                                  const rlimit *New,
+                                                  rlimit *Old) noexcept {
+  return setErrno(__backstop_shadowstack_prlimit(Pid, Resource, New, Old));
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) int
+setrlimit(int Resource, const rlimit *New) noexcept {
+  return setErrno(__backstop_shadowstack_prlimit(0, Resource, New, nullptr));
+}
+
+BACKSTOP_EXPORT
+    __attribute__((weak, alias("prlimit"))) decltype(prlimit64) prlimit64;
+BACKSTOP_EXPORT
+    __attribute__((weak, alias("setrlimit"))) decltype(setrlimit64) setrlimit64;
 // NOLINTEND(readability-identifier-naming)

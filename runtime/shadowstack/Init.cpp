@@ -14,6 +14,7 @@
 #include "common/Options.h"
 #include "common/Print.h"
 #include "common/Sealed.h"
+#include "common/Syscall.h"
 #include "shadowstack/Interface.h"
 #include "shadowstack/Mirror.h"
 #include "shadowstack/Provisional.h"
@@ -21,6 +22,7 @@
 #include "shadowstack/ThreadStack.h"
 
 #include <limits.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 using namespace backstop;
@@ -45,6 +47,8 @@ struct State {
   /// Zero unless some thread may need it.
   uintptr_t OriginForOlderThreads;
   Successors Next;
+  /// The process that started up, as opposed to its children.
+  pid_t Pid;
 };
 } // namespace
 
@@ -123,6 +127,7 @@ void __backstop_shadowstack_start(char **Envp) {
     forgetOrigin(StartUpDepth);
     State &Writable = Process.unseal();
     Writable.HasKey = !pthread_key_create(&Writable.Key, onThreadExit);
+    Writable.Pid = sys(SYS_getpid);
     Writable.Started = true;
     Process.seal();
     if (!Process->HasKey)
@@ -150,6 +155,31 @@ void __backstop_shadowstack_note_unchecked(const void *Code) {
         "the shadow mirror could enter it\nHINT: recompile all of it with "
         "-fPIC",
         Name);
+}
+
+__attribute__((noinline)) static bool hasWholeMirror() {
+  return !(currentOrigin() & IsWindowed);
+}
+
+long __backstop_shadowstack_prlimit(pid_t Pid, int Resource, const void *New,
+                                    void *Old) {
+  long Error = sys(SYS_prlimit64, Pid, Resource, New, Old);
+  if (Error || Resource != RLIMIT_AS || !New)
+    return Error;
+  // A child is usually about to exec, which leaves the mirror behind.
+  if ((Pid && Pid != Process->Pid) || sys(SYS_getpid) != Process->Pid)
+    return 0;
+  // Read back, because Old may be the same object as New.
+  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
+  sys(SYS_prlimit64, 0, RLIMIT_AS, 0, &Limit);
+  bool Exceeded = Limit.rlim_cur < MirrorSize && hasWholeMirror();
+  forgetOrigin(ThreadDepth);
+  if (Exceeded)
+    warn("the shadow mirror exceeds the new address-space limit of %lu KiB, so "
+         "this process can map no more memory\nHINT: set the limit before the "
+         "program starts, or set BACKSTOP_OPTIONS=shadow_span_mb=N",
+         Limit.rlim_cur / 1024);
+  return 0;
 }
 
 /// The key must not outlive its destructor's code. Only a library with its own

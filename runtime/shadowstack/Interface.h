@@ -57,5 +57,7 @@ __backstop_shadowstack_thrd_create(decltype(thrd_create) *Next, thrd_t *Thread,
 BACKSTOP_EXPORT long __backstop_shadowstack_mlockall(int Flags);
 BACKSTOP_EXPORT long __backstop_shadowstack_arch_prctl(int Code,
                                                        uintptr_t Address);
+BACKSTOP_EXPORT long __backstop_shadowstack_prlimit(pid_t Pid, int Resource,
+                                                    const void *New, void *Old);
 
 #endif // BACKSTOP_SHADOWSTACK_INTERFACE_H
