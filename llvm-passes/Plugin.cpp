@@ -9,11 +9,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ShadowStack/Prepare.h"
 #include "ShadowStack/Request.h"
 #include "ShadowStack/ShadowStackPass.h"
 #include "Support/FunctionRecords.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
@@ -21,8 +23,9 @@
 using namespace llvm;
 using namespace backstop;
 
-static void addMachinePasses(TargetMachine &, PassManagerBase &,
+static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
+  Passes.add(shadowstack::createPreparePass());
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
   Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);

@@ -161,9 +161,11 @@ void Emitter::emitCheck(MachineInstr &Exit, Place Copy) {
   Builder Before(X86, Check, Exit, Loc);
   ScratchPool Pool(X86, Usable & ~X86.operandsOf(Exit));
   MCRegister Expected = P.Keeper;
+  // A path that recovers rejoins this one, and their unwind rules must agree.
+  if (OnMismatch == Response::Recover ||
+      (Copy == Place::Shadow && Pool.mustPark()))
+    markRegistersRestored(Check, Exit);
   if (Copy == Place::Shadow) {
-    if (Pool.mustPark())
-      markRegistersRestored(Check, Exit);
     Expected = Pool.take(Before);
     Before.load(shadowSlot(Before, ReturnSlot, Expected), Expected);
   }
@@ -219,8 +221,9 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
     return;
   }
 
-  markRegistersRestored(Failure, Failure.end());
   bool Recover = OnMismatch == Response::Recover;
+  if (!Recover)
+    markRegistersRestored(Failure, Failure.end());
   StringRef Register = MF.getSubtarget().getRegisterInfo()->getName(Expected);
   B.callPreserving((Twine("__backstop_shadowstack_") +
                     (Recover ? "recover_" : "abort_") + Register.lower())

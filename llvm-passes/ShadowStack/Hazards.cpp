@@ -52,8 +52,9 @@ static bool isTransparent(const MachineFunction &MF) {
          });
 }
 
-static bool isEmptyAsm(const MachineInstr &MI) {
-  return StringRef(MI.getOperand(0).getSymbolName()).trim().empty();
+static bool isAssemblyWithCode(const MachineInstr &MI) {
+  return MI.isInlineAsm() &&
+         !StringRef(MI.getOperand(0).getSymbolName()).trim().empty();
 }
 
 namespace {
@@ -96,7 +97,7 @@ Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
     return Result;
   }
   if (MI.isInlineAsm())
-    return isEmptyAsm(MI) ? Result : Unknown;
+    return isAssemblyWithCode(MI) ? Unknown : Result;
   // Thread-local look-ups, tracing hooks and the like become calls later.
   if (x86::ISA::isPseudo(MI))
     return Unknown;
@@ -152,6 +153,11 @@ Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
       if (MI.isCall() || x86::ISA::isPseudo(MI))
         Whole.add(Scan.ofCallee(MI));
   }
+
+  // Assembly can return from a block that the compiler takes for a dead end.
+  for (const MachineBasicBlock &MBB : MF)
+    if (!Returning[MBB.getNumber()] && any_of(MBB, isAssemblyWithCode))
+      Whole = Unknown;
 
   // By induction, recursion adds nothing to a function that has no hazard.
   if (Whole.Worst != Hazard::None) {

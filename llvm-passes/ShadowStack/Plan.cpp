@@ -21,6 +21,9 @@ static cl::opt<double> SiteCost(
     cl::desc("Share of a function's calls that must avoid the shadow to pay "
              "for the code of one more save or reload"));
 
+/// Beyond this many, one copy on entry replaces those on the way.
+static constexpr int MaxFirstCopies = 4;
+
 namespace {
 
 /// How to treat the blocks in which no register can hold the copy.
@@ -82,8 +85,16 @@ BlockSet Planner::findExposed() const {
   BlockSet Hazardous =
       select(All, [](const Effects &E) { return E.Worst != Hazard::None; });
   BlockSet Tainted = reach(MF, Hazardous, Direction::Forward, All);
-  return without(All, reach(MF, without(Found.exits(), Tainted),
-                            Direction::Backward, All));
+  BlockSet Clean =
+      reach(MF, without(Found.exits(), Tainted), Direction::Backward, All);
+  BlockSet Result = without(All, Clean);
+
+  // Each way out of the clean blocks has to take a copy.
+  auto Entries = count_if(Result.set_bits(), [&](unsigned Number) {
+    return any_of(MF.getBlockNumbered(Number)->predecessors(),
+                  [&](const auto *Pred) { return Clean[Pred->getNumber()]; });
+  });
+  return Entries <= MaxFirstCopies ? Result : All;
 }
 
 /// The register that the fewest exposed blocks have another use for.
@@ -151,7 +162,8 @@ bool Planner::addTransfers(Plan &P, MachineBasicBlock &Target) const {
       T.Sources.clear();
 
     auto Slot = Frame.returnSlot(Frame.atStartOf(Target));
-    if (!Slot || !canEmit(T))
+    // Once a hazard has run, rbp may have come back from a corrupted frame.
+    if (!Slot || (From != Place::Stack && Slot->Base != X86.RSP) || !canEmit(T))
       return false;
     T.ReturnSlot = *Slot;
     P.Transfers.push_back(std::move(T));
@@ -179,14 +191,10 @@ std::optional<Plan> Planner::run(Strategy How) const {
   return P;
 }
 
-/// The estimated saves per call, plus a charge for code size. Saving on entry
-/// costs 1.
-static double costOf(const MachineFunction &MF, const Plan &P,
-                     const MachineBlockFrequencyInfo &BFI) {
+/// The estimated saves per call.
+static double savesOf(const Plan &P, const MachineBlockFrequencyInfo &BFI) {
   double Saves = 0;
-  int ExtraSites = -1;
   for (const Transfer &T : P.Transfers) {
-    ExtraSites += T.From == Place::Shadow || T.To == Place::Shadow;
     if (T.To != Place::Shadow)
       continue;
     for (const MachineBasicBlock *Pred : T.Target->predecessors())
@@ -194,7 +202,15 @@ static double costOf(const MachineFunction &MF, const Plan &P,
         Saves += BFI.getBlockFreqRelativeToEntryBlock(Pred) *
                  BFI.getMBPI()->getEdgeProbability(Pred, T.Target).toDouble();
   }
-  return Saves + ExtraSites * (MF.getFunction().hasOptSize() ? 1.0 : SiteCost);
+  return Saves;
+}
+
+/// The charge, in saves per call, for more code than one save on entry.
+static double sizeCostOf(const MachineFunction &MF, const Plan &P) {
+  auto Sites = count_if(P.Transfers, [](const Transfer &T) {
+    return T.From == Place::Shadow || T.To == Place::Shadow;
+  });
+  return (Sites - 1) * (MF.getFunction().hasOptSize() ? 1.0 : SiteCost);
 }
 
 Plan shadowstack::planEverywhere(const MachineFunction &MF) {
@@ -217,7 +233,10 @@ Plan shadowstack::planCheapest(
       continue;
     if (!P->uses(Place::Shadow))
       return std::move(*P);
-    if (double Cost = costOf(MF, *P, Frequencies()); Cost < BestCost) {
+    double Cost = sizeCostOf(MF, *P);
+    if (Cost < BestCost)
+      Cost += savesOf(*P, Frequencies());
+    if (Cost < BestCost) {
       Best = std::move(*P);
       BestCost = Cost;
     }

@@ -7,12 +7,14 @@
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Outcome.h"
 #include "Support/CalleeOrder.h"
+#include "Support/CodeGenGuard.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -66,15 +68,40 @@ static void frameCallsInAssembly(Function &F) {
   }
 }
 
-void shadowstack::prepareModule(Module &M) {
+static void prepareModule(Module &M) {
   bool NeedsRuntime = !M.ifunc_empty();
   for (Function &F : M) {
-    if (F.isDeclaration() || reasonToSkip(F))
+    if (F.isDeclaration() || shadowstack::reasonToSkip(F))
       continue;
     NeedsRuntime = true;
     frameCallsInAssembly(F);
+    // The outliner runs later, and would move stores behind an unchecked
+    // return.
+    F.addFnAttr("nooutline");
   }
   if (NeedsRuntime)
     addRuntimeConstructor(M);
   orderCalleesFirst(M);
 }
+
+namespace {
+struct PreparePass : ModulePass {
+  static char ID;
+  PreparePass() : ModulePass(ID) {}
+
+  StringRef getPassName() const override { return "Backstop Preparation"; }
+
+  bool runOnModule(Module &M) override {
+    bool Changed = removeCodeGenGuard(M);
+    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
+    if (!shadowstack::isRequested(M) && !shadowstack::recordRequest(M))
+      return Changed;
+    prepareModule(M);
+    return true;
+  }
+};
+} // namespace
+
+char PreparePass::ID = 0;
+
+ModulePass *shadowstack::createPreparePass() { return new PreparePass(); }

@@ -13,12 +13,12 @@
 #define BACKSTOP_SHADOWSTACK_PREPARE_H
 
 namespace llvm {
-class Module;
+class ModulePass;
 } // namespace llvm
 
 namespace backstop::shadowstack {
 
-void prepareModule(llvm::Module &M);
+llvm::ModulePass *createPreparePass();
 
 } // namespace backstop::shadowstack
 

@@ -15,6 +15,8 @@ using namespace backstop::shadowstack;
 
 static constexpr StringLiteral RequestFlag = "backstop.shadowstack";
 static constexpr StringLiteral LibraryFlag = "backstop.shadowstack.library";
+static constexpr StringLiteral TrapFlag = "backstop.shadowstack.trap";
+static constexpr StringLiteral NoElideFlag = "backstop.shadowstack.no-elide";
 static constexpr StringLiteral ResponseAttr = "backstop-shadowstack";
 static constexpr StringLiteral NoElideAttr = "backstop-shadowstack-no-elide";
 static constexpr StringLiteral OptOutAttr = "backstop-shadowstack-opt-out";
@@ -40,13 +42,21 @@ static cl::opt<bool>
                   cl::desc("The code is for a shared library, even if it is "
                            "not position-independent"));
 
+static void setFlag(Module &M, StringRef Flag) {
+  if (!M.getModuleFlag(Flag))
+    M.addModuleFlag(Module::Max, Flag, 1);
+}
+
 bool shadowstack::recordRequest(Module &M) {
   if (!Requested.getNumOccurrences())
     return false;
-  if (!isRequested(M))
-    M.addModuleFlag(Module::Max, RequestFlag, 1);
-  if (SharedLibrary && !isLibraryCode(M))
-    M.addModuleFlag(Module::Max, LibraryFlag, 1);
+  setFlag(M, RequestFlag);
+  if (SharedLibrary)
+    setFlag(M, LibraryFlag);
+  if (Requested == Response::Trap)
+    setFlag(M, TrapFlag);
+  if (!Elide)
+    setFlag(M, NoElideFlag);
 
   OptOutFinder Finder(M, Name);
   for (Function &F : M) {
@@ -89,9 +99,15 @@ static std::optional<Enum> readEnum(const Function &F, StringRef Key,
 
 Settings shadowstack::settingsOf(const Function &F) {
   Settings Result;
-  Result.OnMismatch = readEnum<Response>(F, ResponseAttr, ResponseNames)
-                          .value_or(Response::Abort);
-  Result.Elide = !F.hasFnAttribute(NoElideAttr);
+  if (auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames)) {
+    Result.OnMismatch = *Own;
+    Result.Elide = !F.hasFnAttribute(NoElideAttr);
+  } else {
+    const Module &M = *F.getParent();
+    Result.OnMismatch =
+        M.getModuleFlag(TrapFlag) ? Response::Trap : Response::Abort;
+    Result.Elide = !M.getModuleFlag(NoElideFlag);
+  }
   Result.Excluded = readEnum<OptOut>(F, OptOutAttr, OptOutNames);
   if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
     Result.Excluded = OptOut::Attribute;

@@ -8,7 +8,8 @@
 // survive LTO, and reads them back for the machine pass.
 //
 // The module flag is the request. Functions that the optimiser creates later,
-// and those that LTO merges in, are therefore protected with the defaults.
+// and those that LTO merges in, are therefore protected too, with the
+// strictest settings in the module.
 //
 //===----------------------------------------------------------------------===//
 

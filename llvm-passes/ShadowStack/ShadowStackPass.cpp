@@ -7,8 +7,6 @@
 #include "ShadowStack/ShadowStackPass.h"
 #include "ShadowStack/Emitter.h"
 #include "ShadowStack/Outcome.h"
-#include "ShadowStack/Prepare.h"
-#include "Support/CodeGenGuard.h"
 #include "Support/FunctionRecords.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -37,15 +35,16 @@ public:
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
     MachineFunctionPass::getAnalysisUsage(AU);
   }
-  bool doInitialization(Module &M) override;
+  bool doFinalization(Module &) override;
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
+  void surveyModule(const Module &M);
   void protect(const x86::ISA &X86, MachineFunction &MF);
   bool reliesOnThreadCheck(const MachineFunction &MF) const;
   void report(const MachineFunction &MF, Outcome What, uint8_t Flags);
 
-  bool Requested = false;
+  bool Surveyed = false;
   std::unique_ptr<x86::ISA> Instructions;
   Summaries Callees;
   /// In library code, the functions that only protected ones call and that may
@@ -65,27 +64,22 @@ static bool hasOnlyProtectedCallers(const Function &F) {
          });
 }
 
-bool ShadowStackPass::doInitialization(Module &M) {
-  MachineFunctionPass::doInitialization(M);
-  bool Changed = removeCodeGenGuard(M);
-  // llc, and Clang under -disable-llvm-passes, run no module pass.
-  Requested = isRequested(M) || recordRequest(M);
-  if (!Requested)
-    return Changed;
-
-  prepareModule(M);
-
-  Resolvers.clear();
+void ShadowStackPass::surveyModule(const Module &M) {
   for (const GlobalIFunc &Indirect : M.ifuncs())
     Resolvers.insert(Indirect.getResolverFunction());
-
-  Callees.clear();
-  Sheltered.clear();
   if (isLibraryCode(M))
     for (const Function &F : M)
       if (hasOnlyProtectedCallers(F))
         Sheltered.insert(&F);
-  return true;
+}
+
+bool ShadowStackPass::doFinalization(Module &) {
+  Instructions.reset();
+  Callees.clear();
+  Sheltered.clear();
+  Resolvers.clear();
+  Surveyed = false;
+  return false;
 }
 
 /// Whether a tail call in \p MF moves the return address to make room for its
@@ -184,9 +178,12 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
 }
 
 bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
-  if (!Requested)
-    return false;
   const Function &F = MF.getFunction();
+  if (!isRequested(*F.getParent()))
+    return false;
+  if (!std::exchange(Surveyed, true))
+    surveyModule(*F.getParent());
+
   std::optional<Outcome> Skipped = reasonToSkip(F);
   if (Skipped)
     report(MF, *Skipped, /*Flags=*/0);

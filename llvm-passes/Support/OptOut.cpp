@@ -54,22 +54,27 @@ OptOutFinder::OptOutFinder(Module &M, StringRef Mechanism)
     M.getContext().emitError(toString(std::move(E)));
 }
 
+static std::string wholePath(const DIScope &Scope) {
+  SmallString<128> Path;
+  if (sys::path::is_relative(Scope.getFilename()))
+    Path = Scope.getDirectory();
+  sys::path::append(Path, Scope.getFilename());
+  sys::path::remove_dots(Path);
+  return std::string(Path);
+}
+
 /// The file that defines \p F, as its path was given to Clang.
 static std::string sourceFileOf(const Function &F) {
   // The driver has Clang track locations whenever there is a list.
   const std::string &MainFile = F.getParent()->getSourceFileName();
   const DISubprogram *Source = F.getSubprogram();
-  if (!Source)
+  if (!Source || wholePath(*Source) == wholePath(*Source->getUnit()))
     return MainFile;
 
   // Locations split an absolute path at the working directory. The main file
   // keeps its spelling, and so tells which kind the build uses.
-  SmallString<128> Path;
-  if (sys::path::is_absolute(MainFile) &&
-      sys::path::is_relative(Source->getFilename()))
-    Path = Source->getDirectory();
-  sys::path::append(Path, Source->getFilename());
-  return std::string(Path);
+  return sys::path::is_absolute(MainFile) ? wholePath(*Source)
+                                          : Source->getFilename().str();
 }
 
 bool OptOutFinder::isListed(const Function &F) const {

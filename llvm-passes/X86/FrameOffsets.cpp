@@ -125,7 +125,6 @@ void FrameOffsets::step(const MachineInstr &MI, FrameState &State) const {
 }
 
 std::optional<Address> FrameOffsets::returnSlot(const FrameState &State) const {
-  // rsp comes first, as it is never restored from the stack.
   if (State.SP && isInt<32>(-*State.SP))
     return Address{X86.RSP, -*State.SP};
   if (State.FP)

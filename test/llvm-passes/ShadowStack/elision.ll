@@ -130,6 +130,17 @@ define void @assembly() {
   ret void
 }
 
+; CHECK: protected 'calls_trampoline': its return address is saved to the shadow
+define void @calls_trampoline() {
+  call void @trampoline()
+  ret void
+}
+
+define internal void @trampoline() {
+  call void asm sideeffect "ret", ""()
+  unreachable
+}
+
 ; CHECK: no check in 'barrier'
 define void @barrier() {
   call void asm sideeffect "", "~{memory}"()

@@ -78,6 +78,33 @@ done:
   ret void
 }
 
+; With many ways from harmless code to a store, the copy is taken once.
+; CHECK-LABEL: many_stores:
+; CHECK:        movq (%rsp), %r11
+; CHECK-NOT:    movq (%rsp)
+; CHECK:      .Lfunc_end
+define i32 @many_stores(ptr %p, i32 %n) nounwind {
+  switch i32 %n, label %none [ i32 0, label %a  i32 1, label %b  i32 2, label %c
+                               i32 3, label %d  i32 4, label %e ]
+a:
+  store volatile i32 0, ptr %p
+  br label %b
+b:
+  store volatile i32 1, ptr %p
+  br label %c
+c:
+  store volatile i32 2, ptr %p
+  br label %d
+d:
+  store volatile i32 3, ptr %p
+  br label %e
+e:
+  store volatile i32 4, ptr %p
+  ret i32 1
+none:
+  ret i32 0
+}
+
 ; A frequent call in a loop is saved for once, outside the loop.
 ; CHECK-LABEL: call_in_loop:
 ; CHECK:        movq {{%r[0-9]+}}, %gs:

@@ -34,7 +34,12 @@
 // RUN: printf 'src:*/opt-outs.c\nfun:victim=sanitize\n' > %t/list
 // RUN: %{protected}
 //
+// RUN: printf 'src:%s\n' > %t/list
+// REDEFINE: %{flags} = -fsanitize-ignorelist=%t/list -ffile-prefix-map=%S=/elsewhere
+// RUN: %{excluded}
+//
 // src: is where the function is defined.
+// REDEFINE: %{flags} = -fsanitize-ignorelist=%t/list
 // RUN: printf 'src:*/hijack.h\n' > %t/list
 // RUN: %{protected}
 // RUN: FileCheck %s --check-prefix=HEADER < %t/remarks
