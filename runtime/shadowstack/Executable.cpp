@@ -53,7 +53,7 @@ setrlimit(int Resource, const rlimit *New) noexcept {
 }
 
 BACKSTOP_EXPORT
-    __attribute__((weak, alias("prlimit"))) decltype(prlimit64) prlimit64;
+__attribute__((weak, alias("prlimit"))) decltype(prlimit64) prlimit64;
 BACKSTOP_EXPORT
-    __attribute__((weak, alias("setrlimit"))) decltype(setrlimit64) setrlimit64;
+__attribute__((weak, alias("setrlimit"))) decltype(setrlimit64) setrlimit64;
 // NOLINTEND(readability-identifier-naming)
