@@ -10,6 +10,7 @@ target_sources(backstop-rt-objects PRIVATE
   Output.cpp
   Peek.cpp
   Print.cpp
+  Random.cpp
   Report.cpp
   Sealed.cpp
   Settings.cpp

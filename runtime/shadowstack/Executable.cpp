@@ -11,15 +11,28 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Syscall.h"
-#include "shadowstack/Interface.h"
+#include "shadowstack/Module.h"
 
 #include <sys/resource.h>
 
 using namespace backstop;
 
-static void preinit(int, char **, char **Envp) {
-  __backstop_shadowstack_start(Envp);
+// The members of libbackstop-module.a that each layout pulls in override these.
+__attribute__((weak)) extern const bool backstop::HasParallelCode = false;
+__attribute__((weak)) extern const bool backstop::HasTraditionalCode = false;
+__attribute__((weak)) void
+backstop::__backstop_shadowstack_require_provisional() {}
+
+/// The objects decide, not the flags of the link. An executable with no
+/// protected code of its own gets the mirror, for its libraries' sake.
+void backstop::startExecutable(char **Envp) {
+  if (HasTraditionalCode && !HasParallelCode)
+    __backstop_shadowstack_traditional_v1.Start(Envp);
+  else
+    __backstop_shadowstack_start(Envp);
 }
+
+static void preinit(int, char **, char **Envp) { startExecutable(Envp); }
 
 __attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
 

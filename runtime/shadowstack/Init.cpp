@@ -1,4 +1,4 @@
-//===- Init.cpp - Start-up of the process and of threads ------------------===//
+//===- Init.cpp - Start-up of the parallel layout -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,15 +13,14 @@
 #include "common/Maps.h"
 #include "common/Options.h"
 #include "common/Print.h"
-#include "common/Sealed.h"
 #include "common/Syscall.h"
 #include "shadowstack/Interface.h"
 #include "shadowstack/Mirror.h"
+#include "shadowstack/Process.h"
 #include "shadowstack/Provisional.h"
 #include "shadowstack/Segment.h"
 #include "shadowstack/ThreadStack.h"
 
-#include <limits.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
 
@@ -38,43 +37,8 @@ extern __thread char __backstop_shadowstack_own_thread_pending
                    visibility("hidden"), tls_model("initial-exec")));
 }
 
-namespace {
-struct State {
-  bool Started;
-  bool HasKey;
-  /// Its destructor gives an ending thread's shadow back.
-  pthread_key_t Key;
-  /// Zero unless some thread may need it.
-  uintptr_t OriginForOlderThreads;
-  Successors Next;
-  /// The process that started up, as opposed to its children.
-  pid_t Pid;
-};
-} // namespace
-
-static Sealed<State> Process;
-
-/// Not sealed, because a sandbox may forbid mprotect by the time of exit.
-BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
-
-static bool hasKey() {
-  return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
-}
-
-// How deep the calls that handle the origin go.
+/// How deep start-up's calls that handle the origin go.
 static constexpr size_t StartUpDepth = 4096;
-static constexpr size_t ThreadDepth = 512;
-
-/// Puts itself off to the last round, because other keys' destructors may be
-/// protected code, which would bring the pages back.
-static void onThreadExit(void *Value) {
-  uintptr_t Round = reinterpret_cast<uintptr_t>(Value);
-  if (Round < PTHREAD_DESTRUCTOR_ITERATIONS &&
-      !pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1)))
-    return;
-  releaseThreadShadow();
-  forgetOrigin(ThreadDepth);
-}
 
 __attribute__((noinline)) static void startProcess() {
   uintptr_t Origin = currentOrigin();
@@ -99,7 +63,7 @@ __attribute__((noinline)) static void startThread() {
 }
 
 void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
-  if (!Process->Started) {
+  if (!Process->HasMirror) {
     Provisional::ensure();
     return;
   }
@@ -111,38 +75,27 @@ void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
   // Volatile, or the compiler would take the two for one.
   *static_cast<volatile char *>(&__backstop_shadowstack_thread_pending) = 0;
   *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_pending) = 0;
-  if (hasKey())
-    pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
+  releaseAtThreadExit();
 }
 
 void __backstop_shadowstack_start(char **Envp) {
-  if (!Process->Started) {
+  if (!Process->HasMirror) {
     detectSegmentInstructions();
     currentOrigin(); // Stops before any protected hook can use a foreign base.
     initCommon(Envp);
   }
   // One of the program's hooks may have started a thread, and so the runtime.
-  if (!Process->Started) {
+  if (!Process->HasMirror) {
     startProcess();
     forgetOrigin(StartUpDepth);
-    State &Writable = Process.unseal();
-    Writable.HasKey = !pthread_key_create(&Writable.Key, onThreadExit);
-    Writable.Pid = sys(SYS_getpid);
-    Writable.Started = true;
-    Process.seal();
-    if (!Process->HasKey)
-      warn("no pthread key is left, so threads keep their shadow memory");
+    ProcessState &State = Process.unseal();
+    State.Pid = sys(SYS_getpid);
+    State.HasMirror = true;
+    finishStartUp(State);
   }
   if (__backstop_shadowstack_thread_pending)
     __backstop_shadowstack_adopt_thread();
 }
-
-void __backstop_shadowstack_set_successors(Successors Found) {
-  Process.unseal().Next = Found;
-  Process.seal();
-}
-
-Successors __backstop_shadowstack_successors() { return Process->Next; }
 
 void __backstop_shadowstack_note_unchecked(const void *Code) {
   if (!Process->OriginForOlderThreads)
@@ -180,13 +133,4 @@ long __backstop_shadowstack_prlimit(pid_t Pid, int Resource, const void *New,
          "program starts, or set BACKSTOP_OPTIONS=shadow_span_mb=N",
          Limit.rlim_cur / 1024);
   return 0;
-}
-
-/// The key must not outlive its destructor's code. Only a library with its own
-/// copy of the runtime is ever unloaded; elsewhere this runs at exit.
-__attribute__((destructor(101))) static void deleteKey() {
-  if (!hasKey())
-    return;
-  __atomic_store_n(&KeyDeleted, true, __ATOMIC_RELAXED);
-  pthread_key_delete(Process->Key);
 }

@@ -31,6 +31,27 @@ BACKSTOP_EXPORT void
 __backstop_shadowstack_adopt_thread(backstop::SavedRegisters *Unused = nullptr);
 
 namespace backstop {
+/// What a module's stubs need of the traditional layout.
+struct TraditionalSecrets {
+  uintptr_t Key, LooseRoot;
+};
+
+struct TraditionalRuntime {
+  /// Sets the process up. Idempotent.
+  const TraditionalSecrets *(*Start)(char **Envp);
+  /// The slow paths of the stubs.
+  void (*Serve)(SavedRegisters &Registers);
+  void (*NoteStack)(uintptr_t Start, uintptr_t End, bool IsConcurrent);
+};
+} // namespace backstop
+
+/// Data, so that a module is bound to the copy of the runtime whose
+/// thread-local state it uses, even under -Bsymbolic-functions.
+BACKSTOP_EXPORT backstop::TraditionalRuntime const
+    // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constant.
+    __backstop_shadowstack_traditional_v1;
+
+namespace backstop {
 /// The definitions that a dynamic executable's interposers hide.
 struct Successors {
   void *PthreadCreate, *ThrdCreate;

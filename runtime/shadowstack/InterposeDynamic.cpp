@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Interface.h"
+#include "shadowstack/Module.h"
 
 #include <dlfcn.h>
 
@@ -22,7 +22,7 @@ extern "C" __attribute__((
 /// Done ahead of time because dlsym takes the loader's lock, which a
 /// constructor that waits for threads would be holding.
 static void findSuccessors(int, char **, char **Envp) {
-  __backstop_shadowstack_start(Envp);
+  startExecutable(Envp);
   __backstop_shadowstack_set_successors(
       {dlsym(RTLD_NEXT, "pthread_create"), dlsym(RTLD_NEXT, "thrd_create")});
 }

@@ -12,7 +12,7 @@
 
 #include "common/Maps.h"
 #include "common/Syscall.h"
-#include "shadowstack/Interface.h"
+#include "shadowstack/Process.h"
 #include "shadowstack/Reserve.h"
 #include "shadowstack/Segment.h"
 
@@ -117,7 +117,7 @@ static long lockCurrent(int Flags) {
 long __backstop_shadowstack_mlockall(int Flags) {
   if (Flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
     return -EINVAL;
-  if (!(Flags & MCL_CURRENT))
+  if (!(Flags & MCL_CURRENT) || isOnlyTraditional())
     return sys(SYS_mlockall, Flags);
   long Error = lockCurrent(Flags);
   forgetOrigin(2048);

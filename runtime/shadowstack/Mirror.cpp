@@ -19,13 +19,13 @@
 #include "common/Maps.h"
 #include "common/Options.h"
 #include "common/Print.h"
+#include "common/Random.h"
 #include "common/Syscall.h"
 #include "shadowstack/Rendezvous.h"
 #include "shadowstack/Reserve.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 
 using namespace backstop;
@@ -152,35 +152,20 @@ public:
 private:
   using Planner = bool(const RangeSet &, uint64_t, Layout &);
 
-  uint64_t random();
   bool search(Planner &Try);
   bool map();
 
   RangeSet Used;
   Layout Plan;
-  uint64_t Seed = 0;
+  Random Numbers;
   long LastError = -ENOMEM;
 };
 
 } // namespace
 
-uint64_t Builder::random() {
-  if (!Seed && sys(SYS_getrandom, &Seed, sizeof(Seed), GRND_NONBLOCK) < 0) {
-    // libc makes its canary and pointer guard of these, so neither may show.
-    uint64_t Words[2];
-    copyBytes(Words, reinterpret_cast<void *>(getauxval(AT_RANDOM)), 16);
-    Seed = Words[0] * (Words[1] | 1) + __builtin_ia32_rdtsc();
-  }
-  // SplitMix64.
-  uint64_t Value = Seed += 0x9e3779b97f4a7c15;
-  Value = (Value ^ (Value >> 30)) * 0xbf58476d1ce4e5b9;
-  Value = (Value ^ (Value >> 27)) * 0x94d049bb133111eb;
-  return Value ^ (Value >> 31);
-}
-
 bool Builder::search(Planner &Try) {
   for (int Attempt = 0; Attempt < 256; ++Attempt)
-    if (Try(Used, random(), Plan))
+    if (Try(Used, Numbers.next(), Plan))
       return true;
   return false;
 }
@@ -201,7 +186,7 @@ uintptr_t Builder::mapWhole() {
       Used.add({Address, Address + 1});
   addGrowth(Used, AmpleRoom, AmpleRoom);
   for (int Attempt = 0; Attempt < MapAttempts; ++Attempt)
-    if (planWhole(Used, random(), Plan) && map()) {
+    if (planWhole(Used, Numbers.next(), Plan) && map()) {
       verbose(1, "shadow mirror: whole");
       return Plan.Origin;
     }

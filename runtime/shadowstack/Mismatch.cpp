@@ -12,13 +12,18 @@
 #include "common/Peek.h"
 #include "common/Registers.h"
 #include "common/Report.h"
+#include "shadowstack/Process.h"
+#include "shadowstack/traditional/Entries.h"
 
 #include <asm/prctl.h>
 
 using namespace backstop;
 
-/// Reads %gs:(Slot / 2), which need not be mapped for a wild \p Slot.
+/// Asks both layouts. %gs:(Slot / 2) need not be mapped for a wild \p Slot.
 static uintptr_t readShadow(uintptr_t Slot) {
+  uintptr_t Saved = traditional::findSaved(Slot);
+  if (Saved || isOnlyTraditional())
+    return Saved;
   uintptr_t Base = 0;
   sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
   return Base ? peekOrZero(Base + Slot / 2) : 0;
@@ -36,7 +41,8 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Address = Slot;
   What.Expected = Registers.Argument;
   What.Found = ReturnAddress;
-  What.Recoverable = Recoverable;
+  // After a pivot there is no saved address to go on with.
+  What.Recoverable = Recoverable && What.Expected;
   What.Site = {Registers.ReturnAddress, Slot, Registers.Rbp};
   What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
   What.Saved = readShadow;

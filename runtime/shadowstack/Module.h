@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Shared by the members of libbackstop-module.a. All of it is hidden.
+// Shared by libbackstop-module.a and the executables' archives.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +15,22 @@
 
 namespace backstop {
 
-/// Starts the runtime. \p Envp is as for initCommon().
+#pragma GCC visibility push(hidden)
+
+/// Whether the module has functions of each layout.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
+extern const bool HasParallelCode, HasTraditionalCode;
+
+/// Starts the parallel layout. \p Envp is as for initCommon().
 void startModule(char **Envp);
+
+/// Starts the layout that the executable needs before any constructor.
+void startExecutable(char **Envp);
+
+/// Sees to it that the parallel layout can run before start-up.
+extern "C" void __backstop_shadowstack_require_provisional();
+
+#pragma GCC visibility pop
 
 } // namespace backstop
 

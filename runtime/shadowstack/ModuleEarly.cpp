@@ -15,10 +15,12 @@
 
 using namespace backstop;
 
+const bool backstop::HasParallelCode = true;
+
 /// Spares a resolver that is bound lazily the system calls.
 BACKSTOP_ALWAYS_WRITTEN static bool Started;
 
-extern "C" void __backstop_shadowstack_require_provisional() {
+void backstop::__backstop_shadowstack_require_provisional() {
   if (Started || Provisional::ensure())
     return;
   // The runtime's own printing may not be relocated yet.

@@ -22,6 +22,9 @@ struct Range {
 
   constexpr bool empty() const { return Start >= End; }
   constexpr uintptr_t size() const { return End - Start; }
+  constexpr bool contains(uintptr_t Address) const {
+    return Address >= Start && Address < End;
+  }
 
   /// Wider by \p Margin at each end, but not below zero.
   constexpr Range padded(uintptr_t Margin) const {

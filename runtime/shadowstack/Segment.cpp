@@ -14,7 +14,7 @@
 #include "shadowstack/Segment.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
-#include "shadowstack/Interface.h"
+#include "shadowstack/Process.h"
 #include "shadowstack/Provisional.h"
 
 #include <asm/hwcap2.h>
@@ -36,8 +36,8 @@ static uintptr_t readBase() {
 [[noreturn]] static void reportTaken(const char *How, uintptr_t Base) {
   fatal("gs-in-use",
         "the program %s the %%gs base to 0x%lx, but the shadow stack needs "
-        "%%gs\nHINT: build the code in this process without "
-        "-fsanitize=shadowstack, or stop it from using %%gs",
+        "%%gs\nHINT: build the code in this process with "
+        "-fsanitize-shadowstack-layout=traditional, or stop it from using %%gs",
         How, Base);
 }
 
@@ -105,7 +105,7 @@ void backstop::forgetOrigin(size_t Size) {
 }
 
 long __backstop_shadowstack_arch_prctl(int Code, uintptr_t Address) {
-  if (Code == ARCH_SET_GS)
+  if (Code == ARCH_SET_GS && !isOnlyTraditional())
     reportTaken("tries to set", Address);
   return sys(SYS_arch_prctl, Code, Address);
 }

@@ -37,6 +37,9 @@ inline uintptr_t threadDescriptor() {
   return Self;
 }
 
+/// How deep the calls that handle the origin go, once start-up is over.
+constexpr size_t ThreadDepth = 512;
+
 /// Wipes what finished calls left of the origin in the registers and in \p Size
 /// bytes of stack.
 void forgetOrigin(size_t Size);

@@ -42,6 +42,8 @@ __wrap___libc_start_main:
   jmp __real___libc_start_main@PLT
 BACKSTOP_END __wrap___libc_start_main
 
+  // The traditional layout reads its state too, which lies close to that byte.
   .section .rodata
+  .zero 64
 .Lzero:
-  .byte 0
+  .zero 64

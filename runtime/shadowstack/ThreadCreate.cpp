@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Syscall.h"
-#include "shadowstack/Interface.h"
+#include "shadowstack/Process.h"
 #include "shadowstack/Reserve.h"
 
 #include <sys/mman.h>
@@ -71,6 +71,8 @@ int __backstop_shadowstack_pthread_create(decltype(pthread_create) *Next,
                                           const pthread_attr_t *Attributes,
                                           void *(*Routine)(void *),
                                           void *Argument) {
+  if (isOnlyTraditional())
+    return Next(Thread, Attributes, Routine, Argument);
   Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
   if (!Record)
     return EAGAIN;
@@ -83,6 +85,8 @@ int __backstop_shadowstack_pthread_create(decltype(pthread_create) *Next,
 int __backstop_shadowstack_thrd_create(decltype(thrd_create) *Next,
                                        thrd_t *Thread, thrd_start_t Routine,
                                        void *Argument) {
+  if (isOnlyTraditional())
+    return Next(Thread, Routine, Argument);
   Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
   if (!Record)
     return thrd_nomem;

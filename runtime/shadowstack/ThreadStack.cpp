@@ -68,12 +68,16 @@ void backstop::requireThreadShadow() {
           Stack.Start);
 }
 
-void backstop::releaseThreadShadow() {
+Range backstop::findThreadStack() {
+  Range Stack = findStackInDescriptor();
+  return Stack.empty() ? askLibcForStack() : Stack;
+}
+
+void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }
+
+void backstop::releaseShadowOf(Range Stack) {
   /// MADV_DONTNEED_LOCKED, from Linux 5.18.
   constexpr int DiscardLocked = 24;
-  Range Stack = findStackInDescriptor();
-  if (Stack.empty())
-    Stack = askLibcForStack();
   uintptr_t Origin = currentOrigin();
   if (!Origin || Stack.empty())
     return;

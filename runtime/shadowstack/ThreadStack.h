@@ -12,7 +12,15 @@
 #ifndef BACKSTOP_SHADOWSTACK_THREADSTACK_H
 #define BACKSTOP_SHADOWSTACK_THREADSTACK_H
 
+#include "shadowstack/RangeSet.h"
+
 namespace backstop {
+
+/// Empty on the main thread, and if libc does not tell.
+Range findThreadStack();
+
+/// Gives back the mirror's pages that serve only \p Stack.
+void releaseShadowOf(Range Stack);
 
 /// Stops the process if the stack lies outside a windowed mirror.
 void requireThreadShadow();

@@ -2,9 +2,9 @@
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
- * Opting a function out, default options and the violation handler. Valid as
- * C89 and C++. The functions exist only in programs linked with a Backstop
- * flag; the macro may be used in any.
+ * Opting a function out, default options, the violation handler and
+ * annotations for fibres. Valid as C89 and C++. The functions exist only in
+ * programs linked with a Backstop flag; the macro may be used in any.
  */
 
 #ifndef BACKSTOP_BACKSTOP_H
@@ -54,6 +54,16 @@ __backstop_set_violation_handler(backstop_violation_handler Handler);
 /* Define this to give options in the syntax of BACKSTOP_OPTIONS, which
  * overrides them. It runs before constructors, so just return a constant. */
 const char *__backstop_default_options(void);
+
+/* For fibre libraries. Switching stacks needs no annotation, with one
+ * exception: under the traditional layout, a stack that lies inside the calling
+ * thread's own, as a local array does, must be noted before it is used. The
+ * compiler does that for makecontext, sigaltstack, clone and Boost.Context.
+ * Noting any other stack does nothing. */
+void __backstop_note_stack(const void *Start, size_t Size);
+
+/* Gives back the shadow memory of a stack that has no live frames. Optional. */
+void __backstop_forget_stack(const void *Start, size_t Size);
 
 /* NOLINTEND(readability-identifier-naming) */
 #pragma GCC visibility pop
