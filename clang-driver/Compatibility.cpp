@@ -76,6 +76,72 @@ static Error checkCodeGeneration(const InputArgList &Args, StringRef Flag) {
   return Error::success();
 }
 
+/// The last of \p On and \p Off, if it is \p On and its value is not \p Idle.
+static const Arg *activeArg(const InputArgList &Args, ID On, ID Off,
+                            StringRef Idle = {}) {
+  const Arg *A = Args.getLastArg(On, Off == OPT_INVALID ? On : Off);
+  if (!A || !A->getOption().matches(On))
+    return nullptr;
+  return !Idle.empty() && A->getValue(0) == Idle ? nullptr : A;
+}
+
+/// Refuses the shadow stack's options where they could not do their job, or
+/// would undo another flag's.
+static Error checkShadowStackVariant(const InputArgList &Args,
+                                     const Request &R) {
+  const auto *S = find_if(R.Enabled, [](const Setting &Each) {
+    return Each.Info->Name == "shadowstack";
+  });
+  if (S == R.Enabled.end())
+    return Error::success();
+
+  Error All = Error::success();
+  auto Refuse = [&](StringRef Flag, bool Present, const Twine &Other) {
+    if (Present && S->has(Flag))
+      All = joinErrors(std::move(All), notAllowedWith(Flag, Other));
+  };
+  auto RefuseArg = [&](StringRef Flag, const Arg *A) {
+    if (A)
+      Refuse(Flag, true, A->getAsString(Args));
+  };
+  StringRef Traditional = "-fsanitize-shadowstack-layout=traditional";
+  StringRef Jump = "-fsanitize-shadowstack-return=jump";
+  StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
+
+  // A pop leaves nothing behind to clear.
+  Refuse("-fsanitize-shadowstack-zero", S->has(Traditional), Traditional);
+  // Nothing is compared, so there is nothing to report.
+  Refuse("-fsanitize-shadowstack-epilogue=overwrite", S->Recover && !S->Trap,
+         "-fsanitize-recover=shadowstack");
+
+  for (StringRef Flag : {Jump, CallSite}) {
+    // Both add indirect branches.
+    for (auto [On, Off] :
+         {std::pair(OPT_mretpoline, OPT_mno_retpoline),
+          {OPT_mretpoline_external_thunk, OPT_mno_retpoline_external_thunk},
+          {OPT_mspeculative_load_hardening, OPT_mno_speculative_load_hardening},
+          {OPT_mlvi_cfi, OPT_mno_lvi_cfi},
+          {OPT_mlvi_hardening, OPT_mno_lvi_hardening},
+          {OPT_m_seses, OPT_mno_seses},
+          // XRay patches entries and returns.
+          {OPT_fxray_instrument, OPT_fno_xray_instrument}})
+      RefuseArg(Flag, activeArg(Args, On, Off));
+  }
+  RefuseArg(Jump,
+            activeArg(Args, OPT_mfunction_return_EQ, OPT_INVALID, "keep"));
+  // "full" is many distributions' default, and its other half still works.
+  Refuse(Jump, Args.getLastArgValue(OPT_fcf_protection_EQ) == "return",
+         "-fcf-protection=return");
+  // These take the first instruction of every function, or check the target of
+  // every indirect call.
+  RefuseArg(CallSite, activeArg(Args, OPT_fpatchable_function_entry_EQ,
+                                OPT_INVALID, "0"));
+  Refuse(CallSite, Args.hasArg(OPT_mfentry) && Args.hasArg(OPT_pg), "-mfentry");
+  Refuse(CallSite, bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
+         "-fsanitize=kcfi");
+  return All;
+}
+
 static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
   StringRef Mode = driverMode(Args);
   if (is_contained({"", "gcc", "g++", "cpp"}, Mode))
@@ -111,6 +177,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkTarget(Args, Flag),
                     checkSanitizers(R),
                     checkCodeGeneration(Args, Flag),
+                    checkShadowStackVariant(Args, R),
                     checkLinker(Args, J, Flag),
                     checkRuntime(Args, J),
                     IgnoreList::load(R.IgnoreLists).takeError()};

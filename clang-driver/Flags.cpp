@@ -27,7 +27,31 @@ static constexpr clang::SanitizerMask FixedLayout =
 static constexpr clang::SanitizerMask Kernel =
     Kind::KernelAddress | Kind::KernelHWAddress | Kind::KernelMemory;
 
+static constexpr StringLiteral Layouts[] = {"parallel", "traditional"};
+static constexpr StringLiteral Epilogues[] = {"check", "overwrite"};
+static constexpr StringLiteral Returns[] = {"ret", "jump"};
+static constexpr StringLiteral SavePoints[] = {"prologue", "call-site"};
+
+static constexpr Choice ShadowStackChoices[] = {
+    {"layout", Layouts,
+     "Keep the copies in a mirror of the address space, or in a compact stack "
+     "per thread. The second is slower, but needs neither `%gs` nor a large "
+     "reservation, and catches a pivot to an older frame."},
+    {"epilogue", Epilogues,
+     "Compare the return address with its copy, or replace it without a "
+     "report."},
+    {"return", Returns,
+     "A jump through the verified register closes the race between check and "
+     "use. The object is then not marked as fit for a hardware shadow stack."},
+    {"save", SavePoints,
+     "Taking the address at the call site closes the race between call and "
+     "save. Calls to other objects are then bound at load time."},
+};
+
 static constexpr Toggle ShadowStackToggles[] = {
+    {"zero", false,
+     "Clear a parallel copy when its function returns, so that an expired "
+     "frame cannot be replayed."},
     {"elide", true,
      "Leave out the checks that are provably needless. Turn this off if one "
      "thread may corrupt another's stack."},
@@ -37,7 +61,8 @@ static constexpr Mechanism Mechanisms[] = {
     {"shadowstack", "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
      "returning.",
-     ShadowStackToggles, FixedLayout | Kernel | Kind::ShadowCallStack},
+     ShadowStackChoices, ShadowStackToggles,
+     FixedLayout | Kernel | Kind::ShadowCallStack},
 };
 
 static constexpr GeneralFlag SharedFlags[] = {
@@ -75,6 +100,10 @@ static constexpr GeneralFlag DriverFlags[] = {
 };
 
 std::string Mechanism::flag() const { return ("-fsanitize=" + Name).str(); }
+
+std::string Mechanism::flag(const Choice &C, StringRef Value) const {
+  return ("-fsanitize-" + Name + "-" + C.Name + "=" + Value).str();
+}
 
 std::string Mechanism::flag(const Toggle &T, bool On) const {
   return ((On ? "-fsanitize-" : "-fno-sanitize-") + Name + "-" + T.Name).str();

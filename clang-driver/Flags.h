@@ -27,17 +27,28 @@ struct Toggle {
   llvm::StringLiteral Help;
 };
 
+/// An option of a mechanism that takes one of several words.
+struct Choice {
+  llvm::StringLiteral Name;
+  /// The first is the default.
+  llvm::ArrayRef<llvm::StringLiteral> Values;
+  llvm::StringLiteral Help;
+};
+
 /// A name that Backstop adds to -fsanitize= and its sibling lists.
 struct Mechanism {
   llvm::StringLiteral Name;
   llvm::StringLiteral Macro;
   llvm::StringLiteral Help;
+  llvm::ArrayRef<Choice> Choices;
   llvm::ArrayRef<Toggle> Toggles;
   /// Those of Clang's sanitizers that cannot share a process with it.
   clang::SanitizerMask Conflicts;
 
   /// -fsanitize=NAME.
   std::string flag() const;
+  /// -fsanitize-NAME-CHOICE=VALUE.
+  std::string flag(const Choice &C, llvm::StringRef Value) const;
   /// -fsanitize-NAME-TOGGLE or -fno-sanitize-NAME-TOGGLE.
   std::string flag(const Toggle &T, bool On) const;
 };

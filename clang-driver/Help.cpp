@@ -43,6 +43,9 @@ static std::vector<Row> mechanismRows() {
         {M.flag(), formatv("{0} Needed to compile and to link. Defines `{1}`. "
                            "Cannot be combined with {2}.",
                            M.Help, M.Macro, conflictingNames(M))});
+    for (const Choice &C : M.Choices)
+      Rows.push_back({M.flag(C, join(C.Values, "|")),
+                      formatv("{0} Default: {1}.", C.Help, C.Values.front())});
     for (const Toggle &T : M.Toggles)
       Rows.push_back(
           {"-f[no-]" + M.flag(T, true).substr(2),
@@ -94,6 +97,7 @@ void backstop::printReference(raw_ostream &OS) {
   for (const Section &S : sections()) {
     OS << "\n## " << S.Title << "\n\n| Flag | Meaning |\n|---|---|\n";
     for (const Row &R : S.Rows)
-      OS << "| `" << R.Flag << "` | " << R.Help << " |\n";
+      OS << "| `" << join(split(R.Flag, '|'), "\\|") << "` | " << R.Help
+         << " |\n";
   }
 }

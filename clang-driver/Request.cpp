@@ -73,7 +73,21 @@ static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
   return Error::success();
 }
 
+/// Fails if \p Flag names a choice, but none of its values.
+static Error checkChoice(StringRef Flag) {
+  auto [Name, Value] = Flag.split('=');
+  for (const Mechanism &M : mechanisms())
+    for (const Choice &C : M.Choices)
+      if (std::string Option = M.flag(C, ""); Option == (Name + "=").str())
+        return createStringError("unsupported argument '" + Value +
+                                 "' to option '" + Option + "'; expected '" +
+                                 join(C.Values, "' or '") + "'");
+  return Error::success();
+}
+
 static Error checkFlagSpelling(StringRef Flag) {
+  if (Error E = checkChoice(Flag))
+    return E;
   std::string Nearest;
   unsigned Least = MaxTypoDistance + 1;
   auto [Name, Value] = Flag.split('=');
@@ -88,6 +102,8 @@ static Error checkFlagSpelling(StringRef Flag) {
   for (const GeneralFlag &F : driverFlags())
     Consider(F.Spelling);
   for (const Mechanism &M : mechanisms()) {
+    for (const Choice &C : M.Choices)
+      Consider(M.flag(C, ""));
     for (const Toggle &T : M.Toggles)
       for (bool On : {true, false})
         Consider(M.flag(T, On));
@@ -103,6 +119,8 @@ Parser::Parser(const InputArgList &Args) : Args(Args) {
     Forwarded.emplace_back(Args.getArgString(I));
   for (const Mechanism &M : mechanisms()) {
     Settings.push_back({&M});
+    for (const Choice &C : M.Choices)
+      Settings.back().Choices.push_back(C.Values.front());
     for (const Toggle &T : M.Toggles)
       Settings.back().Toggles.push_back(T.Default);
   }
@@ -151,6 +169,13 @@ bool Parser::parseOwnFlag(StringRef Flag) {
     return Result.PrintReference = true;
   if (Flag == VersionFlag)
     return Result.PrintVersion = true;
+  for (Setting &S : Settings)
+    for (auto [C, Chosen] : zip_equal(S.Info->Choices, S.Choices))
+      for (StringRef Value : C.Values)
+        if (Flag == S.Info->flag(C, Value)) {
+          Chosen = Value;
+          return true;
+        }
   for (Setting &S : Settings)
     for (auto [T, Value] : zip_equal(S.Info->Toggles, S.Toggles))
       for (bool On : {true, false})
@@ -204,6 +229,16 @@ Expected<Request> Parser::parse() {
     if (Text)
       Result.ClangArgs.push_back(std::move(*Text));
   return std::move(Result);
+}
+
+bool Setting::has(StringRef Flag) const {
+  for (auto [C, Value] : zip_equal(Info->Choices, Choices))
+    if (Flag == Info->flag(C, Value))
+      return true;
+  for (auto [T, On] : zip_equal(Info->Toggles, Toggles))
+    if (Flag == Info->flag(T, On))
+      return true;
+  return false;
 }
 
 Expected<Request> backstop::parseRequest(const InputArgList &Args) {

@@ -27,8 +27,12 @@ struct Setting {
   bool Enabled = false;
   bool Trap = false;
   bool Recover = false;
-  /// Parallel to Info->Toggles.
+  /// Parallel to Info->Choices and Info->Toggles.
+  llvm::SmallVector<llvm::StringRef> Choices = {};
   llvm::SmallVector<bool> Toggles = {};
+
+  /// Whether \p Flag, one of the mechanism's own options, is in force.
+  bool has(llvm::StringRef Flag) const;
 };
 
 struct Request {

@@ -98,6 +98,8 @@ void Translator::addPluginArgs() {
   add("-fpass-plugin=" + plugin());
   for (const Setting &S : R.Enabled) {
     addForPlugin(S.Info->Name + "=" + response(S));
+    for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
+      addForPlugin(S.Info->Name + "-" + C.Name + "=" + Value);
     for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
       addForPlugin(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
   }

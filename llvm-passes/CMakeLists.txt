@@ -9,13 +9,18 @@ set_target_properties(backstop-ignorelist PROPERTIES
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
   Plugin.cpp
+  ShadowStack/CallSites.cpp
   ShadowStack/Emitter.cpp
   ShadowStack/Hazards.cpp
   ShadowStack/Outcome.cpp
+  ShadowStack/ParallelLayout.cpp
+  ShadowStack/Pivots.cpp
   ShadowStack/Plan.cpp
   ShadowStack/Prepare.cpp
   ShadowStack/Request.cpp
   ShadowStack/ShadowStackPass.cpp
+  ShadowStack/StackNotes.cpp
+  ShadowStack/TraditionalLayout.cpp
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
   Support/FunctionRecords.cpp

@@ -8,6 +8,7 @@
 #include "X86/Blocks.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
+#include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -17,46 +18,13 @@ using namespace backstop;
 using namespace backstop::shadowstack;
 using x86::Address;
 using x86::Builder;
+using x86::ScratchPool;
 
 static constexpr char EnterEarly[] = "__backstop_shadowstack_enter_early";
 static constexpr char EnterThread[] = "__backstop_shadowstack_enter_thread";
 static constexpr char ThreadPending[] = "__backstop_shadowstack_thread_pending";
 
 namespace {
-
-/// Hands out registers at a function's entry or exit. When none is free, it
-/// parks one in the red zone, below where a call would push.
-class ScratchPool {
-public:
-  ScratchPool(const x86::ISA &X86, x86::RegSet Free)
-      : X86(X86), Free(Free), Busy(x86::AllScratch & ~Free) {}
-
-  MCRegister take(Builder &B) {
-    if (Free)
-      return X86.take(Free);
-    Parked.push_back(X86.take(Busy));
-    B.spill(Parked.back(), parkingSlot(Parked.size() - 1));
-    return Parked.back();
-  }
-
-  void restore(Builder &B) const {
-    for (auto [Index, Reg] : enumerate(Parked))
-      B.load(parkingSlot(Index), Reg);
-  }
-
-  bool mustPark() const { return !Free; }
-  bool isParked(MCRegister Reg) const { return is_contained(Parked, Reg); }
-
-private:
-  Address parkingSlot(int64_t Index) const {
-    return {X86.RSP, -16 - 8 * Index};
-  }
-
-  const x86::ISA &X86;
-  x86::RegSet Free;
-  x86::RegSet Busy;
-  SmallVector<MCRegister, 2> Parked;
-};
 
 /// An exit whose comparison is in place and that still needs its branch.
 struct CheckedExit {
@@ -68,26 +36,29 @@ struct CheckedExit {
 class Emitter {
 public:
   Emitter(const x86::ISA &X86, MachineFunction &MF, const Plan &P,
-          Response OnMismatch)
-      : X86(X86), MF(MF), P(P), OnMismatch(OnMismatch),
+          const Settings &Wanted, Layout &Shadow, const CallSites *Links)
+      : X86(X86), MF(MF), P(P), Wanted(Wanted), Shadow(Shadow), Links(Links),
         Usable(X86.usableIn(MF)) {}
 
-  void run();
+  bool run();
 
 private:
   void keepRegisterAlive(MachineBasicBlock &MBB);
-  void emitTransfer(const Transfer &T);
-  void emitCheck(MachineInstr &Exit, Place Copy);
+  void emitTransfer(const Transfer &T, MCRegister Source);
+  void emitExit(MachineInstr &Exit, Place Copy);
+  void replaceWithJump(MachineInstr &Return, MCRegister Target);
   void emitFailurePath(ArrayRef<CheckedExit> Exits, MCRegister Expected);
-  Address shadowSlot(Builder &B, Address ReturnSlot, MCRegister Reg);
   void markRegistersRestored(MachineBasicBlock &MBB,
                              MachineBasicBlock::iterator Where);
 
   const x86::ISA &X86;
   MachineFunction &MF;
   const Plan &P;
-  Response OnMismatch;
+  const Settings &Wanted;
+  Layout &Shadow;
+  const CallSites *Links;
   x86::RegSet Usable;
+  bool LeavesRace = false;
   /// By the register that holds the expected address.
   SmallMapVector<unsigned, SmallVector<CheckedExit, 2>, 2> Checked;
 };
@@ -113,71 +84,99 @@ void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
   }
 }
 
-/// Computes in \p Reg the shadow slot of the return address at \p ReturnSlot.
-Address Emitter::shadowSlot(Builder &B, Address ReturnSlot, MCRegister Reg) {
-  B.loadAddress(ReturnSlot, Reg);
-  B.shiftRight(1, Reg);
-  return {Reg, 0, X86.GS};
-}
-
-void Emitter::emitTransfer(const Transfer &T) {
+/// \p Source is the register that a transfer from Place::Register reads.
+void Emitter::emitTransfer(const Transfer &T, MCRegister Source) {
   MachineBasicBlock &MBB =
       T.Sources.empty() ? *T.Target : splitEdges(X86, T.Sources, *T.Target);
   if (T.To == Place::Register)
     MBB.removeLiveIn(P.Keeper);
-  if (T.From == Place::Register)
-    MBB.addLiveIn(P.Keeper);
+  MCRegister Value = T.From == Place::Register ? Source : MCRegister();
+  if (Value)
+    MBB.addLiveIn(Value);
 
   bool IsEntry = MBB.isEntryBlock();
   Builder B(X86, MBB, firstInsertionPoint(X86, MBB),
             IsEntry ? DebugLoc() : T.Target->findDebugLoc(T.Target->begin()),
             IsEntry ? MachineInstr::FrameSetup : MachineInstr::NoFlags);
-  if (T.To == Place::Register) {
-    if (T.From == Place::Stack)
-      B.load(T.ReturnSlot, P.Keeper);
-    else
-      B.load(shadowSlot(B, T.ReturnSlot, P.Keeper), P.Keeper);
-    return;
-  }
-
   ScratchPool Pool(X86, Usable & ~X86.liveInto(MBB));
-  MCRegister Slot = Pool.take(B);
-  MCRegister Value = P.Keeper;
-  if (T.From == Place::Stack) {
-    Value = Pool.take(B);
-    B.load(T.ReturnSlot, Value);
+  if (T.To == Place::Shadow) {
+    Pool.withhold(Value);
+    Shadow.save(B, Pool, T.ReturnSlot, Value);
+  } else if (T.From == Place::Shadow) {
+    Pool.withhold(P.Keeper);
+    Shadow.fetch(B, Pool, T.ReturnSlot, P.Keeper);
+  } else if (Value) {
+    B.move(Value, P.Keeper);
+  } else {
+    B.load(T.ReturnSlot, P.Keeper);
   }
-  B.store(Value, shadowSlot(B, T.ReturnSlot, Slot));
   Pool.restore(B);
 }
 
 /// Every exit has the frame torn down, rsp at the return address, and the
 /// flags dead.
-void Emitter::emitCheck(MachineInstr &Exit, Place Copy) {
+void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
   MachineBasicBlock &Check = *Exit.getParent();
   DebugLoc Loc = Exit.getDebugLoc();
   Address ReturnSlot = {X86.RSP};
+  bool PassesLink = Links && Links->passesLink(Exit);
+  x86::RegSet Free = Usable & ~X86.operandsOf(Exit);
+  ScratchPool Pool(X86, PassesLink ? Free | X86.setOf(X86.R10) : Free);
 
-  Builder Before(X86, Check, Exit, Loc);
-  ScratchPool Pool(X86, Usable & ~X86.operandsOf(Exit));
-  MCRegister Expected = P.Keeper;
   // A path that recovers rejoins this one, and their unwind rules must agree.
-  if (OnMismatch == Response::Recover ||
-      (Copy == Place::Shadow && Pool.mustPark()))
+  if (Wanted.OnMismatch == Response::Recover ||
+      (Copy == Place::Shadow && Shadow.fetchUsesRedZone(Pool)))
     markRegistersRestored(Check, Exit);
-  if (Copy == Place::Shadow) {
-    Expected = Pool.take(Before);
-    Before.load(shadowSlot(Before, ReturnSlot, Expected), Expected);
-  }
-  Before.compare(Expected, ReturnSlot);
+  Builder Before(X86, Check, Exit, Loc);
+  MCRegister Expected = Copy == Place::Shadow
+                            ? Shadow.fetch(Before, Pool, ReturnSlot, {})
+                            : P.Keeper;
+  bool Jumps =
+      Wanted.Jump && Exit.getOpcode() == X86.RET64 && !Pool.isParked(Expected);
+  auto IsParked = [&](const MachineOperand &MO) {
+    return MO.isReg() && Pool.isParked(MO.getReg());
+  };
+  // Otherwise the target comes from the stack after all.
+  if (Wanted.Jump && !Jumps)
+    LeavesRace |= !Exit.isCall() || any_of(Exit.explicit_operands(), IsParked);
 
-  MachineBasicBlock &Leave = x86::splitBefore(Check, Exit);
-  Builder After(X86, Leave, Exit, Loc);
+  MachineBasicBlock *Leave = &Check;
+  if (!Wanted.Overwrite) {
+    Before.compare(Expected, ReturnSlot);
+    Leave = &x86::splitBefore(Check, Exit);
+    Checked[Expected.id()].push_back({&Check, Leave, Loc});
+  } else if (!Jumps) {
+    Before.store(Expected, ReturnSlot);
+  }
+
+  Builder After(X86, *Leave, Exit, Loc);
+  if (PassesLink)
+    After.move(Expected, X86.R10);
   Pool.restore(After);
-  if (MF.getFunction().hasFnAttribute("zero-call-used-regs") &&
-      !Pool.isParked(Expected))
+  if (Jumps)
+    replaceWithJump(Exit, Expected);
+  else if (MF.getFunction().hasFnAttribute("zero-call-used-regs") &&
+           !Pool.isParked(Expected) && !PassesLink)
     After.clear(Expected);
-  Checked[Expected.id()].push_back({&Check, &Leave, Loc});
+  if (Leave != &Check && (Jumps || PassesLink))
+    recomputeLiveIns(*Leave);
+}
+
+void Emitter::replaceWithJump(MachineInstr &Return, MCRegister Target) {
+  MachineBasicBlock &MBB = *Return.getParent();
+  Builder B(X86, MBB, Return, Return.getDebugLoc());
+  B.loadAddress({X86.RSP, 8}, X86.RSP);
+  if (MF.needsFrameMoves())
+    CFIInstBuilder(MBB, Return, MachineInstr::NoFlags).buildDefCFA(X86.RSP, 0);
+  // A return site has no endbr64.
+  MachineInstrBuilder Jump =
+      B.build(x86::tracksBranches(MF) ? X86.JMP64r_NT : X86.JMP64r)
+          .addReg(Target);
+  for (const MachineOperand &Result : Return.operands())
+    if (Result.isReg() && Result.isUse())
+      Jump.addReg(Result.getReg(),
+                  RegState::Implicit | getUndefRegState(Result.isUndef()));
+  Return.eraseFromParent();
 }
 
 /// Epilogues leave the unwind table pointing at the popped copies of the saved
@@ -216,12 +215,12 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
 
   Builder B(X86, Failure, Failure.end(),
             sharedLocation(Exits, MF.getFunction().getSubprogram()));
-  if (OnMismatch == Response::Trap) {
+  if (Wanted.OnMismatch == Response::Trap) {
     B.trap();
     return;
   }
 
-  bool Recover = OnMismatch == Response::Recover;
+  bool Recover = Wanted.OnMismatch == Response::Recover;
   if (!Recover)
     markRegistersRestored(Failure, Failure.end());
   StringRef Register = MF.getSubtarget().getRegisterInfo()->getName(Expected);
@@ -239,7 +238,7 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
   B.jump(Leave);
 }
 
-void Emitter::run() {
+bool Emitter::run() {
   SmallVector<std::pair<MachineInstr *, Place>> Exits;
   for (MachineBasicBlock &MBB : MF) {
     Place Copy = P.of(MBB);
@@ -250,10 +249,12 @@ void Emitter::run() {
         Exits.emplace_back(&MI, Copy);
   }
 
+  Place Arrival =
+      Links && Links->hasLinkEntry() ? Place::Register : Place::Stack;
   if (Place First = P.of(MF.front()); First != Place::Stack)
-    emitTransfer({Place::Stack, First, &MF.front(), {}, {X86.RSP}});
+    emitTransfer({Arrival, First, &MF.front(), {}, {X86.RSP}}, X86.R10);
   for (const Transfer &T : P.Transfers)
-    emitTransfer(T);
+    emitTransfer(T, P.Keeper);
 
   for (auto [Exit, Copy] : Exits) {
     if (isConditionalTailCall(X86, *Exit)) {
@@ -261,22 +262,25 @@ void Emitter::run() {
       if (Copy == Place::Register)
         Exit->getParent()->addLiveIn(P.Keeper);
     }
-    emitCheck(*Exit, Copy);
+    emitExit(*Exit, Copy);
   }
 
   for (const auto &[Expected, Sharing] : Checked) {
     // A path that recovers has to find its way back, so it cannot be shared.
-    if (OnMismatch != Response::Recover)
+    if (Wanted.OnMismatch != Response::Recover)
       emitFailurePath(Sharing, Expected);
     else
       for (const CheckedExit &Exit : Sharing)
         emitFailurePath(Exit, Expected);
   }
+  Shadow.finish();
+  return !LeavesRace;
 }
 
-void shadowstack::emitPlan(const x86::ISA &X86, MachineFunction &MF,
-                           const Plan &P, Response OnMismatch) {
-  Emitter(X86, MF, P, OnMismatch).run();
+bool shadowstack::emitPlan(const x86::ISA &X86, MachineFunction &MF,
+                           const Plan &P, const Settings &Wanted,
+                           Layout &Shadow, const CallSites *Links) {
+  return Emitter(X86, MF, P, Wanted, Shadow, Links).run();
 }
 
 void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {

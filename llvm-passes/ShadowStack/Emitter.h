@@ -12,13 +12,16 @@
 #ifndef BACKSTOP_SHADOWSTACK_EMITTER_H
 #define BACKSTOP_SHADOWSTACK_EMITTER_H
 
+#include "ShadowStack/CallSites.h"
+#include "ShadowStack/Layout.h"
 #include "ShadowStack/Plan.h"
-#include "ShadowStack/Request.h"
 
 namespace backstop::shadowstack {
 
-void emitPlan(const x86::ISA &X86, llvm::MachineFunction &MF, const Plan &P,
-              Response OnMismatch);
+/// \p Links is null unless the settings ask for it. Returns false if they ask
+/// for jumps, but some exit still takes its target from the stack.
+bool emitPlan(const x86::ISA &X86, llvm::MachineFunction &MF, const Plan &P,
+              const Settings &Wanted, Layout &Shadow, const CallSites *Links);
 
 /// Has \p MF set up a thread that is older than its library. Goes before
 /// everything that emitPlan() added.

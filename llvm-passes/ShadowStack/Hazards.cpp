@@ -132,7 +132,8 @@ Effects Scanner::scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const {
 }
 
 Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
-                 const x86::FrameOffsets &Frame, const Summaries &Callees)
+                 const x86::FrameOffsets &Frame, const Summaries &Callees,
+                 bool ExpectsRaces)
     : Blocks(MF.getNumBlockIDs()), Exits(MF.getNumBlockIDs()) {
   for (MachineBasicBlock &MBB : MF)
     Exits[MBB.getNumber()] = hasExit(MBB);
@@ -160,7 +161,7 @@ Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
       Whole = Unknown;
 
   // By induction, recursion adds nothing to a function that has no hazard.
-  if (Whole.Worst != Hazard::None) {
+  if (Whole.Worst != Hazard::None || ExpectsRaces) {
     for (unsigned Number : Recursing) {
       Blocks[Number] = Unknown;
       Whole = Unknown;

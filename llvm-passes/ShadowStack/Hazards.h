@@ -66,8 +66,10 @@ BlockSet reach(const llvm::MachineFunction &MF, BlockSet Seeds, Direction Way,
 
 class Hazards {
 public:
+  /// With \p ExpectsRaces, even a function without hazards needs a register.
   Hazards(const x86::ISA &X86, llvm::MachineFunction &MF,
-          const x86::FrameOffsets &Frame, const Summaries &Callees);
+          const x86::FrameOffsets &Frame, const Summaries &Callees,
+          bool ExpectsRaces);
 
   /// What happens in \p MBB before control leaves the function.
   const Effects &of(const llvm::MachineBasicBlock &MBB) const {

@@ -50,6 +50,12 @@ Outcome shadowstack::outcomeOf(const MachineFunction &MF, const Plan &P) {
   return any_of(MF, hasExit) ? Outcome::CannotWrite : Outcome::NeverReturns;
 }
 
+uint8_t shadowstack::recordFlags(const Settings &Used, bool HasThreadCheck) {
+  return to_underlying(Used.OnMismatch) | HasThreadCheck << 2 |
+         Used.Traditional << 3 | Used.Overwrite << 4 | Used.Jump << 5 |
+         Used.CallSite << 6 | Used.Zero << 7;
+}
+
 namespace {
 struct Description {
   bool IsChecked;
@@ -117,4 +123,18 @@ void shadowstack::emitRemark(MachineOptimizationRemarkEmitter &Remarks,
                          Name, D.Id, F.getSubprogram(), &MF.front()),
                      "no check in");
     });
+}
+
+void shadowstack::emitRaceRemark(MachineOptimizationRemarkEmitter &Remarks,
+                                 const MachineFunction &MF, StringRef Option) {
+  const Function &F = MF.getFunction();
+  using Argument = DiagnosticInfoOptimizationBase::Argument;
+  Remarks.emit([&] {
+    return MachineOptimizationRemarkMissed(Name, "RaceLeftOpen",
+                                           F.getSubprogram(), &MF.front())
+           << "race left open in '" << Argument("Function", F.getName())
+           << "': its calling conventions, its frame or other instrumentation "
+              "rule out "
+           << Argument("Option", Option);
+  });
 }

@@ -35,8 +35,8 @@ enum class Outcome : uint8_t {
   EHReturn = 11,
 };
 
-/// In a record's flags, above the Response.
-inline constexpr uint8_t HasThreadCheck = 4;
+/// The flags of a record: docs/architecture.md lists the bits.
+uint8_t recordFlags(const Settings &Used, bool HasThreadCheck);
 
 /// Why \p F must be left as it is, if it must.
 std::optional<Outcome> reasonToSkip(const llvm::Function &F);
@@ -46,6 +46,10 @@ Outcome outcomeOf(const llvm::MachineFunction &MF, const Plan &P);
 
 void emitRemark(llvm::MachineOptimizationRemarkEmitter &Remarks,
                 const llvm::MachineFunction &MF, Outcome What);
+
+/// Says that \p MF is checked, but not all of it as \p Option asks.
+void emitRaceRemark(llvm::MachineOptimizationRemarkEmitter &Remarks,
+                    const llvm::MachineFunction &MF, llvm::StringRef Option);
 
 } // namespace backstop::shadowstack
 

@@ -6,8 +6,10 @@
 
 #include "ShadowStack/Plan.h"
 #include "X86/Blocks.h"
+#include "X86/Stores.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -39,16 +41,18 @@ enum class Strategy {
 class Planner {
 public:
   Planner(const x86::ISA &X86, MachineFunction &MF,
-          const x86::FrameOffsets &Frame, const Hazards &Found)
-      : X86(X86), MF(MF), Frame(Frame), Found(Found), Usable(X86.usableIn(MF)),
-        Exposed(findExposed()), Keeper(chooseKeeper()) {}
+          const x86::FrameOffsets &Frame, const Hazards &Found,
+          const Settings &Wanted)
+      : X86(X86), MF(MF), Frame(Frame), Found(Found), Wanted(Wanted),
+        Usable(X86.usableIn(MF)), Exposed(findExposed()),
+        Keeper(chooseKeeper()) {}
 
   /// Returns no plan if some transfer cannot be emitted.
   std::optional<Plan> run(Strategy How) const;
 
 private:
   BlockSet select(const BlockSet &Among,
-                  function_ref<bool(const Effects &)> Wanted) const;
+                  function_ref<bool(const Effects &)> Matches) const;
   BlockSet findExposed() const;
   MCRegister chooseKeeper() const;
   BlockSet findKept(Strategy How) const;
@@ -59,6 +63,7 @@ private:
   MachineFunction &MF;
   const x86::FrameOffsets &Frame;
   const Hazards &Found;
+  const Settings &Wanted;
   x86::RegSet Usable;
   BlockSet Exposed;
   MCRegister Keeper;
@@ -71,10 +76,10 @@ static BlockSet without(BlockSet Set, const BlockSet &Removed) {
 }
 
 BlockSet Planner::select(const BlockSet &Among,
-                         function_ref<bool(const Effects &)> Wanted) const {
+                         function_ref<bool(const Effects &)> Matches) const {
   BlockSet Result(Among.size());
   for (unsigned Number : Among.set_bits())
-    Result[Number] = Wanted(Found.of(*MF.getBlockNumbered(Number)));
+    Result[Number] = Matches(Found.of(*MF.getBlockNumbered(Number)));
   return Result;
 }
 
@@ -82,6 +87,8 @@ BlockSet Planner::select(const BlockSet &Among,
 /// hazard can precede.
 BlockSet Planner::findExposed() const {
   const BlockSet &All = Found.returning();
+  if (Wanted.expectsRaces())
+    return All;
   BlockSet Hazardous =
       select(All, [](const Effects &E) { return E.Worst != Hazard::None; });
   BlockSet Tainted = reach(MF, Hazardous, Direction::Forward, All);
@@ -140,12 +147,15 @@ bool Planner::canEmit(const Transfer &T) const {
     return true;
   if (T.Target->isLiveIn(X86.EFLAGS))
     return false;
-  // A reload computes the slot's address in the keeper. A save needs one
-  // register for the address and one for the value, which may be the keeper.
+  // The stubs are called, which would overwrite a leaf's red zone.
+  if (Wanted.Traditional)
+    return MF.getFrameInfo().adjustsStack();
+  // One register holds the value, and may be the keeper. Another holds the
+  // slot's address, unless a reload can use the keeper for that too.
   x86::RegSet Free = Usable & ~X86.liveInto(*T.Target);
-  if (T.From == Place::Register)
+  if (T.From != Place::Stack)
     Free |= X86.setOf(Keeper);
-  return T.From == Place::Shadow || popcount(Free) >= 2;
+  return popcount(Free) >= (T.From == Place::Shadow && !Wanted.Zero ? 1 : 2);
 }
 
 bool Planner::addTransfers(Plan &P, MachineBasicBlock &Target) const {
@@ -172,6 +182,12 @@ bool Planner::addTransfers(Plan &P, MachineBasicBlock &Target) const {
 }
 
 std::optional<Plan> Planner::run(Strategy How) const {
+  // The runtime takes a second push for a new frame, and would forget a fibre
+  // whose stack lies in this one.
+  if (How == Strategy::SaveAroundEach && Wanted.Traditional &&
+      MF.getFrameInfo().getStackSize() > x86::LargestNonStack)
+    return std::nullopt;
+
   Plan P;
   P.Places.assign(MF.getNumBlockIDs(), Place::Stack);
   for (unsigned Number : Exposed.set_bits())
@@ -221,9 +237,9 @@ Plan shadowstack::planEverywhere(const MachineFunction &MF) {
 
 Plan shadowstack::planCheapest(
     const x86::ISA &X86, MachineFunction &MF, const x86::FrameOffsets &Frame,
-    const Hazards &Found,
+    const Hazards &Found, const Settings &Wanted,
     function_ref<const MachineBlockFrequencyInfo &()> Frequencies) {
-  Planner Search(X86, MF, Frame, Found);
+  Planner Search(X86, MF, Frame, Found, Wanted);
   Plan Best = planEverywhere(MF);
   double BestCost = 1;
   for (Strategy How :
@@ -234,8 +250,10 @@ Plan shadowstack::planCheapest(
     if (!P->uses(Place::Shadow))
       return std::move(*P);
     double Cost = sizeCostOf(MF, *P);
-    if (Cost < BestCost)
-      Cost += savesOf(*P, Frequencies());
+    if (Cost >= BestCost)
+      continue;
+    P->SavesPerCall = savesOf(*P, Frequencies());
+    Cost += P->SavesPerCall;
     if (Cost < BestCost) {
       Best = std::move(*P);
       BestCost = Cost;

@@ -16,6 +16,7 @@
 #define BACKSTOP_SHADOWSTACK_PLAN_H
 
 #include "ShadowStack/Hazards.h"
+#include "ShadowStack/Request.h"
 
 namespace llvm {
 class MachineBlockFrequencyInfo;
@@ -42,6 +43,8 @@ struct Plan {
   std::vector<Transfer> Transfers;
   /// The register of Place::Register.
   llvm::MCRegister Keeper;
+  /// An estimate of how often a call of the function saves to the shadow.
+  double SavesPerCall = 1;
 
   Place of(const llvm::MachineBasicBlock &MBB) const {
     return Places[MBB.getNumber()];
@@ -57,6 +60,7 @@ Plan planEverywhere(const llvm::MachineFunction &MF);
 Plan planCheapest(
     const x86::ISA &X86, llvm::MachineFunction &MF,
     const x86::FrameOffsets &Frame, const Hazards &Found,
+    const Settings &Wanted,
     llvm::function_ref<const llvm::MachineBlockFrequencyInfo &()> Frequencies);
 
 } // namespace backstop::shadowstack

@@ -6,6 +6,7 @@
 
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Outcome.h"
+#include "ShadowStack/StackNotes.h"
 #include "Support/CalleeOrder.h"
 #include "Support/CodeGenGuard.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,14 +20,12 @@
 
 using namespace llvm;
 using namespace backstop;
+using namespace backstop::shadowstack;
 
 /// Has the runtime start before \p M's other constructors. The reference also
 /// makes a link without the runtime fail, instead of yielding a program that
 /// has no shadow.
-static void addRuntimeConstructor(Module &M) {
-  StringRef Symbol = shadowstack::isLibraryCode(M)
-                         ? "__backstop_shadowstack_init_v1"
-                         : "__backstop_shadowstack_init_executable_v1";
+static void addRuntimeConstructor(Module &M, StringRef Symbol) {
   auto *Init = cast<Function>(
       M.getOrInsertFunction(Symbol, Type::getVoidTy(M.getContext()))
           .getCallee());
@@ -71,7 +70,7 @@ static void frameCallsInAssembly(Function &F) {
 static void prepareModule(Module &M) {
   bool NeedsRuntime = !M.ifunc_empty();
   for (Function &F : M) {
-    if (F.isDeclaration() || shadowstack::reasonToSkip(F))
+    if (F.isDeclaration() || reasonToSkip(F))
       continue;
     NeedsRuntime = true;
     frameCallsInAssembly(F);
@@ -79,9 +78,26 @@ static void prepareModule(Module &M) {
     // return.
     F.addFnAttr("nooutline");
   }
-  if (NeedsRuntime)
-    addRuntimeConstructor(M);
+  if (NeedsRuntime && anyFunctionHas(M, &Settings::Traditional, false))
+    addRuntimeConstructor(M, isLibraryCode(M)
+                                 ? "__backstop_shadowstack_init_v1"
+                                 : "__backstop_shadowstack_init_executable_v1");
+  if (anyFunctionHas(M, &Settings::Traditional, true)) {
+    addRuntimeConstructor(M, "__backstop_shadowstack_init_traditional_v1");
+    noteNewStacks(M);
+  }
   orderCalleesFirst(M);
+}
+
+/// A return by a jump leaves its entry on a hardware shadow stack, so the
+/// object must not claim to be fit for one.
+static void dropHardwareShadowStackMark(Module &M) {
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  SmallVector<MDNode *> All(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : All)
+    if (!Flag->getOperand(1).equalsStr("cf-protection-return"))
+      Flags->addOperand(Flag);
 }
 
 namespace {
@@ -91,10 +107,19 @@ struct PreparePass : ModulePass {
 
   StringRef getPassName() const override { return "Backstop Preparation"; }
 
+  /// Runs before the printer writes the object's notes.
+  bool doInitialization(Module &M) override {
+    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
+    if (!isRequested(M) && !recordRequest(M))
+      return false;
+    if (anyFunctionHas(M, &Settings::Jump, true))
+      dropHardwareShadowStackMark(M);
+    return true;
+  }
+
   bool runOnModule(Module &M) override {
     bool Changed = removeCodeGenGuard(M);
-    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-    if (!shadowstack::isRequested(M) && !shadowstack::recordRequest(M))
+    if (!isRequested(M))
       return Changed;
     prepareModule(M);
     return true;

@@ -16,9 +16,7 @@ using namespace backstop::shadowstack;
 static constexpr StringLiteral RequestFlag = "backstop.shadowstack";
 static constexpr StringLiteral LibraryFlag = "backstop.shadowstack.library";
 static constexpr StringLiteral TrapFlag = "backstop.shadowstack.trap";
-static constexpr StringLiteral NoElideFlag = "backstop.shadowstack.no-elide";
 static constexpr StringLiteral ResponseAttr = "backstop-shadowstack";
-static constexpr StringLiteral NoElideAttr = "backstop-shadowstack-no-elide";
 static constexpr StringLiteral OptOutAttr = "backstop-shadowstack-opt-out";
 
 // Indexed by Response and by OptOut.
@@ -36,6 +34,63 @@ static cl::opt<Response> Requested(
 static cl::opt<bool>
     Elide("backstop-shadowstack-elide", cl::init(true),
           cl::desc("Leave out the checks that are provably needless"));
+
+static cl::opt<bool> Zero("backstop-shadowstack-zero",
+                          cl::desc("Clear expired parallel slots"));
+
+namespace {
+enum class Choice { Default, Other };
+
+/// An option with two named values.
+struct ChoiceOption : cl::opt<Choice> {
+  ChoiceOption(StringRef Option, StringRef Help, StringRef Default,
+               StringRef Other)
+      : opt(Option, cl::desc(Help),
+            cl::values(clEnumValN(Choice::Default, Default, "The default"),
+                       clEnumValN(Choice::Other, Other, ""))) {}
+  bool isOther() const { return getValue() == Choice::Other; }
+};
+
+/// How a setting is kept in the IR: as an attribute of the functions that have
+/// it, and as a module flag for those that have no attributes.
+struct Departure {
+  bool Settings::*Which;
+  StringLiteral Attribute;
+  StringLiteral Flag;
+};
+} // namespace
+
+static ChoiceOption Layout("backstop-shadowstack-layout",
+                           "Where return addresses are kept", "parallel",
+                           "traditional");
+static ChoiceOption Epilogue("backstop-shadowstack-epilogue",
+                             "What is done with the saved address", "check",
+                             "overwrite");
+static ChoiceOption Return("backstop-shadowstack-return",
+                           "How functions return", "ret", "jump");
+static ChoiceOption Save("backstop-shadowstack-save",
+                         "Where the return address is taken", "prologue",
+                         "call-site");
+
+#define DEPARTURE(Member, Suffix)                                              \
+  {&Settings::Member, "backstop-shadowstack-" Suffix,                          \
+   "backstop.shadowstack." Suffix}
+static constexpr Departure Departures[] = {
+    DEPARTURE(NoElide, "no-elide"),    DEPARTURE(Traditional, "traditional"),
+    DEPARTURE(Overwrite, "overwrite"), DEPARTURE(Jump, "jump"),
+    DEPARTURE(CallSite, "call-site"),  DEPARTURE(Zero, "zero")};
+#undef DEPARTURE
+
+static Settings settingsFromOptions() {
+  Settings Result;
+  Result.NoElide = !Elide;
+  Result.Traditional = Layout.isOther();
+  Result.Overwrite = Epilogue.isOther();
+  Result.Jump = Return.isOther();
+  Result.CallSite = Save.isOther();
+  Result.Zero = Zero;
+  return Result;
+}
 
 static cl::opt<bool>
     SharedLibrary("backstop-shared-library",
@@ -55,8 +110,10 @@ bool shadowstack::recordRequest(Module &M) {
     setFlag(M, LibraryFlag);
   if (Requested == Response::Trap)
     setFlag(M, TrapFlag);
-  if (!Elide)
-    setFlag(M, NoElideFlag);
+  Settings Wanted = settingsFromOptions();
+  for (const Departure &D : Departures)
+    if (Wanted.*D.Which)
+      setFlag(M, D.Flag);
 
   OptOutFinder Finder(M, Name);
   for (Function &F : M) {
@@ -65,8 +122,9 @@ bool shadowstack::recordRequest(Module &M) {
       continue;
     F.addFnAttr(ResponseAttr,
                 ResponseNames[to_underlying(Requested.getValue())]);
-    if (!Elide)
-      F.addFnAttr(NoElideAttr);
+    for (const Departure &D : Departures)
+      if (Wanted.*D.Which)
+        F.addFnAttr(D.Attribute);
     if (std::optional<OptOut> Why = Finder.find(F))
       F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
   }
@@ -99,19 +157,26 @@ static std::optional<Enum> readEnum(const Function &F, StringRef Key,
 
 Settings shadowstack::settingsOf(const Function &F) {
   Settings Result;
-  if (auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames)) {
+  const Module &M = *F.getParent();
+  auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames);
+  if (Own)
     Result.OnMismatch = *Own;
-    Result.Elide = !F.hasFnAttribute(NoElideAttr);
-  } else {
-    const Module &M = *F.getParent();
-    Result.OnMismatch =
-        M.getModuleFlag(TrapFlag) ? Response::Trap : Response::Abort;
-    Result.Elide = !M.getModuleFlag(NoElideFlag);
-  }
+  else if (M.getModuleFlag(TrapFlag))
+    Result.OnMismatch = Response::Trap;
+  for (const Departure &D : Departures)
+    Result.*D.Which = Own ? F.hasFnAttribute(D.Attribute)
+                          : M.getModuleFlag(D.Flag) != nullptr;
   Result.Excluded = readEnum<OptOut>(F, OptOutAttr, OptOutNames);
   if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
     Result.Excluded = OptOut::Attribute;
   return Result;
+}
+
+bool shadowstack::anyFunctionHas(const Module &M, bool Settings::*Which,
+                                 bool Value) {
+  return any_of(M, [&](const Function &F) {
+    return !F.isDeclaration() && settingsOf(F).*Which == Value;
+  });
 }
 
 PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {

@@ -8,8 +8,8 @@
 // survive LTO, and reads them back for the machine pass.
 //
 // The module flag is the request. Functions that the optimiser creates later,
-// and those that LTO merges in, are therefore protected too, with the
-// strictest settings in the module.
+// and those that LTO merges in, are therefore protected too, with every
+// departure from the default that some part of the module asks for.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,8 +29,23 @@ enum class Response : uint8_t { Abort = 0, Trap = 1, Recover = 2 };
 
 struct Settings {
   Response OnMismatch = Response::Abort;
-  bool Elide = true;
   std::optional<OptOut> Excluded;
+
+  // Each of these departs from the default, independently of the others.
+  bool NoElide = false;
+  /// A compact stack, instead of a slot for each address.
+  bool Traditional = false;
+  /// Replace the return address, instead of checking it.
+  bool Overwrite = false;
+  /// Return by a jump through the register that holds the trusted address.
+  bool Jump = false;
+  /// Take the return address from the caller, instead of from the stack.
+  bool CallSite = false;
+  /// Clear a parallel slot once it has been read.
+  bool Zero = false;
+
+  /// Whether another thread is expected to write the stack at any moment.
+  bool expectsRaces() const { return Jump || CallSite; }
 };
 
 /// Records the options in \p M. Returns false if they ask for nothing.
@@ -42,6 +57,9 @@ bool isRequested(const llvm::Module &M);
 bool isLibraryCode(const llvm::Module &M);
 
 Settings settingsOf(const llvm::Function &F);
+
+/// Whether some function of \p M has the setting \p Which equal to \p Value.
+bool anyFunctionHas(const llvm::Module &M, bool Settings::*Which, bool Value);
 
 struct RequestPass : llvm::PassInfoMixin<RequestPass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);

@@ -1,4 +1,4 @@
-//===- ShadowStackPass.cpp - The parallel shadow stack --------------------===//
+//===- ShadowStackPass.cpp - The shadow stack -----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,6 +7,7 @@
 #include "ShadowStack/ShadowStackPass.h"
 #include "ShadowStack/Emitter.h"
 #include "ShadowStack/Outcome.h"
+#include "ShadowStack/Pivots.h"
 #include "Support/FunctionRecords.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -65,6 +66,9 @@ static bool hasOnlyProtectedCallers(const Function &F) {
 }
 
 void ShadowStackPass::surveyModule(const Module &M) {
+  // The traditional layout's stubs set threads and early code up themselves.
+  if (!anyFunctionHas(M, &Settings::Traditional, false))
+    return;
   for (const GlobalIFunc &Indirect : M.ifuncs())
     Resolvers.insert(Indirect.getResolverFunction());
   if (isLibraryCode(M))
@@ -95,6 +99,11 @@ static bool movesReturnAddress(const MachineFunction &MF) {
                 [&](int Index) { return MFI.getObjectOffset(Index) == -8; });
 }
 
+static bool hardensBranches(const MachineFunction &MF) {
+  StringRef Features = MF.getSubtarget().getFeatureString();
+  return Features.contains("+retpoline") || Features.contains("+lvi-cfi");
+}
+
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
   const Triple &Target = MF.getTarget().getTargetTriple();
@@ -110,6 +119,13 @@ static StringRef findObstacle(const MachineFunction &MF) {
     return "a guaranteed tail call moves its return address";
   if (!MF.front().pred_empty())
     return "its entry is the target of a branch";
+  Settings Wanted = settingsOf(MF.getFunction());
+  if (Wanted.expectsRaces() && hardensBranches(MF))
+    return "return=jump and save=call-site add indirect branches, which would "
+           "undo its hardening against speculation";
+  if (Wanted.Jump &&
+      MF.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern))
+    return "return=jump would bypass its return thunk";
   return {};
 }
 
@@ -143,24 +159,45 @@ void ShadowStackPass::report(const MachineFunction &MF, Outcome What,
       MF.getFunction(), {Mechanism::ShadowStack, to_underlying(What), Flags});
 }
 
+static std::unique_ptr<Layout> createLayout(const x86::ISA &X86,
+                                            const MachineFunction &MF,
+                                            const Settings &Wanted,
+                                            const Plan &P, bool Pivots) {
+  if (!Wanted.Traditional)
+    return createParallelLayout(X86, MF, Wanted.Zero);
+  // A call is a tenth of the size, and does not end the prologue in a
+  // debugger's eyes. But a racing thread could take over its return.
+  const Function &F = MF.getFunction();
+  bool IsCold = F.hasOptNone() || F.hasOptSize() || P.SavesPerCall < 0.1;
+  return createTraditionalLayout(X86, !IsCold || Wanted.expectsRaces(), Pivots);
+}
+
 void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
   const Function &F = MF.getFunction();
   Settings Wanted = settingsOf(F);
 
+  bool Pivots = Wanted.Traditional && canPivot(X86, MF);
+  bool MustSaveOnEntry = Pivots && guardAgainstPivots(X86, MF);
+  std::optional<CallSites> Links;
+  if (Wanted.CallSite)
+    Links.emplace(X86, MF);
+
   Plan P = planEverywhere(MF);
   Effects Summary = {Hazard::Opaque, x86::AllScratch};
-  if (Wanted.Elide) {
+  if (!Wanted.NoElide && !MustSaveOnEntry) {
     x86::FrameOffsets Frame(X86, MF);
-    Hazards Found(X86, MF, Frame, Callees);
-    P = planCheapest(X86, MF, Frame, Found, [&]() -> const auto & {
+    Hazards Found(X86, MF, Frame, Callees, Wanted.expectsRaces());
+    P = planCheapest(X86, MF, Frame, Found, Wanted, [&]() -> const auto & {
       return getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
     });
+    if (Pivots && P.uses(Place::Shadow))
+      P = planEverywhere(MF);
     Summary = Found.seenByCaller();
-    Summary.Touched |= X86.setOf(P.Keeper);
+    Summary.Touched |= X86.setOf(P.Keeper) | (Links ? X86.setOf(X86.R10) : 0);
   }
 
-  bool NeedsShadow =
-      P.uses(Place::Shadow) || (!Sheltered.empty() && reliesOnThreadCheck(MF));
+  bool NeedsShadow = (P.uses(Place::Shadow) && !Wanted.Traditional) ||
+                     (!Sheltered.empty() && reliesOnThreadCheck(MF));
   bool ChecksThread =
       NeedsShadow && isLibraryCode(*F.getParent()) && !Sheltered.contains(&F);
   if (!NeedsShadow)
@@ -169,12 +206,28 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
       !Resolvers.contains(&F))
     Callees[&F] = Summary;
 
-  report(MF, outcomeOf(MF, P),
-         to_underlying(Wanted.OnMismatch) |
-             (ChecksThread ? HasThreadCheck : 0));
-  emitPlan(X86, MF, P, Wanted.OnMismatch);
+  Outcome Result = outcomeOf(MF, P);
+  bool AllJump =
+      emitPlan(X86, MF, P, Wanted, *createLayout(X86, MF, Wanted, P, Pivots),
+               Links ? &*Links : nullptr);
   if (ChecksThread)
     emitThreadCheck(X86, MF);
+  if (Resolvers.contains(&F))
+    emitEarlyEntry(X86, MF);
+  if (Links)
+    Links->finish();
+
+  // The record says what the function has, not what was asked for.
+  auto &Remarks = getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE();
+  if (!AllJump || (Wanted.Jump && MustSaveOnEntry)) {
+    Wanted.Jump = false;
+    emitRaceRemark(Remarks, MF, "return=jump");
+  }
+  if (Links && Links->leavesRace()) {
+    Wanted.CallSite = false;
+    emitRaceRemark(Remarks, MF, "save=call-site");
+  }
+  report(MF, Result, recordFlags(Wanted, ChecksThread));
 }
 
 bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
@@ -203,10 +256,10 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
 
   if (!Instructions)
     Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
-  if (!Skipped)
-    protect(*Instructions, MF);
-  if (RunsEarly)
+  if (Skipped)
     emitEarlyEntry(*Instructions, MF);
+  else
+    protect(*Instructions, MF);
   return true;
 }
 

@@ -77,6 +77,17 @@ static bool fallsThrough(const MachineBasicBlock &MBB) {
   return Last == MBB.end() || !Last->isBarrier();
 }
 
+MachineBasicBlock &x86::createBlockOutOfLine(MachineBasicBlock &Near) {
+  constexpr int MaxDistance = 6;
+  MachineBasicBlock *Previous = &Near;
+  for (int I = 0; Previous && I < MaxDistance; ++I) {
+    if (!fallsThrough(*Previous))
+      return createBlockAfter(*Previous);
+    Previous = Previous->getNextNode();
+  }
+  return createBlockAfter(Near.getParent()->back());
+}
+
 /// The unconditional jump to \p To that ends \p MBB, if there is one.
 static MachineInstr *findJump(const ISA &X86, MachineBasicBlock &MBB,
                               const MachineBasicBlock &To) {

@@ -21,6 +21,10 @@ namespace backstop::x86 {
 /// Returns a new, empty block that follows \p Previous in the layout.
 llvm::MachineBasicBlock &createBlockAfter(llvm::MachineBasicBlock &Previous);
 
+/// Returns a new, empty block that nothing falls into: soon after \p Near if
+/// there is such a place, so that branches are short, or else at the end.
+llvm::MachineBasicBlock &createBlockOutOfLine(llvm::MachineBasicBlock &Near);
+
 /// Moves \p First and all after it to a new block, into which \p MBB falls.
 llvm::MachineBasicBlock &splitBefore(llvm::MachineBasicBlock &MBB,
                                      llvm::MachineBasicBlock::iterator First);

@@ -29,29 +29,76 @@ void Builder::store(MCRegister From, Address To) {
   add(build(X86.MOV64mr), To).addReg(From);
 }
 
+void Builder::storeZero(Address To) { add(build(X86.MOV64mi32), To).addImm(0); }
+
+void Builder::move(MCRegister From, MCRegister To) {
+  if (From != To)
+    build(X86.MOV64rr).addDef(To).addReg(From);
+}
+
+void Builder::moveIf(unsigned Condition, MCRegister From, MCRegister To) {
+  build(X86.CMOV64rr).addDef(To).addReg(To).addReg(From).addImm(Condition);
+}
+
+void Builder::loadConstant(uint64_t Value, MCRegister To) {
+  build(X86.MOV64ri).addDef(To).addImm(Value);
+}
+
 void Builder::spill(MCRegister From, Address To) {
   add(build(X86.MOV64mr), To).addReg(From, RegState::Undef);
 }
 
 void Builder::loadAddress(Address Of, MCRegister To) {
   if (Of.Offset == 0)
-    build(X86.MOV64rr).addDef(To).addReg(Of.Base);
+    move(Of.Base, To);
   else
     add(build(X86.LEA64r).addDef(To), {Of.Base, Of.Offset});
 }
 
+void Builder::buildRelative(unsigned Opcode, const MachineOperand &Symbol,
+                            MCRegister To) {
+  MachineInstrBuilder MIB = build(Opcode).addDef(To);
+  if (MIB->getDesc().getOperandConstraint(1, MCOI::TIED_TO) == 0)
+    MIB.addReg(To);
+  MIB.addReg(X86.RIP).addImm(1).addReg(0).add(Symbol).addReg(0);
+}
+
+void Builder::loadAddress(MCSymbol *Label, MCRegister To) {
+  buildRelative(X86.LEA64r, MachineOperand::CreateMCSymbol(Label), To);
+}
+
+void Builder::loadFromGOT(MachineOperand Symbol, MCRegister To) {
+  Symbol.setTargetFlags(X86.GotPCRel);
+  buildRelative(X86.MOV64rm, Symbol, To);
+}
+
 void Builder::loadThreadOffset(const char *Symbol, MCRegister To) {
-  build(X86.MOV64rm)
-      .addDef(To)
-      .addReg(X86.RIP)
-      .addImm(1)
-      .addReg(0)
-      .addExternalSymbol(Symbol, X86.GotTpOff)
-      .addReg(0);
+  buildRelative(X86.MOV64rm, MachineOperand::CreateES(Symbol, X86.GotTpOff),
+                To);
+}
+
+void Builder::rotateRight(unsigned Bits, MCRegister From, MCRegister To) {
+  build(X86.RORX64ri).addDef(To).addReg(From).addImm(Bits);
+}
+
+void Builder::addConstant(int32_t Value, Address To) {
+  add(build(X86.ADD64mi32), To).addImm(Value);
+}
+
+void Builder::addVariable(const char *Symbol, MCRegister To) {
+  buildRelative(X86.ADD64rm, MachineOperand::CreateES(Symbol), To);
 }
 
 void Builder::shiftRight(unsigned Bits, MCRegister Reg) {
   build(X86.SHR64ri).addDef(Reg).addReg(Reg).addImm(Bits);
+}
+
+void Builder::setBit(unsigned Bit, MCRegister Reg) {
+  build(X86.BTS64ri8).addDef(Reg).addReg(Reg).addImm(Bit);
+}
+
+void Builder::clearBit(unsigned Bit, MCRegister Reg) {
+  build(X86.BTR64ri8).addDef(Reg).addReg(Reg).addImm(Bit);
 }
 
 void Builder::clear(MCRegister Reg) {
@@ -64,6 +111,10 @@ void Builder::clear(MCRegister Reg) {
 
 void Builder::compare(MCRegister Reg, Address With) {
   add(build(X86.CMP64mr), With).addReg(Reg);
+}
+
+void Builder::compare32(int32_t Value, Address With) {
+  add(build(X86.CMP32mi), With).addImm(Value);
 }
 
 void Builder::testByte(uint8_t Mask, Address Of) {

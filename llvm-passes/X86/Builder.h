@@ -34,17 +34,33 @@ public:
 
   void load(Address From, llvm::MCRegister To);
   void store(llvm::MCRegister From, Address To);
+  void storeZero(Address To);
+  /// Emits nothing if the two are the same.
+  void move(llvm::MCRegister From, llvm::MCRegister To);
+  void moveIf(unsigned Condition, llvm::MCRegister From, llvm::MCRegister To);
+  void loadConstant(uint64_t Value, llvm::MCRegister To);
   /// A store of a register that liveness may not know to hold a value.
   void spill(llvm::MCRegister From, Address To);
   /// lea, or mov where that is the same. Ignores the segment.
   void loadAddress(Address Of, llvm::MCRegister To);
+  void loadAddress(llvm::MCSymbol *Label, llvm::MCRegister To);
+  /// Loads the address of the global or external symbol that \p Symbol names.
+  void loadFromGOT(llvm::MachineOperand Symbol, llvm::MCRegister To);
+  /// Needs BMI2.
+  void rotateRight(unsigned Bits, llvm::MCRegister From, llvm::MCRegister To);
   /// Loads the offset from %fs of the initial-exec variable \p Symbol.
   void loadThreadOffset(const char *Symbol, llvm::MCRegister To);
 
   // These overwrite the flags.
+  void addConstant(int32_t Value, Address To);
+  /// Adds the word at the hidden symbol \p Symbol.
+  void addVariable(const char *Symbol, llvm::MCRegister To);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);
+  void setBit(unsigned Bit, llvm::MCRegister Reg);
+  void clearBit(unsigned Bit, llvm::MCRegister Reg);
   void clear(llvm::MCRegister Reg);
   void compare(llvm::MCRegister Reg, Address With);
+  void compare32(int32_t Value, Address With);
   void testByte(uint8_t Mask, Address Of);
 
   /// The jumps also add \p To as a successor.
@@ -57,6 +73,10 @@ public:
   llvm::MachineInstrBuilder build(unsigned Opcode);
 
 private:
+  /// `Opcode Symbol(%rip), To`
+  void buildRelative(unsigned Opcode, const llvm::MachineOperand &Symbol,
+                     llvm::MCRegister To);
+
   const ISA &X86;
   llvm::MachineBasicBlock &MBB;
   llvm::MachineBasicBlock::iterator Where;

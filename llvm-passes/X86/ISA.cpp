@@ -10,7 +10,7 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -54,11 +54,15 @@ void ISA::findOpcodes(const TargetSubtargetInfo &STI) {
     reportMissing("instruction " #Member);
 #include "X86/Opcodes.def"
 
-  for (auto [Flag, Name] : TII.getSerializableDirectMachineOperandTargetFlags())
-    if (StringRef(Name) == "x86-gottpoff")
-      GotTpOff = Flag;
-  if (!GotTpOff)
-    reportMissing("operand flag x86-gottpoff");
+  auto FindFlag = [&](StringRef Wanted) {
+    for (auto [Flag, Name] :
+         TII.getSerializableDirectMachineOperandTargetFlags())
+      if (Wanted == Name)
+        return Flag;
+    reportMissing("operand flag " + Wanted);
+  };
+  GotTpOff = FindFlag("x86-gottpoff");
+  GotPCRel = FindFlag("x86-gotpcrel");
 }
 
 void ISA::findRegisters(const TargetSubtargetInfo &STI) {
@@ -71,6 +75,8 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
   };
   RSP = Find("RSP");
   RBP = Find("RBP");
+  R10 = Find("R10");
+  R11 = Find("R11");
   RIP = Find("RIP");
   FS = Find("FS");
   GS = Find("GS");
@@ -92,6 +98,15 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
 ISA::ISA(const TargetSubtargetInfo &STI) {
   findOpcodes(STI);
   findRegisters(STI);
+  ArrayRef<SubtargetFeatureKV> Features = STI.getAllProcessorFeatures();
+  const auto *Found = lower_bound(Features, StringRef("bmi2"));
+  if (Found == Features.end() || StringRef(Found->Key) != "bmi2")
+    reportMissing("feature bmi2");
+  FeatureBMI2 = Found->Value;
+}
+
+bool ISA::hasBMI2(const TargetSubtargetInfo &STI) const {
+  return STI.hasFeature(FeatureBMI2);
 }
 
 Trait ISA::traitOf(const MachineInstr &MI) const {
@@ -141,4 +156,8 @@ MCRegister ISA::take(RegSet &Set) const {
   MCRegister Reg = Scratch[countr_zero(Set)];
   Set &= Set - 1;
   return Reg;
+}
+
+bool backstop::x86::tracksBranches(const MachineFunction &MF) {
+  return MF.getFunction().getParent()->getModuleFlag("cf-protection-branch");
 }

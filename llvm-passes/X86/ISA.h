@@ -36,8 +36,9 @@ inline constexpr RegSet AllScratch = (1U << NumScratch) - 1;
 /// The operands of a memory reference, relative to the first.
 enum AddressOperand { Base, Scale, Index, Disp, Segment, NumAddressOperands };
 
-/// The condition code of jne, as the hardware encodes it.
-inline constexpr unsigned CondNotEqual = 5;
+/// Condition codes, as the hardware encodes them.
+inline constexpr unsigned CondNoCarry = 3, CondEqual = 4, CondNotEqual = 5,
+                          CondBelowOrEqual = 6, CondAbove = 7;
 
 /// What an instruction's description does not say about it.
 enum class Trait : uint8_t {
@@ -58,12 +59,14 @@ public:
 #define OPCODE(Name) unsigned Name = 0;
 #include "X86/Opcodes.def"
 
-  llvm::MCRegister RSP, RBP, RIP, FS, GS, EFLAGS;
+  llvm::MCRegister RSP, RBP, R10, R11, RIP, FS, GS, EFLAGS;
   /// In order of preference: argument and result registers come last.
   std::array<llvm::MCRegister, NumScratch> Scratch;
   std::array<llvm::MCRegister, NumScratch> Scratch32;
-  /// The operand flag for sym@GOTTPOFF.
-  unsigned GotTpOff = 0;
+  /// The operand flags for sym@GOTTPOFF and sym@GOTPCREL.
+  unsigned GotTpOff = 0, GotPCRel = 0;
+
+  bool hasBMI2(const llvm::TargetSubtargetInfo &STI) const;
 
   Trait traitOf(const llvm::MachineInstr &MI) const;
 
@@ -85,9 +88,13 @@ private:
   void findOpcodes(const llvm::TargetSubtargetInfo &STI);
   void findRegisters(const llvm::TargetSubtargetInfo &STI);
 
+  unsigned FeatureBMI2 = 0;
   std::vector<Trait> Traits;
   std::vector<RegSet> Overlaps;
 };
+
+/// Whether indirect branches in \p MF's module must land on endbr64.
+bool tracksBranches(const llvm::MachineFunction &MF);
 
 } // namespace backstop::x86
 

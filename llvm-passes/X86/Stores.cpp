@@ -11,9 +11,6 @@
 using namespace llvm;
 using namespace backstop::x86;
 
-/// A larger variable could be a fibre's or a signal handler's stack.
-static constexpr uint64_t MaxGlobalSize = 1024;
-
 StoreAnalysis::StoreAnalysis(const ISA &X86, const MachineFunction &MF,
                              const FrameOffsets &Frame)
     : X86(X86), Frame(Frame) {
@@ -68,7 +65,7 @@ bool StoreAnalysis::staysInSmallGlobal(const MachineInstr &MI, unsigned First,
     return false;
   uint64_t Extent =
       MI.getMF()->getDataLayout().getTypeAllocSize(Variable->getValueType());
-  return Extent <= MaxGlobalSize && Symbol.getOffset() + Size <= Extent;
+  return Extent <= LargestNonStack && Symbol.getOffset() + Size <= Extent;
 }
 
 bool StoreAnalysis::isHarmless(const MachineInstr &MI,

@@ -17,6 +17,9 @@
 
 namespace backstop::x86 {
 
+/// A larger variable could be a fibre's or a signal handler's stack.
+inline constexpr uint64_t LargestNonStack = 1024;
+
 class StoreAnalysis {
 public:
   StoreAnalysis(const ISA &X86, const llvm::MachineFunction &MF,
