@@ -36,6 +36,7 @@ config.test_exec_root = os.path.join(config.backstop_build, "test")
 config.environment["PATH"] = os.pathsep.join(
     [config.llvm_tools, config.environment["PATH"]]
 )
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
 
 
 def built(path):
@@ -54,6 +55,7 @@ config.substitutions += [
     ("%backstop_clang", built("bin/backstop-clang")),
     ("%clangxx_shadowstack", f"{built('bin/backstop-clang++')} -I{inputs} {protect}"),
     ("%clang_shadowstack", f"{built('bin/backstop-clang')} -I{inputs} {protect}"),
+    ("%traditional", "-fsanitize-shadowstack-layout=traditional"),
     ("%clangxx_plain", f"{real_clang} --driver-mode=g++ -I{inputs}"),
     ("%clang_plain", f"{real_clang} -I{inputs}"),
     ("%llc", f"llc -load={plugin} -verify-machineinstrs"),

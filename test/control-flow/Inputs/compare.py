@@ -1,17 +1,20 @@
 """Holds a protected program against its unprotected twin.
 
-The arguments after `--` are compiled three times: by plain Clang, and with the
-shadow stack with and without elision. All three programs must succeed with the
-same output, which is passed on for FileCheck. Then each attack point (see
-attack.h) is fired in turn: it must hijack the plain program, which is the
-control, and be reported by both protected ones.
+The arguments after `--` are compiled by plain Clang, with the shadow stack with and
+without elision, and with the variants that `--variants` chooses. All these programs
+must succeed with the same output, which is passed on for FileCheck. Then each attack
+point (see attack.h) is fired in turn: it must hijack the plain program, which is the
+control, and be reported by the protected ones. Under an overwriting epilogue it must
+have no effect instead.
 
-Two of those arguments are not Clang's:
+Three of those arguments are not Clang's:
 
   --library=FILE  builds FILE in the same ways, as a lazily bound shared library,
                   and links the program with it.
   --recover       also builds with -fsanitize-recover=shadowstack. That program
                   must report each attack, and then finish as if there were none.
+  --without=A,B   leaves out the variants with these options, which the driver
+                  refuses to combine with the other flags.
 """
 
 import argparse
@@ -26,11 +29,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+import variants
+
 Result = subprocess.CompletedProcess[str]
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 LIBRARY_OPTION = "--library="
 RECOVER_OPTION = "--recover"
+WITHOUT_OPTION = "--without="
 REPORT = "ERROR: Backstop: return-address-mismatch"
 TIMEOUT_SECONDS = 300
 
@@ -92,14 +98,14 @@ class Twins:
     """One program, built without and with protection."""
 
     plain: Path
-    protected: list[Path]
+    protected: dict[str, Path]  # By variant.
 
     def check_behaviour(self) -> tuple[str, list[str]]:
         """Returns the common output, and the names of the attack points."""
         expected = run(self.plain)
         if expected.returncode or was_hijacked(expected):
             fail("the unprotected program failed", expected)
-        for program in self.protected:
+        for program in self.protected.values():
             result = run(program)
             if result.returncode or result.stdout != expected.stdout:
                 fail(f"expected success, with this output:\n{expected.stdout}", result)
@@ -109,9 +115,12 @@ class Twins:
         return expected.stdout, sorted(set(points))
 
     def check_stopped(self, point: str) -> None:
-        for program in self.protected:
+        for variant, program in self.protected.items():
             result = run(program, point)
-            if not was_stopped(result):
+            if "overwrite" in variant:
+                if result.returncode or was_hijacked(result):
+                    fail(f"ATTACK={point} was not undone", result)
+            elif not was_stopped(result):
                 fail(f"ATTACK={point} was not reported", result)
 
 
@@ -121,14 +130,35 @@ def check_recovery(program: Path, point: str, output: str) -> None:
         fail(f"no recovery from ATTACK={point} with this output:\n{output}", result)
 
 
+def choose_variants(wanted: str, arguments: list[str]) -> list[str]:
+    refused = {
+        option
+        for each in arguments
+        if each.startswith(WITHOUT_OPTION)
+        for option in each.removeprefix(WITHOUT_OPTION).split(",")
+    }
+    # The same test gets the same sample, wherever the tree is.
+    seed = " ".join(map(os.path.basename, arguments))
+    chosen = [
+        "+".join(option for option in variant.split("+") if option not in refused)
+        for variant in variants.choose(wanted, seed)
+    ]
+    return list(dict.fromkeys(["default", "no-elide", *filter(None, chosen)]))
+
+
 def build_twins(options: argparse.Namespace, arguments: list[str]) -> Twins:
-    unelided = [*options.protected, "-fno-sanitize-shadowstack-elide"]
+    chosen = choose_variants(options.variants, arguments)
+    arguments = [each for each in arguments if not each.startswith(WITHOUT_OPTION)]
     return Twins(
         build(options.plain, arguments, options.work / "plain"),
-        [
-            build(options.protected, arguments, options.work / "elided"),
-            build(unelided, arguments, options.work / "unelided"),
-        ],
+        {
+            name: build(
+                options.protected + variants.flags_of(name),
+                arguments,
+                options.work / name,
+            )
+            for name in chosen
+        },
     )
 
 
@@ -141,6 +171,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument(
         "--work", type=absolute_path, required=True, help="the folder to build in"
     )
+    parser.add_argument("--variants", required=True, help="as for variants.choose")
     return parser
 
 
@@ -167,10 +198,14 @@ def main() -> None:
             fail(f"the control was not hijacked by ATTACK={point}", control)
         twins.check_stopped(point)
     if RECOVER_OPTION in options.arguments:
-        compiler = [*options.protected, "-fsanitize-recover=shadowstack"]
-        program = build(compiler, arguments, options.work / "recover")
-        for point in points:
-            check_recovery(program, point, output)
+        for name in twins.protected:
+            if name == "no-elide" or "overwrite" in name:
+                continue
+            flags = [*variants.flags_of(name), "-fsanitize-recover=shadowstack"]
+            folder = options.work / f"{name}+recover"
+            program = build(options.protected + flags, arguments, folder)
+            for point in points:
+                check_recovery(program, point, output)
     print(output, end="")
 
 

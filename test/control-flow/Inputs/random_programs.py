@@ -30,7 +30,8 @@ def check_program(options: argparse.Namespace, seed: int) -> tuple[int, int]:
     print(f"seed {seed}: {' '.join(flags)}", flush=True)
 
     include = f"-I{Path(__file__).parent}"
-    twins = compare.build_twins(options, [str(source), include, *flags])
+    flags = [include, f"-DSEED={seed}", *flags]
+    twins = compare.build_twins(options, [str(source), *flags])
     _, points = twins.check_behaviour()
     hijacks = [p for p in points if compare.was_hijacked(compare.run(twins.plain, p))]
     for point in hijacks:

@@ -1,0 +1,41 @@
+"""The shadow stack's options. A variant is named by its options, joined with "+"."""
+
+import itertools
+import random
+
+OPTIONS = {
+    "default": [],
+    "traditional": ["-fsanitize-shadowstack-layout=traditional"],
+    "zero": ["-fsanitize-shadowstack-zero"],
+    "overwrite": ["-fsanitize-shadowstack-epilogue=overwrite"],
+    "jump": ["-fsanitize-shadowstack-return=jump"],
+    "call-site": ["-fsanitize-shadowstack-save=call-site"],
+    "no-elide": ["-fno-sanitize-shadowstack-elide"],
+}
+
+
+def flags_of(variant: str) -> list[str]:
+    return [flag for option in variant.split("+") for flag in OPTIONS[option]]
+
+
+def combinations(*axes: tuple[str, ...]) -> list[str]:
+    names = ("+".join(filter(None, each)) for each in itertools.product(*axes))
+    return [name for name in names if name]
+
+
+SHARED = [("", "overwrite"), ("", "jump"), ("", "call-site")]
+PARALLEL = combinations(("", "zero"), *SHARED)
+TRADITIONAL = combinations(("traditional",), *SHARED)
+
+
+def choose(wanted: str, seed: str) -> list[str]:
+    """Understands "all", "sample", which gives one for each layout, and a list."""
+    if wanted == "all":
+        return PARALLEL + TRADITIONAL
+    if wanted != "sample":
+        return wanted.split(",")
+    chance = random.Random(seed)
+    return [
+        chance.choice(layout) + chance.choice(["", "", "+no-elide"])
+        for layout in (PARALLEL, TRADITIONAL)
+    ]
