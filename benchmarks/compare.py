@@ -17,7 +17,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 from harness.chart import render_chart
 from harness.comparison import Comparison, Settings
-from harness.flagsets import BUILT_IN, parse_flag_sets
+from harness.flagsets import BUILT_IN, GROUPS, parse_flag_sets
 from harness.machine import describe_environment
 from harness.results import Column, Results, load_results
 from harness.sources import Sources, tarball_version
@@ -53,8 +53,9 @@ def parse_arguments() -> argparse.Namespace:
         "flag_sets",
         nargs="*",
         metavar="SET",
-        help=f"one of {', '.join(BUILT_IN)}; 'peers' for the last three; or NAME=FLAGS, "
-        "where FLAGS may hold LD_PRELOAD=LIBRARY (default: shadowstack peers)",
+        help=f"one of {', '.join(BUILT_IN)}; a group, {' or '.join(GROUPS)}; or "
+        "NAME=FLAGS, where FLAGS may hold LD_PRELOAD=LIBRARY "
+        "(default: shadowstack peers)",
     )
     add("--quick", action="store_true", help="four programs and few rounds")
     add("--programs", metavar="A,B", help="the programs to run (default: all)")

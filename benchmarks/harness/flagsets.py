@@ -13,6 +13,25 @@ from .support import BenchmarkError
 # linked again with its functions in another order.
 COMMON_FLAGS = ("-O2", "-Qunused-arguments", "-ffunction-sections", "-fuse-ld=lld")
 
+_OPTIONS = {
+    "traditional": "-fsanitize-shadowstack-layout=traditional",
+    "overwrite": "-fsanitize-shadowstack-epilogue=overwrite",
+    "zero": "-fsanitize-shadowstack-zero",
+    "jump": "-fsanitize-shadowstack-return=jump",
+    "call-site": "-fsanitize-shadowstack-save=call-site",
+}
+# Those that Dang compares, and then the save point that he only describes.
+_VARIANTS = (
+    "traditional",
+    "traditional+jump",
+    "jump",
+    "overwrite+zero",
+    "overwrite+zero+jump",
+    "overwrite",
+    "overwrite+jump",
+    "call-site",
+)
+
 BUILT_IN = {
     "plain": "",
     "plain-lto": "-flto",
@@ -23,8 +42,17 @@ BUILT_IN = {
     "stack-protector-strong": "-fstack-protector-strong",
     "stack-protector-all": "-fstack-protector-all",
     "safe-stack": "-fsanitize=safe-stack",
+    **{
+        name: " ".join(
+            ["-fsanitize=shadowstack", *map(_OPTIONS.__getitem__, name.split("+"))]
+        )
+        for name in _VARIANTS
+    },
 }
-PEERS = ("stack-protector-strong", "stack-protector-all", "safe-stack")
+GROUPS = {
+    "peers": ("stack-protector-strong", "stack-protector-all", "safe-stack"),
+    "variants": ("shadowstack", *_VARIANTS),
+}
 CONTROL = "control"
 
 _LTO_BASELINES = {
@@ -60,7 +88,7 @@ def _parse(text: str) -> FlagSet:
     if not custom:
         if name not in BUILT_IN:
             raise BenchmarkError(
-                f"unknown flag set '{name}'; {suggestion(name, [*BUILT_IN, 'peers'])}"
+                f"unknown flag set '{name}'; {suggestion(name, [*BUILT_IN, *GROUPS])}"
             )
         definition = BUILT_IN[name]
     elif name in BUILT_IN or name == CONTROL:
@@ -87,7 +115,7 @@ def parse_flag_sets(texts: Sequence[str]) -> list[FlagSet]:
     """The sets asked for, after plain and its control, each after its baseline."""
     sets = {"plain": FlagSet("plain"), CONTROL: FlagSet(CONTROL)}
     for text in texts:
-        for new in map(_parse, PEERS if text == "peers" else [text]):
+        for new in map(_parse, GROUPS.get(text, [text])):
             sets.setdefault(new.baseline, _parse(new.baseline))
             if sets.setdefault(new.name, new) != new:
                 raise BenchmarkError(f"flag set '{new.name}' is defined twice")

@@ -22,13 +22,12 @@
 
 // tree(Depth) calls itself twice at each level, with a frame of 48 bytes.
 asm(R"asm(
-.macro kernel name, address, slot
+.macro kernel name, address, slot, save=save_by_mov, leave=check
   .p2align 6
 \name:
   .ifnb \slot
   \address
-  mov (%rsp), %r10
-  mov %r10, \slot
+  \save "\slot"
   .endif
   push %rbx
   sub $32, %rsp
@@ -47,12 +46,38 @@ asm(R"asm(
   pop %rbx
   .ifnb \slot
   \address
-  mov \slot, %r11
-  cmp %r11, (%rsp)
-  jne 2f
+  \leave "\slot"
   .endif
   ret
 2:ud2
+.endm
+
+.macro save_by_mov slot
+  mov (%rsp), %r10
+  mov %r10, \slot
+.endm
+.macro check slot
+  mov \slot, %r11
+  cmp %r11, (%rsp)
+  jne 2f
+.endm
+.macro overwrite_by_mov slot
+  mov \slot, %r11
+  mov %r11, (%rsp)
+.endm
+
+// The peephole forms of Dang's appendix A.2.4.
+.macro save_by_pop slot
+  popq \slot
+  sub $8, %rsp
+.endm
+.macro overwrite_by_push slot
+  add $8, %rsp
+  pushq \slot
+.endm
+.macro push_and_ret_8 slot
+  pushq \slot
+  ret $8
 .endm
 
 .macro zero_index
@@ -75,6 +100,10 @@ asm(R"asm(
   kernel treeConstant0, , "-0x40000000(%rsp)"
   kernel treeConstant64, , "-0x40000000+64(%rsp)"
   kernel treeConstant2040, , "-0x40000000+2040(%rsp)"
+  kernel treeByMov, halve_pointer, "%gs:(%r11)", leave=overwrite_by_mov
+  kernel treeByPop, halve_pointer, "%gs:(%r11)", save_by_pop, overwrite_by_mov
+  kernel treeByPush, halve_pointer, "%gs:(%r11)", leave=overwrite_by_push
+  kernel treeByRet8, halve_pointer, "%gs:(%r11)", leave=push_and_ret_8
 
 callOnStack:
   push %rbp
@@ -89,7 +118,8 @@ callOnStack:
 using Kernel = uint64_t(uint64_t Depth);
 extern "C" {
 Kernel treeUnprotected, treeHalved, treeCopied, treeIndexed, treeSegment,
-    treeConstant0, treeConstant64, treeConstant2040;
+    treeConstant0, treeConstant64, treeConstant2040, treeByMov, treeByPop,
+    treeByPush, treeByRet8;
 uint64_t callOnStack(uint64_t Depth, Kernel *Function, char *StackTop);
 }
 
@@ -106,7 +136,8 @@ static char *mapStack() {
   return static_cast<char *>(Start) + Distance + StackSize;
 }
 
-static void sweep(benchmark::State &State, Kernel *Function) {
+static void sweep(benchmark::State &State, Kernel *Function,
+                  bool Halves = false) {
   static char *const Top = mapStack();
   if (!Top || !(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE)) {
     State.SkipWithError("this needs 1 GiB of address space, and wrgsbase");
@@ -115,7 +146,7 @@ static void sweep(benchmark::State &State, Kernel *Function) {
   uint64_t Base = State.range(0) - Distance;
   // This form has the given distance only at the top of the stack. Half of a
   // return address's location is 4 modulo 8.
-  if (Function == treeHalved)
+  if (Halves)
     Base += reinterpret_cast<uint64_t>(Top) / 2 - 4;
   asm volatile("wrgsbase %0" : : "r"(Base));
   constexpr uint64_t Calls = (uint64_t(2) << Depth) - 1;
@@ -132,10 +163,16 @@ static void offsets(benchmark::internal::Benchmark *Family) {
 
 // Times are for one call. The halved form is the one that Backstop emits.
 BENCHMARK_CAPTURE(sweep, unprotected, treeUnprotected)->Arg(0);
-BENCHMARK_CAPTURE(sweep, gs_halved, treeHalved)->Apply(offsets);
+BENCHMARK_CAPTURE(sweep, gs_halved, treeHalved, true)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_copy_of_rsp, treeCopied)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_rsp_indexed, treeIndexed)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, gs_rsp, treeSegment)->Apply(offsets);
 BENCHMARK_CAPTURE(sweep, constant, treeConstant0)->Arg(0);
 BENCHMARK_CAPTURE(sweep, constant, treeConstant64)->Arg(64);
 BENCHMARK_CAPTURE(sweep, constant, treeConstant2040)->Arg(2040);
+
+// The overwriting epilogue as Backstop emits it, and then with each peephole.
+BENCHMARK_CAPTURE(sweep, overwrite, treeByMov, true)->Arg(2040);
+BENCHMARK_CAPTURE(sweep, overwrite_save_by_pop, treeByPop, true)->Arg(2040);
+BENCHMARK_CAPTURE(sweep, overwrite_by_push, treeByPush, true)->Arg(2040);
+BENCHMARK_CAPTURE(sweep, overwrite_by_ret_8, treeByRet8, true)->Arg(2040);

@@ -30,4 +30,6 @@ add_variant(plain)
 add_variant(shadowstack -fsanitize=shadowstack)
 add_variant(shadowstack-no-elide -fsanitize=shadowstack
             -fno-sanitize-shadowstack-elide)
+add_variant(traditional -fsanitize=shadowstack
+            -fsanitize-shadowstack-layout=traditional)
 add_microbenchmark(addressing SOURCES Addressing.cpp FLAGS ${google_benchmark})
