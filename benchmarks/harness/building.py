@@ -32,17 +32,19 @@ _CACHE_VERSION = 1
 
 _WRAPPER = """\
 #!/bin/sh
-output= previous=
+output= previous= native=
 for argument; do
   shift
   [ "$previous" = -o ] && output=$argument
   previous=$argument
   case $argument in
   -O* | -g | -g[0-3] | -ggdb* | -fstack-protector* | -D_FORTIFY_SOURCE* | -Werror) ;;
+  # A configure test that reads its object file needs the last word.
+  -fno-lto) native=$argument ;;
   *) set -- "$@" "$argument" ;;
   esac
 done
-set -- {compiler} "$@" {flags}
+set -- {compiler} "$@" {flags} $native
 printf '%s\\0' "$PWD" "$@" '--end of command--' >>{log}/$$
 # Keeps the code that LTO generates, so that another layout needs only a link.
 [ "${{output##*/}}" = {executable} ] && set -- "$@" -Wl,--lto-obj-path={lto}/code
