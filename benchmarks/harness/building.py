@@ -140,11 +140,17 @@ class Build:
         path.chmod(0o755)
         return str(path)
 
+    def _search_path(self) -> str:
+        """Has Clang's own tools first: an older llvm-ar cannot read its bitcode."""
+        found = capture([*self.compiler.c, "-print-prog-name=llvm-ar"]).strip()
+        folders = [os.path.dirname(found), os.environ["PATH"]]
+        return os.pathsep.join(filter(None, folders))
+
     def _run_recipe(self, jobs: int) -> None:
         (self.folder / "commands").mkdir()
         self.lto_objects.mkdir()
         environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": self._search_path(),
             "LC_ALL": "C",
             "CC": self._write_wrapper("clang", self.compiler.c),
             "CXX": self._write_wrapper("clang++", self.compiler.cxx),
