@@ -149,7 +149,7 @@ static void resync(uintptr_t Position) {
     truncate(*Stack, skipBelow(Position));
 }
 
-/// A function is about to call, and its own entry is the top one.
+/// A function that can pivot is about to call. Its entry must lie above rsp.
 static void verify(const SavedRegisters &Registers) {
   uintptr_t Position = Registers.callerSp();
   CompactStack *Stack = ifHolds(currentStack(), Position);
