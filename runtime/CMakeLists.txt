@@ -7,6 +7,8 @@
 #   backstop-rt-shared    libbackstop-rt.so alone
 #   backstop-dynamic-exe  libbackstop-dynamic-exe.a
 #   backstop-static-exe   libbackstop-static-exe.a
+#   backstop-xom-dynamic-exe, backstop-xom-static-exe
+#                         their counterparts for execute-only code
 
 add_library(backstop-runtime-options INTERFACE)
 target_link_libraries(backstop-runtime-options INTERFACE backstop-options)
@@ -36,6 +38,8 @@ add_library(backstop-rt STATIC $<TARGET_OBJECTS:backstop-rt-objects>)
 add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
 add_library(backstop-dynamic-exe STATIC)
 add_library(backstop-static-exe STATIC)
+add_library(backstop-xom-dynamic-exe STATIC)
+add_library(backstop-xom-static-exe STATIC)
 
 # Linked as C, so that it needs libc alone. It is never unloaded, because
 # threads and other libraries keep relying on what it set up.
@@ -47,7 +51,8 @@ target_link_libraries(backstop-rt-shared PRIVATE c)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
 set(libraries backstop-module backstop-rt backstop-rt-shared
-              backstop-dynamic-exe backstop-static-exe)
+              backstop-dynamic-exe backstop-static-exe
+              backstop-xom-dynamic-exe backstop-xom-static-exe)
 add_custom_target(backstop-runtime DEPENDS ${libraries})
 foreach(library IN LISTS libraries)
   target_link_libraries(${library} PRIVATE backstop-runtime-options)
@@ -60,3 +65,4 @@ target_sources(backstop-module PRIVATE shadowstack/MismatchEntry.S)
 target_sources(backstop-rt-objects PRIVATE
   shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)
 add_subdirectory(shadowstack)
+add_subdirectory(xom)

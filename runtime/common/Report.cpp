@@ -66,42 +66,43 @@ template <typename Function> static Lock::Result runAlone(Function Body) {
 static void printHeadline(const Violation &What) {
   ThreadId Self = ThreadId::current();
   bool Color = stringsEqual(options().Color, "always");
+  char Description[128];
+  What.Describe(What, Self.Thread == Self.Process ? 0 : Self.Thread,
+                Description, sizeof(Description));
   print("=================================================================\n"
         "%s==%u==ERROR: Backstop: %s on address %p at pc %p bp %p sp %p%s\n"
-        "Overwritten %s in thread T%u: expected %p, found %p\n",
+        "%s\n",
         Color ? "\033[1;31m" : "", Self.Process, What.Kind,
         toPointer(What.Address), toPointer(What.Site.Pc),
         toPointer(What.Site.Bp), toPointer(What.Site.Sp),
-        Color ? "\033[0m" : "", What.Subject,
-        Self.Thread == Self.Process ? 0 : Self.Thread, toPointer(What.Expected),
-        toPointer(What.Found));
+        Color ? "\033[0m" : "", Description);
 }
 
 /// Out of line, so that a handler has the stack that this needs.
 __attribute__((noinline)) static void printDetails(const Violation &What) {
   StackTrace Trace;
   if (What.Caller.Pc)
-    Trace.Pcs[Trace.Size++] = What.Site.Pc - 1;
+    Trace.Pcs[Trace.Size++] = What.Site.instruction();
   Trace.unwind(What.Caller.Pc ? What.Caller : What.Site, What.Saved);
 
   FramePrinter Frames;
   for (unsigned I = 0; I < Trace.Size; ++I)
     Frames.add(Trace.Pcs[I]);
-  bool FoundCode = Module().findCode(What.Found);
-  if (FoundCode)
-    Frames.add(What.Found);
+  bool HasRelated = Module().findCode(What.Related);
+  if (HasRelated)
+    Frames.add(What.Related);
   Frames.symbolize();
 
   Frames.printStack(0, Trace.Size);
-  if (FoundCode) {
-    print("The found address points to:\n");
+  if (HasRelated) {
+    print("%s:\n", What.RelatedTitle);
     Frames.printStack(Trace.Size, Trace.Size + 1);
   }
   if (Trace.Restored)
     print("HINT: %u more return address%s overwritten; the stack above uses "
           "the saved copies.\n",
           Trace.Restored, Trace.Restored == 1 ? " was" : "es were");
-  print("HINT: the write came earlier; -fsanitize=address may find it.\n");
+  print("HINT: %s\n", What.Hint);
 
   if (options().PrintSummary) {
     char Summary[2 * MaxPath];
@@ -138,24 +139,26 @@ static bool goesOn(const Violation &What) {
   return What.Recoverable && !options().HaltOnError;
 }
 
-/// Returns whether the handler, if any, wants a report.
-static bool askHandler(const Violation &What, bool GoesOn) {
+static int askHandler(const Violation &What, bool GoesOn) {
   if (!settings().Handler)
-    return true;
+    return BACKSTOP_PRINT_REPORT;
   const backstop_violation Public = {sizeof(Public),
                                      What.Kind,
-                                     toPointer(What.Site.Pc - 1),
+                                     toPointer(What.Site.instruction()),
                                      toPointer(What.Address),
                                      toPointer(What.Expected),
                                      toPointer(What.Found),
                                      GoesOn};
-  return settings().Handler(&Public) != BACKSTOP_SUPPRESS_REPORT;
+  return settings().Handler(&Public);
 }
 
 static bool respond(const Violation &What) {
   const bool GoesOn = goesOn(What);
-  bool Prints =
-      askHandler(What, GoesOn) && (!GoesOn || admitRecovered(What.Site.Pc));
+  const int Answer = askHandler(What, GoesOn);
+  if (What.Allowable && Answer == BACKSTOP_ALLOW_READ)
+    return false;
+  bool Prints = Answer != BACKSTOP_SUPPRESS_REPORT &&
+                (!GoesOn || admitRecovered(What.Site.Pc));
   if (Prints) {
     printHeadline(What);
     printDetails(What);

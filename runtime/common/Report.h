@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What all mechanisms do on finding corruption: tell the program's handler,
+// What all mechanisms do on finding a violation: tell the program's handler,
 // print a report, and end the process or go on.
 //
 //===----------------------------------------------------------------------===//
@@ -18,9 +18,19 @@ namespace backstop {
 
 struct Violation {
   const char *Kind;    ///< In kebab case.
-  const char *Subject; ///< What was overwritten, as in "return address".
+  const char *Subject; ///< For Describe, as in "return address".
   uintptr_t Address, Expected, Found;
   bool Recoverable;
+  /// Whether the handler may answer BACKSTOP_ALLOW_READ.
+  bool Allowable;
+
+  /// Gives the report's second line. \p Thread is the number after "T".
+  void (*Describe)(const Violation &What, unsigned Thread, char *Line,
+                   size_t Size);
+  /// Named after the stack, under this title, if it lies in code.
+  uintptr_t Related;
+  const char *RelatedTitle;
+  const char *Hint;
 
   /// The function whose check failed.
   Frame Site;
@@ -29,9 +39,10 @@ struct Violation {
   SavedReturnAddress Saved;
 };
 
-/// Returns only if the violation is recoverable and the options agree. Then
-/// errno, the signal mask and the x87 and vector state are as they were. Needs
-/// about 200 bytes of the caller's stack.
+/// Returns only if the handler allows the access, or if the violation is
+/// recoverable and the options agree. Then errno, the signal mask and the x87
+/// and vector state are as they were. Needs about 200 bytes of the caller's
+/// stack.
 void reportViolation(const Violation &What);
 
 } // namespace backstop

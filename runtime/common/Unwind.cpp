@@ -28,7 +28,7 @@ public:
   Unwinder(Frame Start, SavedReturnAddress Saved)
       : Current(Start), Saved(Saved) {}
 
-  uintptr_t instruction() const { return Current.Pc - !Interrupted; }
+  uintptr_t instruction() const { return Current.instruction(); }
   bool usedSavedCopy() const { return UsedSavedCopy; }
 
   /// Moves to the caller; false if there is none to be found.
@@ -44,7 +44,7 @@ private:
   Frame Current;
   SavedReturnAddress Saved;
   FrameRule Rule = {};
-  bool Interrupted = false, UsedSavedCopy = false;
+  bool UsedSavedCopy = false;
 };
 
 } // namespace
@@ -59,7 +59,7 @@ bool Unwinder::leaveSignalFrame() {
   if (!isReadable(Context.Pc) && !isReadable(Context.Sp))
     return stepWithoutRule();
   Current = Context;
-  Interrupted = true;
+  Current.Interrupted = true;
   return true;
 }
 
@@ -82,7 +82,7 @@ bool Unwinder::returnThrough(uintptr_t Slot, uintptr_t Callee) {
     Current.Bp = peekOrZero(Cfa + Rule.SavedRbpOffset);
   Current.Pc = Address;
   Current.Sp = Cfa;
-  Interrupted = false;
+  Current.Interrupted = false;
   UsedSavedCopy = !IsIntact;
   return true;
 }
@@ -111,7 +111,7 @@ bool Unwinder::searchForSlot() {
 bool Unwinder::stepWithoutRule() {
   Rule = {};
   // A PLT entry and the target of a wild call have no frame yet.
-  if (Interrupted && returnThrough(Current.Sp))
+  if (Current.Interrupted && returnThrough(Current.Sp))
     return true;
   Rule.SavedRbpOffset = -2 * intptr_t(Word);
   if (Current.Bp - Current.Sp < MaxSearch && returnThrough(Current.Bp + Word))

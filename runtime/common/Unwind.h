@@ -20,6 +20,11 @@ namespace backstop {
 /// pointer once that call has returned.
 struct Frame {
   uintptr_t Pc, Sp, Bp;
+  /// The function was stopped by a signal instead, just before Pc.
+  bool Interrupted = false;
+
+  /// An address within the instruction that the function is executing.
+  uintptr_t instruction() const { return Pc - !Interrupted; }
 };
 
 /// Gives a mechanism's copy of the return address at \p Slot, or zero. It may

@@ -11,7 +11,7 @@
 
 #include "common/Peek.h"
 #include "common/Registers.h"
-#include "common/Report.h"
+#include "shadowstack/Overwrite.h"
 #include "shadowstack/Process.h"
 #include "shadowstack/traditional/Entries.h"
 
@@ -46,6 +46,6 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Site = {Registers.ReturnAddress, Slot, Registers.Rbp};
   What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
   What.Saved = readShadow;
-  reportViolation(What);
+  reportOverwrite(What);
   ReturnAddress = What.Expected;
 }

@@ -2,9 +2,9 @@
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
- * Opting a function out, default options, the violation handler and
- * annotations for fibres. Valid as C89 and C++. The functions exist only in
- * programs linked with a Backstop flag; the macro may be used in any.
+ * Opting a function out, default options, the violation handler, copying code
+ * and annotations for fibres. Valid as C89 and C++. The functions exist only in
+ * programs linked with a Backstop flag; the macros may be used in any.
  */
 
 #ifndef BACKSTOP_BACKSTOP_H
@@ -20,6 +20,13 @@
 #define BACKSTOP_NO_SHADOWSTACK
 #endif
 
+/* Lets the function that it marks read code. */
+#ifdef __SANITIZE_XOM__
+#define BACKSTOP_NO_XOM __attribute__((__annotate__("backstop.no_xom")))
+#else
+#define BACKSTOP_NO_XOM
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -32,15 +39,19 @@ struct backstop_violation {
   size_t size;          /* The runtime's sizeof(struct backstop_violation). */
   const char *kind;     /* As in the report: "return-address-mismatch". */
   const void *pc;       /* In the function whose check failed. */
-  const void *address;  /* The memory that was found corrupt. */
-  const void *expected; /* What it should have held. */
-  const void *found;    /* What it held. */
+  const void *address;  /* The memory that was found corrupt, or read. */
+  const void *expected; /* What it should have held; null for "code-read". */
+  const void *found;    /* What it held; null for "code-read". */
   int recoverable;      /* Non-zero if the program goes on afterwards. */
 };
 
 /* A handler's answers. Neither decides whether the program goes on. */
 #define BACKSTOP_PRINT_REPORT 0
 #define BACKSTOP_SUPPRESS_REPORT 1
+
+/* Lets a "code-read" happen, with no report. For any other kind it means
+ * BACKSTOP_PRINT_REPORT. */
+#define BACKSTOP_ALLOW_READ 2
 
 /* Runs before the report, on the runtime's stack, with signals blocked. It must
  * return or end the process, and should be async-signal-safe. */
@@ -54,6 +65,9 @@ __backstop_set_violation_handler(backstop_violation_handler Handler);
 /* Define this to give options in the syntax of BACKSTOP_OPTIONS, which
  * overrides them. It runs before constructors, so just return a constant. */
 const char *__backstop_default_options(void);
+
+/* Like memcpy, but From may point into execute-only code. */
+void *__backstop_copy_code(void *To, const void *From, size_t Size);
 
 /* For fibre libraries. Switching stacks needs no annotation, with one
  * exception: under the traditional layout, a stack that lies inside the calling

@@ -18,7 +18,7 @@
 
 #include "shadowstack/traditional/Entries.h"
 #include "common/Print.h"
-#include "common/Report.h"
+#include "shadowstack/Overwrite.h"
 #include "shadowstack/traditional/Thread.h"
 
 using namespace backstop;
@@ -162,7 +162,7 @@ static void verify(const SavedRegisters &Registers) {
   What.Expected = alignUp(top()->Position, sizeof(uintptr_t));
   What.Site = {Registers.ReturnAddress, Position, Registers.Rbp};
   What.Saved = findSaved;
-  reportViolation(What);
+  reportOverwrite(What);
 }
 
 static void serve(SavedRegisters &Registers) {

@@ -1,0 +1,36 @@
+//===- Overwrite.h - The wording of the shadow stack's reports --*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Shared by a wrong return address and a wrong stack pointer.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SHADOWSTACK_OVERWRITE_H
+#define BACKSTOP_SHADOWSTACK_OVERWRITE_H
+
+#include "common/Print.h"
+#include "common/Report.h"
+
+namespace backstop {
+
+/// Reports that What.Subject held What.Found instead of What.Expected.
+inline void reportOverwrite(Violation &What) {
+  What.Allowable = false;
+  What.Describe = [](const Violation &What, unsigned Thread, char *Line,
+                     size_t Size) {
+    format(Line, Size, "Overwritten %s in thread T%u: expected %p, found %p",
+           What.Subject, Thread, reinterpret_cast<void *>(What.Expected),
+           reinterpret_cast<void *>(What.Found));
+  };
+  What.Related = What.Found;
+  What.RelatedTitle = "The found address points to";
+  What.Hint = "the write came earlier; -fsanitize=address may find it.";
+  reportViolation(What);
+}
+
+} // namespace backstop
+
+#endif // BACKSTOP_SHADOWSTACK_OVERWRITE_H

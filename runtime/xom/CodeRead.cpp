@@ -1,0 +1,43 @@
+//===- CodeRead.cpp - The report of a read of code ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Describes the read to the common layer. The report names the place that was
+// read, and never shows its bytes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "xom/CodeRead.h"
+#include "common/Print.h"
+#include "common/Report.h"
+
+using namespace backstop;
+
+static void describe(const Violation &What, unsigned Thread, char *Line,
+                     size_t Size) {
+  format(Line, Size,
+         "READ of execute-only code in thread T%u, stopped by a %s", Thread,
+         What.Site.Interrupted ? "protection key" : "range check");
+}
+
+void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
+  Violation What = {};
+  What.Kind = "code-read";
+  What.Address = Address;
+  What.Recoverable = OnRead == Response::Recover;
+  What.Allowable = true;
+  What.Describe = describe;
+  What.Related = Address;
+  What.RelatedTitle = "The address points to";
+  What.Hint = "if the read is intended, use __backstop_copy_code or mark the "
+              "function BACKSTOP_NO_XOM.";
+  What.Site = Reader;
+  reportViolation(What);
+}
+
+void __backstop_xom_report_read_v1(uintptr_t Address, xom::Response OnRead,
+                                   uintptr_t Pc, uintptr_t Sp, uintptr_t Bp) {
+  xom::reportRead(Address, OnRead, {Pc, Sp, Bp});
+}

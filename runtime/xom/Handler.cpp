@@ -1,0 +1,17 @@
+//===- Handler.cpp - The slow path of freestanding code -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Alone in its archive member, so that a program's own definition replaces it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "xom/Module.h"
+
+using namespace backstop::xom;
+
+extern "C" void __backstop_xom_handler(const void *Address) {
+  Checker{Response::Abort, __builtin_frame_address(0)}.check(Address);
+}
