@@ -2,6 +2,7 @@ target_sources(backstop-rt-objects PRIVATE
   Base.cpp
   CodeShape.cpp
   Die.cpp
+  Faults.cpp
   FramePrinter.cpp
   FrameRule.cpp
   Maps.cpp

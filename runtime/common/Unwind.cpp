@@ -13,6 +13,7 @@
 #include "common/Unwind.h"
 #include "common/CodeShape.h"
 #include "common/FrameRule.h"
+#include "common/KeyRights.h"
 #include "common/Peek.h"
 
 #include <sys/ucontext.h>
@@ -146,6 +147,10 @@ bool Unwinder::step() {
 }
 
 void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
+  // The walk looks at code, which a protection key may hide.
+  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
+  if (Rights)
+    setKeyRights(0);
   Unwinder Walk(Start, Saved);
   while (Size < MaxSize) {
     Pcs[Size++] = Walk.instruction();
@@ -153,6 +158,8 @@ void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
     if (!Walk.step())
       break;
   }
+  if (Rights)
+    setKeyRights(Rights);
 }
 
 } // namespace backstop

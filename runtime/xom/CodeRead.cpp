@@ -12,14 +12,14 @@
 #include "xom/CodeRead.h"
 #include "common/Print.h"
 #include "common/Report.h"
+#include "xom/Pardon.h"
 
 using namespace backstop;
 
 static void describe(const Violation &What, unsigned Thread, char *Line,
                      size_t Size) {
-  format(Line, Size,
-         "READ of execute-only code in thread T%u, stopped by a %s", Thread,
-         What.Site.Interrupted ? "protection key" : "range check");
+  format(Line, Size, "READ of execute-only code in thread T%u, stopped by a %s",
+         Thread, What.Site.Interrupted ? "protection key" : "range check");
 }
 
 void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
@@ -39,5 +39,7 @@ void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
 
 void __backstop_xom_report_read_v1(uintptr_t Address, xom::Response OnRead,
                                    uintptr_t Pc, uintptr_t Sp, uintptr_t Bp) {
-  xom::reportRead(Address, OnRead, {Pc, Sp, Bp});
+  const Frame Checker = {Pc, Sp, Bp};
+  xom::reportRead(Address, OnRead, Checker);
+  xom::pardon(Address, Checker);
 }

@@ -59,6 +59,16 @@ BACKSTOP_EXPORT void
 __backstop_xom_report_read_v1(uintptr_t Address, backstop::xom::Response OnRead,
                               uintptr_t Pc, uintptr_t Sp, uintptr_t Bp);
 
+/// Under xom_all_modules, hides the code of all modules that are loaded.
+BACKSTOP_EXPORT void __backstop_xom_protect_others_v1();
+
+/// Executes the program again if that puts libraries above \p Code. In the
+/// second run it returns the default stack size that threads should have, and
+/// otherwise zero.
+BACKSTOP_EXPORT size_t __backstop_xom_restore_order_v1(uintptr_t Code,
+                                                       char **Argv,
+                                                       char **Envp);
+
 /// Opens or closes the key for this thread, and returns whether it was open.
 /// Needs no relocation and no thread-local storage.
 BACKSTOP_EXPORT bool __backstop_xom_set_access_v1(bool Open);

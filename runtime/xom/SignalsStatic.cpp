@@ -4,24 +4,35 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The driver links a static program with --wrap.
+// A static program has no next definition to look up, so the driver links it
+// with --wrap. The wrappers are weak, in case the program wraps the same names.
 //
 //===----------------------------------------------------------------------===//
 
-#include <signal.h>
+#include "common/Faults.h"
+
+using namespace backstop;
 
 extern "C" {
-int __real_sigaction(int, const struct sigaction *, struct sigaction *);
-sighandler_t __real_signal(int, sighandler_t);
+SigactionFunction __real_sigaction;
+SignalFunction __real_signal;
 
-__attribute__((weak)) int __wrap_sigaction(int Signal,
-                                           const struct sigaction *New,
-                                           struct sigaction *Old) {
-  return __real_sigaction(Signal, New, Old);
+__attribute__((weak)) int __wrap_sigaction(int Signal, const SignalAction *New,
+                                           SignalAction *Old) {
+  return __backstop_sigaction_v1(__real_sigaction, Signal, New, Old);
 }
 
 __attribute__((weak)) sighandler_t __wrap_signal(int Signal,
                                                  sighandler_t Handler) {
-  return __real_signal(Signal, Handler);
+  return __backstop_signal_v1(__real_signal, Signal, Handler);
 }
+
+/// Needs no wrapping: it displaces a member of libc that holds nothing else.
+__attribute__((weak)) sighandler_t
+__sysv_signal(int Signal, sighandler_t Handler) noexcept {
+  return __backstop_sysv_signal_v1(Signal, Handler);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+__attribute__((weak, alias("__sysv_signal"))) decltype(sysv_signal) sysv_signal;
 }

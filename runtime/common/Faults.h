@@ -1,0 +1,64 @@
+//===- Faults.h - Seeing faults before the program does ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A mechanism claims a signal and filters it. What no filter takes goes to the
+// action that the program asked for, with its mask and flags. The stand-ins for
+// sigaction and signal keep that so when the program changes its action later.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_COMMON_FAULTS_H
+#define BACKSTOP_COMMON_FAULTS_H
+
+#include "common/Base.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+namespace backstop {
+
+/// Returns whether it has dealt with the signal. Runs with all signals blocked.
+using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
+
+/// Puts \p Filter in front of the present action of \p Signal, which is
+/// SIGSEGV, SIGBUS or SIGTRAP. A repeated call takes the signal back from a
+/// handler that was installed behind our back. Safe in a signal handler.
+void claimSignal(int Signal, FaultFilter Filter);
+
+/// Gives the signals back to the program, before this code is unloaded.
+void releaseSignals();
+
+/// The mask that a handler's return will restore.
+inline uint64_t &signalMaskOf(ucontext_t &Context) {
+  return Context.uc_sigmask.__val[0];
+}
+
+using SignalAction = struct sigaction;
+using SigactionFunction = int(int, const SignalAction *, SignalAction *);
+using SignalFunction = sighandler_t(int, sighandler_t);
+
+} // namespace backstop
+
+/// Keeps, in read-only memory, the definitions that the interposers of a
+/// dynamic executable hide.
+BACKSTOP_EXPORT void
+__backstop_set_signal_successors_v1(backstop::SigactionFunction *Sigaction,
+                                    backstop::SignalFunction *Signal);
+
+// These stand in for libc's functions. For a signal that is not claimed they
+// call \p Next or, if that is null, the successor.
+BACKSTOP_EXPORT int __backstop_sigaction_v1(backstop::SigactionFunction *Next,
+                                            int Signal,
+                                            const backstop::SignalAction *New,
+                                            backstop::SignalAction *Old);
+BACKSTOP_EXPORT sighandler_t __backstop_signal_v1(
+    backstop::SignalFunction *Next, int Signal, sighandler_t Handler);
+
+/// What signal() is under a strict C standard.
+BACKSTOP_EXPORT sighandler_t __backstop_sysv_signal_v1(int Signal,
+                                                       sighandler_t Handler);
+
+#endif // BACKSTOP_COMMON_FAULTS_H

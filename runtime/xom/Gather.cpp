@@ -1,0 +1,50 @@
+//===- Gather.cpp - Checks at calls of writev and sendmsg -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The kernel follows the pointers in these structures. A count that it would
+// reject is left for it to reject.
+//
+//===----------------------------------------------------------------------===//
+
+#include "xom/Module.h"
+
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+using namespace backstop::xom;
+
+static void checkBuffer(const Checker &Guard, const void *Start, size_t Size) {
+  if (Size)
+    Guard.check(Start);
+}
+
+static void checkVector(const Checker &Guard, const iovec *Vector,
+                        size_t Count) {
+  if (!Vector || Count > UIO_MAXIOV)
+    return;
+  checkBuffer(Guard, Vector, Count);
+  for (size_t I = 0; I < Count; ++I)
+    checkBuffer(Guard, Vector[I].iov_base, Vector[I].iov_len);
+}
+
+static void checkMessage(const Checker &Guard, const msghdr *Message) {
+  if (!Message)
+    return;
+  Guard.check(Message);
+  checkBuffer(Guard, Message->msg_name, Message->msg_namelen);
+  checkBuffer(Guard, Message->msg_control, Message->msg_controllen);
+  checkVector(Guard, Message->msg_iov, Message->msg_iovlen);
+}
+
+#define DEFINE_CHECKS(Name, OnRead)                                            \
+  extern "C" void __backstop_xom_check_iovec_##Name(const iovec *Vector,       \
+                                                    int Count) {               \
+    checkVector({OnRead, __builtin_frame_address(0)}, Vector, Count);          \
+  }                                                                            \
+  extern "C" void __backstop_xom_check_msghdr_##Name(const msghdr *Message) {  \
+    checkMessage({OnRead, __builtin_frame_address(0)}, Message);               \
+  }
+BACKSTOP_FOR_EACH_RESPONSE(DEFINE_CHECKS)

@@ -1,0 +1,47 @@
+//===- KeyFault.cpp - Faults on code that a key hides ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides what a fault is: a read to report, one that a range check has already
+// let pass, the system unwinder's probe, or the program's own business.
+//
+//===----------------------------------------------------------------------===//
+
+#include "xom/KeyFault.h"
+#include "common/Syscall.h"
+#include "xom/CodeRead.h"
+#include "xom/Keys.h"
+#include "xom/Pardon.h"
+#include "xom/SingleStep.h"
+#include "xom/UnwinderProbe.h"
+
+using namespace backstop;
+
+bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
+  if (cancelStep(Context) || Info.si_code != SEGV_PKUERR ||
+      int(Info.si_pkey) != codeKey())
+    return false;
+  const greg_t *Registers = Context.uc_mcontext.gregs;
+  constexpr greg_t WriteAccess = 2;
+  if (Registers[REG_ERR] & WriteAccess) {
+    Info.si_code = SEGV_ACCERR; // As without the key.
+    return false;
+  }
+  if (skipUnwinderProbe(Context))
+    return true;
+
+  uintptr_t Address = uintptr_t(Info.si_addr);
+  Response OnRead = responseAt(Address);
+  if (OnRead == Response::Trap) {
+    setSignalMask(signalMaskOf(Context));
+    __builtin_trap();
+  }
+  const Frame Reader = {uintptr_t(Registers[REG_RIP]),
+                        uintptr_t(Registers[REG_RSP]),
+                        uintptr_t(Registers[REG_RBP]), /*Interrupted=*/true};
+  if (!isPardoned(Address, OnRead, Reader))
+    reportRead(Address, OnRead, Reader);
+  return stepWithKeyOpen(Context);
+}

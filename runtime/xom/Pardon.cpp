@@ -1,0 +1,68 @@
+//===- Pardon.cpp - One response to a read that is stopped twice ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A check stands before an instruction or before a call to libc. The thread's
+// next fault tells which. The instruction uses the pardon up; the call keeps it
+// for as long as its return address stays on the stack.
+//
+//===----------------------------------------------------------------------===//
+
+#include "xom/Pardon.h"
+#include "common/Peek.h"
+#include "common/Settings.h"
+#include "xom/Keys.h"
+
+namespace backstop::xom {
+namespace {
+struct Pardon {
+  uintptr_t Address; ///< Zero if there is none.
+  uintptr_t Sp;
+  /// Of the call, once it has faulted.
+  uintptr_t Slot, ReturnAddress;
+};
+} // namespace
+
+static __thread Pardon Current __attribute__((tls_model("initial-exec")));
+
+void pardon(uintptr_t Address, const Frame &Checker) {
+  // An open key would leave the pardon for some later read.
+  if (isKeyClosed())
+    Current = {Address, Checker.Sp, 0, 0};
+}
+
+/// Finds the return address just below the checking function's frame. After a
+/// tail call, it is that function's own.
+static void findCall(Span Code, uintptr_t ReaderSp) {
+  constexpr size_t Word = sizeof(uintptr_t), MaxSearch = 64 * Word;
+  uintptr_t First = max(ReaderSp, Current.Sp - Word);
+  for (uintptr_t Slot = First; Slot < First + MaxSearch; Slot += Word) {
+    uintptr_t Value = peekOrZero(Slot);
+    if (Code.contains(Value)) {
+      Current.Slot = Slot;
+      Current.ReturnAddress = Value;
+      return;
+    }
+  }
+}
+
+bool isPardoned(uintptr_t Address, Response OnRead, const Frame &Reader) {
+  // The record is writable, so it counts only where a read can pass at all.
+  if (OnRead != Response::Recover && !settings().Handler)
+    return false;
+  // A module checks reads of its own code only.
+  const Span Code = codeAround(Current.Address);
+  bool Matches = Code.contains(Address);
+  if (Matches && Current.Slot)
+    Matches = Reader.Sp <= Current.Slot &&
+              peekOrZero(Current.Slot) == Current.ReturnAddress;
+  else if (Matches && (Reader.Sp < Current.Sp || !Code.contains(Reader.Pc)))
+    findCall(Code, Reader.Sp);
+  if (!Matches || !Current.Slot)
+    Current.Address = 0;
+  return Matches;
+}
+
+} // namespace backstop::xom
