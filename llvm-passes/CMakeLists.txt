@@ -9,6 +9,12 @@ set_target_properties(backstop-ignorelist PROPERTIES
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
   Plugin.cpp
+  RangeChecks/Anticipation.cpp
+  RangeChecks/Emitter.cpp
+  RangeChecks/Facts.cpp
+  RangeChecks/Placement.cpp
+  RangeChecks/RangeChecks.cpp
+  RangeChecks/Selection.cpp
   ShadowStack/CallSites.cpp
   ShadowStack/Emitter.cpp
   ShadowStack/Hazards.cpp
@@ -25,11 +31,23 @@ add_library(BackstopPasses MODULE
   Support/CodeGenGuard.cpp
   Support/FunctionRecords.cpp
   Support/OptOut.cpp
+  Support/Request.cpp
+  Support/Runtime.cpp
+  X86/Accesses.cpp
+  X86/Address.cpp
+  X86/Arithmetic.cpp
   X86/Blocks.cpp
   X86/Builder.cpp
   X86/FrameOffsets.cpp
   X86/ISA.cpp
-  X86/Stores.cpp)
+  X86/Stores.cpp
+  X86/UnwindRules.cpp
+  XOM/Exemptions.cpp
+  XOM/LibcCalls.cpp
+  XOM/Outcome.cpp
+  XOM/Prepare.cpp
+  XOM/Request.cpp
+  XOM/XOMPass.cpp)
 target_link_libraries(BackstopPasses
   PRIVATE backstop-ignorelist backstop-options)
 target_compile_definitions(BackstopPasses

@@ -13,6 +13,9 @@
 #include "ShadowStack/Request.h"
 #include "ShadowStack/ShadowStackPass.h"
 #include "Support/FunctionRecords.h"
+#include "XOM/Prepare.h"
+#include "XOM/Request.h"
+#include "XOM/XOMPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -26,26 +29,35 @@ using namespace backstop;
 static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
   Passes.add(shadowstack::createPreparePass());
+  Passes.add(xom::createPreparePass());
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
+  // Range checks come first, so that the shadow stack knows which registers
+  // they take, and its own reads get none.
+  Config->insertPass(&FuncletLayoutID, &xom::MachinePassID);
   Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
   Config->insertPass(&UnpackMachineBundlesID, &RecordWriterID);
 }
 
 static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
+static void addRequestPasses(ModulePassManager &Passes) {
+  Passes.addPass(shadowstack::RequestPass());
+  Passes.addPass(xom::RequestPass());
+}
+
 static void addModulePasses(PassBuilder &Builder) {
   // Before inlining, while each function is still as the user wrote it.
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(shadowstack::RequestPass());
+        addRequestPasses(Passes);
       });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name != "backstop-request")
           return false;
-        Passes.addPass(shadowstack::RequestPass());
+        addRequestPasses(Passes);
         return true;
       });
 }

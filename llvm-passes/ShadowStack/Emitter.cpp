@@ -6,11 +6,10 @@
 
 #include "ShadowStack/Emitter.h"
 #include "X86/Blocks.h"
+#include "X86/UnwindRules.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
-#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
@@ -48,8 +47,6 @@ private:
   void emitExit(MachineInstr &Exit, Place Copy);
   void replaceWithJump(MachineInstr &Return, MCRegister Target);
   void emitFailurePath(ArrayRef<CheckedExit> Exits, MCRegister Expected);
-  void markRegistersRestored(MachineBasicBlock &MBB,
-                             MachineBasicBlock::iterator Where);
 
   const x86::ISA &X86;
   MachineFunction &MF;
@@ -126,7 +123,7 @@ void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
   // A path that recovers rejoins this one, and their unwind rules must agree.
   if (Wanted.OnMismatch == Response::Recover ||
       (Copy == Place::Shadow && Shadow.fetchUsesRedZone(Pool)))
-    markRegistersRestored(Check, Exit);
+    markRegistersRestored(X86, Check, Exit);
   Builder Before(X86, Check, Exit, Loc);
   MCRegister Expected = Copy == Place::Shadow
                             ? Shadow.fetch(Before, Pool, ReturnSlot, {})
@@ -179,19 +176,6 @@ void Emitter::replaceWithJump(MachineInstr &Return, MCRegister Target) {
   Return.eraseFromParent();
 }
 
-/// Epilogues leave the unwind table pointing at the popped copies of the saved
-/// registers, which a call or a spill from there overwrites.
-void Emitter::markRegistersRestored(MachineBasicBlock &MBB,
-                                    MachineBasicBlock::iterator Where) {
-  if (!MF.needsFrameMoves())
-    return;
-  CFIInstBuilder CFI(MBB, Where, MachineInstr::NoFlags);
-  if (MF.getSubtarget().getFrameLowering()->hasFP(MF))
-    CFI.buildRestore(X86.RBP);
-  for (const CalleeSavedInfo &Saved : MF.getFrameInfo().getCalleeSavedInfo())
-    CFI.buildRestore(Saved.getReg());
-}
-
 /// The location that a report shows for a path that \p Exits share.
 static DebugLoc sharedLocation(ArrayRef<CheckedExit> Exits,
                                DISubprogram *Function) {
@@ -222,7 +206,7 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
 
   bool Recover = Wanted.OnMismatch == Response::Recover;
   if (!Recover)
-    markRegistersRestored(Failure, Failure.end());
+    markRegistersRestored(X86, Failure, Failure.end());
   StringRef Register = MF.getSubtarget().getRegisterInfo()->getName(Expected);
   B.callPreserving((Twine("__backstop_shadowstack_") +
                     (Recover ? "recover_" : "abort_") + Register.lower())

@@ -52,11 +52,6 @@ static bool isTransparent(const MachineFunction &MF) {
          });
 }
 
-static bool isAssemblyWithCode(const MachineInstr &MI) {
-  return MI.isInlineAsm() &&
-         !StringRef(MI.getOperand(0).getSymbolName()).trim().empty();
-}
-
 namespace {
 
 class Scanner {
@@ -97,14 +92,14 @@ Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
     return Result;
   }
   if (MI.isInlineAsm())
-    return isAssemblyWithCode(MI) ? Unknown : Result;
+    return x86::isAssemblyWithCode(MI) ? Unknown : Result;
   // Thread-local look-ups, tracing hooks and the like become calls later.
   if (x86::ISA::isPseudo(MI))
     return Unknown;
 
   if (!Stores.isHarmless(MI, State))
     Result.Worst = Hazard::Store;
-  if (MI.isCall()) {
+  if (MI.isCall() && !x86::isInertCall(X86, MI)) {
     const Function &Self = MI.getMF()->getFunction();
     if (directCallee(MI) == &Self && Self.hasLocalLinkage())
       Recurses = true;
@@ -157,7 +152,7 @@ Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
 
   // Assembly can return from a block that the compiler takes for a dead end.
   for (const MachineBasicBlock &MBB : MF)
-    if (!Returning[MBB.getNumber()] && any_of(MBB, isAssemblyWithCode))
+    if (!Returning[MBB.getNumber()] && any_of(MBB, x86::isAssemblyWithCode))
       Whole = Unknown;
 
   // By induction, recursion adds nothing to a function that has no hazard.

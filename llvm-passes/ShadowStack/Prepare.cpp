@@ -9,6 +9,7 @@
 #include "ShadowStack/StackNotes.h"
 #include "Support/CalleeOrder.h"
 #include "Support/CodeGenGuard.h"
+#include "Support/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
@@ -16,30 +17,10 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
-
-/// Has the runtime start before \p M's other constructors. The reference also
-/// makes a link without the runtime fail, instead of yielding a program that
-/// has no shadow.
-static void addRuntimeConstructor(Module &M, StringRef Symbol) {
-  auto *Init = cast<Function>(
-      M.getOrInsertFunction(Symbol, Type::getVoidTy(M.getContext()))
-          .getCallee());
-  Init->setVisibility(GlobalValue::HiddenVisibility);
-
-  // Objects share one entry, through the group of this variable.
-  Type *Byte = Type::getInt8Ty(M.getContext());
-  auto *Key = new GlobalVariable(M, Byte, /*isConstant=*/true,
-                                 GlobalValue::LinkOnceODRLinkage,
-                                 ConstantInt::get(Byte, 0), Symbol + ".once");
-  Key->setVisibility(GlobalValue::HiddenVisibility);
-  Key->setComdat(M.getOrInsertComdat(Key->getName()));
-  appendToGlobalCtors(M, Init, /*Priority=*/1, Key);
-}
 
 static bool isAssemblyWithCall(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);

@@ -19,17 +19,8 @@ static constexpr StringLiteral TrapFlag = "backstop.shadowstack.trap";
 static constexpr StringLiteral ResponseAttr = "backstop-shadowstack";
 static constexpr StringLiteral OptOutAttr = "backstop-shadowstack-opt-out";
 
-// Indexed by Response and by OptOut.
-static constexpr StringLiteral ResponseNames[] = {"abort", "trap", "recover"};
-static constexpr StringLiteral OptOutNames[] = {"attribute", "macro",
-                                                "ignorelist"};
-
-static cl::opt<Response> Requested(
-    "backstop-shadowstack", cl::desc("Protect return addresses"),
-    cl::values(clEnumValN(Response::Abort, "abort", "Report and abort"),
-               clEnumValN(Response::Trap, "trap", "Trap without a report"),
-               clEnumValN(Response::Recover, "recover",
-                          "Report, restore the address and go on")));
+static ResponseOption Requested("backstop-shadowstack",
+                                "Protect return addresses");
 
 static cl::opt<bool>
     Elide("backstop-shadowstack-elide", cl::init(true),
@@ -92,21 +83,11 @@ static Settings settingsFromOptions() {
   return Result;
 }
 
-static cl::opt<bool>
-    SharedLibrary("backstop-shared-library",
-                  cl::desc("The code is for a shared library, even if it is "
-                           "not position-independent"));
-
-static void setFlag(Module &M, StringRef Flag) {
-  if (!M.getModuleFlag(Flag))
-    M.addModuleFlag(Module::Max, Flag, 1);
-}
-
 bool shadowstack::recordRequest(Module &M) {
   if (!Requested.getNumOccurrences())
     return false;
   setFlag(M, RequestFlag);
-  if (SharedLibrary)
+  if (isForSharedLibrary())
     setFlag(M, LibraryFlag);
   if (Requested == Response::Trap)
     setFlag(M, TrapFlag);
@@ -136,23 +117,7 @@ bool shadowstack::isRequested(const Module &M) {
 }
 
 bool shadowstack::isLibraryCode(const Module &M) {
-  return M.getModuleFlag(LibraryFlag) || (M.getPICLevel() != PICLevel::NotPIC &&
-                                          M.getPIELevel() == PIELevel::Default);
-}
-
-/// Reads \p F's attribute \p Key, whose values are \p Names.
-template <typename Enum>
-static std::optional<Enum> readEnum(const Function &F, StringRef Key,
-                                    ArrayRef<StringLiteral> Names) {
-  if (!F.hasFnAttribute(Key))
-    return std::nullopt;
-  StringRef Value = F.getFnAttribute(Key).getValueAsString();
-  const auto *Found = find(Names, Value);
-  if (Found != Names.end())
-    return static_cast<Enum>(Found - Names.begin());
-  F.getContext().emitError("function '" + F.getName() + "' has attribute " +
-                           Key + " with the unknown value '" + Value + "'");
-  return std::nullopt;
+  return M.getModuleFlag(LibraryFlag) || isFitForSharedLibrary(M);
 }
 
 Settings shadowstack::settingsOf(const Function &F) {
@@ -166,9 +131,7 @@ Settings shadowstack::settingsOf(const Function &F) {
   for (const Departure &D : Departures)
     Result.*D.Which = Own ? F.hasFnAttribute(D.Attribute)
                           : M.getModuleFlag(D.Flag) != nullptr;
-  Result.Excluded = readEnum<OptOut>(F, OptOutAttr, OptOutNames);
-  if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
-    Result.Excluded = OptOut::Attribute;
+  Result.Excluded = readOptOut(F, OptOutAttr);
   return Result;
 }
 

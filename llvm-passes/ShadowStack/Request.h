@@ -16,16 +16,13 @@
 #ifndef BACKSTOP_SHADOWSTACK_REQUEST_H
 #define BACKSTOP_SHADOWSTACK_REQUEST_H
 
-#include "Support/OptOut.h"
+#include "Support/Request.h"
 #include "llvm/IR/PassManager.h"
 
 namespace backstop::shadowstack {
 
 /// The name in flags, ignore lists and remarks.
 inline constexpr char Name[] = "shadowstack";
-
-/// What a mismatch leads to. These values are stored in objects.
-enum class Response : uint8_t { Abort = 0, Trap = 1, Recover = 2 };
 
 struct Settings {
   Response OnMismatch = Response::Abort;

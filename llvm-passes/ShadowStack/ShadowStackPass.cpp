@@ -106,9 +106,7 @@ static bool hardensBranches(const MachineFunction &MF) {
 
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
-  const Triple &Target = MF.getTarget().getTargetTriple();
-  if (Target.getArch() != Triple::x86_64 || Target.isX32() ||
-      !Target.isOSLinux())
+  if (!x86::isSupportedTarget(MF))
     return "the target is not x86-64 Linux";
   // Two return addresses would then share part of a shadow slot.
   if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))

@@ -12,8 +12,15 @@ using namespace llvm;
 using namespace backstop::x86;
 
 static MachineInstrBuilder add(const MachineInstrBuilder &MIB, Address A) {
-  return MIB.addReg(A.Base).addImm(1).addReg(0).addImm(A.Offset).addReg(
-      A.Segment);
+  MachineOperand Displacement =
+      A.Symbol ? *A.Symbol : MachineOperand::CreateImm(A.Offset);
+  if (A.Symbol && !Displacement.isJTI())
+    Displacement.setOffset(A.Offset);
+  return MIB.addReg(A.Base)
+      .addImm(A.Scale)
+      .addReg(A.Index)
+      .add(Displacement)
+      .addReg(A.Segment);
 }
 
 MachineInstrBuilder Builder::build(unsigned Opcode) {
@@ -30,6 +37,38 @@ void Builder::store(MCRegister From, Address To) {
 }
 
 void Builder::storeZero(Address To) { add(build(X86.MOV64mi32), To).addImm(0); }
+
+void Builder::storeVector(MCRegister From, Address To) {
+  const TargetRegisterInfo &TRI =
+      *MBB.getParent()->getSubtarget().getRegisterInfo();
+  bool NeedsEVEX = TRI.getEncodingValue(From) >= 16;
+  unsigned Opcode = X86.KMOVWmk;
+  if (X86.bytesOf(From) == 16)
+    Opcode = NeedsEVEX ? X86.VMOVUPSZ128mr : X86.VMOVUPSmr;
+  else if (X86.bytesOf(From) == 32)
+    Opcode = NeedsEVEX ? X86.VMOVUPSZ256mr : X86.VMOVUPSYmr;
+  else if (X86.bytesOf(From) == 64)
+    Opcode = X86.VMOVUPSZmr;
+  add(build(Opcode), To).addReg(From);
+}
+
+void Builder::loadSigned32(Address From, MCRegister To) {
+  add(build(X86.MOVSX64rm32).addDef(To), From);
+}
+
+void Builder::push(MCRegister Reg) {
+  build(X86.PUSH64r).addReg(Reg, RegState::Undef);
+}
+
+void Builder::pop(MCRegister Reg) { build(X86.POP64r).addDef(Reg); }
+
+void Builder::pushFlags() {
+  // Liveness follows neither the direction flag, nor flags that are dead.
+  for (MachineOperand &MO : build(X86.PUSHF64)->all_uses())
+    MO.setIsUndef(MO.getReg() != X86.RSP);
+}
+
+void Builder::popFlags() { build(X86.POPF64); }
 
 void Builder::move(MCRegister From, MCRegister To) {
   if (From != To)
@@ -49,15 +88,17 @@ void Builder::spill(MCRegister From, Address To) {
 }
 
 void Builder::loadAddress(Address Of, MCRegister To) {
-  if (Of.Offset == 0)
+  Of.Segment = MCRegister();
+  if (Of.Base && Of.isBasePlusOffset() && Of.Offset == 0)
     move(Of.Base, To);
   else
-    add(build(X86.LEA64r).addDef(To), {Of.Base, Of.Offset});
+    add(build(X86.LEA64r).addDef(To), Of);
 }
 
 void Builder::buildRelative(unsigned Opcode, const MachineOperand &Symbol,
                             MCRegister To) {
-  MachineInstrBuilder MIB = build(Opcode).addDef(To);
+  MachineInstrBuilder MIB = build(Opcode);
+  MIB.addReg(To, getDefRegState(MIB->getDesc().getNumDefs()));
   if (MIB->getDesc().getOperandConstraint(1, MCOI::TIED_TO) == 0)
     MIB.addReg(To);
   MIB.addReg(X86.RIP).addImm(1).addReg(0).add(Symbol).addReg(0);
@@ -83,6 +124,24 @@ void Builder::rotateRight(unsigned Bits, MCRegister From, MCRegister To) {
 
 void Builder::addConstant(int32_t Value, Address To) {
   add(build(X86.ADD64mi32), To).addImm(Value);
+}
+
+void Builder::addWord(Address From, MCRegister To) {
+  add(build(X86.ADD64rm).addDef(To).addReg(To), From);
+}
+
+void Builder::subtractAddressOf(const char *Symbol, MCRegister From) {
+  buildRelative(X86.SUB64rm, MachineOperand::CreateES(Symbol, X86.GotPCRel),
+                From);
+}
+
+void Builder::compareToAddressOf(const char *Symbol, MCRegister Reg) {
+  buildRelative(X86.CMP64rm, MachineOperand::CreateES(Symbol, X86.GotPCRel),
+                Reg);
+}
+
+void Builder::compareToVariable(const char *Symbol, MCRegister Reg) {
+  buildRelative(X86.CMP64rm, MachineOperand::CreateES(Symbol), Reg);
 }
 
 void Builder::addVariable(const char *Symbol, MCRegister To) {
@@ -135,6 +194,18 @@ MachineInstrBuilder Builder::callPreserving(StringRef Symbol) {
   return build(X86.CALL64pcrel32)
       .addExternalSymbol(MBB.getParent()->createExternalSymbolName(Symbol))
       .addReg(X86.EFLAGS, RegState::ImplicitDefine | RegState::Dead);
+}
+
+// LLVM's own calls have this flag only together with a register mask.
+MachineInstrBuilder Builder::callInert(StringRef Symbol) {
+  return callPreserving(Symbol).setMIFlag(MachineInstr::NoMerge);
+}
+
+bool backstop::x86::isInertCall(const ISA &X86, const MachineInstr &MI) {
+  return MI.getOpcode() == X86.CALL64pcrel32 &&
+         MI.getFlag(MachineInstr::NoMerge) &&
+         none_of(MI.operands(),
+                 [](const MachineOperand &MO) { return MO.isRegMask(); });
 }
 
 void Builder::trap() { build(X86.TRAP); }

@@ -12,17 +12,11 @@
 #ifndef BACKSTOP_X86_BUILDER_H
 #define BACKSTOP_X86_BUILDER_H
 
+#include "X86/Address.h"
 #include "X86/ISA.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 
 namespace backstop::x86 {
-
-/// Segment:Offset(Base)
-struct Address {
-  llvm::MCRegister Base;
-  int64_t Offset = 0;
-  llvm::MCRegister Segment = llvm::MCRegister();
-};
 
 class Builder {
 public:
@@ -35,6 +29,13 @@ public:
   void load(Address From, llvm::MCRegister To);
   void store(llvm::MCRegister From, Address To);
   void storeZero(Address To);
+  /// Stores a whole vector register, or the low 16 bits of a mask register.
+  void storeVector(llvm::MCRegister From, Address To);
+  void loadSigned32(Address From, llvm::MCRegister To);
+  /// \p Reg need not hold a value.
+  void push(llvm::MCRegister Reg);
+  void pop(llvm::MCRegister Reg);
+  void pushFlags();
   /// Emits nothing if the two are the same.
   void move(llvm::MCRegister From, llvm::MCRegister To);
   void moveIf(unsigned Condition, llvm::MCRegister From, llvm::MCRegister To);
@@ -52,9 +53,15 @@ public:
   void loadThreadOffset(const char *Symbol, llvm::MCRegister To);
 
   // These overwrite the flags.
+  void popFlags();
+  void addWord(Address From, llvm::MCRegister To);
   void addConstant(int32_t Value, Address To);
   /// Adds the word at the hidden symbol \p Symbol.
   void addVariable(const char *Symbol, llvm::MCRegister To);
+  void subtractAddressOf(const char *Symbol, llvm::MCRegister From);
+  /// These two set the flags for \p Reg minus the other operand.
+  void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
+  void compareToVariable(const char *Symbol, llvm::MCRegister Reg);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);
   void setBit(unsigned Bit, llvm::MCRegister Reg);
   void clearBit(unsigned Bit, llvm::MCRegister Reg);
@@ -68,6 +75,9 @@ public:
   void jump(llvm::MachineBasicBlock &To);
   /// Calls a hidden routine that keeps every register but the flags.
   llvm::MachineInstrBuilder callPreserving(llvm::StringRef Symbol);
+  /// The same, for a routine that writes nothing of the program's either. Other
+  /// passes may overlook such a call.
+  llvm::MachineInstrBuilder callInert(llvm::StringRef Symbol);
   void trap();
 
   llvm::MachineInstrBuilder build(unsigned Opcode);
@@ -83,6 +93,9 @@ private:
   llvm::DebugLoc Loc;
   llvm::MachineInstr::MIFlag Flag;
 };
+
+/// Whether \p MI is a call that Builder::callInert() has made.
+bool isInertCall(const ISA &X86, const llvm::MachineInstr &MI);
 
 } // namespace backstop::x86
 

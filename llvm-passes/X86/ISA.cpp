@@ -24,6 +24,8 @@ static Trait traitFromName(StringRef Name) {
   Name.consume_front("LOCK_");
   return StringSwitch<Trait>(Name)
       .StartsWith("PUSH64", Trait::Push)
+      .Case("PUSHF64", Trait::Push)
+      .Case("POPF64", Trait::Pop)
       .StartsWith("POP64r", Name == "POP64r" ? Trait::Pop : Trait::StrayStore)
       .StartsWith("PUSH", Trait::StrayStore)
       // A bit number in a register is added to the address.
@@ -75,6 +77,8 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
   };
   RSP = Find("RSP");
   RBP = Find("RBP");
+  RSI = Find("RSI");
+  RDI = Find("RDI");
   R10 = Find("R10");
   R11 = Find("R11");
   RIP = Find("RIP");
@@ -95,9 +99,32 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
   }
 }
 
+void ISA::findRegisterClasses(const TargetSubtargetInfo &STI) {
+  const TargetRegisterInfo &TRI = *STI.getRegisterInfo();
+  auto Find = [&](StringRef Name) -> const MCRegisterClass & {
+    for (const TargetRegisterClass *Class : TRI.regclasses())
+      if (Name == TRI.getRegClassName(Class))
+        return *Class->MC;
+    reportMissing("register class " + Name);
+  };
+  Masks = &Find("VK16");
+  Wholes.resize(TRI.getNumRegs());
+  for (MCPhysReg Reg : Find("GR64"))
+    for (MCRegister Part : TRI.subregs_inclusive(Reg))
+      Wholes[Part.id()] = Reg;
+  Sizes.resize(TRI.getNumRegs());
+  for (StringRef Name :
+       {"GR8", "GR16", "GR32", "GR64", "VR128X", "VR256X", "VR512"}) {
+    const MCRegisterClass &Class = Find(Name);
+    for (MCPhysReg Reg : Class)
+      Sizes[Reg] = Class.getSizeInBits() / 8;
+  }
+}
+
 ISA::ISA(const TargetSubtargetInfo &STI) {
   findOpcodes(STI);
   findRegisters(STI);
+  findRegisterClasses(STI);
   ArrayRef<SubtargetFeatureKV> Features = STI.getAllProcessorFeatures();
   const auto *Found = lower_bound(Features, StringRef("bmi2"));
   if (Found == Features.end() || StringRef(Found->Key) != "bmi2")
@@ -108,6 +135,8 @@ ISA::ISA(const TargetSubtargetInfo &STI) {
 bool ISA::hasBMI2(const TargetSubtargetInfo &STI) const {
   return STI.hasFeature(FeatureBMI2);
 }
+
+bool ISA::isMask(MCRegister Reg) const { return Masks->contains(Reg); }
 
 Trait ISA::traitOf(const MachineInstr &MI) const {
   return Traits[MI.getOpcode()];
@@ -156,6 +185,17 @@ MCRegister ISA::take(RegSet &Set) const {
   MCRegister Reg = Scratch[countr_zero(Set)];
   Set &= Set - 1;
   return Reg;
+}
+
+bool backstop::x86::isSupportedTarget(const MachineFunction &MF) {
+  const Triple &Target = MF.getTarget().getTargetTriple();
+  return Target.getArch() == Triple::x86_64 && !Target.isX32() &&
+         Target.isOSLinux();
+}
+
+bool backstop::x86::isAssemblyWithCode(const MachineInstr &MI) {
+  return MI.isInlineAsm() &&
+         !StringRef(MI.getOperand(0).getSymbolName()).trim().empty();
 }
 
 bool backstop::x86::tracksBranches(const MachineFunction &MF) {

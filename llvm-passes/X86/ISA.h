@@ -22,6 +22,7 @@ namespace llvm {
 class MachineBasicBlock;
 class MachineFunction;
 class MachineInstr;
+class MCRegisterClass;
 class TargetSubtargetInfo;
 } // namespace llvm
 
@@ -37,8 +38,9 @@ inline constexpr RegSet AllScratch = (1U << NumScratch) - 1;
 enum AddressOperand { Base, Scale, Index, Disp, Segment, NumAddressOperands };
 
 /// Condition codes, as the hardware encodes them.
-inline constexpr unsigned CondNoCarry = 3, CondEqual = 4, CondNotEqual = 5,
-                          CondBelowOrEqual = 6, CondAbove = 7;
+inline constexpr unsigned CondBelow = 2, CondNoCarry = 3, CondEqual = 4,
+                          CondNotEqual = 5, CondBelowOrEqual = 6, CondAbove = 7,
+                          CondLess = 12;
 
 /// What an instruction's description does not say about it.
 enum class Trait : uint8_t {
@@ -59,7 +61,7 @@ public:
 #define OPCODE(Name) unsigned Name = 0;
 #include "X86/Opcodes.def"
 
-  llvm::MCRegister RSP, RBP, R10, R11, RIP, FS, GS, EFLAGS;
+  llvm::MCRegister RSP, RBP, RSI, RDI, R10, R11, RIP, FS, GS, EFLAGS;
   /// In order of preference: argument and result registers come last.
   std::array<llvm::MCRegister, NumScratch> Scratch;
   std::array<llvm::MCRegister, NumScratch> Scratch32;
@@ -72,6 +74,14 @@ public:
 
   /// Whether \p MI is expanded to other instructions when it is printed.
   static bool isPseudo(const llvm::MachineInstr &MI);
+
+  /// The 64-bit general register that \p Reg is part of, if any.
+  llvm::MCRegister wholeOf(llvm::MCRegister Reg) const {
+    return Wholes[Reg.id()];
+  }
+  bool isMask(llvm::MCRegister Reg) const;
+  /// The size of a general or vector register, or else zero.
+  unsigned bytesOf(llvm::MCRegister Reg) const { return Sizes[Reg.id()]; }
 
   /// The scratch register that overlaps \p Reg, if any.
   RegSet setOf(llvm::MCRegister Reg) const { return Overlaps[Reg.id()]; }
@@ -87,14 +97,24 @@ public:
 private:
   void findOpcodes(const llvm::TargetSubtargetInfo &STI);
   void findRegisters(const llvm::TargetSubtargetInfo &STI);
+  void findRegisterClasses(const llvm::TargetSubtargetInfo &STI);
 
   unsigned FeatureBMI2 = 0;
   std::vector<Trait> Traits;
   std::vector<RegSet> Overlaps;
+  std::vector<llvm::MCRegister> Wholes;
+  std::vector<uint8_t> Sizes;
+  const llvm::MCRegisterClass *Masks = nullptr;
 };
+
+/// Whether \p MF is for x86-64 Linux.
+bool isSupportedTarget(const llvm::MachineFunction &MF);
 
 /// Whether indirect branches in \p MF's module must land on endbr64.
 bool tracksBranches(const llvm::MachineFunction &MF);
+
+/// Whether \p MI is inline assembly that holds more than white space.
+bool isAssemblyWithCode(const llvm::MachineInstr &MI);
 
 } // namespace backstop::x86
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Stores.h"
+#include "X86/Accesses.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/GlobalVariable.h"
 
@@ -21,17 +22,6 @@ StoreAnalysis::StoreAnalysis(const ISA &X86, const MachineFunction &MF,
           X86.traitOf(MI) == Trait::Push &&
           !(MI.getOperand(0).isReg() && MI.getOperand(0).isUndef()))
         LocalsEnd -= 8;
-}
-
-/// The first operand of \p MI's only memory reference.
-static std::optional<unsigned> findAddress(const MachineInstr &MI) {
-  auto IsMemory = [](const MCOperandInfo &Info) {
-    return Info.OperandType == MCOI::OPERAND_MEMORY;
-  };
-  ArrayRef<MCOperandInfo> Operands = MI.getDesc().operands();
-  if (count_if(Operands, IsMemory) != NumAddressOperands)
-    return std::nullopt;
-  return find_if(Operands, IsMemory) - Operands.begin();
 }
 
 /// The number of bytes that \p MI stores.
@@ -78,7 +68,7 @@ bool StoreAnalysis::isHarmless(const MachineInstr &MI,
   if (Kind == Trait::StrayStore || MI.hasUnmodeledSideEffects())
     return false;
 
-  std::optional<unsigned> First = findAddress(MI);
+  std::optional<unsigned> First = findAddress(MI.getDesc());
   std::optional<uint64_t> Size = findSize(MI);
   return First && Size &&
          (staysInFrame(Frame.offsetOf(MI, *First, State), *Size) ||

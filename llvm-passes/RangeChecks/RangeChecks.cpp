@@ -1,0 +1,101 @@
+//===- RangeChecks.cpp - Keep accesses out of a region --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "RangeChecks/RangeChecks.h"
+#include "RangeChecks/Emitter.h"
+#include "RangeChecks/Placement.h"
+#include "RangeChecks/Selection.h"
+#include "X86/Blocks.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineInstrBundle.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::ranges;
+
+static Error unclassified(const MachineInstr &MI) {
+  return createStringError(
+      "no range check fits the memory accesses of the instruction " +
+      MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
+}
+
+/// Sorts the accesses of \p MI, or of the bundle that it heads, into \p Out.
+static Error survey(const x86::ISA &X86, x86::AccessFinder &Finder,
+                    const Policy &Wanted, const MachineInstr &MI, Uses &Out) {
+  const Region &R = Wanted.Guarded;
+  for (const MachineInstr &Part :
+       make_range(MI.getIterator(), getBundleEnd(MI.getIterator()))) {
+    if (Part.isBundle() || Part.isMetaInstruction())
+      continue;
+    std::optional<x86::Accesses> Found = Finder.find(Part);
+    if (!Found)
+      return unclassified(Part);
+    if (Found->empty() || (Wanted.IsExempt && Wanted.IsExempt(Part)))
+      continue;
+    for (const x86::Access &A : *Found) {
+      if ((A.Reads && R.GuardsReads) || (A.Writes && R.GuardsWrites)) {
+        if (A.Where.Segment == X86.GS && R.AddGSBase.empty())
+          return createStringError("the base of %%gs is not to be had");
+        Out.Guarded.push_back(A);
+      } else if (A.Writes && A.IsCertain && !A.Vector.Count) {
+        Out.Vouched.push_back(A.Where);
+      }
+    }
+  }
+  return Error::success();
+}
+
+/// Gives the checks of each edge a place: the end of its source if that leads
+/// nowhere else, or a new block.
+static void placeOnEdges(const x86::ISA &X86, Selection &Chosen) {
+  for (EdgeChecks &Edge : Chosen.OnEdges) {
+    MachineBasicBlock &MBB = needsOwnBlock(*Edge.From)
+                                 ? x86::splitEdges(X86, Edge.From, *Edge.To)
+                                 : *Edge.From;
+    for (Check &C : Edge.Checks) {
+      C.Before = MBB.getFirstTerminator();
+      Chosen.InBlocks[&MBB].push_back(C);
+    }
+  }
+}
+
+Expected<Counts> Engine::insertChecks(MachineFunction &MF,
+                                      const Policy &Wanted) {
+  Counts Result;
+  UseMap AllUses;
+  for (const MachineBasicBlock &MBB : MF) {
+    for (const MachineInstr &MI : MBB) {
+      Uses Found;
+      if (Error E = survey(X86, Finder, Wanted, MI, Found))
+        return E;
+      // Code cannot go between two branches.
+      if (!Found.Guarded.empty() && MI.isTerminator() &&
+          &MI != &*MBB.getFirstTerminator())
+        return unclassified(MI);
+      Result.Accesses += Found.Guarded.size();
+      if (!Found.Guarded.empty() || !Found.Vouched.empty())
+        AllUses[&MI] = std::move(Found);
+    }
+  }
+
+  Selection Chosen = selectChecks({X86, Results}, MF, AllUses, Wanted);
+  placeOnEdges(X86, Chosen);
+  Placer Places(X86, MF, Wanted);
+  for (auto &[MBB, Checks] : Chosen.InBlocks)
+    Places.place(*MBB, Checks);
+  for (auto &[MBB, Checks] : Chosen.InBlocks) {
+    emitChecks(X86, Wanted.Guarded, *MBB, Checks);
+    for (const Check &C : Checks) {
+      ++Result.Checks;
+      Result.Computed += !C.ComparesBase;
+      Result.FlagSaves += C.SavesFlags;
+    }
+  }
+  return Result;
+}

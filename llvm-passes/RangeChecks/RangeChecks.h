@@ -1,0 +1,104 @@
+//===- RangeChecks.h - Keep accesses out of a region ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Puts a comparison and a branch before each access that could reach a guarded
+// region. The engine knows nothing of what the region holds: a mechanism names
+// it, and says which kinds of access to keep out.
+//
+// It rests on one fact of the layout. The region is a core with an inaccessible
+// gap of twice Reach on each side, so an address within Reach of one that has
+// been checked, or accessed without a fault, is not in the core.
+//
+// The function must have no red zone. docs/xom.md shows the sequences.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_RANGECHECKS_RANGECHECKS_H
+#define BACKSTOP_RANGECHECKS_RANGECHECKS_H
+
+#include "X86/Accesses.h"
+#include "X86/Arithmetic.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class MachineBlockFrequencyInfo;
+} // namespace llvm
+
+namespace backstop::ranges {
+
+/// Objects rely on this: a layout may widen its gaps, but not narrow them.
+inline constexpr int64_t Reach = 1 << 20;
+
+struct Region {
+  /// The symbol at the end of the upper gap.
+  const char *Bound;
+  /// The symbol at the start of the lower gap, and a variable that holds the
+  /// distance between the two. Without them, all that lies below the bound
+  /// takes the slow path.
+  const char *Start = nullptr;
+  const char *Size = nullptr;
+  /// Called with a suspect address in r10. It may return only if that is at
+  /// least Reach away from the core, or if the access is excused. It keeps
+  /// every register but r10 and the flags.
+  llvm::StringRef SlowPath = {};
+  /// Adds the %gs base to r10, keeping as much. Optional.
+  llvm::StringRef AddGSBase = {};
+
+  bool GuardsReads = false;
+  /// If not, the core must fault on a write, so that a store vouches for its
+  /// address.
+  bool GuardsWrites = false;
+
+  bool isTwoSided() const { return Start; }
+};
+
+/// kR^X's levels. Each includes the ones before it.
+enum class Level : uint8_t {
+  /// Compute each address, and save the flags around each check.
+  Basic,
+  SaveLiveFlags,
+  CompareBase,
+  /// Coalesce, hoist and schedule.
+  Full,
+};
+
+struct Counts {
+  /// The accesses of the guarded kinds, whether or not they need a check.
+  unsigned Accesses = 0;
+  unsigned Checks = 0;
+  /// The checks that compute the whole address.
+  unsigned Computed = 0;
+  unsigned FlagSaves = 0;
+};
+
+struct Policy {
+  Region Guarded;
+  Level Effort = Level::Full;
+  /// Picks the instructions whose accesses are to stay unchecked. Optional.
+  llvm::function_ref<bool(const llvm::MachineInstr &)> IsExempt = nullptr;
+  /// Asked only at Level::Full.
+  llvm::function_ref<const llvm::MachineBlockFrequencyInfo &()> Frequencies;
+};
+
+/// Holds the tables that a module's functions share.
+class Engine {
+public:
+  explicit Engine(const llvm::TargetSubtargetInfo &STI)
+      : X86(STI), Finder(X86), Results(X86) {}
+
+  /// Fails, and changes nothing, if an instruction cannot be classified.
+  llvm::Expected<Counts> insertChecks(llvm::MachineFunction &MF,
+                                      const Policy &Wanted);
+
+private:
+  x86::ISA X86;
+  x86::AccessFinder Finder;
+  x86::ResultRanges Results;
+};
+
+} // namespace backstop::ranges
+
+#endif // BACKSTOP_RANGECHECKS_RANGECHECKS_H

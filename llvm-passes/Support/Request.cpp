@@ -1,0 +1,55 @@
+//===- Request.cpp - What every mechanism's request has -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support/Request.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace backstop;
+
+static cl::opt<bool>
+    SharedLibrary("backstop-shared-library",
+                  cl::desc("The code is for a shared library, even if it is "
+                           "not position-independent"));
+
+ResponseOption::ResponseOption(StringRef Name, StringRef Help)
+    : opt(Name, cl::desc(Help),
+          cl::values(
+              clEnumValN(Response::Abort, "abort", "Report and abort"),
+              clEnumValN(Response::Trap, "trap", "Trap without a report"),
+              clEnumValN(Response::Recover, "recover", "Report and go on"))) {}
+
+bool backstop::isForSharedLibrary() { return SharedLibrary; }
+
+bool backstop::isFitForSharedLibrary(const Module &M) {
+  return M.getPICLevel() != PICLevel::NotPIC &&
+         M.getPIELevel() == PIELevel::Default;
+}
+
+void backstop::setFlag(Module &M, StringRef Flag) {
+  if (!M.getModuleFlag(Flag))
+    M.addModuleFlag(Module::Max, Flag, 1);
+}
+
+std::optional<size_t> backstop::readChoice(const Function &F, StringRef Key,
+                                           ArrayRef<StringLiteral> Names) {
+  if (!F.hasFnAttribute(Key))
+    return std::nullopt;
+  StringRef Value = F.getFnAttribute(Key).getValueAsString();
+  const auto *Found = find(Names, Value);
+  if (Found != Names.end())
+    return Found - Names.begin();
+  F.getContext().emitError("function '" + F.getName() + "' has attribute " +
+                           Key + " with the unknown value '" + Value + "'");
+  return std::nullopt;
+}
+
+std::optional<OptOut> backstop::readOptOut(const Function &F, StringRef Key) {
+  std::optional<OptOut> Recorded = readEnum<OptOut>(F, Key, OptOutNames);
+  return F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation)
+             ? OptOut::Attribute
+             : Recorded;
+}

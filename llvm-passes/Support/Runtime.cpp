@@ -1,0 +1,34 @@
+//===- Runtime.cpp - References to the runtime ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support/Runtime.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+FunctionCallee backstop::declareRuntimeFunction(Module &M, const Twine &Symbol,
+                                                FunctionType *Type) {
+  FunctionCallee Callee = M.getOrInsertFunction(Symbol.str(), Type);
+  cast<Function>(Callee.getCallee())
+      ->setVisibility(GlobalValue::HiddenVisibility);
+  return Callee;
+}
+
+void backstop::addRuntimeConstructor(Module &M, StringRef Symbol) {
+  FunctionCallee Init = declareRuntimeFunction(
+      M, Symbol,
+      FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false));
+  // Objects share one entry, through the group of this variable.
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  auto *Key = new GlobalVariable(M, Byte, /*isConstant=*/true,
+                                 GlobalValue::LinkOnceODRLinkage,
+                                 ConstantInt::get(Byte, 0), Symbol + ".once");
+  Key->setVisibility(GlobalValue::HiddenVisibility);
+  Key->setComdat(M.getOrInsertComdat(Key->getName()));
+  appendToGlobalCtors(M, cast<Function>(Init.getCallee()), /*Priority=*/1, Key);
+}

@@ -1,0 +1,34 @@
+//===- Runtime.h - References to the runtime ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each module has its own hidden copy of what instrumented code calls.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SUPPORT_RUNTIME_H
+#define BACKSTOP_SUPPORT_RUNTIME_H
+
+#include "llvm/IR/DerivedTypes.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace backstop {
+
+/// Declares one of those functions.
+llvm::FunctionCallee declareRuntimeFunction(llvm::Module &M,
+                                            const llvm::Twine &Symbol,
+                                            llvm::FunctionType *Type);
+
+/// Has the runtime start before \p M's other constructors. The reference also
+/// makes a link without the runtime fail, instead of yielding a program that
+/// is not protected.
+void addRuntimeConstructor(llvm::Module &M, llvm::StringRef Symbol);
+
+} // namespace backstop
+
+#endif // BACKSTOP_SUPPORT_RUNTIME_H

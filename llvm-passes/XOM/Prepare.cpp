@@ -1,0 +1,110 @@
+//===- Prepare.cpp - Ready a module for execute-only code -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "XOM/Prepare.h"
+#include "Support/CodeGenGuard.h"
+#include "Support/Runtime.h"
+#include "XOM/Exemptions.h"
+#include "XOM/LibcCalls.h"
+#include "XOM/Request.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
+#include <set>
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::xom;
+
+/// Makes a slow path that leads to the user's handler, an ordinary function. It
+/// keeps all the registers that \p User can have in use.
+static Function *createHandlerThunk(Function &User) {
+  Module &M = *User.getParent();
+  auto *Type = FunctionType::get(Type::getVoidTy(M.getContext()),
+                                 PointerType::getUnqual(M.getContext()),
+                                 /*isVarArg=*/false);
+  Function *Thunk = Function::Create(Type, GlobalValue::InternalLinkage,
+                                     "__backstop_xom_call_handler", M);
+  // The static chain is passed in r10.
+  Thunk->addParamAttr(0, Attribute::Nest);
+  for (StringRef Key : {"target-cpu", "target-features", "frame-pointer"})
+    if (User.hasFnAttribute(Key))
+      Thunk->addFnAttr(User.getFnAttribute(Key));
+  Thunk->setUWTableKind(User.getUWTableKind());
+  Thunk->addFnAttr("no_caller_saved_registers");
+  Thunk->addFnAttr("stackrealign");
+  Thunk->addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  Thunk->setDoesNotThrow();
+  IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", Thunk));
+  Builder.CreateCall(M.getOrInsertFunction("__backstop_xom_handler", Type),
+                     Thunk->getArg(0));
+  Builder.CreateRetVoid();
+  return Thunk;
+}
+
+static void prepareModule(Module &M) {
+  std::set<std::string> Constructors;
+  // By target features.
+  StringMap<Function *> Thunks;
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (F->isDeclarationForLinker())
+      continue;
+    Settings Wanted = settingsOf(*F);
+    if (!Wanted.Freestanding)
+      Constructors.insert(
+          Wanted.symbolFor("init_" +
+                           EnforcementNames[to_underlying(Wanted.By)]) +
+          "_v1");
+    // The attribute asks for no instrumentation of any kind.
+    if (Wanted.Excluded && Wanted.Excluded != OptOut::Attribute &&
+        Wanted.hasKeys() && !F->hasFnAttribute(Attribute::Naked))
+      openKeyDuring(*F);
+    if (!isChecked(*F))
+      continue;
+
+    // Checks push and call. The outliner runs later, and would do so too.
+    F->addFnAttr(Attribute::NoRedZone);
+    F->addFnAttr("nooutline");
+    tagSignatureLoads(*F);
+    checkLibcCalls(*F, Wanted);
+    if (!Wanted.Freestanding) {
+      F->addFnAttr(SlowPathAttr, Wanted.symbolFor("check"));
+      continue;
+    }
+    Function *&Thunk =
+        Thunks[F->getFnAttribute("target-features").getValueAsString()];
+    if (!Thunk)
+      Thunk = createHandlerThunk(*F);
+    F->addFnAttr(SlowPathAttr, Thunk->getName());
+  }
+  for (const std::string &Symbol : Constructors)
+    addRuntimeConstructor(M, Symbol);
+}
+
+namespace {
+struct PreparePass : ModulePass {
+  static char ID;
+  PreparePass() : ModulePass(ID) {}
+
+  StringRef getPassName() const override {
+    return "Backstop Execute-Only Preparation";
+  }
+
+  bool runOnModule(Module &M) override {
+    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
+    if (!isRequested(M) && !recordRequest(M))
+      return false;
+    removeCodeGenGuard(M);
+    prepareModule(M);
+    return true;
+  }
+};
+} // namespace
+
+char PreparePass::ID = 0;
+
+ModulePass *xom::createPreparePass() { return new PreparePass(); }

@@ -1,0 +1,169 @@
+//===- Request.cpp - Execute-only code's settings in the IR ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "XOM/Request.h"
+#include "Support/CodeGenGuard.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::xom;
+using ranges::Level;
+
+static constexpr StringLiteral RequestFlag = "backstop.xom";
+static constexpr StringLiteral ChecksFlag = "backstop.xom.checks";
+static constexpr StringLiteral KeysFlag = "backstop.xom.keys";
+static constexpr StringLiteral TrapFlag = "backstop.xom.trap";
+static constexpr StringLiteral AbortFlag = "backstop.xom.abort";
+static constexpr StringLiteral HostedFlag = "backstop.xom.hosted";
+static constexpr StringLiteral TwoSidedFlag = "backstop.xom.two-sided";
+
+static constexpr StringLiteral ResponseAttr = "backstop-xom";
+static constexpr StringLiteral EnforceAttr = "backstop-xom-enforce";
+static constexpr StringLiteral LevelAttr = "backstop-xom-opt";
+static constexpr StringLiteral FreestandingAttr = "backstop-xom-freestanding";
+static constexpr StringLiteral OptOutAttr = "backstop-xom-opt-out";
+
+static constexpr StringLiteral LevelNames[] = {"0", "1", "2", "3"};
+
+static ResponseOption Requested("backstop-xom", "Make the code unreadable");
+
+static cl::opt<Enforcement> Enforce(
+    "backstop-xom-enforce", cl::desc("What keeps reads out of the code"),
+    cl::values(clEnumValN(Enforcement::Both, "both", "The default"),
+               clEnumValN(Enforcement::Checks, "checks", "Range checks"),
+               clEnumValN(Enforcement::Keys, "pkeys", "Protection keys")));
+
+static cl::opt<Level>
+    Effort("backstop-xom-opt", cl::desc("How far range checks are optimised"),
+           cl::init(Level::Full),
+           cl::values(clEnumValN(Level::Basic, "0", "Not at all"),
+                      clEnumValN(Level::SaveLiveFlags, "1", "Fewer flag saves"),
+                      clEnumValN(Level::CompareBase, "2", "Fewer leas"),
+                      clEnumValN(Level::Full, "3", "Fewer checks")));
+
+static cl::opt<bool>
+    Freestanding("backstop-xom-freestanding",
+                 cl::desc("Use only a bound and a handler of the user's"));
+
+static cl::opt<bool>
+    TwoSided("backstop-xom-two-sided",
+             cl::desc("Expect data below the code, as in a static PIE"));
+
+std::string Settings::symbolFor(const Twine &Routine) const {
+  return ("__backstop_xom_" + Routine + "_" +
+          ResponseNames[to_underlying(OnViolation)])
+      .str();
+}
+
+/// Keeps the optimiser from moving reads into or out of the excluded \p F.
+static void isolate(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
+  // It becomes part of its callers, as their authors asked.
+  if (F.hasFnAttribute(Attribute::AlwaysInline))
+    return;
+  F.addFnAttr(Attribute::NoInline);
+  // Argument promotion would hand its loads to the callers.
+  if (!F.isDeclarationForLinker())
+    Pinned.push_back(&F);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (!Call->hasFnAttr(Attribute::AlwaysInline) && !Call->isInlineAsm() &&
+          !isa<IntrinsicInst>(Call))
+        Call->addFnAttr(Attribute::NoInline);
+}
+
+static void setFlags(Module &M) {
+  std::pair<StringRef, bool> Flags[] = {
+      {RequestFlag, true},
+      {ChecksFlag, Enforce != Enforcement::Keys},
+      {KeysFlag, Enforce != Enforcement::Checks},
+      {TrapFlag, Requested == Response::Trap},
+      {AbortFlag, Requested == Response::Abort},
+      {HostedFlag, !Freestanding},
+      {TwoSidedFlag, TwoSided || isForSharedLibrary()}};
+  for (auto [Flag, IsSet] : Flags)
+    if (IsSet)
+      setFlag(M, Flag);
+}
+
+bool xom::recordRequest(Module &M) {
+  if (!Requested.getNumOccurrences())
+    return false;
+  setFlags(M);
+  OptOutFinder Finder(M, Name);
+  SmallVector<GlobalValue *> Pinned;
+  for (Function &F : M) {
+    // Bitcode that is compiled again keeps the settings that it has.
+    if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
+      continue;
+    F.addFnAttr(ResponseAttr,
+                ResponseNames[to_underlying(Requested.getValue())]);
+    F.addFnAttr(EnforceAttr,
+                EnforcementNames[to_underlying(Enforce.getValue())]);
+    F.addFnAttr(LevelAttr, LevelNames[to_underlying(Effort.getValue())]);
+    if (Freestanding)
+      F.addFnAttr(FreestandingAttr);
+    if (std::optional<OptOut> Why = Finder.find(F)) {
+      F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
+      isolate(F, Pinned);
+    }
+  }
+  if (!Pinned.empty())
+    appendToCompilerUsed(M, Pinned);
+  return true;
+}
+
+bool xom::isRequested(const Module &M) { return M.getModuleFlag(RequestFlag); }
+
+bool xom::needsTwoSidedChecks(const Module &M) {
+  return M.getModuleFlag(TwoSidedFlag) || isFitForSharedLibrary(M);
+}
+
+static Settings strictestIn(const Module &M) {
+  Settings Result;
+  if (M.getModuleFlag(TrapFlag))
+    Result.OnViolation = Response::Trap;
+  else if (!M.getModuleFlag(AbortFlag))
+    Result.OnViolation = Response::Recover;
+  if (!M.getModuleFlag(KeysFlag))
+    Result.By = Enforcement::Checks;
+  else if (!M.getModuleFlag(ChecksFlag))
+    Result.By = Enforcement::Keys;
+  Result.Freestanding = !M.getModuleFlag(HostedFlag);
+  return Result;
+}
+
+Settings xom::settingsOf(const Function &F) {
+  Settings Result;
+  if (auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames)) {
+    Result.OnViolation = *Own;
+    Result.By = readEnum<Enforcement>(F, EnforceAttr, EnforcementNames)
+                    .value_or(Result.By);
+    Result.Effort =
+        readEnum<Level>(F, LevelAttr, LevelNames).value_or(Result.Effort);
+    Result.Freestanding = F.hasFnAttribute(FreestandingAttr);
+  } else {
+    Result = strictestIn(*F.getParent());
+  }
+  Result.Excluded = readOptOut(F, OptOutAttr);
+  return Result;
+}
+
+bool xom::isChecked(const Function &F) {
+  Settings Wanted = settingsOf(F);
+  return Wanted.hasChecks() && !Wanted.Excluded &&
+         !F.hasFnAttribute(Attribute::Naked);
+}
+
+PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
+  if (!recordRequest(M))
+    return PreservedAnalyses::all();
+  addCodeGenGuard(M);
+  return PreservedAnalyses::none();
+}

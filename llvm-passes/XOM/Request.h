@@ -1,0 +1,64 @@
+//===- Request.h - Execute-only code's settings in the IR -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Turns the plugin's options into module flags and function attributes, and
+// reads them back. As for the shadow stack, the module flag is the request:
+// functions without attributes get the strictest settings that the module has.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_XOM_REQUEST_H
+#define BACKSTOP_XOM_REQUEST_H
+
+#include "RangeChecks/RangeChecks.h"
+#include "Support/Request.h"
+#include "llvm/IR/PassManager.h"
+
+namespace backstop::xom {
+
+/// The name in flags, ignore lists and remarks.
+inline constexpr char Name[] = "xom";
+
+/// These values are stored in objects.
+enum class Enforcement : uint8_t { Both = 0, Checks = 1, Keys = 2 };
+inline constexpr llvm::StringLiteral EnforcementNames[] = {"both", "checks",
+                                                           "pkeys"};
+
+struct Settings {
+  Response OnViolation = Response::Abort;
+  Enforcement By = Enforcement::Both;
+  ranges::Level Effort = ranges::Level::Full;
+  /// There is no runtime, only the user's bound and handler.
+  bool Freestanding = false;
+  std::optional<OptOut> Excluded;
+
+  bool hasChecks() const { return By != Enforcement::Keys; }
+  bool hasKeys() const { return By != Enforcement::Checks && !Freestanding; }
+  /// The name of the runtime's \p Routine that responds as these ask.
+  std::string symbolFor(const llvm::Twine &Routine) const;
+};
+
+/// Records the options in \p M. Returns false if they ask for nothing.
+bool recordRequest(llvm::Module &M);
+
+bool isRequested(const llvm::Module &M);
+
+/// Whether much of the data may lie below \p M's code.
+bool needsTwoSidedChecks(const llvm::Module &M);
+
+Settings settingsOf(const llvm::Function &F);
+
+/// Whether \p F is to get range checks.
+bool isChecked(const llvm::Function &F);
+
+struct RequestPass : llvm::PassInfoMixin<RequestPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
+
+} // namespace backstop::xom
+
+#endif // BACKSTOP_XOM_REQUEST_H
