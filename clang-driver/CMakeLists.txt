@@ -74,3 +74,7 @@ foreach(tool llvm-ar llvm-ranlib)
     place_link(${path} "${LLVM_TOOLS_BINARY_DIR}/${tool}")
   endforeach()
 endforeach()
+
+foreach(linker gnu lld)
+  backstop_place_file(layout-${linker}.ld ${BACKSTOP_PRIVATE_LIBDIR})
+endforeach()

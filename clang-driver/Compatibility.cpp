@@ -11,6 +11,7 @@
 
 #include "Compatibility.h"
 #include "Support/IgnoreList.h"
+#include "Translation.h"
 #include "clang/Options/Options.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/TargetParser/Triple.h"
@@ -60,19 +61,22 @@ static Error checkSanitizers(const Request &R) {
   return All;
 }
 
-static Error checkCodeGeneration(const InputArgList &Args, StringRef Flag) {
+static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
+                                 StringRef Flag) {
   // __morestack enters and leaves functions behind the prologue's back.
   if (Args.hasFlag(OPT_fsplit_stack, OPT_fno_split_stack, false))
     return notAllowedWith(Flag, "-fsplit-stack");
+  // Clang generates the code in a second job, and passes that no plugin.
+  if (is_contained({"all", "bitcode"},
+                   Args.getLastArgValue(OPT_fembed_bitcode_EQ)))
+    return notAllowedWith(Flag, "-fembed-bitcode");
+  if (!R.find("shadowstack"))
+    return Error::success();
   // Both keep the stack protector's canary behind %gs, which the runtime owns.
   if (Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
     return notAllowedWith(Flag, "-mstack-protector-guard-reg=gs");
   if (Args.getLastArgValue(OPT_mcmodel_EQ) == "kernel")
     return notAllowedWith(Flag, "-mcmodel=kernel");
-  // Clang generates the code in a second job, and passes that no plugin.
-  if (is_contained({"all", "bitcode"},
-                   Args.getLastArgValue(OPT_fembed_bitcode_EQ)))
-    return notAllowedWith(Flag, "-fembed-bitcode");
   return Error::success();
 }
 
@@ -89,10 +93,8 @@ static const Arg *activeArg(const InputArgList &Args, ID On, ID Off,
 /// would undo another flag's.
 static Error checkShadowStackVariant(const InputArgList &Args,
                                      const Request &R) {
-  const auto *S = find_if(R.Enabled, [](const Setting &Each) {
-    return Each.Info->Name == "shadowstack";
-  });
-  if (S == R.Enabled.end())
+  const Setting *S = R.find("shadowstack");
+  if (!S)
     return Error::success();
 
   Error All = Error::success();
@@ -142,6 +144,50 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   return All;
 }
 
+/// Refuses what has to read the code, where protection keys may be in force.
+static Error checkKeys(const InputArgList &Args, const Request &R) {
+  const Setting *XOM = R.find("xom");
+  StringRef Checks = "-fsanitize-xom-enforce=checks";
+  StringRef Keys = "-fsanitize-xom-enforce=pkeys";
+  if (!XOM || XOM->has(Checks))
+    return Error::success();
+  // The runtime applies the keys.
+  if (isFreestanding(Args))
+    return XOM->has(Keys) ? notAllowedWith(Keys, "-ffreestanding")
+                          : Error::success();
+  Error All = Error::success();
+  auto Refuse = [&](bool Present, StringRef Reader) {
+    if (Present)
+      All = joinErrors(
+          std::move(All),
+          createStringError("invalid argument '" +
+                            (XOM->has(Keys) ? Keys : "-fsanitize=xom") +
+                            "' not allowed with '" + Reader +
+                            "', which reads code that protection keys hide; "
+                            "use '" +
+                            Checks + "'"));
+  };
+  Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
+         "-fsanitize=kcfi");
+  Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::Function),
+         "-fsanitize=function");
+  StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
+  const Setting *ShadowStack = R.find("shadowstack");
+  Refuse(ShadowStack && ShadowStack->has(CallSite), CallSite);
+  return All;
+}
+
+/// Refuses a linker that cannot set the code apart.
+static Error checkLayout(const InputArgList &Args, const Request &R,
+                         const Job &J) {
+  if (!arrangesLayout(Args, R, J) || J.LinksWith != Linker::Other)
+    return Error::success();
+  return createStringError("'-fsanitize=xom' needs GNU ld or lld, because the "
+                           "linker chosen by '" +
+                           J.LinkerFlag->getAsString(Args) +
+                           "' cannot set the code apart from the data");
+}
+
 static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
   StringRef Mode = driverMode(Args);
   if (is_contained({"", "gcc", "g++", "cpp"}, Mode))
@@ -151,7 +197,7 @@ static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
 
 static Error checkLinker(const InputArgList &Args, const Job &J,
                          StringRef Flag) {
-  if (!J.LTOFlag || J.LinksWith != Linker::Other)
+  if (!J.LTOFlag || is_contained({Linker::Default, Linker::LLD}, J.LinksWith))
     return Error::success();
   return createStringError(
       "'" + Flag + "' with '" + J.LTOFlag->getAsString(Args) + "' needs lld " +
@@ -176,8 +222,10 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
   Error Checks[] = {checkDriverMode(Args, Flag),
                     checkTarget(Args, Flag),
                     checkSanitizers(R),
-                    checkCodeGeneration(Args, Flag),
+                    checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
+                    checkKeys(Args, R),
+                    checkLayout(Args, R, J),
                     checkLinker(Args, J, Flag),
                     checkRuntime(Args, J),
                     IgnoreList::load(R.IgnoreLists).takeError()};

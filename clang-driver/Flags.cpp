@@ -18,7 +18,8 @@ using namespace llvm;
 using Kind = clang::SanitizerKind;
 
 /// These claim fixed ranges of the address space, and so compete with the
-/// mirror for its 64 TiB.
+/// mirror for its 64 TiB. They also put data below the code, and replace the
+/// functions of libc whose arguments are range-checked.
 static constexpr clang::SanitizerMask FixedLayout =
     Kind::Address | Kind::HWAddress | Kind::Memory | Kind::Thread |
     Kind::DataFlow | Kind::Leak | Kind::Type | Kind::NumericalStability;
@@ -57,12 +58,31 @@ static constexpr Toggle ShadowStackToggles[] = {
      "thread may corrupt another's stack."},
 };
 
+static constexpr StringLiteral Enforcements[] = {"both", "checks", "pkeys"};
+static constexpr StringLiteral Levels[] = {"3", "2", "1", "0"};
+
+static constexpr Choice XOMChoices[] = {
+    {"enforce", Enforcements,
+     "Range checks work on any processor. Protection keys cost nothing and "
+     "stop libc and system calls too, but a program that asks for them alone "
+     "does not start without them. `both` adds keys where they work."},
+    {"opt", Levels,
+     "0 saves the flags around every range check, and 1 only where they are "
+     "live. 2 compares base registers. 3 coalesces, hoists and schedules."},
+};
+
 static constexpr Mechanism Mechanisms[] = {
     {"shadowstack", "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
      "returning.",
      ShadowStackChoices, ShadowStackToggles,
      FixedLayout | Kernel | Kind::ShadowCallStack},
+    {"xom",
+     "__SANITIZE_XOM__",
+     "Make the code execute-only, so that a stray read cannot disclose it.",
+     XOMChoices,
+     {},
+     FixedLayout | Kernel},
 };
 
 static constexpr GeneralFlag SharedFlags[] = {
@@ -74,7 +94,8 @@ static constexpr GeneralFlag SharedFlags[] = {
      "mechanisms. Trapping wins over recovery, as in Clang."},
     {"-fno-sanitize-trap=", "LIST", "Undo `-fsanitize-trap=`."},
     {"-fsanitize-recover=", "LIST",
-     "On a violation, report it, repair it and go on. `all` does not include "
+     "On a violation, report it, repair it if need be, and go on. `all` does "
+     "not include "
      "Backstop's mechanisms: they must be named."},
     {"-fno-sanitize-recover=", "LIST",
      "Undo `-fsanitize-recover=`. `all` includes Backstop's mechanisms."},

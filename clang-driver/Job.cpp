@@ -99,13 +99,23 @@ static Output predictOutput(const InputArgList &Args) {
 }
 
 /// Takes a flavour, a program name or a path.
-static bool isMatchingLLD(StringRef Linker) {
+static Linker identifyLinker(StringRef Program) {
   SmallString<128> Resolved;
-  if (Linker.contains('/') && !sys::fs::real_path(Linker, Resolved))
-    Linker = Resolved;
-  StringRef Name = sys::path::filename(Linker);
+  if (Program.contains('/') && !sys::fs::real_path(Program, Resolved))
+    Program = Resolved;
+  StringRef Name = sys::path::filename(Program);
   Name.consume_front("ld.");
-  return Name == "lld" || Name == "lld-" + std::to_string(LLVM_VERSION_MAJOR);
+  if (Name == "lld" || Name == "lld-" + std::to_string(LLVM_VERSION_MAJOR))
+    return Linker::LLD;
+  if (Name.starts_with("lld"))
+    return Linker::OtherLLD;
+  return Name == "ld" || Name.ends_with("-ld") || Name.ends_with("bfd")
+             ? Linker::GNU
+             : Linker::Other;
+}
+
+bool backstop::isFreestanding(const InputArgList &Args) {
+  return Args.hasFlag(OPT_ffreestanding, OPT_fhosted, false);
 }
 
 StringRef backstop::driverMode(const InputArgList &Args) {
@@ -126,7 +136,6 @@ Job backstop::predictJob(const InputArgList &Args) {
   if (!J.LinkerFlag && !Args.getLastArgValue(OPT_fuse_ld_EQ).empty())
     J.LinkerFlag = Args.getLastArg(OPT_fuse_ld_EQ);
   if (J.LinkerFlag)
-    J.LinksWith =
-        isMatchingLLD(J.LinkerFlag->getValue()) ? Linker::LLD : Linker::Other;
+    J.LinksWith = identifyLinker(J.LinkerFlag->getValue());
   return J;
 }

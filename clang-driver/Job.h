@@ -35,8 +35,10 @@ enum class Output { Executable, StaticExecutable, SharedLibrary, Relocatable };
 enum class Linker {
   /// The command line does not choose one.
   Default,
+  GNU,
   /// The lld that can load the plugin.
   LLD,
+  OtherLLD,
   Other,
 };
 
@@ -49,9 +51,14 @@ struct Job {
   /// The flag that chooses the linker, and the one that turns LTO on, or null.
   const llvm::opt::Arg *LinkerFlag = nullptr;
   const llvm::opt::Arg *LTOFlag = nullptr;
+
+  /// Whether the driver has to choose lld, for the sake of LTO.
+  bool switchesToLLD() const { return LTOFlag && LinksWith == Linker::Default; }
 };
 
 Job predictJob(const llvm::opt::InputArgList &Args);
+
+bool isFreestanding(const llvm::opt::InputArgList &Args);
 
 /// The mode that --driver-mode= selects, or nothing.
 llvm::StringRef driverMode(const llvm::opt::InputArgList &Args);

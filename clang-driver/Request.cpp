@@ -66,7 +66,9 @@ static constexpr ListOption ListOptions[] = {
 
 static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
   for (const Mechanism &M : mechanisms())
-    if (Name.edit_distance_insensitive(M.Name) <= MaxTypoDistance)
+    // Any three letters are close to any others.
+    if (Name.edit_distance_insensitive(M.Name) <=
+        std::min<size_t>(MaxTypoDistance, M.Name.size() / 3))
       return createStringError("unsupported argument '" + Name +
                                "' to option '" + Option + "'; did you mean '" +
                                M.Name + "'?");
@@ -239,6 +241,12 @@ bool Setting::has(StringRef Flag) const {
     if (Flag == Info->flag(T, On))
       return true;
   return false;
+}
+
+const Setting *Request::find(StringRef Name) const {
+  const auto *Found =
+      find_if(Enabled, [&](const Setting &S) { return S.Info->Name == Name; });
+  return Found == Enabled.end() ? nullptr : Found;
 }
 
 Expected<Request> backstop::parseRequest(const InputArgList &Args) {

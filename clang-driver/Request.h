@@ -51,6 +51,9 @@ struct Request {
   bool HasOwnFlags = false;
   /// The command line without what Clang must not see.
   std::vector<std::string> ClangArgs;
+
+  /// The mechanism called \p Name, if it is on.
+  const Setting *find(llvm::StringRef Name) const;
 };
 
 /// Fails on what looks like a misspelling of one of Backstop's flags. Other

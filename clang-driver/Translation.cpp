@@ -19,11 +19,16 @@ using namespace clang::options;
 using namespace llvm;
 using namespace llvm::opt;
 
-/// What libbackstop-static-exe.a intercepts.
-static constexpr StringLiteral WrappedFunctions[] = {
-    "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
-
 namespace {
+
+/// A mechanism's start-up code and interposers.
+struct ExecutablePart {
+  StringLiteral Mechanism;
+  /// Followed by "dynamic-exe.a" or "static-exe.a".
+  StringLiteral Prefix;
+  /// What the static archive intercepts.
+  ArrayRef<StringLiteral> Wrapped;
+};
 enum class Runtime { None, Static, Shared };
 
 class Translator {
@@ -38,6 +43,8 @@ private:
   void addPreprocessorArgs();
   void addPluginArgs();
   void addLinkerChoice();
+  void addLayout();
+  void addExecutablePart(const ExecutablePart &Part);
   void addLeadingLibraries();
   void addUserArgsForLink();
   void addTrailingLibraries();
@@ -75,6 +82,27 @@ private:
 };
 } // namespace
 
+static constexpr StringLiteral XOMWrapped[] = {"sigaction", "signal"};
+static constexpr StringLiteral ShadowStackWrapped[] = {
+    "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
+
+/// In the order of their start-up. The first may start the program again.
+static constexpr ExecutablePart ExecutableParts[] = {
+    {"xom", "libbackstop-xom-", XOMWrapped},
+    {"shadowstack", "libbackstop-", ShadowStackWrapped}};
+
+/// Whether the user provides all that range checks need.
+static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
+  return isFreestanding(Args) && Args.hasArg(OPT_nostdlib) &&
+         !R.find("shadowstack");
+}
+
+bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
+                              const Job &J) {
+  return R.find("xom") && J.Last == Stage::Link &&
+         J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
+}
+
 static StringRef response(const Setting &S) {
   if (S.Trap)
     return "trap";
@@ -105,6 +133,11 @@ void Translator::addPluginArgs() {
   }
   if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
     addForPlugin("shared-library");
+  if (R.find("xom") && isFreestanding(Args))
+    addForPlugin("xom-freestanding");
+  // The kernel loads such a program above its heap.
+  if (R.find("xom") && Args.hasArg(OPT_static_pie))
+    addForPlugin("xom-two-sided");
 
   for (const std::string &List : R.IgnoreLists)
     addForPlugin("ignorelist=" + List);
@@ -117,15 +150,27 @@ void Translator::addPluginArgs() {
 /// Inputs can be bitcode although the link has no -flto, so lld always gets
 /// the plugin. It loads it only if it meets bitcode.
 void Translator::addLinkerChoice() {
-  bool ChooseLLD = J.LTOFlag && J.LinksWith == Linker::Default;
-  if (ChooseLLD)
+  if (J.switchesToLLD())
     add("-fuse-ld=lld");
-  if (ChooseLLD || J.LinksWith == Linker::LLD)
+  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
     addForLinker("--load-pass-plugin=" + plugin());
 }
 
+void Translator::addLayout() {
+  bool IsLLD = J.switchesToLLD() ||
+               is_contained({Linker::LLD, Linker::OtherLLD}, J.LinksWith);
+  addForLinker("--script=" +
+               library(IsLLD ? "layout-lld.ld" : "layout-gnu.ld"));
+  // Otherwise the data's mappings would show the code's first and last page.
+  addForLinker("-zseparate-code");
+  // The checks take their bounds from the global offset table.
+  addForLinker("-zrelro");
+  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
+    addForLinker("-zlrodata-after-bss");
+}
+
 Runtime Translator::runtime() const {
-  if (J.Produces == Output::Relocatable ||
+  if (J.Produces == Output::Relocatable || linksWithoutRuntime(Args, R) ||
       !Args.hasFlag(OPT_fsanitize_link_runtime, OPT_fno_sanitize_link_runtime,
                     true))
     return Runtime::None;
@@ -135,6 +180,16 @@ Runtime Translator::runtime() const {
              : Runtime::Static;
 }
 
+void Translator::addExecutablePart(const ExecutablePart &Part) {
+  if (J.Produces == Output::Executable)
+    addForLinker(library((Part.Prefix + "dynamic-exe.a").str()));
+  if (J.Produces != Output::StaticExecutable)
+    return;
+  addForLinker(library((Part.Prefix + "static-exe.a").str()));
+  for (StringRef Function : Part.Wrapped)
+    addForLinker("--wrap=" + Function);
+}
+
 /// These come first so that the runtime's .preinit_array entry does.
 void Translator::addLeadingLibraries() {
   if (runtime() == Runtime::None)
@@ -142,19 +197,15 @@ void Translator::addLeadingLibraries() {
   addForLinker("--whole-archive");
   if (runtime() == Runtime::Static)
     addForLinker(library("libbackstop-rt.a"));
-  if (J.Produces == Output::Executable)
-    addForLinker(library("libbackstop-dynamic-exe.a"));
-  if (J.Produces == Output::StaticExecutable)
-    addForLinker(library("libbackstop-static-exe.a"));
+  for (const ExecutablePart &Part : ExecutableParts)
+    if (R.find(Part.Mechanism))
+      addExecutablePart(Part);
   addForLinker("--no-whole-archive");
 
   // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
     for (StringRef Pattern : {"__backstop_*", "__sanitizer_*"})
       addForLinker("--export-dynamic-symbol=" + Pattern);
-  if (J.Produces == Output::StaticExecutable)
-    for (StringRef Function : WrappedFunctions)
-      addForLinker("--wrap=" + Function);
 }
 
 /// Everything after "--" is a file name, so it is dropped to let more follow.
@@ -168,7 +219,7 @@ void Translator::addUserArgsForLink() {
 }
 
 void Translator::addTrailingLibraries() {
-  if (J.Produces == Output::Relocatable)
+  if (J.Produces == Output::Relocatable || linksWithoutRuntime(Args, R))
     return;
   // The user's arguments may have left --whole-archive or -Bstatic in force.
   addForLinker("--push-state");
@@ -199,6 +250,8 @@ std::vector<std::string> Translator::run() {
     append_range(Out, R.ClangArgs);
     return std::move(Out);
   }
+  if (arrangesLayout(Args, R, J))
+    addLayout();
   addLeadingLibraries();
   addUserArgsForLink();
   addLinkerChoice();

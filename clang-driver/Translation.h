@@ -23,6 +23,10 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
                                    const Request &R, const Job &J,
                                    llvm::StringRef Prefix);
 
+/// Whether the driver will have the linker set the code apart from the data.
+bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
+                    const Job &J);
+
 } // namespace backstop
 
 #endif // BACKSTOP_DRIVER_TRANSLATION_H

@@ -2,6 +2,7 @@
 """Substitutions shared by all suites. lit provides `config`."""
 
 import atexit
+import ctypes
 import os
 import shlex
 import shutil
@@ -45,16 +46,26 @@ def built(path):
 
 plugin = built("lib/backstop/BackstopPasses.so")
 inputs = shlex.quote(os.path.join(config.test_source_root, "Inputs"))
-protect = "-fsanitize=shadowstack -mllvm -verify-machineinstrs"
-protect = f"--start-no-unused-arguments {protect} --end-no-unused-arguments"
 real_clang = shlex.quote(config.real_clang)
+
+
+def protecting(driver, mechanism):
+    flags = f"-fsanitize={mechanism} -mllvm -verify-machineinstrs"
+    flags = f"--start-no-unused-arguments {flags} --end-no-unused-arguments"
+    return f"{built(f'bin/backstop-{driver}')} -I{inputs} {flags}"
+
+
+if ctypes.CDLL(None).pkey_alloc(0, 0) >= 0:
+    config.available_features.add("pkeys")
 
 # A name comes before any other that is a prefix of it.
 config.substitutions += [
     ("%backstop_clangxx", built("bin/backstop-clang++")),
     ("%backstop_clang", built("bin/backstop-clang")),
-    ("%clangxx_shadowstack", f"{built('bin/backstop-clang++')} -I{inputs} {protect}"),
-    ("%clang_shadowstack", f"{built('bin/backstop-clang')} -I{inputs} {protect}"),
+    ("%clangxx_shadowstack", protecting("clang++", "shadowstack")),
+    ("%clang_shadowstack", protecting("clang", "shadowstack")),
+    ("%clangxx_xom", protecting("clang++", "xom")),
+    ("%clang_xom", protecting("clang", "xom")),
     ("%traditional", "-fsanitize-shadowstack-layout=traditional"),
     ("%clangxx_plain", f"{real_clang} --driver-mode=g++ -I{inputs}"),
     ("%clang_plain", f"{real_clang} -I{inputs}"),

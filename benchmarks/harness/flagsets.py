@@ -32,6 +32,8 @@ _VARIANTS = (
     "call-site",
 )
 
+_XOM_CHECKS = "-fsanitize=xom -fsanitize-xom-enforce=checks"
+
 BUILT_IN = {
     "plain": "",
     "plain-lto": "-flto",
@@ -42,6 +44,11 @@ BUILT_IN = {
     "stack-protector-strong": "-fstack-protector-strong",
     "stack-protector-all": "-fstack-protector-all",
     "safe-stack": "-fsanitize=safe-stack",
+    "xom": "-fsanitize=xom",
+    "xom-checks": _XOM_CHECKS,
+    "xom-pkeys": "-fsanitize=xom -fsanitize-xom-enforce=pkeys",
+    "xom+shadowstack": "-fsanitize=xom,shadowstack",
+    **{f"xom-{level}": f"{_XOM_CHECKS} -fsanitize-xom-opt={level}" for level in "012"},
     **{
         name: " ".join(
             ["-fsanitize=shadowstack", *map(_OPTIONS.__getitem__, name.split("+"))]
@@ -52,6 +59,7 @@ BUILT_IN = {
 GROUPS = {
     "peers": ("stack-protector-strong", "stack-protector-all", "safe-stack"),
     "variants": ("shadowstack", *_VARIANTS),
+    "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
 }
 CONTROL = "control"
 

@@ -1,0 +1,21 @@
+/* layout-gnu.ld - Set a module's code apart from its data, with GNU ld
+ *
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+ *
+ * Amends the linker's own script, which has all code between .init and .fini.
+ * docs/xom.md shows the result. layout-lld.ld must agree with this file.
+ */
+
+SECTIONS {
+  . = ALIGN(4K);
+  HIDDEN(__backstop_xom_start = .);
+  . += 2M;
+} INSERT BEFORE .init;
+
+SECTIONS {
+  .backstop.xom (ALIGN(4K) + 2M) (READONLY) : {
+    HIDDEN(__backstop_xom_bound = .);
+    HIDDEN(__backstop_xom_size = .);
+    QUAD(ABSOLUTE(.) - ABSOLUTE(__backstop_xom_start));
+  }
+} INSERT AFTER .fini;
