@@ -9,6 +9,7 @@ target_sources(backstop-rt-objects PRIVATE
   SingleStep.cpp
   Start.cpp
   UnwinderProbe.cpp)
+target_sources(backstop-rt PRIVATE Unload.cpp)
 
 target_sources(backstop-module PRIVATE
   Check.S

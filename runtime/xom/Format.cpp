@@ -52,7 +52,11 @@ public:
   bool next(Conversion &Result);
 
 private:
-  bool consume(char Wanted) { return *Cursor == Wanted && ++Cursor; }
+  bool consume(char Wanted) {
+    bool IsThere = *Cursor == Wanted;
+    Cursor += IsThere;
+    return IsThere;
+  }
   size_t readNumber();
   size_t readPosition(Conversion &Result);
   size_t readAmount(Conversion &Result);

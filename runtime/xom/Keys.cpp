@@ -14,16 +14,11 @@
 #include "common/Faults.h"
 #include "common/KeyRights.h"
 #include "common/Module.h"
-#include "common/Options.h"
 #include "common/Peek.h"
-#include "common/Settings.h"
+#include "common/Sealed.h"
 #include "xom/KeyFault.h"
 
 #include <sys/mman.h>
-
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the linker defines it.
-extern "C" __attribute__((weak, visibility("hidden")))
-const char __ehdr_start[];
 
 namespace backstop::xom {
 namespace {
@@ -120,18 +115,6 @@ const char *protectModule(const Region &Where, Response OnRead) {
       if (const char *Error = hideCode(Own.memoryOf(Segment).pages()))
         return Error;
   return nullptr;
-}
-
-/// A library with its own copy of the runtime may be unloaded, and must leave
-/// neither a handler behind nor, if it is reopened often, every key taken.
-__attribute__((destructor(101))) static void releaseKey() {
-  bool IsExecutable =
-      alignDown(settings().ProgramHeaders, PageSize) == uintptr_t(__ehdr_start);
-  if (!codeKey() || IsExecutable)
-    return;
-  releaseSignals();
-  if (!options().XomAllModules)
-    sys(SYS_pkey_free, codeKey());
 }
 
 } // namespace backstop::xom
