@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Called in place of a variadic function, which is in r10, with the format as
-// the last of N fixed arguments. Each entry builds the va_list that the function
-// will build, has it checked, and jumps on with the arguments untouched.
+// the last of N fixed arguments. Each entry builds the va_list that the
+// function will build, has it checked, and jumps on with the same arguments.
 //
 //===----------------------------------------------------------------------===//
 
