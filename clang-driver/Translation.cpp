@@ -206,6 +206,9 @@ void Translator::addLeadingLibraries() {
   if (J.Produces == Output::Executable)
     for (StringRef Pattern : {"__backstop_*", "__sanitizer_*"})
       addForLinker("--export-dynamic-symbol=" + Pattern);
+  // Each library calls this as it starts, which tells the runtime of it.
+  if (J.Produces == Output::Executable && R.find("xom"))
+    addForLinker("--export-dynamic-symbol=__gmon_start__");
 }
 
 /// Everything after "--" is a file name, so it is dropped to let more follow.

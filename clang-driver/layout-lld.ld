@@ -3,15 +3,16 @@
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
  * lld sorts read-only data before code, and ends the code with .iplt, which it
- * creates even if it is to drop it. The two sections here list no inputs, so
- * that lld fills them as it would without a script. docs/xom.md shows the
- * result. layout-gnu.ld must agree with this file.
+ * creates even if it is to drop it. .text and .rodata list no inputs, so that
+ * lld fills them as it would without a script. docs/xom.md shows the result.
+ * layout-gnu.ld must agree with this file.
  */
 
 SECTIONS {
   .text (ALIGN(4K) + 2M) : {
     HIDDEN(__backstop_xom_start = . - 2M);
   }
+  .ltext : { *(.ltext .ltext.*) }
 } INSERT AFTER .eh_frame;
 
 SECTIONS {

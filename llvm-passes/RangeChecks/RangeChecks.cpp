@@ -41,7 +41,7 @@ static Error survey(const x86::ISA &X86, x86::AccessFinder &Finder,
     for (const x86::Access &A : *Found) {
       if ((A.Reads && R.GuardsReads) || (A.Writes && R.GuardsWrites)) {
         if (A.Where.Segment == X86.GS && R.AddGSBase.empty())
-          return createStringError("the base of %%gs is not to be had");
+          return createStringError("the base of %gs is not to be had");
         Out.Guarded.push_back(A);
       } else if (A.Writes && A.IsCertain && !A.Vector.Count) {
         Out.Vouched.push_back(A.Where);

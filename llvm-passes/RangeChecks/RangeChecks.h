@@ -9,8 +9,8 @@
 // it, and says which kinds of access to keep out.
 //
 // It rests on one fact of the layout. The region is a core with an inaccessible
-// gap of twice Reach on each side, so an address within Reach of one that has
-// been checked, or accessed without a fault, is not in the core.
+// gap of 2 MiB on each side, so an address within Reach of one that has been
+// checked, or accessed without a fault, is not in the core.
 //
 // The function must have no red zone. docs/xom.md shows the sequences.
 //
@@ -29,8 +29,9 @@ class MachineBlockFrequencyInfo;
 
 namespace backstop::ranges {
 
-/// Objects rely on this: a layout may widen its gaps, but not narrow them.
-inline constexpr int64_t Reach = 1 << 20;
+/// Half of a gap, less room for the widest access. Objects rely on this: a
+/// layout may widen its gaps, but not narrow them.
+inline constexpr int64_t Reach = (1 << 20) - 4096;
 
 struct Region {
   /// The symbol at the end of the upper gap.
@@ -41,7 +42,7 @@ struct Region {
   const char *Start = nullptr;
   const char *Size = nullptr;
   /// Called with a suspect address in r10. It may return only if that is at
-  /// least Reach away from the core, or if the access is excused. It keeps
+  /// least half a gap from the core, or if the access is excused. It keeps
   /// every register but r10 and the flags.
   llvm::StringRef SlowPath = {};
   /// Adds the %gs base to r10, keeping as much. Optional.

@@ -77,7 +77,8 @@ static void markBlock(IRBuilder<> &Builder, Value *Start, Value *Count,
   Value *Size = Builder.CreateZExtOrTrunc(Count, Builder.getInt64Ty());
   if (ElementSize != 1)
     Size = Builder.CreateMul(Size, Builder.getInt64(ElementSize));
-  markRead(Builder, Builder.CreatePtrAdd(Start, Size));
+  Value *End = Builder.CreatePtrAdd(Start, Size);
+  markRead(Builder, Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
 }
 
 static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
@@ -136,16 +137,15 @@ static void checkCall(CallBase &Call, StringRef Arguments,
   for (auto [I, Role] : enumerate(Arguments)) {
     Value *Pointer = Call.getArgOperand(I);
     auto Next = [&, I = I] { return Call.getArgOperand(I + 1); };
+    if (Role == '-')
+      continue;
     if (isDigit(Role))
       markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
     else if (Role == 'w')
       markBlock(Builder, Pointer, Next(), /*ElementSize=*/4);
-    else if (Role != '-')
+    else if (Role == 's' || Wanted.Freestanding || Call.isMustTailCall())
       markRead(Builder, Pointer);
-
-    if (Wanted.Freestanding)
-      continue;
-    if (Role == 'F')
+    else if (Role == 'F')
       callRuntime(Builder, Wanted.symbolFor("check_format"), {Pointer, Next()});
     else if (Role == 'v')
       callRuntime(
@@ -153,7 +153,7 @@ static void checkCall(CallBase &Call, StringRef Arguments,
           {Pointer, Builder.CreateZExtOrTrunc(Next(), Builder.getInt32Ty())});
     else if (Role == 'm')
       callRuntime(Builder, Wanted.symbolFor("check_msghdr"), Pointer);
-    else if (Role == 'f' && !Call.isMustTailCall())
+    else
       divertPrintf(Call, I + 1, Wanted);
   }
 }

@@ -71,11 +71,17 @@ static void isolate(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
   // Argument promotion would hand its loads to the callers.
   if (!F.isDeclarationForLinker())
     Pinned.push_back(&F);
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      if (!Call->hasFnAttr(Attribute::AlwaysInline) && !Call->isInlineAsm() &&
-          !isa<IntrinsicInst>(Call))
-        Call->addFnAttr(Attribute::NoInline);
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || Call->hasFnAttr(Attribute::AlwaysInline) ||
+        Call->isInlineAsm() || isa<IntrinsicInst>(Call))
+      continue;
+    Call->addFnAttr(Attribute::NoInline);
+    // It would likewise hand the callee's loads to this function.
+    Function *Callee = Call->getCalledFunction();
+    if (Callee && !Callee->isDeclarationForLinker())
+      Pinned.push_back(Callee);
+  }
 }
 
 static void setFlags(Module &M) {
