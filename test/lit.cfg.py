@@ -6,6 +6,7 @@ import ctypes
 import os
 import shlex
 import shutil
+import subprocess
 import tempfile
 
 import lit.formats
@@ -55,9 +56,6 @@ def protecting(driver, mechanism):
     return f"{built(f'bin/backstop-{driver}')} -I{inputs} {flags}"
 
 
-if ctypes.CDLL(None).pkey_alloc(0, 0) >= 0:
-    config.available_features.add("pkeys")
-
 # A name comes before any other that is a prefix of it.
 config.substitutions += [
     ("%backstop_clangxx", built("bin/backstop-clang++")),
@@ -76,3 +74,36 @@ config.substitutions += [
     ("%root", shlex.quote(config.backstop_source)),
     ("%inputs", inputs),
 ]
+
+
+def succeeds(*command, stdin=""):
+    if not shutil.which(command[0]):
+        return False
+    result = subprocess.run(command, input=stdin, text=True, capture_output=True)
+    return result.returncode == 0
+
+
+with open("/proc/cpuinfo") as cpuinfo:
+    cpu_flags = set(cpuinfo.read().split())
+
+clang = [config.real_clang, "-x", "c++", "-", "-o", os.devnull]
+nothing = "int main() {}"
+features = {
+    "cpu-avx2": "avx2" in cpu_flags,
+    "cpu-avx512": "avx512vl" in cpu_flags,
+    "pkeys": ctypes.CDLL(None).pkey_alloc(0, 0) >= 0,
+    "llvm-libunwind": succeeds(*clang, "-l:libunwind.so.1", stdin=nothing),
+    "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
+    # Containers often forbid ptrace.
+    "gdb-python": succeeds(
+        "gdb",
+        "-nx",
+        "-batch",
+        "-ex",
+        "starti",
+        "-ex",
+        "python gdb.newest_frame()",
+        "true",
+    ),
+}
+config.available_features |= {name for name, found in features.items() if found}

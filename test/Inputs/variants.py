@@ -11,6 +11,8 @@ OPTIONS = {
     "jump": ["-fsanitize-shadowstack-return=jump"],
     "call-site": ["-fsanitize-shadowstack-save=call-site"],
     "no-elide": ["-fno-sanitize-shadowstack-elide"],
+    "xom": ["-fsanitize=xom"],
+    "xom-0": ["-fsanitize=xom", "-fsanitize-xom-opt=0"],
 }
 
 
@@ -26,16 +28,17 @@ def combinations(*axes: tuple[str, ...]) -> list[str]:
 SHARED = [("", "overwrite"), ("", "jump"), ("", "call-site")]
 PARALLEL = combinations(("", "zero"), *SHARED)
 TRADITIONAL = combinations(("traditional",), *SHARED)
+EXECUTE_ONLY = ["xom", "xom-0", "xom+traditional+jump"]
 
 
 def choose(wanted: str, seed: str) -> list[str]:
-    """Understands "all", "sample", which gives one for each layout, and a list."""
+    """Understands "all", "sample", which gives one of each family, and a list."""
     if wanted == "all":
-        return PARALLEL + TRADITIONAL
+        return PARALLEL + TRADITIONAL + EXECUTE_ONLY
     if wanted != "sample":
         return wanted.split(",")
     chance = random.Random(seed)
     return [
         chance.choice(layout) + chance.choice(["", "", "+no-elide"])
-        for layout in (PARALLEL, TRADITIONAL)
+        for layout in (PARALLEL, TRADITIONAL, EXECUTE_ONLY)
     ]

@@ -55,8 +55,8 @@ READER(compared) { return *P == '0'; }
 // CHECK-LABEL: {{^}}conditionalMove:
 // CHECK: cmov{{.*}} (%rdi)
 READER(conditionalMove) {
-  uint64_t Loaded = *(uint64_t *)P, Other = OPAQUE(1UL);
-  return __builtin_unpredictable(OPAQUE(5) > 2) ? Loaded : Other;
+  uint64_t Other = OPAQUE(1UL), Five = OPAQUE(5UL), Loaded = *(uint64_t *)P;
+  return __builtin_unpredictable(Five > 2) ? Loaded : Other;
 }
 
 // CHECK-LABEL: {{^}}readModifyWrite:
@@ -179,7 +179,8 @@ READER(underPressure) {
   for (long I = 0; I < OPAQUE(8L); ++I) {
 #pragma clang loop unroll(full)
     for (int J = 0; J < 14; ++J)
-      V[J] = __builtin_addcll(V[J] * 0x10001, ((uint64_t *)P)[(I ^ V[0] % 2) + J], Carry, &Carry);
+      V[J] = __builtin_addcll(
+          V[J] * 0x10001, ((uint64_t *)P)[(I ^ V[0] % 2) + J], Carry, &Carry);
   }
   uint64_t Sum = Carry;
   for (int I = 0; I < 14; ++I)

@@ -94,7 +94,7 @@ def main() -> None:
     if successes(table["None"]) != attacks:
         sys.exit("error: every attack needs a control that it succeeds against")
     wrong = []
-    for defence in dict.fromkeys([*table, *variants.choose("all", "")]):
+    for defence in dict.fromkeys([*table, *variants.PARALLEL, *variants.TRADITIONAL]):
         row = measure(options, defence, attacks)
         print(f"| {defence} | {' | '.join(row.values())} |")
         if defence in table:

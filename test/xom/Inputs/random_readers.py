@@ -45,7 +45,10 @@ class Function:
 
     def condition(self):
         return self.chance.choice(
-            [f"{self.number()} & {1 << self.chance.randrange(4)}", f"{self.read()} > 99"]
+            [
+                f"{self.number()} & {1 << self.chance.randrange(4)}",
+                f"{self.read()} > 99",
+            ]
         )
 
     def loop(self, depth):
@@ -70,8 +73,10 @@ class Function:
             lambda: f"if ({n} % 5 == 0) {p} = same({p});",
         ]
         nested = [
-            lambda: f"if ({self.condition()}) {self.block(depth + 1)}"
-            f" else {self.block(depth + 1)}",
+            lambda: (
+                f"if ({self.condition()}) {self.block(depth + 1)}"
+                f" else {self.block(depth + 1)}"
+            ),
             lambda: self.loop(depth),
         ]
         return self.chance.choice(simple + nested * 3 * (depth < 3))()

@@ -1,0 +1,41 @@
+// Assembly, and other compilers' objects, may read constants from .text. They
+// have no checks. Under keys, a handler or an excluded caller lets them.
+//
+// DEFINE: %{sources} = -O2 %s %S/Inputs/constants.s -o %t
+// RUN: %clang_xom %checks %{sources} && %t | FileCheck %s
+// RUN: %clang_xom %checks -fsanitize=shadowstack %{sources} && %t | FileCheck %s
+// RUN: %clang_xom %{sources} -DHANDLER && %t | FileCheck %s
+// RUN: %clang_xom -fsanitize=shadowstack %{sources} -DMARK=BACKSTOP_NO_XOM && %t | FileCheck %s
+// RUN: %if pkeys %{ %clang_xom %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
+// CHECK: 17
+// KEYS: ERROR: Backstop: code-read
+// KEYS: #0 {{.*}} in lookUp
+
+#include <backstop/backstop.h>
+#include <stdio.h>
+
+#ifndef MARK
+#define MARK
+#endif
+
+int lookUp(long Index);
+extern const char Constants[4];
+
+#ifdef HANDLER
+static int allowTable(const struct backstop_violation *What) {
+  return (size_t)((const char *)What->address - Constants) < sizeof(Constants)
+             ? BACKSTOP_ALLOW_READ
+             : BACKSTOP_PRINT_REPORT;
+}
+#endif
+
+MARK static int sum(void) {
+  return lookUp(0) + lookUp(1) + lookUp(2) + lookUp(3);
+}
+
+int main(void) {
+#ifdef HANDLER
+  __backstop_set_violation_handler(allowTable);
+#endif
+  printf("%d\n", sum());
+}
