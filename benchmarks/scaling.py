@@ -26,8 +26,6 @@ from harness.toolchain import find_clang
 PRELUDE = """\
 target triple = "x86_64-unknown-linux-gnu"
 declare void @external(ptr)
-!llvm.module.flags = !{!0}
-!0 = !{i32 7, !"backstop.shadowstack", i32 1}
 """
 
 
@@ -115,6 +113,12 @@ def main() -> None:
     add(
         "-O", dest="level", choices="0123", default="2", help="llc's level (default: 2)"
     )
+    add(
+        "--mechanism",
+        choices=("shadowstack", "xom"),
+        default="shadowstack",
+        help="whose passes to time (default: shadowstack)",
+    )
     add_toolchain_options(parser)
     options = parser.parse_args()
 
@@ -125,6 +129,7 @@ def main() -> None:
         )
     llc = [str(find_clang(options.clang).resolve().with_name("llc")), f"-load={plugin}"]
     llc += [f"-O{options.level}", "-time-passes", "-filetype=obj", "-o", "/dev/null"]
+    llc.append(f"-backstop-{options.mechanism}=abort")
     print(measure(llc, long_function, "blocks", options.blocks), end="\n\n", flush=True)
     print(measure(llc, large_module, "functions", options.functions))
 

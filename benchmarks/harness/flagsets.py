@@ -32,7 +32,8 @@ _VARIANTS = (
     "call-site",
 )
 
-_XOM_CHECKS = "-fsanitize=xom -fsanitize-xom-enforce=checks"
+# The remarks are for checks.py.
+_XOM_CHECKS = "-fsanitize=xom -fsanitize-xom-enforce=checks -Rpass=xom"
 
 BUILT_IN = {
     "plain": "",
