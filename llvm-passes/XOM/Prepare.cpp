@@ -20,15 +20,13 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::xom;
 
-/// Makes a slow path that leads to the user's handler, an ordinary function. It
-/// keeps all the registers that \p User can have in use.
-static Function *createHandlerThunk(Function &User) {
+/// Makes a function that passes the address in r10 on to \p Callee, and keeps
+/// all the registers that \p User can have in use.
+static Function *createForwarder(Function &User, FunctionCallee Callee) {
   Module &M = *User.getParent();
-  auto *Type = FunctionType::get(Type::getVoidTy(M.getContext()),
-                                 PointerType::getUnqual(M.getContext()),
-                                 /*isVarArg=*/false);
-  Function *Thunk = Function::Create(Type, GlobalValue::InternalLinkage,
-                                     "__backstop_xom_call_handler", M);
+  Function *Thunk =
+      Function::Create(Callee.getFunctionType(), GlobalValue::InternalLinkage,
+                       "__backstop_xom_call_handler", M);
   // The static chain is passed in r10.
   Thunk->addParamAttr(0, Attribute::Nest);
   for (StringRef Key : {"target-cpu", "target-features", "frame-pointer"})
@@ -36,14 +34,29 @@ static Function *createHandlerThunk(Function &User) {
       Thunk->addFnAttr(User.getFnAttribute(Key));
   Thunk->setUWTableKind(User.getUWTableKind());
   Thunk->addFnAttr("no_caller_saved_registers");
-  Thunk->addFnAttr("stackrealign");
   Thunk->addFnAttr(Attribute::DisableSanitizerInstrumentation);
   Thunk->setDoesNotThrow();
   IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", Thunk));
-  Builder.CreateCall(M.getOrInsertFunction("__backstop_xom_handler", Type),
-                     Thunk->getArg(0));
+  CallInst *Call = Builder.CreateCall(Callee, Thunk->getArg(0));
+  if (auto *Known = dyn_cast<Function>(Callee.getCallee()))
+    if (Known->hasParamAttribute(0, Attribute::Nest))
+      Call->addParamAttr(0, Attribute::Nest);
   Builder.CreateRetVoid();
   return Thunk;
+}
+
+/// Makes a slow path that leads to the user's handler, an ordinary function.
+static Function *createHandlerThunk(Function &User) {
+  LLVMContext &Context = User.getContext();
+  FunctionCallee Handler = User.getParent()->getOrInsertFunction(
+      "__backstop_xom_handler", Type::getVoidTy(Context),
+      PointerType::getUnqual(Context));
+  // LLVM saves vector registers above the realigned part of a frame, so one
+  // function aligns the stack and a second saves them.
+  Function *Aligner = createForwarder(User, createForwarder(User, Handler));
+  Aligner->addFnAttr("target-features", "-sse");
+  Aligner->addFnAttr("stackrealign");
+  return Aligner;
 }
 
 static void prepareModule(Module &M) {
