@@ -26,14 +26,15 @@ bool ranges::forgetsEverything(const MachineInstr &MI) {
 }
 
 /// Whether the linker will put the variable that \p Symbol names among the
-/// ordinary data. A declaration may be an assembly file's label in the code.
+/// ordinary data. A declaration may be an assembly file's label in the code,
+/// and a weak definition may give way to one.
 static bool isOrdinaryData(const MachineOperand &Symbol) {
   if (!Symbol.isGlobal())
     return Symbol.isCPI() || Symbol.isJTI();
   const auto *Variable = dyn_cast<GlobalVariable>(Symbol.getGlobal());
   return Variable && !Variable->isDeclarationForLinker() &&
-         !Variable->hasSection() && !Variable->hasImplicitSection() &&
-         !Variable->isThreadLocal() &&
+         !Variable->isInterposable() && !Variable->hasSection() &&
+         !Variable->hasImplicitSection() && !Variable->isThreadLocal() &&
          !Symbol.getParent()->getMF()->getTarget().isLargeGlobalValue(Variable);
 }
 
@@ -225,6 +226,9 @@ void Facts::step(const MachineInstr &MI) {
   // This one renames a register without changing it.
   if (MI.isKill())
     return;
+  // A segment's base is no operand of the instruction that sets it.
+  if (MI.hasUnmodeledSideEffects())
+    erase_if(Known, [](const Fact &F) { return F.Sum.Segment.isValid(); });
   FactList New;
   derive(MI, New);
   for (const MachineOperand &MO : const_mi_bundle_ops(MI)) {

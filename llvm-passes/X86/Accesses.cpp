@@ -23,6 +23,8 @@ enum class AccessFinder::Kind : uint8_t {
   /// The memory operand, or only a part of it, or nothing.
   MaybeOperand,
   Gather,
+  /// From the memory operand to the address in the first operand.
+  DirectStore,
   /// From rsi to rdi.
   StringCopy,
   /// To rdi.
@@ -53,11 +55,12 @@ static Kind kindWithOperand(StringRef Name) {
     return Kind::Nothing;
   if (Name.contains("GATHER") || Name.contains("SCATTER"))
     return Kind::Gather;
-  // A tile's rows lie a stride apart, a bit number in a register is added to
-  // the address, and the last two store through a second one.
+  if (startsWithAny(Name, {"ENQCMD", "MOVDIR64B"}))
+    return Kind::DirectStore;
+  // A tile's rows lie a stride apart, and a bit number in a register is added
+  // to the address.
   if (Name.contains("TILELOAD") || Name.contains("TILESTORE") ||
-      (Name.starts_with("BT") && Name.ends_with("mr")) ||
-      startsWithAny(Name, {"ENQCMD", "MOVDIR64B"}))
+      (Name.starts_with("BT") && Name.ends_with("mr")))
     return Kind::Unclassified;
   // The compiler's own atomic bit tests reduce the bit number first.
   if (Name.contains("MASKMOV") || startsWithAny(Name, {"CFCMOV", "LOCK_BT"}))
@@ -165,7 +168,7 @@ static Lanes findLanes(const ISA &X86, const MachineInstr &MI,
 static void addStringAccesses(const ISA &X86, const MachineInstr &MI,
                               StringRef Word, Accesses &Result) {
   if (Word.size() != 4 &&
-      (Word.size() != 5 || !StringRef("bwlq").contains(Word[4])))
+      (Word.size() != 5 || !StringRef("bwldq").contains(Word[4])))
     return;
   Word = Word.take_front(4);
   const TargetRegisterInfo *TRI = MI.getMF()->getSubtarget().getRegisterInfo();
@@ -196,7 +199,8 @@ Accesses AccessFinder::findInAssembly(const MachineInstr &MI) const {
   }
   std::string Text = StringRef(MI.getOperand(0).getSymbolName()).lower();
   SmallVector<StringRef> Words;
-  SplitString(Text, Words, " \t\n;:");
+  // A dollar sign starts a suffix that depends on the dialect.
+  SplitString(Text, Words, " \t\n;:$(|");
   for (StringRef Word : Words)
     addStringAccesses(X86, MI, Word, Result);
   return Result;
@@ -234,6 +238,11 @@ std::optional<Accesses> AccessFinder::find(const MachineInstr &MI) {
     return std::nullopt;
 
   Access Result = {Address::of(MI, *First + IsWrapped)};
+  if (What == Kind::DirectStore) {
+    Result.Reads = true;
+    Destination.Where.Base = MI.getOperand(0).getReg();
+    return Accesses{Result, Destination};
+  }
   Result.Reads = Desc.mayLoad() || !Desc.mayStore();
   Result.Writes = Desc.mayStore() || !Desc.mayLoad();
   Result.IsCertain = What == Kind::Operand &&

@@ -23,7 +23,9 @@ Address Address::of(const MachineInstr &MI, unsigned First) {
     Result.Offset = Displacement.getImm();
   } else {
     Result.Symbol = &Displacement;
-    Result.Offset = Displacement.isJTI() ? 0 : Displacement.getOffset();
+    Result.Offset = Displacement.isJTI() || Displacement.isMBB()
+                        ? 0
+                        : Displacement.getOffset();
   }
   return Result;
 }

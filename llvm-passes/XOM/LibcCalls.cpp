@@ -32,12 +32,17 @@ static StringRef argumentsOf(StringRef Function) {
 
 /// Whether \p Call fits \p Arguments, or a program has reused the name.
 static bool matches(const CallBase &Call, StringRef Arguments) {
-  if (Call.arg_size() < Arguments.size() ||
-      (!Arguments.ends_with("f") && Call.arg_size() != Arguments.size()))
+  // A call without a prototype is variadic, but has only fixed arguments.
+  FunctionType *Type = Call.getFunctionType();
+  if (Type->getNumParams() != Arguments.size() ||
+      (Arguments.ends_with("f") && !Type->isVarArg()) ||
+      Call.getCallingConv() != CallingConv::C || Call.hasStructRetAttr())
     return false;
   auto TypeOf = [&](size_t I) { return Call.getArgOperand(I)->getType(); };
   return all_of(enumerate(Arguments), [&](auto Each) {
     auto [I, Role] = Each;
+    if (Call.isByValArgument(I))
+      return false;
     if (Role == '-')
       return TypeOf(I)->isIntOrPtrTy();
     if (!TypeOf(I)->isPointerTy())
@@ -50,12 +55,17 @@ static bool matches(const CallBase &Call, StringRef Arguments) {
   });
 }
 
-static void markRead(IRBuilder<> &Builder, Value *Pointer) {
-  // A literal or a local variable needs no check, so spare the code generator.
+/// A literal or a local variable needs no check, which spares the code
+/// generator.
+static bool isPlainlyData(const Value *Pointer) {
   const Value *Object = Pointer->stripPointerCasts();
   const auto *Variable = dyn_cast<GlobalVariable>(Object);
-  if (isa<AllocaInst, ConstantPointerNull>(Object) ||
-      (Variable && !Variable->isDeclaration() && !Variable->hasSection()))
+  return isa<AllocaInst, ConstantPointerNull>(Object) ||
+         (Variable && !Variable->isDeclaration() && !Variable->hasSection());
+}
+
+static void markRead(IRBuilder<> &Builder, Value *Pointer) {
+  if (isPlainlyData(Pointer))
     return;
   auto *Type = FunctionType::get(Builder.getVoidTy(), Pointer->getType(),
                                  /*isVarArg=*/false);
@@ -70,8 +80,15 @@ static void markRead(IRBuilder<> &Builder, Value *Pointer) {
 /// Whichever end a copy starts from, a gap lies between it and the code.
 static void markBlock(IRBuilder<> &Builder, Value *Start, Value *Count,
                       unsigned ElementSize = 1) {
-  markRead(Builder, Start);
   auto *Known = dyn_cast<ConstantInt>(Count);
+  if (Known && Known->isZero())
+    return;
+  // An empty block may have any address, so the stack's stands in for it.
+  if (!Known && !isPlainlyData(Start) &&
+      !Start->getType()->getPointerAddressSpace())
+    Start = Builder.CreateSelect(Builder.CreateIsNull(Count),
+                                 Builder.CreateStackSave(), Start);
+  markRead(Builder, Start);
   if (Known && Known->getValue().ule(ranges::Reach / ElementSize))
     return;
   Value *Size = Builder.CreateZExtOrTrunc(Count, Builder.getInt64Ty());
@@ -143,7 +160,9 @@ static void checkCall(CallBase &Call, StringRef Arguments,
       markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
     else if (Role == 'w')
       markBlock(Builder, Pointer, Next(), /*ElementSize=*/4);
-    else if (Role == 's' || Wanted.Freestanding || Call.isMustTailCall())
+    else if (Wanted.Freestanding)
+      continue;
+    else if (Role == 's' || Call.isMustTailCall())
       markRead(Builder, Pointer);
     else if (Role == 'F')
       callRuntime(Builder, Wanted.symbolFor("check_format"), {Pointer, Next()});

@@ -164,6 +164,15 @@ READER(assemblyMoveString) {
   return Value;
 }
 
+#define MOVES_STRING(Name, Text)                                               \
+  READER(Name) {                                                               \
+    uint64_t Value = 0, *To = &Value, Count = 2;                               \
+    __asm__(Text : "+S"(P), "+D"(To), "+c"(Count) : : "memory");               \
+    return Value;                                                              \
+  }
+MOVES_STRING(assemblyIntelSuffix, "rep movsd")
+MOVES_STRING(assemblyEitherSuffix, "rep movs{l|d}")
+
 READER(assemblyScanString) {
   uint64_t Count = -1;
   __asm__("repne; scasb" : "+D"(P), "+c"(Count) : "a"(0) : "memory");

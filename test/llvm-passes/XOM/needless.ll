@@ -178,3 +178,27 @@ done:
 !llvm.module.flags = !{!0, !1}
 !0 = !{i32 8, !"PIC Level", i32 2}
 !1 = !{i32 7, !"PIE Level", i32 2}
+
+; The linker may take another definition, from a section below the code.
+@replaceable = weak hidden global [256 x i8] zeroinitializer
+; CHECK: 'weakTable': 1 reads, 1 checks
+define i8 @weakTable(i32 %index) {
+  %wide = zext i32 %index to i64
+  %entry = getelementptr i8, ptr @replaceable, i64 %wide
+  %value = load i8, ptr %entry
+  ret i8 %value
+}
+
+; CHECK: 'newSegmentBase': 2 reads, 2 checks
+define void @newSegmentBase(ptr addrspace(256) %p, i64 %base) "target-features"="+fsgsbase" {
+  load volatile i8, ptr addrspace(256) %p
+  call void @llvm.x86.wrgsbase.64(i64 %base)
+  load volatile i8, ptr addrspace(256) %p
+  ret void
+}
+
+; CHECK: 'directStore': 1 reads, 1 checks
+define void @directStore(ptr %to, ptr %from) "target-features"="+movdir64b" {
+  call void @llvm.x86.movdir64b(ptr %to, ptr %from)
+  ret void
+}

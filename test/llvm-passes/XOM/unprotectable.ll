@@ -1,13 +1,12 @@
 ; What cannot be protected is an error or a remark.
 ; RUN: split-file %s %t
 ; DEFINE: %{llc} = %llc -backstop-xom=abort -mtriple=x86_64-linux-gnu
-; RUN: not %{llc} -mattr=+amx-tile,+movdir64b < %t/errors.ll 2>&1 | FileCheck %s --check-prefix=ERRORS
+; RUN: not %{llc} -mattr=+amx-tile < %t/errors.ll 2>&1 | FileCheck %s --check-prefix=ERRORS
 ; RUN: not %{llc} -backstop-xom-freestanding < %t/segment.ll 2>&1 | FileCheck %s --check-prefix=SEGMENT
 ; RUN: not %llc -backstop-xom=abort -mtriple=aarch64-linux-gnu < %t/segment.ll 2>&1 | FileCheck %s --check-prefix=TARGET
 ; RUN: %{llc} -pass-remarks-missed=xom < %t/skipped.ll 2>&1 | FileCheck %s --check-prefix=SKIPPED
 
 ; ERRORS: cannot protect 'tile': no range check fits the memory accesses of the instruction TILELOADD
-; ERRORS: cannot protect 'direct': no range check fits the memory accesses of the instruction MOVDIR64B
 ; SEGMENT: cannot protect 'f': the base of %gs is not to be had
 ; TARGET: cannot protect 'f': the target is not x86-64 Linux
 ; SKIPPED: no range checks in 'bare': it is naked
@@ -17,11 +16,6 @@
 ;--- errors.ll
 define void @tile(ptr %p, i64 %stride) {
   call void @llvm.x86.tileloadd64(i8 0, ptr %p, i64 %stride)
-  ret void
-}
-
-define void @direct(ptr %to, ptr %from) {
-  call void @llvm.x86.movdir64b(ptr %to, ptr %from)
   ret void
 }
 
