@@ -66,3 +66,4 @@ target_sources(backstop-rt-objects PRIVATE
   shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)
 add_subdirectory(shadowstack)
 add_subdirectory(xom)
+add_subdirectory(splitstack)

@@ -20,6 +20,14 @@
 #define BACKSTOP_NO_SHADOWSTACK
 #endif
 
+/* Keeps the return address of the function that it marks on the data stack. */
+#ifdef __SANITIZE_SPLITSTACK__
+#define BACKSTOP_NO_SPLITSTACK                                                 \
+  __attribute__((__annotate__("backstop.no_splitstack")))
+#else
+#define BACKSTOP_NO_SPLITSTACK
+#endif
+
 /* Lets the function that it marks read code. */
 #ifdef __SANITIZE_XOM__
 #define BACKSTOP_NO_XOM __attribute__((__annotate__("backstop.no_xom")))

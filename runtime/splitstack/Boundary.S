@@ -1,0 +1,140 @@
+//===- Boundary.S - Between protected and other code ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Protected code runs with rsp on the return stack and r14 on the data stack.
+// These two routines lead into that state and out of it. They change only r11
+// and the flags, and neither moves an argument that was passed on the stack.
+//
+// Whenever rsp is on a return stack, r14 is the data stack pointer, as a signal
+// may need it.
+//
+// libgcc tells frames apart by their CFA. These have no frame on the data stack,
+// so they add 1 and 2 to the usual one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Asm.inc"
+#include "splitstack/Frames.inc"
+
+// From a function's own symbol to its split entry.
+#define NATIVE_ENTRY_SIZE 16
+
+  .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
+  .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
+  .hidden __backstop_splitstack_start_early, __backstop_splitstack_personality
+
+.macro SLOT_OF address, result
+  mov \address, \result
+  shr \result
+  add __backstop_splitstack_origin(%rip), \result
+.endm
+
+// Jumped to by a native entry, with the split entry in r11. Starts a return
+// stack at the slot of the return address, and moves that address there. The
+// caller's r14 takes its place.
+  .text
+  .p2align 6
+BACKSTOP_FUNCTION __backstop_splitstack_enter
+  .cfi_def_cfa_offset 9
+  CFI_SAVED_BELOW_CFA DW_PC, 9
+  CFI_IS_BELOW_CFA DW_RSP, 1
+  .cfi_remember_state
+  cmpb $0, __backstop_splitstack_ready(%rip)
+  je .Learly
+.Lready:
+  mov %rax, -8(%rsp)
+  mov (%rsp), %rax
+  .cfi_register DW_PC, DW_RAX
+  mov %r10, -16(%rsp)
+  mov %r14, (%rsp)
+  CFI_SAVED_BELOW_CFA DW_R14, 9
+  lea 8(%rsp), %r14
+  SLOT_OF %rsp, %r10
+  mov %rax, (%r10)
+  mov %r10, %rsp
+  CFI_CFA_ABOVE_EVEN_R14 1
+  CFI_RETURN_ADDRESS_AT DW_RSP
+  mov -16(%r14), %rax
+  mov -24(%r14), %r10
+  call *%r11
+
+  .globl __backstop_splitstack_exit
+  .hidden __backstop_splitstack_exit
+__backstop_splitstack_exit:
+  test $1, %r14b
+  jnz .Ltail_call
+  .cfi_remember_state
+  mov (%rsp), %r11
+  .cfi_register DW_PC, DW_R11
+  lea -8(%r14), %rsp
+  .cfi_def_cfa %rsp, 9
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %r11, (%rsp)
+  ret
+
+// The function has ended in a tail call to the unprotected code at r11.
+.Ltail_call:
+  .cfi_restore_state
+  mov (%rsp), %rax
+  .cfi_register DW_PC, DW_RAX
+  lea -9(%r14), %rsp
+  .cfi_def_cfa %rsp, 9
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %rax, (%rsp)
+  CFI_SAVED_BELOW_CFA DW_PC, 9
+  mov -8(%rsp), %rax
+  jmp *%r11
+
+.Learly:
+  .cfi_restore_state
+  call __backstop_splitstack_start_early
+  jmp .Lready
+BACKSTOP_END __backstop_splitstack_enter
+
+// Called, or jumped to, in place of the function whose address is in r11.
+  .p2align 6
+BACKSTOP_FUNCTION __backstop_splitstack_call
+  .cfi_personality 0x1b, __backstop_splitstack_personality
+  .cfi_def_cfa %r14, 2
+  CFI_RETURN_STACK_IN DW_RSP
+  CFI_IS_BELOW_CFA DW_R14, 2
+  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
+  jb .Lunprotected
+  cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
+  jae .Lunprotected
+  add $NATIVE_ENTRY_SIZE, %r11
+  jmp *%r11
+
+.Lunprotected:
+  // The word above this one may hold an unprotected caller's r14.
+  mov %rax, -16(%r14)
+  SLOT_OF %r14, %rax
+  // Only a return stack that was started for this very frame reaches so low.
+  cmp %rax, %rsp
+  jb .Lleave
+  .cfi_remember_state
+  xchg %r14, %rsp
+  .cfi_def_cfa_register %rsp
+  CFI_RETURN_STACK_IN DW_R14
+  // The callee may save r14 where it can be overwritten, so that copy is only
+  // for unwinders. This one lies just above every slot that the callee owns.
+  mov %r14, 4(%rax)
+  mov -16(%rsp), %rax
+  call *%r11
+  SLOT_OF %rsp, %r11
+  mov 4(%r11), %r14
+  xchg %r14, %rsp
+  .cfi_restore_state
+  ret
+
+// Ends that return stack first, so that a chain of tail calls takes no room.
+.Lleave:
+  inc %r14
+  .cfi_def_cfa_offset 1
+  ret
+BACKSTOP_END __backstop_splitstack_call

@@ -1,0 +1,4 @@
+target_sources(backstop-module PRIVATE
+  Boundary.S)
+
+add_subdirectory(signals)
