@@ -64,6 +64,8 @@ add_subdirectory(common)
 target_sources(backstop-module PRIVATE shadowstack/MismatchEntry.S)
 target_sources(backstop-rt-objects PRIVATE
   shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)
+add_subdirectory(checks)
+add_subdirectory(mirror)
 add_subdirectory(shadowstack)
 add_subdirectory(xom)
 add_subdirectory(splitstack)

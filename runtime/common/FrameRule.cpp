@@ -51,7 +51,17 @@ enum : uint8_t {
   DW_CFA_restore = 0xc0,
 };
 
-enum : uint64_t { DwarfRbp = 6, DwarfRsp = 7, DwarfReturnAddress = 16 };
+enum : uint8_t {
+  DW_OP_deref = 0x06,
+  DW_OP_const1s = 0x09,
+  DW_OP_and = 0x1a,
+  DW_OP_minus = 0x1c,
+  DW_OP_plus_uconst = 0x23,
+  DW_OP_lit0 = 0x30,
+  DW_OP_lit31 = 0x4f,
+  DW_OP_breg0 = 0x70,
+  DW_OP_breg15 = 0x7f,
+};
 
 /// Reads in sequence. After a failure, Ok is false and reads give zero.
 struct Reader {
@@ -122,10 +132,7 @@ private:
   bool run(Reader &In, uintptr_t End);
   bool execute(Reader &In);
   void setCfaRegister(uint64_t Register);
-  void setSaved(uint64_t Register, int64_t Factored) {
-    if (Register == DwarfRbp)
-      Rule.SavedRbpOffset = Factored * DataAlignment;
-  }
+  void setRule(uint64_t Register, RegisterRule How);
 
   const uintptr_t Pc;
   FrameRule &Rule;
@@ -141,11 +148,20 @@ private:
 } // namespace
 
 void Interpreter::setCfaRegister(uint64_t Register) {
-  Rule.CfaBase = Register == DwarfRsp   ? FrameRule::Rsp
-                 : Register == DwarfRbp ? FrameRule::Rbp
-                                        : FrameRule::Other;
+  Rule.CfaBase = DwarfRegister(min<uint64_t>(Register, NoRegister));
   if (Register == DwarfRbp && !Rule.FramePointerSetAt)
     Rule.FramePointerSetAt = Location;
+}
+
+void Interpreter::setRule(uint64_t Register, RegisterRule How) {
+  if (Register == DwarfRbp)
+    Rule.Rbp = How;
+  else if (Register == DwarfRsp)
+    Rule.Rsp = How;
+  else if (Register == DwarfR14)
+    Rule.R14 = How;
+  else if (Register == DwarfReturnAddress)
+    Rule.ReturnAddress = How;
 }
 
 bool Interpreter::execute(Reader &In) {
@@ -173,14 +189,17 @@ bool Interpreter::execute(Reader &In) {
     Operand = In.readLeb();
     [[fallthrough]];
   case DW_CFA_offset:
-    setSaved(Operand, In.readLeb(Opcode == DW_CFA_offset_extended_sf));
+    setRule(Operand,
+            {RegisterRule::AtOffset,
+             DataAlignment *
+                 int64_t(In.readLeb(Opcode == DW_CFA_offset_extended_sf))});
     return true;
   case DW_CFA_restore_extended:
   case DW_CFA_same_value:
     Operand = In.readLeb();
     [[fallthrough]];
   case DW_CFA_restore:
-    setSaved(Operand, 0);
+    setRule(Operand, {});
     return true;
   case DW_CFA_undefined:
     Rule.IsOutermost |= In.readLeb() == DwarfReturnAddress;
@@ -205,17 +224,22 @@ bool Interpreter::execute(Reader &In) {
     setCfaRegister(In.readLeb());
     return true;
   case DW_CFA_def_cfa_expression:
-    Rule.CfaBase = FrameRule::Other;
+    Rule.CfaBase = NoRegister;
+    Rule.CfaExpression = In.At;
     In.skipBlock();
     return true;
   case DW_CFA_expression:
   case DW_CFA_val_expression:
-    In.readLeb();
+    Operand = In.readLeb();
+    setRule(Operand, {Opcode == DW_CFA_expression ? RegisterRule::AtExpression
+                                                  : RegisterRule::IsExpression,
+                      intptr_t(In.At)});
     In.skipBlock();
     return true;
   case DW_CFA_register:
-    In.readLeb();
-    [[fallthrough]];
+    Operand = In.readLeb();
+    setRule(Operand, {RegisterRule::InRegister, intptr_t(In.readLeb())});
+    return true;
   case DW_CFA_GNU_args_size:
     In.readLeb();
     return true;
@@ -313,6 +337,36 @@ bool findFrameRule(uintptr_t Pc, FrameRule &Rule) {
     return false;
   uintptr_t Entry = findFunctionEntry(Owner.frameIndex(), Pc);
   return Entry && Interpreter(Pc, Rule).runFunctionEntry(Entry);
+}
+
+uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
+                   uintptr_t Cfa) {
+  Reader In{Expression};
+  const uint64_t Length = In.readLeb();
+  // The expressions that we follow need no deeper stack than this.
+  uintptr_t Top = Cfa, Next = 0;
+  auto Push = [&](uintptr_t Value) {
+    Next = Top;
+    Top = Value;
+  };
+  for (const uintptr_t End = In.At + Length; In.Ok && In.At < End;) {
+    uint8_t Opcode = In.read<uint8_t>();
+    if (Opcode >= DW_OP_lit0 && Opcode <= DW_OP_lit31)
+      Push(Opcode - DW_OP_lit0);
+    else if (Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg15)
+      Push(Registers[Opcode - DW_OP_breg0] + In.readLeb(/*IsSigned=*/true));
+    else if (Opcode == DW_OP_const1s)
+      Push(In.read<int8_t>());
+    else if (Opcode == DW_OP_plus_uconst)
+      Top += In.readLeb();
+    else if (Opcode == DW_OP_minus)
+      Top = Next - Top;
+    else if (Opcode == DW_OP_and)
+      Top &= Next;
+    else if (Opcode != DW_OP_deref || !peek(Top, Top))
+      return 0;
+  }
+  return In.Ok ? Top : 0;
 }
 
 } // namespace backstop

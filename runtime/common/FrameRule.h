@@ -5,8 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // The part of DWARF call frame information that a stack trace needs on x86-64:
-// where the frame ends and where rbp was saved. The system's unwinder cannot
-// serve, because it crashes on a smashed stack and needs libgcc.
+// where the frame ends, where rbp was saved, and the split stack's rules for
+// r14, rsp and the return address. The system's unwinder cannot serve, because
+// it crashes on a smashed stack and needs libgcc.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,18 +18,41 @@
 
 namespace backstop {
 
+/// DWARF's numbers for the registers that a trace follows.
+enum DwarfRegister : uint8_t {
+  DwarfRax = 0,
+  DwarfRbp = 6,
+  DwarfRsp = 7,
+  DwarfR11 = 11,
+  DwarfR14 = 14,
+  DwarfReturnAddress = 16,
+  NoRegister = 0xff,
+};
+
+/// How to find the value that a register has in the caller.
+struct RegisterRule {
+  enum {
+    Usual,        ///< As the ABI has it, if nothing was saved.
+    AtOffset,     ///< Saved Operand bytes from the canonical frame address.
+    InRegister,   ///< Operand is that register.
+    AtExpression, ///< Operand points to an expression for where it was saved.
+    IsExpression, ///< The same, for its value.
+  } Kind;
+  intptr_t Operand;
+};
+
 struct FrameRule {
   uintptr_t FunctionStart, FunctionEnd;
 
-  /// The canonical frame address, just above the return address, is CfaOffset
-  /// from this register. Other registers and expressions are not followed.
-  enum { Other, Rsp, Rbp } CfaBase;
+  /// The canonical frame address, normally just above the return address, is
+  /// CfaOffset from this register. With NoRegister it is CfaExpression's value.
+  DwarfRegister CfaBase;
   intptr_t CfaOffset;
+  uintptr_t CfaExpression;
   /// The instruction before which rbp became CfaBase.
   uintptr_t FramePointerSetAt;
 
-  /// From the canonical frame address; zero if rbp is unchanged.
-  intptr_t SavedRbpOffset;
+  RegisterRule Rbp, Rsp, R14, ReturnAddress;
 
   bool IsOutermost;
   bool IsSignalFrame;
@@ -36,6 +60,13 @@ struct FrameRule {
 
 /// Returns false if \p Pc has no call frame information that we understand.
 bool findFrameRule(uintptr_t Pc, FrameRule &Rule);
+
+/// A frame's registers by DWARF's numbers. Those that are not known are zero.
+using RegisterValues = uintptr_t[DwarfReturnAddress];
+
+/// Gives zero if the expression is beyond us, or reads what is not there.
+uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
+                   uintptr_t Cfa);
 
 } // namespace backstop
 

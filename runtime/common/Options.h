@@ -31,6 +31,9 @@ struct Options {
 /// code: a call that comes back in from there returns at once.
 void initCommon(char **Envp);
 
+/// Whether initCommon() has begun and not yet finished.
+bool isReadingOptions();
+
 /// All zero before initCommon(). Afterwards no string is null.
 const Options &options();
 

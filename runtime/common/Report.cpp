@@ -74,7 +74,7 @@ static void printHeadline(const Violation &What) {
         "%s\n",
         Color ? "\033[1;31m" : "", Self.Process, What.Kind,
         toPointer(What.Address), toPointer(What.Site.Pc),
-        toPointer(What.Site.Bp), toPointer(What.Site.Sp),
+        toPointer(What.Site.Bp), toPointer(What.Site.dataSp()),
         Color ? "\033[0m" : "", Description);
 }
 
@@ -152,7 +152,9 @@ static int askHandler(const Violation &What, bool GoesOn) {
   return settings().Handler(&Public);
 }
 
-static bool respond(const Violation &What) {
+static bool respond(const Violation &Given) {
+  Violation What = Given;
+  What.Site = skipBoundary(What.Site);
   const bool GoesOn = goesOn(What);
   const int Answer = askHandler(What, GoesOn);
   if (What.Allowable && Answer == BACKSTOP_ALLOW_READ)

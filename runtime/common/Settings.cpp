@@ -28,6 +28,8 @@ RuntimeMemory Memory;
 
 const Options &options() { return settings().Values; }
 
+bool isReadingOptions() { return settings().IsReadingOptions; }
+
 bool isSecureExecution() {
   return settings().Started ? settings().Secure : getauxval(AT_SECURE);
 }
@@ -69,7 +71,7 @@ void initCommon(char **Envp) {
     return;
   Settings &State = Memory.State.unseal();
   State.Secure = isSecureExecution();
-  State.Started = true;
+  State.Started = State.IsReadingOptions = true;
   setDefaultOptions(State);
   // getauxval sets errno for an entry that is missing.
   int Error = errno;
@@ -89,6 +91,7 @@ void initCommon(char **Envp) {
     blankOptions(Envp);
   else
     readEnvironment(State, Envp);
+  State.IsReadingOptions = false;
   Memory.State.seal();
   if (options().Help)
     printOptions();

@@ -22,7 +22,7 @@ constexpr size_t MaxPath = 4096;
 
 /// Ordered so that start-up usually touches only the first page.
 struct Settings {
-  bool Started;
+  bool Started, IsReadingOptions;
   bool Secure;
   bool HasReportFd;
   int ReportFd;

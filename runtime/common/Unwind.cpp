@@ -8,6 +8,9 @@
 // value is believed if it looks like one, and otherwise the saved copy. A frame
 // that is described by rbp is lost when rbp is, and is then searched for.
 //
+// Split-stack frames have exact rules instead. The routines between them and
+// other frames are left out of a trace, unless a signal has stopped one.
+//
 //===----------------------------------------------------------------------===//
 
 #include "common/Unwind.h"
@@ -15,8 +18,6 @@
 #include "common/FrameRule.h"
 #include "common/KeyRights.h"
 #include "common/Peek.h"
-
-#include <sys/ucontext.h>
 
 namespace backstop {
 
@@ -27,16 +28,37 @@ namespace {
 class Unwinder {
 public:
   Unwinder(Frame Start, SavedReturnAddress Saved)
-      : Current(Start), Saved(Saved) {}
+      : Current(Start), Saved(Saved) {
+    findRule();
+  }
 
-  uintptr_t instruction() const { return Current.instruction(); }
+  const Frame &frame() const { return Current; }
   bool usedSavedCopy() const { return UsedSavedCopy; }
+  bool isInBoundary() const { return isEntering() || isCallingOut(); }
 
   /// Moves to the caller; false if there is none to be found.
   bool step();
 
 private:
   uintptr_t savedCopy(uintptr_t Slot) const { return Saved ? Saved(Slot) : 0; }
+  void findRule() { HasRule = findFrameRule(Current.instruction(), Rule); }
+  bool isExact() const {
+    return HasRule && !Rule.IsSignalFrame &&
+           Rule.ReturnAddress.Kind > RegisterRule::AtOffset;
+  }
+  // splitstack/Boundary.S sets its two routines apart by their CFA.
+  bool isEntering() const {
+    return isExact() && !Current.Interrupted &&
+           (Rule.CfaBase == NoRegister || Rule.CfaOffset % Word == 1) &&
+           Rule.R14.Kind != RegisterRule::IsExpression;
+  }
+  bool isCallingOut() const {
+    return isExact() && !Current.Interrupted && Rule.CfaBase == DwarfRsp &&
+           Rule.CfaOffset == 2;
+  }
+  void recoverR14();
+  bool stepExactly();
+  bool moveToCaller();
   bool leaveSignalFrame();
   bool returnThrough(uintptr_t Slot, uintptr_t Callee = 0);
   bool searchForSlot();
@@ -45,22 +67,67 @@ private:
   Frame Current;
   SavedReturnAddress Saved;
   FrameRule Rule = {};
-  bool UsedSavedCopy = false;
+  bool HasRule = false, UsedSavedCopy = false;
+  /// Those of the last signal frame.
+  gregset_t Context = {};
 };
 
 } // namespace
 
+/// At a boundary the mirror tells what r14 is, even if its saved copy is lost.
+void Unwinder::recoverR14() {
+  uintptr_t Origin = returnStackOrigin();
+  if (Origin && isCallingOut())
+    Current.R14 = peekOrZero(Origin + Current.Sp / 2 + Word / 2);
+  else if (isEntering() && isInReturnStacks(Current.Sp))
+    Current.R14 = 2 * (Current.Sp - Origin) + Word;
+}
+
+bool Unwinder::stepExactly() {
+  recoverR14();
+  RegisterValues Registers = {};
+  Registers[DwarfRbp] = Current.Bp;
+  Registers[DwarfRsp] = Current.Sp;
+  Registers[DwarfR14] = Current.R14;
+  if (Current.Interrupted) {
+    Registers[DwarfRax] = Context[REG_RAX];
+    Registers[DwarfR11] = Context[REG_R11];
+  }
+  auto ValueOf = [&](uintptr_t Register) {
+    return Register < DwarfReturnAddress ? Registers[Register] : 0;
+  };
+  const uintptr_t Cfa = Rule.CfaBase == NoRegister
+                            ? evaluate(Rule.CfaExpression, Registers, 0)
+                            : ValueOf(Rule.CfaBase) + Rule.CfaOffset;
+  auto Follow = [&](RegisterRule How, uintptr_t Usual) {
+    switch (How.Kind) {
+    case RegisterRule::AtOffset:
+      return peekOrZero(Cfa + How.Operand);
+    case RegisterRule::InRegister:
+      return ValueOf(How.Operand);
+    case RegisterRule::AtExpression:
+      return peekOrZero(evaluate(How.Operand, Registers, Cfa));
+    case RegisterRule::IsExpression:
+      return evaluate(How.Operand, Registers, Cfa);
+    case RegisterRule::Usual:
+      break;
+    }
+    return Usual;
+  };
+  Current = {Follow(Rule.ReturnAddress, 0), Follow(Rule.Rsp, Cfa),
+             Follow(Rule.Rbp, Current.Bp), /*Interrupted=*/false,
+             Follow(Rule.R14, Current.R14)};
+  return isReturnAddress(Current.Pc);
+}
+
 bool Unwinder::leaveSignalFrame() {
-  gregset_t Registers;
-  if (!peek(Current.Sp + offsetof(ucontext_t, uc_mcontext.gregs), Registers))
+  if (!peek(Current.Sp + offsetof(ucontext_t, uc_mcontext.gregs), Context))
     return false;
-  Frame Context = {uintptr_t(Registers[REG_RIP]), uintptr_t(Registers[REG_RSP]),
-                   uintptr_t(Registers[REG_RBP])};
+  const Frame Stopped = Frame::from(Context);
   // An overflow in a handler can run over the saved context too.
-  if (!isReadable(Context.Pc) && !isReadable(Context.Sp))
+  if (!isReadable(Stopped.Pc) && !isReadable(Stopped.Sp))
     return stepWithoutRule();
-  Current = Context;
-  Current.Interrupted = true;
+  Current = Stopped;
   return true;
 }
 
@@ -79,8 +146,10 @@ bool Unwinder::returnThrough(uintptr_t Slot, uintptr_t Callee) {
     return false;
 
   uintptr_t Cfa = Slot + Word;
-  if (Rule.SavedRbpOffset)
-    Current.Bp = peekOrZero(Cfa + Rule.SavedRbpOffset);
+  if (Rule.Rbp.Kind == RegisterRule::AtOffset)
+    Current.Bp = peekOrZero(Cfa + Rule.Rbp.Operand);
+  if (Rule.R14.Kind == RegisterRule::AtOffset)
+    Current.R14 = peekOrZero(Cfa + Rule.R14.Operand);
   Current.Pc = Address;
   Current.Sp = Cfa;
   Current.Interrupted = false;
@@ -99,7 +168,7 @@ bool Unwinder::searchForSlot() {
   // Skipping what the prologue allocated skips the stale return addresses in
   // it, and lands on the slot unless the frame grew later.
   uintptr_t Start = Current.Sp;
-  if (Rule.CfaBase == FrameRule::Rbp)
+  if (Rule.CfaBase == DwarfRbp)
     Start += bytesAllocatedAt(Rule.FramePointerSetAt) + Rule.CfaOffset - Word;
   for (uintptr_t Slot = firstSlotFrom(Start);
        Slot - Start < MaxSearch && isReadable(Slot); Slot += 2 * Word)
@@ -114,7 +183,7 @@ bool Unwinder::stepWithoutRule() {
   // A PLT entry and the target of a wild call have no frame yet.
   if (Current.Interrupted && returnThrough(Current.Sp))
     return true;
-  Rule.SavedRbpOffset = -2 * intptr_t(Word);
+  Rule.Rbp = {RegisterRule::AtOffset, -2 * intptr_t(Word)};
   if (Current.Bp - Current.Sp < MaxSearch && returnThrough(Current.Bp + Word))
     return true;
   uintptr_t Value;
@@ -125,17 +194,18 @@ bool Unwinder::stepWithoutRule() {
   return false;
 }
 
-bool Unwinder::step() {
-  UsedSavedCopy = false;
-  if (!findFrameRule(instruction(), Rule))
+bool Unwinder::moveToCaller() {
+  if (!HasRule)
     return stepWithoutRule();
   if (Rule.IsOutermost)
     return false;
   if (Rule.IsSignalFrame)
     return leaveSignalFrame();
-  if (Rule.CfaBase == FrameRule::Rsp)
+  if (isExact())
+    return stepExactly();
+  if (Rule.CfaBase == DwarfRsp)
     return returnThrough(Current.Sp + Rule.CfaOffset - Word);
-  if (Rule.CfaBase == FrameRule::Rbp) {
+  if (Rule.CfaBase == DwarfRbp) {
     uintptr_t Slot = Current.Bp + Rule.CfaOffset - Word;
     if (returnThrough(Slot))
       return true;
@@ -146,14 +216,31 @@ bool Unwinder::step() {
   return searchForSlot();
 }
 
+bool Unwinder::step() {
+  UsedSavedCopy = false;
+  if (!moveToCaller())
+    return false;
+  findRule();
+  return true;
+}
+
+Frame skipBoundary(Frame Start) {
+  if (!returnStackOrigin() || Start.Interrupted)
+    return Start;
+  Unwinder Walk(Start, nullptr);
+  return Walk.isInBoundary() && Walk.step() ? Walk.frame() : Start;
+}
+
 void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
   // The walk looks at code, which a protection key may hide.
   const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
   if (Rights)
     setKeyRights(0);
   Unwinder Walk(Start, Saved);
-  while (Size < MaxSize) {
-    Pcs[Size++] = Walk.instruction();
+  // At most two routines of the boundary lie between any two other frames.
+  for (unsigned Steps = 0; Size < MaxSize && Steps < 3 * MaxSize; ++Steps) {
+    if (!Walk.isInBoundary())
+      Pcs[Size++] = Walk.frame().instruction();
     Restored += Walk.usedSavedCopy();
     if (!Walk.step())
       break;

@@ -12,7 +12,9 @@
 #ifndef BACKSTOP_COMMON_UNWIND_H
 #define BACKSTOP_COMMON_UNWIND_H
 
-#include "common/Base.h"
+#include "common/ReturnStacks.h"
+
+#include <sys/ucontext.h>
 
 namespace backstop {
 
@@ -22,6 +24,19 @@ struct Frame {
   uintptr_t Pc, Sp, Bp;
   /// The function was stopped by a signal instead, just before Pc.
   bool Interrupted = false;
+  /// The split stack's other stack pointer. After a call from split-stack code
+  /// to other code it need not be known.
+  uintptr_t R14 = 0;
+
+  /// The frame that a signal has stopped.
+  static Frame from(const gregset_t &Context) {
+    return {uintptr_t(Context[REG_RIP]), uintptr_t(Context[REG_RSP]),
+            uintptr_t(Context[REG_RBP]), /*Interrupted=*/true,
+            uintptr_t(Context[REG_R14])};
+  }
+
+  /// Whichever stack pointer is on the data stack.
+  uintptr_t dataSp() const { return isInReturnStacks(Sp) ? R14 : Sp; }
 
   /// An address within the instruction that the function is executing.
   uintptr_t instruction() const { return Pc - !Interrupted; }
@@ -30,6 +45,10 @@ struct Frame {
 /// Gives a mechanism's copy of the return address at \p Slot, or zero. It may
 /// be left over from an earlier call, if the slot's present owner saved none.
 using SavedReturnAddress = uintptr_t (*)(uintptr_t Slot);
+
+/// \p Start, or the function that it acts for if it is the split stack's
+/// routine for calling other code.
+Frame skipBoundary(Frame Start);
 
 struct StackTrace {
   static constexpr unsigned MaxSize = 128;

@@ -10,8 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "backstop/backstop.h"
-#include "shadowstack/Segment.h"
-#include "shadowstack/ThreadStack.h"
+#include "mirror/Segment.h"
+#include "mirror/ThreadStack.h"
 #include "shadowstack/traditional/Thread.h"
 
 #include <sched.h>

@@ -11,8 +11,8 @@
 
 #include "common/Peek.h"
 #include "common/Registers.h"
+#include "mirror/Process.h"
 #include "shadowstack/Overwrite.h"
-#include "shadowstack/Process.h"
 #include "shadowstack/traditional/Entries.h"
 
 #include <asm/prctl.h>

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Module.h"
-#include "shadowstack/Provisional.h"
+#include "mirror/Module.h"
+#include "mirror/Provisional.h"
 
 using namespace backstop;
 

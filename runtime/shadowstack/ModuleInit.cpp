@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Module.h"
+#include "mirror/Module.h"
 
 extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
   backstop::startModule(Envp);

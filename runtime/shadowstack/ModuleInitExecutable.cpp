@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Module.h"
+#include "mirror/Module.h"
 
 extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
                                                           char **Envp) {

@@ -10,10 +10,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/Asm.inc"
-#include "xom/ABI.h"
+#include "checks/SlowPath.inc"
 
   .hidden __backstop_xom_start, __backstop_xom_bound
+  .weak __backstop_splitstack_code_start, __backstop_splitstack_code_end
+  .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
 
 .macro CHECK name, response
   .text
@@ -22,7 +23,7 @@ BACKSTOP_FUNCTION \name
   _CET_ENDBR
   push %rax
   .cfi_adjust_cfa_offset 8
-  lea __backstop_xom_start + BACKSTOP_XOM_REACH(%rip), %rax
+  lea __backstop_xom_start + BACKSTOP_REACH(%rip), %rax
   cmp %rax, %r10
   jae 1f
   pop %rax
@@ -30,29 +31,40 @@ BACKSTOP_FUNCTION \name
   ret
 1:
   .cfi_adjust_cfa_offset 8
-  lea __backstop_xom_bound - BACKSTOP_XOM_REACH(%rip), %rax
+  lea __backstop_xom_bound - BACKSTOP_REACH(%rip), %rax
   cmp %rax, %r10
   pop %rax
   .cfi_adjust_cfa_offset -8
   jb 2f
   ret
 2:
-  .if \response == BACKSTOP_XOM_TRAP
+  .if \response == BACKSTOP_TRAP
   ud2
   .else
-  BACKSTOP_ENTER
-  BACKSTOP_SAVE_REGISTERS
-  mov %r10, %rdi
-  mov $\response, %esi
-  mov 8(%rbp), %rdx // SavedRegisters::Argument, the return address
-  lea 144(%rbp), %rcx
-  mov (%rbp), %r8
-  call *__backstop_xom_report_read_v1@GOTPCREL(%rip)
-  BACKSTOP_RETURN
+  // Split-stack code calls this on its return stack.
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  mov 8(%rsp), %rax
+  cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %rax
+  ja 3f
+  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %rax
+  jbe 3f
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  jmp \name\()_split
+3:
+  .cfi_adjust_cfa_offset 8
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  BACKSTOP_REPORT __backstop_xom_report_read_v1, \response
   .endif
 BACKSTOP_END \name
+
+  .if \response != BACKSTOP_TRAP
+BACKSTOP_REPORT_SPLIT \name\()_split, __backstop_xom_report_read_v1, \response
+  .endif
 .endm
 
-CHECK __backstop_xom_check_abort, BACKSTOP_XOM_ABORT
-CHECK __backstop_xom_check_recover, BACKSTOP_XOM_RECOVER
-CHECK __backstop_xom_check_trap, BACKSTOP_XOM_TRAP
+CHECK __backstop_xom_check_abort, BACKSTOP_ABORT
+CHECK __backstop_xom_check_recover, BACKSTOP_RECOVER
+CHECK __backstop_xom_check_trap, BACKSTOP_TRAP

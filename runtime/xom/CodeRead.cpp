@@ -37,9 +37,10 @@ void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
   reportViolation(What);
 }
 
-void __backstop_xom_report_read_v1(uintptr_t Address, xom::Response OnRead,
-                                   uintptr_t Pc, uintptr_t Sp, uintptr_t Bp) {
-  const Frame Checker = {Pc, Sp, Bp};
+void __backstop_xom_report_read_v1(uintptr_t Address, Response OnRead,
+                                   uintptr_t Pc, uintptr_t Sp, uintptr_t Bp,
+                                   uintptr_t R14) {
+  const Frame Checker = {Pc, Sp, Bp, /*Interrupted=*/false, R14};
   xom::reportRead(Address, OnRead, Checker);
   xom::pardon(Address, Checker);
 }

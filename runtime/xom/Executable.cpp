@@ -17,7 +17,7 @@ __attribute__((weak)) extern const bool xom::HasChecks = false;
 
 static void preinit(int, char **, char **Envp) {
   if (xom::HasChecks)
-    xom::startModule(xom::NeedsChecks, xom::Response::Recover, Envp);
+    xom::startModule(xom::NeedsChecks, Response::Recover, Envp);
 }
 
 __attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

@@ -10,8 +10,9 @@
 
 #include "xom/Module.h"
 
-using namespace backstop::xom;
+using namespace backstop;
 
 extern "C" void __backstop_xom_handler(const void *Address) {
-  Checker{Response::Abort, __builtin_frame_address(0)}.check(Address);
+  Checker{xom::checkCode, Response::Abort, __builtin_frame_address(0)}.check(
+      Address);
 }

@@ -11,6 +11,7 @@
 
 #include "xom/Module.h"
 
+using namespace backstop;
 using namespace backstop::xom;
 
 const bool backstop::xom::HasChecks = true;

@@ -10,6 +10,7 @@
 
 #include "xom/Module.h"
 
+using namespace backstop;
 using namespace backstop::xom;
 
 #define DEFINE_CONSTRUCTOR(Name, OnRead)                                       \

@@ -13,18 +13,9 @@
 #ifndef BACKSTOP_XOM_INTERFACE_H
 #define BACKSTOP_XOM_INTERFACE_H
 
-#include "common/Base.h"
-#include "xom/ABI.h"
+#include "checks/Interface.h"
 
 namespace backstop::xom {
-
-constexpr uintptr_t Gap = BACKSTOP_XOM_GAP, Reach = BACKSTOP_XOM_REACH;
-
-enum class Response : unsigned {
-  Recover = BACKSTOP_XOM_RECOVER,
-  Abort = BACKSTOP_XOM_ABORT,
-  Trap = BACKSTOP_XOM_TRAP
-};
 
 /// What a module's objects ask for.
 enum Needs : unsigned {
@@ -33,14 +24,11 @@ enum Needs : unsigned {
   NeedsKeys = 4, ///< Comes with WantsKeys.
 };
 
-/// A module's ELF header, and its code with the hole on either side.
+/// A module's ELF header, and its code with the hole on either side:
+///
+///     headers | start | hole | code | hole | bound | data
 struct Region {
   uintptr_t Header, Start, Bound;
-};
-
-/// The frame that a function builds by pushing rbp.
-struct CallFrame {
-  uintptr_t Bp, ReturnAddress;
 };
 
 } // namespace backstop::xom
@@ -49,25 +37,13 @@ struct CallFrame {
 /// initCommon().
 BACKSTOP_EXPORT void
 __backstop_xom_start_module_v1(const backstop::xom::Region &Where,
-                               unsigned Needs, backstop::xom::Response OnRead,
+                               unsigned Needs, backstop::Response OnRead,
                                char **Envp);
 
-/// Responds to a failed check of \p Address, made by the function that \p Pc,
-/// \p Sp and \p Bp describe as a Frame does. Returns if the read may go ahead,
-/// with the x87 and vector state unchanged.
-BACKSTOP_EXPORT void
-__backstop_xom_report_read_v1(uintptr_t Address, backstop::xom::Response OnRead,
-                              uintptr_t Pc, uintptr_t Sp, uintptr_t Bp);
+BACKSTOP_EXPORT backstop::ReportFunction __backstop_xom_report_read_v1;
 
 /// Under xom_all_modules, hides the code of all modules that are loaded.
 BACKSTOP_EXPORT void __backstop_xom_protect_others_v1();
-
-/// Executes the program again if that puts libraries above \p Code. In the
-/// second run it returns the default stack size that threads should have, and
-/// otherwise zero.
-BACKSTOP_EXPORT size_t __backstop_xom_restore_order_v1(uintptr_t Code,
-                                                       char **Argv,
-                                                       char **Envp);
 
 /// Opens or closes the key for this thread, and returns whether it was open.
 /// Needs no relocation and no thread-local storage.

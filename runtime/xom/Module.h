@@ -12,6 +12,7 @@
 #ifndef BACKSTOP_XOM_MODULE_H
 #define BACKSTOP_XOM_MODULE_H
 
+#include "checks/Arguments.h"
 #include "xom/Interface.h"
 
 #define BACKSTOP_HIDDEN __attribute__((visibility("hidden")))
@@ -20,11 +21,6 @@
 extern "C" BACKSTOP_HIDDEN const char __ehdr_start[], __backstop_xom_start[],
     __backstop_xom_bound[];
 // NOLINTEND(bugprone-dynamic-static-initializers)
-
-/// Applies \p Define to the name and the value of each response.
-#define BACKSTOP_FOR_EACH_RESPONSE(Define)                                     \
-  Define(abort, Response::Abort) Define(recover, Response::Recover)            \
-      Define(trap, Response::Trap)
 
 namespace backstop::xom {
 
@@ -35,24 +31,12 @@ extern BACKSTOP_HIDDEN const bool HasChecks;
 /// Adds an object's request to those of the module.
 BACKSTOP_HIDDEN void startModule(unsigned Needs, Response OnRead, char **Envp);
 
-/// Checks addresses on behalf of an instrumented function.
-struct Checker {
-  Response OnRead;
-  /// The frame of the entry point that the function called.
-  const void *Entry;
-
-  void check(const void *Pointer) const {
-    uintptr_t Address = uintptr_t(Pointer);
-    if (Address >= uintptr_t(__backstop_xom_bound) - Reach ||
-        Address < uintptr_t(__backstop_xom_start) + Reach)
-      return;
-    if (OnRead == Response::Trap)
-      __builtin_trap();
-    auto *Call = static_cast<const CallFrame *>(Entry);
-    __backstop_xom_report_read_v1(Address, OnRead, Call->ReturnAddress,
-                                  uintptr_t(Call + 1), Call->Bp);
-  }
-};
+/// A Checker::Test for the module's code.
+inline void checkCode(const Checker &Guard, uintptr_t Address, bool IsRead) {
+  if (Address < uintptr_t(__backstop_xom_bound) - Reach &&
+      Address >= uintptr_t(__backstop_xom_start) + Reach && IsRead)
+    Guard.fail(__backstop_xom_report_read_v1, Address, Guard.OnAccess);
+}
 
 } // namespace backstop::xom
 

@@ -19,7 +19,7 @@ namespace backstop::xom {
 namespace {
 struct Pardon {
   uintptr_t Address; ///< Zero if there is none.
-  uintptr_t Sp;
+  uintptr_t Sp;      ///< On the data stack.
   /// Of the call, once it has faulted.
   uintptr_t Slot, ReturnAddress;
 };
@@ -30,7 +30,7 @@ static __thread Pardon Current __attribute__((tls_model("initial-exec")));
 void pardon(uintptr_t Address, const Frame &Checker) {
   // An open key would leave the pardon for some later read.
   if (isKeyClosed())
-    Current = {Address, Checker.Sp, 0, 0};
+    Current = {Address, Checker.dataSp(), 0, 0};
 }
 
 /// Finds the return address just below the checking function's frame. After a
@@ -56,10 +56,11 @@ bool isPardoned(uintptr_t Address, Response OnRead, const Frame &Reader) {
   const Span Code = codeAround(Current.Address);
   bool Matches = Code.contains(Address);
   if (Matches && Current.Slot)
-    Matches = Reader.Sp <= Current.Slot &&
+    Matches = Reader.dataSp() <= Current.Slot &&
               peekOrZero(Current.Slot) == Current.ReturnAddress;
-  else if (Matches && (Reader.Sp < Current.Sp || !Code.contains(Reader.Pc)))
-    findCall(Code, Reader.Sp);
+  else if (Matches &&
+           (Reader.dataSp() < Current.Sp || !Code.contains(Reader.Pc)))
+    findCall(Code, Reader.dataSp());
   if (!Matches || !Current.Slot)
     Current.Address = 0;
   return Matches;

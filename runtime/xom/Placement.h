@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Range checks and keys both rely on the layout of ABI.h, which a linker script
-// or a flag of the program's own can undo.
+// Range checks and keys both rely on the layout of Region, which a linker
+// script or a flag of the program's own can undo.
 //
 //===----------------------------------------------------------------------===//
 

@@ -15,7 +15,7 @@
 #define BACKSTOP_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 
 #include "common/Syscall.h"
-#include "shadowstack/RangeSet.h"
+#include "mirror/RangeSet.h"
 #include "shadowstack/traditional/ABI.h"
 
 #include <sys/mman.h>

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "shadowstack/Module.h"
+#include "mirror/Module.h"
 #include "shadowstack/traditional/LooseSlots.h"
 
 using namespace backstop;

@@ -13,8 +13,8 @@
 #include "common/Options.h"
 #include "common/Print.h"
 #include "common/Random.h"
-#include "shadowstack/Segment.h"
-#include "shadowstack/ThreadStack.h"
+#include "mirror/Segment.h"
+#include "mirror/ThreadStack.h"
 
 #include <sys/auxv.h>
 #include <sys/resource.h>
@@ -173,7 +173,7 @@ CompactStack *traditional::requireStack() {
   return currentStack();
 }
 
-void traditional::endThread() {
+void __backstop_thread_destructing() {
   CompactStack *Stack = currentStack();
   if (!Stack)
     return;

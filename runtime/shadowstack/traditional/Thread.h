@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_SHADOWSTACK_TRADITIONAL_THREAD_H
 #define BACKSTOP_SHADOWSTACK_TRADITIONAL_THREAD_H
 
-#include "shadowstack/Process.h"
+#include "mirror/Process.h"
 #include "shadowstack/traditional/LooseSlots.h"
 
 namespace backstop::traditional {
@@ -69,8 +69,6 @@ CompactStack *currentStack();
 
 /// The same, but sets a new thread up. Keeps the x87 and vector state.
 CompactStack *requireStack();
-
-void endThread();
 
 inline LooseSlots looseSlots() {
   return LooseSlots(Process->Traditional.LooseRoot);

@@ -1,10 +1,10 @@
 // The planners' promises hold on seeded, synthetic memory maps.
 //
 // RUN: %clangxx_plain -O1 -std=c++20 -DBACKSTOP_DEFINES_BUILTINS -I%root/runtime %s \
-// RUN:   %root/runtime/shadowstack/Layout.cpp %root/runtime/shadowstack/RangeSet.cpp -o %t
+// RUN:   %root/runtime/mirror/Layout.cpp %root/runtime/mirror/RangeSet.cpp -o %t
 // RUN: %t
 
-#include "shadowstack/Layout.h"
+#include "mirror/Layout.h"
 #include "Inputs/exercise.h"
 
 using namespace backstop;
@@ -58,7 +58,7 @@ static void checkAddress(uintptr_t Address, bool Everywhere) {
 }
 
 static void checkPlan(bool Everywhere) {
-  REQUIRE(Plan.Origin < MirrorSize && Plan.Origin % 32 == 4);
+  REQUIRE(Plan.Origin < MirrorSize && Plan.Origin % 64 == 4);
   for (Range R : Plan.Shadow)
     REQUIRE(!Plan.Fences.overlaps(R) && has(Plan.Fences, R.Start - 1) &&
             has(Plan.Fences, R.End));
@@ -112,11 +112,12 @@ int main() {
   }
 
   // A gap around the size of the mirror. With ASLR off and an unlimited stack,
-  // the real one is two pages short.
+  // the real one is just short.
   for (long Spare = -2; Spare < 12; ++Spare) {
     Used.clear();
     Used.add({20 * TiB, 21 * TiB});
-    Used.add({21 * TiB + MirrorSize + Spare * PageSize, 86 * TiB});
+    Used.add(
+        {21 * TiB + MirrorSize + 2 * MirrorGap + Spare * PageSize, 86 * TiB});
     bool Fits = planWhole(Used, draw(), Plan);
     REQUIRE(Fits == (Spare > 6));
     search(Fits ? planWhole : planAround, true);

@@ -1,0 +1,21 @@
+target_sources(backstop-rt-objects PRIVATE
+  Init.cpp
+  Layout.cpp
+  LockAll.cpp
+  Mirror.cpp
+  Process.cpp
+  RangeSet.cpp
+  Rendezvous.cpp
+  Reserve.cpp
+  ReturnStacks.cpp
+  Segment.cpp
+  ThreadCreate.cpp
+  ThreadStack.cpp)
+
+target_sources(backstop-dynamic-exe PRIVATE
+  Executable.cpp
+  InterposeDynamic.cpp)
+target_sources(backstop-static-exe PRIVATE
+  Executable.cpp
+  InterposeStatic.cpp
+  StaticStart.S)

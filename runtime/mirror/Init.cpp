@@ -1,0 +1,136 @@
+//===- Init.cpp - Start-up of the mirror ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A process may hold several copies of the runtime. Each starts up once, on
+// whichever thread loads it; the dynamic loader's lock keeps them apart. The
+// first makes the mirror, and each has its own thread flag and key.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Maps.h"
+#include "common/Options.h"
+#include "common/Print.h"
+#include "common/Syscall.h"
+#include "mirror/Interface.h"
+#include "mirror/Mirror.h"
+#include "mirror/Process.h"
+#include "mirror/Provisional.h"
+#include "mirror/Segment.h"
+#include "mirror/ThreadStack.h"
+
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+
+using namespace backstop;
+
+extern "C" {
+__attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
+    __backstop_shadowstack_thread_pending = 1;
+
+/// The name above may be bound to another copy's flag, while a module that was
+/// loaded later, as with RTLD_DEEPBIND, tests this copy's.
+extern __thread char __backstop_shadowstack_own_thread_pending
+    __attribute__((alias("__backstop_shadowstack_thread_pending"),
+                   visibility("hidden"), tls_model("initial-exec")));
+}
+
+/// How deep start-up's calls that handle the origin go.
+static constexpr size_t StartUpDepth = 4096;
+
+__attribute__((noinline)) static void startProcess() {
+  uintptr_t Origin = currentOrigin();
+  if (!Origin) {
+    Origin = obtainMirror(!__libc_single_threaded);
+    setCurrentOrigin(Origin, /*ByKernel=*/true);
+  }
+  if (Origin & HasOlderThreads)
+    Process.unseal().OriginForOlderThreads = Origin;
+}
+
+__attribute__((noinline)) static void startThread() {
+  if (!currentOrigin()) {
+    if (!Process->OriginForOlderThreads)
+      fatal("gs-in-use",
+            "the %%gs base has been cleared, so this thread cannot find the "
+            "mirror\nHINT: nothing in a process with protected code may set "
+            "%%gs, or start threads behind libc's back before that code loads");
+    setCurrentOrigin(Process->OriginForOlderThreads, /*ByKernel=*/false);
+  }
+  requireThreadShadow();
+}
+
+void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
+  if (!Process->HasMirror) {
+    Provisional::ensure();
+    return;
+  }
+  // A signal handler that comes in before the flag is clear does the same work
+  // again, which is harmless. libc is called only afterwards, since it may call
+  // a protected malloc.
+  startThread();
+  forgetOrigin(ThreadDepth);
+  // Volatile, or the compiler would take the two for one.
+  *static_cast<volatile char *>(&__backstop_shadowstack_thread_pending) = 0;
+  *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_pending) = 0;
+  releaseAtThreadExit();
+}
+
+void __backstop_shadowstack_start(char **Envp) {
+  if (!Process->HasMirror) {
+    detectSegmentInstructions();
+    currentOrigin(); // Stops before any protected hook can use a foreign base.
+    initCommon(Envp);
+  }
+  // One of the program's hooks may have started a thread, and so the runtime.
+  if (!Process->HasMirror) {
+    startProcess();
+    forgetOrigin(StartUpDepth);
+    ProcessState &State = Process.unseal();
+    State.Pid = sys(SYS_getpid);
+    State.HasMirror = true;
+    finishStartUp(State);
+  }
+  if (__backstop_shadowstack_thread_pending)
+    __backstop_shadowstack_adopt_thread();
+}
+
+void __backstop_shadowstack_note_unchecked(const void *Code) {
+  if (!Process->OriginForOlderThreads)
+    return;
+  Mapping Entry;
+  char Name[256] = "a module";
+  findMapping(reinterpret_cast<uintptr_t>(Code), Entry, Name, sizeof(Name));
+  fatal("unprotected-threads",
+        "%s has code without thread checks, and threads that are older than "
+        "the shadow mirror could enter it\nHINT: recompile all of it with "
+        "-fPIC",
+        Name);
+}
+
+__attribute__((noinline)) static bool hasWholeMirror() {
+  return !(currentOrigin() & IsWindowed);
+}
+
+long __backstop_shadowstack_prlimit(pid_t Pid, int Resource, const void *New,
+                                    void *Old) {
+  long Error = sys(SYS_prlimit64, Pid, Resource, New, Old);
+  if (Error || Resource != RLIMIT_AS || !New)
+    return Error;
+  // A child is usually about to exec, which leaves the mirror behind.
+  if ((Pid && Pid != Process->Pid) || sys(SYS_getpid) != Process->Pid)
+    return 0;
+  // Read back, because Old may be the same object as New.
+  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
+  sys(SYS_prlimit64, 0, RLIMIT_AS, 0, &Limit);
+  bool Exceeded = Limit.rlim_cur < MirrorSize && hasWholeMirror();
+  forgetOrigin(ThreadDepth);
+  if (Exceeded)
+    warn("the shadow mirror exceeds the new address-space limit of %lu KiB, so "
+         "this process can map no more memory\nHINT: set the limit before the "
+         "program starts, or set BACKSTOP_OPTIONS=shadow_span_mb=N",
+         Limit.rlim_cur / 1024);
+  return 0;
+}

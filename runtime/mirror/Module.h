@@ -1,0 +1,41 @@
+//===- Module.h - What each module has for itself ---------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Shared by libbackstop-module.a and the executables' archives.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MIRROR_MODULE_H
+#define BACKSTOP_MIRROR_MODULE_H
+
+#include "mirror/Interface.h"
+
+namespace backstop {
+
+#pragma GCC visibility push(hidden)
+
+/// Whether the module has functions of each layout.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
+extern const bool HasParallelCode, HasTraditionalCode;
+
+/// Starts the parallel layout. \p Envp is as for initCommon().
+void startModule(char **Envp);
+
+/// Starts the layout that the executable needs before any constructor.
+void startExecutable(char **Envp);
+
+/// Defined if the executable has split-stack code. It may start the program
+/// again, so it runs first.
+__attribute__((weak)) void startSplitStackExecutable(char **Argv, char **Envp);
+
+/// Sees to it that the parallel layout can run before start-up.
+extern "C" void __backstop_shadowstack_require_provisional();
+
+#pragma GCC visibility pop
+
+} // namespace backstop
+
+#endif // BACKSTOP_MIRROR_MODULE_H

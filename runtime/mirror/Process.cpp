@@ -1,0 +1,68 @@
+//===- Process.cpp - What the mirror's users keep for a process -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mirror/Process.h"
+#include "common/Print.h"
+#include "mirror/Segment.h"
+#include "mirror/ThreadStack.h"
+
+#include <limits.h>
+
+using namespace backstop;
+
+Sealed<ProcessState> backstop::Process;
+
+/// Not sealed, because a sandbox may forbid mprotect by the time of exit.
+BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
+
+static bool hasKey() {
+  return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
+}
+
+/// The mirror's part is put off to the last round, because other keys'
+/// destructors may be protected code, which would bring the pages back.
+static void onThreadExit(void *Value) {
+  __backstop_thread_destructing();
+  if (!Process->HasMirror)
+    return;
+  uintptr_t Round = reinterpret_cast<uintptr_t>(Value);
+  if (Round < PTHREAD_DESTRUCTOR_ITERATIONS &&
+      !pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1)))
+    return;
+  if (__backstop_thread_ending)
+    __backstop_thread_ending();
+  releaseThreadShadow();
+  forgetOrigin(ThreadDepth);
+}
+
+void backstop::finishStartUp(ProcessState &State) {
+  if (!State.HasKey)
+    State.HasKey = !pthread_key_create(&State.Key, onThreadExit);
+  Process.seal();
+  if (!Process->HasKey)
+    warn("no pthread key is left, so threads keep their shadow memory");
+}
+
+void backstop::releaseAtThreadExit() {
+  if (hasKey())
+    pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
+}
+
+void __backstop_shadowstack_set_successors(Successors Found) {
+  Process.unseal().Next = Found;
+  Process.seal();
+}
+
+Successors __backstop_shadowstack_successors() { return Process->Next; }
+
+/// The key must not outlive its destructor's code. Only a library with its own
+/// copy of the runtime is ever unloaded; elsewhere this runs at exit.
+__attribute__((destructor(101))) static void deleteKey() {
+  if (!hasKey())
+    return;
+  __atomic_store_n(&KeyDeleted, true, __ATOMIC_RELAXED);
+  pthread_key_delete(Process->Key);
+}

@@ -1,0 +1,112 @@
+//===- Segment.cpp - The %gs base -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The FSGSBASE instructions are used where they exist, so that threads start
+// and end without arch_prctl, which a seccomp filter may forbid by then. A
+// program that takes %gs after start-up is noticed only if it goes through
+// libc's arch_prctl.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mirror/Segment.h"
+#include "common/Print.h"
+#include "common/Syscall.h"
+#include "mirror/Process.h"
+#include "mirror/Provisional.h"
+
+#include <asm/hwcap2.h>
+#include <sys/auxv.h>
+
+using namespace backstop;
+
+BACKSTOP_ALWAYS_WRITTEN static bool HasInstructions;
+
+static uintptr_t readBase() {
+  uintptr_t Base = 0;
+  if (HasInstructions)
+    asm volatile("rdgsbase %0" : "=r"(Base));
+  else
+    sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
+  return Base;
+}
+
+[[noreturn]] static void reportTaken(const char *How, uintptr_t Base) {
+  fatal("gs-in-use",
+        "the program %s the %%gs base to 0x%lx, but the mirror needs "
+        "%%gs\nHINT: stop it from using %%gs, or protect the code in this "
+        "process with -fsanitize=shadowstack "
+        "-fsanitize-shadowstack-layout=traditional instead",
+        How, Base);
+}
+
+void backstop::detectSegmentInstructions() {
+  HasInstructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+}
+
+uintptr_t backstop::currentOrigin() {
+  uintptr_t Base = readBase();
+  if (isOrigin(Base))
+    return Base;
+  if (Base && !Provisional::isBase(Base))
+    reportTaken("has set", Base);
+  return 0;
+}
+
+static void writeBase(uintptr_t Base, bool ByKernel) {
+  long Error = 0;
+  if (ByKernel || !HasInstructions)
+    Error = sys(SYS_arch_prctl, ARCH_SET_GS, Base);
+  else
+    asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+  if (readBase() != Base)
+    fatal("gs-unavailable",
+          "the %%gs base cannot be set: %s\nHINT: run outside the sandbox or "
+          "emulator, or have it allow arch_prctl(ARCH_SET_GS)",
+          Error ? describeError(Error) : "it does not keep its value");
+}
+
+/// Copies the slots of the frames above this one.
+static void copyLiveSlots(uintptr_t From, uintptr_t To) {
+  Range Live = {uintptr_t(__builtin_frame_address(0)),
+                Provisional(From).stack().End};
+  // The main stack ends at AT_RANDOM's bytes, another at its descriptor.
+  const uintptr_t Tops[] = {getauxval(AT_RANDOM), threadDescriptor()};
+  for (uintptr_t Top : Tops)
+    if (Top > Live.Start)
+      Live.End = min(Live.End, Top);
+  copyBytes(reinterpret_cast<void *>(To + Live.Start / 2),
+            reinterpret_cast<void *>(From + Live.Start / 2), Live.size() / 2);
+}
+
+void backstop::setCurrentOrigin(uintptr_t Origin, bool ByKernel) {
+  uintptr_t Old = readBase();
+  if (!Provisional(Old).isMine()) {
+    writeBase(Origin, ByKernel);
+    return;
+  }
+  copyLiveSlots(Old, Origin);
+  writeBase(Origin, ByKernel);
+  Range Mapping = Provisional(Old).mapping();
+  sys(SYS_munmap, Mapping.Start, Mapping.size());
+}
+
+void backstop::forgetOrigin(size_t Size) {
+  void *Dead = __builtin_alloca(Size);
+  asm volatile("xor %%eax, %%eax\n"
+               "rep stosb\n"
+               ".irp reg, edx, esi, r8d, r9d, r10d, r11d\n"
+               "xor %%\\reg, %%\\reg\n"
+               ".endr"
+               : "+D"(Dead), "+c"(Size)
+               :
+               : "rax", "rdx", "rsi", "r8", "r9", "r10", "r11", "memory");
+}
+
+long __backstop_shadowstack_arch_prctl(int Code, uintptr_t Address) {
+  if (Code == ARCH_SET_GS && !isOnlyTraditional())
+    reportTaken("tries to set", Address);
+  return sys(SYS_arch_prctl, Code, Address);
+}

@@ -1,0 +1,76 @@
+//===- ModuleStart.cpp - Start-up of a module -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Copies the mirror's origin into the module's own page, and seals that. Every
+// protected object lists the constructor in .init_array.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Lock.h"
+#include "mirror/Module.h"
+#include "splitstack/Module.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
+
+void splitstack::failSetUp() {
+  static constexpr char Message[] =
+      "ERROR: Backstop: shadow-setup-failed: a module cannot map or protect "
+      "memory\nHINT: raise ulimit -v, and allow mmap and mprotect\n";
+  sys(SYS_write, 2, Message, sizeof(Message) - 1);
+  __builtin_trap();
+}
+
+static void protect(int Protection) {
+  if (sys(SYS_mprotect, &State, sizeof(State), Protection))
+    failSetUp();
+}
+
+Update::Update() {
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &AllSignals, &Mask, sizeof(Mask));
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  if (State.Ready)
+    protect(PROT_READ | PROT_WRITE);
+}
+
+Update::~Update() {
+  if (State.Ready)
+    protect(PROT_READ);
+  Writer.release();
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, nullptr, sizeof(Mask));
+}
+
+void splitstack::startModule(char **Envp) {
+  if (State.Ready)
+    return;
+  uintptr_t Origin = __backstop_splitstack_start_v1(Envp);
+  if (!Origin)
+    return;
+  if (setBounds)
+    __backstop_splitstack_require_whole_mirror_v1();
+  Update Alone;
+  State.Origin = Origin;
+  if (setBounds)
+    setBounds();
+  __atomic_store_n(&State.Ready, true, __ATOMIC_RELEASE);
+  freeProvisionalOrigin();
+}
+
+void backstop::startSplitStackExecutable(char **Argv, char **Envp) {
+  if (prepareIsolation)
+    prepareIsolation(Argv, Envp);
+  splitstack::startModule(Envp);
+}
+
+extern "C" void __backstop_splitstack_init_v1(int, char **, char **Envp) {
+  splitstack::startModule(Envp);
+}
