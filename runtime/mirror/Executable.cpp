@@ -17,11 +17,14 @@
 
 using namespace backstop;
 
-// The members of libbackstop-module.a that each layout pulls in override these.
+// The members of libbackstop-module.a that each mechanism pulls in override
+// these.
 __attribute__((weak)) extern const bool backstop::HasParallelCode = false;
 __attribute__((weak)) extern const bool backstop::HasTraditionalCode = false;
 __attribute__((weak)) void
 backstop::__backstop_shadowstack_require_provisional() {}
+__attribute__((weak)) void backstop::startSplitStackExecutable(char **,
+                                                               char **) {}
 
 /// The objects decide, not the flags of the link. An executable with no
 /// protected code of its own gets the mirror, for its libraries' sake.
@@ -33,8 +36,7 @@ void backstop::startExecutable(char **Envp) {
 }
 
 static void preinit(int, char **Argv, char **Envp) {
-  if (startSplitStackExecutable)
-    startSplitStackExecutable(Argv, Envp);
+  startSplitStackExecutable(Argv, Envp);
   startExecutable(Envp);
 }
 

@@ -27,9 +27,9 @@ void startModule(char **Envp);
 /// Starts the layout that the executable needs before any constructor.
 void startExecutable(char **Envp);
 
-/// Defined if the executable has split-stack code. It may start the program
-/// again, so it runs first.
-__attribute__((weak)) void startSplitStackExecutable(char **Argv, char **Envp);
+/// Starts the executable's split-stack code, if it has any. That may start the
+/// program again, so it comes first.
+void startSplitStackExecutable(char **Argv, char **Envp);
 
 /// Sees to it that the parallel layout can run before start-up.
 extern "C" void __backstop_shadowstack_require_provisional();

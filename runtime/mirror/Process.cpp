@@ -18,6 +18,10 @@ Sealed<ProcessState> backstop::Process;
 /// Not sealed, because a sandbox may forbid mprotect by the time of exit.
 BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
 
+// Definitions, since gold resolves a hidden weak reference to the load address.
+__attribute__((weak)) void __backstop_thread_started() {}
+__attribute__((weak)) void __backstop_thread_ending() {}
+
 static bool hasKey() {
   return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
 }
@@ -32,8 +36,7 @@ static void onThreadExit(void *Value) {
   if (Round < PTHREAD_DESTRUCTOR_ITERATIONS &&
       !pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1)))
     return;
-  if (__backstop_thread_ending)
-    __backstop_thread_ending();
+  __backstop_thread_ending();
   releaseThreadShadow();
   forgetOrigin(ThreadDepth);
 }

@@ -65,11 +65,11 @@ void releaseAtThreadExit();
 #pragma GCC visibility push(hidden)
 extern "C" {
 /// Runs in a thread from the interposers, before its routine.
-__attribute__((weak)) void __backstop_thread_started();
+void __backstop_thread_started();
 /// Runs in each round of key destructors after releaseAtThreadExit().
 void __backstop_thread_destructing();
 /// Runs in the last of those rounds, if there is a mirror.
-__attribute__((weak)) void __backstop_thread_ending();
+void __backstop_thread_ending();
 }
 #pragma GCC visibility pop
 

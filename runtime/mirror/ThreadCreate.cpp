@@ -65,8 +65,7 @@ template <typename Result> static Result runThread(void *Record) {
   release(static_cast<Launch *>(Record));
   __backstop_shadowstack_adopt_thread();
   dumpThreadReturnStack();
-  if (__backstop_thread_started)
-    __backstop_thread_started();
+  __backstop_thread_started();
   return reinterpret_cast<Result (*)(void *)>(Copy.Routine)(Copy.Argument);
 }
 
