@@ -75,6 +75,6 @@ foreach(tool llvm-ar llvm-ranlib)
   endforeach()
 endforeach()
 
-foreach(linker gnu lld)
-  backstop_place_file(layout-${linker}.ld ${BACKSTOP_PRIVATE_LIBDIR})
+foreach(script layout-gnu layout-lld splitstack)
+  backstop_place_file(${script}.ld ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()

@@ -21,9 +21,12 @@ using namespace clang::options;
 using namespace llvm;
 using namespace llvm::opt;
 
-static Error notAllowedWith(const Twine &Flag, const Twine &Other) {
+/// \p Why says what \p Other does.
+static Error notAllowedWith(const Twine &Flag, const Twine &Other,
+                            const Twine &Why = {}) {
   return createStringError("invalid argument '" + Flag +
-                           "' not allowed with '" + Other + "'");
+                           "' not allowed with '" + Other + "'" +
+                           (Why.isTriviallyEmpty() ? "" : ", which ") + Why);
 }
 
 static Error checkTarget(const InputArgList &Args, StringRef Flag) {
@@ -70,7 +73,7 @@ static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
   if (is_contained({"all", "bitcode"},
                    Args.getLastArgValue(OPT_fembed_bitcode_EQ)))
     return notAllowedWith(Flag, "-fembed-bitcode");
-  if (!R.find("shadowstack"))
+  if (!R.find("shadowstack") && !R.find("splitstack"))
     return Error::success();
   // Both keep the stack protector's canary behind %gs, which the runtime owns.
   if (Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
@@ -88,6 +91,17 @@ static const Arg *activeArg(const InputArgList &Args, ID On, ID Off,
     return nullptr;
   return !Idle.empty() && A->getValue(0) == Idle ? nullptr : A;
 }
+
+/// The flags that change how indirect branches are made, and XRay, which
+/// patches entries and returns.
+static constexpr std::pair<ID, ID> BranchRewriters[] = {
+    {OPT_mretpoline, OPT_mno_retpoline},
+    {OPT_mretpoline_external_thunk, OPT_mno_retpoline_external_thunk},
+    {OPT_mspeculative_load_hardening, OPT_mno_speculative_load_hardening},
+    {OPT_mlvi_cfi, OPT_mno_lvi_cfi},
+    {OPT_mlvi_hardening, OPT_mno_lvi_hardening},
+    {OPT_m_seses, OPT_mno_seses},
+    {OPT_fxray_instrument, OPT_fno_xray_instrument}};
 
 /// Refuses the shadow stack's options where they could not do their job, or
 /// would undo another flag's.
@@ -118,15 +132,7 @@ static Error checkShadowStackVariant(const InputArgList &Args,
 
   for (StringRef Flag : {Jump, CallSite}) {
     // Both add indirect branches.
-    for (auto [On, Off] :
-         {std::pair(OPT_mretpoline, OPT_mno_retpoline),
-          {OPT_mretpoline_external_thunk, OPT_mno_retpoline_external_thunk},
-          {OPT_mspeculative_load_hardening, OPT_mno_speculative_load_hardening},
-          {OPT_mlvi_cfi, OPT_mno_lvi_cfi},
-          {OPT_mlvi_hardening, OPT_mno_lvi_hardening},
-          {OPT_m_seses, OPT_mno_seses},
-          // XRay patches entries and returns.
-          {OPT_fxray_instrument, OPT_fno_xray_instrument}})
+    for (auto [On, Off] : BranchRewriters)
       RefuseArg(Flag, activeArg(Args, On, Off));
   }
   RefuseArg(Jump,
@@ -141,6 +147,35 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   Refuse(CallSite, Args.hasArg(OPT_mfentry) && Args.hasArg(OPT_pg), "-mfentry");
   Refuse(CallSite, bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
          "-fsanitize=kcfi");
+  return All;
+}
+
+static Error checkSplitStack(const InputArgList &Args, const Request &R) {
+  if (!R.find("splitstack"))
+    return Error::success();
+  Error All = Error::success();
+  auto Refuse = [&](const Twine &Other, StringRef Why) {
+    All = joinErrors(std::move(All),
+                     notAllowedWith("-fsanitize=splitstack", Other, Why));
+  };
+  auto RefuseArg = [&](const Arg *A, StringRef Why) {
+    if (A)
+      Refuse(A->getAsString(Args), Why);
+  };
+  if (R.find("shadowstack"))
+    Refuse("-fsanitize=shadowstack", "would have no return address to copy");
+  for (auto [On, Off] : BranchRewriters)
+    RefuseArg(activeArg(Args, On, Off), "rewrites calls and returns too");
+  RefuseArg(Args.getLastArg(OPT_pg, OPT_p),
+            "looks for return addresses on the data stack");
+  RefuseArg(activeArg(Args, OPT_fpatchable_function_entry_EQ, OPT_INVALID, "0"),
+            "claims each function's entry too");
+  StringRef Splits = "moves blocks away from their function's unwind rules";
+  RefuseArg(activeArg(Args, OPT_fsplit_machine_functions,
+                      OPT_fno_split_machine_functions),
+            Splits);
+  RefuseArg(activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
+            Splits);
   return All;
 }
 
@@ -160,32 +195,36 @@ static Error checkKeys(const InputArgList &Args, const Request &R) {
     if (Present)
       All = joinErrors(
           std::move(All),
-          createStringError("invalid argument '" +
-                            (XOM->has(Keys) ? Keys : "-fsanitize=xom") +
-                            "' not allowed with '" + Reader +
-                            "', which reads code that protection keys hide; "
-                            "use '" +
-                            Checks + "'"));
+          notAllowedWith(XOM->has(Keys) ? Keys : "-fsanitize=xom", Reader,
+                         "reads code that protection keys hide; use '" +
+                             Checks + "'"));
   };
   Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
          "-fsanitize=kcfi");
   Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::Function),
          "-fsanitize=function");
+  Refuse(Args.hasFlag(OPT_fxray_instrument, OPT_fno_xray_instrument, false),
+         "-fxray-instrument");
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
   const Setting *ShadowStack = R.find("shadowstack");
   Refuse(ShadowStack && ShadowStack->has(CallSite), CallSite);
   return All;
 }
 
-/// Refuses a linker that cannot set the code apart.
+/// Refuses a linker that cannot amend its own script.
 static Error checkLayout(const InputArgList &Args, const Request &R,
                          const Job &J) {
-  if (!arrangesLayout(Args, R, J) || J.LinksWith != Linker::Other)
+  if (J.LinksWith != Linker::Other)
     return Error::success();
-  return createStringError("'-fsanitize=xom' needs GNU ld or lld, because the "
-                           "linker chosen by '" +
-                           J.LinkerFlag->getAsString(Args) +
-                           "' cannot set the code apart from the data");
+  for (auto [Name, Task] :
+       {std::pair("xom", "set the code apart from the data"),
+        {"splitstack", "gather the protected functions"}})
+    if (arrangesLayout(Args, R, J, Name))
+      return createStringError(
+          Twine("'-fsanitize=") + Name +
+          "' needs GNU ld or lld, because the linker chosen by '" +
+          J.LinkerFlag->getAsString(Args) + "' cannot " + Task);
+  return Error::success();
 }
 
 static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
@@ -224,6 +263,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkSanitizers(R),
                     checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
+                    checkSplitStack(Args, R),
                     checkKeys(Args, R),
                     checkLayout(Args, R, J),
                     checkLinker(Args, J, Flag),

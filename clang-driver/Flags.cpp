@@ -71,12 +71,24 @@ static constexpr Choice XOMChoices[] = {
      "live. 2 compares base registers. 3 coalesces, hoists and schedules."},
 };
 
+static constexpr Toggle SplitStackToggles[] = {
+    {"isolate", false,
+     "Range-check reads and writes, so that protected code cannot touch a "
+     "return stack even when its address is known."},
+};
+
 static constexpr Mechanism Mechanisms[] = {
     {"shadowstack", "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
      "returning.",
      ShadowStackChoices, ShadowStackToggles,
      FixedLayout | Kernel | Kind::ShadowCallStack},
+    {"splitstack",
+     "__SANITIZE_SPLITSTACK__",
+     "Keep return addresses on a stack of their own, and never with the data.",
+     {},
+     SplitStackToggles,
+     FixedLayout | Kernel | Kind::ShadowCallStack | Kind::KCFI},
     {"xom",
      "__SANITIZE_XOM__",
      "Make the code execute-only, so that a stray read cannot disclose it.",

@@ -13,6 +13,7 @@
 #include "CacheKey.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace backstop;
 using namespace clang::options;
@@ -23,7 +24,8 @@ namespace {
 
 /// A mechanism's start-up code and interposers.
 struct ExecutablePart {
-  StringLiteral Mechanism;
+  /// Any of these needs it.
+  std::array<StringRef, 2> Mechanisms;
   /// Followed by "dynamic-exe.a" or "static-exe.a".
   StringLiteral Prefix;
   /// What the static archive intercepts.
@@ -44,6 +46,7 @@ private:
   void addPluginArgs();
   void addLinkerChoice();
   void addLayout();
+  void addSplitStackLayout();
   void addExecutablePart(const ExecutablePart &Part);
   void addLeadingLibraries();
   void addUserArgsForLink();
@@ -82,24 +85,27 @@ private:
 };
 } // namespace
 
-static constexpr StringLiteral XOMWrapped[] = {"sigaction", "signal"};
+static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
+static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk"};
 static constexpr StringLiteral ShadowStackWrapped[] = {
     "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
 
 /// In the order of their start-up. The first may start the program again.
 static constexpr ExecutablePart ExecutableParts[] = {
-    {"xom", "libbackstop-xom-", XOMWrapped},
-    {"shadowstack", "libbackstop-", ShadowStackWrapped}};
+    {{"xom"}, "libbackstop-xom-", {}},
+    {{"xom", "splitstack"}, "libbackstop-signals-", SignalsWrapped},
+    {{"shadowstack", "splitstack"}, "libbackstop-", ShadowStackWrapped},
+    {{"splitstack"}, "libbackstop-splitstack-", SplitStackWrapped}};
 
 /// Whether the user provides all that range checks need.
 static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
   return isFreestanding(Args) && Args.hasArg(OPT_nostdlib) &&
-         !R.find("shadowstack");
+         R.Enabled.size() == 1 && R.find("xom");
 }
 
 bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
-                              const Job &J) {
-  return R.find("xom") && J.Last == Stage::Link &&
+                              const Job &J, StringRef Mechanism) {
+  return R.find(Mechanism) && J.Last == Stage::Link &&
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
 }
 
@@ -169,6 +175,32 @@ void Translator::addLayout() {
     addForLinker("-zlrodata-after-bss");
 }
 
+/// The symbols that the user's --wrap options name.
+static SmallVector<StringRef> wrappedSymbols(const InputArgList &Args) {
+  SmallVector<StringRef> Symbols;
+  bool IsNext = false;
+  for (const Arg *A : Args.filtered(OPT_Wl_COMMA, OPT_Xlinker)) {
+    for (StringRef Word : A->getValues()) {
+      if (IsNext || Word.consume_front("--wrap=") ||
+          Word.consume_front("-wrap="))
+        Symbols.push_back(Word);
+      IsNext = Word == "--wrap" || Word == "-wrap";
+    }
+  }
+  return Symbols;
+}
+
+void Translator::addSplitStackLayout() {
+  addForLinker("--script=" + library("splitstack.ld"));
+  // Calls know the protected functions by bounds in the global offset table.
+  addForLinker("-zrelro");
+  // A call to the split entry would bypass the wrapper. The thunk does not.
+  for (StringRef Symbol : wrappedSymbols(Args))
+    addForLinker(formatv("--defsym={0}.split=DEFINED({0}.thunk) ? {0}.thunk : "
+                         "DEFINED({0}.split) ? {0}.split : 0",
+                         Symbol));
+}
+
 Runtime Translator::runtime() const {
   if (J.Produces == Output::Relocatable || linksWithoutRuntime(Args, R) ||
       !Args.hasFlag(OPT_fsanitize_link_runtime, OPT_fno_sanitize_link_runtime,
@@ -198,7 +230,7 @@ void Translator::addLeadingLibraries() {
   if (runtime() == Runtime::Static)
     addForLinker(library("libbackstop-rt.a"));
   for (const ExecutablePart &Part : ExecutableParts)
-    if (R.find(Part.Mechanism))
+    if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
   addForLinker("--no-whole-archive");
 
@@ -253,8 +285,10 @@ std::vector<std::string> Translator::run() {
     append_range(Out, R.ClangArgs);
     return std::move(Out);
   }
-  if (arrangesLayout(Args, R, J))
+  if (arrangesLayout(Args, R, J, "xom"))
     addLayout();
+  if (arrangesLayout(Args, R, J, "splitstack"))
+    addSplitStackLayout();
   addLeadingLibraries();
   addUserArgsForLink();
   addLinkerChoice();

@@ -23,9 +23,9 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
                                    const Request &R, const Job &J,
                                    llvm::StringRef Prefix);
 
-/// Whether the driver will have the linker set the code apart from the data.
+/// Whether the driver will have the linker place the code for \p Mechanism.
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
-                    const Job &J);
+                    const Job &J, llvm::StringRef Mechanism);
 
 } // namespace backstop
 

@@ -12,9 +12,11 @@ add_library(BackstopPasses MODULE
   RangeChecks/Anticipation.cpp
   RangeChecks/Emitter.cpp
   RangeChecks/Facts.cpp
+  RangeChecks/LibcCalls.cpp
   RangeChecks/Placement.cpp
   RangeChecks/RangeChecks.cpp
   RangeChecks/Selection.cpp
+  RangeChecks/Sharing.cpp
   ShadowStack/CallSites.cpp
   ShadowStack/Emitter.cpp
   ShadowStack/Hazards.cpp
@@ -27,9 +29,24 @@ add_library(BackstopPasses MODULE
   ShadowStack/ShadowStackPass.cpp
   ShadowStack/StackNotes.cpp
   ShadowStack/TraditionalLayout.cpp
+  SplitStack/Anchor.cpp
+  SplitStack/Calls.cpp
+  SplitStack/DebugValues.cpp
+  SplitStack/Entries.cpp
+  SplitStack/Frame.cpp
+  SplitStack/Misfits.cpp
+  SplitStack/Outcome.cpp
+  SplitStack/Prepare.cpp
+  SplitStack/Request.cpp
+  SplitStack/Reserve.cpp
+  SplitStack/SplitStackPass.cpp
+  SplitStack/Toggles.cpp
+  SplitStack/UnwindTable.cpp
+  SplitStack/Verifier.cpp
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
   Support/FunctionRecords.cpp
+  Support/MinCut.cpp
   Support/OptOut.cpp
   Support/Request.cpp
   Support/Runtime.cpp
@@ -43,7 +60,6 @@ add_library(BackstopPasses MODULE
   X86/Stores.cpp
   X86/UnwindRules.cpp
   XOM/Exemptions.cpp
-  XOM/LibcCalls.cpp
   XOM/Outcome.cpp
   XOM/Prepare.cpp
   XOM/Request.cpp

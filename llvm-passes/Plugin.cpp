@@ -12,6 +12,11 @@
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Request.h"
 #include "ShadowStack/ShadowStackPass.h"
+#include "SplitStack/DebugValues.h"
+#include "SplitStack/Prepare.h"
+#include "SplitStack/Request.h"
+#include "SplitStack/Reserve.h"
+#include "SplitStack/SplitStackPass.h"
 #include "Support/FunctionRecords.h"
 #include "XOM/Prepare.h"
 #include "XOM/Request.h"
@@ -29,13 +34,19 @@ using namespace backstop;
 static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
   Passes.add(shadowstack::createPreparePass());
+  Passes.add(splitstack::createPreparePass());
   Passes.add(xom::createPreparePass());
+  Passes.add(splitstack::createEntriesPass());
+  Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
+  Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
   // Range checks come first, so that the shadow stack knows which registers
   // they take, and its own reads get none.
   Config->insertPass(&FuncletLayoutID, &xom::MachinePassID);
   Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
+  Config->insertPass(&FuncletLayoutID, &splitstack::MachinePassID);
+  Config->insertPass(&LiveDebugValuesID, &splitstack::DebugValuesPassID);
   Config->insertPass(&UnpackMachineBundlesID, &RecordWriterID);
 }
 
@@ -43,6 +54,7 @@ static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
 static void addRequestPasses(ModulePassManager &Passes) {
   Passes.addPass(shadowstack::RequestPass());
+  Passes.addPass(splitstack::RequestPass());
   Passes.addPass(xom::RequestPass());
 }
 

@@ -96,10 +96,16 @@ void Sequence::compute(Address A, MCRegister To) {
 /// Returns the condition for the slow path. The two-sided form changes \p Reg.
 unsigned Sequence::compare(MCRegister Reg) {
   if (!Guarded.isTwoSided()) {
-    here().compareToAddressOf(Guarded.Bound, Reg);
+    if (Guarded.IsMovable)
+      here().compareToVariable(Guarded.Bound, Reg);
+    else
+      here().compareToAddressOf(Guarded.Bound, Reg);
     return x86::CondLess;
   }
-  here().subtractAddressOf(Guarded.Start, Reg);
+  if (Guarded.IsMovable)
+    here().subtractVariable(Guarded.Start, Reg);
+  else
+    here().subtractAddressOf(Guarded.Start, Reg);
   here().compareToVariable(Guarded.Size, Reg);
   return x86::CondBelow;
 }
@@ -108,6 +114,8 @@ void Sequence::callSlowPath(const Address &A, bool IsR10Free) {
   if (!IsR10Free)
     push(X86.R10);
   compute(A, X86.R10);
+  if (!Guarded.OtherSlowPath.empty())
+    here().callInert(Guarded.OtherSlowPath).addReg(X86.R10, RegState::Implicit);
   here()
       .callInert(Guarded.SlowPath)
       .addReg(X86.R10, RegState::Implicit)

@@ -6,6 +6,7 @@
 
 #include "RangeChecks/Facts.h"
 #include "RangeChecks/RangeChecks.h"
+#include "X86/Builder.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -22,7 +23,7 @@ static constexpr Interval WithinReach = {-Reach, Reach};
 static constexpr size_t MaxFacts = 48;
 
 bool ranges::forgetsEverything(const MachineInstr &MI) {
-  return MI.isCall() || x86::isAssemblyWithCode(MI);
+  return (MI.isCall() && !x86::isInertCall(MI)) || x86::isAssemblyWithCode(MI);
 }
 
 /// Whether the linker will put the variable that \p Symbol names among the
@@ -116,7 +117,7 @@ bool Facts::isNearSafe(const Address &A) const {
   if (FromSafe && WithinReach.contains(*FromSafe))
     return true;
   Range FromData = distance(A, Anchor::Data);
-  return FromData && FromData->Low >= -Reach;
+  return FromData && Interval{-Reach, M->RoomAboveData}.contains(*FromData);
 }
 
 bool Facts::covers(const Address &A) const {

@@ -24,6 +24,8 @@ namespace backstop::ranges {
 struct Machine {
   const x86::ISA &X86;
   x86::ResultRanges &Results;
+  /// How far above the module's variables there is sure to be no core.
+  int64_t RoomAboveData;
 };
 
 /// Whether nothing is known after \p MI, whatever it defines.
@@ -55,7 +57,8 @@ private:
     Zero,
     /// An address that is at least Reach away from the region's core.
     Safe,
-    /// The same, with none of the core above it: one of the module's variables.
+    /// The same, with none of the core close above it: one of the module's
+    /// variables.
     Data,
     /// An address that is settled at load time, and may lie anywhere.
     Fixed,

@@ -65,6 +65,39 @@ static void placeOnEdges(const x86::ISA &X86, Selection &Chosen) {
   }
 }
 
+/// Whether \p MI gives rsp a value that input can steer.
+static bool loadsStackPointer(const x86::ISA &X86, const MachineInstr &MI) {
+  if (MI.isCall() || MI.getFlag(MachineInstr::FrameSetup) ||
+      MI.getOpcode() == X86.AND64ri32 ||
+      none_of(MI.defs(), [&](const MachineOperand &MO) {
+        return MO.isReg() && MO.getReg() == X86.RSP;
+      }))
+    return false;
+  std::optional<x86::Address> Sum = x86::sumOf(X86, MI);
+  return !Sum || Sum->Base != X86.RSP || !Sum->isBasePlusOffset();
+}
+
+/// Pushes and spills have no checks, so the stack must stay out of the core.
+static void checkStackPointer(const x86::ISA &X86, MachineFunction &MF,
+                              Selection &Chosen) {
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      if (loadsStackPointer(X86, MI))
+        Chosen.InBlocks[&MBB].push_back(
+            {{X86.RSP},
+             {},
+             MI.getDebugLoc(),
+             {},
+             next_nodbg(MachineBasicBlock::iterator(MI), MBB.end())});
+}
+
+static int64_t roomAboveData(const Region &R) {
+  if (!R.IsMovable)
+    return x86::Interval::Limit;
+  // An executable's heap has far more room than this to grow into.
+  return R.isTwoSided() ? Reach : int64_t(1) << 36;
+}
+
 Expected<Counts> Engine::insertChecks(MachineFunction &MF,
                                       const Policy &Wanted) {
   Counts Result;
@@ -84,8 +117,11 @@ Expected<Counts> Engine::insertChecks(MachineFunction &MF,
     }
   }
 
-  Selection Chosen = selectChecks({X86, Results}, MF, AllUses, Wanted);
+  Selection Chosen = selectChecks({X86, Results, roomAboveData(Wanted.Guarded)},
+                                  MF, AllUses, Wanted);
   placeOnEdges(X86, Chosen);
+  if (Wanted.Guarded.GuardsWrites)
+    checkStackPointer(X86, MF, Chosen);
   Placer Places(X86, MF, Wanted);
   for (auto &[MBB, Checks] : Chosen.InBlocks)
     Places.place(*MBB, Checks);

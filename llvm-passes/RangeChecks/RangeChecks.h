@@ -41,10 +41,15 @@ struct Region {
   /// takes the slow path.
   const char *Start = nullptr;
   const char *Size = nullptr;
+  /// Whether the region is placed at run time. Bound and Start then name
+  /// variables that hold the addresses.
+  bool IsMovable = false;
   /// Called with a suspect address in r10. It may return only if that is at
   /// least half a gap from the core, or if the access is excused. It keeps
   /// every register but r10 and the flags.
   llvm::StringRef SlowPath = {};
+  /// Called ahead of that one, for a second core. It keeps r10 too. Optional.
+  llvm::StringRef OtherSlowPath = {};
   /// Adds the %gs base to r10, keeping as much. Optional.
   llvm::StringRef AddGSBase = {};
 

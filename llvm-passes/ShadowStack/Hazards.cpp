@@ -99,7 +99,7 @@ Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
 
   if (!Stores.isHarmless(MI, State))
     Result.Worst = Hazard::Store;
-  if (MI.isCall() && !x86::isInertCall(X86, MI)) {
+  if (MI.isCall() && !x86::isInertCall(MI)) {
     const Function &Self = MI.getMF()->getFunction();
     if (directCallee(MI) == &Self && Self.hasLocalLinkage())
       Recurses = true;

@@ -20,7 +20,7 @@
 namespace backstop {
 
 /// These values are stored in objects: add to them, never renumber.
-enum class Mechanism : uint8_t { ShadowStack = 1, XOM = 2 };
+enum class Mechanism : uint8_t { ShadowStack = 1, XOM = 2, SplitStack = 3 };
 
 struct FunctionRecord {
   Mechanism Owner;

@@ -27,6 +27,10 @@ inline constexpr llvm::StringLiteral ResponseNames[] = {"abort", "trap",
 inline constexpr llvm::StringLiteral OptOutNames[] = {"attribute", "macro",
                                                       "ignorelist"};
 
+/// Marks a function that a mechanism has made at the last moment, and that only
+/// jumps. The other mechanisms leave it alone.
+inline constexpr llvm::StringLiteral ThunkAttr = "backstop-thunk";
+
 /// The option that turns a mechanism on.
 struct ResponseOption : llvm::cl::opt<Response> {
   ResponseOption(llvm::StringRef Name, llvm::StringRef Help);

@@ -36,7 +36,13 @@ void Builder::store(MCRegister From, Address To) {
   add(build(X86.MOV64mr), To).addReg(From);
 }
 
-void Builder::storeZero(Address To) { add(build(X86.MOV64mi32), To).addImm(0); }
+void Builder::storeZero(Address To) {
+  storeConstant(MachineOperand::CreateImm(0), To);
+}
+
+void Builder::storeConstant(const MachineOperand &Value, Address To) {
+  add(build(X86.MOV64mi32), To).add(Value);
+}
 
 void Builder::storeVector(MCRegister From, Address To) {
   const TargetRegisterInfo &TRI =
@@ -73,6 +79,10 @@ void Builder::popFlags() { build(X86.POPF64); }
 void Builder::move(MCRegister From, MCRegister To) {
   if (From != To)
     build(X86.MOV64rr).addDef(To).addReg(From);
+}
+
+void Builder::exchange(MCRegister One, MCRegister Other) {
+  build(X86.XCHG64rr).addDef(One).addDef(Other).addReg(One).addReg(Other);
 }
 
 void Builder::moveIf(unsigned Condition, MCRegister From, MCRegister To) {
@@ -128,6 +138,10 @@ void Builder::addConstant(int32_t Value, Address To) {
 
 void Builder::addWord(Address From, MCRegister To) {
   add(build(X86.ADD64rm).addDef(To).addReg(To), From);
+}
+
+void Builder::subtractVariable(const char *Symbol, MCRegister From) {
+  buildRelative(X86.SUB64rm, MachineOperand::CreateES(Symbol), From);
 }
 
 void Builder::subtractAddressOf(const char *Symbol, MCRegister From) {
@@ -201,8 +215,8 @@ MachineInstrBuilder Builder::callInert(StringRef Symbol) {
   return callPreserving(Symbol).setMIFlag(MachineInstr::NoMerge);
 }
 
-bool backstop::x86::isInertCall(const ISA &X86, const MachineInstr &MI) {
-  return MI.getOpcode() == X86.CALL64pcrel32 &&
+bool backstop::x86::isInertCall(const MachineInstr &MI) {
+  return MI.isCall(MachineInstr::IgnoreBundle) &&
          MI.getFlag(MachineInstr::NoMerge) &&
          none_of(MI.operands(),
                  [](const MachineOperand &MO) { return MO.isRegMask(); });

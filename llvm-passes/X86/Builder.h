@@ -29,6 +29,8 @@ public:
   void load(Address From, llvm::MCRegister To);
   void store(llvm::MCRegister From, Address To);
   void storeZero(Address To);
+  /// \p Value is a 32-bit immediate or a symbol.
+  void storeConstant(const llvm::MachineOperand &Value, Address To);
   /// Stores a whole vector register, or the low 16 bits of a mask register.
   void storeVector(llvm::MCRegister From, Address To);
   void loadSigned32(Address From, llvm::MCRegister To);
@@ -38,6 +40,7 @@ public:
   void pushFlags();
   /// Emits nothing if the two are the same.
   void move(llvm::MCRegister From, llvm::MCRegister To);
+  void exchange(llvm::MCRegister One, llvm::MCRegister Other);
   void moveIf(unsigned Condition, llvm::MCRegister From, llvm::MCRegister To);
   void loadConstant(uint64_t Value, llvm::MCRegister To);
   /// A store of a register that liveness may not know to hold a value.
@@ -58,6 +61,7 @@ public:
   void addConstant(int32_t Value, Address To);
   /// Adds the word at the hidden symbol \p Symbol.
   void addVariable(const char *Symbol, llvm::MCRegister To);
+  void subtractVariable(const char *Symbol, llvm::MCRegister From);
   void subtractAddressOf(const char *Symbol, llvm::MCRegister From);
   /// These two set the flags for \p Reg minus the other operand.
   void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
@@ -95,7 +99,7 @@ private:
 };
 
 /// Whether \p MI is a call that Builder::callInert() has made.
-bool isInertCall(const ISA &X86, const llvm::MachineInstr &MI);
+bool isInertCall(const llvm::MachineInstr &MI);
 
 } // namespace backstop::x86
 

@@ -81,6 +81,7 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
   RDI = Find("RDI");
   R10 = Find("R10");
   R11 = Find("R11");
+  R14 = Find("R14");
   RIP = Find("RIP");
   FS = Find("FS");
   GS = Find("GS");
@@ -134,6 +135,12 @@ ISA::ISA(const TargetSubtargetInfo &STI) {
 
 bool ISA::hasBMI2(const TargetSubtargetInfo &STI) const {
   return STI.hasFeature(FeatureBMI2);
+}
+
+MCRegister ISA::samePartOf(MCRegister Whole, MCRegister Like,
+                           const MCRegisterInfo &Registers) const {
+  unsigned Index = Registers.getSubRegIndex(wholeOf(Like), Like);
+  return Index ? Registers.getSubReg(Whole, Index) : Whole;
 }
 
 bool ISA::isMask(MCRegister Reg) const { return Masks->contains(Reg); }

@@ -23,6 +23,7 @@ class MachineBasicBlock;
 class MachineFunction;
 class MachineInstr;
 class MCRegisterClass;
+class MCRegisterInfo;
 class TargetSubtargetInfo;
 } // namespace llvm
 
@@ -61,7 +62,7 @@ public:
 #define OPCODE(Name) unsigned Name = 0;
 #include "X86/Opcodes.def"
 
-  llvm::MCRegister RSP, RBP, RSI, RDI, R10, R11, RIP, FS, GS, EFLAGS;
+  llvm::MCRegister RSP, RBP, RSI, RDI, R10, R11, R14, RIP, FS, GS, EFLAGS;
   /// In order of preference: argument and result registers come last.
   std::array<llvm::MCRegister, NumScratch> Scratch;
   std::array<llvm::MCRegister, NumScratch> Scratch32;
@@ -79,6 +80,9 @@ public:
   llvm::MCRegister wholeOf(llvm::MCRegister Reg) const {
     return Wholes[Reg.id()];
   }
+  /// The part of \p Whole that corresponds to the general register \p Like.
+  llvm::MCRegister samePartOf(llvm::MCRegister Whole, llvm::MCRegister Like,
+                              const llvm::MCRegisterInfo &Registers) const;
   bool isMask(llvm::MCRegister Reg) const;
   /// The size of a general or vector register, or else zero.
   unsigned bytesOf(llvm::MCRegister Reg) const { return Sizes[Reg.id()]; }

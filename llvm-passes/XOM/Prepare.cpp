@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "XOM/Prepare.h"
+#include "RangeChecks/LibcCalls.h"
 #include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "XOM/Exemptions.h"
-#include "XOM/LibcCalls.h"
 #include "XOM/Request.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
@@ -83,8 +83,12 @@ static void prepareModule(Module &M) {
     F->addFnAttr(Attribute::NoRedZone);
     F->addFnAttr("nooutline");
     tagSignatureLoads(*F);
-    checkLibcCalls(*F, Wanted);
+    ranges::markLibcPointers(*F, Wanted.Freestanding
+                                     ? ranges::Pointers::BlocksRead
+                                     : ranges::Pointers::Read);
     if (!Wanted.Freestanding) {
+      ranges::checkLibcStructures(
+          *F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
       F->addFnAttr(SlowPathAttr, Wanted.symbolFor("check"));
       continue;
     }

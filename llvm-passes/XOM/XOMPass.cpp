@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "XOM/XOMPass.h"
+#include "RangeChecks/Sharing.h"
 #include "Support/FunctionRecords.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Outcome.h"
@@ -70,6 +71,7 @@ Expected<ranges::Counts> XOMPass::check(MachineFunction &MF,
   if (Code.SlowPath.empty())
     return createStringError(
         "its frame was laid out without Backstop's plugin");
+  ranges::acceptOffer(MF.getFunction(), Code);
   if (!Engine)
     Engine = std::make_unique<ranges::Engine>(MF.getSubtarget());
   return Engine->insertChecks(
@@ -80,7 +82,7 @@ Expected<ranges::Counts> XOMPass::check(MachineFunction &MF,
 
 bool XOMPass::runOnMachineFunction(MachineFunction &MF) {
   const Function &F = MF.getFunction();
-  if (!isRequested(*F.getParent()))
+  if (!isRequested(*F.getParent()) || F.hasFnAttribute(ThunkAttr))
     return false;
   Settings Wanted = settingsOf(F);
   Outcome Result = outcomeOf(F, Wanted);

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "XOM/LibcCalls.h"
+#include "RangeChecks/LibcCalls.h"
+#include "RangeChecks/RangeChecks.h"
 #include "Support/Runtime.h"
-#include "XOM/Request.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -18,15 +18,26 @@
 
 using namespace llvm;
 using namespace backstop;
-using namespace backstop::xom;
+using namespace backstop::ranges;
+using SymbolNamer = function_ref<std::string(const Twine &)>;
+
+static constexpr StringLiteral MarkedAttr = "backstop-libc-pointers";
+static constexpr StringLiteral CheckedAttr = "backstop-libc-structures";
 
 /// The code generator turns a copy of up to this size into loads and stores.
 static constexpr uint64_t LargestInlineCopy = 16;
 
-static StringRef argumentsOf(StringRef Function) {
+static StringRef writtenBy(StringRef Function) {
+  return StringSwitch<StringRef>(Function)
+#define WRITER(Name, Arguments) .Case(#Name, Arguments)
+#include "RangeChecks/LibcWriters.def"
+      .Default("");
+}
+
+static StringRef readBy(StringRef Function) {
   return StringSwitch<StringRef>(Function)
 #define READER(Name, Arguments) .Case(#Name, Arguments)
-#include "XOM/LibcReaders.def"
+#include "RangeChecks/LibcReaders.def"
       .Default("");
 }
 
@@ -64,7 +75,7 @@ static bool isPlainlyData(const Value *Pointer) {
          (Variable && !Variable->isDeclaration() && !Variable->hasSection());
 }
 
-static void markRead(IRBuilder<> &Builder, Value *Pointer) {
+static void mark(IRBuilder<> &Builder, Value *Pointer) {
   if (isPlainlyData(Pointer))
     return;
   auto *Type = FunctionType::get(Builder.getVoidTy(), Pointer->getType(),
@@ -88,14 +99,14 @@ static void markBlock(IRBuilder<> &Builder, Value *Start, Value *Count,
       !Start->getType()->getPointerAddressSpace())
     Start = Builder.CreateSelect(Builder.CreateIsNull(Count),
                                  Builder.CreateStackSave(), Start);
-  markRead(Builder, Start);
+  mark(Builder, Start);
   if (Known && Known->getValue().ule(ranges::Reach / ElementSize))
     return;
   Value *Size = Builder.CreateZExtOrTrunc(Count, Builder.getInt64Ty());
   if (ElementSize != 1)
     Size = Builder.CreateMul(Size, Builder.getInt64(ElementSize));
   Value *End = Builder.CreatePtrAdd(Start, Size);
-  markRead(Builder, Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
+  mark(Builder, Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
 }
 
 static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
@@ -113,10 +124,10 @@ static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
 /// Sends \p Call through the runtime, which then sees the very registers and
 /// stack words that a hostile format could have printed.
 static void divertPrintf(CallBase &Call, unsigned NumFixed,
-                         const Settings &Wanted) {
+                         SymbolNamer SymbolFor) {
   StringRef Format;
   if (getConstantStringInfo(Call.getArgOperand(NumFixed - 1), Format) &&
-      Format.find_first_of("sS", Format.find('%')) == StringRef::npos)
+      Format.find_first_of("sSn", Format.find('%')) == StringRef::npos)
     return;
 
   LLVMContext &Context = Call.getContext();
@@ -125,7 +136,7 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
   auto Types = map_to_vector(ArrayRef(Arguments).take_front(NumFixed + 1),
                              [](Value *V) { return V->getType(); });
   FunctionCallee Stub = declareRuntimeFunction(
-      *Call.getModule(), Wanted.symbolFor("printf_" + Twine(NumFixed)),
+      *Call.getModule(), SymbolFor("printf_" + Twine(NumFixed)),
       FunctionType::get(Call.getType(), Types, /*isVarArg=*/true));
 
   // The static chain is passed in r10.
@@ -148,49 +159,59 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
   Call.eraseFromParent();
 }
 
-static void checkCall(CallBase &Call, StringRef Arguments,
-                      const Settings &Wanted) {
+static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {
+  IRBuilder<> Builder(&Call);
+  for (auto [I, Role] : enumerate(Arguments)) {
+    Value *Pointer = Call.getArgOperand(I);
+    if (isDigit(Role))
+      markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
+    else if (Role == 'w')
+      markBlock(Builder, Pointer, Call.getArgOperand(I + 1), /*ElementSize=*/4);
+    else if (!OnlyBlocks &&
+             (Role == 's' || (Role != '-' && Call.isMustTailCall())))
+      mark(Builder, Pointer);
+    else if (Role == 'a')
+      for (Value *Later : drop_begin(Call.args(), I))
+        if (Later->getType()->isPointerTy())
+          mark(Builder, Later);
+  }
+}
+
+static void markIntrinsic(MemIntrinsic &Call, bool Writes) {
+  auto *Size = dyn_cast<ConstantInt>(Call.getLength());
+  if (Size && Size->getValue().ule(LargestInlineCopy))
+    return;
+  IRBuilder<> Builder(&Call);
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
+    markBlock(Builder, Copy->getRawSource(), Call.getLength());
+  if (Writes)
+    markBlock(Builder, Call.getRawDest(), Call.getLength());
+}
+
+static void checkStructures(CallBase &Call, StringRef Arguments,
+                            SymbolNamer SymbolFor) {
   IRBuilder<> Builder(&Call);
   for (auto [I, Role] : enumerate(Arguments)) {
     Value *Pointer = Call.getArgOperand(I);
     auto Next = [&, I = I] { return Call.getArgOperand(I + 1); };
-    if (Role == '-')
-      continue;
-    if (isDigit(Role))
-      markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
-    else if (Role == 'w')
-      markBlock(Builder, Pointer, Next(), /*ElementSize=*/4);
-    else if (Wanted.Freestanding)
-      continue;
-    else if (Role == 's' || Call.isMustTailCall())
-      markRead(Builder, Pointer);
-    else if (Role == 'F')
-      callRuntime(Builder, Wanted.symbolFor("check_format"), {Pointer, Next()});
+    if (Role == 'F')
+      callRuntime(Builder, SymbolFor("check_format"), {Pointer, Next()});
     else if (Role == 'v')
       callRuntime(
-          Builder, Wanted.symbolFor("check_iovec"),
+          Builder, SymbolFor("check_iovec"),
           {Pointer, Builder.CreateZExtOrTrunc(Next(), Builder.getInt32Ty())});
     else if (Role == 'm')
-      callRuntime(Builder, Wanted.symbolFor("check_msghdr"), Pointer);
-    else
-      divertPrintf(Call, I + 1, Wanted);
+      callRuntime(Builder, SymbolFor("check_msghdr"), Pointer);
+    else if (Role == 'f')
+      divertPrintf(Call, I + 1, SymbolFor);
   }
 }
 
-static void checkCopy(MemTransferInst &Copy) {
-  auto *Size = dyn_cast<ConstantInt>(Copy.getLength());
-  if (Size && Size->getValue().ule(LargestInlineCopy))
-    return;
-  IRBuilder<> Builder(&Copy);
-  markBlock(Builder, Copy.getRawSource(), Copy.getLength());
-}
-
-void xom::checkLibcCalls(Function &F, const Settings &Wanted) {
+/// Calls \p Visit with each call to libc and each of its entries in the tables.
+/// The last visit may replace the call.
+static void forEachCall(Function &F, bool Writes,
+                        function_ref<void(CallBase &, StringRef)> Visit) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (auto *Copy = dyn_cast<MemTransferInst>(&I)) {
-      checkCopy(*Copy);
-      continue;
-    }
     auto *Call = dyn_cast<CallBase>(&I);
     // In C the call's type may differ from the declaration's.
     const auto *Callee =
@@ -198,9 +219,33 @@ void xom::checkLibcCalls(Function &F, const Settings &Wanted) {
     if (!Callee || Callee->isIntrinsic() || !Callee->isDeclarationForLinker())
       continue;
     // A declaration with an assembler name has a marker before it.
-    StringRef Arguments =
-        argumentsOf(GlobalValue::dropLLVMManglingEscape(Callee->getName()));
-    if (!Arguments.empty() && matches(*Call, Arguments))
-      checkCall(*Call, Arguments, Wanted);
+    StringRef Name = GlobalValue::dropLLVMManglingEscape(Callee->getName());
+    for (StringRef Arguments : {Writes ? writtenBy(Name) : "", readBy(Name)})
+      if (!Arguments.empty() && matches(*Call, Arguments))
+        Visit(*Call, Arguments);
   }
+}
+
+void ranges::markLibcPointers(Function &F, Pointers Wanted) {
+  if (F.hasFnAttribute(MarkedAttr))
+    return;
+  bool Writes = Wanted == Pointers::ReadOrWritten;
+  F.addFnAttr(MarkedAttr, Writes ? "written" : "read");
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<MemIntrinsic>(&I))
+      markIntrinsic(*Call, Writes);
+  forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
+    markCall(Call, Arguments, Wanted == Pointers::BlocksRead);
+  });
+}
+
+void ranges::checkLibcStructures(Function &F, SymbolNamer SymbolFor) {
+  if (F.hasFnAttribute(CheckedAttr))
+    return;
+  F.addFnAttr(CheckedAttr);
+  bool Writes = F.getFnAttribute(MarkedAttr).getValueAsString() == "written";
+  forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
+    if (!Call.isMustTailCall())
+      checkStructures(Call, Arguments, SymbolFor);
+  });
 }

@@ -1,0 +1,106 @@
+//===- Anchor.cpp - A return stack that can be found again ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Anchor.h"
+#include "SplitStack/Calls.h"
+#include "X86/Blocks.h"
+#include "X86/FrameOffsets.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+using x86::Address;
+using x86::Builder;
+
+/// LLVM sets this flag on calls alone.
+static constexpr MachineInstr::MIFlag Mark = MachineInstr::NoMerge;
+
+bool splitstack::handlesAnchor(const MachineInstr &MI) {
+  return MI.getFlag(Mark) && !MI.isCall() && !MI.isInlineAsm();
+}
+
+/// \p Frame is where the return address would be on the data stack. The anchor
+/// lies two words below that address's slot, as a native entry takes both.
+static void locateAnchor(Builder &B, Address Frame, MCRegister Result) {
+  Frame.Offset -= 2 * 16;
+  B.loadAddress(Frame, Result);
+  B.shiftRight(1, Result);
+  B.addVariable("__backstop_splitstack_origin", Result);
+}
+
+/// For where the offsets cannot be followed, which is always within the frame.
+static Address frameInBody(const x86::ISA &X86, const MachineFunction &MF) {
+  if (MF.getSubtarget().getFrameLowering()->hasFP(MF))
+    return {X86.RBP, 8};
+  return {X86.RSP, int64_t(MF.getFrameInfo().getStackSize())};
+}
+
+static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
+                             Address Frame) {
+  MachineBasicBlock &MBB = *MI.getParent();
+  MachineBasicBlock::iterator After =
+      std::next(MachineBasicBlock::iterator(MI));
+  if (MI.isInlineAsm() && (MI.getOpcode() == TargetOpcode::INLINEASM_BR ||
+                           any_of(MI.all_defs(), [&](const MachineOperand &MO) {
+                             return MO.getReg() == X86.EFLAGS && !MO.isDead() &&
+                                    !MO.isEarlyClobber();
+                           })))
+    return createStringError("assembly that names r14 cannot be `asm goto`, or "
+                             "have the flags as an output");
+  // longjmp lands on endbr64. LLVM may have saved rbp around the assembly.
+  while (After != MBB.end() &&
+         (After->getOpcode() == X86.ENDBR64 || After->isCFIInstruction() ||
+          (MI.isInlineAsm() && After->getOpcode() == X86.POP64r &&
+           !After->getFlag(MachineInstr::FrameDestroy))))
+    if (After++->getOpcode() == X86.POP64r)
+      Frame = frameInBody(X86, *MBB.getParent());
+  // An unwinder may need r14 in the meantime.
+  bool IsR11Free = !MI.isInlineAsm() && MI.getOpcode() != X86.TLS_desc64;
+  MCRegister Scratch = IsR11Free ? X86.R11 : X86.R14;
+  Builder B(X86, MBB, After, MI.getDebugLoc(), Mark);
+  locateAnchor(B, Frame, Scratch);
+  B.move(Scratch, X86.R14);
+  return Error::success();
+}
+
+Error splitstack::findAnchorAgain(const x86::ISA &X86, MachineFunction &MF) {
+  x86::FrameOffsets Offsets(X86, MF);
+  for (MachineBasicBlock &MBB : MF) {
+    x86::FrameState State = Offsets.atStartOf(MBB);
+    for (MachineInstr &MI : MBB) {
+      Offsets.step(MI, State);
+      if (!losesReturnStack(X86, MI))
+        continue;
+      Address Frame = Offsets.returnSlot(State).value_or(frameInBody(X86, MF));
+      if (Error E = findAnchorAfter(X86, MI, Frame))
+        return E;
+    }
+  }
+  return Error::success();
+}
+
+void splitstack::dropAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
+                            MachineBasicBlock::iterator Where,
+                            UnwindTable &Table) {
+  Builder B(X86, MBB, Where, {},
+            MachineInstr::MIFlag(Mark | MachineInstr::FrameSetup));
+  locateAnchor(B, {X86.R14, -8}, X86.R11);
+  // A signal may overwrite whatever lies below rsp, so that moves first.
+  B.exchange(X86.R11, X86.RSP);
+  Table.noteReturnStack(Where, X86.R11, /*IsAnchored=*/false);
+  B.store(X86.R11, {X86.RSP});
+  Table.noteReturnStack(Where, X86.RSP, /*IsAnchored=*/true);
+}
+
+void splitstack::raiseAnchor(const x86::ISA &X86, MachineInstr &MI,
+                             UnwindTable &Table) {
+  Builder(X86, *MI.getParent(), MI, MI.getDebugLoc(), Mark)
+      .load({X86.RSP}, X86.RSP);
+  Table.noteReturnStack(MI, X86.RSP, /*IsAnchored=*/false);
+}

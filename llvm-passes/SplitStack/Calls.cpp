@@ -1,0 +1,145 @@
+//===- Calls.cpp - Send each call to a split entry ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Calls.h"
+#include "SplitStack/Entries.h"
+#include "SplitStack/Misfits.h"
+#include "Support/Request.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+static bool isThroughMemory(const x86::ISA &X86, const MachineInstr &MI) {
+  return is_contained({X86.CALL64m, X86.CALL64m_NT, X86.TAILJMPm64},
+                      MI.getOpcode());
+}
+
+static bool isThroughRegister(const x86::ISA &X86, const MachineInstr &MI) {
+  return is_contained({X86.CALL64r, X86.CALL64r_NT, X86.TAILJMPr64},
+                      MI.getOpcode());
+}
+
+static bool isDirect(const x86::ISA &X86, const MachineInstr &MI) {
+  return is_contained({X86.CALL64pcrel32, X86.TAILJMPd64, X86.TAILJMPd64_CC},
+                      MI.getOpcode());
+}
+
+/// The symbol that \p MI calls, directly or through the global offset table.
+static const GlobalValue *calleeOf(const x86::ISA &X86,
+                                   const MachineInstr &MI) {
+  const MachineOperand *Target = nullptr;
+  if (isDirect(X86, MI))
+    Target = &MI.getOperand(0);
+  else if (isThroughMemory(X86, MI) &&
+           MI.getOperand(x86::Disp).getTargetFlags() == X86.GotPCRel)
+    Target = &MI.getOperand(x86::Disp);
+  return Target && Target->isGlobal() ? Target->getGlobal() : nullptr;
+}
+
+bool splitstack::isNativeCall(const x86::ISA &X86, const MachineInstr &MI) {
+  if (is_contained({X86.TLS_addr64, X86.TLS_base_addr64, X86.TLS_desc64},
+                   MI.getOpcode()))
+    return true;
+  if (!MI.isCall() || MI.isReturn() || x86::isInertCall(MI))
+    return false;
+  if (const auto *Callee = dyn_cast_or_null<Function>(calleeOf(X86, MI)))
+    return Callee->hasFnAttribute(Attribute::ReturnsTwice);
+  return MI.getMF()->exposesReturnsTwice() && MI.getFlag(MachineInstr::NoMerge);
+}
+
+bool splitstack::losesReturnStack(const x86::ISA &X86, const MachineInstr &MI) {
+  if (MI.isInlineAsm())
+    return StringRef(MI.getOperand(0).getSymbolName())
+        .contains_insensitive("r14");
+  return isNativeCall(X86, MI);
+}
+
+bool splitstack::needsAnchor(const x86::ISA &X86, const MachineFunction &MF) {
+  return readsReturnAddress(MF.getFunction()) ||
+         any_of(MF, [&](const MachineBasicBlock &MBB) {
+           return any_of(MBB, [&](const MachineInstr &MI) {
+             return losesReturnStack(X86, MI);
+           });
+         });
+}
+
+bool splitstack::isSplitCall(const x86::ISA &X86, const MachineInstr &MI) {
+  return MI.isCall() && MI.hasRegisterImplicitUseOperand(X86.R14);
+}
+
+/// Makes \p MI a direct call, and returns the operand for its target.
+static MachineOperand &makeDirect(const x86::ISA &X86, MachineInstr &MI) {
+  MachineFunction &MF = *MI.getMF();
+  if (isThroughMemory(X86, MI)) {
+    constexpr unsigned Dropped = x86::NumAddressOperands - 1;
+    for (unsigned I = Dropped; I; --I)
+      MI.removeOperand(I);
+    MI.dropMemRefs(MF);
+    // Debug information knows the results by their positions.
+    if (unsigned Old = MI.peekDebugInstrNum()) {
+      MI.dropDebugNumber();
+      for (const MachineOperand &Result : MI.all_defs())
+        MF.makeDebugValueSubstitution(
+            {Old, Result.getOperandNo() + Dropped},
+            {MI.getDebugInstrNum(), Result.getOperandNo()});
+    }
+  }
+  if (!isDirect(X86, MI))
+    MI.setDesc(MF.getSubtarget().getInstrInfo()->get(
+        MI.isReturn() ? X86.TAILJMPd64 : X86.CALL64pcrel32));
+  return MI.getOperand(0);
+}
+
+static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI) {
+  x86::Builder B(X86, *MI.getParent(), MI, MI.getDebugLoc());
+  if (isThroughMemory(X86, MI))
+    B.load(x86::Address::of(MI, 0), X86.R11);
+  else if (isDirect(X86, MI))
+    B.loadFromGOT(MI.getOperand(0), X86.R11);
+  else if (MI.getOperand(0).isUndef())
+    B.build(TargetOpcode::IMPLICIT_DEF).addDef(X86.R11);
+  else
+    B.move(MI.getOperand(0).getReg(), X86.R11);
+  makeDirect(X86, MI).ChangeToES("__backstop_splitstack_call");
+  MachineInstrBuilder(*MI.getMF(), MI).addReg(X86.R11, RegState::Implicit);
+}
+
+static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {
+  return (isDirect(X86, MI) || isThroughMemory(X86, MI) ||
+          isThroughRegister(X86, MI)) &&
+         !MI.hasRegisterImplicitUseOperand(X86.R11);
+}
+
+Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
+  SmallVector<MachineInstr *> Calls;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      if (MI.isCall() && !isNativeCall(X86, MI))
+        Calls.push_back(&MI);
+
+  bool IsThunk = MF.getFunction().hasFnAttribute(ThunkAttr);
+  for (MachineInstr *MI : Calls) {
+    if (!isRoutable(X86, *MI))
+      return createStringError(
+          "it makes a call of an unknown kind, with the instruction " +
+          MF.getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
+    const GlobalValue *Callee = IsThunk ? nullptr : calleeOf(X86, *MI);
+    if (const GlobalValue *Entry = Callee ? splitEntryOf(*Callee) : nullptr) {
+      makeDirect(X86, *MI).ChangeToGA(Entry, /*Offset=*/0);
+    } else if (!x86::isInertCall(*MI)) {
+      if (x86::isConditionalTailCall(X86, *MI))
+        MI = &x86::expandConditionalTailCall(X86, *MI);
+      callThroughRuntime(X86, *MI);
+    }
+    MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
+  }
+  return Error::success();
+}

@@ -1,0 +1,32 @@
+//===- Calls.h - Send each call to a split entry --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SPLITSTACK_CALLS_H
+#define BACKSTOP_SPLITSTACK_CALLS_H
+
+#include "X86/ISA.h"
+#include "llvm/Support/Error.h"
+
+namespace backstop::splitstack {
+
+/// Whether \p MI has to be a plain call on the data stack: one that can return
+/// again after its caller has made others, or one that the linker rewrites.
+bool isNativeCall(const x86::ISA &X86, const llvm::MachineInstr &MI);
+
+/// Whether r14 is not to be trusted after \p MI.
+bool losesReturnStack(const x86::ISA &X86, const llvm::MachineInstr &MI);
+
+/// Whether \p MF keeps its return stack at a place that it can find again.
+bool needsAnchor(const x86::ISA &X86, const llvm::MachineFunction &MF);
+
+/// Redirects all other calls and tail calls. Each then has r14 as an operand.
+llvm::Error routeCalls(const x86::ISA &X86, llvm::MachineFunction &MF);
+
+bool isSplitCall(const x86::ISA &X86, const llvm::MachineInstr &MI);
+
+} // namespace backstop::splitstack
+
+#endif // BACKSTOP_SPLITSTACK_CALLS_H

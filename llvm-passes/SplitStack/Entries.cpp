@@ -1,0 +1,197 @@
+//===- Entries.cpp - A function's two entries -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Entries.h"
+#include "SplitStack/Outcome.h"
+#include "Support/Runtime.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+/// The runtime relies on this.
+static constexpr unsigned NativeEntrySize = 16;
+
+static std::string nameFor(const GlobalValue &Symbol, StringRef Suffix) {
+  return (GlobalValue::dropLLVMManglingEscape(Symbol.getName()) + Suffix).str();
+}
+
+/// Code that precedes the function's own has to be given as data:
+///
+///   endbr64                     # if branches are tracked
+///   lea  f+16(%rip), %r11
+///   jmp  __backstop_splitstack_enter
+///   int3 ...
+static Constant *createNativeEntry(Function &F) {
+  Module &M = *F.getParent();
+  LLVMContext &Context = M.getContext();
+  SmallVector<uint8_t, NativeEntrySize> Code;
+  if (M.getModuleFlag("cf-protection-branch"))
+    Code = {0xf3, 0x0f, 0x1e, 0xfa};
+  constexpr unsigned LeaSize = 7;
+  uint8_t Distance = NativeEntrySize - LeaSize - Code.size();
+  Code.append({0x4c, 0x8d, 0x1d, Distance, 0, 0, 0, 0xe9});
+
+  Type *Word = Type::getInt64Ty(Context);
+  size_t JumpEnd = Code.size() + sizeof(int32_t);
+  auto *Enter = cast<Constant>(
+      declareRuntimeFunction(M, "__backstop_splitstack_enter",
+                             FunctionType::get(Type::getVoidTy(Context), false))
+          .getCallee());
+  Constant *Jump = ConstantExpr::getSub(
+      ConstantExpr::getSub(ConstantExpr::getPtrToInt(Enter, Word),
+                           ConstantExpr::getPtrToInt(&F, Word)),
+      ConstantInt::get(Word, JumpEnd));
+  SmallVector<uint8_t> Padding(NativeEntrySize - JumpEnd, 0xcc);
+  return ConstantStruct::getAnon(
+      {ConstantDataArray::get(Context, Code),
+       ConstantExpr::getTrunc(Jump, Type::getInt32Ty(Context)),
+       ConstantDataArray::get(Context, Padding)},
+      /*Packed=*/true);
+}
+
+static bool isCallFromProtectedCode(const Use &U) {
+  const auto *Call = dyn_cast<CallBase>(U.getUser());
+  return Call && Call->isCallee(&U) && isProtected(*Call->getFunction()) &&
+         !Call->hasFnAttr(Attribute::ReturnsTwice);
+}
+
+static bool isODR(const GlobalValue &Symbol) {
+  return Symbol.hasLinkOnceODRLinkage() || Symbol.hasWeakODRLinkage();
+}
+
+/// Parts the protected copies of each inline function from any others, so that
+/// one of them is always kept. Returns the new groups.
+static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
+  SmallPtrSet<const Comdat *, 16> Seen, Created;
+  for (Function &F : M) {
+    Comdat *Old = F.getComdat();
+    if (!Old || Created.contains(Old) || !Seen.insert(Old).second ||
+        !all_of(Old->getUsers(), [](const GlobalObject *Member) {
+          const auto *Each = dyn_cast<Function>(Member);
+          return Each && isODR(*Each) && isProtected(*Each);
+        }))
+      continue;
+    Comdat *New = M.getOrInsertComdat((Old->getName() + ".split").str());
+    New->setSelectionKind(Old->getSelectionKind());
+    for (GlobalObject *Member : to_vector(Old->getUsers()))
+      Member->setComdat(New);
+    Created.insert(New);
+  }
+  return Created;
+}
+
+static void nameSplitEntry(Function &F, const Twine &Symbol,
+                           GlobalValue::LinkageTypes Linkage) {
+  Type *Byte = Type::getInt8Ty(F.getContext());
+  Constant *Entry = ConstantExpr::getGetElementPtr(
+      Byte, &F,
+      ConstantInt::get(Type::getInt64Ty(F.getContext()), NativeEntrySize));
+  auto *Alias =
+      GlobalAlias::create(Byte, 0, Linkage, Symbol, Entry, F.getParent());
+  if (!Alias->hasLocalLinkage())
+    Alias->setVisibility(GlobalValue::HiddenVisibility);
+}
+
+/// Names the split entry of \p Symbol, which is \p F or an alias of it, if a
+/// call to that symbol may always go there.
+static void publish(GlobalValue &Symbol, Function &F, bool IsAlwaysKept) {
+  if (isODR(Symbol) && IsAlwaysKept) {
+    nameSplitEntry(F, nameFor(Symbol, ".split"), GlobalValue::WeakODRLinkage);
+    return;
+  }
+  bool IsExported =
+      Symbol.hasExternalLinkage() && Symbol.isDSOLocal() && IsAlwaysKept;
+  if (IsExported)
+    nameSplitEntry(F, nameFor(Symbol, ".split"), GlobalValue::ExternalLinkage);
+  // A linker's --wrap leaves calls within the file alone.
+  if (IsExported || Symbol.hasLocalLinkage())
+    nameSplitEntry(F, nameFor(Symbol, ".split.local"),
+                   GlobalValue::PrivateLinkage);
+}
+
+/// Whether calls name \p Callee, and that means the same in every file.
+static bool canShareThunk(const GlobalValue &Callee) {
+  StringRef Symbol = GlobalValue::dropLLVMManglingEscape(Callee.getName());
+  return Callee.getParent()->getCodeModel() != CodeModel::Large &&
+         !Callee.hasLocalLinkage() && !Callee.hasExternalWeakLinkage() &&
+         !Symbol.contains('@') &&
+         !StringRef(Callee.getParent()->getModuleInlineAsm()).contains(Symbol);
+}
+
+static void createThunk(GlobalValue &Callee) {
+  Module &M = *Callee.getParent();
+  auto *Type = FunctionType::get(Type::getVoidTy(M.getContext()), false);
+  Function *Thunk = Function::Create(Type, GlobalValue::WeakODRLinkage,
+                                     nameFor(Callee, ".split"), M);
+  Thunk->setVisibility(GlobalValue::HiddenVisibility);
+  Thunk->setComdat(M.getOrInsertComdat(nameFor(Callee, ".thunk")));
+  Thunk->setUWTableKind(M.getUwtable());
+  Thunk->addFnAttr(ThunkAttr);
+  Thunk->addFnAttr(Attribute::OptimizeForSize);
+  Thunk->setDoesNotThrow();
+  setOutcome(*Thunk, Outcome::OneEntry);
+  IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", Thunk));
+  CallInst *Call = Builder.CreateCall(Type, &Callee);
+  Call->setTailCallKind(CallInst::TCK_MustTail);
+  Call->addFnAttr(Attribute::NoBuiltin);
+  Builder.CreateRetVoid();
+  // For the driver, which sends a wrapped function's callers here.
+  GlobalAlias::create(nameFor(Callee, ".thunk"), Thunk)
+      ->setVisibility(GlobalValue::HiddenVisibility);
+}
+
+void splitstack::createEntries(Module &M) {
+  SmallVector<Function *> TwoEntries;
+  SetVector<GlobalValue *> Callees;
+  for (Function &F : M) {
+    if (isProtected(F)) {
+      F.removeDeadConstantUsers();
+      if (!F.hasName())
+        F.setName("anonymous");
+      // The large code model makes every call through a register.
+      if (F.hasLocalLinkage() && M.getCodeModel() != CodeModel::Large &&
+          all_of(F.uses(), isCallFromProtectedCode))
+        setOutcome(F, Outcome::OneEntry);
+      else
+        TwoEntries.push_back(&F);
+    }
+    if (!F.isIntrinsic() && any_of(F.uses(), isCallFromProtectedCode))
+      Callees.insert(&F);
+  }
+  SmallVector<GlobalAlias *> Aliases(make_pointer_range(M.aliases()));
+  for (GlobalValue &Other : concat<GlobalValue>(M.aliases(), M.ifuncs()))
+    if (any_of(Other.uses(), isCallFromProtectedCode))
+      Callees.insert(&Other);
+
+  SmallPtrSet<const Comdat *, 16> Regrouped = regroupInlineFunctions(M);
+  auto IsAlwaysKept = [&](const Function &F) {
+    return !F.hasComdat() || Regrouped.contains(F.getComdat());
+  };
+  for (Function *F : TwoEntries) {
+    F->setPrologueData(createNativeEntry(*F));
+    publish(*F, *F, IsAlwaysKept(*F));
+  }
+  for (GlobalAlias *Alias : Aliases)
+    if (auto *F = dyn_cast<Function>(Alias->getAliasee()); F && isProtected(*F))
+      publish(*Alias, *F, IsAlwaysKept(*F));
+  for (GlobalValue *Callee : Callees)
+    if (!splitEntryOf(*Callee) && canShareThunk(*Callee))
+      createThunk(*Callee);
+}
+
+const GlobalValue *splitstack::splitEntryOf(const GlobalValue &Callee) {
+  if (const auto *F = dyn_cast<Function>(&Callee))
+    if (outcomeOf(*F) == Outcome::OneEntry)
+      return F;
+  const Module &M = *Callee.getParent();
+  const GlobalValue *Local = M.getNamedValue(nameFor(Callee, ".split.local"));
+  return Local ? Local : M.getNamedValue(nameFor(Callee, ".split"));
+}

@@ -1,0 +1,285 @@
+//===- Frame.cpp - Address the frame through r14 --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Frame.h"
+#include "SplitStack/Anchor.h"
+#include "SplitStack/Calls.h"
+#include "X86/Accesses.h"
+#include "X86/Arithmetic.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+using x86::Address;
+using x86::Builder;
+
+static constexpr int64_t BiasOutsideFrame = 8;
+/// With the red zone, this keeps data within the 256 bytes below r14 that a
+/// signal handler steps over. It also keeps displacements to one byte.
+static constexpr int64_t MaxBias = 120;
+
+static bool movesStackPointer(const x86::ISA &X86, const MachineInstr &MI) {
+  return !MI.isReturn() && !isWeightless(MI) &&
+         (MI.isCall() || MI.definesRegister(X86.RSP, /*TRI=*/nullptr));
+}
+
+namespace {
+
+/// Chooses the bias where blocks meet. Any choice is correct, as long as both
+/// ends of an edge agree; this one adds no instruction to the usual function.
+class Junctions {
+public:
+  Junctions(const x86::ISA &X86, const MachineFunction &MF);
+
+  int64_t biasAtStartOf(const MachineBasicBlock &MBB) const {
+    return biasAt(2 * MBB.getNumber());
+  }
+  int64_t biasAtEndOf(const MachineBasicBlock &MBB) const {
+    return biasAt(2 * MBB.getNumber() + 1);
+  }
+
+private:
+  int64_t biasAt(unsigned Point) const {
+    return Classes[Point] == Classes[Outside] ? BiasOutsideFrame : 0;
+  }
+
+  /// The points that nothing moves the stack pointer between.
+  IntEqClasses Classes;
+  unsigned Outside;
+};
+
+class Rewriter {
+public:
+  Rewriter(const x86::ISA &X86, MachineFunction &MF, bool IsAnchored)
+      : X86(X86), Biases(X86, MF), Table(X86, MF), IsAnchored(IsAnchored) {}
+
+  void rewrite(MachineBasicBlock &MBB, bool StartsOnData);
+
+private:
+  using Position = MachineBasicBlock::iterator;
+
+  void settle(Position Where, int64_t Wanted);
+  void absorb(MachineInstr &MI, int64_t Growth);
+  bool replace(MachineInstr &MI);
+  bool rebase(MachineInstr &MI);
+  void substitute(MachineInstr &MI);
+  void rewrite(MachineInstr &MI);
+
+  const x86::ISA &X86;
+  Junctions Biases;
+  UnwindTable Table;
+  bool IsAnchored;
+
+  MachineBasicBlock *Block = nullptr;
+  bool OnData = false;
+  int64_t Bias = 0;
+  /// The flag of the instruction that last changed the bias.
+  MachineInstr::MIFlag Cause = MachineInstr::NoFlags;
+};
+
+} // namespace
+
+Junctions::Junctions(const x86::ISA &X86, const MachineFunction &MF)
+    : Classes(2 * MF.getNumBlockIDs()), Outside(2 * MF.front().getNumber()) {
+  for (const MachineBasicBlock &MBB : MF) {
+    unsigned Start = 2 * MBB.getNumber(), End = Start + 1;
+    if (!MBB.isEHPad() && none_of(MBB, [&](const MachineInstr &MI) {
+          return movesStackPointer(X86, MI);
+        }))
+      Classes.join(Start, End);
+    if (any_of(MBB.terminators(), [](const auto &MI) { return MI.isReturn(); }))
+      Classes.join(End, Outside);
+    for (const MachineBasicBlock *Next : MBB.successors())
+      if (!Next->isEHPad())
+        Classes.join(End, 2 * Next->getNumber());
+  }
+  Classes.compress();
+}
+
+void Rewriter::settle(Position Where, int64_t Wanted) {
+  if (Bias != Wanted) {
+    DebugLoc Loc = Cause == MachineInstr::FrameSetup
+                       ? DebugLoc()
+                       : Block->findDebugLoc(Where);
+    Builder(X86, *Block, Where, Loc, Cause)
+        .loadAddress({X86.R14, Wanted - Bias}, X86.R14);
+    Table.noteR14Moved(Where, Wanted - Bias);
+  }
+  Bias = Wanted;
+  Cause = MachineInstr::NoFlags;
+}
+
+static MachineInstr::MIFlag frameFlagOf(const MachineInstr &MI) {
+  return MachineInstr::MIFlag(
+      MI.getFlags() & (MachineInstr::FrameSetup | MachineInstr::FrameDestroy));
+}
+
+/// Drops \p MI, which makes the stack grow by \p Growth.
+void Rewriter::absorb(MachineInstr &MI, int64_t Growth) {
+  if (!isInt<31>(Growth))
+    settle(MI, 0);
+  Bias += Growth;
+  Cause = frameFlagOf(MI);
+  if (std::abs(Bias) > MaxBias)
+    settle(MI, 0);
+  MI.eraseFromParent();
+}
+
+/// Deals with the instructions that give way to others.
+bool Rewriter::replace(MachineInstr &MI) {
+  Builder B(X86, *Block, MI, MI.getDebugLoc(), frameFlagOf(MI));
+  unsigned Opcode = MI.getOpcode();
+  if (Opcode == X86.POP64r) {
+    B.load({X86.R14, -Bias}, MI.getOperand(0).getReg());
+    absorb(MI, -8);
+    return true;
+  }
+  if (is_contained({X86.PUSH64r, X86.PUSH64i8, X86.PUSH64i32}, Opcode)) {
+    const MachineOperand &Value = MI.getOperand(0);
+    if (Value.isReg())
+      B.spill(Value.getReg(), {X86.R14, -Bias - 8});
+    else
+      B.storeConstant(Value, {X86.R14, -Bias - 8});
+    absorb(MI, 8);
+    return true;
+  }
+  std::optional<Address> Sum = x86::sumOf(X86, MI);
+  if (!Sum || Sum->Base != X86.RSP || !Sum->isBasePlusOffset())
+    return false;
+  MCRegister Result = MI.getOperand(0).getReg();
+  if (Result == X86.RSP) {
+    absorb(MI, -Sum->Offset);
+    return true;
+  }
+  if (Opcode != X86.MOV64rr || !Bias)
+    return false;
+  B.loadAddress({X86.R14, -Bias}, Result);
+  MI.eraseFromParent();
+  return true;
+}
+
+/// Folds the bias into \p MI's address, if that is its only use of rsp.
+bool Rewriter::rebase(MachineInstr &MI) {
+  std::optional<unsigned> First = x86::findAddress(MI.getDesc());
+  // The operands of lea do not count as memory.
+  if (MI.getOpcode() == X86.LEA64r)
+    First = 1;
+  if (!First || MI.getOperand(*First + x86::Base).getReg() != X86.RSP ||
+      count_if(MI.operands(), [&](const MachineOperand &MO) {
+        return MO.isReg() && X86.wholeOf(MO.getReg()) == X86.RSP;
+      }) != 1)
+    return false;
+  MachineOperand &Offset = MI.getOperand(*First + x86::Disp);
+  if (!Offset.isImm() || !isInt<32>(Offset.getImm() - Bias))
+    return false;
+  Offset.setImm(Offset.getImm() - Bias);
+  MI.getOperand(*First + x86::Base).setReg(X86.R14);
+  return true;
+}
+
+void Rewriter::substitute(MachineInstr &MI) {
+  const TargetRegisterInfo *TRI = MI.getMF()->getSubtarget().getRegisterInfo();
+  if (MI.readsRegister(X86.RSP, TRI))
+    settle(MI, 0);
+  else if (MI.modifiesRegister(X86.RSP, TRI))
+    Bias = 0;
+  for (MachineOperand &MO : MI.explicit_operands())
+    if (MO.isReg() && X86.wholeOf(MO.getReg()) == X86.RSP)
+      MO.setReg(X86.samePartOf(X86.R14, MO.getReg(), *TRI));
+}
+
+void Rewriter::rewrite(MachineInstr &MI) {
+  if (MI.isCFIInstruction())
+    return Table.translate(MI, Bias);
+  if (isToggle(X86, MI)) {
+    settle(MI, 0);
+    OnData = !OnData;
+    return Table.noteToggle(std::next(Position(MI)));
+  }
+  if (OnData || isWeightless(MI))
+    return;
+  // Debug information has one offset for the whole body.
+  if (Cause == MachineInstr::FrameSetup && !MI.getFlag(Cause))
+    settle(MI, 0);
+  if (MI.isReturn()) {
+    if (IsAnchored)
+      raiseAnchor(X86, MI, Table);
+  } else if (MI.isCall()) {
+    if (!x86::isInertCall(MI))
+      settle(MI, 0);
+  } else if (!replace(MI) && !rebase(MI)) {
+    substitute(MI);
+  }
+}
+
+void Rewriter::rewrite(MachineBasicBlock &MBB, bool StartsOnData) {
+  Block = &MBB;
+  OnData = StartsOnData;
+  Bias = OnData ? 0 : Biases.biasAtStartOf(MBB);
+  Cause = MachineInstr::NoFlags;
+  SmallVector<MachineInstr *> Original(make_pointer_range(MBB));
+  Position Start = x86::firstInsertionPoint(X86, MBB);
+  Table.enterBlock(MBB, OnData, Bias, IsAnchored && !MBB.isEntryBlock());
+  if (IsAnchored && MBB.isEntryBlock())
+    dropAnchor(X86, MBB, Start, Table);
+
+  bool IsSettled = false;
+  auto SettleForEnd = [&](Position Where) {
+    if (!OnData && !std::exchange(IsSettled, true))
+      settle(Where, Biases.biasAtEndOf(MBB));
+  };
+  for (MachineInstr *MI : Original) {
+    if (MI->isTerminator())
+      SettleForEnd(MI);
+    rewrite(*MI);
+  }
+  if (!MBB.succ_empty())
+    SettleForEnd(MBB.end());
+}
+
+void splitstack::moveFrameToR14(const x86::ISA &X86, MachineFunction &MF,
+                                const Toggles &Placed, bool IsAnchored) {
+  Rewriter Blocks(X86, MF, IsAnchored);
+  for (MachineBasicBlock &MBB : MF) {
+    Blocks.rewrite(MBB, Placed.OnData.contains(&MBB));
+    MBB.addLiveIn(X86.R14);
+    MBB.sortUniqueLiveIns();
+    for (MachineInstr &MI : MBB)
+      MI.clearRegisterKills(X86.R14, /*RegInfo=*/nullptr);
+  }
+}
+
+void splitstack::touchFrame(const x86::ISA &X86, MachineFunction &MF) {
+  const MachineFrameInfo &MFI = MF.getFrameInfo();
+  bool SavesRegisters = !MFI.getCalleeSavedInfo().empty() ||
+                        MF.getSubtarget().getFrameLowering()->hasFP(MF);
+  constexpr uint64_t HalfPage = 2048;
+  if (!MFI.hasCalls() || (SavesRegisters && MFI.getStackSize() < HalfPage))
+    return;
+  MachineInstr *Last = nullptr;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      if (MI.getFlag(MachineInstr::FrameSetup) && movesStackPointer(X86, MI))
+        Last = &MI;
+  if (!Last)
+    return;
+  MachineBasicBlock &MBB = *Last->getParent();
+  auto After =
+      find_if(make_range(std::next(Last->getIterator()), MBB.instr_end()),
+              [](const MachineInstr &MI) { return !MI.isCFIInstruction(); });
+  Builder(X86, MBB, After, {}, MachineInstr::FrameSetup)
+      .storeZero({X86.RSP, -8});
+}
+
+int64_t splitstack::biasOfBody(const MachineFunction &MF) {
+  return MF.getFrameInfo().getStackSize() ? 0 : BiasOutsideFrame;
+}

@@ -1,0 +1,139 @@
+//===- Misfits.cpp - Code that assumes one stack --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Misfits.h"
+#include "SplitStack/Outcome.h"
+#include "Support/Runtime.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+static constexpr StringLiteral ReadsAttr = "backstop-splitstack-reads-return";
+
+void splitstack::noteFunctionsThatReturnTwice(Module &M) {
+  for (StringRef Symbol : {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
+                           "vfork", "__vfork", "getcontext"})
+    if (Function *F = M.getFunction(Symbol); F && F->isDeclaration())
+      F->addFnAttr(Attribute::ReturnsTwice);
+}
+
+/// The register allocator must not hear that r14 is overwritten, or it would
+/// save it on the data stack. A comment tells the machine pass instead.
+static void rewriteAssembly(CallBase &Call) {
+  auto &Old = *cast<InlineAsm>(Call.getCalledOperand());
+  if (!Old.getConstraintString().contains("{r14"))
+    return;
+  SmallVector<StringRef> Kept;
+  for (StringRef Constraint : split(Old.getConstraintString(), ',')) {
+    if (Constraint.starts_with("~{r14"))
+      continue;
+    if (Constraint.contains("{r14")) {
+      Call.getContext().diagnose(DiagnosticInfoInlineAsm(
+          Call, "-fsanitize=splitstack reserves r14, so it cannot hold an "
+                "operand; use another register, or mark the function "
+                "BACKSTOP_NO_SPLITSTACK"));
+      return;
+    }
+    Kept.push_back(Constraint);
+  }
+  Call.setCalledOperand(InlineAsm::get(
+      Old.getFunctionType(), (Old.getAsmString() + "\n# Overwrites r14.").str(),
+      join(Kept, ","), Old.hasSideEffects(), Old.isAlignStack(),
+      Old.getDialect(), Old.canThrow()));
+}
+
+/// The addresses of outer frames are out of reach, and given as null.
+static void rewriteReturnAddress(CallBase &Call) {
+  IRBuilder<> Builder(&Call);
+  PointerType *Pointer = Builder.getPtrTy();
+  Value *Result = ConstantPointerNull::get(Pointer);
+  if (cast<ConstantInt>(Call.getArgOperand(0))->isZero()) {
+    Call.getFunction()->addFnAttr(ReadsAttr);
+    CallInst *Lookup = Builder.CreateCall(
+        declareRuntimeFunction(*Call.getModule(),
+                               "__backstop_splitstack_return_address",
+                               FunctionType::get(Pointer, Pointer, false)),
+        Builder.CreateIntrinsic(Intrinsic::addressofreturnaddress, Pointer,
+                                {}));
+    Lookup->setDoesNotThrow();
+    Result = Lookup;
+  }
+  Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+}
+
+/// Moves \p Call, whose convention is unusual, to an unprotected function.
+static void bridge(CallBase &Call) {
+  Function &Caller = *Call.getFunction();
+  SmallVector<Value *> Operands(Call.args());
+  Operands.push_back(Call.getCalledOperand());
+  auto Types = map_to_vector(Operands, [](Value *V) { return V->getType(); });
+  Function *Bridge = Function::Create(
+      FunctionType::get(Call.getType(), Types, /*isVarArg=*/false),
+      GlobalValue::InternalLinkage, Caller.getName() + ".bridge",
+      Caller.getParent());
+  for (StringRef Key : {"target-cpu", "target-features", "frame-pointer",
+                        "min-legal-vector-width"})
+    if (Caller.hasFnAttribute(Key))
+      Bridge->addFnAttr(Caller.getFnAttribute(Key));
+  Bridge->setUWTableKind(Caller.getUWTableKind());
+  setOutcome(*Bridge, Outcome::Convention);
+
+  IRBuilder<> Builder(BasicBlock::Create(Call.getContext(), "", Bridge));
+  SmallVector<Value *> Arguments(make_pointer_range(Bridge->args()));
+  Value *Callee = Arguments.pop_back_val();
+  CallInst *Inner =
+      Builder.CreateCall(Call.getFunctionType(), Callee, Arguments);
+  Inner->setCallingConv(Call.getCallingConv());
+  Inner->setAttributes(Call.getAttributes());
+  Builder.CreateRet(Inner->getType()->isVoidTy() ? nullptr : Inner);
+
+  Builder.SetInsertPoint(&Call);
+  CallBase *Outer = nullptr;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    Outer = Builder.CreateInvoke(Bridge, Invoke->getNormalDest(),
+                                 Invoke->getUnwindDest(), Operands);
+  else
+    Outer = Builder.CreateCall(Bridge, Operands);
+  Call.replaceAllUsesWith(Outer);
+  Call.eraseFromParent();
+}
+
+static bool isOrdinary(const CallBase &Call) {
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  return isOrdinaryConvention(Call.getCallingConv(), Call.getAttributes()) &&
+         (!Callee ||
+          isOrdinaryConvention(Call.getCallingConv(), Callee->getAttributes()));
+}
+
+void splitstack::rewriteMisfits(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      continue;
+    if (Call->isInlineAsm())
+      rewriteAssembly(*Call);
+    else if (Call->getIntrinsicID() == Intrinsic::returnaddress)
+      rewriteReturnAddress(*Call);
+    else if (Call->hasFnAttr(Attribute::ReturnsTwice))
+      // This attribute reaches machine code, also on a call through a register.
+      Call->addFnAttr(Attribute::NoMerge);
+    else if (!isOrdinary(*Call))
+      bridge(*Call);
+  }
+}
+
+bool splitstack::readsReturnAddress(const Function &F) {
+  return F.hasFnAttribute(ReadsAttr);
+}

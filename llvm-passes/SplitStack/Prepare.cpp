@@ -1,0 +1,116 @@
+//===- Prepare.cpp - Ready a module for the split stack -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Prepare.h"
+#include "RangeChecks/LibcCalls.h"
+#include "RangeChecks/Sharing.h"
+#include "SplitStack/Entries.h"
+#include "SplitStack/Isolation.h"
+#include "SplitStack/Misfits.h"
+#include "SplitStack/Outcome.h"
+#include "Support/CodeGenGuard.h"
+#include "Support/Runtime.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
+#include <mutex>
+#include <set>
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+/// When arguments are pushed, an unwinder pops them on its way to a landing
+/// pad, and it would do that on the return stack. LLVM has no setting for this
+/// in a function or a module.
+static void storeArgumentsInsteadOfPushing() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    StringRef Wanted = "no-x86-call-frame-opt";
+    cl::Option *Found = cl::getRegisteredOptions().lookup(Wanted);
+    if (!Found)
+      reportFatalUsageError("Backstop: this LLVM has no option " + Wanted);
+    static_cast<cl::opt<bool> *>(Found)->setValue(true);
+  });
+}
+
+static void prepareModule(Module &M) {
+  storeArgumentsInsteadOfPushing();
+  noteFunctionsThatReturnTwice(M);
+  std::set<std::string> Constructors;
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (F->isDeclarationForLinker())
+      continue;
+    setOutcome(*F, findReasonToSkip(*F).value_or(Outcome::TwoEntries));
+    if (!isProtected(*F))
+      continue;
+    // The outliner runs later, and would add calls.
+    F->addFnAttr("nooutline");
+    rewriteMisfits(*F);
+
+    Settings Wanted = settingsOf(*F);
+    Constructors.insert(Wanted.Isolate
+                            ? Wanted.symbolFor("init_isolated") + "_v1"
+                            : "__backstop_splitstack_init_v1");
+    if (!Wanted.Isolate)
+      continue;
+    F->addFnAttr(Attribute::NoRedZone);
+    ranges::markLibcPointers(*F, ranges::Pointers::ReadOrWritten);
+    ranges::offerRegion(*F, returnStacks(*F));
+  }
+  for (const std::string &Symbol : Constructors)
+    addRuntimeConstructor(M, Symbol);
+}
+
+namespace {
+struct PreparePass : ModulePass {
+  static char ID;
+  PreparePass() : ModulePass(ID) {}
+
+  StringRef getPassName() const override {
+    return "Backstop Split Stack Preparation";
+  }
+
+  bool runOnModule(Module &M) override {
+    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
+    if (!isRequested(M) && !recordRequest(M))
+      return false;
+    removeCodeGenGuard(M);
+    if (M.getModuleFlag("backstop.shadowstack"))
+      M.getContext().emitError(
+          "-fsanitize=splitstack and -fsanitize=shadowstack meet in one "
+          "module; use one of them for all that is optimised at link time");
+    else
+      prepareModule(M);
+    return true;
+  }
+};
+
+struct EntriesPass : ModulePass {
+  static char ID;
+  EntriesPass() : ModulePass(ID) {}
+
+  StringRef getPassName() const override {
+    return "Backstop Split Stack Entries";
+  }
+
+  bool runOnModule(Module &M) override {
+    if (!isRequested(M))
+      return false;
+    for (Function &F : M)
+      if (Settings Wanted = settingsOf(F); isProtected(F) && Wanted.Isolate)
+        ranges::checkLibcStructures(
+            F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
+    createEntries(M);
+    return true;
+  }
+};
+} // namespace
+
+char PreparePass::ID = 0;
+char EntriesPass::ID = 0;
+
+ModulePass *splitstack::createPreparePass() { return new PreparePass(); }
+ModulePass *splitstack::createEntriesPass() { return new EntriesPass(); }

@@ -1,0 +1,109 @@
+//===- Request.cpp - The split stack's settings in the IR -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/Request.h"
+#include "Support/CodeGenGuard.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+static constexpr StringLiteral RequestFlag = "backstop.splitstack";
+static constexpr StringLiteral IsolateFlag = "backstop.splitstack.isolate";
+static constexpr StringLiteral TrapFlag = "backstop.splitstack.trap";
+static constexpr StringLiteral LibraryFlag = "backstop.splitstack.library";
+
+static constexpr StringLiteral ResponseAttr = "backstop-splitstack";
+static constexpr StringLiteral IsolateAttr = "backstop-splitstack-isolate";
+static constexpr StringLiteral TogglesAttr = "backstop-splitstack-toggles";
+static constexpr StringLiteral OptOutAttr = "backstop-splitstack-opt-out";
+
+static constexpr StringLiteral FlavourNames[] = {"fewest", "placed",
+                                                 "conservative"};
+
+static ResponseOption Requested("backstop-splitstack",
+                                "Keep return addresses off the data stack");
+
+static cl::opt<bool>
+    Isolate("backstop-splitstack-isolate",
+            cl::desc("Keep reads and writes out of the return stacks"));
+
+static cl::opt<Flavour> Toggles(
+    "backstop-splitstack-toggles", cl::desc("Where to switch stacks"),
+    cl::values(
+        clEnumValN(Flavour::Fewest, "fewest", "Only where r14 cannot serve"),
+        clEnumValN(Flavour::Placed, "placed", "For each use of the frame"),
+        clEnumValN(Flavour::Conservative, "conservative", "Around each call")));
+
+std::string Settings::symbolFor(const Twine &Routine) const {
+  return ("__backstop_splitstack_" + Routine + "_" +
+          ResponseNames[to_underlying(OnViolation)])
+      .str();
+}
+
+bool splitstack::recordRequest(Module &M) {
+  if (!Requested.getNumOccurrences())
+    return false;
+  for (auto [Flag, IsSet] : {std::pair(RequestFlag, true),
+                             {IsolateFlag, Isolate},
+                             {TrapFlag, Requested == Response::Trap},
+                             {LibraryFlag, isForSharedLibrary()}})
+    if (IsSet)
+      setFlag(M, Flag);
+  OptOutFinder Finder(M, Name);
+  for (Function &F : M) {
+    // Bitcode that is compiled again keeps the settings that it has.
+    if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
+      continue;
+    F.addFnAttr(ResponseAttr,
+                ResponseNames[to_underlying(Requested.getValue())]);
+    if (Isolate)
+      F.addFnAttr(IsolateAttr);
+    if (Toggles != Flavour::Fewest)
+      F.addFnAttr(TogglesAttr, FlavourNames[to_underlying(Toggles.getValue())]);
+    std::optional<OptOut> Why = Finder.find(F);
+    if (!Why)
+      continue;
+    F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
+    // It may need r14, or a frame of the usual kind.
+    if (!F.hasFnAttribute(Attribute::AlwaysInline))
+      F.addFnAttr(Attribute::NoInline);
+  }
+  return true;
+}
+
+bool splitstack::isRequested(const Module &M) {
+  return M.getModuleFlag(RequestFlag);
+}
+
+bool splitstack::hasAllDataAbove(const Module &M) {
+  return M.getPIELevel() != PIELevel::Default && !M.getModuleFlag(LibraryFlag);
+}
+
+Settings splitstack::settingsOf(const Function &F) {
+  const Module &M = *F.getParent();
+  Settings Result;
+  if (auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames)) {
+    Result.OnViolation = *Own;
+    Result.Isolate = F.hasFnAttribute(IsolateAttr);
+    Result.Toggles = readEnum<Flavour>(F, TogglesAttr, FlavourNames)
+                         .value_or(Result.Toggles);
+  } else {
+    Result.Isolate = M.getModuleFlag(IsolateFlag);
+    if (M.getModuleFlag(TrapFlag))
+      Result.OnViolation = Response::Trap;
+  }
+  Result.Excluded = readOptOut(F, OptOutAttr);
+  return Result;
+}
+
+PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
+  if (!recordRequest(M))
+    return PreservedAnalyses::all();
+  addCodeGenGuard(M);
+  return PreservedAnalyses::none();
+}

@@ -1,0 +1,63 @@
+//===- Request.h - The split stack's settings in the IR -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Turns the plugin's options into module flags and function attributes, and
+// reads them back. Functions without attributes get the module's strictest
+// settings.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SPLITSTACK_REQUEST_H
+#define BACKSTOP_SPLITSTACK_REQUEST_H
+
+#include "Support/Request.h"
+#include "llvm/IR/PassManager.h"
+
+namespace backstop::splitstack {
+
+/// The name in flags, ignore lists and remarks.
+inline constexpr char Name[] = "splitstack";
+
+/// Where toggles go. The first is the product; the others are the paper's two
+/// flavours, for comparison. These values are stored in objects.
+enum class Flavour : uint8_t {
+  /// Address the frame through r14, and toggle only where that cannot be done.
+  Fewest = 0,
+  /// Use the frame through rsp, and place the toggles over the whole graph.
+  Placed = 1,
+  /// Toggle at the entry, at the exits and around each call.
+  Conservative = 2,
+};
+
+struct Settings {
+  Response OnViolation = Response::Abort;
+  bool Isolate = false;
+  Flavour Toggles = Flavour::Fewest;
+  std::optional<OptOut> Excluded;
+
+  /// The name of the runtime's \p Routine that responds as these ask.
+  std::string symbolFor(const llvm::Twine &Routine) const;
+};
+
+/// Records the options in \p M. Returns false if they ask for nothing.
+bool recordRequest(llvm::Module &M);
+
+bool isRequested(const llvm::Module &M);
+
+/// Whether \p M is for a position-independent executable, where all data lies
+/// above the return stacks.
+bool hasAllDataAbove(const llvm::Module &M);
+
+Settings settingsOf(const llvm::Function &F);
+
+struct RequestPass : llvm::PassInfoMixin<RequestPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
+
+} // namespace backstop::splitstack
+
+#endif // BACKSTOP_SPLITSTACK_REQUEST_H

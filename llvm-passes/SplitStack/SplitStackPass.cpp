@@ -1,0 +1,184 @@
+//===- SplitStackPass.cpp - The split stack -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/SplitStackPass.h"
+#include "RangeChecks/Sharing.h"
+#include "SplitStack/Anchor.h"
+#include "SplitStack/Calls.h"
+#include "SplitStack/Frame.h"
+#include "SplitStack/Isolation.h"
+#include "SplitStack/Outcome.h"
+#include "SplitStack/Verifier.h"
+#include "Support/FunctionRecords.h"
+#include "X86/FrameOffsets.h"
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
+#include "llvm/CodeGen/MachineDominators.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+namespace {
+
+/// The frequencies of a function's blocks as they are now. The pass manager's
+/// would not know the blocks that this pass has added.
+struct Frequencies {
+  explicit Frequencies(MachineFunction &MF)
+      : Dominators(MF), Loops(Dominators) {
+    Blocks.calculate(MF, Probabilities, Loops);
+  }
+
+  MachineDominatorTree Dominators;
+  MachineLoopInfo Loops;
+  MachineBranchProbabilityInfo Probabilities;
+  MachineBlockFrequencyInfo Blocks;
+};
+
+class SplitStackPass : public MachineFunctionPass {
+public:
+  static char ID;
+  SplitStackPass() : MachineFunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<FunctionRecords>();
+    AU.addRequired<MachineOptimizationRemarkEmitterPass>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  bool doFinalization(Module &) override {
+    Instructions.reset();
+    Checker.reset();
+    return false;
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override;
+
+private:
+  Error isolate(MachineFunction &MF, ranges::Counts &Result);
+  Error protect(MachineFunction &MF, const Settings &Wanted, Emitted &Result);
+
+  std::unique_ptr<x86::ISA> Instructions;
+  std::unique_ptr<ranges::Engine> Checker;
+};
+
+} // namespace
+
+/// Why \p MF can be neither protected nor skipped, or an empty string.
+static StringRef findObstacle(const MachineFunction &MF) {
+  if (!x86::isSupportedTarget(MF))
+    return "the target is not x86-64 Linux";
+  if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))
+    return "its stack is aligned to less than 16 bytes";
+  if (MF.shouldSplitStack())
+    return "-fsplit-stack moves its frame to another stack";
+  if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
+    return "guaranteed tail calls move its return address";
+  if (MF.getTarget().Options.EnableIPRA)
+    return "interprocedural allocation has promised r11 to its callers";
+  if (MF.getTarget().getBBSectionsType() != BasicBlockSection::None ||
+      MF.getTarget().Options.EnableMachineFunctionSplitter)
+    return "its blocks may be moved away from their unwind rules";
+  if (MF.getTarget().getCodeModel() == CodeModel::Large &&
+      outcomeOf(MF.getFunction()) == Outcome::OneEntry &&
+      !MF.getFunction().hasFnAttribute(ThunkAttr))
+    return "its module does not record that the code model is large";
+  if (!MF.front().pred_empty())
+    return "its entry is the target of a branch";
+  return {};
+}
+
+/// The linker gathers these sections, so that an indirect call can tell a
+/// protected function by its address.
+static void gather(Function &F) {
+  F.setSectionPrefix(F.getSectionPrefix() == "unlikely"
+                         ? "__backstop_split.unlikely"
+                         : "__backstop_split");
+}
+
+Error SplitStackPass::isolate(MachineFunction &MF, ranges::Counts &Result) {
+  if (ranges::wasOfferAccepted(MF.getFunction()))
+    return Error::success();
+  if (!Checker)
+    Checker = std::make_unique<ranges::Engine>(MF.getSubtarget());
+  Frequencies Known(MF);
+  return Checker
+      ->insertChecks(MF,
+                     {returnStacks(MF.getFunction()), ranges::Level::Full,
+                      nullptr, [&]() -> const auto & { return Known.Blocks; }})
+      .moveInto(Result);
+}
+
+Error SplitStackPass::protect(MachineFunction &MF, const Settings &Wanted,
+                              Emitted &Result) {
+  if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty())
+    return createStringError(Obstacle);
+  if (!Instructions)
+    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
+  const x86::ISA &X86 = *Instructions;
+  if (MF.getRegInfo().isPhysRegUsed(X86.R14, /*SkipRegMaskTest=*/true))
+    return createStringError("it has a use of its own for r14");
+
+  if (Wanted.Isolate)
+    if (Error E = isolate(MF, Result.Isolation))
+      return E;
+  touchFrame(X86, MF);
+  Result.IsAnchored = needsAnchor(X86, MF);
+  if (Result.IsAnchored)
+    if (Error E = findAnchorAgain(X86, MF))
+      return E;
+  if (Error E = routeCalls(X86, MF))
+    return E;
+  std::optional<Frequencies> Known;
+  Toggles Placed =
+      placeToggles(X86, MF, Wanted.Toggles, Result.IsAnchored,
+                   [&]() -> const auto & { return Known.emplace(MF).Blocks; });
+  Result.Toggles = Placed.Count;
+  moveFrameToR14(X86, MF, Placed, Result.IsAnchored);
+  return verify(X86, MF);
+}
+
+bool SplitStackPass::runOnMachineFunction(MachineFunction &MF) {
+  Function &F = MF.getFunction();
+  std::optional<Outcome> Result = outcomeOf(F);
+  if (!Result)
+    return false;
+  bool IsThunk = F.hasFnAttribute(ThunkAttr);
+  Settings Wanted = IsThunk ? Settings() : settingsOf(F);
+  Emitted What;
+  if (!isProtected(F)) {
+    Wanted = {};
+  } else if (Error E = protect(MF, Wanted, What)) {
+    F.getContext().diagnose(DiagnosticInfoUnsupported(
+        F,
+        "-fsanitize=splitstack cannot protect '" + F.getName() +
+            "': " + toString(std::move(E)),
+        F.getSubprogram()));
+    return true;
+  } else {
+    gather(F);
+  }
+  if (IsThunk)
+    return true;
+  emitRemarks(getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE(), MF,
+              *Result, What);
+  getAnalysis<FunctionRecords>().add(F, {Mechanism::SplitStack,
+                                         to_underlying(*Result),
+                                         recordFlags(Wanted, What)});
+  return true;
+}
+
+char SplitStackPass::ID = 0;
+char &splitstack::MachinePassID = SplitStackPass::ID;
+
+static RegisterPass<SplitStackPass> Registration("backstop-splitstack-mir",
+                                                 "Backstop Split Stack");
