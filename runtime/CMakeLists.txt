@@ -7,8 +7,9 @@
 #   backstop-rt-shared    libbackstop-rt.so alone
 #   backstop-dynamic-exe  libbackstop-dynamic-exe.a
 #   backstop-static-exe   libbackstop-static-exe.a
-#   backstop-xom-dynamic-exe, backstop-xom-static-exe
-#                         their counterparts for execute-only code
+#   backstop-PART-dynamic-exe, backstop-PART-static-exe
+#                         their counterparts for execute-only code (xom), for
+#                         the split stack (splitstack) and for both (signals)
 
 add_library(backstop-runtime-options INTERFACE)
 target_link_libraries(backstop-runtime-options INTERFACE backstop-options)
@@ -38,8 +39,12 @@ add_library(backstop-rt STATIC $<TARGET_OBJECTS:backstop-rt-objects>)
 add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
 add_library(backstop-dynamic-exe STATIC)
 add_library(backstop-static-exe STATIC)
-add_library(backstop-xom-dynamic-exe STATIC)
-add_library(backstop-xom-static-exe STATIC)
+set(parts)
+foreach(part IN ITEMS xom splitstack signals)
+  add_library(backstop-${part}-dynamic-exe STATIC)
+  add_library(backstop-${part}-static-exe STATIC)
+  list(APPEND parts backstop-${part}-dynamic-exe backstop-${part}-static-exe)
+endforeach()
 
 # Linked as C, so that it needs libc alone. It is never unloaded, because
 # threads and other libraries keep relying on what it set up.
@@ -51,8 +56,7 @@ target_link_libraries(backstop-rt-shared PRIVATE c)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
 set(libraries backstop-module backstop-rt backstop-rt-shared
-              backstop-dynamic-exe backstop-static-exe
-              backstop-xom-dynamic-exe backstop-xom-static-exe)
+              backstop-dynamic-exe backstop-static-exe ${parts})
 add_custom_target(backstop-runtime DEPENDS ${libraries})
 foreach(library IN LISTS libraries)
   target_link_libraries(${library} PRIVATE backstop-runtime-options)
@@ -61,6 +65,8 @@ endforeach()
 backstop_place_file(include/backstop/backstop.h include/backstop)
 
 add_subdirectory(common)
+target_sources(backstop-signals-dynamic-exe PRIVATE common/SignalsDynamic.cpp)
+target_sources(backstop-signals-static-exe PRIVATE common/SignalsStatic.cpp)
 target_sources(backstop-module PRIVATE shadowstack/MismatchEntry.S)
 target_sources(backstop-rt-objects PRIVATE
   shadowstack/Mismatch.cpp shadowstack/MismatchStub.S)

@@ -11,13 +11,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Faults.h"
-#include "common/Lock.h"
 #include "common/Sealed.h"
 
 using namespace backstop;
 
-// libc's functions, by names that no one interposes.
-extern "C" SigactionFunction __sigaction;
+/// libc's signal, by a name that no one interposes.
 extern "C" SignalFunction bsd_signal; // NOLINT(readability-identifier-naming)
 
 namespace {
@@ -35,13 +33,36 @@ struct FaultState {
   Claim Claims[SIGSEGV + 1];
   SigactionFunction *NextSigaction;
   SignalFunction *NextSignal;
+  SignalRelay *Relay;
 };
 } // namespace
 
 static Sealed<FaultState> State;
+static Lock Writer;
 
 /// The signals from whose handlers' masks SIGSEGV was taken out.
 static SignalSet Unmasked;
+
+/// The signals for which signal() is to leave out SA_RESTART.
+static SignalSet Interrupting;
+
+static bool has(const SignalSet &Set, int Signal) {
+  return Signal > 0 && Signal < NSIG &&
+         __atomic_load_n(&Set, __ATOMIC_RELAXED) & signalBit(Signal);
+}
+
+static void note(SignalSet &Set, int Signal, bool IsMember) {
+  if (IsMember)
+    __atomic_fetch_or(&Set, signalBit(Signal), __ATOMIC_RELAXED);
+  else
+    __atomic_fetch_and(&Set, ~signalBit(Signal), __ATOMIC_RELAXED);
+}
+
+static int passOn(SigactionFunction *Next, int Signal, const SignalAction *New,
+                  SignalAction *Old) {
+  return State->Relay ? State->Relay(Next, Signal, New, Old)
+                      : Next(Signal, New, Old);
+}
 
 static bool isClaimed(int Signal) {
   return Signal > 0 && Signal <= SIGSEGV && State->Claims[Signal].Filters[0];
@@ -96,7 +117,7 @@ __attribute__((noinline)) static void install(int Signal, InfoHandler Handler,
   Action.sa_mask.__val[0] = AllSignals;
   Action.sa_flags = (Flags & ~SA_RESETHAND) | SA_SIGINFO;
   // Through libc, whose return path is the one that unwinders know.
-  __sigaction(Signal, &Action, nullptr);
+  passOn(__sigaction, Signal, &Action, nullptr);
 }
 
 static void onHandled(int Signal, siginfo_t *Info, void *Context) {
@@ -117,7 +138,7 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
 /// handler stands in front of it.
 static bool getAction(int Signal, SignalAction &Action) {
   Action = {};
-  __sigaction(Signal, nullptr, &Action);
+  passOn(__sigaction, Signal, nullptr, &Action);
   if (!isOurs(Action))
     return false;
   if (Action.sa_sigaction == onHandled) {
@@ -148,18 +169,8 @@ static void setAction(int Signal, const SignalAction &Action) {
   install(Signal, onHandled, Action.sa_flags);
 }
 
-template <typename Function> static void changeAlone(Function Change) {
-  static Lock Writer;
-  SignalSet Mask = setSignalMask(AllSignals);
-  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
-    continue;
-  Change();
-  Writer.release();
-  setSignalMask(Mask);
-}
-
 void backstop::claimSignal(int Signal, FaultFilter Filter) {
-  changeAlone([&] {
+  changeAlone(Writer, [&] {
     const FaultFilter *Filters = State->Claims[Signal].Filters;
     unsigned Index = 0;
     while (Filters[Index] && Filters[Index] != Filter)
@@ -178,7 +189,7 @@ void backstop::releaseSignals() {
   SignalAction Action;
   for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
     if (isClaimed(Signal) && getAction(Signal, Action))
-      __sigaction(Signal, &Action, nullptr);
+      passOn(__sigaction, Signal, &Action, nullptr);
 }
 
 void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
@@ -189,11 +200,11 @@ void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
   State.seal();
 }
 
-static void noteUnmasked(int Signal, bool IsUnmasked) {
-  if (IsUnmasked)
-    __atomic_fetch_or(&Unmasked, signalBit(Signal), __ATOMIC_RELAXED);
-  else
-    __atomic_fetch_and(&Unmasked, ~signalBit(Signal), __ATOMIC_RELAXED);
+void backstop::setSignalRelay(SignalRelay *Relay) {
+  changeAlone(Writer, [&] {
+    State.unseal().Relay = Relay;
+    State.seal();
+  });
 }
 
 /// A fault while SIGSEGV is blocked ends the process unfiltered, and handlers
@@ -206,12 +217,12 @@ static int setOtherAction(SigactionFunction *Next, int Signal,
     Changed = *New;
     Changed.sa_mask.__val[0] &= ~signalBit(SIGSEGV);
   }
-  if (int Error = Next(Signal, Unmasks ? &Changed : New, Old))
+  if (int Error = passOn(Next, Signal, Unmasks ? &Changed : New, Old))
     return Error;
-  if (Old && __atomic_load_n(&Unmasked, __ATOMIC_RELAXED) & signalBit(Signal))
+  if (Old && has(Unmasked, Signal))
     Old->sa_mask.__val[0] |= signalBit(SIGSEGV);
   if (New)
-    noteUnmasked(Signal, Unmasks);
+    note(Unmasked, Signal, Unmasks);
   return 0;
 }
 
@@ -221,13 +232,13 @@ int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
     Next = State->NextSigaction ? State->NextSigaction : __sigaction;
   if (!isClaimed(Signal))
     return isClaimed(SIGSEGV) ? setOtherAction(Next, Signal, New, Old)
-                              : Next(Signal, New, Old);
+                              : passOn(Next, Signal, New, Old);
   // Copied, since the two may be one object, and a bad pointer must not fault
   // with signals blocked.
   SignalAction Wanted, Previous;
   if (New)
     Wanted = *New;
-  changeAlone([&] {
+  changeAlone(Writer, [&] {
     getAction(Signal, Previous);
     if (New)
       setAction(Signal, Wanted);
@@ -253,16 +264,27 @@ static sighandler_t setHandler(int Signal, sighandler_t Handler,
 
 sighandler_t __backstop_signal_v1(SignalFunction *Next, int Signal,
                                   sighandler_t Handler) {
-  if (isClaimed(Signal))
-    return setHandler(Signal, Handler, SA_RESTART);
+  if (isClaimed(Signal) || State->Relay)
+    return setHandler(Signal, Handler,
+                      has(Interrupting, Signal) ? 0 : SA_RESTART);
   if (!Next)
     Next = State->NextSignal ? State->NextSignal : bsd_signal;
   sighandler_t Old = Next(Signal, Handler);
   if (Old != SIG_ERR)
-    noteUnmasked(Signal, false);
+    note(Unmasked, Signal, false);
   return Old;
 }
 
 sighandler_t __backstop_sysv_signal_v1(int Signal, sighandler_t Handler) {
   return setHandler(Signal, Handler, SA_RESETHAND | SA_NODEFER);
+}
+
+int __backstop_siginterrupt_v1(int Signal, bool Interrupts) {
+  SignalAction Action;
+  if (int Error = __backstop_sigaction_v1(nullptr, Signal, nullptr, &Action))
+    return Error;
+  note(Interrupting, Signal, Interrupts);
+  Action.sa_flags &= ~SA_RESTART;
+  Action.sa_flags |= Interrupts ? 0 : SA_RESTART;
+  return __backstop_sigaction_v1(nullptr, Signal, &Action, nullptr);
 }

@@ -7,13 +7,14 @@
 // A mechanism claims a signal and filters it. What no filter takes goes to the
 // action that the program asked for, with its mask and flags. The stand-ins for
 // sigaction and signal keep that so when the program changes its action later.
+// Beneath all this, one mechanism may relay every handler.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_COMMON_FAULTS_H
 #define BACKSTOP_COMMON_FAULTS_H
 
-#include "common/Base.h"
+#include "common/Lock.h"
 
 #include <signal.h>
 #include <ucontext.h>
@@ -40,7 +41,27 @@ using SignalAction = struct sigaction;
 using SigactionFunction = int(int, const SignalAction *, SignalAction *);
 using SignalFunction = sighandler_t(int, sighandler_t);
 
+/// Does the work of sigaction by way of \p Next.
+using SignalRelay = int(SigactionFunction *Next, int Signal,
+                        const SignalAction *New, SignalAction *Old);
+
+/// Sends every later change of an action through \p Relay, the filters' too.
+void setSignalRelay(SignalRelay *Relay);
+
+/// Runs \p Change with signals blocked and \p Writer held.
+template <typename Function> void changeAlone(Lock &Writer, Function Change) {
+  SignalSet Mask = setSignalMask(AllSignals);
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  Change();
+  Writer.release();
+  setSignalMask(Mask);
+}
+
 } // namespace backstop
+
+/// libc's sigaction, by a name that no one interposes.
+extern "C" backstop::SigactionFunction __sigaction;
 
 /// Keeps, in read-only memory, the definitions that the interposers of a
 /// dynamic executable hide.
@@ -60,5 +81,8 @@ BACKSTOP_EXPORT sighandler_t __backstop_signal_v1(
 /// What signal() is under a strict C standard.
 BACKSTOP_EXPORT sighandler_t __backstop_sysv_signal_v1(int Signal,
                                                        sighandler_t Handler);
+
+/// libc keeps this setting where only its own signal() can see it.
+BACKSTOP_EXPORT int __backstop_siginterrupt_v1(int Signal, bool Interrupts);
 
 #endif // BACKSTOP_COMMON_FAULTS_H

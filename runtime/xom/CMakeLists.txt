@@ -25,8 +25,6 @@ target_sources(backstop-module PRIVATE
 target_sources(backstop-xom-dynamic-exe PRIVATE
   Order.cpp
   Executable.cpp
-  SignalsDynamic.cpp
   LibraryHook.cpp)
 target_sources(backstop-xom-static-exe PRIVATE
-  Executable.cpp
-  SignalsStatic.cpp)
+  Executable.cpp)

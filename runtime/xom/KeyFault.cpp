@@ -38,9 +38,7 @@ bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
     setSignalMask(signalMaskOf(Context));
     __builtin_trap();
   }
-  const Frame Reader = {uintptr_t(Registers[REG_RIP]),
-                        uintptr_t(Registers[REG_RSP]),
-                        uintptr_t(Registers[REG_RBP]), /*Interrupted=*/true};
+  const Frame Reader = Frame::from(Context.uc_mcontext.gregs);
   if (!isPardoned(Address, OnRead, Reader))
     reportRead(Address, OnRead, Reader);
   return stepWithKeyOpen(Context);

@@ -2,9 +2,10 @@
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
- * Opting a function out, default options, the violation handler, copying code
- * and annotations for fibres. Valid as C89 and C++. The functions exist only in
- * programs linked with a Backstop flag; the macros may be used in any.
+ * Opting a function out, default options, the violation handler, copying code,
+ * changing a signal's context and annotations for fibres. Valid as C89 and C++.
+ * The functions exist only in programs linked with a Backstop flag; the macros
+ * may be used in any.
  */
 
 #ifndef BACKSTOP_BACKSTOP_H
@@ -76,6 +77,14 @@ const char *__backstop_default_options(void);
 
 /* Like memcpy, but From may point into execute-only code. */
 void *__backstop_copy_code(void *To, const void *From, size_t Size);
+
+/* For signal handlers, whose third argument is Context. Under the split stack a
+ * plain store to the rip, rsp or r14 of protected code is a violation, and
+ * these change them instead. Pc has to expect the stack pointers that it gets:
+ * within a protected function r14 is one too, and at a function's entry only
+ * rsp is. */
+void __backstop_set_signal_pc(void *Context, const void *Pc);
+void __backstop_set_signal_sp(void *Context, const void *Rsp, const void *R14);
 
 /* For fibre libraries. Switching stacks needs no annotation, with one
  * exception: under the traditional layout, a stack that lies inside the calling

@@ -1,0 +1,13 @@
+target_sources(backstop-rt-objects PRIVATE
+  Actions.cpp
+  Deliver.cpp
+  KernelStack.cpp
+  Resume.cpp
+  Stub.S)
+
+target_sources(backstop-splitstack-dynamic-exe PRIVATE
+  Dynamic.cpp
+  Executable.cpp)
+target_sources(backstop-splitstack-static-exe PRIVATE
+  Executable.cpp
+  Static.cpp)

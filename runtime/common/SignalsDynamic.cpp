@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Defines sigaction and signal ahead of libc's. They are weak: if the program
-// has its own, code stays unreadable, but its SIGSEGV handler displaces ours.
+// has its own, its handlers displace the runtime's.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,0 +1,138 @@
+//===- Actions.cpp - The program's signal actions -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Gives the kernel the stub in place of each handler, and shows the program
+// what it asked for. SIG_DFL and SIG_IGN go to the kernel as they are.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Lock.h"
+#include "common/ReturnStacks.h"
+#include "common/Sealed.h"
+#include "splitstack/signals/KernelStack.h"
+#include "splitstack/signals/Relay.h"
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+RelayState splitstack::__backstop_relay_state;
+
+/// The stub needs these whatever the program wants.
+static constexpr unsigned StubFlags = SA_ONSTACK | SA_SIGINFO;
+/// The kernel drops the other two from any mask.
+static constexpr SignalSet Blockable =
+    ~(signalBit(SIGKILL) | signalBit(SIGSTOP));
+
+static constexpr unsigned NoEntry = RELAY_ENTRIES;
+
+template <typename Function> static void changeState(Function Change) {
+  static Lock Writer;
+  changeAlone(Writer, [&] {
+    setWritable(&__backstop_relay_state, sizeof(RelayState), true);
+    Change(__backstop_relay_state);
+    setWritable(&__backstop_relay_state, sizeof(RelayState), false);
+  });
+}
+
+static unsigned entryOf(const SignalAction &Installed) {
+  uintptr_t Offset =
+      uintptr_t(Installed.sa_handler) - uintptr_t(__backstop_relay_enter);
+  return min<uintptr_t>(Offset / RELAY_ENTRY_SIZE, NoEntry);
+}
+
+static bool hasHandler(const SignalAction &Wanted) {
+  return Wanted.sa_handler != SIG_DFL && Wanted.sa_handler != SIG_IGN;
+}
+
+/// Returns an entry of the stub that takes \p Wanted for \p Signal.
+static unsigned obtainEntry(int Signal, const Action &Wanted) {
+  for (unsigned Entry = 0; Entry < RELAY_ENTRIES; ++Entry) {
+    const Action &Known = relay().BySignal[Signal].Actions[Entry];
+    if (Known.Handler == Wanted.Handler && Known.Mask == Wanted.Mask &&
+        Known.Flags == Wanted.Flags)
+      return Entry;
+  }
+  unsigned Entry;
+  changeState([&](RelayState &State) {
+    SignalAction Installed = {};
+    __sigaction(Signal, nullptr, &Installed);
+    Choices &Recent = State.BySignal[Signal];
+    do
+      Entry = ++Recent.Newest % RELAY_ENTRIES;
+    while (Entry == entryOf(Installed));
+    Recent.Actions[Entry] = Wanted;
+  });
+  return Entry;
+}
+
+static void toKernel(int Signal, SignalAction &Wanted) {
+  // A program can have learnt of the stub from the kernel.
+  if (entryOf(Wanted) == NoEntry) {
+    unsigned Entry = obtainEntry(
+        Signal, {Wanted.sa_sigaction, Wanted.sa_mask.__val[0] & Blockable,
+                 Wanted.sa_flags & (StubFlags | SA_NODEFER)});
+    Wanted.sa_sigaction = reinterpret_cast<InfoHandler>(
+        uintptr_t(__backstop_relay_enter) + Entry * RELAY_ENTRY_SIZE);
+  }
+  Wanted.sa_mask.__val[0] = AllSignals;
+  Wanted.sa_flags |= StubFlags;
+}
+
+static void fromKernel(int Signal, SignalAction &Installed) {
+  constexpr unsigned ResetFlags = StubFlags | SA_RESETHAND;
+  if (unsigned Entry = entryOf(Installed); Entry != NoEntry) {
+    const Action &Wanted = relay().BySignal[Signal].Actions[Entry];
+    Installed.sa_sigaction = Wanted.Handler;
+    Installed.sa_mask.__val[0] = Wanted.Mask;
+    Installed.sa_flags = (Installed.sa_flags & ~StubFlags) | Wanted.Flags;
+  } else if (Installed.sa_handler == SIG_DFL &&
+             (Installed.sa_flags & ResetFlags) == ResetFlags &&
+             Installed.sa_mask.__val[0] == Blockable) {
+    // SA_RESETHAND has replaced the stub, and left the rest.
+    Installed.sa_mask.__val[0] = 0;
+    Installed.sa_flags &= ~StubFlags;
+  }
+}
+
+static int relaySigaction(SigactionFunction *Next, int Signal,
+                          const SignalAction *New, SignalAction *Old) {
+  if (Signal < 1 || Signal >= NSIG)
+    return Next(Signal, New, Old);
+  SignalAction Relayed;
+  if (New && hasHandler(*New)) {
+    Relayed = *New;
+    toKernel(Signal, Relayed);
+    New = &Relayed;
+  }
+  if (int Error = Next(Signal, New, Old))
+    return Error;
+  if (Old)
+    fromKernel(Signal, *Old);
+  return 0;
+}
+
+void __backstop_splitstack_start_signals_v1(const ExecutableInfo &Executable) {
+  changeState([&](RelayState &State) {
+    State.Origin = returnStackOrigin();
+    State.Executable = Executable;
+  });
+  createKernelStack();
+  setSignalRelay(relaySigaction);
+
+  int Error = errno;
+  SignalAction Early;
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (!__sigaction(Signal, nullptr, &Early) && hasHandler(Early))
+      relaySigaction(__sigaction, Signal, &Early, nullptr);
+  errno = Error;
+}
+
+/// For a handler that was installed behind our back, and calls the one that it
+/// has displaced.
+extern "C" void __backstop_relay_call(int Signal, siginfo_t *Info,
+                                      void *Context, unsigned Entry) {
+  relay().BySignal[Signal].Actions[Entry].Handler(Signal, Info, Context);
+}
