@@ -14,8 +14,7 @@
 
 #include "checks/Interface.h"
 
-struct iovec;
-struct msghdr;
+#include <sys/socket.h>
 
 #pragma GCC visibility push(hidden)
 

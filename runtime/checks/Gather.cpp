@@ -11,7 +11,6 @@
 
 #include "checks/Arguments.h"
 
-#include <sys/socket.h>
 #include <sys/uio.h>
 
 using namespace backstop;

@@ -1,0 +1,31 @@
+// A function that calls setjmp finds its return address, by either entry.
+//
+// RUN: %clang_splitstack -O2 %s -o %t && %t
+// RUN: %clang_splitstack -O0 %s -o %t && %t
+
+#include "Inputs/split.h"
+
+#include <backstop/backstop.h>
+#include <setjmp.h>
+
+typedef void *Finder(void);
+
+NOINLINE static void *plain(void) { return __builtin_return_address(0); }
+
+NOINLINE static void *anchored(void) {
+  jmp_buf Target;
+  if (!setjmp(Target))
+    longjmp(Target, 1);
+  return __builtin_return_address(0);
+}
+
+NOINLINE static void *fromProtected(Finder *volatile Find) { return Find(); }
+
+BACKSTOP_NO_SPLITSTACK NOINLINE static void *fromOther(Finder *volatile Find) {
+  return Find();
+}
+
+int main(void) {
+  REQUIRE(fromProtected(anchored) == fromProtected(plain));
+  REQUIRE((uintptr_t)fromOther(anchored) - (uintptr_t)fromOther < 64);
+}
