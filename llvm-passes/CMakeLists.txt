@@ -53,6 +53,7 @@ add_library(BackstopPasses MODULE
   X86/Accesses.cpp
   X86/Address.cpp
   X86/Arithmetic.cpp
+  X86/Assembly.cpp
   X86/Blocks.cpp
   X86/Builder.cpp
   X86/FrameOffsets.cpp

@@ -10,11 +10,8 @@
 #include "Support/CalleeOrder.h"
 #include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
-#include "llvm/ADT/StringExtras.h"
+#include "X86/Assembly.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
 
@@ -22,39 +19,14 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
 
-static bool isAssemblyWithCall(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call || !Call->isInlineAsm())
-    return false;
-  SmallVector<StringRef> Words;
-  SplitString(cast<InlineAsm>(Call->getCalledOperand())->getAsmString(), Words,
-              " \t\n;:*");
-  return any_of(Words, [](StringRef Word) {
-    return Word.starts_with_insensitive("call");
-  });
-}
-
-/// Gives \p F a frame wherever its inline assembly makes a call. Without one,
-/// the two return addresses would be 8 bytes apart and share part of a slot.
-static void frameCallsInAssembly(Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (!isAssemblyWithCall(I))
-      continue;
-    // Clobbering a saved register keeps shrink-wrapping from moving the frame.
-    IRBuilder<> Builder(&I);
-    Builder.CreateCall(InlineAsm::get(
-        FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/false), "",
-        "~{r15}", /*hasSideEffects=*/true, /*isAlignStack=*/true));
-  }
-}
-
 static void prepareModule(Module &M) {
   bool NeedsRuntime = !M.ifunc_empty();
   for (Function &F : M) {
     if (F.isDeclaration() || reasonToSkip(F))
       continue;
     NeedsRuntime = true;
-    frameCallsInAssembly(F);
+    // Or two return addresses would be 8 bytes apart, and share part of a slot.
+    x86::frameCallsInAssembly(F);
     // The outliner runs later, and would move stores behind an unchecked
     // return.
     F.addFnAttr("nooutline");

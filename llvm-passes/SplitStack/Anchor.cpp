@@ -44,22 +44,32 @@ static Address frameInBody(const x86::ISA &X86, const MachineFunction &MF) {
 static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
                              Address Frame) {
   MachineBasicBlock &MBB = *MI.getParent();
+  const MachineFunction &MF = *MBB.getParent();
+  const TargetRegisterInfo *TRI = MF.getSubtarget().getRegisterInfo();
   MachineBasicBlock::iterator After =
       std::next(MachineBasicBlock::iterator(MI));
-  if (MI.isInlineAsm() && (MI.getOpcode() == TargetOpcode::INLINEASM_BR ||
-                           any_of(MI.all_defs(), [&](const MachineOperand &MO) {
-                             return MO.getReg() == X86.EFLAGS && !MO.isDead() &&
-                                    !MO.isEarlyClobber();
-                           })))
-    return createStringError("assembly that names r14 cannot be `asm goto`, or "
-                             "have the flags as an output");
-  // longjmp lands on endbr64. LLVM may have saved rbp around the assembly.
+  if (MI.isInlineAsm() &&
+      (MI.getOpcode() == TargetOpcode::INLINEASM_BR ||
+       MBB.computeRegisterLiveness(TRI, X86.EFLAGS, After, MBB.size()) !=
+           MachineBasicBlock::LQR_Dead))
+    return createStringError(
+        "assembly that names r14 or calls cannot be `asm goto`, or "
+        "have the flags as an output");
+  // LLVM saves the frame pointer around assembly that overwrites it.
+  auto SetsRBP = [&](const MachineInstr &Each) {
+    return Each.definesRegister(X86.RBP, TRI);
+  };
+  if (MF.getSubtarget().getFrameLowering()->hasFP(MF) && SetsRBP(MI)) {
+    After = std::find_if(After, MBB.end(), SetsRBP);
+    if (After == MBB.end())
+      return createStringError("its assembly overwrites both rbp and r14");
+    ++After;
+    Frame = frameInBody(X86, MF);
+  }
+  // longjmp lands on endbr64.
   while (After != MBB.end() &&
-         (After->getOpcode() == X86.ENDBR64 || After->isCFIInstruction() ||
-          (MI.isInlineAsm() && After->getOpcode() == X86.POP64r &&
-           !After->getFlag(MachineInstr::FrameDestroy))))
-    if (After++->getOpcode() == X86.POP64r)
-      Frame = frameInBody(X86, *MBB.getParent());
+         (After->getOpcode() == X86.ENDBR64 || After->isCFIInstruction()))
+    ++After;
   // An unwinder may need r14 in the meantime.
   bool IsR11Free = !MI.isInlineAsm() && MI.getOpcode() != X86.TLS_desc64;
   MCRegister Scratch = IsR11Free ? X86.R11 : X86.R14;

@@ -7,11 +7,15 @@
 #include "SplitStack/Calls.h"
 #include "SplitStack/Entries.h"
 #include "SplitStack/Misfits.h"
+#include "SplitStack/Reserve.h"
 #include "Support/Request.h"
+#include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -56,9 +60,9 @@ bool splitstack::isNativeCall(const x86::ISA &X86, const MachineInstr &MI) {
 }
 
 bool splitstack::losesReturnStack(const x86::ISA &X86, const MachineInstr &MI) {
+  auto Text = [&] { return StringRef(MI.getOperand(0).getSymbolName()); };
   if (MI.isInlineAsm())
-    return StringRef(MI.getOperand(0).getSymbolName())
-        .contains_insensitive("r14");
+    return Text().contains_insensitive("r14") || x86::assemblyCalls(Text());
   return isNativeCall(X86, MI);
 }
 
@@ -98,9 +102,14 @@ static MachineOperand &makeDirect(const x86::ISA &X86, MachineInstr &MI) {
   return MI.getOperand(0);
 }
 
-static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI) {
+/// Has \p Routine call \p Entry or, without that, \p MI's own target.
+static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
+                               const char *Routine, const GlobalValue *Entry) {
   x86::Builder B(X86, *MI.getParent(), MI, MI.getDebugLoc());
-  if (isThroughMemory(X86, MI))
+  MachineOperand Symbol = MachineOperand::CreateGA(Entry, /*Offset=*/0);
+  if (Entry)
+    B.loadAddress({X86.RIP, 0, {}, {}, 1, &Symbol}, X86.R11);
+  else if (isThroughMemory(X86, MI))
     B.load(x86::Address::of(MI, 0), X86.R11);
   else if (isDirect(X86, MI))
     B.loadFromGOT(MI.getOperand(0), X86.R11);
@@ -108,7 +117,7 @@ static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI) {
     B.build(TargetOpcode::IMPLICIT_DEF).addDef(X86.R11);
   else
     B.move(MI.getOperand(0).getReg(), X86.R11);
-  makeDirect(X86, MI).ChangeToES("__backstop_splitstack_call");
+  makeDirect(X86, MI).ChangeToES(Routine);
   MachineInstrBuilder(*MI.getMF(), MI).addReg(X86.R11, RegState::Implicit);
 }
 
@@ -118,26 +127,55 @@ static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {
          !MI.hasRegisterImplicitUseOperand(X86.R11);
 }
 
+static bool mayHoldStack(const MachineFrameInfo &MFI) {
+  return MFI.hasVarSizedObjects() ||
+         any_of(seq(MFI.getObjectIndexEnd()), [&](int I) {
+           return !MFI.isDeadObjectIndex(I) &&
+                  MFI.getObjectSize(I) >= SmallestStack;
+         });
+}
+
+static void fillThunk(const x86::ISA &X86, MachineFunction &MF) {
+  const Function &F = MF.getFunction();
+  MachineBasicBlock &MBB = MF.front();
+  MBB.erase(MBB.getFirstTerminator(), MBB.end());
+  x86::Builder(X86, MBB, MBB.end())
+      .build(X86.TAILJMPd64)
+      .addGlobalAddress(F.getParent()->getNamedValue(
+          F.getFnAttribute(ThunkAttr).getValueAsString()));
+}
+
 Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
+  bool IsThunk = MF.getFunction().hasFnAttribute(ThunkAttr);
+  if (IsThunk)
+    fillThunk(X86, MF);
   SmallVector<MachineInstr *> Calls;
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB)
       if (MI.isCall() && !isNativeCall(X86, MI))
         Calls.push_back(&MI);
 
-  bool IsThunk = MF.getFunction().hasFnAttribute(ThunkAttr);
+  bool MayHoldStack = mayHoldStack(MF.getFrameInfo());
   for (MachineInstr *MI : Calls) {
     if (!isRoutable(X86, *MI))
       return createStringError(
           "it makes a call of an unknown kind, with the instruction " +
           MF.getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
     const GlobalValue *Callee = IsThunk ? nullptr : calleeOf(X86, *MI);
-    if (const GlobalValue *Entry = Callee ? splitEntryOf(*Callee) : nullptr) {
+    const GlobalValue *Entry = Callee ? splitEntryOf(*Callee) : nullptr;
+    if (x86::isInertCall(*MI)) {
+      // It needs no data stack, and calls nothing back.
+    } else if (MayHoldStack && !MI->isReturn()) {
+      callThroughRuntime(X86, *MI,
+                         Entry ? "__backstop_splitstack_call_entry_below"
+                               : "__backstop_splitstack_call_below",
+                         Entry);
+    } else if (Entry) {
       makeDirect(X86, *MI).ChangeToGA(Entry, /*Offset=*/0);
-    } else if (!x86::isInertCall(*MI)) {
+    } else {
       if (x86::isConditionalTailCall(X86, *MI))
         MI = &x86::expandConditionalTailCall(X86, *MI);
-      callThroughRuntime(X86, *MI);
+      callThroughRuntime(X86, *MI, "__backstop_splitstack_call", nullptr);
     }
     MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
   }

@@ -8,8 +8,8 @@
 #include "SplitStack/Outcome.h"
 #include "Support/Runtime.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -134,15 +134,16 @@ static void createThunk(GlobalValue &Callee) {
   Thunk->setVisibility(GlobalValue::HiddenVisibility);
   Thunk->setComdat(M.getOrInsertComdat(nameFor(Callee, ".thunk")));
   Thunk->setUWTableKind(M.getUwtable());
-  Thunk->addFnAttr(ThunkAttr);
+  Thunk->addFnAttr(ThunkAttr, Callee.getName());
   Thunk->addFnAttr(Attribute::OptimizeForSize);
-  Thunk->setDoesNotThrow();
+  // Exception tables leave out the calls to a function that cannot throw.
+  if (auto *F = dyn_cast<Function>(&Callee); F && F->doesNotThrow())
+    Thunk->setDoesNotThrow();
   setOutcome(*Thunk, Outcome::OneEntry);
-  IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", Thunk));
-  CallInst *Call = Builder.CreateCall(Type, &Callee);
-  Call->setTailCallKind(CallInst::TCK_MustTail);
-  Call->addFnAttr(Attribute::NoBuiltin);
-  Builder.CreateRetVoid();
+  // The machine pass turns this into a jump. A call in the IR would be dropped
+  // if the callee has no side effects.
+  ReturnInst::Create(M.getContext(),
+                     BasicBlock::Create(M.getContext(), "", Thunk));
   // For the driver, which sends a wrapped function's callers here.
   GlobalAlias::create(nameFor(Callee, ".thunk"), Thunk)
       ->setVisibility(GlobalValue::HiddenVisibility);

@@ -13,6 +13,7 @@
 #include "SplitStack/Outcome.h"
 #include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
+#include "X86/Assembly.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
 #include <mutex>
@@ -48,6 +49,7 @@ static void prepareModule(Module &M) {
       continue;
     // The outliner runs later, and would add calls.
     F->addFnAttr("nooutline");
+    x86::frameCallsInAssembly(*F);
     rewriteMisfits(*F);
 
     Settings Wanted = settingsOf(*F);

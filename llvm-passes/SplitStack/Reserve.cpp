@@ -48,13 +48,10 @@ static void unpin(const x86::ISA &X86, MachineFunction &MF) {
 }
 
 static bool mayCall(const x86::ISA &X86, const MachineFunction &MF) {
-  // Where there is a red zone, assembly has to step over it before it calls.
-  bool AssemblyMayCall = MF.getFunction().hasFnAttribute(Attribute::NoRedZone);
   return any_of(MF, [&](const MachineBasicBlock &MBB) {
     return any_of(MBB, [&](const MachineInstr &MI) {
       return (MI.isCall() && !MI.isReturn()) || isNativeCall(X86, MI) ||
-             (x86::isAssemblyWithCode(MI) &&
-              (AssemblyMayCall || MI.isStackAligningInlineAsm()));
+             MI.isStackAligningInlineAsm();
     });
   });
 }
@@ -70,9 +67,14 @@ static void padFrame(const x86::ISA &X86, MachineFunction &MF) {
   int64_t Missing = needsAnchor(X86, MF) ? MinAnchoredFrameSize : MinFrameSize;
   // Alignment rounds the frame up to 16 bytes.
   Missing -= 16 + 8 * Saved.count();
-  for (int I = 0; I != MFI.getObjectIndexEnd(); ++I)
-    if (!MFI.isDeadObjectIndex(I))
-      Missing -= MFI.getObjectSize(I);
+  for (int I = 0; I != MFI.getObjectIndexEnd(); ++I) {
+    if (MFI.isDeadObjectIndex(I))
+      continue;
+    // The top of a stack must not own the slots that this function uses.
+    if (MFI.getObjectSize(I) >= SmallestStack)
+      MFI.setObjectSize(I, MFI.getObjectSize(I) + MinFrameSize);
+    Missing -= MFI.getObjectSize(I);
+  }
   if (Missing > 0)
     MFI.CreateStackObject(Missing, Align(1), /*isSpillSlot=*/false);
 }

@@ -20,6 +20,9 @@ namespace backstop::splitstack {
 /// Of a function that calls, with the word where its return address would be.
 inline constexpr int64_t MinFrameSize = 64;
 
+/// A local variable of this size could be another stack. The runtime knows it.
+inline constexpr int64_t SmallestStack = 4096;
+
 /// Keeps r14 from the register allocator, by making it live everywhere.
 extern char &PinPassID;
 

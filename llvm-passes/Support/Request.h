@@ -28,7 +28,7 @@ inline constexpr llvm::StringLiteral OptOutNames[] = {"attribute", "macro",
                                                       "ignorelist"};
 
 /// Marks a function that a mechanism has made at the last moment, and that only
-/// jumps. The other mechanisms leave it alone.
+/// jumps to the symbol that is the value. The other mechanisms leave it alone.
 inline constexpr llvm::StringLiteral ThunkAttr = "backstop-thunk";
 
 /// The option that turns a mechanism on.

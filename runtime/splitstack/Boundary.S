@@ -26,12 +26,6 @@
   .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
   .hidden __backstop_splitstack_start_early, __backstop_splitstack_personality
 
-.macro SLOT_OF address, result
-  mov \address, \result
-  shr \result
-  add __backstop_splitstack_origin(%rip), \result
-.endm
-
 // Jumped to by a native entry, with the split entry in r11. Starts a return
 // stack at the slot of the return address, and moves that address there. The
 // caller's r14 takes its place.

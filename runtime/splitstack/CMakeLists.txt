@@ -5,6 +5,7 @@ target_sources(backstop-rt-objects PRIVATE
 target_sources(backstop-module PRIVATE
   Arguments.cpp
   Boundary.S
+  CallBelow.S
   Check.S
   Early.cpp
   Isolation.cpp

@@ -19,12 +19,19 @@
 #define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
+#define DW_OP_deref 0x06
 #define DW_OP_const1s 0x09
 #define DW_OP_and 0x1a
 #define DW_OP_minus 0x1c
 #define DW_OP_plus_uconst 0x23
 #define DW_OP_lit0 0x30
 #define DW_OP_breg0 0x70
+
+.macro SLOT_OF address, result
+  mov \address, \result
+  shr \result
+  add __backstop_splitstack_origin(%rip), \result
+.endm
 
 // The caller's \reg is \bytes below the CFA.
 .macro CFI_IS_BELOW_CFA reg, bytes
@@ -44,6 +51,13 @@
 .macro CFI_RETURN_STACK_IN reg
   CFI_RETURN_ADDRESS_AT \reg
   .cfi_escape DW_CFA_val_expression, DW_RSP, 2, DW_OP_breg0 + \reg, 8
+.endm
+
+// The same, where rsp points to a word that points to that top.
+.macro CFI_RETURN_STACK_ANCHORED
+  .cfi_escape DW_CFA_expression, DW_PC, 3, DW_OP_breg0 + DW_RSP, 0, DW_OP_deref
+  .cfi_escape DW_CFA_val_expression, DW_RSP, 5, DW_OP_breg0 + DW_RSP, 0, \
+    DW_OP_deref, DW_OP_plus_uconst, 8
 .endm
 
 // The CFA is \bytes above r14, whose lowest bit does not count.

@@ -21,7 +21,7 @@ struct Pardon {
   uintptr_t Address; ///< Zero if there is none.
   uintptr_t Sp;      ///< On the data stack.
   /// Of the call, once it has faulted.
-  uintptr_t Slot, ReturnAddress;
+  uintptr_t Slot, ReturnAddress, CallSite;
 };
 } // namespace
 
@@ -30,7 +30,16 @@ static __thread Pardon Current __attribute__((tls_model("initial-exec")));
 void pardon(uintptr_t Address, const Frame &Checker) {
   // An open key would leave the pardon for some later read.
   if (isKeyClosed())
-    Current = {Address, Checker.dataSp(), 0, 0};
+    Current = {Address, Checker.dataSp(), 0, 0, 0};
+}
+
+/// Split-stack code makes all its calls to libc through one routine. The
+/// address that tells them apart is on top of the return stack, which that has
+/// parked.
+static uintptr_t splitCallSite(uintptr_t Slot) {
+  uintptr_t Origin = returnStackOrigin();
+  uintptr_t Parked = Origin ? peekOrZero(Origin + Slot / 2 + sizeof(Slot)) : 0;
+  return isInReturnStacks(Parked) ? peekOrZero(Parked) : 0;
 }
 
 /// Finds the return address just below the checking function's frame. After a
@@ -43,6 +52,7 @@ static void findCall(Span Code, uintptr_t ReaderSp) {
     if (Code.contains(Value)) {
       Current.Slot = Slot;
       Current.ReturnAddress = Value;
+      Current.CallSite = splitCallSite(Slot);
       return;
     }
   }
@@ -57,7 +67,8 @@ bool isPardoned(uintptr_t Address, Response OnRead, const Frame &Reader) {
   bool Matches = Code.contains(Address);
   if (Matches && Current.Slot)
     Matches = Reader.dataSp() <= Current.Slot &&
-              peekOrZero(Current.Slot) == Current.ReturnAddress;
+              peekOrZero(Current.Slot) == Current.ReturnAddress &&
+              splitCallSite(Current.Slot) == Current.CallSite;
   else if (Matches &&
            (Reader.dataSp() < Current.Sp || !Code.contains(Reader.Pc)))
     findCall(Code, Reader.dataSp());

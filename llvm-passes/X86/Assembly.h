@@ -1,0 +1,26 @@
+//===- Assembly.h - Calls in inline assembly ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_X86_ASSEMBLY_H
+#define BACKSTOP_X86_ASSEMBLY_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace backstop::x86 {
+
+/// Whether the assembly \p Text has a call instruction.
+bool assemblyCalls(llvm::StringRef Text);
+
+/// Gives \p F a frame wherever its inline assembly makes a call.
+void frameCallsInAssembly(llvm::Function &F);
+
+} // namespace backstop::x86
+
+#endif // BACKSTOP_X86_ASSEMBLY_H
