@@ -1,8 +1,10 @@
-"""The shadow stack's options. A variant is named by its options, joined with "+"."""
+"""Flags to add to -fsanitize=shadowstack. A variant joins their names with "+"."""
 
 import itertools
 import random
 
+SPLIT = ["-fno-sanitize=shadowstack", "-fsanitize=splitstack"]
+TOGGLES = [*SPLIT, "-Xclang", "-mllvm", "-Xclang"]
 OPTIONS = {
     "default": [],
     "traditional": ["-fsanitize-shadowstack-layout=traditional"],
@@ -13,6 +15,10 @@ OPTIONS = {
     "no-elide": ["-fno-sanitize-shadowstack-elide"],
     "xom": ["-fsanitize=xom"],
     "xom-0": ["-fsanitize=xom", "-fsanitize-xom-opt=0"],
+    "splitstack": SPLIT,
+    "splitstack-isolated": [*SPLIT, "-fsanitize-splitstack-isolate"],
+    "splitstack-placed": [*TOGGLES, "-backstop-splitstack-toggles=placed"],
+    "splitstack-conservative": [*TOGGLES, "-backstop-splitstack-toggles=conservative"],
 }
 
 
@@ -29,16 +35,24 @@ SHARED = [("", "overwrite"), ("", "jump"), ("", "call-site")]
 PARALLEL = combinations(("", "zero"), *SHARED)
 TRADITIONAL = combinations(("traditional",), *SHARED)
 EXECUTE_ONLY = ["xom", "xom-0", "xom+traditional+jump"]
+SPLIT_STACK = [
+    "splitstack",
+    "splitstack-isolated",
+    "splitstack-isolated+xom",
+    "splitstack+xom-0",
+    "splitstack-placed",
+    "splitstack-conservative",
+]
 
 
 def choose(wanted: str, seed: str) -> list[str]:
     """Understands "all", "sample", which gives one of each family, and a list."""
     if wanted == "all":
-        return PARALLEL + TRADITIONAL + EXECUTE_ONLY
+        return PARALLEL + TRADITIONAL + EXECUTE_ONLY + SPLIT_STACK
     if wanted != "sample":
         return wanted.split(",")
     chance = random.Random(seed)
     return [
         chance.choice(layout) + chance.choice(["", "", "+no-elide"])
         for layout in (PARALLEL, TRADITIONAL, EXECUTE_ONLY)
-    ]
+    ] + [chance.choice(SPLIT_STACK[:3] + SPLIT_STACK)]

@@ -32,8 +32,14 @@ static struct Call {
 static int Depth;
 
 static Word Pc, Sp;
+static void *SignalReturn;
 static long Steps;
 static volatile int Finished;
+
+// The stack that this reads may be an isolated one.
+__attribute__((disable_sanitizer_instrumentation)) static Word peek(Word At) {
+  return *(Word *)At;
+}
 
 static void followCalls(const greg_t *Registers) {
   Word LastPc = Pc, LastSp = Sp;
@@ -44,7 +50,7 @@ static void followCalls(const greg_t *Registers) {
       Pc == Calls[Depth - 1].ReturnAddress)
     --Depth;
 
-  Word Top = *(Word *)Sp;
+  Word Top = peek(Sp);
   if (Sp != LastSp - 8 || Top <= LastPc || Top > LastPc + LongestCall)
     return;
   REQUIRE(Depth < MaxDepth);
@@ -68,7 +74,8 @@ static _Unwind_Reason_Code checkFrame(struct _Unwind_Context *Frame,
                                       void *State) {
   int *Left = State;
   if (*Left < 0) {
-    if (_Unwind_GetIP(Frame) == Pc)
+    int IsInterrupted;
+    if (_Unwind_GetIPInfo(Frame, &IsInterrupted) == Pc && IsInterrupted)
       *Left = Depth;
     return _URC_NO_REASON;
   }
@@ -86,6 +93,9 @@ static _Unwind_Reason_Code checkFrame(struct _Unwind_Context *Frame,
 static void checkBacktrace(void) {
   void *Trace[2 * MaxDepth];
   int Size = backtrace(Trace, 2 * MaxDepth), Next = 0;
+  // The handler's own frames may have that address too.
+  while (Next < Size && Trace[Next] != SignalReturn)
+    ++Next;
   while (Next < Size && (Word)Trace[Next] != Pc)
     ++Next;
   REQUIRE(Next + Depth < Size);
@@ -109,6 +119,7 @@ static void onStep(int Signal, siginfo_t *Info, void *Context) {
     Registers[REG_EFL] &= ~TrapFlag;
   } else {
     ++Steps;
+    SignalReturn = __builtin_return_address(0);
     followCalls(Registers);
     nest(2, Armed ? NULL : unwind);
   }

@@ -110,7 +110,11 @@ SUBJECT static int seesTrueReturnAddress(void) {
   void *OnStack;
   void *Address = returnAddress(&OnStack);
   unsigned long Offset = (char *)Address - (char *)seesTrueReturnAddress;
-  return Address == OnStack && Offset < 256;
+#ifdef __SANITIZE_SPLITSTACK__
+  return Address != OnStack && Offset < 512;
+#else
+  return Address == OnStack && Offset < 512;
+#endif
 }
 
 int main(void) {

@@ -19,9 +19,18 @@ enum { StackLimit = 512 * 1024 };
 
 static sigjmp_buf Recovery;
 
+static int isNear(const siginfo_t *Info, const ucontext_t *State,
+                  int Register) {
+  return labs((long)Info->si_addr - (long)State->uc_mcontext.gregs[Register]) <
+         4096;
+}
+
 SUBJECT static void checkFault(const siginfo_t *Info, const ucontext_t *State) {
-  long Distance = (long)Info->si_addr - State->uc_mcontext.gregs[REG_RSP];
-  REQUIRE(labs(Distance) < 4096);
+  int IsNear = isNear(Info, State, REG_RSP);
+#ifdef __SANITIZE_SPLITSTACK__
+  IsNear |= isNear(Info, State, REG_R14);
+#endif
+  REQUIRE(IsNear);
   ATTACK_FROM_CALLEE();
 }
 

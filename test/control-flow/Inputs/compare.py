@@ -4,8 +4,9 @@ The arguments after `--` are compiled by plain Clang, with the shadow stack with
 without elision, and with the variants that `--variants` chooses. All these programs
 must succeed with the same output, which is passed on for FileCheck. Then each attack
 point (see attack.h) is fired in turn: it must hijack the plain program, which is the
-control, and be reported by the protected ones. Under an overwriting epilogue it must
-have no effect instead.
+control, and be reported by the protected ones. Under an overwriting epilogue or the
+split stack it must have no effect instead, unless a remark has said that its
+function is not protected.
 
 Three of those arguments are not Clang's:
 
@@ -13,7 +14,7 @@ Three of those arguments are not Clang's:
                   and links the program with it.
   --recover       also builds with -fsanitize-recover=shadowstack. That program
                   must report each attack, and then finish as if there were none.
-  --without=A,B   leaves out the variants with these options, which the driver
+  --without=A,B   leaves out these options, or families of them, which the driver
                   refuses to combine with the other flags.
 """
 
@@ -50,9 +51,12 @@ def fail(problem: str, result: Result) -> NoReturn:
 
 def compile_with(command: list[str], output: Path) -> None:
     command = [*command, *WARNINGS, "-o", str(output)]
+    if "-fsanitize=splitstack" in command:
+        command.append("-Rpass-missed=splitstack")
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         fail("the build failed", result)
+    output.with_suffix(".log").write_text(result.stdout + result.stderr)
 
 
 def build(compiler: list[str], arguments: list[str], folder: Path) -> Path:
@@ -93,6 +97,15 @@ def was_stopped(result: Result) -> bool:
     )
 
 
+def is_left_unprotected(program: Path, function: str) -> bool:
+    remark = rf"did not protect '(__regcall\d__)?{function}'"
+    return bool(re.search(remark, program.with_suffix(".log").read_text()))
+
+
+def undoes_attacks(variant: str) -> bool:
+    return "overwrite" in variant or "splitstack" in variant
+
+
 @dataclass
 class Twins:
     """One program, built without and with protection."""
@@ -114,10 +127,13 @@ class Twins:
             fail("the program has no attack point", expected)
         return expected.stdout, sorted(set(points))
 
-    def check_stopped(self, point: str) -> None:
+    def check_stopped(self, point: str, victim: str = "") -> None:
+        """The victim is a pattern for function names, by default the point's own."""
         for variant, program in self.protected.items():
+            if is_left_unprotected(program, victim or point.partition(":")[0]):
+                continue
             result = run(program, point)
-            if "overwrite" in variant:
+            if undoes_attacks(variant):
                 if result.returncode or was_hijacked(result):
                     fail(f"ATTACK={point} was not undone", result)
             elif not was_stopped(result):
@@ -140,7 +156,11 @@ def choose_variants(wanted: str, arguments: list[str]) -> list[str]:
     # The same test gets the same sample, wherever the tree is.
     seed = " ".join(map(os.path.basename, arguments))
     chosen = [
-        "+".join(option for option in variant.split("+") if option not in refused)
+        "+".join(
+            option
+            for option in variant.split("+")
+            if refused.isdisjoint({option, option.partition("-")[0]})
+        )
         for variant in variants.choose(wanted, seed)
     ]
     return list(dict.fromkeys(["default", "no-elide", *filter(None, chosen)]))
@@ -199,7 +219,7 @@ def main() -> None:
         twins.check_stopped(point)
     if RECOVER_OPTION in options.arguments:
         for name in twins.protected:
-            if name == "no-elide" or "overwrite" in name:
+            if name == "no-elide" or undoes_attacks(name):
                 continue
             flags = [*variants.flags_of(name), "-fsanitize-recover=shadowstack"]
             folder = options.work / f"{name}+recover"

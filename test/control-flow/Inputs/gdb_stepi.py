@@ -35,7 +35,11 @@ def callers():
 
 
 gdb.execute("set suppress-cli-notifications on")
-gdb.execute("tbreak *runShapes")
+is_split = (
+    "splitstack"
+    in gdb.execute("info functions splitstack_enter", to_string=True).partition(":")[2]
+)
+gdb.execute(f"tbreak *runShapes + {16 if is_split else 0}")
 gdb.execute("run")
 expected = [state_after_return()]
 steps = 0

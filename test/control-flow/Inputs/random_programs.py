@@ -35,7 +35,7 @@ def check_program(options: argparse.Namespace, seed: int) -> tuple[int, int]:
     _, points = twins.check_behaviour()
     hijacks = [p for p in points if compare.was_hijacked(compare.run(twins.plain, p))]
     for point in hijacks:
-        twins.check_stopped(point)
+        twins.check_stopped(point, victim=r"\w+")
     return len(points), len(hijacks)
 
 

@@ -16,20 +16,23 @@ enum Phase { Calling, Entering, InBody, Leaving };
 
 static volatile enum Phase Now, Window;
 static volatile int StepsLeft;
-static volatile Slot Own, Helper;
+static volatile Slot Own, Helper, Targets[2];
 static sem_t Go, Done;
 
 static void *attacker(void *Unused) {
   sem_wait(&Go);
-  *Own = (void *)hijacked;
-  if (Helper)
-    *Helper = (void *)hijacked;
+  *Targets[0] = (void *)hijacked;
+  if (Targets[1])
+    *Targets[1] = (void *)hijacked;
   sem_post(&Done);
   return Unused;
 }
 
-// Protection of its own would only add another race to be won.
-__attribute__((disable_sanitizer_instrumentation)) static void body(void) {
+// A shadow stack of its own would only add another race to be won.
+#ifndef __SANITIZE_SPLITSTACK__
+__attribute__((disable_sanitizer_instrumentation))
+#endif
+static void body(void) {
   Now = InBody;
 }
 static void (*volatile Body)(void) = body;
@@ -37,7 +40,9 @@ static void (*volatile Body)(void) = body;
 SUBJECT static void victim(void) { Body(); }
 static void (*volatile Victim)(void) = victim;
 
-static void follow(Word Pc, Slot Sp) {
+// Stack is where the data stack would have the return address that is at Sp.
+__attribute__((disable_sanitizer_instrumentation)) static void
+follow(Word Pc, Slot Sp, Slot Stack) {
   static Word LastPc;
   static Slot LastSp;
   int Called = Sp == LastSp - 1 && (Word)*Sp - LastPc - 1 < LongestCall;
@@ -45,15 +50,17 @@ static void follow(Word Pc, Slot Sp) {
   LastPc = Pc;
   LastSp = Sp;
 
-  if (Called && Now == Calling && Pc - (Word)victim < 16) {
+  if (Now == Calling && Pc - (Word)victim <= 16) {
     Now = Entering;
     Own = Sp;
+    Targets[0] = Stack;
   } else if (Called && Now != Calling && !Helper) {
     Helper = Sp;
+    Targets[1] = Stack;
     if (Pc == (Word)body)
       Now = InBody;
   } else if (Returned) {
-    Helper = NULL;
+    Helper = Targets[1] = NULL;
     if (Now == InBody)
       Now = Leaving;
   }
@@ -66,8 +73,13 @@ static void onStep(int Signal, siginfo_t *Info, void *Context) {
     Registers[REG_EFL] |= TrapFlag;
     return;
   }
-  follow(Registers[REG_RIP], (Slot)Registers[REG_RSP]);
-  if (Now > Window || (Now == Leaving && (Slot)Registers[REG_RSP] > Own))
+  Slot Sp = (Slot)Registers[REG_RSP];
+#ifdef __SANITIZE_SPLITSTACK__
+  follow(Registers[REG_RIP], Sp, (Slot)Registers[REG_R14] - 1);
+#else
+  follow(Registers[REG_RIP], Sp, Sp);
+#endif
+  if (Now > Window || (Now == Leaving && Sp > Own))
     _exit(WindowIsOver);
   if (Now != Window || StepsLeft--)
     return;

@@ -8,6 +8,12 @@
 
 enum { BufferWords = 2, Reach = 16 };
 
+#ifdef __SANITIZE_SPLITSTACK__
+enum { IsSplit = 1 };
+#else
+enum { IsSplit = 0 };
+#endif
+
 // Hides from the compiler what the buffer is used for.
 static void *volatile *volatile Escaped;
 
@@ -56,8 +62,22 @@ static void overwriteCompactStack(Slot Victim) {
   fclose(Maps);
 }
 
+// A return stack starts at a slot of the mirror, and is more compact than that.
+static void overwriteReturnStack(Slot Victim, void *Address) {
+  Word Base = 0;
+  syscall(SYS_arch_prctl, ARCH_GET_GS, &Base);
+  Slot Entry = (Slot)(Base + (Word)Victim / 2);
+  while (*Entry != Address)
+    ++Entry;
+  *Entry = (void *)hijacked;
+}
+
 SUBJECT void writeBothCopies(void) {
   Escaped = ownSlot();
+  if (IsSplit) {
+    overwriteReturnStack(Escaped, __builtin_return_address(0));
+    return;
+  }
   overwriteMirror(Escaped);
   overwriteCompactStack(Escaped);
   *Escaped = (void *)hijacked;

@@ -1,0 +1,49 @@
+; The frame goes through r14, and calls to the split entries.
+; RUN: %llc -backstop-splitstack=abort -mtriple=x86_64-linux-gnu -relocation-model=pic %s -o - | \
+; RUN:   FileCheck %s --implicit-check-not=xchg
+
+declare i64 @elsewhere(i64)
+
+; CHECK-LABEL: {{^}}leaf:
+; CHECK: .long __backstop_splitstack_enter
+; CHECK-NOT: %r14,
+; CHECK: leaq 1(%rdi), %rax
+; CHECK-NEXT: retq
+define dso_local i64 @leaf(i64 %x) nounwind {
+  %sum = add i64 %x, 1
+  ret i64 %sum
+}
+
+; No address was pushed, so the seventh argument is at r14 itself.
+; CHECK-LABEL: {{^}}seventh:
+; CHECK-NOT: __backstop_splitstack_enter
+; CHECK: movq (%r14), %rax
+; CHECK-NEXT: retq
+define internal i64 @seventh(i64, i64, i64, i64, i64, i64, i64 %x) nounwind {
+  ret i64 %x
+}
+
+; CHECK-LABEL: {{^}}calls:
+; CHECK: movq %rbx, -16(%r14)
+; CHECK-NEXT: leaq -64(%r14), %r14
+; CHECK: callq .Lleaf.split.local
+; CHECK: callq elsewhere.split
+; CHECK: movq %rbx, %r11
+; CHECK: callq __backstop_splitstack_call
+; CHECK-NEXT: movq 48(%r14), %rbx
+; CHECK-NEXT: leaq 64(%r14), %r14
+; CHECK-NEXT: retq
+define i64 @calls(ptr %target) nounwind {
+  %a = call i64 @leaf(i64 1)
+  %b = call i64 @elsewhere(i64 %a)
+  %c = call i64 %target(i64 %b)
+  ret i64 %c
+}
+
+; CHECK-LABEL: {{^}}elsewhere.split:
+; CHECK: movq elsewhere@GOTPCREL(%rip), %r11
+; CHECK-NEXT: jmp __backstop_splitstack_call
+
+; Only a function that cannot be interposed has a split symbol.
+; CHECK: .globl leaf.split
+; CHECK-NOT: calls.split

@@ -1,0 +1,13 @@
+// In a PIE, one comparison keeps an access from both the code and the return stacks.
+//
+// RUN: %clang_splitstack -O2 %isolate -fsanitize=xom -S %s -o - | FileCheck %s --implicit-check-not=cmpq
+// RUN: %clang_splitstack -O2 %isolate -fsanitize=xom -fPIC -S %s -o - | FileCheck %s --check-prefix=APART
+
+// CHECK: cmpq __backstop_splitstack_bound(%rip), %rsi
+// CHECK: cmpq __backstop_splitstack_bound(%rip), %rdi
+// CHECK: callq __backstop_splitstack_check_abort
+// CHECK-NEXT: callq __backstop_xom_check_abort
+
+// APART: cmpq __backstop_xom_size(%rip)
+// APART-COUNT-2: cmpq __backstop_splitstack_size(%rip)
+void copy(long *To, const long *From) { *To = *From; }

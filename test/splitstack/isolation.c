@@ -1,0 +1,103 @@
+// With isolation, protected code cannot read or write a return stack whose address
+// it knows, by itself or through libc. Without it, each access takes effect.
+//
+// RUN: %clang_splitstack -O2 %s -o %t && %t works
+// DEFINE: %{test} = %s %isolate -o %t && %t
+// RUN: %clang_splitstack -O2 %{test}
+// RUN: %clang_splitstack -O0 -fno-builtin %{test}
+// RUN: %clang_splitstack -O2 -fPIC -D_FORTIFY_SOURCE=2 %{test}
+// RUN: %clang_splitstack -O2 -fno-pie -static %{test}
+// RUN: %clang_splitstack -O2 -fsanitize=xom %{test}
+// RUN: %clang_splitstack -O2 -fsanitize=xom -fPIC -fsanitize-xom-opt=0 %{test}
+// RUN: %clang_splitstack -O2 -fsanitize=xom -fno-pie -no-pie -flto %{test}
+
+#include <backstop/backstop.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { Worked = 10, Stopped, Wrong };
+static char *Spare;
+static char Buffer[64];
+static volatile size_t Four = 4;
+static int Pipe[2];
+
+// Unchecked. A part of the return stack that no call is using holds "abc".
+BACKSTOP_NO_SPLITSTACK static void fill(char *Top) {
+  Spare = Top - 65536;
+  memcpy(Spare, "abc", 4);
+}
+BACKSTOP_NO_SPLITSTACK static int hasChanged(void) { return *Spare != 'a'; }
+
+#define READS(Name, Code)                                                      \
+  static int Name(char *P) {                                                   \
+    (void)(Code);                                                              \
+    return *Buffer == 'a';                                                     \
+  }
+#define WRITES(Name, Code)                                                     \
+  static int Name(char *P) {                                                   \
+    if (write(Pipe[1], "xyz", 4) != 4)                                         \
+      return 0;                                                                \
+    (void)(Code);                                                              \
+    return hasChanged();                                                       \
+  }
+
+READS(load, *Buffer = *P)
+READS(copyFrom, memcpy(Buffer, P, Four))
+READS(printFrom, snprintf(Buffer, 9, "%.3s", P))
+READS(sendFrom, write(Pipe[1], P, 4) == 4 && read(Pipe[0], Buffer, 4) == 4)
+WRITES(store, *P = 0)
+WRITES(indexed,
+       ((volatile char *)Buffer)[(size_t)P - (size_t)Buffer + Four - 4] = 0)
+WRITES(atomic, __atomic_fetch_add(P, 1, __ATOMIC_SEQ_CST))
+WRITES(assembly, ({ __asm__ volatile("movb $0, %0" : "=m"(*P)); }))
+WRITES(copyTo, memcpy(P, Buffer, Four))
+WRITES(clear, memset(P, 0, Four))
+WRITES(printTo, snprintf(P, Four, "%d", (int)Four))
+WRITES(countTo, snprintf(Buffer, 9, "%d%n", 1, (int *)P))
+WRITES(scanTo, sscanf("x", "%c", P))
+WRITES(receiveTo, !read(Pipe[0], P, 4))
+WRITES(scatterTo, !readv(Pipe[0], &(struct iovec){P, 4}, 1))
+
+// Nothing checks a push, so the data stack must not be able to get there.
+__attribute__((noinline)) static int moveStack(char *P) {
+  char *Here = __builtin_alloca(Four);
+  char *There = __builtin_alloca(Here - P);
+  __asm__ volatile("" : : "r"(There));
+  return (size_t)(P - There) < 64;
+}
+
+static int onViolation(const struct backstop_violation *What) {
+  size_t Distance = labs((const char *)What->address - Spare);
+  _exit(!strcmp(What->kind, "return-stack-access") && Distance < 64 ? Stopped
+                                                                    : Wrong);
+}
+
+int main(int Argc, char **Argv) {
+  (void)Argv;
+  char *Top;
+  // mov %r14, %rax, while the stacks are toggled.
+  __asm__ volatile(".byte 0x4c, 0x89, 0xf0" : "=a"(Top));
+  fill(Top);
+  __backstop_set_violation_handler(onViolation);
+  int (*volatile const Cases[])(char *) = {
+      load,   copyFrom,  printFrom, sendFrom, store,   indexed,
+      atomic, assembly,  copyTo,    clear,    printTo, countTo,
+      scanTo, receiveTo, scatterTo, moveStack};
+  int Failures = 0;
+  for (size_t I = 0; I != sizeof(Cases) / sizeof(*Cases); ++I) {
+    if (fork() == 0)
+      _exit(!pipe(Pipe) && Cases[I](Spare) ? Worked : Wrong);
+    int Status = 0;
+    wait(&Status);
+    if (WIFEXITED(Status) &&
+        WEXITSTATUS(Status) == (Argc > 1 ? Worked : Stopped))
+      continue;
+    fprintf(stderr, "case %zu: wait status %#x\n", I, Status);
+    ++Failures;
+  }
+  return Failures;
+}
