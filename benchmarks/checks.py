@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the range checks of execute-only code, at each level.
+"""Counts the range checks or the stack toggles that each flag set emits.
 
 Adds up the remarks in the logs of the builds that standard input lists:
 
@@ -9,30 +9,30 @@ Adds up the remarks in the logs of the builds that standard input lists:
 import argparse
 import re
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness.support import BenchmarkError, run_main
 from harness.tables import markdown_table
 
-COLUMNS = ("reads", "checks", "computed addresses", "flag saves")
-REMARK = re.compile(", ".join(rf"(\d+) {column}" for column in COLUMNS))
+REMARK = re.compile(r"protected '[^']*': (\d[\w ,]*)")
+FIGURE = re.compile(r"(\d+) ([a-z ]+)")
 
 
-def count(listing: Iterable[str]) -> dict[str, list[int]]:
-    """The total of each column, for each flag set whose builds have remarks."""
-    totals: dict[str, list[int]] = {}
+def count(listing: Iterable[str]) -> dict[str, Counter[str]]:
+    """The totals of each flag set whose builds have remarks."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     for line in filter(str.strip, listing):
         if len(words := line.split()) != 3:
             raise BenchmarkError(f"expected PROGRAM SET FOLDER, not '{line.strip()}'")
         _, flag_set, folder = words
         log = Path(folder, "build.log").read_text(errors="replace")
         for remark in REMARK.findall(log):
-            sums = totals.setdefault(flag_set, [0] * len(COLUMNS))
-            for column, number in enumerate(remark):
-                sums[column] += int(number)
+            for number, what in FIGURE.findall(remark):
+                totals[flag_set][what.strip()] += int(number)
     if not totals:
-        raise BenchmarkError("no build has range checks and the flag -Rpass=xom")
+        raise BenchmarkError("no build has the flag -Rpass=xom or -Rpass=splitstack")
     return totals
 
 
@@ -40,9 +40,11 @@ def main() -> None:
     argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     ).parse_args()
-    rows = [["Flag set", *map(str.capitalize, COLUMNS)]]
-    for flag_set, sums in count(sys.stdin).items():
-        rows.append([flag_set, *(f"{number:,}" for number in sums)])
+    totals = count(sys.stdin)
+    columns = list(dict.fromkeys(what for sums in totals.values() for what in sums))
+    rows = [["Flag set", *map(str.capitalize, columns)]]
+    for flag_set, sums in totals.items():
+        rows.append([flag_set, *(f"{sums[what]:,}" for what in columns)])
     print(markdown_table(rows))
 
 

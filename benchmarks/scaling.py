@@ -115,7 +115,7 @@ def main() -> None:
     )
     add(
         "--mechanism",
-        choices=("shadowstack", "xom"),
+        choices=("shadowstack", "splitstack", "xom"),
         default="shadowstack",
         help="whose passes to time (default: shadowstack)",
     )

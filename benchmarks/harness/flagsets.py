@@ -34,6 +34,9 @@ _VARIANTS = (
 
 # The remarks are for checks.py.
 _XOM_CHECKS = "-fsanitize=xom -fsanitize-xom-enforce=checks -Rpass=xom"
+_SPLIT = "-fsanitize=splitstack -Rpass=splitstack"
+_ISOLATED = f"{_SPLIT} -fsanitize-splitstack-isolate"
+_TOGGLES = f"{_SPLIT} -Xclang -mllvm -Xclang -backstop-splitstack-toggles="
 
 BUILT_IN = {
     "plain": "",
@@ -49,6 +52,11 @@ BUILT_IN = {
     "xom-checks": _XOM_CHECKS,
     "xom-pkeys": "-fsanitize=xom -fsanitize-xom-enforce=pkeys",
     "xom+shadowstack": "-fsanitize=xom,shadowstack",
+    "splitstack": _SPLIT,
+    "splitstack-isolated": _ISOLATED,
+    "splitstack-isolated+xom": f"{_ISOLATED} -fsanitize=xom",
+    "splitstack-placed": f"{_TOGGLES}placed",
+    "splitstack-conservative": f"{_TOGGLES}conservative",
     **{f"xom-{level}": f"{_XOM_CHECKS} -fsanitize-xom-opt={level}" for level in "012"},
     **{
         name: " ".join(
@@ -61,6 +69,7 @@ GROUPS = {
     "peers": ("stack-protector-strong", "stack-protector-all", "safe-stack"),
     "variants": ("shadowstack", *_VARIANTS),
     "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
+    "toggles": ("splitstack-conservative", "splitstack-placed", "splitstack"),
 }
 CONTROL = "control"
 
