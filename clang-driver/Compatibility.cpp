@@ -150,7 +150,8 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   return All;
 }
 
-static Error checkSplitStack(const InputArgList &Args, const Request &R) {
+static Error checkSplitStack(const InputArgList &Args, const Request &R,
+                             const Job &J) {
   if (!R.find("splitstack"))
     return Error::success();
   Error All = Error::success();
@@ -176,6 +177,9 @@ static Error checkSplitStack(const InputArgList &Args, const Request &R) {
             Splits);
   RefuseArg(activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
             Splits);
+  if (J.Produces == Output::Relocatable && !wrappedSymbols(Args).empty())
+    Refuse("--wrap", "misses the protected calls in a partial link; give it to "
+                     "the final one");
   return All;
 }
 
@@ -263,7 +267,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkSanitizers(R),
                     checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
-                    checkSplitStack(Args, R),
+                    checkSplitStack(Args, R, J),
                     checkKeys(Args, R),
                     checkLayout(Args, R, J),
                     checkLinker(Args, J, Flag),

@@ -175,8 +175,7 @@ void Translator::addLayout() {
     addForLinker("-zlrodata-after-bss");
 }
 
-/// The symbols that the user's --wrap options name.
-static SmallVector<StringRef> wrappedSymbols(const InputArgList &Args) {
+SmallVector<StringRef> backstop::wrappedSymbols(const InputArgList &Args) {
   SmallVector<StringRef> Symbols;
   bool IsNext = false;
   for (const Arg *A : Args.filtered(OPT_Wl_COMMA, OPT_Xlinker)) {

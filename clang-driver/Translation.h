@@ -27,6 +27,10 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
                     const Job &J, llvm::StringRef Mechanism);
 
+/// The symbols that the user's --wrap options name.
+llvm::SmallVector<llvm::StringRef>
+wrappedSymbols(const llvm::opt::InputArgList &Args);
+
 } // namespace backstop
 
 #endif // BACKSTOP_DRIVER_TRANSLATION_H

@@ -67,6 +67,19 @@ add_library(BackstopPasses MODULE
   XOM/XOMPass.cpp)
 target_link_libraries(BackstopPasses
   PRIVATE backstop-ignorelist backstop-options)
+# Parsing these takes most of the time that a file takes to compile.
+target_precompile_headers(BackstopPasses PRIVATE
+  <llvm/CodeGen/LivePhysRegs.h>
+  <llvm/CodeGen/MachineBlockFrequencyInfo.h>
+  <llvm/CodeGen/MachineFrameInfo.h>
+  <llvm/CodeGen/MachineFunctionPass.h>
+  <llvm/CodeGen/MachineOptimizationRemarkEmitter.h>
+  <llvm/CodeGen/TargetFrameLowering.h>
+  <llvm/CodeGen/TargetInstrInfo.h>
+  <llvm/CodeGen/TargetSubtargetInfo.h>
+  <llvm/IR/IRBuilder.h>
+  <llvm/IR/Module.h>
+  <llvm/Target/TargetMachine.h>)
 target_compile_definitions(BackstopPasses
   PRIVATE BACKSTOP_VERSION="${PROJECT_VERSION}")
 set_target_properties(BackstopPasses PROPERTIES

@@ -10,6 +10,8 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Analysis/MemoryLocation.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -56,6 +58,8 @@ static bool matches(const CallBase &Call, StringRef Arguments) {
       return false;
     if (Role == '-')
       return TypeOf(I)->isIntOrPtrTy();
+    if (Role == 'd')
+      return TypeOf(I)->isFloatingPointTy();
     if (!TypeOf(I)->isPointerTy())
       return false;
     if (isDigit(Role))
@@ -167,8 +171,8 @@ static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {
       markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
     else if (Role == 'w')
       markBlock(Builder, Pointer, Call.getArgOperand(I + 1), /*ElementSize=*/4);
-    else if (!OnlyBlocks &&
-             (Role == 's' || (Role != '-' && Call.isMustTailCall())))
+    else if (!OnlyBlocks && (Role == 's' || (Role != '-' && Role != 'd' &&
+                                             Call.isMustTailCall())))
       mark(Builder, Pointer);
     else if (Role == 'a')
       for (Value *Later : drop_begin(Call.args(), I))
@@ -186,6 +190,49 @@ static void markIntrinsic(MemIntrinsic &Call, bool Writes) {
     markBlock(Builder, Copy->getRawSource(), Call.getLength());
   if (Writes)
     markBlock(Builder, Call.getRawDest(), Call.getLength());
+}
+
+/// The code generator hands an atomic access to libatomic if it is too wide or
+/// is not aligned.
+static void markAtomic(Instruction &I, bool Writes) {
+  std::optional<MemoryLocation> Place = MemoryLocation::getOrNone(&I);
+  if (!Place || (!Writes && isa<StoreInst>(I)))
+    return;
+  Align Known =
+      TypeSwitch<Instruction *, Align>(&I)
+          .Case<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
+              [](auto *Access) { return Access->getAlign(); })
+          .Default(Align());
+  if (Place->Size.getValue() <= std::min<uint64_t>(8, Known.value()))
+    return;
+  IRBuilder<> Builder(&I);
+  mark(Builder, const_cast<Value *>(Place->Ptr));
+}
+
+/// Whether \p I may become a call to a function with results in memory. The
+/// code generator then has that function make the stores that follow.
+static bool mayStoreItsResult(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call &&
+         is_contained({Intrinsic::sin, Intrinsic::cos, Intrinsic::sincos,
+                       Intrinsic::sincospi, Intrinsic::modf, Intrinsic::frexp},
+                      Call->getIntrinsicID());
+}
+
+/// Marks what the code generator may turn into calls.
+static void markLibcalls(BasicBlock &Block, bool Writes) {
+  bool StoresMayMove = false;
+  for (Instruction &I : Block) {
+    StoresMayMove |= Writes && mayStoreItsResult(I);
+    if (auto *Call = dyn_cast<MemIntrinsic>(&I)) {
+      markIntrinsic(*Call, Writes);
+    } else if (I.isAtomic()) {
+      markAtomic(I, Writes);
+    } else if (auto *Store = dyn_cast<StoreInst>(&I); Store && StoresMayMove) {
+      IRBuilder<> Builder(Store);
+      mark(Builder, Store->getPointerOperand());
+    }
+  }
 }
 
 static void checkStructures(CallBase &Call, StringRef Arguments,
@@ -231,9 +278,8 @@ void ranges::markLibcPointers(Function &F, Pointers Wanted) {
     return;
   bool Writes = Wanted == Pointers::ReadOrWritten;
   F.addFnAttr(MarkedAttr, Writes ? "written" : "read");
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<MemIntrinsic>(&I))
-      markIntrinsic(*Call, Writes);
+  for (BasicBlock &Block : F)
+    markLibcalls(Block, Writes);
   forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
     markCall(Call, Arguments, Wanted == Pointers::BlocksRead);
   });

@@ -18,11 +18,12 @@ using namespace backstop::splitstack;
 using x86::Address;
 using x86::Builder;
 
-/// LLVM sets this flag on calls alone.
+/// LLVM sets this flag only on calls, traps and assembly.
 static constexpr MachineInstr::MIFlag Mark = MachineInstr::NoMerge;
 
 bool splitstack::handlesAnchor(const MachineInstr &MI) {
-  return MI.getFlag(Mark) && !MI.isCall() && !MI.isInlineAsm();
+  return MI.getFlag(Mark) && !MI.isCall() && !MI.isInlineAsm() &&
+         !MI.getDesc().isTrap();
 }
 
 /// \p Frame is where the return address would be on the data stack. The anchor
@@ -79,8 +80,26 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
   return Error::success();
 }
 
+/// Whether rbp is at a known distance from the return address. It is not where
+/// LLVM realigns the stack first, which it does if assembly takes rbx.
+static bool hasOrdinaryFramePointer(const x86::FrameOffsets &Offsets,
+                                    const MachineFunction &MF) {
+  return any_of(MF, [&](const MachineBasicBlock &MBB) {
+    x86::FrameState State = Offsets.atStartOf(MBB);
+    return any_of(MBB, [&](const MachineInstr &MI) {
+      Offsets.step(MI, State);
+      return State.FP.has_value();
+    });
+  });
+}
+
 Error splitstack::findAnchorAgain(const x86::ISA &X86, MachineFunction &MF) {
   x86::FrameOffsets Offsets(X86, MF);
+  if (MF.getSubtarget().getFrameLowering()->hasFP(MF) &&
+      !hasOrdinaryFramePointer(Offsets, MF))
+    return createStringError(
+        "its frame is realigned and of variable size, and its assembly "
+        "overwrites rbx; move that assembly to a function of its own");
   for (MachineBasicBlock &MBB : MF) {
     x86::FrameState State = Offsets.atStartOf(MBB);
     for (MachineInstr &MI : MBB) {

@@ -12,6 +12,7 @@
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -102,6 +103,12 @@ static MachineOperand &makeDirect(const x86::ISA &X86, MachineInstr &MI) {
   return MI.getOperand(0);
 }
 
+/// A reference from the global offset table would have its resolver run before
+/// the other entries are filled in.
+static bool isPreemptibleIFunc(const GlobalValue *Callee) {
+  return isa_and_nonnull<GlobalIFunc>(Callee) && !Callee->isDSOLocal();
+}
+
 /// Has \p Routine call \p Entry or, without that, \p MI's own target.
 static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
                                const char *Routine, const GlobalValue *Entry) {
@@ -111,6 +118,8 @@ static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
     B.loadAddress({X86.RIP, 0, {}, {}, 1, &Symbol}, X86.R11);
   else if (isThroughMemory(X86, MI))
     B.load(x86::Address::of(MI, 0), X86.R11);
+  else if (isPreemptibleIFunc(calleeOf(X86, MI)))
+    B.loadAddress({X86.RIP, 0, {}, {}, 1, &MI.getOperand(0)}, X86.R11);
   else if (isDirect(X86, MI))
     B.loadFromGOT(MI.getOperand(0), X86.R11);
   else if (MI.getOperand(0).isUndef())
@@ -119,6 +128,46 @@ static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
     B.move(MI.getOperand(0).getReg(), X86.R11);
   makeDirect(X86, MI).ChangeToES(Routine);
   MachineInstrBuilder(*MI.getMF(), MI).addReg(X86.R11, RegState::Implicit);
+}
+
+/// Whether the call through a pointer \p MI may go through r10 instead.
+static bool canDispatchInLine(const x86::ISA &X86, const MachineInstr &MI) {
+  const MachineFunction &MF = *MI.getMF();
+  return !MF.getFunction().hasOptSize() && !isDirect(X86, MI) &&
+         !calleeOf(X86, MI) && (X86.usableIn(MF) & X86.setOf(X86.R10)) &&
+         !MI.hasRegisterImplicitUseOperand(X86.R10) &&
+         (MI.isReturn() ||
+          MI.modifiesRegister(X86.R10, MF.getSubtarget().getRegisterInfo()));
+}
+
+/// Makes the runtime's test of the target ahead of \p MI, which calls the
+/// runtime. That saves a jump, and gives each site a prediction of its own.
+static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
+  MachineOperand Routine = MI.getOperand(0);
+  const DebugLoc &Loc = MI.getDebugLoc();
+  MachineFunction &MF = *MI.getMF();
+  MI.setDesc(MF.getSubtarget().getInstrInfo()->get(
+      MI.isReturn() ? X86.TAILJMPr64 : X86.CALL64r));
+  MI.getOperand(0).ChangeToRegister(X86.R10, /*isDef=*/false);
+
+  MachineBasicBlock &Lower = *MI.getParent();
+  MachineBasicBlock &Call = x86::splitBefore(Lower, MI);
+  MachineBasicBlock &Protected = x86::splitBefore(Lower, Lower.end());
+  MachineBasicBlock &Upper = x86::splitBefore(Lower, Lower.end());
+  MachineBasicBlock &Other = x86::createBlockOutOfLine(Call);
+  x86::Builder(X86, Protected, Protected.end(), Loc)
+      .loadAddress({X86.R11, NativeEntrySize}, X86.R10);
+  x86::Builder Detour(X86, Other, Other.end(), Loc);
+  Detour.loadAddress({X86.RIP, 0, {}, {}, 1, &Routine}, X86.R10);
+  Detour.jump(Call);
+  for (auto [MBB, Bound, Condition] :
+       {std::tuple(&Lower, "__backstop_splitstack_code_start", x86::CondBelow),
+        {&Upper, "__backstop_splitstack_code_end", x86::CondNoCarry}}) {
+    x86::Builder B(X86, *MBB, MBB->end(), Loc);
+    B.compareToAddressOf(Bound, X86.R11);
+    B.jumpIf(Condition, Other);
+  }
+  fullyRecomputeLiveIns({&Other, &Protected, &Upper});
 }
 
 static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {
@@ -175,7 +224,10 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
     } else {
       if (x86::isConditionalTailCall(X86, *MI))
         MI = &x86::expandConditionalTailCall(X86, *MI);
+      bool InLine = canDispatchInLine(X86, *MI);
       callThroughRuntime(X86, *MI, "__backstop_splitstack_call", nullptr);
+      if (InLine)
+        dispatchInLine(X86, *MI);
     }
     MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
   }

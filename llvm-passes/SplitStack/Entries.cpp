@@ -8,16 +8,15 @@
 #include "SplitStack/Outcome.h"
 #include "Support/Runtime.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
-
-/// The runtime relies on this.
-static constexpr unsigned NativeEntrySize = 16;
 
 static std::string nameFor(const GlobalValue &Symbol, StringRef Suffix) {
   return (GlobalValue::dropLLVMManglingEscape(Symbol.getName()) + Suffix).str();
@@ -121,9 +120,23 @@ static void publish(GlobalValue &Symbol, Function &F, bool IsAlwaysKept) {
 static bool canShareThunk(const GlobalValue &Callee) {
   StringRef Symbol = GlobalValue::dropLLVMManglingEscape(Callee.getName());
   return Callee.getParent()->getCodeModel() != CodeModel::Large &&
-         !Callee.hasLocalLinkage() && !Callee.hasExternalWeakLinkage() &&
-         !Symbol.contains('@') &&
+         !isa<GlobalIFunc>(Callee) && !Callee.hasLocalLinkage() &&
+         !Callee.hasExternalWeakLinkage() && !Symbol.contains('@') &&
          !StringRef(Callee.getParent()->getModuleInlineAsm()).contains(Symbol);
+}
+
+/// Whether the code generator may call \p F behind the IR's back.
+static bool isLibcall(const Function &F) {
+  return !RTLIB::RuntimeLibcallsInfo::lookupLibcallImplName(F.getName())
+              .empty();
+}
+
+/// A thunk would only add a jump on the way to such a function.
+static bool isUsuallyInLibrary(const GlobalValue &Callee,
+                               const TargetLibraryInfoImpl &Library) {
+  LibFunc Which = NotLibFunc;
+  return Callee.isDeclarationForLinker() &&
+         Library.getLibFunc(Callee.getName(), Which);
 }
 
 static void createThunk(GlobalValue &Callee) {
@@ -149,7 +162,8 @@ static void createThunk(GlobalValue &Callee) {
       ->setVisibility(GlobalValue::HiddenVisibility);
 }
 
-void splitstack::createEntries(Module &M) {
+void splitstack::createEntries(Module &M,
+                               const TargetLibraryInfoImpl &Library) {
   SmallVector<Function *> TwoEntries;
   SetVector<GlobalValue *> Callees;
   for (Function &F : M) {
@@ -159,7 +173,7 @@ void splitstack::createEntries(Module &M) {
         F.setName("anonymous");
       // The large code model makes every call through a register.
       if (F.hasLocalLinkage() && M.getCodeModel() != CodeModel::Large &&
-          all_of(F.uses(), isCallFromProtectedCode))
+          !isLibcall(F) && all_of(F.uses(), isCallFromProtectedCode))
         setOutcome(F, Outcome::OneEntry);
       else
         TwoEntries.push_back(&F);
@@ -184,7 +198,8 @@ void splitstack::createEntries(Module &M) {
     if (auto *F = dyn_cast<Function>(Alias->getAliasee()); F && isProtected(*F))
       publish(*Alias, *F, IsAlwaysKept(*F));
   for (GlobalValue *Callee : Callees)
-    if (!splitEntryOf(*Callee) && canShareThunk(*Callee))
+    if (!splitEntryOf(*Callee) && canShareThunk(*Callee) &&
+        !isUsuallyInLibrary(*Callee, Library))
       createThunk(*Callee);
 }
 

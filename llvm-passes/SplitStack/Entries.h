@@ -21,13 +21,17 @@
 namespace llvm {
 class GlobalValue;
 class Module;
+class TargetLibraryInfoImpl;
 } // namespace llvm
 
 namespace backstop::splitstack {
 
+/// The runtime relies on this.
+inline constexpr unsigned NativeEntrySize = 16;
+
 /// Gives the protected functions their native entries and their split symbols,
 /// and each callee that lies elsewhere a thunk.
-void createEntries(llvm::Module &M);
+void createEntries(llvm::Module &M, const llvm::TargetLibraryInfoImpl &Library);
 
 /// What protected code calls in place of \p Callee. If that is null, it must
 /// ask the runtime.

@@ -14,6 +14,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -23,7 +24,7 @@ static constexpr StringLiteral ReadsAttr = "backstop-splitstack-reads-return";
 
 void splitstack::noteFunctionsThatReturnTwice(Module &M) {
   for (StringRef Symbol : {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
-                           "vfork", "__vfork", "getcontext"})
+                           "vfork", "__vfork", "getcontext", "swapcontext"})
     if (Function *F = M.getFunction(Symbol); F && F->isDeclaration())
       F->addFnAttr(Attribute::ReturnsTwice);
 }
@@ -118,6 +119,10 @@ static bool isOrdinary(const CallBase &Call) {
 }
 
 void splitstack::rewriteMisfits(Function &F) {
+  // This would run later, and ask for the return address.
+  FunctionAnalysisManager NoAnalyses;
+  EntryExitInstrumenterPass(/*PostInlining=*/true).run(F, NoAnalyses);
+  bool ReturnsTwice = F.callsFunctionThatReturnsTwice();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
@@ -131,6 +136,8 @@ void splitstack::rewriteMisfits(Function &F) {
       Call->addFnAttr(Attribute::NoMerge);
     else if (!isOrdinary(*Call))
       bridge(*Call);
+    else if (ReturnsTwice)
+      Call->removeFnAttr(Attribute::NoMerge);
   }
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Outcome.h"
+#include "X86/Assembly.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,6 +35,13 @@ static bool movesStack(const Instruction &I) {
                       Call->getIntrinsicID());
 }
 
+/// Its exceptions would come to their handler on the data stack.
+static bool invokesNatively(const Instruction &I) {
+  const auto *Invoke = dyn_cast<InvokeInst>(&I);
+  return Invoke &&
+         (Invoke->isInlineAsm() || Invoke->hasFnAttr(Attribute::ReturnsTwice));
+}
+
 std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
   std::optional<OptOut> Excluded = settingsOf(F).Excluded;
   if (Excluded == OptOut::Attribute)
@@ -45,7 +53,7 @@ std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
   if (F.hasFnAttribute(Attribute::Naked))
     return Outcome::Naked;
   if (!isOrdinaryConvention(F.getCallingConv(), F.getAttributes()) ||
-      F.hasPrologueData())
+      F.hasPrologueData() || any_of(instructions(F), invokesNatively))
     return Outcome::Convention;
   if (F.hasFnAttribute(Attribute::ReturnsTwice) ||
       any_of(instructions(F), movesStack))
@@ -100,6 +108,10 @@ void splitstack::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
                << " checks";
       return Remark;
     });
+    if (settingsOf(F).Isolate && x86::addressesMemoryByHand(MF))
+      Missed("Assembly",
+             "its inline assembly addresses memory without an operand",
+             "accesses may go unchecked in");
     if (F.hasSection() && Result == Outcome::TwoEntries)
       Missed("Section", "it has a section of its own",
              "indirect calls use the data stack to reach");

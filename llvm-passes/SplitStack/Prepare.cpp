@@ -14,8 +14,12 @@
 #include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include <mutex>
 #include <set>
 
@@ -37,6 +41,23 @@ static void storeArgumentsInsteadOfPushing() {
   });
 }
 
+/// The loader may run an ifunc's resolver, which is not protected, before it
+/// has filled in the procedure linkage table.
+static void bindCalleesEarly(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (Function *Callee = Call->getCalledFunction();
+          Callee && !Callee->isIntrinsic())
+        Callee->addFnAttr(Attribute::NonLazyBind);
+}
+
+/// Removes the calls that the code generator would, as their thunks could refer
+/// to functions that are meant not to exist.
+static void removeDeadCalls(Function &F, const TargetLibraryInfoImpl &Library) {
+  lowerConstantIntrinsics(F, TargetLibraryInfo(Library, &F), /*DT=*/nullptr);
+  EliminateUnreachableBlocks(F);
+}
+
 static void prepareModule(Module &M) {
   storeArgumentsInsteadOfPushing();
   noteFunctionsThatReturnTwice(M);
@@ -45,8 +66,10 @@ static void prepareModule(Module &M) {
     if (F->isDeclarationForLinker())
       continue;
     setOutcome(*F, findReasonToSkip(*F).value_or(Outcome::TwoEntries));
-    if (!isProtected(*F))
+    if (!isProtected(*F)) {
+      bindCalleesEarly(*F);
       continue;
+    }
     // The outliner runs later, and would add calls.
     F->addFnAttr("nooutline");
     x86::frameCallsInAssembly(*F);
@@ -101,11 +124,16 @@ struct EntriesPass : ModulePass {
   bool runOnModule(Module &M) override {
     if (!isRequested(M))
       return false;
-    for (Function &F : M)
-      if (Settings Wanted = settingsOf(F); isProtected(F) && Wanted.Isolate)
+    TargetLibraryInfoImpl Library(M.getTargetTriple());
+    for (Function &F : M) {
+      if (!isProtected(F))
+        continue;
+      removeDeadCalls(F, Library);
+      if (Settings Wanted = settingsOf(F); Wanted.Isolate)
         ranges::checkLibcStructures(
             F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
-    createEntries(M);
+    }
+    createEntries(M, Library);
     return true;
   }
 };

@@ -7,6 +7,7 @@
 #include "SplitStack/Request.h"
 #include "Support/CodeGenGuard.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -18,7 +19,6 @@ static constexpr StringLiteral TrapFlag = "backstop.splitstack.trap";
 static constexpr StringLiteral LibraryFlag = "backstop.splitstack.library";
 
 static constexpr StringLiteral ResponseAttr = "backstop-splitstack";
-static constexpr StringLiteral IsolateAttr = "backstop-splitstack-isolate";
 static constexpr StringLiteral TogglesAttr = "backstop-splitstack-toggles";
 static constexpr StringLiteral OptOutAttr = "backstop-splitstack-opt-out";
 
@@ -55,14 +55,13 @@ bool splitstack::recordRequest(Module &M) {
     if (IsSet)
       setFlag(M, Flag);
   OptOutFinder Finder(M, Name);
+  SmallVector<GlobalValue *> Pinned;
   for (Function &F : M) {
     // Bitcode that is compiled again keeps the settings that it has.
     if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
       continue;
     F.addFnAttr(ResponseAttr,
                 ResponseNames[to_underlying(Requested.getValue())]);
-    if (Isolate)
-      F.addFnAttr(IsolateAttr);
     if (Toggles != Flavour::Fewest)
       F.addFnAttr(TogglesAttr, FlavourNames[to_underlying(Toggles.getValue())]);
     std::optional<OptOut> Why = Finder.find(F);
@@ -72,7 +71,11 @@ bool splitstack::recordRequest(Module &M) {
     // It may need r14, or a frame of the usual kind.
     if (!F.hasFnAttribute(Attribute::AlwaysInline))
       F.addFnAttr(Attribute::NoInline);
+    if (Isolate)
+      keepApart(F, Pinned);
   }
+  if (!Pinned.empty())
+    appendToCompilerUsed(M, Pinned);
   return true;
 }
 
@@ -89,14 +92,13 @@ Settings splitstack::settingsOf(const Function &F) {
   Settings Result;
   if (auto Own = readEnum<Response>(F, ResponseAttr, ResponseNames)) {
     Result.OnViolation = *Own;
-    Result.Isolate = F.hasFnAttribute(IsolateAttr);
     Result.Toggles = readEnum<Flavour>(F, TogglesAttr, FlavourNames)
                          .value_or(Result.Toggles);
-  } else {
-    Result.Isolate = M.getModuleFlag(IsolateFlag);
-    if (M.getModuleFlag(TrapFlag))
-      Result.OnViolation = Response::Trap;
+  } else if (M.getModuleFlag(TrapFlag)) {
+    Result.OnViolation = Response::Trap;
   }
+  // Under LTO an isolated function may have been inlined into any other.
+  Result.Isolate = M.getModuleFlag(IsolateFlag);
   Result.Excluded = readOptOut(F, OptOutAttr);
   return Result;
 }

@@ -83,6 +83,8 @@ static StringRef findObstacle(const MachineFunction &MF) {
     return "-fsplit-stack moves its frame to another stack";
   if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
     return "guaranteed tail calls move its return address";
+  if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
+    return "speculative load hardening looks for its return address";
   if (MF.getTarget().Options.EnableIPRA)
     return "interprocedural allocation has promised r11 to its callers";
   if (MF.getTarget().getBBSectionsType() != BasicBlockSection::None ||

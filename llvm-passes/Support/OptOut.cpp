@@ -9,6 +9,8 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -93,4 +95,25 @@ std::optional<OptOut> OptOutFinder::find(const Function &F) const {
   if (isListed(F))
     return OptOut::IgnoreList;
   return std::nullopt;
+}
+
+void backstop::keepApart(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
+  // It becomes part of its callers, as their authors asked.
+  if (F.hasFnAttribute(Attribute::AlwaysInline))
+    return;
+  F.addFnAttr(Attribute::NoInline);
+  // Argument promotion would hand its loads to the callers.
+  if (!F.isDeclarationForLinker())
+    Pinned.push_back(&F);
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || Call->hasFnAttr(Attribute::AlwaysInline) ||
+        Call->isInlineAsm() || isa<IntrinsicInst>(Call))
+      continue;
+    Call->addFnAttr(Attribute::NoInline);
+    // It would likewise hand the callee's loads to this function.
+    Function *Callee = Call->getCalledFunction();
+    if (Callee && !Callee->isDeclarationForLinker())
+      Pinned.push_back(Callee);
+  }
 }

@@ -18,6 +18,7 @@
 
 namespace llvm {
 class Function;
+class GlobalValue;
 class Module;
 class Value;
 } // namespace llvm
@@ -42,6 +43,11 @@ private:
   IgnoreList List;
   llvm::SmallPtrSet<const llvm::Value *, 8> Annotated;
 };
+
+/// Keeps the optimiser from moving accesses into or out of the excluded \p F.
+/// The caller has to mark the functions in \p Pinned as used.
+void keepApart(llvm::Function &F,
+               llvm::SmallVectorImpl<llvm::GlobalValue *> &Pinned);
 
 } // namespace backstop
 

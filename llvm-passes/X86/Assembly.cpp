@@ -6,6 +6,7 @@
 
 #include "X86/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,9 +16,23 @@ using namespace backstop;
 
 bool x86::assemblyCalls(StringRef Text) {
   SmallVector<StringRef> Words;
-  SplitString(Text, Words, " \t\n;:*");
+  for (StringRef Line : split(Text, '\n'))
+    SplitString(Line.split('#').first, Words, " \t;:*");
   return any_of(Words, [](StringRef Word) {
-    return Word.starts_with_insensitive("call");
+    // A dialect's braces, or an operand, may follow at once.
+    StringRef Name =
+        Word.take_while([](char C) { return isAlnum(C) || C == '_'; });
+    return Name.equals_insensitive("call") || Name.equals_insensitive("callq");
+  });
+}
+
+bool x86::addressesMemoryByHand(const MachineFunction &MF) {
+  return any_of(MF, [](const MachineBasicBlock &MBB) {
+    return any_of(MBB, [](const MachineInstr &MI) {
+      return MI.isInlineAsm() &&
+             StringRef(MI.getOperand(0).getSymbolName()).find_first_of("([") !=
+                 StringRef::npos;
+    });
   });
 }
 

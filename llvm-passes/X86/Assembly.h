@@ -11,12 +11,16 @@
 
 namespace llvm {
 class Function;
+class MachineFunction;
 } // namespace llvm
 
 namespace backstop::x86 {
 
 /// Whether the assembly \p Text has a call instruction.
 bool assemblyCalls(llvm::StringRef Text);
+
+/// Whether assembly in \p MF spells out a memory reference of its own.
+bool addressesMemoryByHand(const llvm::MachineFunction &MF);
 
 /// Gives \p F a frame wherever its inline assembly makes a call.
 void frameCallsInAssembly(llvm::Function &F);

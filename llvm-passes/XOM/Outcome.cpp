@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "XOM/Outcome.h"
+#include "X86/Assembly.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 
 using namespace llvm;
@@ -28,13 +29,6 @@ uint8_t xom::recordFlags(const Settings &Used, bool IsTwoSided) {
   return to_underlying(Used.OnViolation) | to_underlying(Used.By) << 2 |
          to_underlying(Used.Effort) << 4 | IsTwoSided << 6 |
          Used.Freestanding << 7;
-}
-
-/// Whether \p MI is assembly that spells out a memory reference of its own.
-static bool addressesMemoryByHand(const MachineInstr &MI) {
-  return MI.isInlineAsm() &&
-         StringRef(MI.getOperand(0).getSymbolName()).find_first_of("([") !=
-             StringRef::npos;
 }
 
 void xom::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
@@ -63,9 +57,7 @@ void xom::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
              << NV("Computed", Emitted.Computed) << " computed addresses, "
              << NV("FlagSaves", Emitted.FlagSaves) << " flag saves";
     });
-    if (any_of(MF, [](const MachineBasicBlock &MBB) {
-          return any_of(MBB, addressesMemoryByHand);
-        }))
+    if (x86::addressesMemoryByHand(MF))
       Missed("Assembly", "reads may go unchecked in",
              "its inline assembly addresses memory without an operand");
     return;

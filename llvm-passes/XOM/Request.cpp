@@ -6,8 +6,6 @@
 
 #include "XOM/Request.h"
 #include "Support/CodeGenGuard.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -62,28 +60,6 @@ std::string Settings::symbolFor(const Twine &Routine) const {
       .str();
 }
 
-/// Keeps the optimiser from moving reads into or out of the excluded \p F.
-static void isolate(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
-  // It becomes part of its callers, as their authors asked.
-  if (F.hasFnAttribute(Attribute::AlwaysInline))
-    return;
-  F.addFnAttr(Attribute::NoInline);
-  // Argument promotion would hand its loads to the callers.
-  if (!F.isDeclarationForLinker())
-    Pinned.push_back(&F);
-  for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || Call->hasFnAttr(Attribute::AlwaysInline) ||
-        Call->isInlineAsm() || isa<IntrinsicInst>(Call))
-      continue;
-    Call->addFnAttr(Attribute::NoInline);
-    // It would likewise hand the callee's loads to this function.
-    Function *Callee = Call->getCalledFunction();
-    if (Callee && !Callee->isDeclarationForLinker())
-      Pinned.push_back(Callee);
-  }
-}
-
 static void setFlags(Module &M) {
   std::pair<StringRef, bool> Flags[] = {
       {RequestFlag, true},
@@ -117,7 +93,7 @@ bool xom::recordRequest(Module &M) {
       F.addFnAttr(FreestandingAttr);
     if (std::optional<OptOut> Why = Finder.find(F)) {
       F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
-      isolate(F, Pinned);
+      keepApart(F, Pinned);
     }
   }
   if (!Pinned.empty())

@@ -48,8 +48,7 @@ private:
   }
   // splitstack/Boundary.S sets its two routines apart by their CFA.
   bool isEntering() const {
-    return isExact() && !Current.Interrupted &&
-           (Rule.CfaBase == NoRegister || Rule.CfaOffset % Word == 1) &&
+    return isExact() && !Current.Interrupted && Rule.CfaOffset % Word == 1 &&
            Rule.R14.Kind != RegisterRule::IsExpression;
   }
   bool isCallingOut() const {

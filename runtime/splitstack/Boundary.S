@@ -49,8 +49,8 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   SLOT_OF %rsp, %r10
   mov %rax, (%r10)
   mov %r10, %rsp
-  CFI_CFA_ABOVE_EVEN_R14 1
-  CFI_RETURN_ADDRESS_AT DW_RSP
+  .cfi_def_cfa %r14, 1
+  CFI_RETURN_ADDRESS_AT_EVEN_RSP
   mov -16(%r14), %rax
   mov -24(%r14), %r10
   call *%r11
@@ -58,7 +58,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   .globl __backstop_splitstack_exit
   .hidden __backstop_splitstack_exit
 __backstop_splitstack_exit:
-  test $1, %r14b
+  test $1, %spl
   jnz .Ltail_call
   .cfi_remember_state
   mov (%rsp), %r11
@@ -73,9 +73,9 @@ __backstop_splitstack_exit:
 // The function has ended in a tail call to the unprotected code at r11.
 .Ltail_call:
   .cfi_restore_state
-  mov (%rsp), %rax
+  mov -1(%rsp), %rax
   .cfi_register DW_PC, DW_RAX
-  lea -9(%r14), %rsp
+  lea -8(%r14), %rsp
   .cfi_def_cfa %rsp, 9
   mov (%rsp), %r14
   .cfi_restore %r14
@@ -97,6 +97,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_call
   .cfi_def_cfa %r14, 2
   CFI_RETURN_STACK_IN DW_RSP
   CFI_IS_BELOW_CFA DW_R14, 2
+  _CET_ENDBR
   cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
   jb .Lunprotected
   cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
@@ -110,7 +111,8 @@ BACKSTOP_FUNCTION __backstop_splitstack_call
   SLOT_OF %r14, %rax
   // Only a return stack that was started for this very frame reaches so low.
   cmp %rax, %rsp
-  jb .Lleave
+  jb .Llow
+.Lcross:
   .cfi_remember_state
   xchg %r14, %rsp
   .cfi_def_cfa_register %rsp
@@ -126,9 +128,14 @@ BACKSTOP_FUNCTION __backstop_splitstack_call
   .cfi_restore_state
   ret
 
-// Ends that return stack first, so that a chain of tail calls takes no room.
-.Lleave:
-  inc %r14
-  .cfi_def_cfa_offset 1
-  ret
+// Ends that return stack first, so that a chain of tail calls takes no room. An
+// odd rsp says so, since the data stack has no hold on that.
+.Llow:
+  lea __backstop_splitstack_exit(%rip), %rax
+  cmp %rax, (%rsp)
+  jne 1f
+  ret $1
+1: // The program has moved its data stack.
+  SLOT_OF %r14, %rax
+  jmp .Lcross
 BACKSTOP_END __backstop_splitstack_call

@@ -42,6 +42,9 @@ BACKSTOP_FUNCTION \name
   CFI_RETURN_STACK_ANCHORED
   mov -16(%r14), %rax
   call \target
+  .globl \name\()_return
+  .hidden \name\()_return
+\name\()_return:
   mov (%rsp), %rsp
   CFI_RETURN_STACK_IN DW_RSP
   ret

@@ -60,8 +60,8 @@
     DW_OP_deref, DW_OP_plus_uconst, 8
 .endm
 
-// The CFA is \bytes above r14, whose lowest bit does not count.
-.macro CFI_CFA_ABOVE_EVEN_R14 bytes
-  .cfi_escape DW_CFA_def_cfa_expression, 7, DW_OP_breg0 + DW_R14, 0, \
-    DW_OP_const1s, 0xfe, DW_OP_and, DW_OP_plus_uconst, \bytes
+// The lowest bit of rsp does not count.
+.macro CFI_RETURN_ADDRESS_AT_EVEN_RSP
+  .cfi_escape DW_CFA_expression, DW_PC, 5, DW_OP_breg0 + DW_RSP, 0, \
+    DW_OP_const1s, 0xfe, DW_OP_and
 .endm

@@ -14,12 +14,19 @@
 using namespace backstop::splitstack;
 
 extern "C"
-    __attribute__((visibility("hidden"))) char __backstop_splitstack_exit[];
+    __attribute__((visibility("hidden"))) char __backstop_splitstack_exit[],
+    __backstop_splitstack_call_below_return[],
+    __backstop_splitstack_call_entry_below_return[];
 
 /// \p Place is where the address would lie without the split stack.
 extern "C" void *__backstop_splitstack_return_address(void *Place) {
   auto *Slot = reinterpret_cast<void **>(slotOf(uintptr_t(Place)));
-  void *Address = *static_cast<void **>(Slot[-2]);
-  // A native entry has put itself in between.
-  return Address == __backstop_splitstack_exit ? *Slot : Address;
+  auto *Top = static_cast<void **>(Slot[-2]);
+  // The runtime may have put itself in between.
+  if (*Top == __backstop_splitstack_exit)
+    return *Slot;
+  if (*Top == __backstop_splitstack_call_below_return ||
+      *Top == __backstop_splitstack_call_entry_below_return)
+    return *static_cast<void **>(Top[1]);
+  return *Top;
 }

@@ -1,17 +1,18 @@
 // With isolation, protected code cannot read or write a return stack whose address
 // it knows, by itself or through libc. Without it, each access takes effect.
 //
-// RUN: %clang_splitstack -O2 %s -o %t && %t works
-// DEFINE: %{test} = %s %isolate -o %t && %t
+// RUN: %clang_splitstack -O2 %s -lm -latomic -o %t && %t works
+// DEFINE: %{test} = %s %isolate -lm -latomic -o %t && %t
 // RUN: %clang_splitstack -O2 %{test}
 // RUN: %clang_splitstack -O0 -fno-builtin %{test}
 // RUN: %clang_splitstack -O2 -fPIC -D_FORTIFY_SOURCE=2 %{test}
-// RUN: %clang_splitstack -O2 -fno-pie -static %{test}
+// RUN: %clang_splitstack -O2 -fno-pie -static -fno-math-errno %{test}
 // RUN: %clang_splitstack -O2 -fsanitize=xom %{test}
 // RUN: %clang_splitstack -O2 -fsanitize=xom -fPIC -fsanitize-xom-opt=0 %{test}
 // RUN: %clang_splitstack -O2 -fsanitize=xom -fno-pie -no-pie -flto %{test}
 
 #include <backstop/backstop.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +25,12 @@ static char *Spare;
 static char Buffer[64];
 static volatile size_t Four = 4;
 static int Pipe[2];
+static volatile double Angle = 1;
+static double Sine;
 
 // Unchecked. A part of the return stack that no call is using holds "abc".
 BACKSTOP_NO_SPLITSTACK static void fill(char *Top) {
-  Spare = Top - 65536;
+  Spare = __builtin_align_down(Top - 65536, 16);
   memcpy(Spare, "abc", 4);
 }
 BACKSTOP_NO_SPLITSTACK static int hasChanged(void) { return *Spare != 'a'; }
@@ -62,6 +65,22 @@ WRITES(scanTo, sscanf("x", "%c", P))
 WRITES(receiveTo, !read(Pipe[0], P, 4))
 WRITES(scatterTo, !readv(Pipe[0], &(struct iovec){P, 4}, 1))
 
+// The code generator turns these into calls.
+#pragma clang diagnostic ignored "-Watomic-alignment"
+WRITES(wideAtomic, *(_Atomic __int128 *)P = 0)
+WRITES(cosine, ({
+         double X = Angle;
+         double Both[] = {sin(X), cos(X)};
+         Sine = Both[0];
+         *(double *)P = Both[1];
+       }))
+WRITES(exponent, Angle = frexp(Angle, (int *)P))
+
+// An excluded caller does not take the check away.
+static void poke(char *P) { *P = 0; }
+BACKSTOP_NO_SPLITSTACK static void callPoke(char *P) { poke(P); }
+WRITES(notInlined, callPoke(P))
+
 // Nothing checks a push, so the data stack must not be able to get there.
 __attribute__((noinline)) static int moveStack(char *P) {
   char *Here = __builtin_alloca(Four);
@@ -84,9 +103,10 @@ int main(int Argc, char **Argv) {
   fill(Top);
   __backstop_set_violation_handler(onViolation);
   int (*volatile const Cases[])(char *) = {
-      load,   copyFrom,  printFrom, sendFrom, store,   indexed,
-      atomic, assembly,  copyTo,    clear,    printTo, countTo,
-      scanTo, receiveTo, scatterTo, moveStack};
+      load,       copyFrom, printFrom, sendFrom,   store,
+      indexed,    atomic,   assembly,  copyTo,     clear,
+      printTo,    countTo,  scanTo,    receiveTo,  scatterTo,
+      wideAtomic, cosine,   exponent,  notInlined, moveStack};
   int Failures = 0;
   for (size_t I = 0; I != sizeof(Cases) / sizeof(*Cases); ++I) {
     if (fork() == 0)

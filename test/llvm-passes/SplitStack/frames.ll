@@ -29,10 +29,14 @@ define internal i64 @seventh(i64, i64, i64, i64, i64, i64, i64 %x) nounwind {
 ; CHECK: callq .Lleaf.split.local
 ; CHECK: callq elsewhere.split
 ; CHECK: movq %rbx, %r11
-; CHECK: callq __backstop_splitstack_call
+; CHECK-NEXT: cmpq __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
+; CHECK: cmpq __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
+; CHECK: leaq 16(%r11), %r10
+; CHECK: callq *%r10
 ; CHECK-NEXT: movq 48(%r14), %rbx
 ; CHECK-NEXT: leaq 64(%r14), %r14
 ; CHECK-NEXT: retq
+; CHECK: leaq __backstop_splitstack_call(%rip), %r10
 define i64 @calls(ptr %target) nounwind {
   %a = call i64 @leaf(i64 1)
   %b = call i64 @elsewhere(i64 %a)

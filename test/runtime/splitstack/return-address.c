@@ -25,7 +25,16 @@ BACKSTOP_NO_SPLITSTACK NOINLINE static void *fromOther(Finder *volatile Find) {
   return Find();
 }
 
+// Its calls go through the runtime.
+NOINLINE static int fromLargeFrame(Finder *volatile Find) {
+  char Large[1 << 16];
+  __asm__ volatile("" : : "r"(Large));
+  return (uintptr_t)plain() - (uintptr_t)fromLargeFrame < 256 &&
+         (uintptr_t)Find() - (uintptr_t)fromLargeFrame < 256;
+}
+
 int main(void) {
+  REQUIRE(fromLargeFrame(plain));
   REQUIRE(fromProtected(anchored) == fromProtected(plain));
   REQUIRE((uintptr_t)fromOther(anchored) - (uintptr_t)fromOther < 64);
 }
