@@ -130,18 +130,17 @@ static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
   MachineInstrBuilder(*MI.getMF(), MI).addReg(X86.R11, RegState::Implicit);
 }
 
-/// Whether the call through a pointer \p MI may go through r10 instead.
-static bool canDispatchInLine(const x86::ISA &X86, const MachineInstr &MI) {
+static bool isR10Free(const x86::ISA &X86, const MachineInstr &MI) {
   const MachineFunction &MF = *MI.getMF();
-  return !MF.getFunction().hasOptSize() && !isDirect(X86, MI) &&
-         !calleeOf(X86, MI) && (X86.usableIn(MF) & X86.setOf(X86.R10)) &&
+  return (X86.usableIn(MF) & X86.setOf(X86.R10)) &&
          !MI.hasRegisterImplicitUseOperand(X86.R10) &&
          (MI.isReturn() ||
           MI.modifiesRegister(X86.R10, MF.getSubtarget().getRegisterInfo()));
 }
 
-/// Makes the runtime's test of the target ahead of \p MI, which calls the
-/// runtime. That saves a jump, and gives each site a prediction of its own.
+/// Tests the target in r11 ahead of \p MI, which calls the runtime only if it
+/// is not protected. That saves a jump, and gives each site a prediction of its
+/// own.
 static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
   MachineOperand Routine = MI.getOperand(0);
   const DebugLoc &Loc = MI.getDebugLoc();
@@ -170,6 +169,18 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
   fullyRecomputeLiveIns({&Other, &Protected, &Upper});
 }
 
+/// For a callee that may or may not be protected.
+static void callAny(const x86::ISA &X86, MachineInstr &MI) {
+  if (!isR10Free(X86, MI))
+    return callThroughRuntime(X86, MI, "__backstop_splitstack_call_keeping_r10",
+                              nullptr);
+  if (isDirect(X86, MI) || calleeOf(X86, MI) ||
+      MI.getMF()->getFunction().hasOptSize())
+    return callThroughRuntime(X86, MI, "__backstop_splitstack_call", nullptr);
+  callThroughRuntime(X86, MI, "__backstop_splitstack_call_out", nullptr);
+  dispatchInLine(X86, MI);
+}
+
 static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {
   return (isDirect(X86, MI) || isThroughMemory(X86, MI) ||
           isThroughRegister(X86, MI)) &&
@@ -185,17 +196,15 @@ static bool mayHoldStack(const MachineFrameInfo &MFI) {
 }
 
 static void fillThunk(const x86::ISA &X86, MachineFunction &MF) {
-  const Function &F = MF.getFunction();
   MachineBasicBlock &MBB = MF.front();
   MBB.erase(MBB.getFirstTerminator(), MBB.end());
   x86::Builder(X86, MBB, MBB.end())
       .build(X86.TAILJMPd64)
-      .addGlobalAddress(F.getParent()->getNamedValue(
-          F.getFnAttribute(ThunkAttr).getValueAsString()));
+      .addGlobalAddress(targetOfThunk(MF.getFunction()));
 }
 
 Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
-  bool IsThunk = MF.getFunction().hasFnAttribute(ThunkAttr);
+  bool IsThunk = isThunk(MF.getFunction());
   if (IsThunk)
     fillThunk(X86, MF);
   SmallVector<MachineInstr *> Calls;
@@ -212,6 +221,8 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
           MF.getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
     const GlobalValue *Callee = IsThunk ? nullptr : calleeOf(X86, *MI);
     const GlobalValue *Entry = Callee ? splitEntryOf(*Callee) : nullptr;
+    if (Entry && isThunk(*Entry) && !isR10Free(X86, *MI))
+      Entry = nullptr;
     if (x86::isInertCall(*MI)) {
       // It needs no data stack, and calls nothing back.
     } else if (MayHoldStack && !MI->isReturn()) {
@@ -224,10 +235,7 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
     } else {
       if (x86::isConditionalTailCall(X86, *MI))
         MI = &x86::expandConditionalTailCall(X86, *MI);
-      bool InLine = canDispatchInLine(X86, *MI);
-      callThroughRuntime(X86, *MI, "__backstop_splitstack_call", nullptr);
-      if (InLine)
-        dispatchInLine(X86, *MI);
+      callAny(X86, *MI);
     }
     MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
   }

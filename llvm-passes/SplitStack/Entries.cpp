@@ -203,6 +203,12 @@ void splitstack::createEntries(Module &M,
       createThunk(*Callee);
 }
 
+bool splitstack::isThunk(const GlobalValue &Entry) {
+  const auto *F = dyn_cast<Function>(&Entry);
+  return F && F->hasFnAttribute(ThunkAttr) &&
+         outcomeOf(*F) == Outcome::OneEntry;
+}
+
 const GlobalValue *splitstack::splitEntryOf(const GlobalValue &Callee) {
   if (const auto *F = dyn_cast<Function>(&Callee))
     if (outcomeOf(*F) == Outcome::OneEntry)

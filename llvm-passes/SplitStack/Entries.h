@@ -33,6 +33,9 @@ inline constexpr unsigned NativeEntrySize = 16;
 /// and each callee that lies elsewhere a thunk.
 void createEntries(llvm::Module &M, const llvm::TargetLibraryInfoImpl &Library);
 
+/// Whether \p Entry is one of those thunks. They overwrite r10.
+bool isThunk(const llvm::GlobalValue &Entry);
+
 /// What protected code calls in place of \p Callee. If that is null, it must
 /// ask the runtime.
 const llvm::GlobalValue *splitEntryOf(const llvm::GlobalValue &Callee);

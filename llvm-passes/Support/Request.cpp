@@ -22,6 +22,11 @@ ResponseOption::ResponseOption(StringRef Name, StringRef Help)
               clEnumValN(Response::Trap, "trap", "Trap without a report"),
               clEnumValN(Response::Recover, "recover", "Report and go on"))) {}
 
+GlobalValue *backstop::targetOfThunk(const Function &Thunk) {
+  return Thunk.getParent()->getNamedValue(
+      Thunk.getFnAttribute(ThunkAttr).getValueAsString());
+}
+
 bool backstop::isForSharedLibrary() { return SharedLibrary; }
 
 bool backstop::isFitForSharedLibrary(const Module &M) {

@@ -31,6 +31,8 @@ inline constexpr llvm::StringLiteral OptOutNames[] = {"attribute", "macro",
 /// jumps to the symbol that is the value. The other mechanisms leave it alone.
 inline constexpr llvm::StringLiteral ThunkAttr = "backstop-thunk";
 
+llvm::GlobalValue *targetOfThunk(const llvm::Function &Thunk);
+
 /// The option that turns a mechanism on.
 struct ResponseOption : llvm::cl::opt<Response> {
   ResponseOption(llvm::StringRef Name, llvm::StringRef Help);

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Protected code runs with rsp on the return stack and r14 on the data stack.
-// These two routines lead into that state and out of it. They change only r11
-// and the flags, and neither moves an argument that was passed on the stack.
+// These routines lead into that state and out of it. They change at most r10, r11
+// and the flags, and none moves an argument that was passed on the stack.
 //
 // Whenever rsp is on a return stack, r14 is the data stack pointer, as a signal
 // may need it.
@@ -90,52 +90,79 @@ __backstop_splitstack_exit:
   jmp .Lready
 BACKSTOP_END __backstop_splitstack_enter
 
-// Called, or jumped to, in place of the function whose address is in r11.
+// Called, or jumped to, in place of the function whose address is in r11. The
+// entry \name\()_out is for a function that is known not to be protected.
+.macro CALL_ANY name, scratch
   .p2align 6
-BACKSTOP_FUNCTION __backstop_splitstack_call
+BACKSTOP_FUNCTION \name
   .cfi_personality 0x1b, __backstop_splitstack_personality
   .cfi_def_cfa %r14, 2
   CFI_RETURN_STACK_IN DW_RSP
   CFI_IS_BELOW_CFA DW_R14, 2
-  _CET_ENDBR
-  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
-  jb .Lunprotected
+  // Libraries usually lie above.
   cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
-  jae .Lunprotected
-  add $NATIVE_ENTRY_SIZE, %r11
-  jmp *%r11
-
-.Lunprotected:
+  jb .Lnot_above\@
+  .globl \name\()_out
+  .hidden \name\()_out
+\name\()_out:
+  _CET_ENDBR
+  .ifc \scratch, %rax
   // The word above this one may hold an unprotected caller's r14.
   mov %rax, -16(%r14)
-  SLOT_OF %r14, %rax
+  .endif
+  SLOT_OF %r14, \scratch
   // Only a return stack that was started for this very frame reaches so low.
-  cmp %rax, %rsp
-  jb .Llow
-.Lcross:
-  .cfi_remember_state
+  cmp \scratch, %rsp
+  jb .Llow\@
+.Lcross\@:
+  // The callee may save r14 where it can be overwritten, so that copy is only
+  // a guess. This one lies just above every slot that the callee owns.
+  mov %rsp, 4(\scratch)
+  .ifc \scratch, %rax
+  mov -16(%r14), %rax
+  .endif
   xchg %r14, %rsp
+  .cfi_remember_state
   .cfi_def_cfa_register %rsp
   CFI_RETURN_STACK_IN DW_R14
-  // The callee may save r14 where it can be overwritten, so that copy is only
-  // for unwinders. This one lies just above every slot that the callee owns.
-  mov %r14, 4(%rax)
-  mov -16(%rsp), %rax
   call *%r11
+  // A branch, unlike a load, does not hold up all that depends on rsp.
   SLOT_OF %rsp, %r11
-  mov 4(%r11), %r14
+  cmp 4(%r11), %r14
+  jne .Lrepair\@
+.Lback\@:
   xchg %r14, %rsp
   .cfi_restore_state
   ret
 
+.Lnot_above\@:
+  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
+  jb \name\()_out
+  add $NATIVE_ENTRY_SIZE, %r11
+  jmp *%r11
+
 // Ends that return stack first, so that a chain of tail calls takes no room. An
 // odd rsp says so, since the data stack has no hold on that.
-.Llow:
-  lea __backstop_splitstack_exit(%rip), %rax
-  cmp %rax, (%rsp)
+.Llow\@:
+  .ifnc \scratch, %rax
+  mov %rax, -16(%r14)
+  .endif
+  lea __backstop_splitstack_exit(%rip), \scratch
+  cmp \scratch, (%rsp)
   jne 1f
   ret $1
 1: // The program has moved its data stack.
-  SLOT_OF %r14, %rax
-  jmp .Lcross
-BACKSTOP_END __backstop_splitstack_call
+  SLOT_OF %r14, \scratch
+  jmp .Lcross\@
+
+.Lrepair\@:
+  .cfi_def_cfa_register %rsp
+  CFI_RETURN_STACK_IN DW_R14
+  mov 4(%r11), %r14
+  jmp .Lback\@
+BACKSTOP_END \name
+.endm
+
+CALL_ANY __backstop_splitstack_call, %r10
+// For a static chain, and for conventions that preserve r10.
+CALL_ANY __backstop_splitstack_call_keeping_r10, %rax

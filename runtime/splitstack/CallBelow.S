@@ -19,7 +19,7 @@
 // From that slot to the word which leaves the callee its usual room.
 #define ANCHOR 20
 
-  .hidden __backstop_splitstack_origin, __backstop_splitstack_call
+  .hidden __backstop_splitstack_origin, __backstop_splitstack_call_keeping_r10
 
 .macro CALL_BELOW name, target
 BACKSTOP_FUNCTION \name
@@ -54,4 +54,4 @@ BACKSTOP_END \name
 // r11 is a split entry.
 CALL_BELOW __backstop_splitstack_call_entry_below, *%r11
 // r11 is any function.
-CALL_BELOW __backstop_splitstack_call_below, __backstop_splitstack_call
+CALL_BELOW __backstop_splitstack_call_below, __backstop_splitstack_call_keeping_r10

@@ -39,7 +39,12 @@ void pardon(uintptr_t Address, const Frame &Checker) {
 static uintptr_t splitCallSite(uintptr_t Slot) {
   uintptr_t Origin = returnStackOrigin();
   uintptr_t Parked = Origin ? peekOrZero(Origin + Slot / 2 + sizeof(Slot)) : 0;
-  return isInReturnStacks(Parked) ? peekOrZero(Parked) : 0;
+  if (!isInReturnStacks(Parked))
+    return 0;
+  // A large frame's calls go through one more routine, which moves that stack.
+  uintptr_t Before = peekOrZero(Parked + sizeof(Slot));
+  return peekOrZero(Parked) +
+         (isInReturnStacks(Before) ? peekOrZero(Before) : 0);
 }
 
 /// Finds the return address just below the checking function's frame. After a
