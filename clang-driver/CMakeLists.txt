@@ -75,6 +75,7 @@ foreach(tool llvm-ar llvm-ranlib)
   endforeach()
 endforeach()
 
-foreach(script layout-gnu layout-lld splitstack)
+foreach(script diversify layout-gnu layout-lld splitstack tables-gnu
+               tables-lld)
   backstop_place_file(${script}.ld ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()

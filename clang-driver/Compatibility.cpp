@@ -183,6 +183,57 @@ static Error checkSplitStack(const InputArgList &Args, const Request &R,
   return All;
 }
 
+static Error checkDiversify(const InputArgList &Args, const Request &R) {
+  const Setting *S = R.find("diversify");
+  if (!S)
+    return Error::success();
+  Error All = Error::success();
+  StringRef Flag = "-fsanitize=diversify";
+  auto Refuse = [&](bool Present, const Twine &Other, StringRef Why) {
+    if (Present)
+      All = joinErrors(std::move(All), notAllowedWith(Flag, Other, Why));
+  };
+  auto RefuseArg = [&](const Arg *A, StringRef Why) {
+    if (A)
+      Refuse(true, A->getAsString(Args), Why);
+  };
+  const Setting *Shadow = R.find("shadowstack");
+  auto RefuseShadow = [&](StringRef Option, StringRef Why) {
+    Refuse(Shadow && Shadow->has(Option), Option, Why);
+  };
+  StringRef Orders = "puts the blocks in an order of its own";
+  RefuseArg(activeArg(Args, OPT_fsplit_machine_functions,
+                      OPT_fno_split_machine_functions),
+            Orders);
+  RefuseArg(activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
+            Orders);
+  Refuse(S->Recover && !S->Trap, "-fsanitize-recover=diversify",
+         "has nowhere to go on from a tripwire");
+  StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
+  if (R.find("hide-code-pointers")) {
+    Flag = "-fsanitize=hide-code-pointers";
+    RefuseShadow(CallSite, "cannot see past a trampoline");
+  }
+
+  StringRef Xor = "-fsanitize-diversify-returns=xor";
+  StringRef Decoy = "-fsanitize-diversify-returns=decoy";
+  if (!S->has(Xor) && !S->has(Decoy))
+    return All;
+  Flag = S->has(Xor) ? Xor : Decoy;
+  Refuse(R.find("splitstack"), "-fsanitize=splitstack",
+         "leaves no return address on the data stack to hide");
+  Refuse(Shadow && S->has(Decoy), "-fsanitize=shadowstack",
+         "guards the usual slot, where the decoy may be");
+  RefuseShadow(CallSite, "compares with the plain address");
+  RefuseShadow("-fsanitize-shadowstack-return=jump",
+               "jumps to the address as it was saved");
+  for (auto [On, Off] : BranchRewriters)
+    RefuseArg(activeArg(Args, On, Off), "rewrites calls and returns too");
+  RefuseArg(Args.getLastArg(OPT_pg, OPT_p),
+            "looks for return addresses in their usual form");
+  return All;
+}
+
 /// Refuses what has to read the code, where protection keys may be in force.
 static Error checkKeys(const InputArgList &Args, const Request &R) {
   const Setting *XOM = R.find("xom");
@@ -222,7 +273,8 @@ static Error checkLayout(const InputArgList &Args, const Request &R,
     return Error::success();
   for (auto [Name, Task] :
        {std::pair("xom", "set the code apart from the data"),
-        {"splitstack", "gather the protected functions"}})
+        {"splitstack", "gather the protected functions"},
+        {"diversify", "shuffle the functions"}})
     if (arrangesLayout(Args, R, J, Name))
       return createStringError(
           Twine("'-fsanitize=") + Name +
@@ -268,6 +320,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
                     checkSplitStack(Args, R, J),
+                    checkDiversify(Args, R),
                     checkKeys(Args, R),
                     checkLayout(Args, R, J),
                     checkLinker(Args, J, Flag),

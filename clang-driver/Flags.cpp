@@ -77,6 +77,23 @@ static constexpr Toggle SplitStackToggles[] = {
      "return stack even when its address is known."},
 };
 
+static constexpr StringLiteral Disguises[] = {"none", "xor", "decoy"};
+
+static constexpr Choice DiversifyChoices[] = {
+    {"returns", Disguises,
+     "Encrypt return addresses, with keys that are written into the code at "
+     "start-up, or put a decoy beside each."},
+};
+
+static constexpr Number DiversifyNumbers[] = {
+    {"seed", "N", std::nullopt, UINT64_MAX,
+     "What decides the layout. It is kept in the section `.comment`, which is "
+     "not loaded."},
+    {"entropy", "BITS", 30, 4096,
+     "Slice and pad each function until its pieces have this many bits' worth "
+     "of orders. 0 shuffles whole functions only."},
+};
+
 static constexpr Mechanism Mechanisms[] = {
     {"shadowstack", "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
@@ -93,6 +110,20 @@ static constexpr Mechanism Mechanisms[] = {
      "__SANITIZE_XOM__",
      "Make the code execute-only, so that a stray read cannot disclose it.",
      XOMChoices,
+     {},
+     FixedLayout | Kernel},
+    {"diversify",
+     "__SANITIZE_DIVERSIFY__",
+     "Shuffle the functions, and the blocks within each.",
+     DiversifyChoices,
+     {},
+     Kernel,
+     DiversifyNumbers},
+    {"hide-code-pointers",
+     "__SANITIZE_HIDE_CODE_POINTERS__",
+     "Make pointers to functions lead to trampolines. Implies `xom`, and "
+     "`diversify` with an entropy of 0.",
+     {},
      {},
      FixedLayout | Kernel},
 };
@@ -136,6 +167,10 @@ std::string Mechanism::flag() const { return ("-fsanitize=" + Name).str(); }
 
 std::string Mechanism::flag(const Choice &C, StringRef Value) const {
   return ("-fsanitize-" + Name + "-" + C.Name + "=" + Value).str();
+}
+
+std::string Mechanism::flag(const Number &N) const {
+  return ("-fsanitize-" + Name + "-" + N.Name + "=").str();
 }
 
 std::string Mechanism::flag(const Toggle &T, bool On) const {

@@ -16,6 +16,7 @@
 #include "clang/Basic/Sanitizers.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include <optional>
 #include <string>
 
 namespace backstop {
@@ -35,6 +36,16 @@ struct Choice {
   llvm::StringLiteral Help;
 };
 
+/// An option of a mechanism that takes a number.
+struct Number {
+  llvm::StringLiteral Name;
+  llvm::StringLiteral MetaVar;
+  /// Without one, each command draws its own.
+  std::optional<uint64_t> Default;
+  uint64_t Largest;
+  llvm::StringLiteral Help;
+};
+
 /// A name that Backstop adds to -fsanitize= and its sibling lists.
 struct Mechanism {
   llvm::StringLiteral Name;
@@ -44,11 +55,14 @@ struct Mechanism {
   llvm::ArrayRef<Toggle> Toggles;
   /// Those of Clang's sanitizers that cannot share a process with it.
   clang::SanitizerMask Conflicts;
+  llvm::ArrayRef<Number> Numbers = {};
 
   /// -fsanitize=NAME.
   std::string flag() const;
   /// -fsanitize-NAME-CHOICE=VALUE.
   std::string flag(const Choice &C, llvm::StringRef Value) const;
+  /// -fsanitize-NAME-NUMBER=.
+  std::string flag(const Number &N) const;
   /// -fsanitize-NAME-TOGGLE or -fno-sanitize-NAME-TOGGLE.
   std::string flag(const Toggle &T, bool On) const;
 };

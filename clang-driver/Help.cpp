@@ -46,6 +46,11 @@ static std::vector<Row> mechanismRows() {
     for (const Choice &C : M.Choices)
       Rows.push_back({M.flag(C, join(C.Values, "|")),
                       formatv("{0} Default: {1}.", C.Help, C.Values.front())});
+    for (const Number &N : M.Numbers)
+      Rows.push_back(
+          {M.flag(N) + N.MetaVar.str(),
+           formatv("{0} Default: {1}.", N.Help,
+                   N.Default ? std::to_string(*N.Default) : "random")});
     for (const Toggle &T : M.Toggles)
       Rows.push_back(
           {"-f[no-]" + M.flag(T, true).substr(2),

@@ -43,6 +43,8 @@ private:
   Error parseList(const Arg &A, const ListOption &List);
   Error parseUnknown(const Arg &A);
   bool parseOwnFlag(StringRef Flag);
+  Expected<bool> parseNumber(StringRef Flag);
+  void addImplied();
   void parseIgnoreLists();
 
   const InputArgList &Args;
@@ -106,6 +108,8 @@ static Error checkFlagSpelling(StringRef Flag) {
   for (const Mechanism &M : mechanisms()) {
     for (const Choice &C : M.Choices)
       Consider(M.flag(C, ""));
+    for (const Number &N : M.Numbers)
+      Consider(M.flag(N));
     for (const Toggle &T : M.Toggles)
       for (bool On : {true, false})
         Consider(M.flag(T, On));
@@ -125,6 +129,7 @@ Parser::Parser(const InputArgList &Args) : Args(Args) {
       Settings.back().Choices.push_back(C.Values.front());
     for (const Toggle &T : M.Toggles)
       Settings.back().Toggles.push_back(T.Default);
+    Settings.back().Numbers.resize(M.Numbers.size());
   }
 }
 
@@ -188,11 +193,31 @@ bool Parser::parseOwnFlag(StringRef Flag) {
   return false;
 }
 
+Expected<bool> Parser::parseNumber(StringRef Flag) {
+  for (Setting &S : Settings) {
+    for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers)) {
+      std::string Option = S.Info->flag(N);
+      if (!Flag.consume_front(Option))
+        continue;
+      unsigned Radix = Flag.starts_with_insensitive("0x") ? 0 : 10;
+      if (Flag.getAsInteger(Radix, Value.emplace()) || *Value > N.Largest)
+        return createStringError("invalid value '" + Flag + "' in '" + Option +
+                                 "'; expected a number from 0 to " +
+                                 Twine(N.Largest));
+      return true;
+    }
+  }
+  return false;
+}
+
 Error Parser::parseUnknown(const Arg &A) {
   StringRef Flag = Args.getArgString(A.getIndex());
   if (Flag == ClangFlag)
     return createStringError("'" + Flag + "' needs the path of a Clang");
-  if (!parseOwnFlag(Flag))
+  Expected<bool> IsNumber = parseNumber(Flag);
+  if (!IsNumber)
+    return IsNumber.takeError();
+  if (!*IsNumber && !parseOwnFlag(Flag))
     return checkFlagSpelling(Flag);
   Result.HasOwnFlags = true;
   Forwarded[A.getIndex()].reset();
@@ -213,6 +238,23 @@ void Parser::parseIgnoreLists() {
   }
 }
 
+/// Trampolines hide nothing if they can be read, or their targets guessed.
+void Parser::addImplied() {
+  auto Named = [&](StringRef Name) -> Setting & {
+    return *find_if(Settings,
+                    [&](const Setting &S) { return S.Info->Name == Name; });
+  };
+  if (!Named("hide-code-pointers").Enabled)
+    return;
+  Named("xom").Enabled = true;
+  Setting &Diversify = Named("diversify");
+  if (!std::exchange(Diversify.Enabled, true))
+    for (auto [N, Value] :
+         zip_equal(Diversify.Info->Numbers, Diversify.Numbers))
+      if (N.Name == "entropy" && !Value)
+        Value = 0;
+}
+
 Expected<Request> Parser::parse() {
   for (const Arg *A : Args) {
     if (A->getOption().matches(OPT_UNKNOWN))
@@ -223,6 +265,7 @@ Expected<Request> Parser::parse() {
         if (Error E = parseList(*A, List))
           return E;
   }
+  addImplied();
   copy_if(Settings, std::back_inserter(Result.Enabled),
           [](const Setting &S) { return S.Enabled; });
   if (Result.HasOwnFlags)

@@ -27,9 +27,10 @@ struct Setting {
   bool Enabled = false;
   bool Trap = false;
   bool Recover = false;
-  /// Parallel to Info->Choices and Info->Toggles.
+  /// Parallel to those in Info. A number that was not given has no value.
   llvm::SmallVector<llvm::StringRef> Choices = {};
   llvm::SmallVector<bool> Toggles = {};
+  llvm::SmallVector<std::optional<uint64_t>> Numbers = {};
 
   /// Whether \p Flag, one of the mechanism's own options, is in force.
   bool has(llvm::StringRef Flag) const;

@@ -14,6 +14,7 @@
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/RandomNumberGenerator.h"
 
 using namespace backstop;
 using namespace clang::options;
@@ -47,6 +48,7 @@ private:
   void addLinkerChoice();
   void addLayout();
   void addSplitStackLayout();
+  void addShuffledLayout();
   void addExecutablePart(const ExecutablePart &Part);
   void addLeadingLibraries();
   void addUserArgsForLink();
@@ -115,6 +117,14 @@ static StringRef response(const Setting &S) {
   return S.Recover ? "recover" : "abort";
 }
 
+static uint64_t drawNumber() {
+  uint64_t Value = 0;
+  if (std::error_code EC = getRandomBytes(&Value, sizeof(Value)))
+    reportFatalUsageError("Backstop cannot draw a seed: " +
+                          Twine(EC.message()));
+  return Value;
+}
+
 void Translator::addPreprocessorArgs() {
   for (const Setting &S : R.Enabled)
     add("-D" + S.Info->Macro);
@@ -136,6 +146,11 @@ void Translator::addPluginArgs() {
       addForPlugin(S.Info->Name + "-" + C.Name + "=" + Value);
     for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
       addForPlugin(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
+    for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers))
+      addForPlugin(S.Info->Name + "-" + N.Name + "=" +
+                   Twine(Value       ? *Value
+                         : N.Default ? *N.Default
+                                     : drawNumber()));
   }
   if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
     addForPlugin("shared-library");
@@ -167,6 +182,10 @@ void Translator::addLayout() {
                is_contained({Linker::LLD, Linker::OtherLLD}, J.LinksWith);
   addForLinker("--script=" +
                library(IsLLD ? "layout-lld.ld" : "layout-gnu.ld"));
+  // They would tell where each function and each call is.
+  if (R.find("diversify"))
+    addForLinker("--script=" +
+                 library(IsLLD ? "tables-lld.ld" : "tables-gnu.ld"));
   // Otherwise the data's mappings would show the code's first and last page.
   addForLinker("-zseparate-code");
   // The checks take their bounds from the global offset table.
@@ -198,6 +217,13 @@ void Translator::addSplitStackLayout() {
     addForLinker(formatv("--defsym={0}.split=DEFINED({0}.thunk) ? {0}.thunk : "
                          "DEFINED({0}.split) ? {0}.split : 0",
                          Symbol));
+}
+
+void Translator::addShuffledLayout() {
+  addForLinker("--script=" + library("diversify.ld"));
+  // Lazy binding would overwrite the decoy on its way to another module.
+  if (R.find("diversify")->has("-fsanitize-diversify-returns=decoy"))
+    addForLinker("-znow");
 }
 
 Runtime Translator::runtime() const {
@@ -288,6 +314,8 @@ std::vector<std::string> Translator::run() {
     addLayout();
   if (arrangesLayout(Args, R, J, "splitstack"))
     addSplitStackLayout();
+  if (arrangesLayout(Args, R, J, "diversify"))
+    addShuffledLayout();
   addLeadingLibraries();
   addUserArgsForLink();
   addLinkerChoice();

@@ -16,7 +16,8 @@ SECTIONS {
 } INSERT AFTER .eh_frame;
 
 SECTIONS {
-  .rodata (ALIGN(4K) + 2M) : {
+  /* AT starts a new segment, even after other read-only data. */
+  .rodata (ALIGN(4K) + 2M) : AT(ADDR(.rodata)) {
     HIDDEN(__backstop_xom_bound = .);
     HIDDEN(__backstop_xom_size = .);
     QUAD(__backstop_xom_bound - __backstop_xom_start);

@@ -9,6 +9,8 @@
 SECTIONS {
   .text.__backstop_split : {
     HIDDEN(__backstop_splitstack_code_start = .);
+    *(SORT_BY_NAME(.text.__backstop_split.__backstop_shuffled.*))
+    *(SORT_BY_NAME(.ltext.__backstop_split.__backstop_shuffled.*))
     *(.text.__backstop_split.unlikely.* .ltext.__backstop_split.unlikely.*)
     *(.text.__backstop_split.* .ltext.__backstop_split.*)
     HIDDEN(__backstop_splitstack_code_end = .);

@@ -8,6 +8,16 @@ set_target_properties(backstop-ignorelist PROPERTIES
 
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
+  Diversify/Decoys.cpp
+  Diversify/DiversifyPass.cpp
+  Diversify/Encryption.cpp
+  Diversify/Labels.cpp
+  Diversify/Outcome.cpp
+  Diversify/Permutation.cpp
+  Diversify/Prepare.cpp
+  Diversify/Random.cpp
+  Diversify/Request.cpp
+  Diversify/Trampolines.cpp
   Plugin.cpp
   RangeChecks/Anticipation.cpp
   RangeChecks/Emitter.cpp

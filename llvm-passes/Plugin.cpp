@@ -9,6 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Diversify/DiversifyPass.h"
+#include "Diversify/Prepare.h"
+#include "Diversify/Request.h"
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Request.h"
 #include "ShadowStack/ShadowStackPass.h"
@@ -33,26 +36,31 @@ using namespace backstop;
 
 static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
+  Passes.add(diversify::createPreparePass());
   Passes.add(shadowstack::createPreparePass());
   Passes.add(splitstack::createPreparePass());
   Passes.add(xom::createPreparePass());
   Passes.add(splitstack::createEntriesPass());
+  Config->insertPass(&TwoAddressInstructionPassID, &diversify::EarlyPassID);
   Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
   Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
-  // Range checks come first, so that the shadow stack knows which registers
+  Config->insertPass(&FuncletLayoutID, &diversify::LayoutPassID);
+  // Range checks come next, so that the shadow stack knows which registers
   // they take, and its own reads get none.
   Config->insertPass(&FuncletLayoutID, &xom::MachinePassID);
   Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
   Config->insertPass(&FuncletLayoutID, &splitstack::MachinePassID);
   Config->insertPass(&LiveDebugValuesID, &splitstack::DebugValuesPassID);
+  Config->insertPass(&UnpackMachineBundlesID, &diversify::FinishPassID);
   Config->insertPass(&UnpackMachineBundlesID, &RecordWriterID);
 }
 
 static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
 static void addRequestPasses(ModulePassManager &Passes) {
+  Passes.addPass(diversify::RequestPass());
   Passes.addPass(shadowstack::RequestPass());
   Passes.addPass(splitstack::RequestPass());
   Passes.addPass(xom::RequestPass());

@@ -65,6 +65,8 @@ config.substitutions += [
     ("%clangxx_splitstack", protecting("clang++", "splitstack")),
     ("%clang_splitstack", protecting("clang", "splitstack")),
     ("%isolate", "-fsanitize-splitstack-isolate"),
+    ("%clangxx_diversify", protecting("clang++", "diversify")),
+    ("%clang_diversify", protecting("clang", "diversify")),
     ("%clangxx_xom", protecting("clang++", "xom")),
     ("%clang_xom", protecting("clang", "xom")),
     ("%traditional", "-fsanitize-shadowstack-layout=traditional"),

@@ -37,6 +37,8 @@ _XOM_CHECKS = "-fsanitize=xom -fsanitize-xom-enforce=checks -Rpass=xom"
 _SPLIT = "-fsanitize=splitstack -Rpass=splitstack"
 _ISOLATED = f"{_SPLIT} -fsanitize-splitstack-isolate"
 _TOGGLES = f"{_SPLIT} -Xclang -mllvm -Xclang -backstop-splitstack-toggles="
+_SHUFFLED = "-fsanitize=diversify -fsanitize-diversify-seed=1 -Rpass=diversify"
+_RETURNS = f"{_SHUFFLED} -fsanitize-diversify-returns="
 
 BUILT_IN = {
     "plain": "",
@@ -57,6 +59,11 @@ BUILT_IN = {
     "splitstack-isolated+xom": f"{_ISOLATED} -fsanitize=xom",
     "splitstack-placed": f"{_TOGGLES}placed",
     "splitstack-conservative": f"{_TOGGLES}conservative",
+    "diversify": _SHUFFLED,
+    "diversify-xor": f"{_RETURNS}xor",
+    "diversify-decoy": f"{_RETURNS}decoy",
+    "diversify-xor+pkeys": f"{_RETURNS}xor -fsanitize=xom -fsanitize-xom-enforce=pkeys",
+    "hidden+isolated": f"{_ISOLATED} -fsanitize=hide-code-pointers -fsanitize-diversify-seed=2",
     **{f"xom-{level}": f"{_XOM_CHECKS} -fsanitize-xom-opt={level}" for level in "012"},
     **{
         name: " ".join(

@@ -132,7 +132,7 @@ static StringRef findObstacle(const MachineFunction &MF) {
 /// hardened returns through code of their own.
 static bool isFinal(const MachineFunction &MF) {
   const Function &F = MF.getFunction();
-  return F.hasLocalLinkage() &&
+  return F.hasLocalLinkage() && !F.hasFnAttribute(ChangesLaterAttr) &&
          !F.hasFnAttribute(Attribute::FnRetThunkExtern) &&
          !F.hasPrologueData() &&
          !MF.getSubtarget().getFeatureString().contains("+lvi-cfi");
@@ -235,6 +235,8 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
   if (!std::exchange(Surveyed, true))
     surveyModule(*F.getParent());
 
+  if (F.hasFnAttribute(ThunkAttr))
+    return false;
   std::optional<Outcome> Skipped = reasonToSkip(F);
   if (Skipped)
     report(MF, *Skipped, /*Flags=*/0);

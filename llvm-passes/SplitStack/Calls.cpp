@@ -142,23 +142,27 @@ static bool isR10Free(const x86::ISA &X86, const MachineInstr &MI) {
 /// is not protected. That saves a jump, and gives each site a prediction of its
 /// own.
 static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
-  MachineOperand Routine = MI.getOperand(0);
   const DebugLoc &Loc = MI.getDebugLoc();
   MachineFunction &MF = *MI.getMF();
-  MI.setDesc(MF.getSubtarget().getInstrInfo()->get(
-      MI.isReturn() ? X86.TAILJMPr64 : X86.CALL64r));
-  MI.getOperand(0).ChangeToRegister(X86.R10, /*isDef=*/false);
-
   MachineBasicBlock &Lower = *MI.getParent();
   MachineBasicBlock &Call = x86::splitBefore(Lower, MI);
   MachineBasicBlock &Protected = x86::splitBefore(Lower, Lower.end());
   MachineBasicBlock &Upper = x86::splitBefore(Lower, Lower.end());
   MachineBasicBlock &Other = x86::createBlockOutOfLine(Call);
+  // A call has to stay within the range of its exception handler.
+  if (MI.isReturn()) {
+    Other.push_back(MF.CloneMachineInstr(&MI));
+  } else {
+    x86::Builder Detour(X86, Other, Other.end(), Loc);
+    Detour.loadAddress({X86.RIP, 0, {}, {}, 1, &MI.getOperand(0)}, X86.R10);
+    Detour.jump(Call);
+  }
+  MCRegister Target = MI.isReturn() ? X86.R11 : X86.R10;
   x86::Builder(X86, Protected, Protected.end(), Loc)
-      .loadAddress({X86.R11, NativeEntrySize}, X86.R10);
-  x86::Builder Detour(X86, Other, Other.end(), Loc);
-  Detour.loadAddress({X86.RIP, 0, {}, {}, 1, &Routine}, X86.R10);
-  Detour.jump(Call);
+      .loadAddress({X86.R11, NativeEntrySize}, Target);
+  MI.setDesc(MF.getSubtarget().getInstrInfo()->get(
+      MI.isReturn() ? X86.TAILJMPr64 : X86.CALL64r));
+  MI.getOperand(0).ChangeToRegister(Target, /*isDef=*/false);
   for (auto [MBB, Bound, Condition] :
        {std::tuple(&Lower, "__backstop_splitstack_code_start", x86::CondBelow),
         {&Upper, "__backstop_splitstack_code_end", x86::CondNoCarry}}) {
@@ -166,7 +170,7 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
     B.compareToAddressOf(Bound, X86.R11);
     B.jumpIf(Condition, Other);
   }
-  fullyRecomputeLiveIns({&Other, &Protected, &Upper});
+  fullyRecomputeLiveIns({&Call, &Other, &Protected, &Upper});
 }
 
 /// For a callee that may or may not be protected.
@@ -219,6 +223,7 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
       return createStringError(
           "it makes a call of an unknown kind, with the instruction " +
           MF.getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
+    MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
     const GlobalValue *Callee = IsThunk ? nullptr : calleeOf(X86, *MI);
     const GlobalValue *Entry = Callee ? splitEntryOf(*Callee) : nullptr;
     if (Entry && isThunk(*Entry) && !isR10Free(X86, *MI))
@@ -237,7 +242,6 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
         MI = &x86::expandConditionalTailCall(X86, *MI);
       callAny(X86, *MI);
     }
-    MachineInstrBuilder(MF, MI).addReg(X86.R14, RegState::Implicit);
   }
   return Error::success();
 }

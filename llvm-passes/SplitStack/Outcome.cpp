@@ -43,6 +43,9 @@ static bool invokesNatively(const Instruction &I) {
 }
 
 std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
+  // Another mechanism's trampoline has to be entered as its target is.
+  if (F.hasFnAttribute(ThunkAttr))
+    return findReasonToSkip(cast<Function>(*targetOfThunk(F)));
   std::optional<OptOut> Excluded = settingsOf(F).Excluded;
   if (Excluded == OptOut::Attribute)
     return Outcome::OptOutAttribute;

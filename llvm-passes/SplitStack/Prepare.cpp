@@ -70,6 +70,8 @@ static void prepareModule(Module &M) {
       bindCalleesEarly(*F);
       continue;
     }
+    if (F->hasFnAttribute(ThunkAttr))
+      continue;
     // The outliner runs later, and would add calls.
     F->addFnAttr("nooutline");
     x86::frameCallsInAssembly(*F);
@@ -126,7 +128,7 @@ struct EntriesPass : ModulePass {
       return false;
     TargetLibraryInfoImpl Library(M.getTargetTriple());
     for (Function &F : M) {
-      if (!isProtected(F))
+      if (!isProtected(F) || F.hasFnAttribute(ThunkAttr))
         continue;
       removeDeadCalls(F, Library);
       if (Settings Wanted = settingsOf(F); Wanted.Isolate)

@@ -102,9 +102,8 @@ static StringRef findObstacle(const MachineFunction &MF) {
 /// The linker gathers these sections, so that an indirect call can tell a
 /// protected function by its address.
 static void gather(Function &F) {
-  F.setSectionPrefix(F.getSectionPrefix() == "unlikely"
-                         ? "__backstop_split.unlikely"
-                         : "__backstop_split");
+  F.setSectionPrefix(
+      ("__backstop_split." + F.getSectionPrefix().value_or("")).str());
 }
 
 Error SplitStackPass::isolate(MachineFunction &MF, ranges::Counts &Result) {

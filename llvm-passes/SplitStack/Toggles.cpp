@@ -239,21 +239,13 @@ Toggles Placer::insert() {
   return std::move(Result);
 }
 
-static void expandConditionalTailCalls(const x86::ISA &X86,
-                                       MachineFunction &MF) {
-  for (MachineBasicBlock &MBB : MF)
-    for (MachineInstr &MI : make_early_inc_range(MBB.terminators()))
-      if (x86::isConditionalTailCall(X86, MI))
-        x86::expandConditionalTailCall(X86, MI);
-}
-
 Toggles splitstack::placeToggles(
     const x86::ISA &X86, MachineFunction &MF, Flavour Wanted, bool OpenExits,
     function_ref<const MachineBlockFrequencyInfo &()> Frequencies) {
   Placer Places(X86, MF, Wanted);
   if (!Places.survey() && !OpenExits)
     return {};
-  expandConditionalTailCalls(X86, MF);
+  x86::expandConditionalTailCalls(X86, MF);
   Places.survey();
   Places.chooseStacks(Frequencies());
   return Places.insert();

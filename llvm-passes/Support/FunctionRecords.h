@@ -20,7 +20,12 @@
 namespace backstop {
 
 /// These values are stored in objects: add to them, never renumber.
-enum class Mechanism : uint8_t { ShadowStack = 1, XOM = 2, SplitStack = 3 };
+enum class Mechanism : uint8_t {
+  ShadowStack = 1,
+  XOM = 2,
+  SplitStack = 3,
+  Diversify = 4
+};
 
 struct FunctionRecord {
   Mechanism Owner;

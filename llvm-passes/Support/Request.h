@@ -33,6 +33,11 @@ inline constexpr llvm::StringLiteral ThunkAttr = "backstop-thunk";
 
 llvm::GlobalValue *targetOfThunk(const llvm::Function &Thunk);
 
+/// Marks a function that gets more code after the other mechanisms have seen
+/// it, which overwrites scratch registers and its return address.
+inline constexpr llvm::StringLiteral ChangesLaterAttr =
+    "backstop-changes-later";
+
 /// The option that turns a mechanism on.
 struct ResponseOption : llvm::cl::opt<Response> {
   ResponseOption(llvm::StringRef Name, llvm::StringRef Help);

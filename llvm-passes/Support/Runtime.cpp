@@ -19,7 +19,8 @@ FunctionCallee backstop::declareRuntimeFunction(Module &M, const Twine &Symbol,
   return Callee;
 }
 
-void backstop::addRuntimeConstructor(Module &M, StringRef Symbol) {
+void backstop::addRuntimeConstructor(Module &M, StringRef Symbol,
+                                     int Priority) {
   FunctionCallee Init = declareRuntimeFunction(
       M, Symbol,
       FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false));
@@ -30,5 +31,5 @@ void backstop::addRuntimeConstructor(Module &M, StringRef Symbol) {
                                  ConstantInt::get(Byte, 0), Symbol + ".once");
   Key->setVisibility(GlobalValue::HiddenVisibility);
   Key->setComdat(M.getOrInsertComdat(Key->getName()));
-  appendToGlobalCtors(M, cast<Function>(Init.getCallee()), /*Priority=*/1, Key);
+  appendToGlobalCtors(M, cast<Function>(Init.getCallee()), Priority, Key);
 }

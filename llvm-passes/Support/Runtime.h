@@ -27,7 +27,8 @@ llvm::FunctionCallee declareRuntimeFunction(llvm::Module &M,
 /// Has the runtime start before \p M's other constructors. The reference also
 /// makes a link without the runtime fail, instead of yielding a program that
 /// is not protected.
-void addRuntimeConstructor(llvm::Module &M, llvm::StringRef Symbol);
+void addRuntimeConstructor(llvm::Module &M, llvm::StringRef Symbol,
+                           int Priority = 1);
 
 } // namespace backstop
 

@@ -72,7 +72,7 @@ bool x86::canSplitEdges(const ISA &X86, ArrayRef<MachineBasicBlock *> From,
                            Indirect == count_if(To.predecessors(), IsIndirect));
 }
 
-static bool fallsThrough(const MachineBasicBlock &MBB) {
+bool x86::fallsThrough(const MachineBasicBlock &MBB) {
   auto Last = MBB.getLastNonDebugInstr();
   return Last == MBB.end() || !Last->isBarrier();
 }
@@ -170,4 +170,11 @@ MachineInstr &x86::expandConditionalTailCall(const ISA &X86, MachineInstr &MI) {
       .jumpIf(MI.getOperand(Condition).getImm(), Taken);
   MI.eraseFromParent();
   return *Call;
+}
+
+void x86::expandConditionalTailCalls(const ISA &X86, MachineFunction &MF) {
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : make_early_inc_range(MBB.terminators()))
+      if (isConditionalTailCall(X86, MI))
+        expandConditionalTailCall(X86, MI);
 }

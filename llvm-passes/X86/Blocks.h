@@ -18,6 +18,9 @@
 
 namespace backstop::x86 {
 
+/// Whether \p MBB ends in something other than a jump or a return.
+bool fallsThrough(const llvm::MachineBasicBlock &MBB);
+
 /// Returns a new, empty block that follows \p Previous in the layout.
 llvm::MachineBasicBlock &createBlockAfter(llvm::MachineBasicBlock &Previous);
 
@@ -49,6 +52,8 @@ bool isConditionalTailCall(const ISA &X86, const llvm::MachineInstr &MI);
 /// where the flags are dead. Returns the tail call in that block.
 llvm::MachineInstr &expandConditionalTailCall(const ISA &X86,
                                               llvm::MachineInstr &MI);
+
+void expandConditionalTailCalls(const ISA &X86, llvm::MachineFunction &MF);
 
 } // namespace backstop::x86
 

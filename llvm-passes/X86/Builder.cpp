@@ -68,6 +68,10 @@ void Builder::push(MCRegister Reg) {
 
 void Builder::pop(MCRegister Reg) { build(X86.POP64r).addDef(Reg); }
 
+void Builder::push(Address From) { add(build(X86.PUSH64rmm), From); }
+
+void Builder::pop(Address To) { add(build(X86.POP64rmm), To); }
+
 void Builder::pushFlags() {
   // Liveness follows neither the direction flag, nor flags that are dead.
   for (MachineOperand &MO : build(X86.PUSHF64)->all_uses())
@@ -162,6 +166,10 @@ void Builder::addVariable(const char *Symbol, MCRegister To) {
   buildRelative(X86.ADD64rm, MachineOperand::CreateES(Symbol), To);
 }
 
+void Builder::xorInto(MCRegister From, Address To) {
+  add(build(X86.XOR64mr), To).addReg(From);
+}
+
 void Builder::shiftRight(unsigned Bits, MCRegister Reg) {
   build(X86.SHR64ri).addDef(Reg).addReg(Reg).addImm(Bits);
 }
@@ -220,6 +228,12 @@ bool backstop::x86::isInertCall(const MachineInstr &MI) {
          MI.getFlag(MachineInstr::NoMerge) &&
          none_of(MI.operands(),
                  [](const MachineOperand &MO) { return MO.isRegMask(); });
+}
+
+bool backstop::x86::isOrdinaryCall(const MachineInstr &MI) {
+  return MI.isCall() && !MI.isReturn() &&
+         any_of(MI.operands(),
+                [](const MachineOperand &MO) { return MO.isRegMask(); });
 }
 
 void Builder::trap() { build(X86.TRAP); }

@@ -37,6 +37,9 @@ public:
   /// \p Reg need not hold a value.
   void push(llvm::MCRegister Reg);
   void pop(llvm::MCRegister Reg);
+  void push(Address From);
+  /// \p To is worked out after rsp has moved.
+  void pop(Address To);
   void pushFlags();
   /// Emits nothing if the two are the same.
   void move(llvm::MCRegister From, llvm::MCRegister To);
@@ -66,6 +69,7 @@ public:
   /// These two set the flags for \p Reg minus the other operand.
   void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
   void compareToVariable(const char *Symbol, llvm::MCRegister Reg);
+  void xorInto(llvm::MCRegister From, Address To);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);
   void setBit(unsigned Bit, llvm::MCRegister Reg);
   void clearBit(unsigned Bit, llvm::MCRegister Reg);
@@ -100,6 +104,9 @@ private:
 
 /// Whether \p MI is a call that Builder::callInert() has made.
 bool isInertCall(const llvm::MachineInstr &MI);
+
+/// Whether \p MI is one of the program's own calls, and no tail call.
+bool isOrdinaryCall(const llvm::MachineInstr &MI);
 
 } // namespace backstop::x86
 

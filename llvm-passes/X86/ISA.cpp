@@ -76,7 +76,9 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
     reportMissing("register " + Name);
   };
   RSP = Find("RSP");
+  RAX = Find("RAX");
   RBP = Find("RBP");
+  DS = Find("DS");
   RSI = Find("RSI");
   RDI = Find("RDI");
   R10 = Find("R10");

@@ -62,7 +62,8 @@ public:
 #define OPCODE(Name) unsigned Name = 0;
 #include "X86/Opcodes.def"
 
-  llvm::MCRegister RSP, RBP, RSI, RDI, R10, R11, R14, RIP, FS, GS, EFLAGS;
+  llvm::MCRegister RAX, RSP, RBP, RSI, RDI, R10, R11, R14, RIP, DS, FS, GS,
+      EFLAGS;
   /// In order of preference: argument and result registers come last.
   std::array<llvm::MCRegister, NumScratch> Scratch;
   std::array<llvm::MCRegister, NumScratch> Scratch32;

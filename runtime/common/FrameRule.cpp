@@ -66,11 +66,16 @@ enum : uint8_t {
 /// Reads in sequence. After a failure, Ok is false and reads give zero.
 struct Reader {
   uintptr_t At;
+  /// The probes take a system call each.
+  bool IsTrusted = false;
   bool Ok = true;
 
   template <typename T> T read() {
     T Value = 0;
-    Ok = Ok && peek(At, Value);
+    if (IsTrusted && Ok)
+      __builtin_memcpy(&Value, reinterpret_cast<const void *>(At), sizeof(T));
+    else
+      Ok = Ok && peek(At, Value);
     At += sizeof(T);
     return Value;
   }
@@ -124,7 +129,8 @@ struct Reader {
 /// common entry (CIE) that it refers to.
 class Interpreter {
 public:
-  Interpreter(uintptr_t Pc, FrameRule &Rule) : Pc(Pc), Rule(Rule) {}
+  Interpreter(uintptr_t Pc, FrameRule &Rule, bool IsTrusted)
+      : IsTrusted(IsTrusted), Pc(Pc), Rule(Rule) {}
   bool runFunctionEntry(uintptr_t Entry);
 
 private:
@@ -134,6 +140,7 @@ private:
   void setCfaRegister(uint64_t Register);
   void setRule(uint64_t Register, RegisterRule How);
 
+  bool IsTrusted;
   const uintptr_t Pc;
   FrameRule &Rule;
   uintptr_t Location = 0;
@@ -256,7 +263,7 @@ bool Interpreter::run(Reader &In, uintptr_t End) {
 }
 
 bool Interpreter::runCommonEntry(uintptr_t Entry) {
-  Reader In{Entry};
+  Reader In{Entry, IsTrusted};
   uintptr_t End = In.readRecordEnd();
   In.At += sizeof(uint32_t) + sizeof(uint8_t); // The identifier and version.
   Reader Augmentation = In;
@@ -288,7 +295,7 @@ bool Interpreter::runCommonEntry(uintptr_t Entry) {
 }
 
 bool Interpreter::runFunctionEntry(uintptr_t Entry) {
-  Reader In{Entry};
+  Reader In{Entry, IsTrusted};
   uintptr_t End = In.readRecordEnd();
   uintptr_t Field = In.At;
   if (!runCommonEntry(Field - In.read<uint32_t>()))
@@ -336,7 +343,13 @@ bool findFrameRule(uintptr_t Pc, FrameRule &Rule) {
   if (!Owner.findCode(Pc))
     return false;
   uintptr_t Entry = findFunctionEntry(Owner.frameIndex(), Pc);
-  return Entry && Interpreter(Pc, Rule).runFunctionEntry(Entry);
+  return Entry &&
+         Interpreter(Pc, Rule, /*IsTrusted=*/false).runFunctionEntry(Entry);
+}
+
+bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule) {
+  Rule = {};
+  return Interpreter(Pc, Rule, /*IsTrusted=*/true).runFunctionEntry(Entry);
 }
 
 uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,

@@ -61,6 +61,9 @@ struct FrameRule {
 /// Returns false if \p Pc has no call frame information that we understand.
 bool findFrameRule(uintptr_t Pc, FrameRule &Rule);
 
+/// The same, but quickly, from a function's \p Entry that is known to be sound.
+bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule);
+
 /// A frame's registers by DWARF's numbers. Those that are not known are zero.
 using RegisterValues = uintptr_t[DwarfReturnAddress];
 

@@ -18,12 +18,37 @@
 #include "common/FrameRule.h"
 #include "common/KeyRights.h"
 #include "common/Peek.h"
+#include "common/ReturnKeys.h"
 
 namespace backstop {
 
 constexpr uintptr_t Word = sizeof(uintptr_t);
 
+/// Only encryption gives the return address as a value.
+static uintptr_t decrypt(const FrameRule &Rule, uintptr_t Address) {
+  if (Rule.ReturnAddress.Kind != RegisterRule::IsExpression ||
+      !isEncrypted(Address))
+    return Address;
+  return Address ^ findKey(Rule.FunctionStart, Rule.FunctionEnd, 1);
+}
+
 namespace {
+
+/// A walk looks at code, which a protection key may hide.
+class AllKeysOpen {
+public:
+  AllKeysOpen() {
+    if (Rights)
+      setKeyRights(0);
+  }
+  ~AllKeysOpen() {
+    if (Rights)
+      setKeyRights(Rights);
+  }
+
+private:
+  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
+};
 
 class Unwinder {
 public:
@@ -44,7 +69,14 @@ private:
   void findRule() { HasRule = findFrameRule(Current.instruction(), Rule); }
   bool isExact() const {
     return HasRule && !Rule.IsSignalFrame &&
-           Rule.ReturnAddress.Kind > RegisterRule::AtOffset;
+           (Rule.ReturnAddress.Kind == RegisterRule::InRegister ||
+            Rule.ReturnAddress.Kind == RegisterRule::AtExpression);
+  }
+  /// From the return address to the frame's end. A decoy may lie between.
+  uintptr_t slotToCfa() const {
+    return Rule.ReturnAddress.Kind == RegisterRule::AtOffset
+               ? -Rule.ReturnAddress.Operand
+               : Word;
   }
   // splitstack/Boundary.S sets its two routines apart by their CFA.
   bool isEntering() const {
@@ -140,11 +172,11 @@ bool Unwinder::returnThrough(uintptr_t Slot, uintptr_t Callee) {
   uintptr_t Address;
   if (Slot % Word || !peek(Slot, Address))
     return false;
-  bool IsIntact = Fits(Address);
-  if (!IsIntact && !Fits(Address = savedCopy(Slot)))
+  bool IsIntact = Fits(Address = decrypt(Rule, Address));
+  if (!IsIntact && !Fits(Address = decrypt(Rule, savedCopy(Slot))))
     return false;
 
-  uintptr_t Cfa = Slot + Word;
+  uintptr_t Cfa = Slot + slotToCfa();
   if (Rule.Rbp.Kind == RegisterRule::AtOffset)
     Current.Bp = peekOrZero(Cfa + Rule.Rbp.Operand);
   if (Rule.R14.Kind == RegisterRule::AtOffset)
@@ -203,9 +235,9 @@ bool Unwinder::moveToCaller() {
   if (isExact())
     return stepExactly();
   if (Rule.CfaBase == DwarfRsp)
-    return returnThrough(Current.Sp + Rule.CfaOffset - Word);
+    return returnThrough(Current.Sp + Rule.CfaOffset - slotToCfa());
   if (Rule.CfaBase == DwarfRbp) {
-    uintptr_t Slot = Current.Bp + Rule.CfaOffset - Word;
+    uintptr_t Slot = Current.Bp + Rule.CfaOffset - slotToCfa();
     if (returnThrough(Slot))
       return true;
     // A sound rbp with no return address above it is the end of the trail.
@@ -230,11 +262,16 @@ Frame skipBoundary(Frame Start) {
   return Walk.isInBoundary() && Walk.step() ? Walk.frame() : Start;
 }
 
+uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address) {
+  FrameRule Rule;
+  if (!isEncrypted(Address) || !findFrameRule(Pc, Rule))
+    return Address;
+  AllKeysOpen Access;
+  return decrypt(Rule, Address);
+}
+
 void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
-  // The walk looks at code, which a protection key may hide.
-  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
-  if (Rights)
-    setKeyRights(0);
+  AllKeysOpen Access;
   Unwinder Walk(Start, Saved);
   // At most two routines of the boundary lie between any two other frames.
   for (unsigned Steps = 0; Size < MaxSize && Steps < 3 * MaxSize; ++Steps) {
@@ -244,8 +281,6 @@ void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
     if (!Walk.step())
       break;
   }
-  if (Rights)
-    setKeyRights(Rights);
 }
 
 } // namespace backstop

@@ -50,6 +50,9 @@ using SavedReturnAddress = uintptr_t (*)(uintptr_t Slot);
 /// routine for calling other code.
 Frame skipBoundary(Frame Start);
 
+/// The return address that the function at \p Pc has stored as \p Address.
+uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address);
+
 struct StackTrace {
   static constexpr unsigned MaxSize = 128;
 

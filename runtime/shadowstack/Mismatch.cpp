@@ -39,7 +39,8 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Kind = "return-address-mismatch";
   What.Subject = "return address";
   What.Address = Slot;
-  What.Expected = Registers.Argument;
+  What.Expected =
+      decryptReturnAddress(Registers.ReturnAddress - 1, Registers.Argument);
   What.Found = ReturnAddress;
   // After a pivot there is no saved address to go on with.
   What.Recoverable = Recoverable && What.Expected;
@@ -47,5 +48,5 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
   What.Saved = readShadow;
   reportOverwrite(What);
-  ReturnAddress = What.Expected;
+  ReturnAddress = Registers.Argument;
 }

@@ -33,6 +33,14 @@ static bool sharesPageWithCode(const Image &Module, const Elf64_Phdr &Data) {
   return false;
 }
 
+/// Diversification puts the unwind tables between the holes too.
+static bool holdsHiddenTables(const Image &Module, const Elf64_Phdr &Segment,
+                              const Region &Where) {
+  Span Memory = Module.memoryOf(Segment);
+  return Segment.p_type == PT_LOAD && Segment.p_flags == PF_R &&
+         Memory.Start >= Where.Start + Gap && Memory.End <= Where.Bound - Gap;
+}
+
 const char *findLayoutError(const Region &Where, unsigned Needs) {
   if ((Where.Start | Where.Bound) % PageSize ||
       Where.Bound < Where.Start + 2 * Gap)
@@ -47,7 +55,8 @@ const char *findLayoutError(const Region &Where, unsigned Needs) {
         return "a segment is both writable and executable";
       if (Memory.Start < Where.Start + Gap || Memory.End > Where.Bound - Gap)
         return "an executable segment lies outside the code region";
-    } else if (Memory.overlaps({Where.Start, Where.Bound})) {
+    } else if (Memory.overlaps({Where.Start, Where.Bound}) &&
+               !holdsHiddenTables(Module, Segment, Where)) {
       return "a data segment lies in the code region";
     } else if (Segment.p_flags & PF_W && Memory.Start < Where.Bound) {
       return "writable data lies below the code";
@@ -100,7 +109,7 @@ const char *reserveHoles(const Region &Where) {
   };
   uintptr_t Done = Where.Start;
   for (const Elf64_Phdr &Segment : Module) {
-    if (!isCode(Segment))
+    if (!isCode(Segment) && !holdsHiddenTables(Module, Segment, Where))
       continue;
     Span Code = Module.memoryOf(Segment).pages();
     if (const char *Error = Reserve({Done, Code.Start}))

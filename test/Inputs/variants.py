@@ -3,8 +3,10 @@
 import itertools
 import random
 
-SPLIT = ["-fno-sanitize=shadowstack", "-fsanitize=splitstack"]
+NO_SHADOW = ["-fno-sanitize=shadowstack"]
+SPLIT = [*NO_SHADOW, "-fsanitize=splitstack"]
 TOGGLES = [*SPLIT, "-Xclang", "-mllvm", "-Xclang"]
+SHUFFLED = ["-fsanitize=diversify", "-fsanitize-diversify-seed=1"]
 OPTIONS = {
     "default": [],
     "traditional": ["-fsanitize-shadowstack-layout=traditional"],
@@ -19,6 +21,11 @@ OPTIONS = {
     "splitstack-isolated": [*SPLIT, "-fsanitize-splitstack-isolate"],
     "splitstack-placed": [*TOGGLES, "-backstop-splitstack-toggles=placed"],
     "splitstack-conservative": [*TOGGLES, "-backstop-splitstack-toggles=conservative"],
+    "diversify": SHUFFLED,
+    "xor": [*SHUFFLED, "-fsanitize-diversify-returns=xor"],
+    "decoy": [*SHUFFLED, "-fsanitize-diversify-returns=decoy", *NO_SHADOW],
+    "hidden": ["-fsanitize=hide-code-pointers", "-fsanitize-diversify-seed=2"],
+    "alone": NO_SHADOW,
 }
 
 
@@ -43,16 +50,25 @@ SPLIT_STACK = [
     "splitstack-placed",
     "splitstack-conservative",
 ]
+DIVERSIFIED = [
+    "diversify",
+    "xor+xom",
+    "xor+alone",
+    "decoy",
+    "decoy+hidden",
+    "diversify+splitstack",
+    "hidden+splitstack-isolated",
+]
 
 
 def choose(wanted: str, seed: str) -> list[str]:
     """Understands "all", "sample", which gives one of each family, and a list."""
     if wanted == "all":
-        return PARALLEL + TRADITIONAL + EXECUTE_ONLY + SPLIT_STACK
+        return PARALLEL + TRADITIONAL + EXECUTE_ONLY + SPLIT_STACK + DIVERSIFIED
     if wanted != "sample":
         return wanted.split(",")
     chance = random.Random(seed)
     return [
         chance.choice(layout) + chance.choice(["", "", "+no-elide"])
         for layout in (PARALLEL, TRADITIONAL, EXECUTE_ONLY)
-    ] + [chance.choice(SPLIT_STACK[:3] + SPLIT_STACK)]
+    ] + [chance.choice(SPLIT_STACK[:3] + SPLIT_STACK), chance.choice(DIVERSIFIED)]

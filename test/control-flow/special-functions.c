@@ -14,6 +14,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <unwind.h>
 
 static jmp_buf Exit;
 
@@ -110,7 +111,13 @@ SUBJECT static int seesTrueReturnAddress(void) {
   void *OnStack;
   void *Address = returnAddress(&OnStack);
   unsigned long Offset = (char *)Address - (char *)seesTrueReturnAddress;
-#ifdef __SANITIZE_SPLITSTACK__
+#if defined(__SANITIZE_DIVERSIFY__)
+  // Neither the stack nor the pointer need tell where the function is.
+  (void)Offset;
+  void *Start = _Unwind_FindEnclosingFunction(Address);
+  return Start &&
+         Start == _Unwind_FindEnclosingFunction(returnAddress(&OnStack));
+#elif defined(__SANITIZE_SPLITSTACK__)
   return Address != OnStack && Offset < 512;
 #else
   return Address == OnStack && Offset < 512;

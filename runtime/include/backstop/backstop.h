@@ -36,6 +36,23 @@
 #define BACKSTOP_NO_XOM
 #endif
 
+/* Leaves the place, the blocks and the return address of the function that it
+ * marks as they are, and the pointers to it too. */
+#ifdef __SANITIZE_DIVERSIFY__
+#define BACKSTOP_NO_DIVERSIFY                                                  \
+  __attribute__((__annotate__("backstop.no_diversify")))
+#else
+#define BACKSTOP_NO_DIVERSIFY
+#endif
+
+/* Makes pointers to the function that it marks point to its code. */
+#ifdef __SANITIZE_HIDE_CODE_POINTERS__
+#define BACKSTOP_NO_HIDE_CODE_POINTERS                                         \
+  __attribute__((__annotate__("backstop.no_hide-code-pointers")))
+#else
+#define BACKSTOP_NO_HIDE_CODE_POINTERS
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -98,8 +98,12 @@ def was_stopped(result: Result) -> bool:
 
 
 def is_left_unprotected(program: Path, function: str) -> bool:
-    remark = rf"did not protect '(__regcall\d__)?{function}'"
+    remark = rf"did not protect '(__regcall\d__)?{function}(\.body)?'"
     return bool(re.search(remark, program.with_suffix(".log").read_text()))
+
+
+def guards_returns(variant: str) -> bool:
+    return "decoy" not in variant and "alone" not in variant
 
 
 def undoes_attacks(variant: str) -> bool:
@@ -130,7 +134,7 @@ class Twins:
     def check_stopped(self, point: str, victim: str = "") -> None:
         """The victim is a pattern for function names, by default the point's own."""
         for variant, program in self.protected.items():
-            if is_left_unprotected(program, victim or point.partition(":")[0]):
+            if not guards_returns(variant) or is_left_unprotected(program, victim or point.partition(":")[0]):
                 continue
             result = run(program, point)
             if undoes_attacks(variant):
@@ -219,7 +223,7 @@ def main() -> None:
         twins.check_stopped(point)
     if RECOVER_OPTION in options.arguments:
         for name in twins.protected:
-            if name == "no-elide" or undoes_attacks(name):
+            if name == "no-elide" or undoes_attacks(name) or not guards_returns(name):
                 continue
             flags = [*variants.flags_of(name), "-fsanitize-recover=shadowstack"]
             folder = options.work / f"{name}+recover"

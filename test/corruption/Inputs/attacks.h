@@ -23,6 +23,11 @@ void pivotToForgedFrame(void);
 void pivotToOlderFrame(void);
 void replayExpiredFrame(void);
 
+// \p Step is a guess, 0 or 1.
+void disclose(int Step);
+void reuse(int Step);
+void substitute(void);
+
 // These write after \p Step instructions of their window. They exit with
 // WindowIsOver if it has fewer.
 enum { WindowIsOver = 77 };

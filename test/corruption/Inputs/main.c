@@ -9,13 +9,15 @@
 static const struct {
   const char *Name;
   void (*Run)(void);
-  void (*Race)(int);
+  void (*Try)(int);
 } Attacks[] = {
     {"Overflow", overflow, NULL},         {"Skip", skipCanary, NULL},
     {"Write", writeAnywhere, NULL},       {"Callee", writeFromCallee, NULL},
     {"Forged", pivotToForgedFrame, NULL}, {"Replay", replayExpiredFrame, NULL},
     {"Older", pivotToOlderFrame, NULL},   {"Shadow", writeBothCopies, NULL},
-    {"Entry", NULL, raceEntry},           {"Exit", NULL, raceExit}};
+    {"Entry", NULL, raceEntry},           {"Exit", NULL, raceExit},
+    {"Disclose", NULL, disclose},         {"Reuse", NULL, reuse},
+    {"Substitute", substitute, NULL}};
 
 static void *volatile Escaped;
 
@@ -29,7 +31,7 @@ int main(int Argc, char **Argv) {
     if (Attacks[I].Run)
       Attacks[I].Run();
     else
-      Attacks[I].Race(Argc > 2 ? (int)strtol(Argv[2], NULL, 10) : 0);
+      Attacks[I].Try(Argc > 2 ? (int)strtol(Argv[2], NULL, 10) : 0);
     puts("SURVIVED");
     exit(0);
   }

@@ -1,6 +1,6 @@
-"""Runs every attack against every defence, and checks the threat model's table.
+"""Runs every attack against every defence, and checks the threat model's tables.
 
-The table is the one whose first column is headed "Defence". Variants that it has
+Their first columns are headed "Defence" and "Disguise". Variants that the first has
 no row for must follow its rule: an attack succeeds only if it does against each
 of the variant's options alone.
 """
@@ -22,16 +22,21 @@ PEERS = {
     "Stack canary": ["-fstack-protector-all"],
     "SafeStack": ["-fsanitize=safe-stack"],
 }
+DISGUISES = {
+    "xor": variants.flags_of("xor+alone"),
+    "decoy": [*variants.flags_of("decoy"), "-DHAS_DECOYS"],
+}
 RACES = ("Entry", "Exit")
+GUESSES = ("Disclose", "Reuse")
 WINDOW_IS_OVER = 77
 REPORTS = ("ERROR: Backstop: ", "stack smashing detected")
 # From the attacker's best to their worst.
 OUTCOMES = ["Succeeds", "Crashes", "Stopped", "No effect"]
 
 
-def read_table(page: Path) -> dict[str, dict[str, str]]:
+def read_table(page: Path, heading: str) -> dict[str, dict[str, str]]:
     lines = page.read_text().splitlines()
-    lines = itertools.dropwhile(lambda line: not line.startswith("| Defence |"), lines)
+    lines = itertools.dropwhile(lambda line: not line.startswith(f"| {heading} |"), lines)
     (_, *attacks), _, *rows = (
         [cell.strip(" *`") for cell in line.strip("|").split("|")]
         for line in itertools.takewhile(bool, lines)
@@ -59,6 +64,9 @@ def attempt(*command: object) -> str | None:
 
 
 def outcome(program: Path, attack: str) -> str:
+    if attack in GUESSES:
+        results = {attempt(program, attack, guess) for guess in (0, 1)}
+        return "Half the time" if "Succeeds" in results and len(results) > 1 else results.pop()
     steps = itertools.count() if attack in RACES else [0]
     attempts = (attempt(program, attack, step) for step in steps)
     return min(itertools.takewhile(bool, attempts), key=OUTCOMES.index)
@@ -67,6 +75,8 @@ def outcome(program: Path, attack: str) -> str:
 def measure(options: argparse.Namespace, defence: str, attacks) -> dict[str, str]:
     if defence in PEERS:
         compiler = options.plain + PEERS[defence]
+    elif defence in DISGUISES:
+        compiler = options.protected + DISGUISES[defence]
     else:
         compiler = options.protected + variants.flags_of(defence)
     program = options.work / defence.replace(" ", "-")
@@ -79,6 +89,25 @@ def successes(row: dict[str, str]) -> set[str]:
     return {attack for attack, result in row.items() if result == "Succeeds"}
 
 
+def find_errors(options: argparse.Namespace, heading: str, others) -> list[str]:
+    table = read_table(options.page, heading)
+    attacks = table["None"].keys()
+    if successes(table["None"]) != attacks:
+        sys.exit("error: every attack needs a control that it succeeds against")
+    wrong = []
+    for defence in dict.fromkeys([*table, *others]):
+        row = measure(options, defence, attacks)
+        print(f"| {defence} | {' | '.join(row.values())} |")
+        if defence in table:
+            agrees = row == table[defence]
+        else:
+            alone = (successes(table[option]) for option in defence.split("+"))
+            agrees = successes(row) == set.intersection(*alone)
+        if not agrees:
+            wrong.append(defence)
+    return wrong
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--plain", "--protected", "--flags"):
@@ -89,21 +118,8 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    table = read_table(options.page)
-    attacks = table["None"].keys()
-    if successes(table["None"]) != attacks:
-        sys.exit("error: every attack needs a control that it succeeds against")
-    wrong = []
-    for defence in dict.fromkeys([*table, *variants.PARALLEL, *variants.TRADITIONAL]):
-        row = measure(options, defence, attacks)
-        print(f"| {defence} | {' | '.join(row.values())} |")
-        if defence in table:
-            agrees = row == table[defence]
-        else:
-            alone = (successes(table[option]) for option in defence.split("+"))
-            agrees = successes(row) == set.intersection(*alone)
-        if not agrees:
-            wrong.append(defence)
+    wrong = find_errors(options, "Defence", variants.PARALLEL + variants.TRADITIONAL)
+    wrong += find_errors(options, "Disguise", [])
     if wrong:
         sys.exit(f"error: {options.page} is wrong about: {', '.join(wrong)}")
 

@@ -1,0 +1,193 @@
+//===- Decoys.cpp - A decoy beside each return address --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Diversify/Decoys.h"
+#include "Diversify/Permutation.h"
+#include "Diversify/Request.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/CodeGen/CFIInstBuilder.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/MC/MCContext.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::diversify;
+using x86::Builder;
+
+static constexpr int64_t Added = 16;
+
+static bool isRealBelow(const MachineFunction &MF) {
+  return Random(MF.getFunction(), "order").below(2);
+}
+
+void diversify::makeRoomForDecoy(MachineFunction &MF) {
+  MachineFrameInfo &MFI = MF.getFrameInfo();
+  for (int I = MFI.getObjectIndexBegin(); I != 0; ++I) {
+    if (MFI.isDeadObjectIndex(I))
+      continue;
+    // The object at -8 is the return address.
+    int64_t Offset = MFI.getObjectOffset(I);
+    if (Offset >= -8)
+      MFI.setObjectOffset(I,
+                          Offset + (Offset < 0 && isRealBelow(MF) ? 8 : Added));
+  }
+}
+
+static void shiftUnwindRules(MachineFunction &MF) {
+  for (MachineBasicBlock &MBB : MF) {
+    for (MachineInstr &MI : MBB) {
+      if (!MI.isCFIInstruction())
+        continue;
+      MachineOperand &Index = MI.getOperand(0);
+      MCCFIInstruction Rule = MF.getFrameInstructions()[Index.getCFIIndex()];
+      if (Rule.getOperation() == MCCFIInstruction::OpDefCfa)
+        Rule = MCCFIInstruction::cfiDefCfa(nullptr, Rule.getRegister(),
+                                           Rule.getOffset() + Added);
+      else if (Rule.getOperation() == MCCFIInstruction::OpDefCfaOffset)
+        Rule = MCCFIInstruction::cfiDefCfaOffset(nullptr,
+                                                 Rule.getOffset() + Added);
+      else if (Rule.getOperation() == MCCFIInstruction::OpOffset)
+        Rule = MCCFIInstruction::createOffset(nullptr, Rule.getRegister(),
+                                              Rule.getOffset() - Added);
+      else
+        continue;
+      MI.removeOperand(0);
+      MI.addOperand(MachineOperand::CreateCFIIndex(MF.addFrameInst(Rule)));
+    }
+  }
+}
+
+/// Makes \p Call's target independent of r11, if it can.
+static bool vacateR11(const x86::ISA &X86, MachineInstr &Call) {
+  if (!(X86.operandsOf(Call) & X86.setOf(X86.R11)))
+    return true;
+  // LLVM allows no tail call through r10.
+  const MachineFunction &MF = *Call.getMF();
+  MCRegister Spare = Call.isReturn() ? X86.RAX : X86.R10;
+  if (Call.hasRegisterImplicitUseOperand(X86.R11) ||
+      Call.readsRegister(Spare, MF.getSubtarget().getRegisterInfo()) ||
+      !(X86.usableIn(MF) & X86.setOf(Spare)) ||
+      !(Call.isReturn() ||
+        Call.modifiesRegister(Spare, MF.getSubtarget().getRegisterInfo())))
+    return false;
+  Builder(X86, *Call.getParent(), Call, Call.getDebugLoc())
+      .move(X86.R11, Spare);
+  for (MachineOperand &MO : Call.explicit_uses())
+    if (MO.isReg() && MO.getReg() == X86.R11)
+      MO.setReg(Spare);
+  return true;
+}
+
+namespace {
+/// Emits the code around the frame, with the rules that describe it.
+class Header {
+public:
+  Header(const x86::ISA &X86, MachineFunction &MF)
+      : X86(X86), MF(MF), IsRealBelow(isRealBelow(MF)) {}
+
+  void enter();
+  void leave(MachineInstr &Exit);
+
+private:
+  /// rsp is \p Depth bytes below the arguments, and the real address \p Real.
+  void describe(MachineBasicBlock &MBB, MachineBasicBlock::iterator Where,
+                int64_t Depth, int64_t Real = 0);
+  int64_t real() const { return IsRealBelow ? 16 : 0; }
+
+  const x86::ISA &X86;
+  MachineFunction &MF;
+  bool IsRealBelow;
+};
+} // namespace
+
+void Header::describe(MachineBasicBlock &MBB, MachineBasicBlock::iterator Where,
+                      int64_t Depth, int64_t Real) {
+  if (!MF.needsFrameMoves())
+    return;
+  CFIInstBuilder CFI(MBB, Where, MachineInstr::NoFlags);
+  CFI.buildDefCFAOffset(Depth);
+  if (Real)
+    CFI.buildOffset(X86.RIP, -Real);
+}
+
+void Header::enter() {
+  MachineBasicBlock &MBB = MF.front();
+  MachineBasicBlock::iterator Where = x86::firstInsertionPoint(X86, MBB);
+  Builder B(X86, MBB, Where, {}, MachineInstr::FrameSetup);
+  if (IsRealBelow)
+    B.push(x86::Address{X86.RSP});
+  else
+    B.push(X86.R11);
+  describe(MBB, Where, 16, real());
+  if (IsRealBelow)
+    B.spill(X86.R11, {X86.RSP, 8});
+  B.push(X86.RDI);
+  describe(MBB, Where, 24);
+}
+
+void Header::leave(MachineInstr &Exit) {
+  MachineBasicBlock &MBB = *Exit.getParent();
+  Builder B(X86, MBB, Exit, Exit.getDebugLoc(), MachineInstr::FrameDestroy);
+  // The callee of a tail call takes the decoy over.
+  if (Exit.isCall() && vacateR11(X86, Exit))
+    B.load({X86.RSP, IsRealBelow ? 16 : 8}, X86.R11);
+  B.loadAddress({X86.RSP, IsRealBelow ? 8 : 16}, X86.RSP);
+  describe(MBB, Exit, IsRealBelow ? 16 : 8);
+  if (IsRealBelow && Exit.isCall()) {
+    B.pop(x86::Address{X86.RSP});
+    describe(MBB, Exit, 8, /*Real=*/8);
+  } else if (IsRealBelow) {
+    // This leaves both words as they were, so a dead frame tells nothing.
+    B.build(X86.RETI64).addImm(8).copyImplicitOps(Exit);
+    Exit.eraseFromParent();
+  }
+  if (MachineBasicBlock *Next = MBB.getNextNode())
+    describe(*Next, Next->begin(), 24, real());
+}
+
+Error diversify::keepDecoy(const x86::ISA &X86, MachineFunction &MF) {
+  shiftUnwindRules(MF);
+  Header Code(X86, MF);
+  for (MachineBasicBlock &MBB : MF) {
+    if (!MBB.isReturnBlock())
+      continue;
+    if (!MBB.back().isCall() && MBB.back().getOpcode() != X86.RET64)
+      return createStringError("it returns in an unusual way");
+    Code.leave(MBB.back());
+  }
+  Code.enter();
+  return Error::success();
+}
+
+void diversify::passDecoys(const x86::ISA &X86, MachineFunction &MF) {
+  SmallVector<MachineInstr *> Calls;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      if (x86::isOrdinaryCall(MI) &&
+          MI.modifiesRegister(X86.R11, MF.getSubtarget().getRegisterInfo()))
+        Calls.push_back(&MI);
+
+  bool Traps = settingsOf(MF.getFunction()).OnViolation == Response::Trap;
+  Random Dice(MF.getFunction(), "tripwires");
+  SmallVector<MachineBasicBlock *, 0> Ends = findEnds(MF);
+  // Or neighbours would be in the order of their calls.
+  shuffle(Calls.begin(), Calls.end(), Dice);
+  for (MachineInstr *Call : Calls) {
+    if (!vacateR11(X86, *Call))
+      continue;
+    MachineBasicBlock &Tripwire = createBlockInGap(Ends, Dice);
+    Builder Trip(X86, Tripwire, Tripwire.end());
+    if (Traps)
+      Trip.trap();
+    else
+      Trip.callPreserving("__backstop_diversify_tripwire");
+    MCSymbol *Label = MF.getContext().createTempSymbol("tripwire");
+    Tripwire.front().setPreInstrSymbol(MF, Label);
+    Builder(X86, *Call->getParent(), Call, Call->getDebugLoc())
+        .loadAddress(Label, X86.R11);
+  }
+}

@@ -1,0 +1,225 @@
+//===- DiversifyPass.cpp - Diversification's machine passes ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Diversify/DiversifyPass.h"
+#include "Diversify/Decoys.h"
+#include "Diversify/Encryption.h"
+#include "Diversify/Labels.h"
+#include "Diversify/Outcome.h"
+#include "Diversify/Trampolines.h"
+#include "X86/Blocks.h"
+#include "X86/FrameOffsets.h"
+#include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::diversify;
+
+namespace {
+
+/// What the layout pass leaves for the last.
+struct Layouts : ImmutablePass {
+  static char ID;
+  Layouts() : ImmutablePass(ID) {}
+
+  DenseMap<const Function *, Layout> ByFunction;
+};
+
+class DiversifyPass : public MachineFunctionPass {
+public:
+  explicit DiversifyPass(char &ID) : MachineFunctionPass(ID) {}
+
+  bool doFinalization(Module &) override {
+    Instructions.reset();
+    return false;
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override;
+
+private:
+  virtual Error run(const x86::ISA &X86, MachineFunction &MF,
+                    const Settings &Wanted) = 0;
+
+  std::unique_ptr<x86::ISA> Instructions;
+};
+
+struct EarlyPass : DiversifyPass {
+  static char ID;
+  EarlyPass() : DiversifyPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  Error run(const x86::ISA &, MachineFunction &MF,
+            const Settings &Wanted) override;
+};
+
+struct LayoutPass : DiversifyPass {
+  static char ID;
+  LayoutPass() : DiversifyPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<Layouts>();
+    AU.addRequired<LazyMachineBlockFrequencyInfoPass>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  Error run(const x86::ISA &X86, MachineFunction &MF,
+            const Settings &Wanted) override;
+};
+
+struct FinishPass : DiversifyPass {
+  static char ID;
+  FinishPass() : DiversifyPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<Layouts>();
+    AU.addRequired<FunctionRecords>();
+    AU.addRequired<MachineOptimizationRemarkEmitterPass>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  Error run(const x86::ISA &X86, MachineFunction &MF,
+            const Settings &Wanted) override;
+};
+
+} // namespace
+
+bool DiversifyPass::runOnMachineFunction(MachineFunction &MF) {
+  const Function &F = MF.getFunction();
+  if (!isRequested(*F.getParent()))
+    return false;
+  if (!Instructions && x86::isSupportedTarget(MF))
+    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
+  if (Error E = Instructions
+                    ? run(*Instructions, MF, settingsOf(F))
+                    : createStringError("the target is not x86-64 Linux"))
+    F.getContext().diagnose(DiagnosticInfoUnsupported(
+        F,
+        "-fsanitize=diversify cannot protect '" + F.getName() +
+            "': " + toString(std::move(E)),
+        F.getSubprogram()));
+  return true;
+}
+
+/// Why \p MF can be neither protected nor skipped, or an empty string.
+static StringRef findObstacle(const MachineFunction &MF) {
+  const TargetMachine &Target = MF.getTarget();
+  if (Target.getBBSectionsType() != BasicBlockSection::None ||
+      Target.Options.EnableMachineFunctionSplitter)
+    return "its blocks would be put in order again";
+  if (ownReturns(MF.getFunction()) == Returns::None)
+    return {};
+  if (MF.shouldSplitStack())
+    return "-fsplit-stack moves its frame to another stack";
+  if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
+    return "guaranteed tail calls move its return address";
+  if (Target.Options.EnableIPRA)
+    return "interprocedural allocation has promised r11 to its callers";
+  if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
+    return "speculative load hardening looks for return addresses";
+  return {};
+}
+
+Error EarlyPass::run(const x86::ISA &, MachineFunction &MF,
+                     const Settings &Wanted) {
+  if (Wanted.Excluded || MF.getFunction().hasFnAttribute(ThunkAttr))
+    return Error::success();
+  if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty())
+    return createStringError(Obstacle);
+  if (Wanted.HidesPointers)
+    recomputeLabels(MF);
+  if (ownReturns(MF.getFunction()) == Returns::Decoy)
+    makeRoomForDecoy(MF);
+  return Error::success();
+}
+
+/// The linker sorts these sections by name: trampolines, cold functions and
+/// then the others, each kind at random.
+static void chooseSection(Function &F) {
+  StringRef Kind = F.hasFnAttribute(ThunkAttr)          ? "a"
+                   : F.getSectionPrefix() == "unlikely" ? "b"
+                                                        : "c";
+  F.setSectionPrefix(formatv("__backstop_shuffled.{0}{1:x-12}", Kind,
+                             Random(F, "place")() >> 16)
+                         .str());
+}
+
+Error LayoutPass::run(const x86::ISA &X86, MachineFunction &MF,
+                      const Settings &Wanted) {
+  Function &F = MF.getFunction();
+  if (Wanted.Excluded)
+    return Error::success();
+  chooseSection(F);
+  if (isTrampoline(F))
+    fillTrampoline(X86, MF);
+  if (F.hasFnAttribute(ThunkAttr))
+    return Error::success();
+  // Unoptimised code keeps its prologue first, where a debugger looks for it.
+  if (Wanted.Entropy && reasonNotToPermute(F).empty())
+    getAnalysis<Layouts>().ByFunction[&F] = permuteBlocks(
+        X86, MF, Wanted.Entropy, isPointedTo(F) && !F.hasOptNone(),
+        getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI());
+  if (ownReturns(F) != Returns::None)
+    x86::expandConditionalTailCalls(X86, MF);
+  return Error::success();
+}
+
+static Error hideReturnAddresses(const x86::ISA &X86, MachineFunction &MF,
+                                 Returns How) {
+  bool HidesOwn = ownReturns(MF.getFunction()) != Returns::None;
+  if (How == Returns::Xor) {
+    wipeReturnSites(X86, MF);
+    return HidesOwn ? encryptReturnAddress(X86, MF) : Error::success();
+  }
+  if (HidesOwn)
+    if (Error E = keepDecoy(X86, MF))
+      return E;
+  passDecoys(X86, MF);
+  return Error::success();
+}
+
+Error FinishPass::run(const x86::ISA &X86, MachineFunction &MF,
+                      const Settings &Wanted) {
+  const Function &F = MF.getFunction();
+  bool IsThunk = F.hasFnAttribute(ThunkAttr);
+  if (IsThunk && !isTrampoline(F))
+    return Error::success();
+  auto &Known = getAnalysis<Layouts>().ByFunction;
+  Layout Pieces = Known.lookup(&F);
+  Known.erase(&F);
+  if (Wanted.Addresses != Returns::None && !Wanted.Excluded &&
+      !F.hasFnAttribute(Attribute::Naked))
+    if (Error E = hideReturnAddresses(X86, MF, Wanted.Addresses))
+      return E;
+  addPhantoms(X86, MF, Pieces);
+  emitRemarks(getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE(), MF,
+              Pieces);
+  getAnalysis<FunctionRecords>().add(F, recordOf(F, Pieces));
+  return Error::success();
+}
+
+char Layouts::ID = 0;
+char EarlyPass::ID = 0;
+char LayoutPass::ID = 0;
+char FinishPass::ID = 0;
+char &diversify::EarlyPassID = EarlyPass::ID;
+char &diversify::LayoutPassID = LayoutPass::ID;
+char &diversify::FinishPassID = FinishPass::ID;
+
+static RegisterPass<Layouts> RegisterLayouts("backstop-diversify-layouts",
+                                             "Backstop Layouts",
+                                             /*CFGOnly=*/false,
+                                             /*is_analysis=*/true);
+static RegisterPass<EarlyPass> RegisterEarly("backstop-diversify-early",
+                                             "Backstop Early Diversification");
+static RegisterPass<LayoutPass> RegisterLayout("backstop-diversify-layout",
+                                               "Backstop Code Permutation");
+static RegisterPass<FinishPass> RegisterFinish("backstop-diversify-finish",
+                                               "Backstop Late Diversification");

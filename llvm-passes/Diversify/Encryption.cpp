@@ -1,0 +1,192 @@
+//===- Encryption.cpp - Encrypted return addresses ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Diversify/Encryption.h"
+#include "Support/Runtime.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/CodeGen/CFIInstBuilder.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
+
+using namespace llvm;
+using namespace backstop;
+using x86::Builder;
+
+/// A routine that runs \p Original, if that is given, and then has the runtime
+/// decrypt the return address of a frame that the exception is leaving.
+static Function *personalityAround(Module &M, Constant *Original) {
+  IRBuilder<> Builder(M.getContext());
+  Type *Int = Builder.getInt32Ty(), *Pointer = Builder.getPtrTy();
+  auto *Type =
+      FunctionType::get(Int, {Int, Int, Builder.getInt64Ty(), Pointer, Pointer},
+                        /*isVarArg=*/false);
+  auto *Leave = cast<Function>(
+      declareRuntimeFunction(M, "__backstop_diversify_personality", Type)
+          .getCallee());
+  if (!Original)
+    return Leave;
+  std::string Name = (Leave->getName() + "." + Original->getName()).str();
+  if (Function *Known = M.getFunction(Name))
+    return Known;
+
+  Function *Around =
+      Function::Create(Type, GlobalValue::LinkOnceODRLinkage, Name, M);
+  Around->setVisibility(GlobalValue::HiddenVisibility);
+  Around->setComdat(M.getOrInsertComdat(Name));
+  Around->addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  Around->setUWTableKind(M.getUwtable());
+  auto Block = [&] { return BasicBlock::Create(M.getContext(), "", Around); };
+  BasicBlock *Entry = Block(), *Leaves = Block(), *Stays = Block();
+  SmallVector<Value *> Arguments(make_pointer_range(Around->args()));
+  Builder.SetInsertPoint(Entry);
+  Value *Verdict = Builder.CreateCall(Type, Original, Arguments);
+  constexpr unsigned ContinueUnwind = 8;
+  Builder.CreateCondBr(
+      Builder.CreateICmpEQ(Verdict, Builder.getInt32(ContinueUnwind)), Leaves,
+      Stays);
+  Builder.SetInsertPoint(Leaves);
+  Builder.CreateRet(Builder.CreateCall(Leave, Arguments));
+  Builder.SetInsertPoint(Stays);
+  Builder.CreateRet(Verdict);
+  return Around;
+}
+
+static void decryptResult(CallBase &Call) {
+  IRBuilder<> Builder(Call.getNextNode());
+  CallInst *Plain = Builder.CreateCall(
+      declareRuntimeFunction(*Call.getModule(), "__backstop_diversify_decrypt",
+                             FunctionType::get(Call.getType(), Call.getType(),
+                                               /*isVarArg=*/false)),
+      &Call);
+  Plain->setDoesNotThrow();
+  Call.replaceUsesWithIf(Plain, [&](Use &U) { return U.getUser() != Plain; });
+}
+
+void diversify::prepareForEncryption(Function &F) {
+  // This would run later, and ask for the return address.
+  FunctionAnalysisManager NoAnalyses;
+  EntryExitInstrumenterPass(/*PostInlining=*/true).run(F, NoAnalyses);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (Call->getIntrinsicID() == Intrinsic::returnaddress &&
+          cast<Constant>(Call->getArgOperand(0))->isNullValue())
+        decryptResult(*Call);
+
+  bool HasHandlers =
+      any_of(F, [](const BasicBlock &Block) { return Block.isEHPad(); });
+  if (HasHandlers || F.needsUnwindTableEntry())
+    F.setPersonalityFn(personalityAround(
+        *F.getParent(), HasHandlers ? F.getPersonalityFn() : nullptr));
+}
+
+void diversify::openKeysForBacktraces(Function &F) {
+  Module &M = *F.getParent();
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (!Callee || Call->isMustTailCall() ||
+        !is_contained({"backtrace", "_Unwind_Backtrace", "unw_backtrace",
+                       "unw_step", "_ULx86_64_step"},
+                      Callee->getName()))
+      continue;
+    IRBuilder<> Builder(Call);
+    Type *Token = Builder.getInt32Ty();
+    CallInst *Open = Builder.CreateCall(
+        declareRuntimeFunction(M, "__backstop_xom_open_v1",
+                               FunctionType::get(Token, /*isVarArg=*/false)));
+    if (auto *Invoke = dyn_cast<InvokeInst>(Call))
+      Builder.SetInsertPoint(
+          SplitEdge(Invoke->getParent(), Invoke->getNormalDest())
+              ->getFirstInsertionPt());
+    else
+      Builder.SetInsertPoint(Call->getNextNode());
+    CallInst *Close = Builder.CreateCall(
+        declareRuntimeFunction(
+            M, "__backstop_xom_close_v1",
+            FunctionType::get(Builder.getVoidTy(), Token, /*isVarArg=*/false)),
+        Open);
+    Open->setDoesNotThrow();
+    Close->setDoesNotThrow();
+  }
+}
+
+/// One rule for the whole function: an address whose top bit is set is
+/// encrypted, and the key is in the last entry sequence before the frame's pc.
+static MCCFIInstruction decryptionRule() {
+  using namespace dwarf;
+  constexpr uint8_t Pc = 16;
+  // clang-format off
+  static constexpr uint8_t Rule[] = {
+      DW_CFA_val_expression, Pc, 36,
+      DW_OP_lit8, DW_OP_minus, DW_OP_deref,
+      DW_OP_dup, DW_OP_lit0, DW_OP_ge, DW_OP_bra, 27, 0,
+      DW_OP_breg0 + Pc, 0,
+      // Steps back until the top five bytes of a word are the entry's xor.
+      DW_OP_lit1, DW_OP_minus,
+      DW_OP_dup, DW_OP_lit3, DW_OP_minus, DW_OP_deref, DW_OP_lit24, DW_OP_shr,
+      DW_OP_const8u, 0x3e, 0x4c, 0x31, 0x1c, 0x24, 0, 0, 0,
+      DW_OP_ne, DW_OP_bra, uint8_t(-21), 0xff,
+      DW_OP_lit8, DW_OP_minus, DW_OP_deref, DW_OP_xor};
+  // clang-format on
+  static_assert(sizeof(Rule) == 3 + 36);
+  return MCCFIInstruction::createEscape(nullptr, toStringRef(ArrayRef(Rule)));
+}
+
+static void applyKey(const x86::ISA &X86, Builder B, MCRegister Scratch,
+                     MCRegister Segment) {
+  B.loadConstant(0, Scratch);
+  B.xorInto(Scratch, {X86.RSP, 0, Segment});
+}
+
+Error diversify::encryptReturnAddress(const x86::ISA &X86,
+                                      MachineFunction &MF) {
+  x86::RegSet Usable = X86.usableIn(MF);
+  for (MachineBasicBlock &MBB : MF) {
+    for (MachineInstr &MI : MBB.terminators()) {
+      if (!MI.isReturn())
+        continue;
+      x86::RegSet Free = Usable & ~X86.operandsOf(MI);
+      if (!Free)
+        return createStringError("a tail call leaves no register for its key");
+      applyKey(
+          X86,
+          Builder(X86, MBB, MI, MI.getDebugLoc(), MachineInstr::FrameDestroy),
+          X86.take(Free), {});
+    }
+  }
+  MachineBasicBlock &Entry = MF.front();
+  // The prefix changes nothing, and tells the entry from the exits.
+  applyKey(X86,
+           Builder(X86, Entry, x86::firstInsertionPoint(X86, Entry), {},
+                   MachineInstr::FrameSetup),
+           X86.R11, X86.DS);
+  if (MF.needsFrameMoves())
+    CFIInstBuilder(Entry, Entry.begin(), MachineInstr::NoFlags)
+        .insertCFIInst(decryptionRule());
+  return Error::success();
+}
+
+void diversify::wipeReturnSites(const x86::ISA &X86, MachineFunction &MF) {
+  for (MachineBasicBlock &MBB : MF) {
+    for (MachineInstr &MI : MBB) {
+      if (!x86::isOrdinaryCall(MI))
+        continue;
+      // longjmp lands on endbr64.
+      auto After = next_nodbg(MachineBasicBlock::iterator(MI), MBB.end());
+      if (After != MBB.end() && After->getOpcode() == X86.ENDBR64)
+        ++After;
+      // The shortest store of a word.
+      if (After != MBB.end() || !MBB.succ_empty())
+        Builder(X86, MBB, After, MI.getDebugLoc())
+            .store(X86.RSP, {X86.RSP, -8});
+    }
+  }
+}

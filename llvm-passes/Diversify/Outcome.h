@@ -1,0 +1,45 @@
+//===- Outcome.h - What is done to each function --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DIVERSIFY_OUTCOME_H
+#define BACKSTOP_DIVERSIFY_OUTCOME_H
+
+#include "Diversify/Permutation.h"
+#include "Diversify/Request.h"
+#include "Support/FunctionRecords.h"
+
+namespace llvm {
+class MachineOptimizationRemarkEmitter;
+} // namespace llvm
+
+namespace backstop::diversify {
+
+/// These values are stored in objects: add to them, never renumber.
+enum class Outcome : uint8_t {
+  BlocksPermuted = 1,
+  /// It is moved, or left in its own section, as a whole.
+  Whole = 2,
+  Trampoline = 3,
+  OptOutAttribute = 6,
+  OptOutMacro = 7,
+  OptOutIgnoreList = 8,
+};
+
+// Each of these gives an empty string if there is no reason.
+llvm::StringRef reasonNotToPermute(const llvm::Function &F);
+llvm::StringRef reasonToLeaveReturnAddress(const llvm::Function &F);
+
+/// What is done to the return address of \p F itself.
+Returns ownReturns(const llvm::Function &F);
+
+FunctionRecord recordOf(const llvm::Function &F, const Layout &Pieces);
+
+void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Remarks,
+                 const llvm::MachineFunction &MF, const Layout &Pieces);
+
+} // namespace backstop::diversify
+
+#endif // BACKSTOP_DIVERSIFY_OUTCOME_H

@@ -1,0 +1,275 @@
+//===- Permutation.cpp - Slice a function and shuffle the pieces ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Diversify/Permutation.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/CodeGen/LivePhysRegs.h"
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/MC/MCDwarf.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::diversify;
+
+namespace {
+
+/// In the order of preference.
+enum class Seam { Free, Call, Block, FreeInLoop };
+
+struct Cut {
+  Seam Kind;
+  /// Relative to the entry.
+  double Frequency;
+  /// The cut comes after this instruction or, without one, before the block.
+  MachineInstr *After;
+  MachineBasicBlock *Block;
+  uint64_t Lot = 0;
+};
+
+using Piece = SmallVector<MachineBasicBlock *, 4>;
+
+/// The stretches of the layout that have to stay whole: the range of an
+/// exception handler, and unwind rules that are set aside.
+class Stretches {
+public:
+  explicit Stretches(const MachineFunction &MF);
+  /// How many \p MI opens, or minus how many it closes.
+  int openedBy(const MachineInstr &MI) const;
+
+private:
+  DenseMap<const MCSymbol *, int> Labels;
+};
+
+} // namespace
+
+Stretches::Stretches(const MachineFunction &MF) {
+  for (const LandingPadInfo &Pad : MF.getLandingPads()) {
+    for (auto [Begin, End] : zip_equal(Pad.BeginLabels, Pad.EndLabels)) {
+      Labels[Begin] = 1;
+      Labels[End] = -1;
+    }
+  }
+}
+
+static bool isRule(const MachineInstr &MI, MCCFIInstruction::OpType Kind) {
+  return MI.isCFIInstruction() &&
+         MI.getMF()
+                 ->getFrameInstructions()[MI.getOperand(0).getCFIIndex()]
+                 .getOperation() == Kind;
+}
+
+int Stretches::openedBy(const MachineInstr &MI) const {
+  if (MI.isEHLabel())
+    return Labels.lookup(MI.getOperand(0).getMCSymbol());
+  return isRule(MI, MCCFIInstruction::OpRememberState) -
+         isRule(MI, MCCFIInstruction::OpRestoreState);
+}
+
+static double bitsOfOrders(unsigned Pieces) {
+  double Bits = 0;
+  for (unsigned I = 2; I <= Pieces; ++I)
+    Bits += std::log2(I);
+  return Bits;
+}
+
+unsigned Layout::entropy() const { return bitsOfOrders(Pieces + Phantoms); }
+
+static bool runsIntoNext(const MachineBasicBlock &MBB) {
+  const MachineBasicBlock *Next = MBB.getNextNode();
+  return Next && !Next->isEHPad() && x86::fallsThrough(MBB) &&
+         MBB.isSuccessor(Next);
+}
+
+/// Whether \p MI is part of the call before it.
+static bool endsCall(const x86::ISA &X86, const Stretches &Whole,
+                     const MachineInstr &MI) {
+  return MI.getOpcode() == X86.ENDBR64 ||
+         (MI.isMetaInstruction() && Whole.openedBy(MI) <= 0 &&
+          !isRule(MI, MCCFIInstruction::OpGnuArgsSize));
+}
+
+static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
+                                 const MachineBlockFrequencyInfo &Frequencies) {
+  constexpr double Hot = 1.25;
+  SmallVector<Cut> Cuts;
+  Stretches Whole(MF);
+  int Open = 0;
+  double Previous = 0;
+  // The last part of a call, if nothing else has come since.
+  MachineInstr *Call = nullptr;
+  for (MachineBasicBlock &MBB : MF) {
+    double Own = Frequencies.getBlockFreqRelativeToEntryBlock(&MBB);
+    double Shared = std::min(std::exchange(Previous, Own), Own);
+    if (!MBB.isEntryBlock() && Open <= 0) {
+      if (!runsIntoNext(*MBB.getPrevNode()))
+        Cuts.push_back(Shared > Hot
+                           ? Cut{Seam::FreeInLoop, Shared, nullptr, &MBB}
+                           : Cut{Seam::Free, 0, nullptr, &MBB});
+      else if (Shared <= Hot)
+        Cuts.push_back(
+            {Call ? Seam::Call : Seam::Block, Shared, nullptr, &MBB});
+    }
+    Call = nullptr;
+    // Debug information must not change the code.
+    for (MachineInstr &MI : instructionsWithoutDebug(MBB.begin(), MBB.end())) {
+      bool Continues = Call && endsCall(X86, Whole, MI);
+      if (Call && !Continues && Open <= 0 && Own <= Hot &&
+          !MI.isUnconditionalBranch() && !MBB.mayHaveInlineAsmBr())
+        Cuts.push_back({Seam::Call, Own, Call, &MBB});
+      Call = Continues || (MI.isCall() && !MI.isReturn()) ? &MI : nullptr;
+      Open += Whole.openedBy(MI);
+    }
+  }
+  return Cuts;
+}
+
+/// As x86::splitBefore(), but an exception's edge stays with its call.
+static MachineBasicBlock &splitAfter(MachineInstr &MI) {
+  MachineBasicBlock &MBB = *MI.getParent();
+  MachineBasicBlock &Rest =
+      x86::splitBefore(MBB, std::next(MachineBasicBlock::iterator(MI)));
+  if (any_of(Rest, [](const MachineInstr &Each) { return Each.isEHLabel(); }))
+    return Rest;
+  for (MachineBasicBlock *Pad : to_vector(Rest.successors())) {
+    if (!Pad->isEHPad())
+      continue;
+    Rest.removeSuccessor(Pad, /*NormalizeSuccProbs=*/true);
+    MBB.addSuccessor(Pad, BranchProbability::getZero());
+  }
+  recomputeLiveIns(Rest);
+  return Rest;
+}
+
+/// Makes the fall-through from \p MBB a jump.
+static void detach(const x86::ISA &X86, MachineBasicBlock &MBB) {
+  if (runsIntoNext(MBB))
+    x86::Builder(X86, MBB, MBB.end())
+        .build(X86.JMP_1)
+        .addMBB(MBB.getNextNode());
+}
+
+/// Leaves only a jump in each block whose address is in a table. Returns these
+/// stubs, whose code is now in the block after each.
+static Piece createStubs(const x86::ISA &X86, MachineFunction &MF) {
+  SmallPtrSet<const MachineBasicBlock *, 32> Listed;
+  if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
+    for (const MachineJumpTableEntry &Table : Tables->getJumpTables())
+      Listed.insert_range(Table.MBBs);
+  Piece Stubs;
+  for (MachineBasicBlock &MBB : MF)
+    if ((Listed.contains(&MBB) || MBB.isIRBlockAddressTaken()) &&
+        !MBB.isInlineAsmBrIndirectTarget() && !MBB.isEHPad() &&
+        !MBB.isEntryBlock())
+      Stubs.push_back(&MBB);
+
+  for (MachineBasicBlock *Stub : Stubs) {
+    MachineBasicBlock &Code =
+        x86::splitBefore(*Stub, x86::firstInsertionPoint(X86, *Stub));
+    Code.setAlignment(Stub->getAlignment());
+    Stub->setAlignment(Align(1));
+    for (MachineBasicBlock *From : to_vector(Stub->predecessors()))
+      if (none_of(From->terminators(),
+                  [](const MachineInstr &MI) { return MI.isIndirectBranch(); }))
+        From->ReplaceUsesOfBlockWith(Stub, &Code);
+    detach(X86, *Stub);
+  }
+  return Stubs;
+}
+
+/// Parts the entry from the rest. Returns the first block of that.
+static MachineBasicBlock &splitEntry(const x86::ISA &X86, MachineFunction &MF) {
+  MachineBasicBlock &Entry = MF.front();
+  // A debugger that stops at the entry should find the arguments.
+  return x86::splitBefore(
+      Entry, skipDebugInstructionsForward(x86::firstInsertionPoint(X86, Entry),
+                                          Entry.end()));
+}
+
+Layout diversify::permuteBlocks(const x86::ISA &X86, MachineFunction &MF,
+                                unsigned Entropy, bool JumpsAtEntry,
+                                const MachineBlockFrequencyInfo &Frequencies) {
+  Random Dice(MF.getFunction(), "blocks");
+  unsigned Wanted = 1;
+  while (bitsOfOrders(Wanted) < Entropy)
+    ++Wanted;
+
+  SmallVector<Cut> Cuts = findCuts(X86, MF, Frequencies);
+  for (Cut &Each : Cuts)
+    Each.Lot = Dice();
+  sort(Cuts, [](const Cut &A, const Cut &B) {
+    return std::tie(A.Kind, A.Frequency, A.Lot) <
+           std::tie(B.Kind, B.Frequency, B.Lot);
+  });
+  Cuts.truncate(std::min<size_t>(Cuts.size(), Wanted - JumpsAtEntry));
+  SmallPtrSet<MachineBasicBlock *, 16> Heads;
+  for (const Cut &Each : Cuts)
+    Heads.insert(Each.After ? &splitAfter(*Each.After) : Each.Block);
+  if (JumpsAtEntry)
+    Heads.insert(&splitEntry(X86, MF));
+  // The stubs stay together, so that they give away one place and no more.
+  Piece Stubs = createStubs(X86, MF);
+  for (MachineBasicBlock *Stub : Stubs) {
+    if (Heads.erase(Stub))
+      Heads.insert(Stub->getNextNode());
+    Stub->moveAfter(&MF.back());
+  }
+
+  SmallVector<Piece> Pieces(1);
+  for (MachineBasicBlock &MBB : drop_end(MF, Stubs.size())) {
+    if (Heads.contains(&MBB)) {
+      detach(X86, *Pieces.back().back());
+      Pieces.emplace_back();
+    }
+    Pieces.back().push_back(&MBB);
+  }
+  if (!Stubs.empty()) {
+    shuffle(Stubs.begin(), Stubs.end(), Dice);
+    Pieces.push_back(Stubs);
+  }
+  shuffle(std::next(Pieces.begin()), Pieces.end(), Dice);
+
+  Layout Result;
+  for (const Piece &Each : Pieces) {
+    for (MachineBasicBlock *MBB : Each)
+      if (MBB != &MF.back())
+        MBB->moveAfter(&MF.back());
+    Result.Ends.push_back(Each.back());
+  }
+  Result.Pieces = Heads.size();
+  Result.Phantoms = Wanted - Result.Pieces;
+  return Result;
+}
+
+SmallVector<MachineBasicBlock *, 0> diversify::findEnds(MachineFunction &MF) {
+  SmallVector<MachineBasicBlock *, 0> Ends;
+  for (MachineBasicBlock &MBB : MF)
+    if (!runsIntoNext(MBB))
+      Ends.push_back(&MBB);
+  return Ends;
+}
+
+MachineBasicBlock &
+diversify::createBlockInGap(ArrayRef<MachineBasicBlock *> Ends, Random &Dice) {
+  MachineBasicBlock *End = Ends[Dice.below(Ends.size())];
+  // Other passes may have split that block since.
+  while (runsIntoNext(*End))
+    End = End->getNextNode();
+  return x86::createBlockAfter(*End);
+}
+
+void diversify::addPhantoms(const x86::ISA &X86, MachineFunction &MF,
+                            const Layout &Pieces) {
+  constexpr unsigned Longest = 6;
+  Random Dice(MF.getFunction(), "phantoms");
+  for (unsigned I = 0; I != Pieces.Phantoms; ++I) {
+    MachineBasicBlock &Phantom = createBlockInGap(Pieces.Ends, Dice);
+    for (unsigned Size = 1 + Dice.below(Longest); Size; --Size)
+      x86::Builder(X86, Phantom, Phantom.end()).build(X86.INT3);
+  }
+}

@@ -1,0 +1,30 @@
+//===- Interface.h - Diversification's entry points -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The entry points of libbackstop-rt that libbackstop-module.a calls.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DIVERSIFY_INTERFACE_H
+#define BACKSTOP_DIVERSIFY_INTERFACE_H
+
+#include "common/Base.h"
+
+/// Writes new keys into the whole pages of code from \p Start to \p End. \p
+/// Envp is as for initCommon().
+BACKSTOP_EXPORT void
+__backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End, char **Envp);
+
+/// Finds the canonical frame address at \p Pc from the unwind table's \p Entry,
+/// as \p Offset from the register whose DWARF number is returned.
+BACKSTOP_EXPORT unsigned __backstop_diversify_find_frame_v1(const void *Entry,
+                                                            uintptr_t Pc,
+                                                            intptr_t *Offset);
+
+/// Does not return.
+BACKSTOP_EXPORT void __backstop_diversify_report_tripwire_v1(uintptr_t Pc);
+
+#endif // BACKSTOP_DIVERSIFY_INTERFACE_H
