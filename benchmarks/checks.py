@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the range checks or the stack toggles that each flag set emits.
+"""Counts the range checks, stack toggles or pieces that each flag set emits.
 
 Adds up the remarks in the logs of the builds that standard input lists:
 
@@ -32,7 +32,7 @@ def count(listing: Iterable[str]) -> dict[str, Counter[str]]:
             for number, what in FIGURE.findall(remark):
                 totals[flag_set][what.strip()] += int(number)
     if not totals:
-        raise BenchmarkError("no build has the flag -Rpass=xom or -Rpass=splitstack")
+        raise BenchmarkError("no build asks for a mechanism's remarks with -Rpass=")
     return totals
 
 

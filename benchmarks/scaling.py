@@ -115,7 +115,7 @@ def main() -> None:
     )
     add(
         "--mechanism",
-        choices=("shadowstack", "splitstack", "xom"),
+        choices=("shadowstack", "splitstack", "xom", "diversify"),
         default="shadowstack",
         help="whose passes to time (default: shadowstack)",
     )
@@ -129,7 +129,7 @@ def main() -> None:
         )
     llc = [str(find_clang(options.clang).resolve().with_name("llc")), f"-load={plugin}"]
     llc += [f"-O{options.level}", "-time-passes", "-filetype=obj", "-o", "/dev/null"]
-    llc.append(f"-backstop-{options.mechanism}=abort")
+    llc += [f"-backstop-{options.mechanism}=abort", "-backstop-diversify-seed=1"]
     print(measure(llc, long_function, "blocks", options.blocks), end="\n\n", flush=True)
     print(measure(llc, large_module, "functions", options.functions))
 
