@@ -213,6 +213,12 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
   if (R.find("hide-code-pointers")) {
     Flag = "-fsanitize=hide-code-pointers";
     RefuseShadow(CallSite, "cannot see past a trampoline");
+    StringRef Lists = "lists the address of every function's body";
+    RefuseArg(
+        activeArg(Args, OPT_fpatchable_function_entry_EQ, OPT_INVALID, "0"),
+        Lists);
+    RefuseArg(activeArg(Args, OPT_fxray_instrument, OPT_fno_xray_instrument),
+              Lists);
   }
 
   StringRef Xor = "-fsanitize-diversify-returns=xor";
@@ -224,6 +230,9 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
          "leaves no return address on the data stack to hide");
   Refuse(Shadow && S->has(Decoy), "-fsanitize=shadowstack",
          "guards the usual slot, where the decoy may be");
+  if (S->has(Xor))
+    RefuseArg(activeArg(Args, OPT_mpad_max_prefix_size_EQ, OPT_INVALID, "0"),
+              "changes the bytes by which keys are found");
   RefuseShadow(CallSite, "compares with the plain address");
   RefuseShadow("-fsanitize-shadowstack-return=jump",
                "jumps to the address as it was saved");

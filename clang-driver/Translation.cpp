@@ -221,6 +221,9 @@ void Translator::addSplitStackLayout() {
 
 void Translator::addShuffledLayout() {
   addForLinker("--script=" + library("diversify.ld"));
+  // Other objects' profiles may name the shuffled functions.
+  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
+    addForLinker("--call-graph-profile-sort=none");
   // Lazy binding would overwrite the decoy on its way to another module.
   if (R.find("diversify")->has("-fsanitize-diversify-returns=decoy"))
     addForLinker("-znow");

@@ -15,6 +15,7 @@
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
@@ -120,6 +121,9 @@ static StringRef findObstacle(const MachineFunction &MF) {
     return "-fsplit-stack moves its frame to another stack";
   if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
     return "guaranteed tail calls move its return address";
+  if (ownReturns(MF.getFunction()) == Returns::Decoy &&
+      MF.getSubtarget().getFrameLowering()->getStackAlign() > Align(16))
+    return "a decoy would spoil its stack's alignment of over 16 bytes";
   if (Target.Options.EnableIPRA)
     return "interprocedural allocation has promised r11 to its callers";
   if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
@@ -176,7 +180,9 @@ static Error hideReturnAddresses(const x86::ISA &X86, MachineFunction &MF,
   bool HidesOwn = ownReturns(MF.getFunction()) != Returns::None;
   if (How == Returns::Xor) {
     wipeReturnSites(X86, MF);
-    return HidesOwn ? encryptReturnAddress(X86, MF) : Error::success();
+    if (HidesOwn)
+      encryptReturnAddress(X86, MF);
+    return Error::success();
   }
   if (HidesOwn)
     if (Error E = keepDecoy(X86, MF))

@@ -141,27 +141,27 @@ static MCCFIInstruction decryptionRule() {
 }
 
 static void applyKey(const x86::ISA &X86, Builder B, MCRegister Scratch,
-                     MCRegister Segment) {
+                     MCRegister Segment = {}) {
   B.loadConstant(0, Scratch);
   B.xorInto(Scratch, {X86.RSP, 0, Segment});
+  // A signal would write it to the stack.
+  B.clear(Scratch);
 }
 
-Error diversify::encryptReturnAddress(const x86::ISA &X86,
-                                      MachineFunction &MF) {
-  x86::RegSet Usable = X86.usableIn(MF);
-  for (MachineBasicBlock &MBB : MF) {
-    for (MachineInstr &MI : MBB.terminators()) {
-      if (!MI.isReturn())
-        continue;
-      x86::RegSet Free = Usable & ~X86.operandsOf(MI);
-      if (!Free)
-        return createStringError("a tail call leaves no register for its key");
-      applyKey(
-          X86,
-          Builder(X86, MBB, MI, MI.getDebugLoc(), MachineInstr::FrameDestroy),
-          X86.take(Free), {});
-    }
-  }
+static void decryptBefore(const x86::ISA &X86, MachineInstr &Exit) {
+  Builder B(X86, *Exit.getParent(), Exit, Exit.getDebugLoc(),
+            MachineInstr::FrameDestroy);
+  if (x86::RegSet Free = X86.usableIn(*Exit.getMF()) & ~X86.operandsOf(Exit))
+    return applyKey(X86, B, X86.take(Free));
+  B.spill(X86.R11, {X86.RSP, -8});
+  applyKey(X86, B, X86.R11);
+  B.load({X86.RSP, -8}, X86.R11);
+}
+
+void diversify::encryptReturnAddress(const x86::ISA &X86, MachineFunction &MF) {
+  for (MachineBasicBlock &MBB : MF)
+    if (MBB.isReturnBlock())
+      decryptBefore(X86, MBB.back());
   MachineBasicBlock &Entry = MF.front();
   // The prefix changes nothing, and tells the entry from the exits.
   applyKey(X86,
@@ -171,7 +171,6 @@ Error diversify::encryptReturnAddress(const x86::ISA &X86,
   if (MF.needsFrameMoves())
     CFIInstBuilder(Entry, Entry.begin(), MachineInstr::NoFlags)
         .insertCFIInst(decryptionRule());
-  return Error::success();
 }
 
 void diversify::wipeReturnSites(const x86::ISA &X86, MachineFunction &MF) {

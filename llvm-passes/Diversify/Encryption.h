@@ -16,7 +16,6 @@
 #define BACKSTOP_DIVERSIFY_ENCRYPTION_H
 
 #include "X86/ISA.h"
-#include "llvm/Support/Error.h"
 
 namespace llvm {
 class Function;
@@ -30,8 +29,7 @@ void prepareForEncryption(llvm::Function &F);
 /// Lets \p F's calls to backtrace() and its kin read the keys.
 void openKeysForBacktraces(llvm::Function &F);
 
-llvm::Error encryptReturnAddress(const x86::ISA &X86,
-                                 llvm::MachineFunction &MF);
+void encryptReturnAddress(const x86::ISA &X86, llvm::MachineFunction &MF);
 
 /// Overwrites the address that each return leaves below the stack pointer.
 void wipeReturnSites(const x86::ISA &X86, llvm::MachineFunction &MF);

@@ -6,6 +6,7 @@
 
 #include "Diversify/Labels.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -100,8 +101,11 @@ void diversify::makeLabelsRelative(Function &F) {
   // The new values mention the labels, so all old uses go to stand-ins first.
   SmallVector<std::pair<BlockAddress *, GlobalVariable *>> Labels;
   Type *Word = Type::getInt64Ty(F.getContext());
-  for (BasicBlock &Block : F) {
-    if (BlockAddress *Label = BlockAddress::lookup(&Block)) {
+  SetVector<BasicBlock *> Targets;
+  for (IndirectBrInst *Branch : Branches)
+    Targets.insert_range(Branch->successors());
+  for (BasicBlock *Block : Targets) {
+    if (BlockAddress *Label = BlockAddress::lookup(Block)) {
       Labels.emplace_back(
           Label, new GlobalVariable(*F.getParent(), Word, /*isConstant=*/true,
                                     GlobalValue::ExternalLinkage,

@@ -10,6 +10,7 @@
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/MC/MCDwarf.h"
 #include <cmath>
 
@@ -148,10 +149,18 @@ static MachineBasicBlock &splitAfter(MachineInstr &MI) {
 
 /// Makes the fall-through from \p MBB a jump.
 static void detach(const x86::ISA &X86, MachineBasicBlock &MBB) {
-  if (runsIntoNext(MBB))
-    x86::Builder(X86, MBB, MBB.end())
-        .build(X86.JMP_1)
-        .addMBB(MBB.getNextNode());
+  if (!runsIntoNext(MBB))
+    return;
+  // The line table must not start with an instruction that has no location.
+  DebugLoc Loc = MBB.findPrevDebugLoc(MBB.end());
+  if (DISubprogram *Source = MBB.getParent()->getFunction().getSubprogram();
+      Source && !Loc)
+    Loc = DILocation::get(Source->getContext(),
+                          MBB.isEntryBlock() ? Source->getScopeLine() : 0,
+                          /*Column=*/0, Source);
+  x86::Builder(X86, MBB, MBB.end(), Loc)
+      .build(X86.JMP_1)
+      .addMBB(MBB.getNextNode());
 }
 
 /// Leaves only a jump in each block whose address is in a table. Returns these

@@ -52,6 +52,8 @@ static void prepareModule(Module &M) {
     }
   }
   createTrampolines(M);
+  // lld would put the functions in the order of this call graph.
+  dropFlag(M, "CG Profile");
   addRuntimeConstructor(M, "__backstop_diversify_init_v1");
   // Before the code is made execute-only.
   if (Encrypts)

@@ -65,6 +65,18 @@ static AttributeList attributesForTrampoline(const Function &F) {
       .addFnAttributes(F.getContext(), Kept);
 }
 
+/// Whether this copy of \p F still works if the linker keeps another file's
+/// copy of its group, and of any static variable that holds its labels.
+static bool canLeaveGroup(const Function &F) {
+  return none_of(
+             F,
+             [](const BasicBlock &Block) { return Block.hasAddressTaken(); }) &&
+         (!F.hasComdat() ||
+          all_of(F.getComdat()->getUsers(), [](const GlobalObject *Member) {
+            return isa<Function>(Member) && !Member->hasLocalLinkage();
+          }));
+}
+
 static void createTrampoline(Function &F) {
   Module &M = *F.getParent();
   Function *Trampoline =
@@ -83,7 +95,8 @@ static void createTrampoline(Function &F) {
   new UnreachableInst(M.getContext(),
                       BasicBlock::Create(M.getContext(), "", Trampoline));
 
-  bool IsInline = F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage();
+  bool IsInline =
+      (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage()) && canLeaveGroup(F);
   // A linker may keep another file's definition, or another copy of the group.
   bool IsFinal = F.hasLocalLinkage() ||
                  (F.hasExternalLinkage() && F.isDSOLocal() && !F.hasComdat());

@@ -42,17 +42,6 @@ static void prepareModule(Module &M) {
   orderCalleesFirst(M);
 }
 
-/// A return by a jump leaves its entry on a hardware shadow stack, so the
-/// object must not claim to be fit for one.
-static void dropHardwareShadowStackMark(Module &M) {
-  NamedMDNode *Flags = M.getModuleFlagsMetadata();
-  SmallVector<MDNode *> All(Flags->operands());
-  Flags->clearOperands();
-  for (MDNode *Flag : All)
-    if (!Flag->getOperand(1).equalsStr("cf-protection-return"))
-      Flags->addOperand(Flag);
-}
-
 namespace {
 struct PreparePass : ModulePass {
   static char ID;
@@ -65,8 +54,10 @@ struct PreparePass : ModulePass {
     // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
     if (!isRequested(M) && !recordRequest(M))
       return false;
+    // A return by a jump leaves its entry on a hardware shadow stack, so the
+    // object must not claim to be fit for one.
     if (anyFunctionHas(M, &Settings::Jump, true))
-      dropHardwareShadowStackMark(M);
+      dropFlag(M, "cf-protection-return");
     return true;
   }
 

@@ -75,7 +75,11 @@ static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
     if (!Old || Created.contains(Old) || !Seen.insert(Old).second ||
         !all_of(Old->getUsers(), [](const GlobalObject *Member) {
           const auto *Each = dyn_cast<Function>(Member);
-          return Each && isODR(*Each) && isProtected(*Each);
+          // A static variable may hold the labels of the other copy.
+          return Each && isODR(*Each) && isProtected(*Each) &&
+                 none_of(*Each, [](const BasicBlock &Block) {
+                   return Block.hasAddressTaken();
+                 });
         }))
       continue;
     Comdat *New = M.getOrInsertComdat((Old->getName() + ".split").str());

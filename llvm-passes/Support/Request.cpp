@@ -39,6 +39,15 @@ void backstop::setFlag(Module &M, StringRef Flag) {
     M.addModuleFlag(Module::Max, Flag, 1);
 }
 
+void backstop::dropFlag(Module &M, StringRef Flag) {
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  SmallVector<MDNode *> All(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Each : All)
+    if (!Each->getOperand(1).equalsStr(Flag))
+      Flags->addOperand(Each);
+}
+
 std::optional<size_t> backstop::readChoice(const Function &F, StringRef Key,
                                            ArrayRef<StringLiteral> Names) {
   if (!F.hasFnAttribute(Key))

@@ -51,6 +51,7 @@ bool isFitForSharedLibrary(const llvm::Module &M);
 
 /// Sets a flag that LTO keeps if any of the merged modules has it.
 void setFlag(llvm::Module &M, llvm::StringRef Flag);
+void dropFlag(llvm::Module &M, llvm::StringRef Flag);
 
 /// The index in \p Names of \p F's attribute \p Key, if it has one. Any other
 /// value is reported as an error.

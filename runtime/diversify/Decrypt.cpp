@@ -35,7 +35,7 @@ extern "C" uintptr_t __backstop_diversify_decrypt(uintptr_t Address) {
              : Address;
 }
 
-/// The frame will not return, so its address may stay decrypted. The unwinder
+/// The frame is being left, so its address may stay decrypted. The unwinder
 /// then has no need to read the key, which it may not be allowed to.
 extern "C" _Unwind_Reason_Code
 __backstop_diversify_personality(int, _Unwind_Action, _Unwind_Exception_Class,

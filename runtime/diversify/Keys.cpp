@@ -63,18 +63,22 @@ static void protect(uintptr_t Start, uintptr_t End, int How) {
           describeError(Error));
 }
 
-/// Whether \p Code is the xor of an exit whose movabs has the same register.
-static bool isExitXor(const uint8_t *Code) {
-  const uint8_t *Load = Code - 10;
-  return Code[0] == (0x48 | (Load[0] & 1) << 2) && Code[1] == 0x31 &&
-         Code[2] == ((Load[1] & 7) << 3 | 4) && Code[3] == 0x24;
+/// A debugger may have put a breakpoint over an instruction's first byte.
+static bool startsWith(const uint8_t *Code, uint8_t One, uint8_t Other) {
+  return *Code == One || *Code == Other || *Code == 0xcc;
 }
 
 /// No compiler would spend ten bytes on loading zero.
 static bool isEmptyLoad(const uint8_t *Code) {
   uint64_t Value;
   __builtin_memcpy(&Value, Code + 2, sizeof(Value));
-  return !Value && (Code[0] & 0xfe) == 0x48 && (Code[1] & 0xf8) == 0xb8;
+  return !Value && startsWith(Code, 0x48, 0x49) && (Code[1] & 0xf8) == 0xb8;
+}
+
+/// Whether \p Code XORs the word at rsp with the register that \p Load sets.
+static bool isXor(const uint8_t *Code, const uint8_t *Load) {
+  return startsWith(Code, 0x48, 0x4c) && Code[1] == 0x31 &&
+         Code[2] == ((Load[1] & 7) << 3 | 4) && Code[3] == 0x24;
 }
 
 void __backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End,
@@ -91,9 +95,10 @@ void __backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End,
        uintptr_t(Code) + LoadSize + sizeof(EntryXor) <= End; ++Code) {
     if (!isEmptyLoad(Code))
       continue;
-    if (isEntryXor(Code + LoadSize))
+    const uint8_t *Next = Code + LoadSize;
+    if (startsWith(Next, EntryXor[0], EntryXor[0]) && isXor(Next + 1, Code))
       Key = Source.next();
-    else if (!isExitXor(Code + LoadSize))
+    else if (!isXor(Next, Code))
       continue;
     __builtin_memcpy(Code + 2, &Key, sizeof(Key));
   }

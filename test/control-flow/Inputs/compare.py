@@ -134,7 +134,9 @@ class Twins:
     def check_stopped(self, point: str, victim: str = "") -> None:
         """The victim is a pattern for function names, by default the point's own."""
         for variant, program in self.protected.items():
-            if not guards_returns(variant) or is_left_unprotected(program, victim or point.partition(":")[0]):
+            if not guards_returns(variant) or is_left_unprotected(
+                program, victim or point.partition(":")[0]
+            ):
                 continue
             result = run(program, point)
             if undoes_attacks(variant):

@@ -36,7 +36,9 @@ OUTCOMES = ["Succeeds", "Crashes", "Stopped", "No effect"]
 
 def read_table(page: Path, heading: str) -> dict[str, dict[str, str]]:
     lines = page.read_text().splitlines()
-    lines = itertools.dropwhile(lambda line: not line.startswith(f"| {heading} |"), lines)
+    lines = itertools.dropwhile(
+        lambda line: not line.startswith(f"| {heading} |"), lines
+    )
     (_, *attacks), _, *rows = (
         [cell.strip(" *`") for cell in line.strip("|").split("|")]
         for line in itertools.takewhile(bool, lines)
@@ -66,7 +68,11 @@ def attempt(*command: object) -> str | None:
 def outcome(program: Path, attack: str) -> str:
     if attack in GUESSES:
         results = {attempt(program, attack, guess) for guess in (0, 1)}
-        return "Half the time" if "Succeeds" in results and len(results) > 1 else results.pop()
+        return (
+            "Half the time"
+            if "Succeeds" in results and len(results) > 1
+            else results.pop()
+        )
     steps = itertools.count() if attack in RACES else [0]
     attempts = (attempt(program, attack, step) for step in steps)
     return min(itertools.takewhile(bool, attempts), key=OUTCOMES.index)

@@ -65,7 +65,9 @@ class Build:
         self.output = run(program)
         self.starts, self.code, self.sequences = {}, {}, set()
         listing = run("llvm-objdump", "-d", program)
-        for start, name, text in re.findall(r"(\w+) <(f\d+)(?:\.split)?>:\n(.*?)\n\n", listing, re.S):
+        for start, name, text in re.findall(
+            r"(\w+) <(f\d+)(?:\.split)?>:\n(.*?)\n\n", listing, re.S
+        ):
             rows = re.findall(r"^ *\w+: ((?:\w\w )+)\s*(\w+)", text, re.M)
             code = bytes.fromhex("".join(digits for digits, _ in rows))
             self.starts[name] = int(start, 16)
