@@ -7,6 +7,7 @@
 #include "RangeChecks/Placement.h"
 #include "RangeChecks/Anticipation.h"
 #include "RangeChecks/Liveness.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include <map>
@@ -102,7 +103,9 @@ size_t Placer::schedule(Check &C, ArrayRef<Slot> Slots) const {
   if (Wanted.Effort < Level::Full || C.Vector.Count)
     return Chosen;
   Check Moved = C;
-  for (size_t I = Chosen; I-- && costOf(C) && Slots.size() - I < MaxLookBack;) {
+  for (size_t I : reverse(seq(Chosen))) {
+    if (!costOf(C) || Slots.size() - I >= MaxLookBack)
+      break;
     const MachineInstr &MI = *Slots[I].Before;
     std::optional<x86::Address> Before = addressBefore(X86, MI, Moved.Where);
     if (!Before || endsLookBack(MI))

@@ -177,7 +177,7 @@ void Placer::chooseStacks(const MachineBlockFrequencyInfo &Frequencies) {
     bool IsIndirect = any_of(MBB.terminators(), [](const MachineInstr &MI) {
       return MI.isIndirectBranch();
     });
-    for (auto Next = MBB.succ_begin(); Next != MBB.succ_end(); ++Next) {
+    for (auto *Next = MBB.succ_begin(); Next != MBB.succ_end(); ++Next) {
       if ((*Next)->isEHPad())
         continue;
       // A block of its own may cost a jump as well.

@@ -110,5 +110,5 @@ int main(int, char **Argv) {
   StackTop = reinterpret_cast<char *>(Argv);
   void *(*volatile Search)(const void *, const void *, size_t, size_t,
                            __compar_fn_t) = bsearch;
-  return !Search("0102", Argv, 1, 1, subjectOfLibc);
+  return !Search("0102", *Argv, 1, 1, subjectOfLibc);
 }

@@ -18,7 +18,7 @@
 static void *Forged[64];
 
 // Saves r14, overwrites the copy, and then calls its second argument.
-extern "C" void careless(void *Value, void (*Then)());
+extern "C" void careless(void **Value, void (*Then)());
 __asm__(".text\n"
         "careless: .cfi_startproc\n"
         "  push %r14\n"

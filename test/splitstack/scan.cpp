@@ -45,6 +45,7 @@ LINK static int throughPointer(int Depth) { return Virtual->follow(Depth + 1); }
 int (*volatile Indirect)(int) = throughPointer;
 LINK int inOtherFile(int Depth) { return Indirect(Depth + 1); }
 #else
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const char __executable_start[], etext[];
 static const uintptr_t *volatile Top;
 static int Found;

@@ -39,6 +39,7 @@ __attribute__((weak)) double show(const char *Text, double Kept) {
   return Kept;
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 __attribute__((force_align_arg_pointer)) void _start(void) {
   if (show("data    ", 1.5) + show(Secret, 2) == 3.5)
     say("intact\n", 7);

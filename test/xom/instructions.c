@@ -167,7 +167,7 @@ READER(assemblyMoveString) {
 #define MOVES_STRING(Name, Text)                                               \
   READER(Name) {                                                               \
     uint64_t Value = 0, *To = &Value, Count = 2;                               \
-    __asm__(Text : "+S"(P), "+D"(To), "+c"(Count) : : "memory");               \
+    __asm__("" Text : "+S"(P), "+D"(To), "+c"(Count) : : "memory");            \
     return Value;                                                              \
   }
 MOVES_STRING(assemblyIntelSuffix, "rep movsd")

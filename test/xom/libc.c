@@ -1,9 +1,10 @@
 // libc is not handed a pointer to code, even where there are no keys.
 //
-// RUN: %every_mode %s -D_GNU_SOURCE
-// RUN: %clang_xom -O2 %checks -fno-builtin -static -D_GNU_SOURCE %s -o %t
+// RUN: %every_mode %s
+// RUN: %clang_xom -O2 %checks -fno-builtin -static %s -o %t
 // RUN: %t stopped
 
+#define _GNU_SOURCE
 #include "Inputs/readers.h"
 
 #include <stdarg.h>
@@ -34,8 +35,8 @@ COPIER(viaStrcat, (Out[0] = 0, strcat(OPAQUE(&*Out), P)))
 // NOLINTEND(bugprone-not-null-terminated-result)
 COPIER(viaSnprintf, snprintf(Out, 99, "%d %f %.9s", 1, 2.0, P))
 COPIER(viaFormat, snprintf(Out, 99, OPAQUE(&*P), 0))
-COPIER(viaUnknownFormat,
-       snprintf(Out, 99, OPAQUE(&*"%6$s%1$d%2$d%3$d%4$d%5$d"), 1, 2, 3, 4, 5, P))
+COPIER(viaUnknownFormat, snprintf(Out, 99, OPAQUE(&*"%6$s%1$d%2$d%3$d%4$d%5$d"),
+                                  1, 2, 3, 4, 5, P))
 
 READER(viaStrlen) { return strlen(P); }
 READER(viaStrchr) { return strchr(P, OPAQUE('A')) - P; }

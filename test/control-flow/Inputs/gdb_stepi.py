@@ -1,7 +1,12 @@
 """For gdb: steps through runShapes(), and checks the frames at each instruction.
 
-The true frames are known from having seen every call.
+The true frames are known from having seen every call. With STRIDE=N in the
+environment it checks only every Nth instruction, and after each change
+of a return address by its key.
 """
+
+import os
+import re
 
 import gdb
 
@@ -42,13 +47,16 @@ is_split = (
 gdb.execute(f"tbreak *runShapes + {16 if is_split else 0}")
 gdb.execute("run")
 expected = [state_after_return()]
-steps = 0
+stride = int(os.environ.get("STRIDE", "1"))
+steps = checked = 0
+instruction = ""
 while expected:
     frame = gdb.newest_frame()
-    found = list(callers())
-    if found != expected:
-        place = gdb.execute("x/i $pc", to_string=True)
-        raise gdb.GdbError(f"{place}expected {expected}\n   found {found}")
+    if steps % stride == 0 or re.search(r"xor .*\(%rsp\)", instruction):
+        checked += 1
+        if (found := list(callers())) != expected:
+            place = gdb.execute("x/i $pc", to_string=True)
+            raise gdb.GdbError(f"{place}expected {expected}\n   found {found}")
     instruction = frame.architecture().disassemble(frame.pc())[0]["asm"]
     gdb.execute("stepi", to_string=True)
     steps += 1
@@ -56,4 +64,4 @@ while expected:
         expected.insert(0, state_after_return())
     elif instruction.startswith("ret"):
         del expected[0]
-print(f"exact at all {steps} instructions")
+print(f"exact at all {checked} instructions")

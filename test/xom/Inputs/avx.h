@@ -11,15 +11,14 @@ static const uint64_t Harmless[4] = {1, 2, 3, 4};
 
 static uint64_t sumOf(__m256i V) { return V[0] + V[1] + V[2] + V[3]; }
 
-static __m256i hidden(__m256i V) {
+__attribute__((target("avx"))) static __m256i hidden(__m256i V) {
   __asm__ volatile("" : "+v"(V));
   return V;
 }
 
 /// Offsets from Harmless, of which only the last leads to \p P.
 static __m256i lastLaneAt(const char *P) {
-  return hidden(
-      _mm256_setr_epi64x(0, 8, 16, (intptr_t)P - (intptr_t)Harmless));
+  return hidden(_mm256_setr_epi64x(0, 8, 16, (intptr_t)P - (intptr_t)Harmless));
 }
 
 READER(gatherWords) {

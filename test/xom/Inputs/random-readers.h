@@ -55,7 +55,8 @@ static void run(Subject *Function) {
 
 int main(void) {
   // In a program that is not position-independent there is little room.
-  uintptr_t Below = (uintptr_t)Secret >> 32 ? (uintptr_t)Secret - (1 << 30) : 0x100000;
+  uintptr_t Below =
+      (uintptr_t)Secret >> 32 ? (uintptr_t)Secret - (1 << 30) : 0x100000;
   Low = mmap((void *)Below, Size, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   for (int I = 0; I < Size; ++I)

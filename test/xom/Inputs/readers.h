@@ -33,8 +33,10 @@ extern const struct Reader __start_readers[], __stop_readers[];
 
 #define READER(Name)                                                           \
   __attribute__((noinline)) uint64_t Name(char *P);                            \
-  __attribute__((used, retain, section("readers"))) static const struct Reader \
-      Name##Entry = {#Name, Name};                                             \
+  __attribute__((                                                              \
+      used, retain,                                                            \
+      section("readers"))) static const struct Reader Name##Entry = {#Name,    \
+                                                                     Name};    \
   uint64_t Name(char *P)
 
 /// Hides a value from the optimiser.
