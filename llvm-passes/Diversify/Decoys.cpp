@@ -11,6 +11,7 @@
 #include "X86/Builder.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/MC/MCContext.h"
 
 using namespace llvm;
@@ -18,7 +19,10 @@ using namespace backstop;
 using namespace backstop::diversify;
 using x86::Builder;
 
-static constexpr int64_t Added = 16;
+/// The bytes that the decoy and the padding take.
+static int64_t addedTo(const MachineFunction &MF) {
+  return alignTo(16, MF.getSubtarget().getFrameLowering()->getStackAlign());
+}
 
 static bool isRealBelow(const MachineFunction &MF) {
   return Random(MF.getFunction(), "order").below(2);
@@ -32,12 +36,14 @@ void diversify::makeRoomForDecoy(MachineFunction &MF) {
     // The object at -8 is the return address.
     int64_t Offset = MFI.getObjectOffset(I);
     if (Offset >= -8)
-      MFI.setObjectOffset(I,
-                          Offset + (Offset < 0 && isRealBelow(MF) ? 8 : Added));
+      MFI.setObjectOffset(I, Offset + (Offset < 0 && isRealBelow(MF)
+                                           ? addedTo(MF) - 8
+                                           : addedTo(MF)));
   }
 }
 
 static void shiftUnwindRules(MachineFunction &MF) {
+  int64_t Added = addedTo(MF);
   for (MachineBasicBlock &MBB : MF) {
     for (MachineInstr &MI : MBB) {
       if (!MI.isCFIInstruction())
@@ -87,7 +93,7 @@ namespace {
 class Header {
 public:
   Header(const x86::ISA &X86, MachineFunction &MF)
-      : X86(X86), MF(MF), IsRealBelow(isRealBelow(MF)) {}
+      : X86(X86), MF(MF), Added(addedTo(MF)), IsRealBelow(isRealBelow(MF)) {}
 
   void enter();
   void leave(MachineInstr &Exit);
@@ -100,6 +106,7 @@ private:
 
   const x86::ISA &X86;
   MachineFunction &MF;
+  int64_t Added;
   bool IsRealBelow;
 };
 } // namespace
@@ -125,8 +132,11 @@ void Header::enter() {
   describe(MBB, Where, 16, real());
   if (IsRealBelow)
     B.spill(X86.R11, {X86.RSP, 8});
-  B.push(X86.RDI);
-  describe(MBB, Where, 24);
+  if (Added == 16)
+    B.push(X86.RDI);
+  else
+    B.loadAddress({X86.RSP, 8 - Added}, X86.RSP);
+  describe(MBB, Where, Added + 8);
 }
 
 void Header::leave(MachineInstr &Exit) {
@@ -134,8 +144,8 @@ void Header::leave(MachineInstr &Exit) {
   Builder B(X86, MBB, Exit, Exit.getDebugLoc(), MachineInstr::FrameDestroy);
   // The callee of a tail call takes the decoy over.
   if (Exit.isCall() && vacateR11(X86, Exit))
-    B.load({X86.RSP, IsRealBelow ? 16 : 8}, X86.R11);
-  B.loadAddress({X86.RSP, IsRealBelow ? 8 : 16}, X86.RSP);
+    B.load({X86.RSP, IsRealBelow ? Added : Added - 8}, X86.R11);
+  B.loadAddress({X86.RSP, IsRealBelow ? Added - 8 : Added}, X86.RSP);
   describe(MBB, Exit, IsRealBelow ? 16 : 8);
   if (IsRealBelow && Exit.isCall()) {
     B.pop(x86::Address{X86.RSP});
@@ -146,7 +156,7 @@ void Header::leave(MachineInstr &Exit) {
     Exit.eraseFromParent();
   }
   if (MachineBasicBlock *Next = MBB.getNextNode())
-    describe(*Next, Next->begin(), 24, real());
+    describe(*Next, Next->begin(), Added + 8, real());
 }
 
 Error diversify::keepDecoy(const x86::ISA &X86, MachineFunction &MF) {

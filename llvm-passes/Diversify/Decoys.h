@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 //
 // A caller passes the address of a tripwire in r11. The callee begins its frame
-// with that and the real address, in an order that only its code knows, and a
-// word that keeps the stack aligned:
+// with that and the real address, in an order that only its code knows, and
+// padding that keeps the stack aligned:
 //
 //     arguments | real  | decoy | padding | the usual frame
 //     arguments | decoy | real  | padding | the usual frame
 //
-// The rest of the function takes the padding for its return address.
+// The rest of the function takes the last word of that for its return address.
 //
 //===----------------------------------------------------------------------===//
 

@@ -15,7 +15,6 @@
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
-#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
@@ -121,9 +120,6 @@ static StringRef findObstacle(const MachineFunction &MF) {
     return "-fsplit-stack moves its frame to another stack";
   if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
     return "guaranteed tail calls move its return address";
-  if (ownReturns(MF.getFunction()) == Returns::Decoy &&
-      MF.getSubtarget().getFrameLowering()->getStackAlign() > Align(16))
-    return "a decoy would spoil its stack's alignment of over 16 bytes";
   if (Target.Options.EnableIPRA)
     return "interprocedural allocation has promised r11 to its callers";
   if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
