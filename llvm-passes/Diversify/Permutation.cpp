@@ -21,11 +21,11 @@ using namespace backstop::diversify;
 namespace {
 
 /// In the order of preference.
-enum class Seam { Free, Call, Block, FreeInLoop };
+enum class Seam { Free, NeedsJump, FreeInLoop };
 
 struct Cut {
   Seam Kind;
-  /// Relative to the entry.
+  /// How often control crosses it, relative to the entry.
   double Frequency;
   /// The cut comes after this instruction or, without one, before the block.
   MachineInstr *After;
@@ -87,6 +87,10 @@ static bool runsIntoNext(const MachineBasicBlock &MBB) {
          MBB.isSuccessor(Next);
 }
 
+static BranchProbability chanceOfNext(const MachineBasicBlock &MBB) {
+  return MBB.getSuccProbability(find(MBB.successors(), MBB.getNextNode()));
+}
+
 /// Whether \p MI is part of the call before it.
 static bool endsCall(const x86::ISA &X86, const Stretches &Whole,
                      const MachineInstr &MI) {
@@ -102,27 +106,28 @@ static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
   Stretches Whole(MF);
   int Open = 0;
   double Previous = 0;
-  // The last part of a call, if nothing else has come since.
-  MachineInstr *Call = nullptr;
   for (MachineBasicBlock &MBB : MF) {
     double Own = Frequencies.getBlockFreqRelativeToEntryBlock(&MBB);
-    double Shared = std::min(std::exchange(Previous, Own), Own);
+    double Before = std::exchange(Previous, Own);
+    double Shared = std::min(Before, Own);
     if (!MBB.isEntryBlock() && Open <= 0) {
       if (!runsIntoNext(*MBB.getPrevNode()))
         Cuts.push_back(Shared > Hot
                            ? Cut{Seam::FreeInLoop, Shared, nullptr, &MBB}
                            : Cut{Seam::Free, 0, nullptr, &MBB});
       else if (Shared <= Hot)
-        Cuts.push_back(
-            {Call ? Seam::Call : Seam::Block, Shared, nullptr, &MBB});
+        Cuts.push_back({Seam::NeedsJump,
+                        Before * chanceOfNext(*MBB.getPrevNode()).toDouble(),
+                        nullptr, &MBB});
     }
-    Call = nullptr;
+    // The last part of a call, if nothing else has come since.
+    MachineInstr *Call = nullptr;
     // Debug information must not change the code.
     for (MachineInstr &MI : instructionsWithoutDebug(MBB.begin(), MBB.end())) {
       bool Continues = Call && endsCall(X86, Whole, MI);
       if (Call && !Continues && Open <= 0 && Own <= Hot &&
           !MI.isUnconditionalBranch() && !MBB.mayHaveInlineAsmBr())
-        Cuts.push_back({Seam::Call, Own, Call, &MBB});
+        Cuts.push_back({Seam::NeedsJump, Own, Call, &MBB});
       Call = Continues || (MI.isCall() && !MI.isReturn()) ? &MI : nullptr;
       Open += Whole.openedBy(MI);
     }
