@@ -21,6 +21,7 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::ranges;
+using Addresses = SmallVector<Value *, 4>;
 using SymbolNamer = function_ref<std::string(const Twine &)>;
 
 static constexpr StringLiteral MarkedAttr = "backstop-libc-pointers";
@@ -92,9 +93,16 @@ static void mark(IRBuilder<> &Builder, Value *Pointer) {
                                        Builder.getInt8Ty()));
 }
 
+/// A call's addresses are all worked out before the first is marked. Otherwise
+/// the flags that say whether a block is empty would be live across a check.
+static void markAll(IRBuilder<> &Builder, const Addresses &All) {
+  for (Value *Pointer : All)
+    mark(Builder, Pointer);
+}
+
 /// Whichever end a copy starts from, a gap lies between it and the code.
-static void markBlock(IRBuilder<> &Builder, Value *Start, Value *Count,
-                      unsigned ElementSize = 1) {
+static void addBlock(Addresses &All, IRBuilder<> &Builder, Value *Start,
+                     Value *Count, unsigned ElementSize = 1) {
   auto *Known = dyn_cast<ConstantInt>(Count);
   if (Known && Known->isZero())
     return;
@@ -103,14 +111,14 @@ static void markBlock(IRBuilder<> &Builder, Value *Start, Value *Count,
       !Start->getType()->getPointerAddressSpace())
     Start = Builder.CreateSelect(Builder.CreateIsNull(Count),
                                  Builder.CreateStackSave(), Start);
-  mark(Builder, Start);
+  All.push_back(Start);
   if (Known && Known->getValue().ule(ranges::Reach / ElementSize))
     return;
   Value *Size = Builder.CreateZExtOrTrunc(Count, Builder.getInt64Ty());
   if (ElementSize != 1)
     Size = Builder.CreateMul(Size, Builder.getInt64(ElementSize));
   Value *End = Builder.CreatePtrAdd(Start, Size);
-  mark(Builder, Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
+  All.push_back(Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
 }
 
 static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
@@ -165,20 +173,23 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
 
 static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {
   IRBuilder<> Builder(&Call);
+  Addresses All;
   for (auto [I, Role] : enumerate(Arguments)) {
     Value *Pointer = Call.getArgOperand(I);
     if (isDigit(Role))
-      markBlock(Builder, Pointer, Call.getArgOperand(Role - '0'));
+      addBlock(All, Builder, Pointer, Call.getArgOperand(Role - '0'));
     else if (Role == 'w')
-      markBlock(Builder, Pointer, Call.getArgOperand(I + 1), /*ElementSize=*/4);
+      addBlock(All, Builder, Pointer, Call.getArgOperand(I + 1),
+               /*ElementSize=*/4);
     else if (!OnlyBlocks && (Role == 's' || (Role != '-' && Role != 'd' &&
                                              Call.isMustTailCall())))
-      mark(Builder, Pointer);
+      All.push_back(Pointer);
     else if (Role == 'a')
       for (Value *Later : drop_begin(Call.args(), I))
         if (Later->getType()->isPointerTy())
-          mark(Builder, Later);
+          All.push_back(Later);
   }
+  markAll(Builder, All);
 }
 
 static void markIntrinsic(MemIntrinsic &Call, bool Writes) {
@@ -186,10 +197,12 @@ static void markIntrinsic(MemIntrinsic &Call, bool Writes) {
   if (Size && Size->getValue().ule(LargestInlineCopy))
     return;
   IRBuilder<> Builder(&Call);
+  Addresses All;
   if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
-    markBlock(Builder, Copy->getRawSource(), Call.getLength());
+    addBlock(All, Builder, Copy->getRawSource(), Call.getLength());
   if (Writes)
-    markBlock(Builder, Call.getRawDest(), Call.getLength());
+    addBlock(All, Builder, Call.getRawDest(), Call.getLength());
+  markAll(Builder, All);
 }
 
 /// The code generator hands an atomic access to libatomic if it is too wide or
