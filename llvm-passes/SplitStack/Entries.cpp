@@ -9,10 +9,13 @@
 #include "Support/Runtime.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/RuntimeLibcalls.h"
+#include "llvm/MC/MCSymbolELF.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -205,6 +208,15 @@ void splitstack::createEntries(Module &M,
     if (!splitEntryOf(*Callee) && canShareThunk(*Callee) &&
         !isUsuallyInLibrary(*Callee, Library))
       createThunk(*Callee);
+}
+
+void splitstack::markSplitEntriesAsLabels(const MachineFunction &MF) {
+  for (const User *Offset : MF.getFunction().users())
+    if (isa<ConstantExpr>(Offset))
+      for (const User *Each : Offset->users())
+        if (const auto *Entry = dyn_cast<GlobalAlias>(Each))
+          static_cast<MCSymbolELF *>(MF.getTarget().getSymbol(Entry))
+              ->setSize(MCConstantExpr::create(0, MF.getContext()));
 }
 
 bool splitstack::isThunk(const GlobalValue &Entry) {

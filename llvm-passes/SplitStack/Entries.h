@@ -20,6 +20,7 @@
 
 namespace llvm {
 class GlobalValue;
+class MachineFunction;
 class Module;
 class TargetLibraryInfoImpl;
 } // namespace llvm
@@ -32,6 +33,10 @@ inline constexpr unsigned NativeEntrySize = 16;
 /// Gives the protected functions their native entries and their split symbols,
 /// and each callee that lies elsewhere a thunk.
 void createEntries(llvm::Module &M, const llvm::TargetLibraryInfoImpl &Library);
+
+/// An alias inherits its function's size, and would reach into the next one.
+/// Profilers then blame the wrong function.
+void markSplitEntriesAsLabels(const llvm::MachineFunction &MF);
 
 /// Whether \p Entry is one of those thunks. They overwrite r10.
 bool isThunk(const llvm::GlobalValue &Entry);

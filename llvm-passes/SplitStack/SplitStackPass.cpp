@@ -8,6 +8,7 @@
 #include "RangeChecks/Sharing.h"
 #include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
+#include "SplitStack/Entries.h"
 #include "SplitStack/Frame.h"
 #include "SplitStack/Isolation.h"
 #include "SplitStack/Outcome.h"
@@ -167,6 +168,7 @@ bool SplitStackPass::runOnMachineFunction(MachineFunction &MF) {
     return true;
   } else {
     gather(F);
+    markSplitEntriesAsLabels(MF);
   }
   if (IsThunk)
     return true;
