@@ -8,9 +8,8 @@
 // wanted, the cheapest first:
 //
 //   1. where control does not fall through, which adds no jump;
-//   2. after calls;
-//   3. between other blocks;
-//   4. as in 1, but in a hot loop.
+//   2. after calls and between blocks, by how often the jump will run;
+//   3. as in 1, but in a hot loop.
 //
 // No jump is added to a hot loop. Phantom blocks make up for what is missing.
 //

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // CHECK-COUNT-4: cmpq __backstop_splitstack_bound
-int compare(void *A, void *B, size_t Size) { return memcmp(A, B, Size) + 1; }
+int compare(void *A, void *B, size_t Size) { return memcmp(A, B, Size) < 0; }
 
 // CHECK-LABEL: {{^}}copy:
 // CHECK-COUNT-4: cmpq __backstop_splitstack_bound
