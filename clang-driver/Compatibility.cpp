@@ -29,6 +29,28 @@ static Error notAllowedWith(const Twine &Flag, const Twine &Other,
                            (Why.isTriviallyEmpty() ? "" : ", which ") + Why);
 }
 
+namespace {
+/// Gathers every conflict, so that one run reports them all.
+class Refusals {
+public:
+  explicit Refusals(const InputArgList &Args) : Args(Args) {}
+
+  void add(StringRef Flag, const Twine &Other, const Twine &Why = {}) {
+    All = joinErrors(std::move(All), notAllowedWith(Flag, Other, Why));
+  }
+  /// Does nothing if \p Other is null.
+  void addArg(StringRef Flag, const Arg *Other, const Twine &Why = {}) {
+    if (Other)
+      add(Flag, Other->getAsString(Args), Why);
+  }
+  Error take() { return std::move(All); }
+
+private:
+  const InputArgList &Args;
+  Error All = Error::success();
+};
+} // namespace
+
 static Error checkTarget(const InputArgList &Args, StringRef Flag) {
   auto Unsupported = [&](const Arg *A) {
     return createStringError("unsupported option '" + Flag + "' with '" +
@@ -111,14 +133,14 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   if (!S)
     return Error::success();
 
-  Error All = Error::success();
+  Refusals All(Args);
   auto Refuse = [&](StringRef Flag, bool Present, const Twine &Other) {
     if (Present && S->has(Flag))
-      All = joinErrors(std::move(All), notAllowedWith(Flag, Other));
+      All.add(Flag, Other);
   };
   auto RefuseArg = [&](StringRef Flag, const Arg *A) {
-    if (A)
-      Refuse(Flag, true, A->getAsString(Args));
+    if (S->has(Flag))
+      All.addArg(Flag, A);
   };
   StringRef Traditional = "-fsanitize-shadowstack-layout=traditional";
   StringRef Jump = "-fsanitize-shadowstack-return=jump";
@@ -147,100 +169,101 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   Refuse(CallSite, Args.hasArg(OPT_mfentry) && Args.hasArg(OPT_pg), "-mfentry");
   Refuse(CallSite, bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
          "-fsanitize=kcfi");
-  return All;
+  return All.take();
 }
 
 static Error checkSplitStack(const InputArgList &Args, const Request &R,
                              const Job &J) {
   if (!R.find("splitstack"))
     return Error::success();
-  Error All = Error::success();
-  auto Refuse = [&](const Twine &Other, StringRef Why) {
-    All = joinErrors(std::move(All),
-                     notAllowedWith("-fsanitize=splitstack", Other, Why));
-  };
-  auto RefuseArg = [&](const Arg *A, StringRef Why) {
-    if (A)
-      Refuse(A->getAsString(Args), Why);
-  };
+  Refusals All(Args);
+  StringRef Flag = "-fsanitize=splitstack";
   if (R.find("shadowstack"))
-    Refuse("-fsanitize=shadowstack", "would have no return address to copy");
+    All.add(Flag, "-fsanitize=shadowstack",
+            "would have no return address to copy");
   for (auto [On, Off] : BranchRewriters)
-    RefuseArg(activeArg(Args, On, Off), "rewrites calls and returns too");
-  RefuseArg(Args.getLastArg(OPT_pg, OPT_p),
-            "looks for return addresses on the data stack");
-  RefuseArg(activeArg(Args, OPT_fpatchable_function_entry_EQ, OPT_INVALID, "0"),
-            "claims each function's entry too");
+    All.addArg(Flag, activeArg(Args, On, Off),
+               "rewrites calls and returns too");
+  All.addArg(Flag, Args.getLastArg(OPT_pg, OPT_p),
+             "looks for return addresses on the data stack");
+  All.addArg(
+      Flag, activeArg(Args, OPT_fpatchable_function_entry_EQ, OPT_INVALID, "0"),
+      "claims each function's entry too");
   StringRef Splits = "moves blocks away from their function's unwind rules";
-  RefuseArg(activeArg(Args, OPT_fsplit_machine_functions,
-                      OPT_fno_split_machine_functions),
-            Splits);
-  RefuseArg(activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
-            Splits);
+  All.addArg(Flag,
+             activeArg(Args, OPT_fsplit_machine_functions,
+                       OPT_fno_split_machine_functions),
+             Splits);
+  All.addArg(Flag,
+             activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
+             Splits);
   if (J.Produces == Output::Relocatable && !wrappedSymbols(Args).empty())
-    Refuse("--wrap", "misses the protected calls in a partial link; give it to "
-                     "the final one");
-  return All;
+    All.add(Flag, "--wrap",
+            "misses the protected calls in a partial link; give it to "
+            "the final one");
+  return All.take();
 }
 
 static Error checkDiversify(const InputArgList &Args, const Request &R) {
   const Setting *S = R.find("diversify");
   if (!S)
     return Error::success();
-  Error All = Error::success();
+  Refusals All(Args);
   StringRef Flag = "-fsanitize=diversify";
-  auto Refuse = [&](bool Present, const Twine &Other, StringRef Why) {
-    if (Present)
-      All = joinErrors(std::move(All), notAllowedWith(Flag, Other, Why));
-  };
-  auto RefuseArg = [&](const Arg *A, StringRef Why) {
-    if (A)
-      Refuse(true, A->getAsString(Args), Why);
-  };
   const Setting *Shadow = R.find("shadowstack");
   auto RefuseShadow = [&](StringRef Option, StringRef Why) {
-    Refuse(Shadow && Shadow->has(Option), Option, Why);
+    if (Shadow && Shadow->has(Option))
+      All.add(Flag, Option, Why);
   };
   StringRef Orders = "puts the blocks in an order of its own";
-  RefuseArg(activeArg(Args, OPT_fsplit_machine_functions,
-                      OPT_fno_split_machine_functions),
-            Orders);
-  RefuseArg(activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
-            Orders);
-  Refuse(S->Recover && !S->Trap, "-fsanitize-recover=diversify",
-         "has nowhere to go on from a tripwire");
+  All.addArg(Flag,
+             activeArg(Args, OPT_fsplit_machine_functions,
+                       OPT_fno_split_machine_functions),
+             Orders);
+  All.addArg(Flag,
+             activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
+             Orders);
+  if (S->Recover && !S->Trap)
+    All.add(Flag, "-fsanitize-recover=diversify",
+            "has nowhere to go on from a tripwire");
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
   if (R.find("hide-code-pointers")) {
     Flag = "-fsanitize=hide-code-pointers";
     RefuseShadow(CallSite, "cannot see past a trampoline");
     StringRef Lists = "lists the address of every function's body";
-    RefuseArg(
+    All.addArg(
+        Flag,
         activeArg(Args, OPT_fpatchable_function_entry_EQ, OPT_INVALID, "0"),
         Lists);
-    RefuseArg(activeArg(Args, OPT_fxray_instrument, OPT_fno_xray_instrument),
-              Lists);
+    All.addArg(Flag,
+               activeArg(Args, OPT_fxray_instrument, OPT_fno_xray_instrument),
+               Lists);
   }
 
   StringRef Xor = "-fsanitize-diversify-returns=xor";
   StringRef Decoy = "-fsanitize-diversify-returns=decoy";
   if (!S->has(Xor) && !S->has(Decoy))
-    return All;
+    return All.take();
   Flag = S->has(Xor) ? Xor : Decoy;
-  Refuse(R.find("splitstack"), "-fsanitize=splitstack",
-         "leaves no return address on the data stack to hide");
-  Refuse(Shadow && S->has(Decoy), "-fsanitize=shadowstack",
-         "guards the usual slot, where the decoy may be");
+  if (R.find("splitstack"))
+    All.add(Flag, "-fsanitize=splitstack",
+            "leaves no return address on the data stack to hide");
+  if (Shadow && S->has(Decoy))
+    All.add(Flag, "-fsanitize=shadowstack",
+            "guards the usual slot, where the decoy may be");
   if (S->has(Xor))
-    RefuseArg(activeArg(Args, OPT_mpad_max_prefix_size_EQ, OPT_INVALID, "0"),
-              "changes the bytes by which keys are found");
+    All.addArg(Flag,
+               activeArg(Args, OPT_mpad_max_prefix_size_EQ, OPT_INVALID, "0"),
+               "changes the bytes by which keys are found");
   RefuseShadow(CallSite, "compares with the plain address");
   RefuseShadow("-fsanitize-shadowstack-return=jump",
                "jumps to the address as it was saved");
   for (auto [On, Off] : BranchRewriters)
-    RefuseArg(activeArg(Args, On, Off), "rewrites calls and returns too");
-  RefuseArg(Args.getLastArg(OPT_pg, OPT_p),
-            "looks for return addresses in their usual form");
-  return All;
+    All.addArg(Flag, activeArg(Args, On, Off),
+               "rewrites calls and returns too");
+  All.addArg(Flag, Args.getLastArg(OPT_pg, OPT_p),
+             "looks for return addresses in their usual form");
+  return All.take();
 }
 
 /// Refuses what has to read the code, where protection keys may be in force.
@@ -254,14 +277,11 @@ static Error checkKeys(const InputArgList &Args, const Request &R) {
   if (isFreestanding(Args))
     return XOM->has(Keys) ? notAllowedWith(Keys, "-ffreestanding")
                           : Error::success();
-  Error All = Error::success();
+  Refusals All(Args);
   auto Refuse = [&](bool Present, StringRef Reader) {
     if (Present)
-      All = joinErrors(
-          std::move(All),
-          notAllowedWith(XOM->has(Keys) ? Keys : "-fsanitize=xom", Reader,
-                         "reads code that protection keys hide; use '" +
-                             Checks + "'"));
+      All.add(XOM->has(Keys) ? Keys : "-fsanitize=xom", Reader,
+              "reads code that protection keys hide; use '" + Checks + "'");
   };
   Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
          "-fsanitize=kcfi");
@@ -272,7 +292,7 @@ static Error checkKeys(const InputArgList &Args, const Request &R) {
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
   const Setting *ShadowStack = R.find("shadowstack");
   Refuse(ShadowStack && ShadowStack->has(CallSite), CallSite);
-  return All;
+  return All.take();
 }
 
 /// Refuses a linker that cannot amend its own script.

@@ -54,6 +54,10 @@ struct Job {
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && LinksWith == Linker::Default; }
+  /// Whether the link is made by the lld that belongs to this Clang.
+  bool usesOwnLLD() const {
+    return switchesToLLD() || LinksWith == Linker::LLD;
+  }
 };
 
 Job predictJob(const llvm::opt::InputArgList &Args);

@@ -173,13 +173,12 @@ void Translator::addPluginArgs() {
 void Translator::addLinkerChoice() {
   if (J.switchesToLLD())
     add("-fuse-ld=lld");
-  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
+  if (J.usesOwnLLD())
     addForLinker("--load-pass-plugin=" + plugin());
 }
 
 void Translator::addLayout() {
-  bool IsLLD = J.switchesToLLD() ||
-               is_contained({Linker::LLD, Linker::OtherLLD}, J.LinksWith);
+  bool IsLLD = J.usesOwnLLD() || J.LinksWith == Linker::OtherLLD;
   addForLinker("--script=" +
                library(IsLLD ? "layout-lld.ld" : "layout-gnu.ld"));
   // They would tell where each function and each call is.
@@ -190,7 +189,7 @@ void Translator::addLayout() {
   addForLinker("-zseparate-code");
   // The checks take their bounds from the global offset table.
   addForLinker("-zrelro");
-  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
+  if (J.usesOwnLLD())
     addForLinker("-zlrodata-after-bss");
 }
 
@@ -222,7 +221,7 @@ void Translator::addSplitStackLayout() {
 void Translator::addShuffledLayout() {
   addForLinker("--script=" + library("diversify.ld"));
   // Other objects' profiles may name the shuffled functions.
-  if (J.switchesToLLD() || J.LinksWith == Linker::LLD)
+  if (J.usesOwnLLD())
     addForLinker("--call-graph-profile-sort=none");
   // Lazy binding would overwrite the decoy on its way to another module.
   if (R.find("diversify")->has("-fsanitize-diversify-returns=decoy"))
