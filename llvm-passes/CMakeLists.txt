@@ -56,6 +56,7 @@ add_library(BackstopPasses MODULE
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
   Support/FunctionRecords.cpp
+  Support/Functions.cpp
   Support/MinCut.cpp
   Support/OptOut.cpp
   Support/Request.cpp

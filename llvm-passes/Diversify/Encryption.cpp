@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Encryption.h"
+#include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
@@ -14,7 +15,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -71,9 +71,7 @@ static void decryptResult(CallBase &Call) {
 }
 
 void diversify::prepareForEncryption(Function &F) {
-  // This would run later, and ask for the return address.
-  FunctionAnalysisManager NoAnalyses;
-  EntryExitInstrumenterPass(/*PostInlining=*/true).run(F, NoAnalyses);
+  addProfilingCallsNow(F);
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))
       if (Call->getIntrinsicID() == Intrinsic::returnaddress &&

@@ -6,6 +6,7 @@
 
 #include "Diversify/Trampolines.h"
 #include "Diversify/Request.h"
+#include "Support/Functions.h"
 #include "X86/Builder.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -68,9 +69,7 @@ static AttributeList attributesForTrampoline(const Function &F) {
 /// Whether this copy of \p F still works if the linker keeps another file's
 /// copy of its group, and of any static variable that holds its labels.
 static bool canLeaveGroup(const Function &F) {
-  return none_of(
-             F,
-             [](const BasicBlock &Block) { return Block.hasAddressTaken(); }) &&
+  return !hasLabels(F) &&
          (!F.hasComdat() ||
           all_of(F.getComdat()->getUsers(), [](const GlobalObject *Member) {
             return isa<Function>(Member) && !Member->hasLocalLinkage();

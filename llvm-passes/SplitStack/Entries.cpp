@@ -6,6 +6,7 @@
 
 #include "SplitStack/Entries.h"
 #include "SplitStack/Outcome.h"
+#include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -80,9 +81,7 @@ static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
           const auto *Each = dyn_cast<Function>(Member);
           // A static variable may hold the labels of the other copy.
           return Each && isODR(*Each) && isProtected(*Each) &&
-                 none_of(*Each, [](const BasicBlock &Block) {
-                   return Block.hasAddressTaken();
-                 });
+                 !hasLabels(*Each);
         }))
       continue;
     Comdat *New = M.getOrInsertComdat((Old->getName() + ".split").str());

@@ -6,6 +6,7 @@
 
 #include "SplitStack/Misfits.h"
 #include "SplitStack/Outcome.h"
+#include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,7 +15,6 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -119,9 +119,7 @@ static bool isOrdinary(const CallBase &Call) {
 }
 
 void splitstack::rewriteMisfits(Function &F) {
-  // This would run later, and ask for the return address.
-  FunctionAnalysisManager NoAnalyses;
-  EntryExitInstrumenterPass(/*PostInlining=*/true).run(F, NoAnalyses);
+  addProfilingCallsNow(F);
   bool ReturnsTwice = F.callsFunctionThatReturnsTwice();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallBase>(&I);
