@@ -1,0 +1,53 @@
+//===- Misuse.h - Reports of heap misuse ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What an allocator calls when it finds a fault of the program's. Every report
+// ends the process.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_HEAP_MISUSE_H
+#define BACKSTOP_HEAP_MISUSE_H
+
+#include "heap/Allocator.h"
+
+namespace backstop::heap {
+
+/// What is known of an object.
+struct ObjectInfo {
+  uintptr_t Start = 0; ///< Zero if there is no such object.
+  size_t Size = UnknownSize;
+  Family From = Family::Malloc;
+};
+
+/// Makes the thread's reports start at \p Caller, below the allocator's frames.
+void noteCaller(uintptr_t Caller);
+
+[[noreturn]] void reportDoubleFree(ObjectInfo Object);
+
+/// \p Address is no object's start. It may lie within \p Around.
+[[noreturn]] void reportInvalidFree(uintptr_t Address, ObjectInfo Around = {});
+
+/// \p Address was passed to malloc_usable_size, but is no live object.
+[[noreturn]] void reportInvalidQuery(uintptr_t Address);
+
+/// A write has changed \p Address, which lies after the end of \p Object.
+[[noreturn]] void reportOverflow(uintptr_t Address, ObjectInfo Object);
+
+/// A write has changed \p Address, in or after \p Object, since that was freed.
+[[noreturn]] void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object);
+
+/// Reports if \p From and \p Size, as given to deallocate(), do not fit
+/// \p Object.
+void checkRelease(ObjectInfo Object, Family From, size_t Size);
+
+/// For a process in which some calls of new or delete do not reach ours, so
+/// that correct code can look mismatched. \p Why completes "because ...".
+void stopCheckingFamilies(const char *Why);
+
+} // namespace backstop::heap
+
+#endif // BACKSTOP_HEAP_MISUSE_H
