@@ -19,7 +19,7 @@ build_packages=(clang-22 lld-22 llvm-22-dev libclang-22-dev libclang-rt-22-dev
   cmake ninja-build)
 test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   shellcheck python3-venv gdb strace make meson ccache autoconf automake libtool
-  libboost-context-dev libbenchmark-dev libre2-dev)
+  libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev)
 
@@ -116,6 +116,20 @@ install_unwinder() {
   echo "LLVM's libunwind was not installed; tests that need it will be skipped." >&2
 }
 
+# Installing a server would start it, so the tests get an unpacked copy.
+unpack_server() {
+  local folder=$build/servers/$1
+  [[ ! -d $folder ]] || return 0
+  mkdir -p "$folder.new"
+  if (cd "$folder.new" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1" &&
+    dpkg-deb --extract ./*.deb . && rm ./*.deb); then
+    mv "$folder.new" "$folder"
+  else
+    rm -rf "$folder.new"
+    echo "$1 could not be fetched; tests that need it will be skipped." >&2
+  fi
+}
+
 install_python_linters() {
   local pins=$root/scripts/lint-requirements.txt venv=$build/lint-venv
   if cmp -s "$pins" "$venv/installed.txt" && "$lint_python" -c 'import mypy, ruff' 2>/dev/null; then
@@ -151,7 +165,11 @@ mapfile -t packages < <(printf '%s\n' "${packages[@]}" | LC_ALL=C sort -u)
 
 if is_debian_like; then
   install_missing "${packages[@]}"
-  if $for_tests; then install_unwinder; fi
+  if $for_tests; then
+    install_unwinder
+    unpack_server nginx
+    unpack_server memcached
+  fi
 else
   advise_other_system "${packages[@]}"
 fi
