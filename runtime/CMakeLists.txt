@@ -9,23 +9,30 @@
 #   backstop-static-exe   libbackstop-static-exe.a
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
 #                         their counterparts for execute-only code (xom), for
-#                         the split stack (splitstack) and for both (signals)
+#                         the split stack (splitstack), for both (signals) and
+#                         for the allocators (heap)
+#
+# An allocator's folder calls backstop_add_allocator(), from heap/.
 
-add_library(backstop-runtime-options INTERFACE)
-target_link_libraries(backstop-runtime-options INTERFACE backstop-options)
-target_include_directories(backstop-runtime-options INTERFACE . include)
-target_compile_options(backstop-runtime-options INTERFACE
+add_library(backstop-runtime-base INTERFACE)
+target_link_libraries(backstop-runtime-base INTERFACE backstop-options)
+target_include_directories(backstop-runtime-base INTERFACE . include)
+target_compile_options(backstop-runtime-base INTERFACE
   # An object without this marking would switch CET off for the whole program.
   -fcf-protection=full
   $<$<COMPILE_LANGUAGE:ASM>:-Wa,--noexecstack>
-  # The runtime is cold, is entered with the program's vector registers live,
-  # and must not call into libc behind its own back.
-  "$<$<COMPILE_LANGUAGE:C,CXX>:-Os;-mgeneral-regs-only;-fno-builtin;-fno-plt>"
-  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-plt;-fno-stack-protector;-U_FORTIFY_SOURCE>"
   "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize=all;-fno-lto;-fvisibility=hidden>"
   "$<$<COMPILE_LANGUAGE:C,CXX>:-fasynchronous-unwind-tables>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-nostdinc++>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-threadsafe-statics>")
+
+add_library(backstop-runtime-options INTERFACE)
+target_link_libraries(backstop-runtime-options INTERFACE backstop-runtime-base)
+# The runtime is cold, is entered with the program's vector registers live, and
+# must not call into libc behind its own back.
+target_compile_options(backstop-runtime-options INTERFACE
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Os;-mgeneral-regs-only;-fno-builtin>")
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
@@ -40,19 +47,22 @@ add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
 add_library(backstop-dynamic-exe STATIC)
 add_library(backstop-static-exe STATIC)
 set(parts)
-foreach(part IN ITEMS xom splitstack signals)
+foreach(part IN ITEMS xom splitstack signals heap)
   add_library(backstop-${part}-dynamic-exe STATIC)
   add_library(backstop-${part}-static-exe STATIC)
   list(APPEND parts backstop-${part}-dynamic-exe backstop-${part}-static-exe)
 endforeach()
 
-# Linked as C, so that it needs libc alone. It is never unloaded, because
-# threads and other libraries keep relying on what it set up.
-set_target_properties(backstop-rt-shared PROPERTIES
-  OUTPUT_NAME backstop-rt LINKER_LANGUAGE C)
-target_link_options(backstop-rt-shared PRIVATE -nostdlib
-  LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,-z,noexecstack)
-target_link_libraries(backstop-rt-shared PRIVATE c)
+# Links TARGET as libNAME.so, and as C, so that it needs libc alone. It is never
+# unloaded, because threads and other libraries keep relying on what it set up.
+function(backstop_link_shared_runtime target name)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LINKER_LANGUAGE C)
+  target_link_options(${target} PRIVATE -nostdlib
+    LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,-z,noexecstack)
+  target_link_libraries(${target} PRIVATE c)
+endfunction()
+backstop_link_shared_runtime(backstop-rt-shared backstop-rt)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
 set(libraries backstop-module backstop-rt backstop-rt-shared
@@ -76,3 +86,4 @@ add_subdirectory(shadowstack)
 add_subdirectory(xom)
 add_subdirectory(splitstack)
 add_subdirectory(diversify)
+add_subdirectory(heap)

@@ -12,6 +12,9 @@ namespace backstop::heap {
 /// Reads the options, however early the program has called the allocator.
 void readOptions();
 
+/// Starts the allocator. \p Envp is as for initCommon().
+void startLayer(char **Envp);
+
 } // namespace backstop::heap
 
 #endif // BACKSTOP_HEAP_START_H

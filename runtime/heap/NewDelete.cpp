@@ -1,0 +1,164 @@
+//===- NewDelete.cpp - The C++ allocation functions -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Every operator is weak, since a program may replace any. If it has replaced
+// none, each goes straight to the allocator with its family and its size.
+// Otherwise the array and sized forms call the basic ones, as the standard
+// says that they do.
+//
+// The nothrow forms have to catch, and are left to the C++ library. They call
+// the operators here.
+//
+//===----------------------------------------------------------------------===//
+
+#include "heap/NewDelete.h"
+#include "heap/Entry.h"
+#include "heap/Misuse.h"
+
+using namespace backstop;
+using namespace backstop::heap;
+
+// NOLINTBEGIN(bugprone-std-namespace-modification): <new> is not available.
+namespace std {
+enum class align_val_t : size_t {};
+} // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
+using Align = std::align_val_t;
+
+/// Each operator, with the name of our own definition of it.
+#define BACKSTOP_OPERATORS(X)                                                  \
+  X(newObject, void *, new, (size_t))                                          \
+  X(newArray, void *, new[], (size_t))                                         \
+  X(newAligned, void *, new, (size_t, Align))                                  \
+  X(newAlignedArray, void *, new[], (size_t, Align))                           \
+  X(deleteObject, void, delete, (void *) noexcept)                             \
+  X(deleteArray, void, delete[], (void *) noexcept)                            \
+  X(deleteSized, void, delete, (void *, size_t) noexcept)                      \
+  X(deleteSizedArray, void, delete[], (void *, size_t) noexcept)               \
+  X(deleteAligned, void, delete, (void *, Align) noexcept)                     \
+  X(deleteAlignedArray, void, delete[], (void *, Align) noexcept)              \
+  X(deleteSizedAligned, void, delete, (void *, size_t, Align) noexcept)        \
+  X(deleteSizedAlignedArray, void, delete[], (void *, size_t, Align) noexcept)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define BACKSTOP_DECLARE(Own, Result, Operator, Parameters)                    \
+  static Result Own Parameters asm("__backstop_" #Own);                        \
+  __attribute__((weak, visibility("default"),                                  \
+                 alias("__backstop_" #Own))) Result                            \
+  operator Operator Parameters;
+BACKSTOP_OPERATORS(BACKSTOP_DECLARE)
+
+static bool areAllOurs() {
+  bool Result = true;
+#define BACKSTOP_COMPARE(Own, Type, Operator, Parameters)                      \
+  Result &= Own == static_cast<decltype(&Own)>(operator Operator);
+  BACKSTOP_OPERATORS(BACKSTOP_COMPARE)
+  return Result;
+}
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace {
+enum class Operators : uint8_t { Unknown, Ours, Replaced };
+} // namespace
+
+BACKSTOP_ALWAYS_WRITTEN static Operators InUse = Operators::Unknown;
+
+static bool areKnownToBe(Operators Wanted) {
+  Operators Now;
+  __atomic_load(&InUse, &Now, __ATOMIC_RELAXED);
+  return Now == Wanted;
+}
+
+void heap::findReplacedOperators() {
+  if (!areKnownToBe(Operators::Unknown))
+    return;
+  Operators Found = areAllOurs() ? Operators::Ours : Operators::Replaced;
+  if (Found == Operators::Replaced)
+    stopCheckingFamilies("the program replaces operator new or delete");
+  __atomic_store(&InUse, &Found, __ATOMIC_RELEASE);
+}
+
+/// Only code that runs ahead of start-up has to compare the addresses.
+__attribute__((always_inline)) static inline bool mustForward() {
+  if (__builtin_expect(areKnownToBe(Operators::Ours), true))
+    return false;
+  return areKnownToBe(Operators::Replaced) || !areAllOurs();
+}
+
+static void *create(size_t Size, Family From, uintptr_t Caller) {
+  void *Object = allocate(Size, From, Caller);
+  return Object ? Object : retryNew(Size, MinAlignment, From, Caller);
+}
+
+static void *create(size_t Size, Align To, Family From, uintptr_t Caller) {
+  void *Object = allocateAligned(Size, size_t(To), From, Caller);
+  return Object ? Object : retryNew(Size, size_t(To), From, Caller);
+}
+
+static void *newObject(size_t Size) {
+  return create(Size, Family::New, BACKSTOP_CALLER);
+}
+
+static void *newArray(size_t Size) {
+  if (mustForward())
+    return operator new(Size);
+  return create(Size, Family::NewArray, BACKSTOP_CALLER);
+}
+
+static void *newAligned(size_t Size, Align To) {
+  return create(Size, To, Family::New, BACKSTOP_CALLER);
+}
+
+static void *newAlignedArray(size_t Size, Align To) {
+  if (mustForward())
+    return operator new(Size, To);
+  return create(Size, To, Family::NewArray, BACKSTOP_CALLER);
+}
+
+static void deleteObject(void *Object) noexcept {
+  deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
+}
+
+static void deleteArray(void *Object) noexcept {
+  if (mustForward())
+    return operator delete(Object);
+  deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+}
+
+static void deleteSized(void *Object, size_t Size) noexcept {
+  if (mustForward())
+    return operator delete(Object);
+  deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+}
+
+static void deleteSizedArray(void *Object, size_t Size) noexcept {
+  if (mustForward())
+    return operator delete[](Object);
+  deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
+}
+
+static void deleteAligned(void *Object, Align) noexcept {
+  deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
+}
+
+static void deleteAlignedArray(void *Object, Align To) noexcept {
+  if (mustForward())
+    return operator delete(Object, To);
+  deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+}
+
+static void deleteSizedAligned(void *Object, size_t Size, Align To) noexcept {
+  if (mustForward())
+    return operator delete(Object, To);
+  deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+}
+
+static void deleteSizedAlignedArray(void *Object, size_t Size,
+                                    Align To) noexcept {
+  if (mustForward())
+    return operator delete[](Object, To);
+  deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
+}

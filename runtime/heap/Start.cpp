@@ -1,0 +1,57 @@
+//===- Start.cpp - Start-up of the heap layer -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What executables and the shared library have in common. The allocator may be
+// in use long before: the loader and a static libc allocate as they start.
+//
+//===----------------------------------------------------------------------===//
+
+#include "heap/Start.h"
+#include "common/Options.h"
+#include "common/Print.h"
+#include "heap/Allocator.h"
+#include "heap/NewDelete.h"
+
+using namespace backstop;
+
+extern "C" {
+extern char **__environ;
+extern void *__libc_stack_end;
+/// Unlike pthread_atfork this can name no module, so that the handlers outlast
+/// the module's destructors.
+int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
+                      void *Module);
+}
+
+/// Tells a preloaded allocator that a module has one of Backstop's already.
+BACKSTOP_EXPORT const char __backstop_heap_present = 1;
+
+/// The loader leaves __libc_stack_end at the argument count, which is followed
+/// by the arguments, a null and the environment.
+static char **initialEnvironment() {
+  auto *Count = static_cast<uintptr_t *>(__libc_stack_end);
+  return reinterpret_cast<char **>(Count + 1 + *Count + 1);
+}
+
+void heap::readOptions() {
+  // A shared libc sets __environ in its constructor, and a static one at once.
+  static bool HaveRead;
+  if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
+    return;
+  initCommon(__environ ? __environ : initialEnvironment());
+  __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
+}
+
+void heap::startLayer(char **Envp) {
+  initCommon(Envp);
+  // While __environ still tells the truth: the program may clear it.
+  readOptions();
+  start();
+  findReplacedOperators();
+  if (__register_atfork(beforeFork, afterForkInParent, afterForkInChild,
+                        nullptr))
+    fatal("out-of-memory", "cannot register the allocator's fork handlers");
+}

@@ -1,0 +1,30 @@
+//===- StartDynamic.cpp - Start-up in a dynamic executable ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Starts the allocator before any constructor, having made sure that libc uses
+// it too. With two heaps, correct programs would free to the wrong one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Options.h"
+#include "common/Print.h"
+#include "heap/Exports.h"
+#include "heap/Start.h"
+
+using namespace backstop;
+using namespace backstop::heap;
+
+static void preinit(int, char **, char **Envp) {
+  initCommon(Envp);
+  if (*Exports::firstWith("malloc").path())
+    fatal("allocator-hidden",
+          "the executable does not export malloc, so its libraries would use "
+          "another heap\nHINT: link it without --exclude-libs=ALL or a version "
+          "script that hides the allocator, or with -shared-libsan");
+  startLayer(Envp);
+}
+
+__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

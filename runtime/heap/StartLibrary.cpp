@@ -1,0 +1,29 @@
+//===- StartLibrary.cpp - Start-up in the shared library ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The library is marked to start first, so this runs even before libc's
+// constructor. No link error can tell of a rival allocator here, so a warning
+// does.
+//
+//===----------------------------------------------------------------------===//
+
+#include "common/Print.h"
+#include "heap/Exports.h"
+#include "heap/Start.h"
+
+using namespace backstop;
+using namespace backstop::heap;
+
+static void construct(int, char **, char **Envp) {
+  startLayer(Envp);
+  Exports Owner = Exports::firstWith("malloc");
+  if (!Owner.find("__backstop_heap_present"))
+    warn("the malloc of %s comes before Backstop's, so the heap may be "
+         "unprotected",
+         *Owner.path() ? Owner.path() : "the executable");
+}
+
+__attribute__((section(".init_array"), used)) static auto *Init = construct;
