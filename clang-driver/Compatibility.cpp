@@ -88,6 +88,8 @@ static Error checkSanitizers(const Request &R) {
 
 static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
                                  StringRef Flag) {
+  if (!R.needsPlugin())
+    return Error::success();
   // __morestack enters and leaves functions behind the prologue's back.
   if (Args.hasFlag(OPT_fsplit_stack, OPT_fno_split_stack, false))
     return notAllowedWith(Flag, "-fsplit-stack");
@@ -295,6 +297,29 @@ static Error checkKeys(const InputArgList &Args, const Request &R) {
   return All.take();
 }
 
+static Error checkAllocator(const InputArgList &Args, const Request &R) {
+  const Setting *First = R.allocator();
+  if (!First)
+    return Error::success();
+  Refusals All(Args);
+  std::string Flag = First->Info->flag();
+  StringRef Replaces = "replaces malloc too";
+  for (const Setting &S : R.Enabled)
+    if (S.Info->IsAllocator && &S != First)
+      All.add(Flag, S.Info->flag(), Replaces);
+  if (const Arg *A = Args.getLastArg(
+          OPT_fmemory_profile, OPT_fmemory_profile_EQ, OPT_fno_memory_profile);
+      A && !A->getOption().matches(OPT_fno_memory_profile))
+    All.addArg(Flag, A, Replaces);
+  if (First->Trap)
+    All.add(Flag, "-fsanitize-trap=" + First->Info->Name,
+            "changes compiled checks, and an allocator has none");
+  if (First->Recover)
+    All.add(Flag, "-fsanitize-recover=" + First->Info->Name,
+            "would go on with a corrupt heap");
+  return All.take();
+}
+
 /// Refuses a linker that cannot amend its own script.
 static Error checkLayout(const InputArgList &Args, const Request &R,
                          const Job &J) {
@@ -319,9 +344,10 @@ static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
   return notAllowedWith(Flag, "--driver-mode=" + Mode);
 }
 
-static Error checkLinker(const InputArgList &Args, const Job &J,
-                         StringRef Flag) {
-  if (!J.LTOFlag || is_contained({Linker::Default, Linker::LLD}, J.LinksWith))
+static Error checkLinker(const InputArgList &Args, const Request &R,
+                         const Job &J, StringRef Flag) {
+  if (!R.needsPlugin() || !J.LTOFlag ||
+      is_contained({Linker::Default, Linker::LLD}, J.LinksWith))
     return Error::success();
   return createStringError(
       "'" + Flag + "' with '" + J.LTOFlag->getAsString(Args) + "' needs lld " +
@@ -351,8 +377,9 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkSplitStack(Args, R, J),
                     checkDiversify(Args, R),
                     checkKeys(Args, R),
+                    checkAllocator(Args, R),
                     checkLayout(Args, R, J),
-                    checkLinker(Args, J, Flag),
+                    checkLinker(Args, R, J, Flag),
                     checkRuntime(Args, J),
                     IgnoreList::load(R.IgnoreLists).takeError()};
   Error All = Error::success();

@@ -28,6 +28,10 @@ static constexpr clang::SanitizerMask FixedLayout =
 static constexpr clang::SanitizerMask Kernel =
     Kind::KernelAddress | Kind::KernelHWAddress | Kind::KernelMemory;
 
+/// These replace or intercept malloc.
+static constexpr clang::SanitizerMask OwnHeap =
+    FixedLayout | Kind::Scudo | Kind::Realtime;
+
 static constexpr StringLiteral Layouts[] = {"parallel", "traditional"};
 static constexpr StringLiteral Epilogues[] = {"check", "overwrite"};
 static constexpr StringLiteral Returns[] = {"ret", "jump"};
@@ -94,6 +98,11 @@ static constexpr Number DiversifyNumbers[] = {
      "of orders. 0 shuffles whole functions only."},
 };
 
+static constexpr Mechanism allocator(StringLiteral Name, StringLiteral Macro,
+                                     StringLiteral Help) {
+  return {Name, Macro, Help, {}, {}, OwnHeap | Kernel, {}, true};
+}
+
 static constexpr Mechanism Mechanisms[] = {
     {"shadowstack", "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
@@ -126,6 +135,9 @@ static constexpr Mechanism Mechanisms[] = {
      {},
      {},
      FixedLayout | Kernel},
+    allocator("freeguard", "__SANITIZE_FREEGUARD__",
+              "Replace the heap with one that has random placement, guard "
+              "pages and canaries, and that checks every `free`."),
 };
 
 static constexpr GeneralFlag SharedFlags[] = {
@@ -134,7 +146,8 @@ static constexpr GeneralFlag SharedFlags[] = {
      "Backstop's."},
     {"-fsanitize-trap=", "LIST",
      "On a violation, trap without a report. `all` includes Backstop's "
-     "mechanisms. Trapping wins over recovery, as in Clang."},
+     "mechanisms, but for the allocators. Trapping wins over recovery, as in "
+     "Clang."},
     {"-fno-sanitize-trap=", "LIST", "Undo `-fsanitize-trap=`."},
     {"-fsanitize-recover=", "LIST",
      "On a violation, report it, repair it if need be, and go on. `all` does "

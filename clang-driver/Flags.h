@@ -56,6 +56,8 @@ struct Mechanism {
   /// Those of Clang's sanitizers that cannot share a process with it.
   clang::SanitizerMask Conflicts;
   llvm::ArrayRef<Number> Numbers = {};
+  /// An allocator is a library, libbackstop-NAME, and changes no code.
+  bool IsAllocator = false;
 
   /// -fsanitize=NAME.
   std::string flag() const;

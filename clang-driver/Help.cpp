@@ -39,10 +39,14 @@ static std::string conflictingNames(const Mechanism &M) {
 static std::vector<Row> mechanismRows() {
   std::vector<Row> Rows;
   for (const Mechanism &M : mechanisms()) {
+    StringRef Use = M.IsAllocator
+                        ? "Needed only to link an executable, which can have "
+                          "one allocator. It neither traps nor recovers."
+                        : "Needed to compile and to link.";
     Rows.push_back(
-        {M.flag(), formatv("{0} Needed to compile and to link. Defines `{1}`. "
-                           "Cannot be combined with {2}.",
-                           M.Help, M.Macro, conflictingNames(M))});
+        {M.flag(),
+         formatv("{0} {1} Defines `{2}`. Cannot be combined with {3}.", M.Help,
+                 Use, M.Macro, conflictingNames(M))});
     for (const Choice &C : M.Choices)
       Rows.push_back({M.flag(C, join(C.Values, "|")),
                       formatv("{0} Default: {1}.", C.Help, C.Values.front())});

@@ -139,7 +139,10 @@ Error Parser::parseList(const Arg &A, const ListOption &List) {
     bool IsOwn = false;
     for (Setting &S : Settings) {
       IsOwn |= Name == S.Info->Name;
-      if (Name == S.Info->Name || (Name == "all" && List.AllIncludesBackstop))
+      // An allocator cannot trap, which is an error only if it is named.
+      bool IsInAll =
+          List.AllIncludesBackstop && !(S.Info->IsAllocator && List.Value);
+      if (Name == S.Info->Name || (Name == "all" && IsInAll))
         S.*List.Field = List.Value;
     }
     if (IsOwn)
@@ -291,6 +294,15 @@ const Setting *Request::find(StringRef Name) const {
       find_if(Enabled, [&](const Setting &S) { return S.Info->Name == Name; });
   return Found == Enabled.end() ? nullptr : Found;
 }
+
+static bool isAllocator(const Setting &S) { return S.Info->IsAllocator; }
+
+const Setting *Request::allocator() const {
+  const auto *Found = find_if(Enabled, isAllocator);
+  return Found == Enabled.end() ? nullptr : Found;
+}
+
+bool Request::needsPlugin() const { return !all_of(Enabled, isAllocator); }
 
 Expected<Request> backstop::parseRequest(const InputArgList &Args) {
   return Parser(Args).parse();

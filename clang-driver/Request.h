@@ -55,6 +55,10 @@ struct Request {
 
   /// The mechanism called \p Name, if it is on.
   const Setting *find(llvm::StringRef Name) const;
+  /// The first allocator that is on, if any.
+  const Setting *allocator() const;
+  /// Whether any mechanism that is on changes the code.
+  bool needsPlugin() const;
 };
 
 /// Fails on what looks like a misspelling of one of Backstop's flags. Other

@@ -50,10 +50,14 @@ private:
   void addSplitStackLayout();
   void addShuffledLayout();
   void addExecutablePart(const ExecutablePart &Part);
+  void addStaticAllocator();
+  void addSharedAllocator();
+  void addRunPath(const Twine &Directory);
   void addLeadingLibraries();
   void addUserArgsForLink();
   void addTrailingLibraries();
   Runtime runtime() const;
+  Runtime allocatorRuntime() const;
 
   std::string libraryDir() const {
     return (Prefix + "/" BACKSTOP_PRIVATE_LIBDIR).str();
@@ -99,6 +103,20 @@ static constexpr ExecutablePart ExecutableParts[] = {
     {{"shadowstack", "splitstack"}, "libbackstop-", ShadowStackWrapped},
     {{"splitstack"}, "libbackstop-splitstack-", SplitStackWrapped}};
 
+static constexpr ExecutablePart HeapPart = {{}, "libbackstop-heap-", {}};
+
+/// What an allocator defines and libc may not. The linker exports the rest of
+/// its own accord.
+static constexpr StringLiteral AllocatorExports[] = {
+    "_Znwm*", "_Znam*",     "_ZdlPv*",           "_ZdaPv*",
+    "cfree",  "free_sized", "free_aligned_sized"};
+
+/// operator new refers weakly to std::__throw_bad_alloc, which takes nothing
+/// out of an archive. Asking for that itself would fail in a C program, so
+/// these are its neighbours in libstdc++.a and in libc++.a.
+static constexpr StringLiteral BadAllocNeighbours[] = {
+    "_ZSt16__throw_bad_castv", "_ZSt7nothrow"};
+
 /// Whether the user provides all that range checks need.
 static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
   return isFreestanding(Args) && Args.hasArg(OPT_nostdlib) &&
@@ -141,6 +159,8 @@ void Translator::addPluginArgs() {
   add("-fplugin=" + plugin());
   add("-fpass-plugin=" + plugin());
   for (const Setting &S : R.Enabled) {
+    if (S.Info->IsAllocator)
+      continue;
     addForPlugin(S.Info->Name + "=" + response(S));
     for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
       addForPlugin(S.Info->Name + "-" + C.Name + "=" + Value);
@@ -239,6 +259,12 @@ Runtime Translator::runtime() const {
              : Runtime::Static;
 }
 
+/// A process has one heap, so a library leaves the choice to the executable.
+Runtime Translator::allocatorRuntime() const {
+  return R.allocator() && J.Produces != Output::SharedLibrary ? runtime()
+                                                              : Runtime::None;
+}
+
 void Translator::addExecutablePart(const ExecutablePart &Part) {
   if (J.Produces == Output::Executable)
     addForLinker(library((Part.Prefix + "dynamic-exe.a").str()));
@@ -247,6 +273,31 @@ void Translator::addExecutablePart(const ExecutablePart &Part) {
   addForLinker(library((Part.Prefix + "static-exe.a").str()));
   for (StringRef Function : Part.Wrapped)
     addForLinker("--wrap=" + Function);
+}
+
+void Translator::addRunPath(const Twine &Directory) {
+  if (Args.hasFlag(OPT_frtlib_add_rpath, OPT_fno_rtlib_add_rpath, true))
+    addForLinker("-rpath=" + Directory);
+}
+
+void Translator::addStaticAllocator() {
+  addForLinker(
+      library(("libbackstop-" + R.allocator()->Info->Name + ".a").str()));
+  addExecutablePart(HeapPart);
+  for (StringRef Symbol : BadAllocNeighbours)
+    addForLinker("--undefined=" + Symbol);
+  if (J.Produces == Output::Executable)
+    for (StringRef Pattern : AllocatorExports)
+      addForLinker("--export-dynamic-symbol=" + Pattern);
+}
+
+/// It must be the first library that the loader searches.
+void Translator::addSharedAllocator() {
+  addForLinker("--push-state");
+  addForLinker("--no-as-needed");
+  addForLinker(Prefix + "/lib/libbackstop-" + R.allocator()->Info->Name +
+               ".so");
+  addForLinker("--pop-state");
 }
 
 /// These come first so that the runtime's .preinit_array entry does.
@@ -259,7 +310,12 @@ void Translator::addLeadingLibraries() {
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
+  // It starts last, when the others have the address space that they need.
+  if (allocatorRuntime() == Runtime::Static)
+    addStaticAllocator();
   addForLinker("--no-whole-archive");
+  if (allocatorRuntime() == Runtime::Shared)
+    addSharedAllocator();
 
   // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
@@ -287,11 +343,16 @@ void Translator::addTrailingLibraries() {
   addForLinker("--push-state");
   addForLinker("--no-whole-archive");
   addForLinker(library("libbackstop-module.a"));
-  if (runtime() == Runtime::Shared) {
+  if (allocatorRuntime() == Runtime::Shared) {
+    // The allocator's library holds the whole runtime.
+    addRunPath(Prefix + "/lib");
+  } else if (runtime() == Runtime::Shared) {
     addForLinker("-Bdynamic");
+    // Without instrumented code, only calls of backstop.h need it.
+    if (!R.needsPlugin())
+      addForLinker("--as-needed");
     addForLinker(library("libbackstop-rt.so"));
-    if (Args.hasFlag(OPT_frtlib_add_rpath, OPT_fno_rtlib_add_rpath, true))
-      addForLinker("-rpath=" + libraryDir());
+    addRunPath(libraryDir());
   }
   addForLinker("--pop-state");
 }
@@ -304,7 +365,7 @@ std::vector<std::string> Translator::run() {
   add("--start-no-unused-arguments");
   addPreprocessorArgs();
   add("-idirafter" + Prefix + "/include");
-  if (J.Last >= Stage::Compile)
+  if (J.Last >= Stage::Compile && R.needsPlugin())
     addPluginArgs();
   add("--end-no-unused-arguments");
 
@@ -320,7 +381,8 @@ std::vector<std::string> Translator::run() {
     addShuffledLayout();
   addLeadingLibraries();
   addUserArgsForLink();
-  addLinkerChoice();
+  if (R.needsPlugin())
+    addLinkerChoice();
   addTrailingLibraries();
   return std::move(Out);
 }
