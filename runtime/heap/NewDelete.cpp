@@ -81,11 +81,14 @@ void heap::findReplacedOperators() {
   __atomic_store(&InUse, &Found, __ATOMIC_RELEASE);
 }
 
-/// Only code that runs ahead of start-up has to compare the addresses.
-__attribute__((always_inline)) static inline bool mustForward() {
-  if (__builtin_expect(areKnownToBe(Operators::Ours), true))
-    return false;
+/// Only code that runs ahead of start-up has to compare the addresses. The
+/// convention spares the usual path from saving its arguments.
+__attribute__((cold, noinline, preserve_most)) static bool areSomeReplaced() {
   return areKnownToBe(Operators::Replaced) || !areAllOurs();
+}
+
+static bool mustForward() {
+  return !areKnownToBe(Operators::Ours) && areSomeReplaced();
 }
 
 static void *create(size_t Size, Family From, uintptr_t Caller) {
