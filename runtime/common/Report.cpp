@@ -154,6 +154,8 @@ static int askHandler(const Violation &What, bool GoesOn) {
 
 static bool respond(const Violation &Given) {
   Violation What = Given;
+  if (What.EnteredFrom)
+    What.Site = skipTo(What.Site, What.EnteredFrom);
   What.Site = skipBoundary(What.Site);
   const bool GoesOn = goesOn(What);
   const int Answer = askHandler(What, GoesOn);

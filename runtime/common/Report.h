@@ -34,6 +34,9 @@ struct Violation {
 
   /// The function whose check failed.
   Frame Site;
+  /// If not zero, Site is one of the runtime's own frames, and the report
+  /// starts at the frame that has this return address.
+  uintptr_t EnteredFrom;
   /// Its caller, if the mechanism knows better than the stack; else all zero.
   Frame Caller;
   SavedReturnAddress Saved;

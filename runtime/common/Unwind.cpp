@@ -262,6 +262,15 @@ Frame skipBoundary(Frame Start) {
   return Walk.isInBoundary() && Walk.step() ? Walk.frame() : Start;
 }
 
+Frame skipTo(Frame Start, uintptr_t Pc) {
+  AllKeysOpen Access;
+  Unwinder Walk(Start, nullptr);
+  for (unsigned Steps = 0; Steps < 32 && Walk.step(); ++Steps)
+    if (Walk.frame().Pc == Pc)
+      return Walk.frame();
+  return Start;
+}
+
 uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address) {
   FrameRule Rule;
   if (!isEncrypted(Address) || !findFrameRule(Pc, Rule))

@@ -35,6 +35,14 @@ struct Frame {
             uintptr_t(Context[REG_R14])};
   }
 
+  /// The frame of the function that calls this.
+  __attribute__((always_inline)) static Frame current() {
+    Frame Own = {0, 0, 0, /*Interrupted=*/true};
+    asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%r14, %3"
+                 : "=a"(Own.Pc), "=c"(Own.Sp), "=d"(Own.Bp), "=S"(Own.R14));
+    return Own;
+  }
+
   /// Whichever stack pointer is on the data stack.
   uintptr_t dataSp() const { return isInReturnStacks(Sp) ? R14 : Sp; }
 
@@ -49,6 +57,9 @@ using SavedReturnAddress = uintptr_t (*)(uintptr_t Slot);
 /// \p Start, or the function that it acts for if it is the split stack's
 /// routine for calling other code.
 Frame skipBoundary(Frame Start);
+
+/// The nearest caller of \p Start that is at \p Pc, or else \p Start.
+Frame skipTo(Frame Start, uintptr_t Pc);
 
 /// The return address that the function at \p Pc has stored as \p Address.
 uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address);

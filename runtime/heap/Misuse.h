@@ -40,6 +40,9 @@ void noteCaller(uintptr_t Caller);
 /// A write has changed \p Address, in or after \p Object, since that was freed.
 [[noreturn]] void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object);
 
+/// A write has changed \p Address, where no object has ever been.
+[[noreturn]] void reportStrayWrite(uintptr_t Address);
+
 /// Reports if \p From and \p Size, as given to deallocate(), do not fit
 /// \p Object.
 void checkRelease(ObjectInfo Object, Family From, size_t Size);

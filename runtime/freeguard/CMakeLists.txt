@@ -1,0 +1,13 @@
+backstop_add_allocator(freeguard
+  Allocate.cpp
+  Arena.cpp
+  Bag.cpp
+  Checks.cpp
+  Config.cpp
+  Free.cpp
+  Guards.cpp
+  Heap.cpp
+  Large.cpp
+  Process.cpp
+  Release.cpp
+  Threads.cpp)

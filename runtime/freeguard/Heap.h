@@ -1,0 +1,182 @@
+//===- Heap.h - One thread's subheap ----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each size class has several lanes, and each lane is a bump pointer and a FIFO
+// free list. An allocation and a free each pick a lane at random.
+//
+// The lists are short. What overflows them becomes available in its bag again,
+// where the bump pointers find it in order of address. So a forced bump does
+// not grow the heap, and pages can be seen to be idle.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_FREEGUARD_HEAP_H
+#define BACKSTOP_FREEGUARD_HEAP_H
+
+#include "freeguard/Bag.h"
+#include "heap/Allocator.h"
+
+namespace backstop::freeguard {
+
+struct FreeSlot {
+  uintptr_t Address;
+  Record *Known;
+};
+
+struct Lane {
+  static constexpr unsigned MaxLength = 16;
+
+  /// Count the slots that have left and entered the free list.
+  uint32_t Head, Tail;
+  /// The bump pointer has a slot for each bit, counted from First.
+  uint64_t Mask;
+  FreeSlot First;
+  FreeSlot List[MaxLength];
+
+  FreeSlot pop() { return List[Head++ % MaxLength]; }
+  FreeSlot bump(size_t SlotSize) {
+    size_t Index = __builtin_ctzl(Mask);
+    Mask &= Mask - 1;
+    return {First.Address + Index * SlotSize, First.Known + Index};
+  }
+};
+
+/// Its lanes follow it.
+struct alignas(64) SizeClass {
+  Canary Secret;
+  uint32_t SlotSize;
+  /// Of each free list.
+  uint32_t Capacity;
+  /// The bags with an available slot, and the one that has runs to open.
+  Bag *Open, *Newest;
+  /// The size of all bags, and how much of that has ever been touched.
+  size_t Reserved, Touched;
+
+  Lane &lane(size_t Index) { return reinterpret_cast<Lane *>(this + 1)[Index]; }
+};
+
+/// Belongs to one thread at a time. Others call only freeRemotely().
+class Heap {
+public:
+  /// Needs ArenaMutex. Returns null for lack of memory.
+  static Heap *create();
+
+  void reseed() { Luck.seed(); }
+
+  /// Null unless take() and place() are all that an object of \p Size needs.
+  SizeClass *quickClass(size_t Size) const {
+    return Size <= MaxQuickSize ? QuickClasses[(Size + sizeof(Canary) - 1) / 16]
+                                : nullptr;
+  }
+
+  /// Returns null for lack of memory.
+  SizeClass *classFor(size_t SlotSize) {
+    SizeClass *Class = Classes[heap::classOf(SlotSize)];
+    return Class ? Class : addClass(heap::classOf(SlotSize));
+  }
+
+  /// Draws a lane and takes a slot from it. If the lane has none, returns false
+  /// and sets \p Chosen for refill().
+  __attribute__((always_inline)) bool take(SizeClass &Class, FreeSlot &Slot,
+                                           Lane *&Chosen) {
+    const uint64_t Roll = Luck.roll();
+    Lane &Own = *(Chosen = &Class.lane(Roll & LaneMask));
+    if (Own.Head != Own.Tail &&
+        __builtin_expect(Roll >> 32 >= BumpThreshold, true)) {
+      Slot = Own.pop();
+      return true;
+    }
+    if (__builtin_expect(!Own.Mask, false))
+      return false;
+    Slot = Own.bump(Class.SlotSize);
+    return true;
+  }
+
+  /// Finds a slot after take() has not. Fails for lack of memory.
+  bool refill(SizeClass &Class, Lane &Chosen, FreeSlot &Slot);
+
+  static void *place(const SizeClass &Class, FreeSlot Slot, size_t Size,
+                     heap::Family From) {
+    Slot.Known->store(Record::live(Size, From));
+    storeCanary(Slot.Address + Size, Class.Secret);
+    return reinterpret_cast<void *>(Slot.Address);
+  }
+
+  /// Frees a slot that has been checked and whose record is \p Old. Returns a
+  /// lane that this has filled, for shorten().
+  __attribute__((always_inline)) Lane *put(SizeClass &Class, FreeSlot Slot,
+                                           Record Old) {
+    Lane &Own = Class.lane(Luck.roll() & LaneMask);
+    Own.List[Own.Tail++ % Lane::MaxLength] = Slot;
+    const bool IsFull = Own.Tail - Own.Head > Class.Capacity;
+    Slot.Known->store(Old.freed());
+    // The slot's next object must not show the canary.
+    storeCanary(Slot.Address + Old.size(), 0);
+    return __builtin_expect(IsFull, false) ? &Own : nullptr;
+  }
+
+  /// Makes the older half of a free list available.
+  void shorten(SizeClass &Class, Lane &Full);
+
+  /// Hands over a slot whose record another thread has made remote.
+  void freeRemotely(Bag &Home, size_t Index);
+  bool hasRemoteFrees() const {
+    return __atomic_load_n(&Pending, __ATOMIC_SEQ_CST);
+  }
+  void takeBackRemoteFrees();
+
+  /// The thread is about to touch \p Size bytes for the first time. Idle memory
+  /// pays for that, so that it does not add to the process's peak.
+  void noteGrowth(size_t Size);
+
+  /// Gives back all but \p Keep idle bytes. Returns whether there were more.
+  bool trim(size_t Keep);
+
+  /// For any thread.
+  void addUsage(heap::Usage &Total) const;
+
+private:
+  static constexpr size_t MaxQuickSize = 1024 - sizeof(Canary);
+  static constexpr size_t FirstAllowance = 2 << 20;
+
+  SizeClass *addClass(unsigned Index);
+  bool openRun(SizeClass &Class);
+  bool claim(SizeClass &Class, Lane &Empty);
+  void retire(SizeClass &Class, FreeSlot Slot);
+  void flush(SizeClass &Class);
+  size_t releaseDirty(size_t Wanted);
+  size_t release(size_t Wanted, size_t FlushFrom);
+  void releaseIfIdle();
+  size_t idle() const { return Resident - min(Resident, Busy); }
+
+  Dice Luck;
+  uint64_t LaneMask, BumpThreshold;
+  SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
+  SizeClass *Classes[ClassCount];
+
+  /// In bytes, as Bag defines them.
+  size_t Resident, Busy;
+  /// How much may stay idle whatever is busy. It grows by what is given back
+  /// and then needed again.
+  size_t Allowance;
+  /// What the latest release could not give back, and what was busy then.
+  size_t IdleFloor, BusyAtRelease;
+  /// Growth that no release has paid for.
+  size_t Debt;
+  /// Oldest first.
+  Bag *FirstDirty, *LastDirty;
+
+  alignas(64) Bag *Pending;
+
+public:
+  /// For Threads.cpp.
+  Heap *NextUnowned, *NextOfAll;
+  bool IsUnowned;
+};
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_FREEGUARD_HEAP_H

@@ -1,0 +1,67 @@
+//===- Release.cpp - When idle memory goes back ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A bag keeps its addresses for good, so memory moves between size classes and
+// between threads only by way of the kernel. That costs a page fault, so it is
+// done when much is idle, or in exchange for a fault that growth takes anyway.
+//
+//===----------------------------------------------------------------------===//
+
+#include "freeguard/Heap.h"
+
+namespace backstop::freeguard {
+
+/// From this size on, the slots that wait in a class's lanes are worth having.
+constexpr size_t BulkySlot = 4 * PageSize;
+
+size_t Heap::releaseDirty(size_t Wanted) {
+  size_t Released = 0;
+  while (FirstDirty &&
+         (Released += FirstDirty->release(Wanted - Released)) < Wanted) {
+    FirstDirty->IsDirty = false;
+    FirstDirty = FirstDirty->NextDirty;
+  }
+  Resident -= Released;
+  return Released;
+}
+
+/// Empties the lanes of slots of \p FlushFrom bytes or more if it has to.
+size_t Heap::release(size_t Wanted, size_t FlushFrom) {
+  size_t Released = releaseDirty(Wanted);
+  for (unsigned I = ClassCount;
+       I-- > heap::classOf(FlushFrom) && Released < Wanted;) {
+    if (!Classes[I])
+      continue;
+    flush(*Classes[I]);
+    Released += releaseDirty(Wanted - Released);
+  }
+  IdleFloor = FirstDirty ? 0 : idle();
+  BusyAtRelease = Busy;
+  return Released;
+}
+
+void Heap::releaseIfIdle() {
+  // Scattered objects can hold pages that are mostly idle. Look again only when
+  // much more is idle, or when half of those objects have gone.
+  if (idle() > IdleFloor + Allowance + Busy / 2 || Busy < BusyAtRelease / 2)
+    release(idle() - Allowance / 2, BulkySlot);
+}
+
+void Heap::noteGrowth(size_t Size) {
+  Debt += Size;
+  if (Debt < max<size_t>(128 << 10, Resident / 32))
+    return;
+  release(Debt, BulkySlot);
+  Debt = 0;
+}
+
+bool Heap::trim(size_t Keep) {
+  takeBackRemoteFrees();
+  Allowance = min(FirstAllowance, Parameters->MaxAllowance);
+  return Resident > Keep && release(Resident - Keep, Keep ? BulkySlot : 1);
+}
+
+} // namespace backstop::freeguard

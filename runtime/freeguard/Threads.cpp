@@ -1,0 +1,112 @@
+//===- Threads.cpp - Which thread has which heap --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Clearing a heap's IsUnowned is what gives the right to use it. In the child
+// of a fork, the heaps that other threads had at that moment stay theirs: they
+// may be half way through a change.
+//
+//===----------------------------------------------------------------------===//
+
+#include "freeguard/Threads.h"
+#include "heap/ThreadExit.h"
+
+using namespace backstop::heap;
+
+namespace backstop::freeguard {
+
+__thread Heap *ThreadHeap;
+static thread_local bool HasExited;
+
+/// Both lists change under ArenaMutex.
+static Heap *Unowned, *All;
+
+static bool tryToOwn(Heap &Other) {
+  return __atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&
+         __atomic_exchange_n(&Other.IsUnowned, false, __ATOMIC_ACQUIRE);
+}
+
+static void disown(Heap &Own) {
+  __atomic_store_n(&Own.IsUnowned, true, __ATOMIC_SEQ_CST);
+}
+
+static Heap *adoptOrCreate() {
+  ScopedLock Lock(ArenaMutex);
+  for (Heap **Link = &Unowned; Heap *Old = *Link; Link = &Old->NextUnowned) {
+    if (tryToOwn(*Old)) {
+      *Link = Old->NextUnowned;
+      return Old;
+    }
+  }
+  Heap *New = Heap::create();
+  if (New) {
+    New->NextOfAll = All;
+    __atomic_store_n(&All, New, __ATOMIC_RELEASE);
+  }
+  return New;
+}
+
+Heap *HeapInUse::acquire() {
+  Heap *Own = adoptOrCreate();
+  if (!Own)
+    return nullptr;
+  Own->reseed();
+  if (!HasExited) {
+    ThreadHeap = Own;
+    watchThreadExit();
+  }
+  return Own;
+}
+
+void HeapInUse::giveUp(Heap &Own) {
+  {
+    ScopedLock Lock(ArenaMutex);
+    Own.NextUnowned = Unowned;
+    Unowned = &Own;
+    disown(Own);
+  }
+  tendIfUnowned(Own);
+}
+
+void tendIfUnowned(Heap &Other) {
+  // Whoever frees meanwhile finds the heap owned, so look again.
+  while (__atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&
+         Other.hasRemoteFrees() && tryToOwn(Other)) {
+    Other.takeBackRemoteFrees();
+    disown(Other);
+  }
+}
+
+bool trimHeaps() {
+  bool Released = ThreadHeap && ThreadHeap->trim(0);
+  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
+       Other = Other->NextOfAll) {
+    if (!tryToOwn(*Other))
+      continue;
+    Released |= Other->trim(0);
+    disown(*Other);
+    tendIfUnowned(*Other);
+  }
+  return Released;
+}
+
+void addUsageOfHeaps(Usage &Total) {
+  for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
+       Each = Each->NextOfAll)
+    Each->addUsage(Total);
+}
+
+} // namespace backstop::freeguard
+
+void backstop::heap::onThreadExit() {
+  using namespace backstop::freeguard;
+  // Enough for the next short-lived thread to need no system call.
+  constexpr size_t Keep = 1 << 20;
+  noteCaller(uintptr_t(__builtin_return_address(0)));
+  HeapInUse Last;
+  Last.get()->trim(Keep);
+  HasExited = true;
+  ThreadHeap = nullptr;
+}

@@ -1,0 +1,54 @@
+//===- Threads.h - Which thread has which heap ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A thread takes a heap when it first allocates and leaves it, with its live
+// objects, to a later thread. So there are no more heaps than threads at once.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_FREEGUARD_THREADS_H
+#define BACKSTOP_FREEGUARD_THREADS_H
+
+#include "freeguard/Heap.h"
+
+namespace backstop::freeguard {
+
+/// Null before the thread's first allocation, and after its destructors.
+extern __thread Heap *ThreadHeap __attribute__((visibility("hidden")));
+
+/// The heap to allocate from. A thread that is past its destructors has it for
+/// the life of this object only.
+class HeapInUse {
+public:
+  HeapInUse() : Own(ThreadHeap ? ThreadHeap : acquire()) {}
+  ~HeapInUse() {
+    if (Own && Own != ThreadHeap)
+      giveUp(*Own);
+  }
+  HeapInUse(const HeapInUse &) = delete;
+  HeapInUse &operator=(const HeapInUse &) = delete;
+
+  /// Null for lack of memory.
+  Heap *get() const { return Own; }
+
+private:
+  static Heap *acquire();
+  static void giveUp(Heap &Own);
+
+  Heap *Own;
+};
+
+/// Takes back the remote frees of \p Other on its behalf, if no thread has it.
+void tendIfUnowned(Heap &Other);
+
+/// Trims this thread's heap and those that no thread has.
+bool trimHeaps();
+
+void addUsageOfHeaps(heap::Usage &Total);
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_FREEGUARD_THREADS_H

@@ -1,0 +1,29 @@
+//===- Report.cpp - The allocators' way to a report -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "heap/Report.h"
+#include "common/Print.h"
+#include "common/Report.h"
+
+using namespace backstop;
+
+static void describe(const Violation &What, unsigned Thread, char *Line,
+                     size_t Size) {
+  format(Line, Size, "%s in thread T%u", What.Subject, Thread);
+}
+
+void __backstop_heap_report_v1(const heap::Finding *What) {
+  Violation Misuse = {};
+  Misuse.Kind = What->Kind;
+  Misuse.Subject = What->Description;
+  Misuse.Address = What->Address;
+  Misuse.Describe = describe;
+  Misuse.Hint = What->Hint;
+  Misuse.Site = Frame::current();
+  Misuse.EnteredFrom = What->Caller;
+  reportViolation(Misuse);
+  die();
+}
