@@ -3,7 +3,8 @@
 
 Builds each program with each flag set, checks that every run gives the plain
 build's output, and reports time, memory, code size and compile time against the
-plain build. docs/benchmarking.md describes the method.
+plain build. Allocators also run some of the system's own programs.
+docs/benchmarking.md describes the method.
 """
 
 import argparse
@@ -15,18 +16,19 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("compare.py: error: this needs Python 3.11 or later")
 
+from harness.allocators import Allocators
 from harness.chart import render_chart
 from harness.comparison import Comparison, Settings
 from harness.flagsets import BUILT_IN, GROUPS, parse_flag_sets
-from harness.machine import describe_environment
+from harness.machine import describe_environment, mapping_bytes
 from harness.results import Column, Results, load_results
-from harness.sources import Sources, tarball_version
+from harness.sources import Sources
 from harness.spec import load_spec_results
 from harness.suite import Program, load_suite, select
 from harness.support import (
     BENCHMARKS,
-    DEFAULT_TOOLCHAIN,
     BenchmarkError,
+    add_source_options,
     add_toolchain_options,
     locked,
     positive,
@@ -34,7 +36,13 @@ from harness.support import (
     run_main,
     write_atomically,
 )
-from harness.tables import metric_table, overview_table, render_markdown, verdict
+from harness.tables import (
+    failure_notes,
+    metric_table,
+    overview_table,
+    render_markdown,
+    verdict,
+)
 from harness.toolchain import Toolchain
 
 FULL = {
@@ -44,6 +52,7 @@ FULL = {
     "compile_rounds": 3,
 }
 QUICK = {"flag_sets": ["shadowstack"], "rounds": 16, "layouts": 8, "compile_rounds": 0}
+ALLOCATOR_MEMORY_ROUNDS = 3
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -54,11 +63,15 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         metavar="SET",
         help=f"one of {', '.join(BUILT_IN)}; a group, {' or '.join(GROUPS)}; or "
-        "NAME=FLAGS, where FLAGS may hold LD_PRELOAD=LIBRARY "
+        "NAME=FLAGS, where FLAGS may hold LD_PRELOAD=LIBRARY and VARIABLE=VALUE "
         "(default: shadowstack peers)",
     )
     add("--quick", action="store_true", help="four programs and few rounds")
-    add("--programs", metavar="A,B", help="the programs to run (default: all)")
+    add(
+        "--programs",
+        metavar="A,B",
+        help="the programs to run (default: all for allocators, else those built)",
+    )
     add(
         "--preload",
         action="append",
@@ -81,6 +94,11 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--list", action="store_true", help="list the programs and what they need")
     add("--build-only", action="store_true", help="build, link and print the folders")
+    add(
+        "--commands",
+        action="store_true",
+        help="make the inputs and print each run's command",
+    )
     add("--render", type=Path, metavar="JSON", help="redo the tables and the chart")
     add(
         "--spec",
@@ -116,6 +134,20 @@ def parse_arguments() -> argparse.Namespace:
         help="do not time compiles",
     )
     add(
+        "--memory-rounds",
+        type=positive,
+        metavar="N",
+        help="untimed runs that sample true memory "
+        f"(default: {ALLOCATOR_MEMORY_ROUNDS} for allocators, else none)",
+    )
+    add(
+        "--no-true-memory",
+        dest="memory_rounds",
+        action="store_const",
+        const=0,
+        help="do not sample true memory",
+    )
+    add(
         "--cpu",
         type=int,
         default=max(os.sched_getaffinity(0)),
@@ -125,19 +157,6 @@ def parse_arguments() -> argparse.Namespace:
     add("--fresh", action="store_true", help="do not resume an interrupted comparison")
 
     add = parser.add_argument_group("building").add_argument
-    add(
-        "--cache",
-        type=Path,
-        default=DEFAULT_TOOLCHAIN / "benchmarks" / "cache",
-        metavar="FOLDER",
-        help="sources, builds and inputs (default: build/benchmarks/cache)",
-    )
-    add(
-        "--tarballs",
-        type=Path,
-        metavar="FOLDER",
-        help="read PACKAGE_VERSION.orig.tar.* here, not from apt",
-    )
     add(
         "--suite",
         type=Path,
@@ -153,6 +172,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="N",
         help="parallel build jobs",
     )
+    add_source_options(parser)
     add_toolchain_options(parser)
 
     options = parser.parse_intermixed_args()
@@ -170,10 +190,11 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def choose_programs(options: argparse.Namespace) -> list[Program]:
+def choose_programs(options: argparse.Namespace, installed_too: bool) -> list[Program]:
     suite = load_suite(options.suite)
     if options.programs is not None:
         return select(suite, [name.strip() for name in options.programs.split(",")])
+    suite = [program for program in suite if installed_too or not program.installed]
     if chosen := [program for program in suite if program.quick or not options.quick]:
         return chosen
     raise BenchmarkError(f"{options.suite} has no program to run")
@@ -184,9 +205,9 @@ def publish(results: Results, folder: Path) -> None:
     time = summaries["time"]
     write_atomically(folder / "results.json", results.to_json(summaries))
     write_atomically(folder / "results.md", render_markdown(results, summaries))
-    write_atomically(folder / "results.svg", render_chart(time))
-    tables = [metric_table(results, "time", time), overview_table(summaries)]
-    print(*tables, verdict(time), sep="\n\n", flush=True)
+    write_atomically(folder / "results.svg", render_chart(results.compared(time)))
+    tables = [metric_table(results, "time", time), overview_table(results, summaries)]
+    print(*tables, *failure_notes(results), verdict(time), sep="\n\n", flush=True)
     progress(f"wrote results.json, results.md and results.svg in {folder}")
 
 
@@ -197,12 +218,19 @@ def compare(options: argparse.Namespace) -> None:
             f"the programs' own makefiles cannot work in '{cache}'; give --cache a "
             "path without spaces or other special characters"
         )
-    programs = choose_programs(options)
-    flag_sets = parse_flag_sets(options.flag_sets)
-    layouts = min(options.layouts, options.rounds)
-    settings = Settings(options.rounds, layouts, options.compile_rounds, options.cpu)
     toolchain = Toolchain(options.clang, options.toolchain, cache)
     sources = Sources(cache, options.tarballs)
+    allocators = Allocators(toolchain, sources, cache)
+    flag_sets = parse_flag_sets(options.flag_sets, allocators.locate)
+    has_allocator = any(flag_set.is_allocator for flag_set in flag_sets)
+    programs = choose_programs(options, installed_too=has_allocator)
+    layouts = min(options.layouts, options.rounds)
+    memory_rounds = options.memory_rounds
+    if memory_rounds is None:
+        memory_rounds = ALLOCATOR_MEMORY_ROUNDS if has_allocator else 0
+    settings = Settings(
+        options.rounds, layouts, options.compile_rounds, memory_rounds, options.cpu
+    )
     options.output.mkdir(parents=True, exist_ok=True)
     comparison = Comparison(programs, flag_sets, settings, sources, toolchain, cache)
     comparison.build(options.jobs)
@@ -210,26 +238,38 @@ def compare(options: argparse.Namespace) -> None:
         for (program, flag_set), build in comparison.builds.items():
             print(program, flag_set, build.folder)
         return
+    if options.commands:
+        with locked(comparison.work):
+            for program, flag_set, command in comparison.shell_commands():
+                print(f"# {program} ({flag_set})\n{command}")
+        return
 
     environment = describe_environment(toolchain)
     environment["Rounds"] = f"{settings.rounds}, over {layouts} layouts"
-    versions = {name: tarball_version(t) for name, t in comparison.tarballs.items()}
+    if memory_rounds:
+        environment["True memory"] = (
+            f"{memory_rounds} rounds, {mapping_bytes()} bytes a mapping"
+        )
+    versions = comparison.versions()
     columns = [Column.of(flag_set) for flag_set in flag_sets]
     with locked(comparison.work):
-        samples, journal = comparison.measure(options.fresh)
-        progress("every run gave the plain build's output")
-        publish(
-            Results(environment, columns, versions, layouts, samples), options.output
-        )
+        samples, failures, journal = comparison.measure(options.fresh)
+        if not failures:
+            progress("every run gave the plain build's output")
+        results = Results(environment, columns, versions, layouts, samples, failures)
+        publish(results, options.output)
         journal.discard()
 
 
 def main() -> None:
     options = parse_arguments()
     if options.list:
-        for program in choose_programs(options):
+        for program in choose_programs(options, installed_too=True):
             needs = f", needs {' '.join(program.needs)}" if program.needs else ""
-            print(f"{program.name}: source package {program.source}{needs}")
+            origin = f"source package {program.source}"
+            if program.installed:
+                origin = f"the installed {program.installed}"
+            print(f"{program.name}: {origin}{needs}")
     elif options.render:
         publish(load_results(options.render), options.output)
     elif options.spec:

@@ -52,13 +52,14 @@ def _bar(
     ]
 
 
-def render_chart(time: dict[str, Summary]) -> str:
+def render_chart(compared: dict[str, Summary | None]) -> str:
+    time = {name: summary for name, summary in compared.items() if summary}
     groups: dict[str, dict[str, Estimate]] = {}
     groups["Geometric mean"] = {name: summary.geomean for name, summary in time.items()}
     for name, summary in time.items():
         for program, estimate in summary.programs.items():
             groups.setdefault(program, {})[name] = estimate
-    named = [name for name in time if name != CONTROL]
+    named = [name for name in compared if name != CONTROL]
     colours = {name: _COLOURS[i % len(_COLOURS)] for i, name in enumerate(named)}
     colours[CONTROL] = "#aaa"
     ticks = _ticks([x for g in groups.values() for e in g.values() for x in _extent(e)])
@@ -69,10 +70,13 @@ def render_chart(time: dict[str, Summary]) -> str:
 
     title = "Run-time overhead against the plain build, with 95% intervals"
     shapes = [_text(_LEFT, 20, title, 'font-size="14" font-weight="bold"')]
-    for index, name in enumerate(time):
+    for index, name in enumerate(compared):
         x, y = _LEFT + index % 3 * 190, 34 + index // 3 * _LINE
-        shapes += [_box(x, y, 10, 10, colours[name]), _text(x + 15, y + 9, name)]
-    top = 56 + math.ceil(len(time) / 3) * _LINE
+        covered = len(time[name].programs) if name in time else 0
+        total = len(groups) - 1
+        label = f"{name} ({covered} of {total})" if covered < total else name
+        shapes += [_box(x, y, 10, 10, colours[name]), _text(x + 15, y + 9, label)]
+    top = 56 + math.ceil(len(compared) / 3) * _LINE
     bottom = top + sum(len(group) * _BAR + _GAP for group in groups.values())
     for tick in ticks:
         shapes.append(

@@ -9,16 +9,17 @@ import functools
 import os
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from .building import Build, Command
 from .flagsets import CONTROL, FlagSet
-from .journal import Journal
+from .installed import find_installed, installed_version
+from .journal import Journal, Round
 from .linking import code_bytes, fixed_code_bytes, layout_path, link_layouts
-from .results import Samples
-from .running import Launcher, Workload
-from .sources import Sources
+from .results import Failures, Samples
+from .running import Launcher, RunError, Workload
+from .sources import Sources, tarball_version
 from .suite import Program
 from .support import BenchmarkError, digest, file_digest, in_parallel, progress
 from .toolchain import Toolchain
@@ -29,6 +30,7 @@ class Settings:
     rounds: int
     layouts: int
     compile_rounds: int
+    memory_rounds: int
     cpu: int
 
 
@@ -62,11 +64,26 @@ class Comparison:
         self._cache = cache
         self.work = cache / "work"
         compilers = {s: toolchain.compiler_for(s.flags) for s in flag_sets}
-        self.tarballs = {p.name: sources.tarball(p.source) for p in programs}
+        for flag_set in flag_sets:
+            if not any(map(flag_set.covers, programs)):
+                raise BenchmarkError(
+                    f"flag set '{flag_set.name}' has compiler flags, and the chosen "
+                    "programs are all installed ones"
+                )
+        self._cpus = _choose_cpus(programs, settings.cpu)
+        self._installed = {p.name: find_installed(p) for p in programs if p.installed}
+        built = [program for program in programs if not program.installed]
+        self._tarballs = {p.name: sources.tarball(p.source) for p in built}
         self.builds = {
-            (p.name, s.name): Build(p, self.tarballs[p.name], s, compilers[s], cache)
-            for p in programs
+            (p.name, s.name): Build(p, self._tarballs[p.name], s, compilers[s], cache)
+            for p in built
             for s in flag_sets
+        }
+
+    def versions(self) -> dict[str, str]:
+        return {
+            **{name: tarball_version(path) for name, path in self._tarballs.items()},
+            **{name: installed_version(path) for name, path in self._installed.items()},
         }
 
     def _seeds(self, flag_set: FlagSet) -> range:
@@ -97,56 +114,100 @@ class Comparison:
             jobs,
         )
 
-    def measure(self, fresh: bool) -> tuple[Samples, Journal]:
+    def shell_commands(self) -> list[tuple[str, str, str]]:
+        """Makes the inputs, and gives each program's command under each flag set."""
+        launcher = self._launcher()
+        commands = []
+        for program in self._programs:
+            workload = self._workload(program, launcher)
+            for flag_set in filter(lambda s: s.name != CONTROL, self._sets(program)):
+                executable = self._executable(program, flag_set)
+                command = workload.shell_command(executable, flag_set)
+                commands.append((program.name, flag_set.name, command))
+        return commands
+
+    def measure(self, fresh: bool) -> tuple[Samples, Failures, Journal]:
         """The caller discards the journal once the results are safe."""
-        self.work.mkdir(exist_ok=True)
-        launcher = Launcher(self._clang, self.work, self._settings.cpu)
+        launcher = self._launcher()
         # The harness and the clients of servers stay off the measured CPU.
         allowed = os.sched_getaffinity(0)
         os.sched_setaffinity(0, allowed - {self._settings.cpu} or allowed)
 
         workloads = [self._prepare(program, launcher) for program in self._programs]
         rounds = [
-            _Round(
-                workload.program.name,
-                number,
-                ("time", "memory"),
-                self._flag_sets,
-                functools.partial(self._run, workload, number),
-            )
+            self._round(workload, number, _timed_metrics(workload.program))
             for number in range(self._settings.rounds)
             for workload in workloads
         ]
-        rounds += self._compile_rounds(launcher)
+        rounds += [
+            self._round(workload, number, ("true_memory",))
+            for number in range(self._settings.memory_rounds)
+            for workload in workloads
+        ]
+        samples: Samples = {}
+        if any(flag_set.flags for flag_set in self._flag_sets):
+            rounds += self._compile_rounds(launcher)
+            samples = self._code_sizes()
         journal = self._open_journal(workloads)
         if fresh:
             journal.discard()
-        samples = self._code_sizes()
-        _take_rounds(rounds, journal, samples)
-        return samples, journal
+        failures = _take_rounds(rounds, journal)
+        _collect(rounds, journal, failures, samples)
+        return samples, failures, journal
+
+    def _sets(self, program: Program) -> list[FlagSet]:
+        return [flag_set for flag_set in self._flag_sets if flag_set.covers(program)]
+
+    def _launcher(self) -> Launcher:
+        self.work.mkdir(exist_ok=True)
+        return Launcher(self._clang, self.work, self._cpus)
+
+    def _workload(self, program: Program, launcher: Launcher) -> Workload:
+        progress(f"preparing {program.name}")
+        return Workload(program, self.work / "inputs" / program.name, launcher)
 
     def _prepare(self, program: Program, launcher: Launcher) -> Workload:
-        progress(f"preparing {program.name}")
-        workload = Workload(program, self.work / "inputs" / program.name, launcher)
-        plain = self.builds[program.name, "plain"]
-        workload.run(plain.executable, plain.flag_set)
+        workload = self._workload(program, launcher)
+        plain = self._flag_sets[0]
+        workload.run(self._executable(program, plain), plain)
         return workload
 
     def _open_journal(self, workloads: list[Workload]) -> Journal:
         key = digest(
             [(names, build.key) for names, build in self.builds.items()],
+            [(name, file_digest(path)) for name, path in self._installed.items()],
+            [(s.name, s.settings) for s in self._flag_sets],
             [[file_digest(path) for path in s.preloads] for s in self._flag_sets],
-            [(w.key, w.program.compile_sample) for w in workloads],
+            [(w.key, w.program.compile_sample, w.program.cpus) for w in workloads],
             self._settings.layouts,
             self._settings.cpu,
         )
         return Journal(self._cache / "journals" / f"{key}.jsonl")
 
-    def _run(self, workload: Workload, number: int, flag_set: FlagSet) -> list[float]:
-        build = self.builds[workload.program.name, flag_set.name]
+    def _executable(self, program: Program, flag_set: FlagSet, number: int = 0) -> Path:
+        """The one for a round."""
+        if program.installed:
+            return self._installed[program.name]
         seed = self._seeds(flag_set)[number % self._settings.layouts]
-        usage = workload.run(layout_path(build, seed), flag_set)
-        return [usage.seconds, usage.peak_bytes]
+        return layout_path(self.builds[program.name, flag_set.name], seed)
+
+    def _round(
+        self, workload: Workload, number: int, metrics: tuple[str, ...]
+    ) -> _Round:
+        program = workload.program
+
+        def measure(flag_set: FlagSet) -> list[float]:
+            executable = self._executable(program, flag_set, number)
+            usage = workload.run(executable, flag_set, "true_memory" in metrics)
+            readings = {
+                "time": usage.seconds,
+                "elapsed": usage.elapsed_seconds,
+                "memory": usage.peak_bytes,
+                "true_memory": usage.true_bytes,
+            }
+            return [readings[metric] for metric in metrics]
+
+        return _Round(program.name, number, metrics, self._sets(program), measure)
 
     def _compile_rounds(self, launcher: Launcher) -> list[_Round]:
         # Under LTO a compile stops short of code generation, so it says nothing.
@@ -188,6 +249,22 @@ class Comparison:
         return samples
 
 
+def _choose_cpus(programs: list[Program], first: int) -> list[int]:
+    cpus = [first, *sorted(os.sched_getaffinity(0) - {first}, reverse=True)]
+    for program in programs:
+        if program.cpus > len(cpus):
+            raise BenchmarkError(
+                f"{program.name} needs {program.cpus} CPUs, and may use {len(cpus)}; "
+                "leave it out with --programs"
+            )
+    return cpus
+
+
+def _timed_metrics(program: Program) -> tuple[str, ...]:
+    # CPU time does not show threads that sleep on each other's locks.
+    return ("time", "memory", "elapsed") if program.cpus > 1 else ("time", "memory")
+
+
 def _sample_commands(build: Build) -> list[Command]:
     compiles = [command for command in build.commands() if "-c" in command.arguments]
     sample = []
@@ -201,23 +278,53 @@ def _sample_commands(build: Build) -> list[Command]:
     return sample
 
 
-def _take_rounds(rounds: list[_Round], journal: Journal, samples: Samples) -> None:
-    pending = [entry for entry in rounds if entry.name not in journal.rounds]
-    if len(pending) < len(rounds):
-        progress(
-            f"resuming: {len(rounds) - len(pending)} of {len(rounds)} rounds are done"
-        )
-    start = time.monotonic()
-    for done, entry in enumerate(pending, 1):
-        order = list(entry.flag_sets)
-        random.Random(entry.name).shuffle(order)
-        journal.add(entry.name, {s.name: entry.measure(s) for s in order})
-        left = (time.monotonic() - start) / done * (len(pending) - done)
-        progress(f"[{done}/{len(pending)}] {entry.name}, about {left:.0f} s left")
+def _take_round(entry: _Round, failed: Container[str]) -> Round:
+    """An allocator may be unable to run a program. Other failures are errors."""
+    order = [flag_set for flag_set in entry.flag_sets if flag_set.name not in failed]
+    random.Random(entry.name).shuffle(order)
+    outcomes: Round = {}
+    for flag_set in order:
+        try:
+            outcomes[flag_set.name] = entry.measure(flag_set)
+        except RunError as error:
+            if not flag_set.is_allocator:
+                raise
+            progress(f"warning: {error}")
+            outcomes[flag_set.name] = error.how
+    return outcomes
 
+
+def _take_rounds(rounds: list[_Round], journal: Journal) -> Failures:
+    pending = sum(entry.name not in journal.rounds for entry in rounds)
+    if pending < len(rounds):
+        progress(f"resuming: {len(rounds) - pending} of {len(rounds)} rounds are done")
+    failures: Failures = {}
+    start, done = time.monotonic(), 0
+    for entry in rounds:
+        if entry.name not in journal.rounds:
+            journal.add(entry.name, _take_round(entry, failures.get(entry.program, {})))
+            done += 1
+            left = (time.monotonic() - start) / done * (pending - done)
+            progress(f"[{done}/{pending}] {entry.name}, about {left:.0f} s left")
+        for name, outcome in journal.rounds[entry.name].items():
+            if isinstance(outcome, str):
+                failures.setdefault(entry.program, {})[name] = outcome
+    return failures
+
+
+def _collect(
+    rounds: list[_Round], journal: Journal, failures: Failures, samples: Samples
+) -> None:
     for entry in rounds:
         for flag_set in entry.flag_sets:
-            readings = journal.rounds[entry.name][flag_set.name]
+            readings = journal.rounds[entry.name].get(flag_set.name)
+            if not isinstance(readings, list):
+                continue
             for metric, value in zip(entry.metrics, readings, strict=True):
                 by_set = samples.setdefault(metric, {}).setdefault(entry.program, {})
                 by_set.setdefault(flag_set.name, []).append(value)
+    # What a flag set gave before it failed does not count.
+    for by_program in samples.values():
+        for program, by_set in by_program.items():
+            for name in failures.get(program, {}):
+                by_set.pop(name, None)

@@ -1,12 +1,13 @@
-"""The things being compared: compiler flags, preloaded libraries, or both."""
+"""The things being compared: compiler flags, preloaded libraries and settings."""
 
 import dataclasses
+import itertools
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .suite import suggestion
+from .suite import Program, suggestion
 from .support import BenchmarkError
 
 # Every build gets these, ahead of its own flags. The last two let a program be
@@ -66,6 +67,9 @@ BUILT_IN = {
     "diversify-xor+checks": f"{_RETURNS}xor {_XOM_CHECKS}",
     "diversify-xor+pkeys": f"{_RETURNS}xor -fsanitize=xom -fsanitize-xom-enforce=pkeys",
     "hidden+isolated": f"{_ISOLATED} -fsanitize=hide-code-pointers -fsanitize-diversify-seed=2",
+    "freeguard": "LD_PRELOAD=freeguard",
+    "scudo": "LD_PRELOAD=scudo",
+    "mimalloc-secure": "LD_PRELOAD=mimalloc-secure",
     **{f"xom-{level}": f"{_XOM_CHECKS} -fsanitize-xom-opt={level}" for level in "012"},
     **{
         name: " ".join(
@@ -79,8 +83,13 @@ GROUPS = {
     "variants": ("shadowstack", *_VARIANTS),
     "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
     "toggles": ("splitstack-conservative", "splitstack-placed", "splitstack"),
+    "allocators": ("freeguard", "scudo", "mimalloc-secure"),
 }
 CONTROL = "control"
+
+# A word that sets an environment variable.
+SETTING = re.compile(r"[A-Z_][A-Z0-9_]*=")
+_LINKS_ALLOCATOR = re.compile(r"-fsanitize=(.*,)?(address|freeguard|oscar|scudo)(,|$)")
 
 _LTO_BASELINES = {
     "-flto": "plain-lto",
@@ -96,6 +105,21 @@ class FlagSet:
     name: str
     flags: tuple[str, ...] = ()
     preloads: tuple[Path, ...] = ()
+    settings: tuple[str, ...] = ()
+
+    @property
+    def environment(self) -> list[str]:
+        """The NAME=VALUE words that a run gets."""
+        libraries = ":".join(map(str, self.preloads))
+        return [*self.settings, *([f"LD_PRELOAD={libraries}"] if libraries else [])]
+
+    @property
+    def is_allocator(self) -> bool:
+        return bool(self.preloads) or any(map(_LINKS_ALLOCATOR.match, self.flags))
+
+    def covers(self, program: Program) -> bool:
+        """An installed program cannot be compiled with other flags."""
+        return not (program.installed and self.flags)
 
     @property
     def baseline(self) -> str:
@@ -108,7 +132,7 @@ class FlagSet:
         return self.baseline != "plain"
 
 
-def _parse(text: str) -> FlagSet:
+def _parse(text: str, locate: Callable[[str], Path]) -> FlagSet:
     name, custom, definition = text.partition("=")
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise BenchmarkError(f"'{text}' is not a flag set; write NAME=FLAGS")
@@ -127,23 +151,33 @@ def _parse(text: str) -> FlagSet:
 
     flags: list[str] = []
     preloads: list[Path] = []
-    for word in words:
+    settings: list[str] = []
+    for previous, word in itertools.pairwise(["", *words]):
         if word.startswith("LD_PRELOAD="):
-            preloads += map(Path, word.partition("=")[2].split(":"))
+            preloads += map(locate, word.partition("=")[2].split(":"))
+        elif SETTING.match(word) and previous != "-D":
+            settings.append(word)
         else:
             flags.append(word)
     for library in preloads:
         if not library.is_file():
             raise BenchmarkError(f"flag set '{name}': no such library: {library}")
-    return FlagSet(name, tuple(flags), tuple(path.resolve() for path in preloads))
+    libraries = tuple(path.resolve() for path in preloads)
+    return FlagSet(name, tuple(flags), libraries, tuple(settings))
 
 
-def parse_flag_sets(texts: Sequence[str]) -> list[FlagSet]:
-    """The sets asked for, after plain and its control, each after its baseline."""
+def parse_flag_sets(
+    texts: Sequence[str], locate: Callable[[str], Path]
+) -> list[FlagSet]:
+    """The sets asked for, after plain and its control, each after its baseline.
+
+    `locate` turns what LD_PRELOAD names into a library's path.
+    """
     sets = {"plain": FlagSet("plain"), CONTROL: FlagSet(CONTROL)}
     for text in texts:
-        for new in map(_parse, GROUPS.get(text, [text])):
-            sets.setdefault(new.baseline, _parse(new.baseline))
+        for member in GROUPS.get(text, [text]):
+            new = _parse(member, locate)
+            sets.setdefault(new.baseline, _parse(new.baseline, locate))
             if sets.setdefault(new.name, new) != new:
                 raise BenchmarkError(f"flag set '{new.name}' is defined twice")
     return list(sets.values())

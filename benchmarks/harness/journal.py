@@ -4,7 +4,7 @@ import contextlib
 import json
 from pathlib import Path
 
-Round = dict[str, list[float]]  # Each flag set's readings.
+Round = dict[str, list[float] | str]  # Each flag set's readings, or how it failed.
 
 
 class Journal:

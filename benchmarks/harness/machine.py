@@ -8,6 +8,19 @@ from pathlib import Path
 
 from .toolchain import Toolchain
 
+# The size of vm_area_struct in Linux 7.3, for those who may not read the slab sizes.
+_USUAL_MAPPING_BYTES = 192
+
+
+def mapping_bytes() -> int:
+    """The size of the kernel's record of one mapping."""
+    try:
+        slabs = Path("/proc/slabinfo").read_text()
+    except OSError:
+        return _USUAL_MAPPING_BYTES
+    found = re.search(r"^vm_area_struct +\d+ +\d+ +(\d+)", slabs, re.M)
+    return int(found[1]) if found else _USUAL_MAPPING_BYTES
+
 
 def describe_environment(toolchain: Toolchain) -> dict[str, str]:
     cpuinfo = Path("/proc/cpuinfo").read_text()
@@ -25,4 +38,6 @@ def describe_environment(toolchain: Toolchain) -> dict[str, str]:
     }
     if toolchain.backstop_digest:
         environment["Backstop digest"] = toolchain.backstop_digest
+    for name, digest in toolchain.library_digests.items():
+        environment[f"Digest of {name}"] = digest
     return environment

@@ -14,7 +14,9 @@ FORMAT_VERSION = 1
 
 METRICS = {
     "time": "Run time",
+    "elapsed": "Elapsed time with threads",
     "memory": "Peak resident memory",
+    "true_memory": "True memory",
     "code": "Code size",
     "code_with_runtime": "Code size with runtime",
     "compile": "Compile time",
@@ -22,6 +24,8 @@ METRICS = {
 
 # By metric, program and flag set: one reading a round, in seconds or bytes.
 Samples = dict[str, dict[str, dict[str, list[float]]]]
+# By program and flag set: how a run failed. Such a pair has no readings.
+Failures = dict[str, dict[str, str]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Column:
 
     @staticmethod
     def of(flag_set: FlagSet) -> "Column":
-        words = [*COMMON_FLAGS, *flag_set.flags]
+        words = [*COMMON_FLAGS, *flag_set.flags, *flag_set.settings]
         words += [f"LD_PRELOAD={path}" for path in flag_set.preloads]
         words = [re.sub(r"/[^,=]*/", "", word) for word in words]
         return Column(flag_set.name, flag_set.baseline, " ".join(words))
@@ -53,6 +57,7 @@ class Results:
     versions: dict[str, str]
     layouts: int
     samples: Samples
+    failures: Failures = dataclasses.field(default_factory=dict)
 
     def summarise(self) -> dict[str, dict[str, Summary]]:
         """By metric and flag set, the ratios to that set's baseline."""
@@ -63,6 +68,12 @@ class Results:
                     summary = Summary(*estimate_ratios(ratios, self.layouts))
                     summaries.setdefault(metric, {})[column.name] = summary
         return summaries
+
+    def compared(self, by_set: dict[str, Summary]) -> dict[str, Summary | None]:
+        """One metric's summaries, and None for a flag set that only has failures."""
+        failed = {name for by_name in self.failures.values() for name in by_name}
+        names = [column.name for column in self.columns]
+        return {n: by_set.get(n) for n in names if n in by_set or n in failed}
 
     def _ratios(self, metric: str, column: Column) -> dict[str, list[float]]:
         ratios = {}
@@ -114,6 +125,7 @@ def load_results(path: Path) -> Results:
             dict(document["versions"]),
             document["layouts"],
             document["samples"],
+            {name: dict(how) for name, how in document.get("failures", {}).items()},
         )
         _check_samples(results)
     except KeyError as error:

@@ -12,19 +12,23 @@ from .support import BenchmarkError
 
 _KINDS: dict[object, str] = {
     str: "a string",
+    int: "a whole number",
     list: "a list of strings",
     bool: "true or false",
 }
+_RECIPE = ("source", "build", "executable")
 
 
 @dataclasses.dataclass(frozen=True)
 class Program:
     name: str
     home: Path  # The table's folder.
-    source: str
-    build: str
-    executable: str
     run: str
+    source: str = ""
+    build: str = ""
+    executable: str = ""
+    installed: str = ""  # A system program, in place of the three above.
+    cpus: int = 1
     unpack: list[str] = dataclasses.field(default_factory=list)
     build_files: list[str] = dataclasses.field(default_factory=list)
     needs: list[str] = dataclasses.field(default_factory=list)
@@ -56,9 +60,15 @@ def _check_entry(where: str, entry: object) -> None:
         items = value if isinstance(value, list) else []
         if type(value) is not kind or not all(isinstance(i, str) for i in items):
             raise BenchmarkError(f"{where}: '{key}' must be {_KINDS[kind]}")
-    for key, field in fields.items():
-        if field.default is field.default_factory and key not in entry:
+    is_installed = bool(entry.get("installed"))
+    for key in ("run",) if is_installed else (*_RECIPE, "run"):
+        if key not in entry:
             raise BenchmarkError(f"{where} lacks the key '{key}'")
+    for key in (*_RECIPE, "unpack", "build_files", "compile_sample"):
+        if is_installed and key in entry:
+            raise BenchmarkError(f"{where} is installed, so it cannot have '{key}'")
+    if entry.get("cpus", 1) < 1:
+        raise BenchmarkError(f"{where}: 'cpus' must be at least 1")
     try:
         re.compile(entry.get("ignore", ""))
     except re.error as error:

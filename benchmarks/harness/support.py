@@ -103,6 +103,23 @@ def in_parallel(tasks: Iterable[Callable[[], object]], jobs: int) -> None:
         pool.shutdown(cancel_futures=True)
 
 
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("sources").add_argument
+    add(
+        "--cache",
+        type=Path,
+        default=DEFAULT_TOOLCHAIN / "benchmarks" / "cache",
+        metavar="FOLDER",
+        help="sources, builds and inputs (default: build/benchmarks/cache)",
+    )
+    add(
+        "--tarballs",
+        type=Path,
+        metavar="FOLDER",
+        help="read PACKAGE_VERSION.orig.tar.* here, not from apt",
+    )
+
+
 def add_toolchain_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("compilers")
     group.add_argument(

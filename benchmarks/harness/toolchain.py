@@ -1,6 +1,6 @@
 """Chooses between stock Clang and Backstop's driver for a set of flags.
 
-The driver, plugin and runtime are copied into the cache under their digest, so
+The driver, plugin and libraries are copied into the cache under their digest, so
 that rebuilding Backstop cannot change a comparison that is under way.
 """
 
@@ -33,6 +33,7 @@ class Toolchain:
         self.clang = str(find_clang(clang))
         self.clang_version = capture([self.clang, "--version"]).splitlines()[0]
         self.backstop_digest = ""
+        self.library_digests: dict[str, str] = {}
         self._prefix = prefix.resolve()
         self._cache = cache
         self._chosen: dict[tuple[str, ...], Compiler] = {}
@@ -49,6 +50,22 @@ class Toolchain:
                     raise BenchmarkError(f"bad flags {' '.join(flags)}:{tail(reason)}")
             self._chosen[flags] = compiler
         return self._chosen[flags]
+
+    def library(self, name: str) -> Path:
+        """A copy of one of Backstop's shared libraries."""
+        original = self._prefix / "lib" / name
+        if not original.is_file():
+            raise BenchmarkError(
+                f"{self._prefix} holds no lib/{name}; build Backstop, or pass --toolchain"
+            )
+        # One digest for all the flag sets, even if the library is rebuilt meanwhile.
+        key = self.library_digests.setdefault(name, file_digest(original)[:16])
+        copy = self._cache / "toolchains" / key / name
+        with locked(copy):
+            if not copy.exists():
+                shutil.copy2(original, copy.with_suffix(".partial"))
+                copy.with_suffix(".partial").rename(copy)
+        return copy
 
     @functools.cached_property
     def _driver(self) -> Compiler:

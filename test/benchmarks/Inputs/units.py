@@ -10,6 +10,7 @@ import offsets
 from harness.estimates import Estimate, estimate_ratios
 from harness.journal import Journal
 from harness.results import Summary
+from harness.running import describe_failure
 from harness.sources import derive_source_entries
 from harness.suite import load_suite
 from harness.support import BENCHMARKS
@@ -54,6 +55,18 @@ class Statistics(unittest.TestCase):
         self.assertTrue(offsets.is_excess(5, 0))
         self.assertFalse(offsets.is_excess(5, 3))
         self.assertFalse(offsets.is_excess(0, 0))
+
+
+class Failures(unittest.TestCase):
+    def test_a_report_gives_its_headline_without_addresses(self):
+        report = "==1==ERROR: Backstop: double-free on address 0x10 at pc 0x20\n#0 free"
+        self.assertEqual(
+            describe_failure(-6, report), "died of signal 6: Backstop: double-free"
+        )
+
+    def test_the_time_limit_is_not_called_a_crash(self):
+        warning = "launch: the program ran for over 120 seconds"
+        self.assertEqual(describe_failure(-9, warning), "ran for over 120 seconds")
 
 
 class Files(unittest.TestCase):
