@@ -21,7 +21,8 @@ test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   shellcheck python3-venv gdb strace make meson ccache autoconf automake libtool
   libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
-  libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev)
+  libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev
+  git jq perl)
 
 # LLVM's unwinder, under the names that it has in different releases. Only the
 # library is wanted: libunwind-22-dev would evict libunwind-dev, and change what

@@ -8,6 +8,7 @@ frequencies for a compressor or motion for a video encoder.
 import argparse
 import functools
 import itertools
+import json
 import math
 import random
 import struct
@@ -145,6 +146,60 @@ def orders() -> Iterator[bytes]:
         ).encode()
 
 
+def events() -> Iterator[bytes]:
+    """JSON lines, as a web service's API returns them."""
+    for number in itertools.count():
+        event = {
+            "id": number,
+            "type": rng.choice(["push", "push", "issue", "comment", "fork"]),
+            "actor": {"login": words(1)[0], "admin": rng.random() < 0.05},
+            "repository": {"name": "/".join(words(2)), "stars": rng.randrange(5000)},
+            "labels": words(rng.randrange(4)),
+            "commits": [
+                {
+                    "message": " ".join(words(rng.randint(3, 9))),
+                    "lines": rng.randrange(300),
+                }
+                for _ in range(rng.randrange(4))
+            ],
+        }
+        yield json.dumps(event).encode() + b"\n"
+
+
+def prose() -> Iterator[bytes]:
+    """Paragraphs, one to a line."""
+    while True:
+        sentences = [words(rng.randint(4, 20)) for _ in range(rng.randint(1, 8))]
+        yield (
+            " ".join(" ".join(s).capitalize() + "." for s in sentences) + "\n"
+        ).encode()
+
+
+def history() -> Iterator[bytes]:
+    """For git fast-import: commits that each edit a few of a project's files."""
+
+    def line() -> str:
+        return " ".join(words(rng.randint(1, 10))) + "\n"
+
+    files = {
+        f"part{number % 12}/file{number}": [line() for _ in range(rng.randint(20, 500))]
+        for number in range(200)
+    }
+    for number in itertools.count():
+        message = line()
+        commit = (
+            "commit refs/heads/main\n"
+            f"committer A <a@example.org> {1600000000 + number * 600} +0000\n"
+            f"data {len(message)}\n{message}"
+        )
+        for name in rng.sample(list(files), rng.randint(1, 4)):
+            place = rng.randrange(len(files[name]))
+            files[name][place : place + 2] = [line() for _ in range(rng.randint(1, 4))]
+            text = "".join(files[name])
+            commit += f"M 644 inline {name}\ndata {len(text)}\n{text}"
+        yield commit.encode()
+
+
 def requests() -> Iterator[bytes]:
     """Memcached traffic, mostly reads, in batches that each end with a no-op."""
     yield b"set visits 0 0 1\r\n0\r\n"
@@ -163,7 +218,8 @@ def requests() -> Iterator[bytes]:
 
 
 def main() -> None:
-    kinds = {f.__name__: f for f in (archive, log, orders, proteins, requests, video)}
+    makers = (archive, events, history, log, orders, prose, proteins, requests, video)
+    kinds = {maker.__name__: maker for maker in makers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=kinds)
     parser.add_argument("size", type=int)
