@@ -33,3 +33,4 @@ add_variant(shadowstack-no-elide -fsanitize=shadowstack
 add_variant(traditional -fsanitize=shadowstack
             -fsanitize-shadowstack-layout=traditional)
 add_microbenchmark(addressing SOURCES Addressing.cpp FLAGS ${google_benchmark})
+add_microbenchmark(allocation SOURCES Allocation.cpp FLAGS ${google_benchmark})
