@@ -62,6 +62,15 @@ static void *tryToAllocate(size_t Size, size_t Alignment, Family From,
   return allocateLarge(Size, Alignment, From);
 }
 
+/// Gives up address space that only serves to catch stale pointers. Bags keep
+/// theirs unless a limit is what may stand in the way of \p Size.
+static bool makeRoom(size_t Size) {
+  const size_t Limit = addressSpaceLimit();
+  if (Size >= min(Limit, size_t(1) << 47))
+    return false;
+  return emptyQuarantine() || (~Limit && unmapEmptyBags());
+}
+
 __attribute__((noinline)) static void *
 allocateSlowly(size_t Size, Family From, uintptr_t Caller, Lane *Chosen,
                size_t Alignment, bool Zeroed = false) {
@@ -71,7 +80,7 @@ allocateSlowly(size_t Size, Family From, uintptr_t Caller, Lane *Chosen,
   do {
     if (void *Object = tryToAllocate(Size, Alignment, From, Chosen, Zeroed))
       return Object;
-  } while (Size < size_t(1) << 47 && emptyQuarantine());
+  } while (makeRoom(Size));
   errno = ENOMEM;
   return nullptr;
 }

@@ -24,6 +24,7 @@ namespace {
 class Region {
 public:
   uintptr_t cut(size_t Size, size_t Gap, size_t FirstSize);
+  void unmap(uintptr_t Start, size_t Size);
 
 private:
   bool replace(size_t Size);
@@ -95,8 +96,19 @@ uintptr_t Region::cut(size_t Size, size_t Gap, size_t FirstSize) {
   return Next - Size;
 }
 
-uintptr_t cutBag(size_t Size) {
-  return Bags.cut(Size, randomBelow(2) * Granule, 4 << 20);
+void Region::unmap(uintptr_t Start, size_t Size) {
+  unmapPages(Start, Size);
+  Total -= Size;
+}
+
+uintptr_t cutBag(size_t Size, size_t &Gap) {
+  Gap = randomBelow(2) * Granule;
+  return Bags.cut(Size, Gap, 4 << 20);
+}
+
+void unmapBag(uintptr_t Start, size_t Size) {
+  setExtent(Start, Size, nullptr);
+  Bags.unmap(Start, Size);
 }
 
 void *cutMetadata(size_t Size) {

@@ -6,7 +6,7 @@
 //
 // What all threads share: the regions that bags and metadata are cut from, and
 // the map from an address to its metadata. Nothing is reserved ahead of need,
-// and nothing that is cut is ever given to another use.
+// and nothing is cut twice.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,8 +32,12 @@ constexpr uintptr_t NoHeap = 1;
 /// The functions below need this held, unless they say otherwise.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 
-/// Whole granules for a bag, after a random gap. Returns 0 on failure.
-uintptr_t cutBag(size_t Size);
+/// Whole granules for a bag, after a gap whose size is put in \p Gap. Returns 0
+/// on failure.
+uintptr_t cutBag(size_t Size, size_t &Gap);
+
+/// Gives a range of granules that cutBag() has returned back to the system.
+void unmapBag(uintptr_t Start, size_t Size);
 
 /// Zeroed and aligned to a cache line. Returns null on failure.
 void *cutMetadata(size_t Size);

@@ -44,7 +44,8 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck) {
   const size_t GroupCount = alignUp(SlotCount, 64) / 64;
 
   ScopedLock Lock(ArenaMutex);
-  uintptr_t Base = cutBag(Size);
+  size_t Gap;
+  uintptr_t Base = cutBag(Size, Gap);
   if (!Base)
     return nullptr;
   auto *New = static_cast<Bag *>(
@@ -69,6 +70,7 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck) {
   New->Secret = Class.Secret;
   New->Owner = &Owner;
   New->PageCount = PageCount;
+  New->Margin = Gap + Lead;
   return setExtent(Base, Size, New) ? New : nullptr;
 }
 
@@ -94,8 +96,8 @@ bool Bag::openRun(Dice &Luck) {
   const size_t End = min<size_t>(
       max(alignDown(Limit, PageSize) / SlotSize, First + 1), SlotCount);
   const size_t GuardAt = alignUp(End * SlotSize, PageSize);
-  if (Percent)
-    installRandomGuard(Start + GuardAt);
+  if (Percent && installRandomGuard(Start + GuardAt) == Guard::Mapping)
+    ++GuardMappings;
   Frontier = (GuardAt + PageSize + SlotSize - 1) / SlotSize;
 
   for (size_t I = First * SlotSize / PageSize; I < GuardAt / PageSize; ++I)
@@ -175,6 +177,25 @@ size_t Bag::release(size_t Wanted) {
       break;
   }
   return Released;
+}
+
+bool Bag::unmapIfEmpty() {
+  for (size_t Base = 0; Base < SlotCount; Base += 64)
+    if (Groups[Base / 64].Opened != Groups[Base / 64].Available)
+      return false;
+  // Locked pages cannot be released, and the heap still counts them.
+  for (size_t I = 0; I < PageCount; ++I)
+    if (Pages[I] == Page::Resident)
+      return false;
+  const uintptr_t First = alignUp(uintptr_t(Records), PageSize);
+  const uintptr_t End = alignDown(uintptr_t(Records + SlotCount), PageSize);
+  SlotCount = 0;
+  if (First < End)
+    unmapPages(First, End - First);
+  forgetGuard(Guard::Mapping, GuardMappings);
+  ScopedLock Lock(ArenaMutex);
+  unmapBag(Start - Margin, Margin + size());
+  return true;
 }
 
 } // namespace backstop::freeguard

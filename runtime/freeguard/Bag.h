@@ -86,6 +86,10 @@ public:
   /// reached. Returns how many it was.
   size_t release(size_t Wanted);
 
+  /// Gives back the bag's addresses, and leaves it without slots, unless one is
+  /// busy. The bag itself stays: another thread may be finishing a free.
+  bool unmapIfEmpty();
+
   /// For any thread, once it has made a record remote. Returns whether the bag
   /// has to be put on its heap's pending list.
   bool noteRemote(size_t Index) {
@@ -146,6 +150,8 @@ private:
   uint32_t PageCount;
   /// The first slot of the next run.
   uint32_t Frontier;
+  /// The unused bytes before Start, and the guards that are mappings.
+  uint32_t Margin, GuardMappings;
 
 public:
   Bag *NextPending;

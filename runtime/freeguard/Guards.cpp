@@ -51,9 +51,9 @@ static Guard protect(uintptr_t Page) {
   return Guard::Mapping;
 }
 
-void installRandomGuard(uintptr_t Page) {
+Guard installRandomGuard(uintptr_t Page) {
   if (installMarkers(Page, PageSize))
-    return;
+    return Guard::Marker;
   // The last eighth of the budget is for large objects. The eighth before it is
   // spread ever more thinly, so that a heap of any size keeps getting guards.
   const size_t Eighth = budget() / 8, Left = remaining();
@@ -63,9 +63,9 @@ void installRandomGuard(uintptr_t Page) {
     size_t Turn = __atomic_fetch_add(&Asked, 1, __ATOMIC_RELAXED);
     if (Left <= Eighth ||
         Turn % (size_t(2) << 16 * (2 * Eighth - Left) / Eighth))
-      return;
+      return Guard::None;
   }
-  protect(Page);
+  return protect(Page);
 }
 
 Guard installGuard(uintptr_t Page) {
@@ -88,9 +88,9 @@ bool removeGuard(uintptr_t Page, Guard &Kind) {
   return true;
 }
 
-void forgetGuard(Guard Kind) {
+void forgetGuard(Guard Kind, size_t Count) {
   if (Kind == Guard::Mapping)
-    __atomic_fetch_sub(&Spent, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&Spent, Count, __ATOMIC_RELAXED);
 }
 
 } // namespace backstop::freeguard

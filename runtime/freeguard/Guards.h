@@ -20,7 +20,7 @@ enum class Guard : uint8_t { None, Marker, Mapping };
 
 /// One of the guards among a bag's slots. These thin out, with a warning,
 /// before the mappings run short.
-void installRandomGuard(uintptr_t Page);
+Guard installRandomGuard(uintptr_t Page);
 
 /// One beside a large object.
 Guard installGuard(uintptr_t Page);
@@ -28,8 +28,8 @@ Guard installGuard(uintptr_t Page);
 /// Makes \p Page accessible again, and sets \p Kind to None if that worked.
 bool removeGuard(uintptr_t Page, Guard &Kind);
 
-/// For a guard whose page is being unmapped or replaced.
-void forgetGuard(Guard Kind);
+/// For guards whose pages are being unmapped or replaced.
+void forgetGuard(Guard Kind, size_t Count = 1);
 
 } // namespace backstop::freeguard
 

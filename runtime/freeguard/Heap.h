@@ -135,6 +135,10 @@ public:
   /// Gives back all but \p Keep idle bytes. Returns whether there were more.
   bool trim(size_t Keep);
 
+  /// Gives back the addresses of bags that hold no object. Returns whether
+  /// there were any.
+  bool unmapEmptyBags();
+
   /// For any thread.
   void addUsage(heap::Usage &Total) const;
 

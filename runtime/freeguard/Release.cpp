@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A bag keeps its addresses for good, so memory moves between size classes and
-// between threads only by way of the kernel. That costs a page fault, so it is
-// done when much is idle, or in exchange for a fault that growth takes anyway.
+// A bag keeps its addresses until they run out, so memory moves between size
+// classes and between threads only by way of the kernel. That costs a page
+// fault, so it is done when much is idle, or in exchange for a fault that
+// growth takes anyway.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,6 +63,27 @@ bool Heap::trim(size_t Keep) {
   takeBackRemoteFrees();
   Allowance = min(FirstAllowance, Parameters->MaxAllowance);
   return Resident > Keep && release(Resident - Keep, Keep ? BulkySlot : 1);
+}
+
+bool Heap::unmapEmptyBags() {
+  takeBackRemoteFrees();
+  // This empties every lane, and the list of dirty bags.
+  release(~size_t(0), 1);
+  bool Unmapped = false;
+  for (SizeClass *Class : Classes) {
+    if (!Class)
+      continue;
+    for (Bag **Link = &Class->Open; Bag *Each = *Link;) {
+      if (!Each->unmapIfEmpty()) {
+        Link = &Each->NextOpen;
+        continue;
+      }
+      *Link = Each->NextOpen;
+      Class->Reserved -= Each->size();
+      Unmapped = true;
+    }
+  }
+  return Unmapped;
 }
 
 } // namespace backstop::freeguard

@@ -79,17 +79,26 @@ void tendIfUnowned(Heap &Other) {
   }
 }
 
-bool trimHeaps() {
-  bool Released = ThreadHeap && ThreadHeap->trim(0);
+/// Applies \p Shrink to this thread's heap and to those that no thread has.
+static bool shrinkHeaps(bool (*Shrink)(Heap &)) {
+  bool Released = ThreadHeap && Shrink(*ThreadHeap);
   for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
        Other = Other->NextOfAll) {
     if (!tryToOwn(*Other))
       continue;
-    Released |= Other->trim(0);
+    Released |= Shrink(*Other);
     disown(*Other);
     tendIfUnowned(*Other);
   }
   return Released;
+}
+
+bool trimHeaps() {
+  return shrinkHeaps([](Heap &Each) { return Each.trim(0); });
+}
+
+bool unmapEmptyBags() {
+  return shrinkHeaps([](Heap &Each) { return Each.unmapEmptyBags(); });
 }
 
 void addUsageOfHeaps(Usage &Total) {

@@ -47,6 +47,9 @@ void tendIfUnowned(Heap &Other);
 /// Trims this thread's heap and those that no thread has.
 bool trimHeaps();
 
+/// Unmaps the empty bags of the same heaps. Returns whether there were any.
+bool unmapEmptyBags();
+
 void addUsageOfHeaps(heap::Usage &Total);
 
 } // namespace backstop::freeguard
