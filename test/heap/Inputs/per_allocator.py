@@ -31,6 +31,10 @@ class PerAllocator(lit.formats.ShTest):
     def __getstate__(self):
         return {**self.__dict__, "configurations": None}
 
+    def __deepcopy__(self, memo):
+        """lit copies the format for a subfolder, which needs the configurations."""
+        return self
+
     def getTestsForPath(self, suite, path, lit_config, local_config):
         for test in super().getTestsForPath(suite, path, lit_config, local_config):
             text = Path(test.getSourcePath()).read_text()

@@ -1,0 +1,41 @@
+// Freed memory goes back to the system without being asked for, also when the
+// thread that allocated it has exited.
+//
+// HEAPS: preloaded
+// RUN: %clang_heap -O1 -fno-builtin -pthread %s -o %t
+// RUN: %heap %t 400 here
+// RUN: %heap %t 400 exited
+// RUN: %heap %t 20000 here
+// RUN: %heap %t 20000 exited
+// RUN: %heap %t 2000000 exited
+
+#include "../Inputs/exercise.h"
+
+#define TOTAL (192 * MIB)
+
+static Object *Objects;
+static size_t Size, Count;
+
+static void *createAll(void *Unused) {
+  for (size_t I = 0; I < Count; ++I)
+    Objects[I] = create(Size, I);
+  return Unused;
+}
+
+int main(int Argc, char **Argv) {
+  REQUIRE(Argc == 3);
+  Size = strtoul(Argv[1], NULL, 0);
+  Count = TOTAL / Size;
+  Objects = (Object *)create(Count * sizeof(Object), 0).Start;
+  size_t Before = memoryInUse();
+
+  if (strcmp(Argv[2], "here") == 0)
+    createAll(NULL);
+  else
+    joinThread(startThread(createAll, NULL));
+  REQUIRE(memoryInUse() > Before + TOTAL * 3 / 4);
+
+  for (size_t I = 0; I < Count; ++I)
+    destroy(Objects[I]);
+  requireMemoryBelow(Before + TOTAL / 3);
+}
