@@ -30,6 +30,7 @@ struct Extent {
 constexpr uintptr_t NoHeap = 1;
 
 /// The functions below need this held, unless they say otherwise.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 
 /// Whole granules for a bag, after a gap whose size is put in \p Gap. Returns 0
@@ -47,6 +48,7 @@ void reseedArena();
 
 constexpr unsigned LeafBits = 15, RootBits = 47 - 16 - LeafBits;
 static_assert(Granule == 1 << 16);
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern Extent **ExtentMap[1 << RootBits] __attribute__((visibility("hidden")));
 
 /// Makes \p What the extent of the granules that a range touches. Fails only

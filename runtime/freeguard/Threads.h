@@ -17,6 +17,7 @@
 namespace backstop::freeguard {
 
 /// Null before the thread's first allocation, and after its destructors.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern __thread Heap *ThreadHeap __attribute__((visibility("hidden")));
 
 /// The heap to allocate from. A thread that is past its destructors has it for
