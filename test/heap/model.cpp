@@ -240,12 +240,12 @@ Worker Workers[Threads];
 uint64_t Seed;
 size_t Count;
 
-void *work(void *Index) {
+} // namespace
+
+static void *work(void *Index) {
   Workers[intptr_t(Index)].run(intptr_t(Index), Seed, Count);
   return nullptr;
 }
-
-} // namespace
 
 int main(int Argc, char **Argv) {
   REQUIRE(Argc == 3);
