@@ -32,7 +32,7 @@ class Allocators:
     def locate(self, name: str) -> Path:
         """The library of a known allocator. Any other name is taken as a path."""
         match name:
-            case "freeguard":
+            case "freeguard" | "oscar":
                 return self._toolchain.library(f"libbackstop-{name}.so")
             case "scudo":
                 return self._scudo()

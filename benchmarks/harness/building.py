@@ -155,6 +155,8 @@ class Build:
             "CC": self._write_wrapper("clang", self.compiler.c),
             "CXX": self._write_wrapper("clang++", self.compiler.cxx),
             "MAKEFLAGS": f"-j{jobs}",
+            # Configure tests and code generators are built with the flags, and leak.
+            "ASAN_OPTIONS": "detect_leaks=0",
         }
         log = self.folder / "build.log"
         with log.open("w") as file:

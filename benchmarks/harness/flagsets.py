@@ -40,6 +40,7 @@ _ISOLATED = f"{_SPLIT} -fsanitize-splitstack-isolate"
 _TOGGLES = f"{_SPLIT} -Xclang -mllvm -Xclang -backstop-splitstack-toggles="
 _SHUFFLED = "-fsanitize=diversify -fsanitize-diversify-seed=1 -Rpass=diversify"
 _RETURNS = f"{_SHUFFLED} -fsanitize-diversify-returns="
+_OSCAR = "LD_PRELOAD=oscar BACKSTOP_OPTIONS="
 
 BUILT_IN = {
     "plain": "",
@@ -70,6 +71,11 @@ BUILT_IN = {
     "freeguard": "LD_PRELOAD=freeguard",
     "scudo": "LD_PRELOAD=scudo",
     "mimalloc-secure": "LD_PRELOAD=mimalloc-secure",
+    "oscar": "LD_PRELOAD=oscar",
+    "oscar-paper": f"{_OSCAR}oscar_backend=remap",
+    "oscar-batched": f"{_OSCAR}oscar_mode=batched",
+    "oscar++": f"{_OSCAR}oscar_mode=shared",
+    "asan": "-fsanitize=address ASAN_OPTIONS=detect_leaks=0",
     **{f"xom-{level}": f"{_XOM_CHECKS} -fsanitize-xom-opt={level}" for level in "012"},
     **{
         name: " ".join(
@@ -84,6 +90,7 @@ GROUPS = {
     "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
     "toggles": ("splitstack-conservative", "splitstack-placed", "splitstack"),
     "allocators": ("freeguard", "scudo", "mimalloc-secure"),
+    "oscar-modes": ("oscar", "oscar-batched", "oscar++", "oscar-paper"),
 }
 CONTROL = "control"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import offsets
 from harness.estimates import Estimate, estimate_ratios
+from harness.flagsets import parse_flag_sets
 from harness.journal import Journal
 from harness.results import Summary
 from harness.running import describe_failure
@@ -55,6 +56,19 @@ class Statistics(unittest.TestCase):
         self.assertTrue(offsets.is_excess(5, 0))
         self.assertFalse(offsets.is_excess(5, 3))
         self.assertFalse(offsets.is_excess(0, 0))
+
+
+class FlagSets(unittest.TestCase):
+    def test_oscar_modes_differ_in_their_options_alone(self):
+        library = {"oscar": Path(__file__)}
+        _, _, *modes = parse_flag_sets(["oscar-modes"], library.__getitem__)
+        self.assertTrue(all(mode.is_allocator and not mode.flags for mode in modes))
+        self.assertEqual(len({mode.settings for mode in modes}), 4)
+
+    def test_asan_is_an_allocator_that_needs_a_build(self):
+        asan = parse_flag_sets(["asan"], Path)[-1]
+        self.assertTrue(asan.is_allocator)
+        self.assertEqual(asan.flags, ("-fsanitize=address",))
 
 
 class Failures(unittest.TestCase):
