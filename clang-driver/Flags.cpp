@@ -138,6 +138,9 @@ static constexpr Mechanism Mechanisms[] = {
     allocator("freeguard", "__SANITIZE_FREEGUARD__",
               "Replace the heap with one that has random placement, guard "
               "pages and canaries, and that checks every `free`."),
+    allocator("oscar", "__SANITIZE_OSCAR__",
+              "Replace the heap with one in which each object has pages of its "
+              "own, so that a use after `free` faults."),
 };
 
 static constexpr GeneralFlag SharedFlags[] = {

@@ -26,7 +26,7 @@ namespace {
 /// A mechanism's start-up code and interposers.
 struct ExecutablePart {
   /// Any of these needs it.
-  std::array<StringRef, 2> Mechanisms;
+  std::array<StringRef, 3> Mechanisms;
   /// Followed by "dynamic-exe.a" or "static-exe.a".
   StringLiteral Prefix;
   /// What the static archive intercepts.
@@ -99,7 +99,7 @@ static constexpr StringLiteral ShadowStackWrapped[] = {
 /// In the order of their start-up. The first may start the program again.
 static constexpr ExecutablePart ExecutableParts[] = {
     {{"xom"}, "libbackstop-xom-", {}},
-    {{"xom", "splitstack"}, "libbackstop-signals-", SignalsWrapped},
+    {{"xom", "splitstack", "oscar"}, "libbackstop-signals-", SignalsWrapped},
     {{"shadowstack", "splitstack"}, "libbackstop-", ShadowStackWrapped},
     {{"splitstack"}, "libbackstop-splitstack-", SplitStackWrapped}};
 

@@ -41,7 +41,8 @@ private:
   const char *describe(const Address &Entry, const char *Answer,
                        const char *&Function, char *Location) const;
 
-  static constexpr unsigned MaxAddresses = StackTrace::MaxSize + 1;
+  static constexpr unsigned MaxAddresses =
+      StackTrace::MaxSize + 1 + 2 * RecordedStack::MaxSize;
   static constexpr unsigned FixedArguments = 3;
   Address Addresses[MaxAddresses];
   const char *Argv[FixedArguments + MaxAddresses + 1];

@@ -37,6 +37,22 @@ inline void setKeyRights(uint32_t Rights) {
   asm volatile("wrpkru" : : "a"(Rights), "c"(0), "d"(0) : "memory");
 }
 
+/// For reading code, or other memory that a protection key may hide.
+class AllKeysOpen {
+public:
+  AllKeysOpen() {
+    if (Rights)
+      setKeyRights(0);
+  }
+  ~AllKeysOpen() {
+    if (Rights)
+      setKeyRights(Rights);
+  }
+
+private:
+  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
+};
+
 } // namespace backstop
 
 #endif // BACKSTOP_COMMON_KEYRIGHTS_H

@@ -16,11 +16,14 @@
 namespace backstop {
 
 // /proc/self is the main thread, whose map reads as empty once it has exited.
-MapsReader::MapsReader()
-    : Fd(sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps",
+MapsReader::MapsReader(bool Detailed)
+    : Fd(sys(SYS_openat, AT_FDCWD,
+             Detailed ? "/proc/thread-self/smaps" : "/proc/thread-self/maps",
              O_RDONLY | O_CLOEXEC)) {
   if (failed(Fd))
-    Fd = sys(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    Fd = sys(SYS_openat, AT_FDCWD,
+             Detailed ? "/proc/self/smaps" : "/proc/self/maps",
+             O_RDONLY | O_CLOEXEC);
 }
 
 MapsReader::~MapsReader() {
@@ -70,6 +73,48 @@ bool MapsReader::next(Mapping &Result, char *Name, size_t NameSize) {
   if (NameSize)
     Name[Length] = '\0';
   return true;
+}
+
+static void readSize(const char *Line, const char *Label, uint64_t &Kb) {
+  const char *Value = skipPrefix(Line, Label);
+  if (!Value)
+    return;
+  while (*Value == ' ')
+    ++Value;
+  Kb = consumeNumber(Value, 10);
+}
+
+static bool hasFlag(const char *Flags, const char *Wanted) {
+  for (; *Flags; Flags = findOrEnd(Flags + 1, ' '))
+    if (skipPrefix(Flags + 1, Wanted))
+      return true;
+  return false;
+}
+
+bool MapsReader::readDetails(MappingDetails &Result) {
+  Result = {};
+  for (;;) {
+    char Line[128];
+    size_t Length = 0;
+    for (char C = nextChar(); C != '\n'; C = nextChar()) {
+      if (!C)
+        return false;
+      if (Length + 1 < sizeof(Line))
+        Line[Length++] = C;
+    }
+    Line[Length] = '\0';
+    readSize(Line, "Anonymous:", Result.AnonymousKb);
+    readSize(Line, "Swap:", Result.SwapKb);
+    readSize(Line, "Private_Hugetlb:", Result.HugeKb);
+    if (const char *Flags = skipPrefix(Line, "VmFlags:")) {
+      Result.MayWrite = hasFlag(Flags, "mw");
+      Result.GrowsDown = hasFlag(Flags, "gd");
+      Result.IsDevice = hasFlag(Flags, "io") || hasFlag(Flags, "pf");
+      Result.IsLeftOutOfDumps = hasFlag(Flags, "dd");
+      Result.IsNotInherited = hasFlag(Flags, "dc");
+      return true;
+    }
+  }
 }
 
 bool findMapping(uintptr_t Address, Mapping &Result, char *Name,

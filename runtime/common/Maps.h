@@ -23,9 +23,16 @@ struct Mapping {
   bool Readable, Writable, Executable, Shared;
 };
 
+/// What only /proc/self/smaps tells.
+struct MappingDetails {
+  uint64_t AnonymousKb, SwapKb, HugeKb;
+  bool MayWrite, GrowsDown, IsDevice, IsLeftOutOfDumps, IsNotInherited;
+};
+
 class MapsReader {
 public:
-  MapsReader();
+  /// If \p Detailed, each call of next() must be followed by readDetails().
+  explicit MapsReader(bool Detailed = false);
   ~MapsReader();
   MapsReader(const MapsReader &) = delete;
   MapsReader &operator=(const MapsReader &) = delete;
@@ -36,6 +43,8 @@ public:
   /// Reads the next mapping, in rising order; false at the end. \p Name gets
   /// its path or a label such as "[stack]", cut to fit \p NameSize.
   bool next(Mapping &Result, char *Name = nullptr, size_t NameSize = 0);
+
+  bool readDetails(MappingDetails &Result);
 
 private:
   /// Returns zero at the end.

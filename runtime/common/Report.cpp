@@ -91,9 +91,18 @@ __attribute__((noinline)) static void printDetails(const Violation &What) {
   bool HasRelated = Module().findCode(What.Related);
   if (HasRelated)
     Frames.add(What.Related);
+  const unsigned PastCount = What.Past ? 2 : 0;
+  for (unsigned I = 0; I < PastCount; ++I)
+    for (unsigned J = 0; J < What.Past[I].Size; ++J)
+      Frames.add(What.Past[I].Pcs[J]);
   Frames.symbolize();
 
   Frames.printStack(0, Trace.Size);
+  for (unsigned I = 0, First = Trace.Size + HasRelated; I < PastCount; ++I) {
+    print("%s by thread T%u here:\n", What.Past[I].Action, What.Past[I].Thread);
+    Frames.printStack(First, First + What.Past[I].Size);
+    First += What.Past[I].Size;
+  }
   if (HasRelated) {
     print("%s:\n", What.RelatedTitle);
     Frames.printStack(Trace.Size, Trace.Size + 1);

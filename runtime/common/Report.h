@@ -30,6 +30,8 @@ struct Violation {
   /// Named after the stack, under this title, if it lies in code.
   uintptr_t Related;
   const char *RelatedTitle;
+  /// Null, or two more stacks to print.
+  const RecordedStack *Past;
   const char *Hint;
 
   /// The function whose check failed.

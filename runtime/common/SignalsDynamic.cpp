@@ -19,6 +19,9 @@ using namespace backstop;
 extern "C" __attribute__((weak)) SigactionFunction ___interceptor_sigaction;
 extern "C" __attribute__((weak)) SignalFunction ___interceptor_signal;
 
+/// Tells a preloaded allocator that calls of its stand-ins have been here.
+BACKSTOP_EXPORT const char __backstop_signals_present = 1;
+
 /// Done ahead of time because dlsym is not safe in a signal handler.
 static void findSuccessors(int, char **, char **) {
   __backstop_set_signal_successors_v1(

@@ -34,22 +34,6 @@ static uintptr_t decrypt(const FrameRule &Rule, uintptr_t Address) {
 
 namespace {
 
-/// A walk looks at code, which a protection key may hide.
-class AllKeysOpen {
-public:
-  AllKeysOpen() {
-    if (Rights)
-      setKeyRights(0);
-  }
-  ~AllKeysOpen() {
-    if (Rights)
-      setKeyRights(Rights);
-  }
-
-private:
-  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
-};
-
 class Unwinder {
 public:
   Unwinder(Frame Start, SavedReturnAddress Saved)
@@ -279,11 +263,11 @@ uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address) {
   return decrypt(Rule, Address);
 }
 
-void StackTrace::unwind(Frame Start, SavedReturnAddress Saved) {
+void StackTrace::unwind(Frame Start, SavedReturnAddress Saved, unsigned Limit) {
   AllKeysOpen Access;
   Unwinder Walk(Start, Saved);
   // At most two routines of the boundary lie between any two other frames.
-  for (unsigned Steps = 0; Size < MaxSize && Steps < 3 * MaxSize; ++Steps) {
+  for (unsigned Steps = 0; Size < Limit && Steps < 3 * Limit; ++Steps) {
     if (!Walk.isInBoundary())
       Pcs[Size++] = Walk.frame().instruction();
     Restored += Walk.usedSavedCopy();

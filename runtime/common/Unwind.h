@@ -73,8 +73,19 @@ struct StackTrace {
   /// How many came from saved copies, because the stack's were overwritten.
   unsigned Restored = 0;
 
-  /// Appends \p Start and its callers. \p Saved may be null.
-  void unwind(Frame Start, SavedReturnAddress Saved);
+  /// Appends \p Start and its callers, up to \p Limit in all. \p Saved may be
+  /// null.
+  void unwind(Frame Start, SavedReturnAddress Saved, unsigned Limit = MaxSize);
+};
+
+/// The top of a stack as it once was.
+struct RecordedStack {
+  static constexpr unsigned MaxSize = 16;
+
+  /// What happened there, as in "freed".
+  const char *Action;
+  unsigned Thread, Size;
+  uintptr_t Pcs[MaxSize];
 };
 
 } // namespace backstop

@@ -10,4 +10,5 @@ backstop_add_allocator(freeguard
   Large.cpp
   Process.cpp
   Release.cpp
+  ThreadExit.cpp
   Threads.cpp)

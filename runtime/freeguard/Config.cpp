@@ -10,43 +10,39 @@
 #include "freeguard/Canary.h"
 #include "heap/Start.h"
 
+using namespace backstop::heap;
+
 namespace backstop::freeguard {
 
 Sealed<Config> Parameters;
 
-static size_t inRange(const char *Name, int Value, int Least, int Most) {
-  if (Value < Least || Value > Most)
-    fatal("bad-option", "'%s=%d' needs a number from %d to %d", Name, Value,
-          Least, Most);
-  return Value;
-}
-
 void configure() {
   if (Parameters->IsReady)
     return;
-  heap::readOptions();
+  readOptions();
   if (isReadingOptions())
     return;
   const Options &Given = options();
   Config &Own = Parameters.unseal();
   Own.ChecksFreed = Given.FreeguardCheckFreed;
   Own.Destroys = Given.FreeguardDestroy || Own.ChecksFreed;
-  Own.Lanes = inRange("freeguard_lanes", Given.FreeguardLanes, 1, 256);
+  Own.Lanes = optionInRange("freeguard_lanes", Given.FreeguardLanes, 1, 256);
   if (Own.Lanes & (Own.Lanes - 1))
     fatal("bad-option", "'freeguard_lanes=%u' needs a power of two", Own.Lanes);
-  Own.GuardPercent =
-      inRange("freeguard_guard_percent", Given.FreeguardGuardPercent, 0, 50);
+  Own.GuardPercent = optionInRange("freeguard_guard_percent",
+                                   Given.FreeguardGuardPercent, 0, 50);
   Own.Neighbors =
-      inRange("freeguard_neighbors", Given.FreeguardNeighbors, 0, 64);
+      optionInRange("freeguard_neighbors", Given.FreeguardNeighbors, 0, 64);
   if (Given.FreeguardBumpWeight)
     Own.BumpThreshold = (uint64_t(1) << 32) / Given.FreeguardBumpWeight;
-  Own.LargeSize = (inRange("freeguard_large_kb", Given.FreeguardLargeKb, 4,
-                           MaxSlotSize >> 10)
+  Own.LargeSize = (optionInRange("freeguard_large_kb", Given.FreeguardLargeKb,
+                                 4, MaxSlotSize >> 10)
                    << 10) -
                   sizeof(Canary) + 1;
-  Own.BagSize = inRange("freeguard_bag_mb", Given.FreeguardBagMb, 1, 32) << 20;
-  Own.Quarantine = inRange("freeguard_quarantine", Given.FreeguardQuarantine, 0,
-                           MaxQuarantine);
+  Own.BagSize = optionInRange("freeguard_bag_mb", Given.FreeguardBagMb, 1, 32)
+                << 20;
+  Own.Quarantine = optionInRange("freeguard_quarantine",
+                                 Given.FreeguardQuarantine, 0, MaxQuarantine);
   Own.MaxAllowance = size_t(Given.FreeguardRetainMb) << 20;
   Own.IsReady = true;
   Parameters.seal();

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "freeguard/Threads.h"
-#include "heap/ThreadExit.h"
+#include "freeguard/ThreadExit.h"
 
 using namespace backstop::heap;
 
@@ -109,7 +109,7 @@ void addUsageOfHeaps(Usage &Total) {
 
 } // namespace backstop::freeguard
 
-void backstop::heap::onThreadExit() {
+void backstop::freeguard::onThreadExit() {
   using namespace backstop::freeguard;
   // Enough for the next short-lived thread to need no system call.
   constexpr size_t Keep = 1 << 20;

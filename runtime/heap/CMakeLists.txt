@@ -18,8 +18,7 @@ add_library(backstop-heap-objects OBJECT
   NewDelete.cpp
   NewFailure.cpp
   Pages.cpp
-  Start.cpp
-  ThreadExit.cpp)
+  Start.cpp)
 target_link_libraries(backstop-heap-objects PRIVATE backstop-heap-options)
 
 target_sources(backstop-heap-dynamic-exe PRIVATE DeepBind.cpp StartDynamic.cpp)

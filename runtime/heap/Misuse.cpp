@@ -27,8 +27,11 @@ struct Text {
 } // namespace
 
 [[noreturn]] static void report(const char *Kind, uintptr_t Address,
-                                const char *Description, const char *Hint) {
-  const Finding What = {Kind, Description, Hint, Address, LatestCaller};
+                                const char *Description, const char *Hint,
+                                const RecordedStack *Past = nullptr,
+                                const ucontext_t *Context = nullptr) {
+  const Finding What = {Kind,         Description, Hint, Address,
+                        LatestCaller, Context,     Past};
   __backstop_heap_report_v1(&What);
 }
 
@@ -48,7 +51,8 @@ void reportDoubleFree(ObjectInfo Object) {
   Text Line;
   format(Line.Chars, sizeof(Line), "second free of %s", name(Object).Chars);
   report("double-free", Object.Start, Line.Chars,
-         "the object was freed before, by free, delete or realloc.");
+         "the object was freed before, by free, delete or realloc.",
+         Object.Past);
 }
 
 void reportInvalidFree(uintptr_t Address, ObjectInfo Around) {
@@ -84,6 +88,25 @@ void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object) {
          "WRITE %zu bytes into %s after its free, found",
          Address - Object.Start, name(Object).Chars);
   report("heap-use-after-free", Address, Line.Chars, FoundLate);
+}
+
+void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
+                       const ucontext_t &Context) {
+  constexpr greg_t WriteFault = 2;
+  const char *Access =
+      Context.uc_mcontext.gregs[REG_ERR] & WriteFault ? "WRITE" : "READ";
+  Text Line;
+  if (Object.Start)
+    format(Line.Chars, sizeof(Line), "%s %zu bytes into %s after its free,",
+           Access, Address - Object.Start, name(Object).Chars);
+  else
+    format(Line.Chars, sizeof(Line), "%s of freed memory", Access);
+  report("heap-use-after-free", Address, Line.Chars,
+         Object.Past ? "the pointer has outlived its object."
+                     : "an overflow into freed memory looks the same. "
+                       "BACKSTOP_OPTIONS=oscar_history=100000 shows where an "
+                       "object was freed.",
+         Object.Past, &Context);
 }
 
 void reportStrayWrite(uintptr_t Address) {

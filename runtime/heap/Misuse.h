@@ -14,6 +14,12 @@
 
 #include "heap/Allocator.h"
 
+#include <sys/ucontext.h>
+
+namespace backstop {
+struct RecordedStack;
+} // namespace backstop
+
 namespace backstop::heap {
 
 /// What is known of an object.
@@ -21,6 +27,8 @@ struct ObjectInfo {
   uintptr_t Start = 0; ///< Zero if there is no such object.
   size_t Size = UnknownSize;
   Family From = Family::Malloc;
+  /// Null, or where it was freed and where allocated.
+  const RecordedStack *Past = nullptr;
 };
 
 /// Makes the thread's reports start at \p Caller, below the allocator's frames.
@@ -39,6 +47,10 @@ void noteCaller(uintptr_t Caller);
 
 /// A write has changed \p Address, in or after \p Object, since that was freed.
 [[noreturn]] void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object);
+
+/// The instruction in \p Context has faulted on \p Address, which is freed.
+[[noreturn]] void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
+                                    const ucontext_t &Context);
 
 /// A write has changed \p Address, where no object has ever been.
 [[noreturn]] void reportStrayWrite(uintptr_t Address);

@@ -15,12 +15,21 @@ static thread_local bool HoldsAllMutexes;
 
 void setHoldsAllMutexes(bool HoldsAll) { HoldsAllMutexes = HoldsAll; }
 
-void Mutex::lock() {
+inline bool Mutex::tryLock() {
   int Expected = Unlocked;
-  if (HoldsAllMutexes ||
-      __atomic_compare_exchange_n(&Word, &Expected, Locked, false,
-                                  __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+  return __atomic_compare_exchange_n(&Word, &Expected, Locked, false,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+void Mutex::lock() {
+  if (HoldsAllMutexes || tryLock())
     return;
+  // The holder is likely to be in one short system call.
+  for (unsigned Spins = 0; Spins < 200; ++Spins) {
+    __builtin_ia32_pause();
+    if (__atomic_load_n(&Word, __ATOMIC_RELAXED) == Unlocked && tryLock())
+      return;
+  }
   while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Unlocked)
     sys(SYS_futex, &Word, FUTEX_WAIT_PRIVATE, Contended, nullptr);
 }

@@ -18,6 +18,8 @@ public:
   void unlock();
 
 private:
+  bool tryLock();
+
   enum State : int { Unlocked, Locked, Contended };
   int Word;
 };

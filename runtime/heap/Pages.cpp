@@ -49,13 +49,21 @@ bool releasePages(uintptr_t Start, size_t Size) {
   return !failed(sys(SYS_madvise, Start, Size, MADV_DONTNEED));
 }
 
-void populatePages(uintptr_t Start, size_t Size) {
+static void populate(uintptr_t Start, size_t Size, int Advice) {
   static bool IsRefused;
   if (__atomic_load_n(&IsRefused, __ATOMIC_RELAXED))
     return;
-  long Result = sys(SYS_madvise, Start, Size, PopulateWrite);
+  long Result = sys(SYS_madvise, Start, Size, Advice);
   if (failed(Result) && Result != -ENOMEM)
     __atomic_store_n(&IsRefused, true, __ATOMIC_RELAXED);
+}
+
+void populatePages(uintptr_t Start, size_t Size) {
+  populate(Start, Size, PopulateWrite);
+}
+
+void populateSharedPages(uintptr_t Start, size_t Size) {
+  populate(Start, Size, PopulateRead);
 }
 
 bool installMarkers(uintptr_t Start, size_t Size) {

@@ -33,6 +33,10 @@ bool releasePages(uintptr_t Start, size_t Size);
 /// Faults pages in with one call, if the kernel can.
 void populatePages(uintptr_t Start, size_t Size);
 
+/// The same for shared memory, of which the kernel then maps many pages at
+/// once.
+void populateSharedPages(uintptr_t Start, size_t Size);
+
 /// Makes pages inaccessible without splitting their mapping, if the kernel can.
 bool installMarkers(uintptr_t Start, size_t Size);
 bool removeMarkers(uintptr_t Start, size_t Size);

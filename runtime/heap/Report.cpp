@@ -22,8 +22,17 @@ void __backstop_heap_report_v1(const heap::Finding *What) {
   Misuse.Address = What->Address;
   Misuse.Describe = describe;
   Misuse.Hint = What->Hint;
-  Misuse.Site = Frame::current();
-  Misuse.EnteredFrom = What->Caller;
+  Misuse.Past = What->Past;
+  if (What->Context) {
+    Misuse.Site = Frame::from(What->Context->uc_mcontext.gregs);
+  } else {
+    Misuse.Site = Frame::current();
+    Misuse.EnteredFrom = What->Caller;
+  }
   reportViolation(Misuse);
   die();
+}
+
+void __backstop_heap_filter_faults_v1(FaultFilter Filter) {
+  claimSignal(SIGSEGV, Filter);
 }

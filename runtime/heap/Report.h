@@ -13,7 +13,8 @@
 #ifndef BACKSTOP_HEAP_REPORT_H
 #define BACKSTOP_HEAP_REPORT_H
 
-#include "common/Base.h"
+#include "common/Faults.h"
+#include "common/Unwind.h"
 
 namespace backstop::heap {
 
@@ -22,11 +23,18 @@ struct Finding {
   uintptr_t Address;
   /// The return address from the allocator into the program.
   uintptr_t Caller;
+  /// If not null, the report starts at this fault instead.
+  const ucontext_t *Context;
+  const RecordedStack *Past;
 };
 
 } // namespace backstop::heap
 
 BACKSTOP_EXPORT __attribute__((noreturn)) void
 __backstop_heap_report_v1(const backstop::heap::Finding *What);
+
+/// Claims SIGSEGV in the runtime whose stand-ins the program calls.
+BACKSTOP_EXPORT void
+__backstop_heap_filter_faults_v1(backstop::FaultFilter Filter);
 
 #endif // BACKSTOP_HEAP_REPORT_H

@@ -45,6 +45,13 @@ void heap::readOptions() {
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
 }
 
+size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {
+  if (Value < Least || Value > Most)
+    fatal("bad-option", "'%s=%d' needs a number from %d to %d", Name, Value,
+          Least, Most);
+  return Value;
+}
+
 void heap::startLayer(char **Envp) {
   initCommon(Envp);
   // While __environ still tells the truth: the program may clear it.

@@ -7,10 +7,15 @@
 #ifndef BACKSTOP_HEAP_START_H
 #define BACKSTOP_HEAP_START_H
 
+#include "common/Base.h"
+
 namespace backstop::heap {
 
 /// Reads the options, however early the program has called the allocator.
 void readOptions();
+
+/// Stops the program unless option \p Name has a \p Value within the bounds.
+size_t optionInRange(const char *Name, int Value, int Least, int Most);
 
 /// Starts the allocator. \p Envp is as for initCommon().
 void startLayer(char **Envp);

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_HEAP_THREADEXIT_H
-#define BACKSTOP_HEAP_THREADEXIT_H
+#ifndef BACKSTOP_FREEGUARD_THREADEXIT_H
+#define BACKSTOP_FREEGUARD_THREADEXIT_H
 
-namespace backstop::heap {
+namespace backstop::freeguard {
 
 /// Has onThreadExit() run among this thread's destructors. This may allocate,
 /// so the thread's heap must be ready. The first call must be the only one at
@@ -17,6 +17,6 @@ void watchThreadExit();
 /// Defined by the allocator. The thread may allocate and free afterwards.
 void onThreadExit();
 
-} // namespace backstop::heap
+} // namespace backstop::freeguard
 
-#endif // BACKSTOP_HEAP_THREADEXIT_H
+#endif // BACKSTOP_FREEGUARD_THREADEXIT_H

@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "heap/ThreadExit.h"
+#include "freeguard/ThreadExit.h"
 #include "common/Print.h"
 
 #include <pthread.h>
 
-void backstop::heap::watchThreadExit() {
+void backstop::freeguard::watchThreadExit() {
   static pthread_key_t Key;
   static bool HasKey;
   if (!HasKey && pthread_key_create(&Key, [](void *) { onThreadExit(); }))

@@ -1,0 +1,53 @@
+//===- Faults.cpp - Telling a stale access from other faults --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "oscar/Faults.h"
+#include "heap/Report.h"
+#include "oscar/Arena.h"
+#include "oscar/BlockMap.h"
+#include "oscar/Fork.h"
+#include "oscar/History.h"
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+/// Takes no lock: the fault may be in a handler that has interrupted malloc.
+/// Returns if the page is a live object's, which the program must have
+/// unmapped.
+__attribute__((noinline)) static void report(uintptr_t Address,
+                                             const ucontext_t &Context) {
+  ObjectInfo Known;
+  if (Block *Home = entryOf(Address); isBlock(Home)) {
+    if (Home->Held >> Address / PageSize % BlockPages & 1)
+      return;
+    if (const Object Found = objectAround(*Home, Address)) {
+      if (Found.Known->IsLive)
+        return;
+      Known = Found.describe();
+    }
+  }
+  Past Stacks;
+  recall(Address, Known, Stacks);
+  reportStaleAccess(Address, Known, Context);
+}
+
+static bool filter(siginfo_t &Info, ucontext_t &Context) {
+  // A guard marker gives the same code as a hole does.
+  const uintptr_t Address = uintptr_t(Info.si_addr);
+  if (Info.si_code != SEGV_MAPERR || !wasHandedOut(Address))
+    return false;
+  if (!ownsHeap()) {
+    takeOverHeap();
+    return true;
+  }
+  report(Address, Context);
+  return false;
+}
+
+void watchFaults() { __backstop_heap_filter_faults_v1(filter); }
+
+} // namespace backstop::oscar

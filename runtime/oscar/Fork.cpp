@@ -1,0 +1,112 @@
+//===- Fork.cpp - Giving a child a heap of its own ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// In the child, libc touches streams and thread records on the heap before it
+// runs any fork handler. So the copy is made at the first fault, if that comes
+// first.
+//
+//===----------------------------------------------------------------------===//
+
+#include "oscar/Fork.h"
+#include "common/Print.h"
+#include "common/Syscall.h"
+#include "oscar/Faults.h"
+#include "oscar/Handshake.h"
+#include "oscar/Heaps.h"
+#include "oscar/Revoke.h"
+
+#include <signal.h>
+
+using namespace backstop;
+using namespace backstop::oscar;
+
+namespace {
+/// What the forking thread had, and gets back.
+struct Saved {
+  SignalSet Mask;
+  stack_t SignalStack;
+  bool HasSignalStack;
+  int Errno;
+};
+} // namespace
+
+/// Every lock is held for as long as these are in use.
+static Saved Before;
+static Handshake Copying;
+static thread_local bool IsForking;
+
+static void setSlabsInherited(bool Inherited) {
+  for (Heap &Each : allHeaps())
+    Each.forEachSlab([&](Slab &Memory) { Memory.setInherited(Inherited); });
+}
+
+static bool isAliased(uintptr_t Address) {
+  Block *Home = entryOf(Address);
+  return isBlock(Home) && Home->Start == alignDown(Address, BlockSize) &&
+         Home->backing(Address / PageSize % BlockPages).Source;
+}
+
+void heap::beforeFork() {
+  requireOwnHeap();
+  watchFaults();
+  // Signals come second: a scan that holds the locks needs this thread to stop.
+  lockEverything();
+  Before.Errno = errno;
+  Before.Mask = setSignalMask(AllSignals & ~signalBit(SIGSEGV));
+  if (isAliased(uintptr_t(__builtin_frame_address(0))))
+    fatal("fork-failed",
+          "fork is called on a stack that lies in a small heap object, which a "
+          "child cannot inherit\nHINT: make the stack %zu KiB or more.",
+          MinPrivateSize >> 10);
+  // That too may be missing when the child has its first fault.
+  stack_t None = {};
+  None.ss_flags = SS_DISABLE;
+  Before.HasSignalStack =
+      !failed(sys(SYS_sigaltstack, &None, &Before.SignalStack));
+  setSlabsInherited(true);
+  Copying.prepare();
+  IsForking = true;
+  // Nothing else tells the parent's handler whether there is a child.
+  errno = 0;
+}
+
+void oscar::takeOverHeap() {
+  if (!IsForking)
+    fatal(
+        "heap-not-inherited",
+        "a child that was made without fork handlers has used the heap\nHINT: "
+        "use fork, vfork or posix_spawn in place of _Fork or clone.");
+  Copying.beginInChild();
+  for (Heap &Each : allHeaps())
+    Each.forEachSlab([](Slab &Memory) { Memory.separate(); });
+  Copying.finishInChild();
+  for (Heap &Each : allHeaps())
+    for (View *Own = Each.Views.first(); Own; Own = Own->Next)
+      restoreView(*Own);
+  *Parameters->OwnsHeap = true;
+}
+
+static void resume() {
+  IsForking = false;
+  const Saved Own = Before;
+  if (Own.HasSignalStack)
+    sys(SYS_sigaltstack, &Own.SignalStack, nullptr);
+  if (!errno)
+    errno = Own.Errno;
+  unlockEverything();
+  setSignalMask(Own.Mask);
+}
+
+void heap::afterForkInParent() {
+  setSlabsInherited(false);
+  Copying.finishInParent(/*HasChild=*/!errno);
+  resume();
+}
+
+void heap::afterForkInChild() {
+  requireOwnHeap();
+  resume();
+}

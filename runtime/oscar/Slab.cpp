@@ -1,0 +1,112 @@
+//===- Slab.cpp - Shared memory -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "oscar/Slab.h"
+#include "common/Print.h"
+#include "common/Syscall.h"
+#include "heap/Pages.h"
+#include "oscar/Limits.h"
+#include "oscar/Presence.h"
+
+#include <sys/mman.h>
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+long mapShared(size_t Size) {
+  const long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (failed(Start))
+    return Start;
+  const long Result = sys(SYS_madvise, Start, Size, MADV_DONTFORK);
+  if (!failed(Result))
+    return Start;
+  sys(SYS_munmap, Start, Size);
+  return Result;
+}
+
+long mapAlias(Backing From, size_t Size, uintptr_t To) {
+  return sys(SYS_mremap, From.Source->base() + From.Offset, 0, Size,
+             MREMAP_MAYMOVE | MREMAP_FIXED, To);
+}
+
+Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
+  const size_t ChunksSize = alignUp(Size / BlockSize * sizeof(Chunk), 64);
+  const size_t MetadataSize = alignUp(
+      sizeof(Slab) + (Owner ? ChunksSize + (Size >> Shift) / 8 : 0), PageSize);
+  const uintptr_t Metadata = mapPages(MetadataSize);
+  const long Base = Metadata ? mapShared(Size) : -ENOMEM;
+  if (failed(Base)) {
+    noteMappingError(Base);
+    if (Metadata)
+      unmapPages(Metadata, MetadataSize);
+    return nullptr;
+  }
+  countMappings(2);
+  auto *New = reinterpret_cast<Slab *>(Metadata);
+  New->Base = Base;
+  New->Size = Size;
+  New->MetadataSize = MetadataSize;
+  New->Owner = Owner;
+  New->Shift = Shift;
+  if (Owner) {
+    New->Chunks = reinterpret_cast<Chunk *>(New + 1);
+    New->Bits =
+        reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
+  }
+  return New;
+}
+
+void Slab::destroy() {
+  countMappings(-2);
+  unmapPages(Base, Size);
+  unmapPages(uintptr_t(this), MetadataSize);
+}
+
+void Slab::setInherited(bool Inherited) const {
+  const long Result =
+      sys(SYS_madvise, Base, Size, Inherited ? MADV_DOFORK : MADV_DONTFORK);
+  if (failed(Result))
+    fatal("fork-failed", "madvise on the heap has failed: %s",
+          describeError(Result));
+}
+
+size_t Slab::usedLength(size_t Offset) const {
+  const size_t WordSize = size_t(64) << Shift;
+  size_t Length = BlockSize;
+  while (!word(Offset + Length - WordSize))
+    Length -= WordSize;
+  return alignUp(Length, PageSize);
+}
+
+static void copyRange(uintptr_t To, uintptr_t From, size_t Size) {
+  populateSharedPages(From, Size);
+  populateSharedPages(To, Size);
+  __builtin_memcpy(reinterpret_cast<void *>(To), reinterpret_cast<void *>(From),
+                   Size);
+}
+
+void Slab::separate() {
+  long Copy = mapShared(Size);
+  if (!failed(Copy)) {
+    if (!Owner)
+      forEachPresentPage(Base, Size, systemMaySwap(), [&](uintptr_t Page) {
+        __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
+                         reinterpret_cast<void *>(Page), PageSize);
+      });
+    for (size_t At = 0; Owner && At < Size; At += BlockSize)
+      if (chunkAt(At).Used)
+        copyRange(Copy + At, Base + At, usedLength(At));
+    Copy =
+        sys(SYS_mremap, Copy, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, Base);
+  }
+  if (failed(Copy))
+    fatal("fork-failed", "the child cannot have a copy of the heap: %s",
+          describeError(Copy));
+}
+
+} // namespace backstop::oscar
