@@ -9,17 +9,31 @@
 #include "oscar/Arena.h"
 #include "oscar/BlockMap.h"
 #include "oscar/Fork.h"
+#include "oscar/Heaps.h"
 #include "oscar/History.h"
 
 using namespace backstop::heap;
 
 namespace backstop::oscar {
 
+/// The map has only the first block of such an object. Metadata stays mapped,
+/// so a race can at worst cut the search short.
+static bool isInLiveSolo(uintptr_t Address) {
+  for (const Heap &Each : allHeaps())
+    for (const View *In = Each.Views.first(); In; In = In->Next)
+      if (In->Is == View::Kind::Solo && Address >= In->Start &&
+          Address < In->End)
+        return true;
+  return false;
+}
+
 /// Takes no lock: the fault may be in a handler that has interrupted malloc.
 /// Returns if the page is a live object's, which the program must have
 /// unmapped.
 __attribute__((noinline)) static void report(uintptr_t Address,
                                              const ucontext_t &Context) {
+  if (isInLiveSolo(Address))
+    return;
   ObjectInfo Known;
   if (Block *Home = entryOf(Address); isBlock(Home)) {
     if (Home->Held >> Address / PageSize % BlockPages & 1)
