@@ -78,8 +78,14 @@ Object Heap::resize(Object Live, size_t Size) {
   return Live;
 }
 
-bool Heap::trim() {
+void Heap::flush() {
   Freed.flush(Views);
+  for (Singles &Tier : SinglyMapped)
+    Tier.dropSpares(*this);
+}
+
+bool Heap::trim() {
+  flush();
   bool Released = false;
   for (Store &Tier : Stores)
     Released |= Tier.trim();

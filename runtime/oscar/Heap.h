@@ -28,6 +28,8 @@ public:
   /// Changes the size without copying, or else gives no object.
   Object resize(Object Live, size_t Size);
 
+  /// Gives up the addresses that only freed objects and spare aliases hold.
+  void flush();
   /// Gives back idle memory, and returns whether there was any.
   bool trim();
   void addUsage(heap::Usage &Total) const;

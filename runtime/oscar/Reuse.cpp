@@ -118,7 +118,7 @@ __attribute__((noinline)) static const char *scanProcess(NextPass &Pass) {
 
 static const char *restartArena() {
   for (Heap &Each : allHeaps())
-    Each.Freed.flush(Each.Views);
+    Each.flush();
   NextPass Pass;
   if (!Pass)
     return "there is no memory for a scan";

@@ -51,6 +51,14 @@ Object Singles::takeSpare(const Request &Wanted) {
   return {};
 }
 
+void Singles::dropSpares(Heap &Owner) {
+  while (SpareCount) {
+    const Alias Spare = Spares[--SpareCount];
+    unmapWhole(Spare.Home->page(Spare.Page), PageSize);
+    dropPages(Owner, *Spare.Home, uint64_t(1) << Spare.Page);
+  }
+}
+
 Backing Singles::findRoom(Store &From, unsigned Tier, const Request &Wanted) {
   const size_t Length =
       alignUp(max<size_t>(Wanted.Size, 1), size_t(1) << shiftOfTier(Tier));

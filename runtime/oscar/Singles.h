@@ -24,6 +24,8 @@ public:
   /// \p Tier is the same each time. Gives no object on failure.
   Object take(Heap &Owner, unsigned Tier, const Request &Wanted);
   void free(Heap &Owner, unsigned Tier, Object Freed);
+  /// Unmaps the refreshed aliases that no object has taken.
+  void dropSpares(Heap &Owner);
 
 private:
   /// A page of a block.
