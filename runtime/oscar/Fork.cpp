@@ -43,6 +43,13 @@ static void setSlabsInherited(bool Inherited) {
     Each.forEachSlab([&](Slab &Memory) { Memory.setInherited(Inherited); });
 }
 
+static bool hasSlabs() {
+  bool Found = false;
+  for (Heap &Each : allHeaps())
+    Each.forEachSlab([&](Slab &) { Found = true; });
+  return Found;
+}
+
 static bool isAliased(uintptr_t Address) {
   Block *Home = entryOf(Address);
   return isBlock(Home) && Home->Start == alignDown(Address, BlockSize) &&
@@ -67,7 +74,9 @@ void heap::beforeFork() {
   Before.HasSignalStack =
       !failed(sys(SYS_sigaltstack, &None, &Before.SignalStack));
   setSlabsInherited(true);
-  Copying.prepare();
+  // A sandbox that refuses shared memory would refuse the handshake too.
+  if (hasSlabs())
+    Copying.prepare();
   IsForking = true;
   // Nothing else tells the parent's handler whether there is a child.
   errno = 0;

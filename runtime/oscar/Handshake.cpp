@@ -44,6 +44,8 @@ static bool leaveZero(uint32_t &Word, uint32_t Value) {
 }
 
 void Handshake::beginInChild() {
+  if (!Shared)
+    return;
   if (failed(sys(SYS_get_robust_list, 0, &OldList, &OldListSize)))
     OldListSize = 0;
   else
@@ -56,14 +58,19 @@ void Handshake::beginInChild() {
 }
 
 void Handshake::finishInChild() {
+  if (!Shared)
+    return;
   __atomic_store_n(&Shared->Word, FUTEX_OWNER_DIED, __ATOMIC_SEQ_CST);
   sys(SYS_futex, &Shared->Word, FUTEX_WAKE, 1);
   if (OldListSize)
     sys(SYS_set_robust_list, OldList, OldListSize);
   heap::unmapPages(uintptr_t(Shared), PageSize);
+  Shared = nullptr;
 }
 
 void Handshake::finishInParent(bool HasChild) {
+  if (!Shared)
+    return;
   // In short steps, so that time spent frozen or suspended does not count.
   const timespec Step = {1, 0};
   for (time_t Waited = HasChild ? 0 : SecondsToBegin;;) {
@@ -76,6 +83,7 @@ void Handshake::finishInParent(bool HasChild) {
         sys(SYS_futex, &Shared->Word, FUTEX_WAIT, Seen, &Step) == -ETIMEDOUT;
   }
   heap::unmapPages(uintptr_t(Shared), PageSize);
+  Shared = nullptr;
 }
 
 } // namespace backstop::oscar

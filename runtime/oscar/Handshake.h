@@ -18,7 +18,7 @@ namespace backstop::oscar {
 
 class Handshake {
 public:
-  /// Before the fork.
+  /// Before the fork. Without it, the rest does nothing.
   void prepare();
 
   /// Stops the child if its parent has given up on it.

@@ -90,7 +90,17 @@ static void copyRange(uintptr_t To, uintptr_t From, size_t Size) {
                    Size);
 }
 
+bool Slab::isUntouched() const {
+  for (size_t At = 0; At < Size; At += BlockSize)
+    if (chunkAt(At).Is != Chunk::State::Fresh)
+      return false;
+  return true;
+}
+
 void Slab::separate() {
+  // No object will ever lie in it, and the sandbox would refuse the copy.
+  if (Owner && isSharingRefused() && isUntouched() && revokePages(Base, Size))
+    return;
   long Copy = mapShared(Size);
   if (!failed(Copy)) {
     if (!Owner)

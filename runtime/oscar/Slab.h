@@ -85,6 +85,7 @@ public:
   Slab *Next;
 
 private:
+  bool isUntouched() const;
   /// Up to the last page in use of the chunk at \p Offset, which has one.
   size_t usedLength(size_t Offset) const;
   uint64_t &word(size_t Offset) const { return Bits[(Offset >> Shift) / 64]; }
