@@ -62,8 +62,9 @@ void countMappings(intptr_t Change) {
     return;
   warn("the heap is nearing vm.max_map_count, which is %zu; %s. %s",
        knownMappingLimit(), RaiseLimit,
-       Parameters->StopsAtLimit
-           ? "At the limit the program will be stopped."
+       Parameters->StopsAtLimit ? "At the limit the program will be stopped."
+       : Parameters->MapsSingly
+           ? "At the limit allocations will fail."
            : "From here on, some freed objects stay accessible, and their "
              "memory is not reused.");
 }
