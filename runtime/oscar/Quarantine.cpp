@@ -39,7 +39,9 @@ static void revoke(ViewList &Views, Block &Home) {
 }
 
 void Quarantine::handOver(ViewList &Views, Block &Home) {
-  if (Parameters->Batch <= 1 || Home.Parent->IsPools)
+  // Blocks that never had an object would pile up, as they fill no batch.
+  if (Parameters->Batch <= 1 || Home.Parent->IsPools ||
+      !(Home.Pending || Home.IsQueued))
     return revoke(Views, Home);
   if (!Home.IsQueued) {
     Home.IsQueued = true;
