@@ -25,6 +25,9 @@ COLUMNS = [
     "mimalloc, secure=mimalloc",
     "FreeGuard=freeguard",
     "FreeGuard, checking freed=freeguard:freeguard_check_freed=1",
+    "Oscar=oscar",
+    "Oscar, batched=oscar:oscar_mode=batched",
+    "Oscar, shared=oscar:oscar_mode=shared",
 ]
 
 
@@ -93,6 +96,7 @@ def main():
         "OPTIONS go into BACKSTOP_OPTIONS. Harm is shown for the first column.",
     )
     parser.add_argument("--runs", type=int, default=100, help="for each figure")
+    parser.add_argument("--slow-runs", type=int, default=10, help="after 1 GiB")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
@@ -111,7 +115,7 @@ def main():
     print_row(["Misuse", f"Harm with {next(iter(columns))}", *columns])
     print("|---" * (len(columns) + 2) + "|")
     for row in misuse.ROWS:
-        runs = max(options.runs // 10, 1) if row.slow else options.runs
+        runs = options.slow_runs if row.slow else options.runs
         results = [
             misuse.measure([program], environment, row, runs, options.jobs)
             for environment in columns.values()

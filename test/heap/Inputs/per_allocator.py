@@ -23,10 +23,14 @@ class Instance(lit.Test.Test):
 
 
 class PerAllocator(lit.formats.ShTest):
-    def __init__(self, configurations):
-        """`configurations` maps a name to a function from config to config."""
+    def __init__(self, configurations, only):
+        """`configurations` maps a name to a function from config to config.
+
+        `only` maps some of those names to the only files that they run.
+        """
         super().__init__(execute_external=False)
         self.configurations = configurations
+        self.only = only
 
     def __getstate__(self):
         return {**self.__dict__, "configurations": None}
@@ -40,6 +44,8 @@ class PerAllocator(lit.formats.ShTest):
             text = Path(test.getSourcePath()).read_text()
             conditions = re.findall(r"\bHEAPS:(.*)", text)
             for name, configure in self.configurations.items():
+                if name in self.only and path[-1] not in self.only[name]:
+                    continue
                 config = configure(local_config)
                 features = config.available_features
                 if all(BooleanExpression.evaluate(c, features) for c in conditions):

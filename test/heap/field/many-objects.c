@@ -1,9 +1,10 @@
 // Millions of live objects, and the holes left by freeing every other one, fit
 // in the default vm.max_map_count, however high this machine has set it.
+// Oscar, which makes a system call for each, gets only one million.
 //
-// HEAPS: preloaded
+// HEAPS: preloaded && !mapping-per-hole
 // RUN: %clang_heap -O1 -fno-builtin -pthread %s -o %t
-// RUN: %heap %t 3000000 24
+// RUN: %heap %t %if oscar %{ 1000000 %} %else %{ 3000000 %} 24
 // RUN: %heap %t 100000 5000
 
 #include "../Inputs/exercise.h"

@@ -1,7 +1,7 @@
 // Freed memory goes back to the system without being asked for, also when the
 // thread that allocated it has exited.
 //
-// HEAPS: preloaded
+// HEAPS: preloaded && !mapping-per-object
 // RUN: %clang_heap -O1 -fno-builtin -pthread %s -o %t
 // RUN: %heap %t 400 here
 // RUN: %heap %t 400 exited
