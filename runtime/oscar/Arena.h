@@ -19,6 +19,7 @@
 namespace backstop::oscar {
 
 /// Taken after a heap's lock, once for each view.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 
 /// Returns an inaccessible mapping that nothing points to, with room in the

@@ -38,6 +38,7 @@ struct MapLeaf {
 };
 
 constexpr size_t MapRootLength = (size_t(1) << 47) / MapLeaf::Reach;
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern MapLeaf *MapRoot[MapRootLength] __attribute__((visibility("hidden")));
 
 inline MapLeaf *&leafOf(uintptr_t Address) {

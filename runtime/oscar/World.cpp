@@ -109,7 +109,9 @@ static bool runsOurCode(unsigned Id) {
   for (unsigned I = 0; I < 6 && *Field; ++I)
     Field = findOrEnd(Field + 1, ' ');
   constexpr uint64_t IoWorker = 0x10;
-  return !*Field || !(consumeNumber(++Field, 10) & IoWorker);
+  if (!*Field)
+    return true;
+  return !(consumeNumber(++Field, 10) & IoWorker);
 }
 
 /// Signals the threads that it has not yet. Returns how many still run, or an

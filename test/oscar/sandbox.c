@@ -42,8 +42,7 @@ int main(int Argc, char **Argv) {
   }
   replaceAll(LENGTH(Objects), 2);
   Object Large = create(MIB, 3);
-  REQUIRE(Large.Start = realloc(Large.Start, 4 * MIB));
-  destroy(Large);
+  destroy((Object){realloc(Large.Start, 4 * MIB), MIB, 3});
   say("the heap works");
 
   pid_t Child = fork();

@@ -46,7 +46,7 @@ static void *forkWithStreams(void *Unused) {
   if (!Child)
     _exit(0);
   char Line[64];
-  rewind(File);
+  REQUIRE(fseek(File, 0, SEEK_SET) == 0);
   REQUIRE(fgets(Line, sizeof(Line), File));
   REQUIRE(is(Line, "before, childbefore, parent"));
   return Unused;

@@ -139,9 +139,9 @@ int main(void) {
   keepIn("tagged", &Global, (uintptr_t)0xabcd << 48);
   keepIn("stack", &Local, 0);
   keepIn("thread-local", &ThreadLocal, 0);
-  keepIn("small object", (char *)malloc(24) + 16, 0);
-  keepIn("medium object", (char *)malloc(40000) + 39992, 0);
-  keepIn("large object", (char *)malloc(MIB) + MIB / 2, 0);
+  keepIn("small object", create(24, 0).Start + 16, 0);
+  keepIn("medium object", create(40000, 0).Start + 39992, 0);
+  keepIn("large object", create(MIB, 0).Start + MIB / 2, 0);
   struct backstop_pool *Pool = __backstop_pool_create(MIB);
   keepIn("pool", __backstop_pool_lend(Pool, __backstop_pool_memory(Pool), 8),
          0);
