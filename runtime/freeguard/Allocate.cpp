@@ -36,12 +36,18 @@ static void *allocateSlot(size_t Size, size_t SlotSize, Family From,
                           Lane *Chosen, bool Zeroed) {
   const HeapInUse InUse;
   Heap *Own = InUse.get();
-  SizeClass *Class = Own ? Own->classFor(SlotSize) : nullptr;
+  if (!Own)
+    return nullptr;
+  const SizeClass *Tried = Own->quickClass(Size);
+  SizeClass *Class = Own->classFor(SlotSize);
   if (!Class)
     return nullptr;
+  // The size may just have got a class of its own.
+  if (Class != Tried)
+    Chosen = nullptr;
   FreeSlot Slot;
   if ((Chosen || !Own->take(*Class, Slot, Chosen)) &&
-      !Own->refill(*Class, *Chosen, Slot))
+      !Own->refill(*Class, *Chosen, SlotSize, Slot))
     return nullptr;
   if (Parameters->ChecksFreed)
     checkZeroed(Slot.Address);
@@ -80,6 +86,7 @@ allocateSlowly(size_t Size, Family From, uintptr_t Caller, Lane *Chosen,
   do {
     if (void *Object = tryToAllocate(Size, Alignment, From, Chosen, Zeroed))
       return Object;
+    Chosen = nullptr;
   } while (makeRoom(Size));
   errno = ENOMEM;
   return nullptr;

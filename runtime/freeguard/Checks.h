@@ -30,6 +30,8 @@ __attribute__((always_inline)) inline bool areCanariesIntact(const Bag &Home,
     const Record Other = Own[Distance].load();
     uintptr_t Address = Slot + Distance * Home.slotSize() + Other.size();
     Damage |= loadCanary(Other.ifLive(Address, OwnCanary)) ^ Secret;
+    // One running value needs fewer registers than five comparisons.
+    asm("" : "+r"(Damage));
   }
   return !Damage;
 }

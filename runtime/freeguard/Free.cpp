@@ -67,8 +67,14 @@ static void freeSlot(const Slot &Given, Record Known) {
   Heap &Owner = Home.owner();
   if (Parameters->Destroys)
     __builtin_memset(reinterpret_cast<void *>(Given.Address), 0, Known.size());
-  if (Given.isOwn()) {
-    checkNeighbors(Home, Given.Index);
+  const BorrowedHeap Borrowed(Owner);
+  if (Borrowed || Given.isOwn()) {
+    // Another borrower may have been here since the check.
+    if (!Given.record().load().isLive())
+      reportDoubleFree(Known.describe(Given.Address));
+    if (!Parameters->freesQuickly() ||
+        !areCanariesIntact(Home, Given.Address, &Given.record(), Known.size()))
+      checkNeighbors(Home, Given.Index);
     if (Lane *Full = Owner.put(Home.sizeClass(),
                                {Given.Address, &Given.record()}, Known))
       Owner.shorten(Home.sizeClass(), *Full);
@@ -132,22 +138,36 @@ static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
   return true;
 }
 
+/// An object that grows to this size is made large, so that it can go on
+/// growing without copies, and without leaving a trail of idle slots.
+constexpr size_t MinRemappedSize = 64 << 10;
+
+static void *allocateGrowing(size_t Size, uintptr_t Caller) {
+  void *New = allocateLarge(Size, MinAlignment, Family::Malloc);
+  return New ? New : allocate(Size, Family::Malloc, Caller);
+}
+
 void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
   noteCaller(Caller);
   ObjectInfo Old;
+  LargeObject *Large = nullptr;
   if (const Slot Given{uintptr_t(Object)}; Given) {
     const Record Known = check(Given, Family::Malloc, UnknownSize);
     if (resizeInPlace(Given, Known, Size))
       return Object;
     Old = Known.describe(Given.Address);
   } else {
-    LargeObject &Large = checkOther(Given, Family::Malloc, UnknownSize);
-    if (Size >= Parameters->LargeSize / 2)
-      if (void *Resized = resizeLarge(Large, Size))
-        return Resized;
-    Old = describe(Large);
+    Large = &checkOther(Given, Family::Malloc, UnknownSize);
+    Old = describe(*Large);
   }
-  void *New = allocate(Size, Family::Malloc, Caller);
+  const bool Grows = Size >= MinRemappedSize && Size > Old.Size;
+  if (Heap *Own = ThreadHeap; Own && Grows)
+    Own->noteGrowth(min(Size - Old.Size, size_t(1) << 47));
+  if (Large && Size >= min(MinRemappedSize, Parameters->LargeSize / 2))
+    if (void *Resized = resizeLarge(*Large, Size))
+      return Resized;
+  void *New = Grows ? allocateGrowing(Size, Caller)
+                    : allocate(Size, Family::Malloc, Caller);
   if (New) {
     __builtin_memcpy(New, Object, min(Size, Old.Size));
     deallocate(Object, Old.From, UnknownSize, Caller);

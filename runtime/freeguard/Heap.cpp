@@ -39,13 +39,32 @@ SizeClass *Heap::addClass(unsigned Index) {
   New->SlotSize = sizeOfClass(Index);
   // One entry stays spare, because put() adds first and looks afterwards.
   constexpr size_t ListBytes = 8 << 10;
-  New->Capacity = min<size_t>(max<size_t>(ListBytes / New->SlotSize, 1),
-                              Lane::MaxLength - 1);
-  if (!Parameters->ChecksFreed)
-    for (size_t Size = 16; Size <= MaxQuickSize + sizeof(Canary); Size += 16)
-      if (classOf(Size) == Index)
-        QuickClasses[Size / 16 - 1] = New;
+  New->Capacity = min<size_t>(ListBytes / New->SlotSize, Lane::MaxLength - 1);
+  serve(Index, *New);
   return Classes[Index] = New;
+}
+
+/// Sends the quick path for the sizes of class \p Index to \p Class.
+void Heap::serve(unsigned Index, SizeClass &Class) {
+  if (Parameters->ChecksFreed ||
+      sizeOfClass(Index) > MaxQuickSize + sizeof(Canary))
+    return;
+  for (size_t Size = sizeOfClass(Index); Size && classOf(Size) == Index;
+       Size -= 16)
+    QuickClasses[Size / 16 - 1] = &Class;
+}
+
+/// Each class costs a few idle slots. So sizes share the next power of two,
+/// until the rounding has cost more than that.
+SizeClass *Heap::findOrAddClass(unsigned Index) {
+  const unsigned Rounded = Index < classOf(128) ? Index : Index | 7;
+  SizeClass *Coarse = Classes[Rounded] ? Classes[Rounded] : addClass(Rounded);
+  if (!Coarse || Rounded == Index)
+    return Coarse;
+  if (Wasted[Index] > PageSize + (LaneMask + 3) * sizeOfClass(Index))
+    return addClass(Index);
+  serve(Index, *Coarse);
+  return Coarse;
 }
 
 static void markOpen(SizeClass &Class, Bag &Home) {
@@ -68,51 +87,71 @@ bool Heap::openRun(SizeClass &Class) {
   return true;
 }
 
-bool Heap::claim(SizeClass &Class, Lane &Empty) {
+bool Heap::claim(SizeClass &Class) {
   if (!Class.Open && !openRun(Class))
     return false;
   Bag &Home = *Class.Open;
-  // A class takes larger steps as it grows. While it is small, its lanes share
-  // pages.
+  // A class takes larger steps as it grows.
   const uint32_t Step = min<size_t>(256 + Class.Touched / 16, 64 << 10);
-  const SlotSet Slots = Home.claim(min(Step / 4 / Class.SlotSize + 1, 64U));
+  const SlotSet Slots =
+      Home.claim(Class.isBulky() ? 1 : min(Step / Class.SlotSize + 1, 64U));
   if (!Home.hasAvailable()) {
     Home.IsOpen = false;
     Class.Open = Home.NextOpen;
   }
-  Empty.Mask = Slots.Mask;
-  Empty.First = {Home.slot(Slots.First), Home.records() + Slots.First};
-  Busy += __builtin_popcountl(Slots.Mask) * size_t(Class.SlotSize);
+  Class.Supply = Slots.Mask;
+  Class.First = {Home.slot(Slots.First), Home.records() + Slots.First};
 
-  // The program may never touch most of a big object.
-  const Growth Added =
-      Home.commit(Slots, Class.SlotSize <= 2 * PageSize ? Step : 0);
+  if (!Class.isBulky())
+    commit(Class, Home, Slots, Step);
+  return true;
+}
+
+void Heap::commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault) {
+  Busy += __builtin_popcountl(Slots.Mask) * size_t(Class.SlotSize);
+  const Growth Added = Home.commit(Slots, Prefault);
   Resident += Added.Fresh + Added.Reused;
   Class.Touched += Added.Fresh;
   Debt += Added.Fresh;
   Allowance = min(Allowance + Added.Reused, Parameters->MaxAllowance);
   IdleFloor = min(IdleFloor, idle());
-  return true;
 }
 
-bool Heap::refill(SizeClass &Class, Lane &Chosen, FreeSlot &Slot) {
+bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
+                  FreeSlot &Slot) {
+  const size_t Before = Class.Touched;
   if (hasRemoteFrees())
     takeBackRemoteFrees();
-  // If only the chosen lane were filled, it would always get the next slot.
+  // Lanes that are new or were flushed are filled in random order. Once that
+  // fails no more is claimed, so that there is no supply beside an empty lane.
+  bool HasMemory = true;
+  auto NextSlot = [&] {
+    HasMemory = HasMemory && (Class.Supply || claim(Class));
+    return HasMemory ? Class.takeSupply() : FreeSlot();
+  };
   const uint64_t Turn = Luck.roll(), Stride = Turn >> 32 | 1;
   for (uint64_t I = 0; I <= LaneMask; ++I)
-    if (Lane &Next = Class.lane((Turn + I * Stride) & LaneMask); !Next.Mask)
-      if (!claim(Class, Next))
-        break;
+    if (Lane &Next = Class.lane((Turn + I * Stride) & LaneMask);
+        !Next.Bump.Address)
+      Next.Bump = NextSlot();
 
   // When memory is short, any lane will do.
   for (uint64_t I = 0; I <= LaneMask; ++I) {
     Lane &Next = Class.lane((&Chosen - &Class.lane(0) + I) & LaneMask);
-    if (Next.Mask || Next.Head != Next.Tail) {
-      Slot = Next.Mask ? Next.bump(Class.SlotSize) : Next.pop();
-      noteGrowth(0);
-      return true;
+    if (!Next.Bump.Address && Next.Head == Next.Tail)
+      continue;
+    Slot = Next.Bump.Address ? Next.Bump : Next.pop();
+    Next.Bump = NextSlot();
+    if (Class.isBulky()) {
+      Bag &Home = *static_cast<Bag *>(findExtent(Slot.Address));
+      const size_t Index = Slot.Known - Home.records();
+      commit(Class, Home, {Index, 1}, /*Prefault=*/0);
     }
+    const unsigned Own = classOf(SlotSize);
+    if (const size_t Growth = Class.Touched - Before)
+      Wasted[Own] += Growth - Growth * sizeOfClass(Own) / Class.SlotSize;
+    noteGrowth(0);
+    return true;
   }
   return false;
 }
@@ -140,7 +179,7 @@ static void checkList(const Lane &Own, uint32_t Count) {
 }
 
 void Heap::shorten(SizeClass &Class, Lane &Full) {
-  const uint32_t Count = (Class.Capacity + 1) / 2;
+  const uint32_t Count = Class.Capacity / 2 + 1;
   checkList(Full, Count);
   for (uint32_t I = 0; I < Count; ++I)
     retire(Class, Full.pop());
@@ -150,12 +189,21 @@ void Heap::shorten(SizeClass &Class, Lane &Full) {
 }
 
 void Heap::flush(SizeClass &Class) {
+  auto Retire = [&](FreeSlot Slot) {
+    retire(Class, Slot);
+    Busy -= Class.isBulky() ? 0 : Class.SlotSize;
+  };
   for (uint64_t I = 0; I <= LaneMask; ++I) {
     Lane &Own = Class.lane(I);
     checkList(Own, Own.Tail - Own.Head);
-    for (; Own.Mask || Own.Head != Own.Tail; Busy -= Class.SlotSize)
-      retire(Class, Own.Mask ? Own.bump(Class.SlotSize) : Own.pop());
+    while (Own.Head != Own.Tail)
+      Retire(Own.pop());
+    if (Own.Bump.Address)
+      Retire(Own.Bump);
+    Own.Bump = {};
   }
+  while (Class.Supply)
+    Retire(Class.takeSupply());
 }
 
 void Heap::freeRemotely(Bag &Home, size_t Index) {

@@ -7,6 +7,10 @@
 // Each size class has several lanes, and each lane is a bump pointer and a FIFO
 // free list. An allocation and a free each pick a lane at random.
 //
+// The bump pointers leapfrog: the one that is used moves to the first slot that
+// none has. So objects that are made in a row lie close, in random order, and
+// the processor's prefetcher can follow a program that visits them.
+//
 // The lists are short. What overflows them becomes available in its bag again,
 // where the bump pointers find it in order of address. So a forced bump does
 // not grow the heap, and pages can be seen to be idle.
@@ -31,17 +35,11 @@ struct Lane {
 
   /// Count the slots that have left and entered the free list.
   uint32_t Head, Tail;
-  /// The bump pointer has a slot for each bit, counted from First.
-  uint64_t Mask;
-  FreeSlot First;
+  /// Its address is zero only while the class has no supply.
+  FreeSlot Bump;
   FreeSlot List[MaxLength];
 
   FreeSlot pop() { return List[Head++ % MaxLength]; }
-  FreeSlot bump(size_t SlotSize) {
-    size_t Index = __builtin_ctzl(Mask);
-    Mask &= Mask - 1;
-    return {First.Address + Index * SlotSize, First.Known + Index};
-  }
 };
 
 /// Its lanes follow it.
@@ -50,12 +48,26 @@ struct alignas(64) SizeClass {
   uint32_t SlotSize;
   /// Of each free list.
   uint32_t Capacity;
+  /// The slots that bump pointers move to: one for each bit, counted from
+  /// First.
+  uint64_t Supply;
+  FreeSlot First;
   /// The bags with an available slot, and the one that has runs to open.
   Bag *Open, *Newest;
   /// The size of all bags, and how much of that has ever been touched.
   size_t Reserved, Touched;
 
   Lane &lane(size_t Index) { return reinterpret_cast<Lane *>(this + 1)[Index]; }
+
+  /// Then it has no free lists, and each allocation needs refill(). Its slots
+  /// are not faulted in ahead, since most of one may never be touched.
+  bool isBulky() const { return !Capacity; }
+
+  FreeSlot takeSupply() {
+    const size_t Index = __builtin_ctzl(Supply);
+    Supply &= Supply - 1;
+    return {First.Address + Index * SlotSize, First.Known + Index};
+  }
 };
 
 /// Belongs to one thread at a time. Others call only freeRemotely().
@@ -75,11 +87,11 @@ public:
   /// Returns null for lack of memory.
   SizeClass *classFor(size_t SlotSize) {
     SizeClass *Class = Classes[heap::classOf(SlotSize)];
-    return Class ? Class : addClass(heap::classOf(SlotSize));
+    return Class ? Class : findOrAddClass(heap::classOf(SlotSize));
   }
 
-  /// Draws a lane and takes a slot from it. If the lane has none, returns false
-  /// and sets \p Chosen for refill().
+  /// Draws a lane and takes a slot from it. If that needs more supply, returns
+  /// false and sets \p Chosen for refill().
   __attribute__((always_inline)) bool take(SizeClass &Class, FreeSlot &Slot,
                                            Lane *&Chosen) {
     const uint64_t Roll = Luck.roll();
@@ -89,14 +101,15 @@ public:
       Slot = Own.pop();
       return true;
     }
-    if (__builtin_expect(!Own.Mask, false))
+    if (__builtin_expect(!Class.Supply, false))
       return false;
-    Slot = Own.bump(Class.SlotSize);
+    Slot = Own.Bump;
+    Own.Bump = Class.takeSupply();
     return true;
   }
 
   /// Finds a slot after take() has not. Fails for lack of memory.
-  bool refill(SizeClass &Class, Lane &Chosen, FreeSlot &Slot);
+  bool refill(SizeClass &Class, Lane &Chosen, size_t SlotSize, FreeSlot &Slot);
 
   static void *place(const SizeClass &Class, FreeSlot Slot, size_t Size,
                      heap::Family From) {
@@ -146,9 +159,12 @@ private:
   static constexpr size_t MaxQuickSize = 1024 - sizeof(Canary);
   static constexpr size_t FirstAllowance = 2 << 20;
 
+  SizeClass *findOrAddClass(unsigned Index);
   SizeClass *addClass(unsigned Index);
+  void serve(unsigned Index, SizeClass &Class);
   bool openRun(SizeClass &Class);
-  bool claim(SizeClass &Class, Lane &Empty);
+  bool claim(SizeClass &Class);
+  void commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault);
   void retire(SizeClass &Class, FreeSlot Slot);
   void flush(SizeClass &Class);
   size_t releaseDirty(size_t Wanted);
@@ -160,8 +176,10 @@ private:
   uint64_t LaneMask, BumpThreshold;
   SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
   SizeClass *Classes[ClassCount];
+  /// For a class that does not exist yet, the bytes lost by rounding up.
+  uint32_t Wasted[ClassCount];
 
-  /// In bytes, as Bag defines them.
+  /// In bytes, as Bag defines them, but a bulky slot is busy only while live.
   size_t Resident, Busy;
   /// How much may stay idle whatever is busy. It grows by what is given back
   /// and then needed again.

@@ -86,7 +86,8 @@ static bool publish(LargeObject &Object) {
 }
 
 static void guardEnd(LargeObject &Object) {
-  Object.After = installGuard(Object.guardAfter());
+  if (Object.After == Guard::None)
+    Object.After = installGuard(Object.guardAfter());
   copyBytes(reinterpret_cast<void *>(Object.end()), &Object.Secret,
             Object.canarySize());
 }
@@ -115,6 +116,7 @@ void *allocateLarge(size_t Size, size_t Alignment, Family From) {
     return nullptr;
   }
   New->Secret = drawCanary();
+  New->After = Guard::None;
   New->Before = installGuard(New->guardBefore());
   guardEnd(*New);
   count(1, Size);
@@ -241,7 +243,11 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
 }
 
 void *resizeLarge(LargeObject &Given, size_t Size) {
-  if (Size > MaxSize || !removeGuard(Given.guardAfter(), Given.After))
+  if (Size > MaxSize)
+    return nullptr;
+  const bool EndsInSamePage =
+      alignUp(Given.Info.Start + Size, PageSize) == Given.guardAfter();
+  if (!EndsInSamePage && !removeGuard(Given.guardAfter(), Given.After))
     return nullptr;
   LargeObject *Object = &Given;
   __builtin_memset(reinterpret_cast<void *>(Object->end()), 0,
@@ -249,7 +255,7 @@ void *resizeLarge(LargeObject &Given, size_t Size) {
   const size_t Needed = lengthFor(Object->Info.Start - Object->Mapping, Size);
   const bool Grows = Needed > Object->Length;
   // Room to spare keeps growth by small steps linear in time.
-  if ((Grows || Needed < Object->Length / 4 * 3) &&
+  if (!EndsInSamePage && (Grows || Needed < Object->Length / 4 * 3) &&
       removeGuard(Object->guardBefore(), Object->Before)) {
     Object = &remap(*Object,
                     Grows ? alignUp(Needed + Needed / 8, PageSize) : Needed);

@@ -55,7 +55,10 @@ void Heap::noteGrowth(size_t Size) {
   Debt += Size;
   if (Debt < max<size_t>(128 << 10, Resident / 32))
     return;
-  release(Debt, BulkySlot);
+  // A little idle memory is likely to be needed again soon.
+  const size_t Spared = min(Allowance / 4, Busy / 8 + (512 << 10));
+  if (idle() > Spared)
+    release(min(Debt, idle() - Spared), BulkySlot);
   Debt = 0;
 }
 

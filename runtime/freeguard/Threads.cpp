@@ -70,6 +70,16 @@ void HeapInUse::giveUp(Heap &Own) {
   tendIfUnowned(Own);
 }
 
+BorrowedHeap::BorrowedHeap(Heap &Wanted)
+    : Own(tryToOwn(Wanted) ? &Wanted : nullptr) {}
+
+BorrowedHeap::~BorrowedHeap() {
+  if (!Own)
+    return;
+  disown(*Own);
+  tendIfUnowned(*Own);
+}
+
 void tendIfUnowned(Heap &Other) {
   // Whoever frees meanwhile finds the heap owned, so look again.
   while (__atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&

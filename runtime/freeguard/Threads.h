@@ -42,6 +42,20 @@ private:
   Heap *Own;
 };
 
+/// Has a heap for a moment, if no thread has it.
+class BorrowedHeap {
+public:
+  explicit BorrowedHeap(Heap &Wanted);
+  ~BorrowedHeap();
+  BorrowedHeap(const BorrowedHeap &) = delete;
+  BorrowedHeap &operator=(const BorrowedHeap &) = delete;
+
+  explicit operator bool() const { return Own; }
+
+private:
+  Heap *Own;
+};
+
 /// Takes back the remote frees of \p Other on its behalf, if no thread has it.
 void tendIfUnowned(Heap &Other);
 
