@@ -23,15 +23,16 @@
 
 #include "Inputs/probe.h"
 
-// With its canary an object fills three pages, and each is to have a guard.
-enum { MapLimit = 65530, Batch = 10000, Size = 3 * PAGE - 8 };
+// With its canary an object fills four pages, and each is to have a guard. A
+// power of two has its own class from the start.
+enum { MapLimit = 65530, Batch = 10000, Size = 4 * PAGE - 8 };
 
 static void allocateBatch(const char *Name) {
   int Guards = 0;
   for (int I = 0; I < Batch; ++I) {
     uintptr_t Start = (uintptr_t)malloc(Size);
     REQUIRE(Start);
-    Guards += !isReadable(Start + 3 * PAGE);
+    Guards += !isReadable(Start + 4 * PAGE);
   }
   dprintf(STDOUT_FILENO, "%s: %d guards\n", Name, Guards);
 }
