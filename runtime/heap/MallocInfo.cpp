@@ -11,6 +11,7 @@
 
 #include "heap/Allocator.h"
 #include "heap/Entry.h"
+#include "heap/Misuse.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -36,7 +37,10 @@ template <typename Info> static Info describeUsage(size_t Largest) {
 // NOLINTBEGIN(readability-identifier-naming)
 #pragma GCC visibility push(default)
 extern "C" {
-int malloc_trim(size_t) noexcept { return trim(); }
+int malloc_trim(size_t) noexcept {
+  noteCaller(BACKSTOP_CALLER);
+  return trim();
+}
 
 /// No parameter applies. glibc too accepts those that it does not know.
 int mallopt(int, int) noexcept { return 1; }

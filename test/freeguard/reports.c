@@ -10,6 +10,7 @@
 // RUN: %fg %t inside 3000000 | %{check}=CHECK,INSIDE -D#SIZE=3000000
 // RUN: %fg %t overflow 24 | %{check}=CHECK,OVERFLOW -D#SIZE=24
 // RUN: %fg %t overflow 3000001 | %{check}=CHECK,OVERFLOW -D#SIZE=3000001
+// RUN: %fg %t trim 24 | %{check}=CHECK,OVERFLOW -D#SIZE=24
 // RUN: %fg %t query 24 | %{check}=CHECK,QUERY
 // RUN: %fg %t global 24 | %{check}=CHECK,GLOBAL
 //
@@ -44,6 +45,11 @@
 
 static char Global[64];
 
+static void *release(void *Object) {
+  free(Object);
+  return NULL;
+}
+
 static void misuse(const char *How, char *Start, size_t Size) {
   if (strcmp(How, "twice") == 0) {
     free(Start);
@@ -57,6 +63,10 @@ static void misuse(const char *How, char *Start, size_t Size) {
   } else if (strcmp(How, "overflow") == 0) {
     ((volatile char *)Start)[Size + 2] ^= 1;
     free(Start);
+  } else if (strcmp(How, "trim") == 0) {
+    joinThread(startThread(release, Start));
+    ((volatile char *)Start)[Size + 2] ^= 1;
+    malloc_trim(0);
   } else if (strcmp(How, "query") == 0) {
     free(Start);
     REQUIRE(malloc_usable_size(Start));
