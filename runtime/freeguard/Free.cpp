@@ -142,9 +142,20 @@ static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
 /// growing without copies, and without leaving a trail of idle slots.
 constexpr size_t MinRemappedSize = 64 << 10;
 
+/// Each costs up to four mappings, so one that would fit a slot is made or kept
+/// large only while there are few.
+static bool areLargeObjectsFew() { return countLargeObjects() < 1024; }
+
+static bool staysLarge(size_t OldSize, size_t Size) {
+  return Size >= Parameters->LargeSize / 2 ||
+         (Size >= MinRemappedSize && (Size > OldSize || areLargeObjectsFew()));
+}
+
 static void *allocateGrowing(size_t Size, uintptr_t Caller) {
-  void *New = allocateLarge(Size, MinAlignment, Family::Malloc);
-  return New ? New : allocate(Size, Family::Malloc, Caller);
+  if (areLargeObjectsFew())
+    if (void *New = allocateLarge(Size, MinAlignment, Family::Malloc))
+      return New;
+  return allocate(Size, Family::Malloc, Caller);
 }
 
 void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
@@ -161,9 +172,11 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
     Old = describe(*Large);
   }
   const bool Grows = Size >= MinRemappedSize && Size > Old.Size;
-  if (Heap *Own = ThreadHeap; Own && Grows)
+  if (Heap *Own = ThreadHeap; Own && Grows) {
+    Own->takeBackRemoteFrees();
     Own->noteGrowth(min(Size - Old.Size, size_t(1) << 47));
-  if (Large && Size >= min(MinRemappedSize, Parameters->LargeSize / 2))
+  }
+  if (Large && staysLarge(Old.Size, Size))
     if (void *Resized = resizeLarge(*Large, Size))
       return Resized;
   void *New = Grows ? allocateGrowing(Size, Caller)

@@ -148,6 +148,9 @@ public:
   /// Gives back all but \p Keep idle bytes. Returns whether there were more.
   bool trim(size_t Keep);
 
+  /// Gives back all idle memory, and keeps little of what later frees add.
+  void mothball();
+
   /// Gives back the addresses of bags that hold no object. Returns whether
   /// there were any.
   bool unmapEmptyBags();

@@ -242,6 +242,16 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
   return *Moved;
 }
 
+/// Zeroes \p Object from offset \p From on, without faulting whole pages in.
+static void wipeTail(const LargeObject &Object, size_t From) {
+  const uintptr_t First = Object.Info.Start + From;
+  uintptr_t End = Object.end();
+  const uintptr_t Page = alignUp(First, PageSize);
+  if (Page < End && releasePages(Page, Object.guardAfter() - Page))
+    End = Page;
+  __builtin_memset(reinterpret_cast<void *>(First), 0, End - First);
+}
+
 void *resizeLarge(LargeObject &Given, size_t Size) {
   if (Size > MaxSize)
     return nullptr;
@@ -252,6 +262,8 @@ void *resizeLarge(LargeObject &Given, size_t Size) {
   LargeObject *Object = &Given;
   __builtin_memset(reinterpret_cast<void *>(Object->end()), 0,
                    Object->canarySize());
+  if (Parameters->Destroys && Size < Object->Info.Size)
+    wipeTail(*Object, Size);
   const size_t Needed = lengthFor(Object->Info.Start - Object->Mapping, Size);
   const bool Grows = Needed > Object->Length;
   // Room to spare keeps growth by small steps linear in time.
@@ -271,9 +283,13 @@ void *resizeLarge(LargeObject &Given, size_t Size) {
   return Fits ? reinterpret_cast<void *>(Object->Info.Start) : nullptr;
 }
 
+size_t countLargeObjects() {
+  return __atomic_load_n(&LiveCount, __ATOMIC_RELAXED);
+}
+
 void addUsageOfLarge(Usage &Total) {
   Total.Large += __atomic_load_n(&LiveBytes, __ATOMIC_RELAXED);
-  Total.LargeCount += __atomic_load_n(&LiveCount, __ATOMIC_RELAXED);
+  Total.LargeCount += countLargeObjects();
 }
 
 } // namespace backstop::freeguard

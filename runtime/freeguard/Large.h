@@ -44,6 +44,9 @@ void *resizeLarge(LargeObject &Object, size_t Size);
 /// has freed any.
 bool emptyQuarantine();
 
+/// The live ones.
+size_t countLargeObjects();
+
 void addUsageOfLarge(heap::Usage &Total);
 
 } // namespace backstop::freeguard

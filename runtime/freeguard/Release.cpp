@@ -16,7 +16,7 @@
 namespace backstop::freeguard {
 
 /// From this size on, the slots that wait in a class's lanes are worth having.
-constexpr size_t BulkySlot = 4 * PageSize;
+constexpr size_t MinFlushedSlot = 4 * PageSize;
 
 size_t Heap::releaseDirty(size_t Wanted) {
   size_t Released = 0;
@@ -48,7 +48,7 @@ void Heap::releaseIfIdle() {
   // Scattered objects can hold pages that are mostly idle. Look again only when
   // much more is idle, or when half of those objects have gone.
   if (idle() > IdleFloor + Allowance + Busy / 2 || Busy < BusyAtRelease / 2)
-    release(idle() - Allowance / 2, BulkySlot);
+    release(idle() - Allowance / 2, MinFlushedSlot);
 }
 
 void Heap::noteGrowth(size_t Size) {
@@ -58,14 +58,19 @@ void Heap::noteGrowth(size_t Size) {
   // A little idle memory is likely to be needed again soon.
   const size_t Spared = min(Allowance / 4, Busy / 8 + (512 << 10));
   if (idle() > Spared)
-    release(min(Debt, idle() - Spared), BulkySlot);
+    release(min(Debt, idle() - Spared), MinFlushedSlot);
   Debt = 0;
 }
 
 bool Heap::trim(size_t Keep) {
   takeBackRemoteFrees();
-  Allowance = min(FirstAllowance, Parameters->MaxAllowance);
-  return Resident > Keep && release(Resident - Keep, Keep ? BulkySlot : 1);
+  Allowance = min(Allowance, FirstAllowance);
+  return Resident > Keep && release(Resident - Keep, Keep ? MinFlushedSlot : 1);
+}
+
+void Heap::mothball() {
+  trim(0);
+  Allowance = min<size_t>(Allowance, 64 << 10);
 }
 
 bool Heap::unmapEmptyBags() {

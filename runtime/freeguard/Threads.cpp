@@ -60,14 +60,29 @@ Heap *HeapInUse::acquire() {
   return Own;
 }
 
+/// The latest unowned heaps are adopted first, and only they keep idle memory.
+/// Returns the one after those, if any.
+static Heap *firstSurplusHeap() {
+  constexpr unsigned Kept = 16;
+  Heap *Each = Unowned;
+  for (unsigned I = 0; Each && I < Kept; ++I)
+    Each = Each->NextUnowned;
+  return Each;
+}
+
 void HeapInUse::giveUp(Heap &Own) {
+  Heap *Surplus;
   {
     ScopedLock Lock(ArenaMutex);
     Own.NextUnowned = Unowned;
     Unowned = &Own;
     disown(Own);
+    Surplus = firstSurplusHeap();
   }
   tendIfUnowned(Own);
+  if (Surplus)
+    if (const BorrowedHeap Borrowed(*Surplus); Borrowed)
+      Surplus->mothball();
 }
 
 BorrowedHeap::BorrowedHeap(Heap &Wanted)

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A thread takes a heap when it first allocates and leaves it, with its live
-// objects, to a later thread. So there are no more heaps than threads at once.
+// objects, to a later thread. In between, a thread that frees into it borrows
+// it. So there are never more heaps than two for each thread at once.
 //
 //===----------------------------------------------------------------------===//
 

@@ -9,6 +9,7 @@
 // CHECK-NEXT: another thread's free: [[SECRET]]
 // CHECK-NEXT: realloc that moves: [[SECRET]]
 // CHECK-NEXT: realloc that shrinks: [[SECRET]]
+// CHECK-NEXT: realloc that shrinks a large object: [[SECRET]]
 // CHECK-NEXT: EXITED WITH 0
 
 #include "Inputs/probe.h"
@@ -49,4 +50,14 @@ int main(void) {
   Start = (uintptr_t)createSecret();
   REQUIRE((uintptr_t)realloc((void *)Start, Kept) == Start);
   look("realloc that shrinks", Start, Kept + 8);
+
+  // It grows again, so that what it gave up can be read.
+  const size_t Whole = 2 * MIB, Part = Whole - 5 * PAGE - 100;
+  Start = (uintptr_t)create(Whole, Secret).Start;
+  REQUIRE((uintptr_t)realloc((void *)Start, Part) == Start);
+  Start = (uintptr_t)realloc((void *)Start, Whole);
+  REQUIRE(Start);
+  printf("realloc that shrinks a large object: %s\n",
+         memchr((void *)(Start + Part), Secret, Whole - Part) ? "left"
+                                                              : "gone");
 }
