@@ -55,9 +55,8 @@ int main(void) {
   const size_t Whole = 2 * MIB, Part = Whole - 5 * PAGE - 100;
   Start = (uintptr_t)create(Whole, Secret).Start;
   REQUIRE((uintptr_t)realloc((void *)Start, Part) == Start);
-  Start = (uintptr_t)realloc((void *)Start, Whole);
-  REQUIRE(Start);
+  const char *Regrown = realloc((void *)Start, Whole);
+  REQUIRE(Regrown);
   printf("realloc that shrinks a large object: %s\n",
-         memchr((void *)(Start + Part), Secret, Whole - Part) ? "left"
-                                                              : "gone");
+         memchr(Regrown + Part, Secret, Whole - Part) ? "left" : "gone");
 }
