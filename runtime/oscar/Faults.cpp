@@ -22,8 +22,10 @@ static bool isInLiveSolo(uintptr_t Address) {
   for (const Heap &Each : allHeaps())
     for (const View *In = Each.Views.first(); In; In = In->Next)
       if (In->Is == View::Kind::Solo && Address >= In->Start &&
-          Address < In->End)
-        return true;
+          Address < In->End) {
+        const Block *Home = entryOf(In->Start);
+        return isBlock(Home) && Home->Held;
+      }
   return false;
 }
 
@@ -36,13 +38,13 @@ __attribute__((noinline)) static void report(uintptr_t Address,
     return;
   ObjectInfo Known;
   if (Block *Home = entryOf(Address); isBlock(Home)) {
-    if (Home->Held >> Address / PageSize % BlockPages & 1)
+    // The record comes first: a free that is under way may still hold the page.
+    const Object Found = objectAround(*Home, Address);
+    if (Found ? Found.Known->IsLive
+              : Home->Held >> Address / PageSize % BlockPages & 1)
       return;
-    if (const Object Found = objectAround(*Home, Address)) {
-      if (Found.Known->IsLive)
-        return;
+    if (Found)
       Known = Found.describe();
-    }
   }
   Past Stacks;
   recall(Address, Known, Stacks);
