@@ -38,6 +38,8 @@ static Saved Before;
 static Handshake Copying;
 static thread_local bool IsForking;
 
+bool oscar::isForking() { return IsForking; }
+
 static void setSlabsInherited(bool Inherited) {
   for (Heap &Each : allHeaps())
     Each.forEachSlab([&](Slab &Memory) { Memory.setInherited(Inherited); });
@@ -57,6 +59,11 @@ static bool isAliased(uintptr_t Address) {
 }
 
 void heap::beforeFork() {
+  // A signal handler may fork. But if it has interrupted the allocator, the
+  // heap cannot be locked or copied, and the child is like one from _Fork.
+  if (Busy::isThisThread())
+    return;
+  const Busy Inside;
   requireOwnHeap();
   watchFaults();
   // Signals come second: a scan that holds the locks needs this thread to stop.
@@ -86,8 +93,10 @@ void oscar::takeOverHeap() {
   if (!IsForking)
     fatal(
         "heap-not-inherited",
-        "a child that was made without fork handlers has used the heap\nHINT: "
-        "use fork, vfork or posix_spawn in place of _Fork or clone.");
+        "a child has used the heap, but was made without fork handlers, or by "
+        "a signal handler that had interrupted the allocator\nHINT: use fork, "
+        "vfork or posix_spawn in place of _Fork or clone, and outside signal "
+        "handlers.");
   Copying.beginInChild();
   for (Heap &Each : allHeaps())
     Each.forEachSlab([](Slab &Memory) { Memory.separate(); });
@@ -110,12 +119,16 @@ static void resume() {
 }
 
 void heap::afterForkInParent() {
+  if (!IsForking)
+    return;
   setSlabsInherited(false);
   Copying.finishInParent(/*HasChild=*/!errno);
   resume();
 }
 
 void heap::afterForkInChild() {
+  if (!IsForking)
+    return;
   requireOwnHeap();
   resume();
 }

@@ -25,6 +25,10 @@ inline bool ownsHeap() {
 /// For a child that does not. Stops it if it has not come from fork().
 void takeOverHeap();
 
+/// Whether this thread is between the allocator's fork handlers. Only those of
+/// a library that has started even earlier run there.
+bool isForking();
+
 inline void requireOwnHeap() {
   if (__builtin_expect(!ownsHeap(), false))
     takeOverHeap();

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "oscar/Heap.h"
+#include "oscar/Fork.h"
 #include "oscar/Solo.h"
 
 namespace backstop::oscar {
@@ -31,8 +32,10 @@ Object Heap::allocateShared(const Request &Wanted, uintptr_t Caller) {
 
 Object Heap::allocate(const Request &Wanted, uintptr_t Caller) {
   // A program may treat whole pages as its own, with madvise or mprotect.
+  // During a fork, a new slab would miss the child and a new view would reach
+  // it.
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
-      Parameters->IsReady && !isSharingRefused())
+      Parameters->IsReady && !isSharingRefused() && !isForking())
     return allocateShared(Wanted, Caller);
   if (max(Wanted.Size, Wanted.Alignment) <= MaxSweptSize)
     return Private.take(*this, PrivateTier, Wanted);

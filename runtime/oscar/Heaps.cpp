@@ -77,7 +77,7 @@ static bool identify(uintptr_t Address, ObjectInfo &Known) {
     return false;
   }
   for (Heap &Each : allHeaps()) {
-    ScopedLock Lock(Each.Lock);
+    const LockedHeap Locked(Each);
     for (const View *In = Each.Views.first(); In; In = In->Next) {
       if (Address < In->Swept || Address >= In->End)
         continue;

@@ -7,6 +7,7 @@
 #ifndef BACKSTOP_OSCAR_HEAPS_H
 #define BACKSTOP_OSCAR_HEAPS_H
 
+#include "oscar/Busy.h"
 #include "oscar/Heap.h"
 
 namespace backstop::oscar {
@@ -25,6 +26,15 @@ inline HeapRange allHeaps() { return {}; }
 void lockEverything();
 void unlockEverything();
 
+class LockedHeap {
+public:
+  explicit LockedHeap(Heap &Owner) : Lock(Owner.Lock) {}
+
+private:
+  Busy Inside;
+  heap::ScopedLock Lock;
+};
+
 /// The block at an address, if any, with its heap locked.
 class LockedBlock {
 public:
@@ -39,6 +49,7 @@ public:
   Block *get() const { return Found; }
 
 private:
+  Busy Inside;
   Heap *Owner = nullptr;
   Block *Found = nullptr;
 };
@@ -48,7 +59,7 @@ private:
 template <typename Function> uintptr_t allocateIn(Heap &Owner, Function Try) {
   for (unsigned Attempt = 0;; ++Attempt) {
     {
-      heap::ScopedLock Lock(Owner.Lock);
+      const LockedHeap Locked(Owner);
       if (const Object New = Try())
         return New.start();
     }

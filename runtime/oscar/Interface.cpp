@@ -131,7 +131,7 @@ bool heap::trim() {
   requireOwnHeap();
   bool Released = false;
   for (Heap &Each : allHeaps()) {
-    ScopedLock Lock(Each.Lock);
+    const LockedHeap Locked(Each);
     Released |= Each.trim();
   }
   return Released;
@@ -140,7 +140,7 @@ bool heap::trim() {
 Usage heap::usage() {
   Usage Total = {};
   for (Heap &Each : allHeaps()) {
-    ScopedLock Lock(Each.Lock);
+    const LockedHeap Locked(Each);
     Each.addUsage(Total);
   }
   return Total;

@@ -171,7 +171,7 @@ Pool *__backstop_pool_create(size_t Size) {
     errno = Size ? ENOMEM : EINVAL;
     return nullptr;
   }
-  ScopedLock Lock(Owner.Lock);
+  const LockedHeap Locked(Owner);
   auto *New = reinterpret_cast<Pool *>(mapPages(Pool::lengthFor(Size)));
   Slab *Memory =
       New ? Slab::create(alignUp(Size, BlockSize), nullptr, 0) : nullptr;
@@ -237,7 +237,7 @@ void __backstop_pool_destroy(Pool *Own) {
   requireOwnHeap();
   const Event Now(BACKSTOP_CALLER);
   Heap &Owner = *Own->Owner;
-  ScopedLock Lock(Owner.Lock);
+  const LockedHeap Locked(Owner);
   for (size_t At = 0; At < Own->Size; At += SpanSize)
     for (Window &In = Own->windowAt(At); In.Open;)
       closeView(Owner, In, &In.Open);

@@ -132,6 +132,7 @@ static const char *restartArena() {
 const char *reuseAddresses() {
   // This puts the registers that the program may have pointers in on the stack.
   __builtin_unwind_init();
+  const Busy Inside;
   lockEverything();
   const char *Failure = hasRestarted() ? nullptr : restartArena();
   unlockEverything();
