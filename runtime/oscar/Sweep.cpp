@@ -25,6 +25,19 @@ static View *openView(Heap &Owner, unsigned Tier) {
                        : nullptr;
 }
 
+static void prefault(const Block &New, const Chunk &Behind) {
+  if (Behind.Is == Chunk::State::Resident) {
+    // A read fault maps the resident pages around it, at less cost than
+    // madvise.
+    constexpr unsigned FaultAround = 16;
+    for (unsigned Page = 0; Page < BlockPages; Page += FaultAround)
+      (void)*reinterpret_cast<const volatile char *>(New.page(Page));
+  } else if (staysInPage(New.Shift)) {
+    // A small program may never need the rest of a chunk for larger objects.
+    populateSharedPages(New.Start, BlockSize);
+  }
+}
+
 bool Sweep::openBlock(Heap &Owner, unsigned Tier) {
   const bool IsPrivate = Tier == PrivateTier;
   const unsigned Shift =
@@ -47,11 +60,8 @@ bool Sweep::openBlock(Heap &Owner, unsigned Tier) {
   Home = &Owner.Views.addBlock(*Current, Width, Shift);
   Page = OnPage = PagesUsed = 0;
   Hint = 0;
-  // A small program may never need the rest of a new chunk for larger objects.
-  if (!IsPrivate &&
-      (staysInPage(Shift) ||
-       Memory.Source->chunkAt(Memory.Offset).Is == Chunk::State::Resident))
-    populateSharedPages(Home->Start, BlockSize);
+  if (!IsPrivate)
+    prefault(*Home, Memory.Source->chunkAt(Memory.Offset));
   return true;
 }
 
