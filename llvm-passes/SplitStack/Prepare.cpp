@@ -100,9 +100,13 @@ struct PreparePass : ModulePass {
     return "Backstop Split Stack Preparation";
   }
 
+  /// llc, and Clang under -disable-llvm-passes, run no optimiser pass.
+  bool doInitialization(Module &M) override {
+    return !isRequested(M) && recordRequest(M);
+  }
+
   bool runOnModule(Module &M) override {
-    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-    if (!isRequested(M) && !recordRequest(M))
+    if (!isRequested(M))
       return false;
     removeCodeGenGuard(M);
     if (M.getModuleFlag("backstop.shadowstack"))
