@@ -18,6 +18,7 @@ add_library(BackstopPasses MODULE
   Diversify/Random.cpp
   Diversify/Request.cpp
   Diversify/Trampolines.cpp
+  ModulePasses.cpp
   Plugin.cpp
   RangeChecks/Anticipation.cpp
   RangeChecks/Emitter.cpp

@@ -10,19 +10,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/DiversifyPass.h"
-#include "Diversify/Prepare.h"
-#include "Diversify/Request.h"
-#include "ShadowStack/Prepare.h"
-#include "ShadowStack/Request.h"
+#include "ModulePasses.h"
 #include "ShadowStack/ShadowStackPass.h"
 #include "SplitStack/DebugValues.h"
-#include "SplitStack/Prepare.h"
-#include "SplitStack/Request.h"
 #include "SplitStack/Reserve.h"
 #include "SplitStack/SplitStackPass.h"
 #include "Support/FunctionRecords.h"
-#include "XOM/Prepare.h"
-#include "XOM/Request.h"
 #include "XOM/XOMPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -36,11 +29,7 @@ using namespace backstop;
 
 static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
-  Passes.add(diversify::createPreparePass());
-  Passes.add(shadowstack::createPreparePass());
-  Passes.add(splitstack::createPreparePass());
-  Passes.add(xom::createPreparePass());
-  Passes.add(splitstack::createEntriesPass());
+  Passes.add(createPreparePass());
   Config->insertPass(&TwoAddressInstructionPassID, &diversify::EarlyPassID);
   Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
   Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);
@@ -59,25 +48,18 @@ static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
 
 static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
-static void addRequestPasses(ModulePassManager &Passes) {
-  Passes.addPass(diversify::RequestPass());
-  Passes.addPass(shadowstack::RequestPass());
-  Passes.addPass(splitstack::RequestPass());
-  Passes.addPass(xom::RequestPass());
-}
-
 static void addModulePasses(PassBuilder &Builder) {
   // Before inlining, while each function is still as the user wrote it.
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
-        addRequestPasses(Passes);
+        Passes.addPass(RequestPass());
       });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name != "backstop-request")
           return false;
-        addRequestPasses(Passes);
+        Passes.addPass(RequestPass());
         return true;
       });
 }

@@ -9,16 +9,14 @@
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
-#include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Pass.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
 
-static void prepareModule(Module &M) {
+void diversify::prepareModule(Module &M) {
   bool Encrypts = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
@@ -60,31 +58,3 @@ static void prepareModule(Module &M) {
     addRuntimeConstructor(M, "__backstop_diversify_init_xor_v1",
                           /*Priority=*/0);
 }
-
-namespace {
-struct PreparePass : ModulePass {
-  static char ID;
-  PreparePass() : ModulePass(ID) {}
-
-  StringRef getPassName() const override {
-    return "Backstop Diversification Preparation";
-  }
-
-  /// llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-  bool doInitialization(Module &M) override {
-    return !isRequested(M) && recordRequest(M);
-  }
-
-  bool runOnModule(Module &M) override {
-    if (!isRequested(M))
-      return false;
-    removeCodeGenGuard(M);
-    prepareModule(M);
-    return true;
-  }
-};
-} // namespace
-
-char PreparePass::ID = 0;
-
-ModulePass *diversify::createPreparePass() { return new PreparePass(); }

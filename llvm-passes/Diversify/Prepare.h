@@ -8,14 +8,13 @@
 #define BACKSTOP_DIVERSIFY_PREPARE_H
 
 namespace llvm {
-class ModulePass;
+class Module;
 } // namespace llvm
 
 namespace backstop::diversify {
 
-/// Runs before instruction selection, and before the other mechanisms look at
-/// the module.
-llvm::ModulePass *createPreparePass();
+/// Settles what is done to each function, and adds the trampolines.
+void prepareModule(llvm::Module &M);
 
 } // namespace backstop::diversify
 

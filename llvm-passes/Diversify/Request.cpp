@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Request.h"
-#include "Support/CodeGenGuard.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
@@ -74,10 +73,8 @@ bool diversify::recordRequest(Module &M) {
       continue;
     for (auto [Key, Value] : Numbers)
       F.addFnAttr(Key, std::to_string(Value));
-    if (std::optional<OptOut> Why = Finder.find(F))
-      F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
-    if (std::optional<OptOut> Why = HidingFinder.find(F))
-      F.addFnAttr(HidingOptOutAttr, OptOutNames[to_underlying(*Why)]);
+    recordOptOut(F, OptOutAttr, Finder);
+    recordOptOut(F, HidingOptOutAttr, HidingFinder);
   }
   return true;
 }
@@ -103,11 +100,4 @@ Settings diversify::settingsOf(const Function &F) {
   Result.Excluded = readOptOut(F, OptOutAttr);
   Result.ExcludedFromHiding = readOptOut(F, HidingOptOutAttr);
   return Result;
-}
-
-PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!recordRequest(M))
-    return PreservedAnalyses::all();
-  addCodeGenGuard(M);
-  return PreservedAnalyses::none();
 }

@@ -14,7 +14,6 @@
 #define BACKSTOP_DIVERSIFY_REQUEST_H
 
 #include "Support/Request.h"
-#include "llvm/IR/PassManager.h"
 
 namespace backstop::diversify {
 
@@ -42,11 +41,6 @@ bool recordRequest(llvm::Module &M);
 bool isRequested(const llvm::Module &M);
 
 Settings settingsOf(const llvm::Function &F);
-
-struct RequestPass : llvm::PassInfoMixin<RequestPass> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
-  static bool isRequired() { return true; }
-};
 
 } // namespace backstop::diversify
 

@@ -8,18 +8,23 @@
 #include "ShadowStack/Outcome.h"
 #include "ShadowStack/StackNotes.h"
 #include "Support/CalleeOrder.h"
-#include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Pass.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
 
-static void prepareModule(Module &M) {
+void shadowstack::amendNotes(Module &M) {
+  // A return by a jump leaves its entry on a hardware shadow stack, so the
+  // object must not claim to be fit for one.
+  if (anyFunctionHas(M, &Settings::Jump, true))
+    dropFlag(M, "cf-protection-return");
+}
+
+void shadowstack::prepareModule(Module &M) {
   bool NeedsRuntime = !M.ifunc_empty();
   for (Function &F : M) {
     if (F.isDeclaration() || reasonToSkip(F))
@@ -41,36 +46,3 @@ static void prepareModule(Module &M) {
   }
   orderCalleesFirst(M);
 }
-
-namespace {
-struct PreparePass : ModulePass {
-  static char ID;
-  PreparePass() : ModulePass(ID) {}
-
-  StringRef getPassName() const override { return "Backstop Preparation"; }
-
-  /// Runs before the printer writes the object's notes.
-  bool doInitialization(Module &M) override {
-    // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-    if (!isRequested(M) && !recordRequest(M))
-      return false;
-    // A return by a jump leaves its entry on a hardware shadow stack, so the
-    // object must not claim to be fit for one.
-    if (anyFunctionHas(M, &Settings::Jump, true))
-      dropFlag(M, "cf-protection-return");
-    return true;
-  }
-
-  bool runOnModule(Module &M) override {
-    bool Changed = removeCodeGenGuard(M);
-    if (!isRequested(M))
-      return Changed;
-    prepareModule(M);
-    return true;
-  }
-};
-} // namespace
-
-char PreparePass::ID = 0;
-
-ModulePass *shadowstack::createPreparePass() { return new PreparePass(); }

@@ -13,12 +13,15 @@
 #define BACKSTOP_SHADOWSTACK_PREPARE_H
 
 namespace llvm {
-class ModulePass;
+class Module;
 } // namespace llvm
 
 namespace backstop::shadowstack {
 
-llvm::ModulePass *createPreparePass();
+/// Withdraws the claims that the object's notes could no longer make.
+void amendNotes(llvm::Module &M);
+
+void prepareModule(llvm::Module &M);
 
 } // namespace backstop::shadowstack
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Request.h"
-#include "Support/CodeGenGuard.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -101,13 +100,11 @@ bool shadowstack::recordRequest(Module &M) {
     // Bitcode that is compiled again keeps the settings that it has.
     if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
       continue;
-    F.addFnAttr(ResponseAttr,
-                ResponseNames[to_underlying(Requested.getValue())]);
+    writeEnum(F, ResponseAttr, ResponseNames, Requested.getValue());
     for (const Departure &D : Departures)
       if (Wanted.*D.Which)
         F.addFnAttr(D.Attribute);
-    if (std::optional<OptOut> Why = Finder.find(F))
-      F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
+    recordOptOut(F, OptOutAttr, Finder);
   }
   return true;
 }
@@ -140,11 +137,4 @@ bool shadowstack::anyFunctionHas(const Module &M, bool Settings::*Which,
   return any_of(M, [&](const Function &F) {
     return !F.isDeclaration() && settingsOf(F).*Which == Value;
   });
-}
-
-PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!recordRequest(M))
-    return PreservedAnalyses::all();
-  addCodeGenGuard(M);
-  return PreservedAnalyses::none();
 }

@@ -17,7 +17,6 @@
 #define BACKSTOP_SHADOWSTACK_REQUEST_H
 
 #include "Support/Request.h"
-#include "llvm/IR/PassManager.h"
 
 namespace backstop::shadowstack {
 
@@ -57,11 +56,6 @@ Settings settingsOf(const llvm::Function &F);
 
 /// Whether some function of \p M has the setting \p Which equal to \p Value.
 bool anyFunctionHas(const llvm::Module &M, bool Settings::*Which, bool Value);
-
-struct RequestPass : llvm::PassInfoMixin<RequestPass> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
-  static bool isRequired() { return true; }
-};
 
 } // namespace backstop::shadowstack
 

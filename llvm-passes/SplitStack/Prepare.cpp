@@ -11,13 +11,11 @@
 #include "SplitStack/Isolation.h"
 #include "SplitStack/Misfits.h"
 #include "SplitStack/Outcome.h"
-#include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Pass.h"
 #include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include <mutex>
@@ -58,7 +56,11 @@ static void removeDeadCalls(Function &F, const TargetLibraryInfoImpl &Library) {
   EliminateUnreachableBlocks(F);
 }
 
-static void prepareModule(Module &M) {
+void splitstack::prepareModule(Module &M) {
+  if (M.getModuleFlag("backstop.shadowstack"))
+    return M.getContext().emitError(
+        "-fsanitize=splitstack and -fsanitize=shadowstack meet in one "
+        "module; use one of them for all that is optimised at link time");
   storeArgumentsInsteadOfPushing();
   noteFunctionsThatReturnTwice(M);
   std::set<std::string> Constructors;
@@ -91,62 +93,15 @@ static void prepareModule(Module &M) {
     addRuntimeConstructor(M, Symbol);
 }
 
-namespace {
-struct PreparePass : ModulePass {
-  static char ID;
-  PreparePass() : ModulePass(ID) {}
-
-  StringRef getPassName() const override {
-    return "Backstop Split Stack Preparation";
+void splitstack::prepareCalls(Module &M) {
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
+  for (Function &F : M) {
+    if (!isProtected(F) || F.hasFnAttribute(ThunkAttr))
+      continue;
+    removeDeadCalls(F, Library);
+    if (Settings Wanted = settingsOf(F); Wanted.Isolate)
+      ranges::checkLibcStructures(
+          F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
   }
-
-  /// llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-  bool doInitialization(Module &M) override {
-    return !isRequested(M) && recordRequest(M);
-  }
-
-  bool runOnModule(Module &M) override {
-    if (!isRequested(M))
-      return false;
-    removeCodeGenGuard(M);
-    if (M.getModuleFlag("backstop.shadowstack"))
-      M.getContext().emitError(
-          "-fsanitize=splitstack and -fsanitize=shadowstack meet in one "
-          "module; use one of them for all that is optimised at link time");
-    else
-      prepareModule(M);
-    return true;
-  }
-};
-
-struct EntriesPass : ModulePass {
-  static char ID;
-  EntriesPass() : ModulePass(ID) {}
-
-  StringRef getPassName() const override {
-    return "Backstop Split Stack Entries";
-  }
-
-  bool runOnModule(Module &M) override {
-    if (!isRequested(M))
-      return false;
-    TargetLibraryInfoImpl Library(M.getTargetTriple());
-    for (Function &F : M) {
-      if (!isProtected(F) || F.hasFnAttribute(ThunkAttr))
-        continue;
-      removeDeadCalls(F, Library);
-      if (Settings Wanted = settingsOf(F); Wanted.Isolate)
-        ranges::checkLibcStructures(
-            F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
-    }
-    createEntries(M, Library);
-    return true;
-  }
-};
-} // namespace
-
-char PreparePass::ID = 0;
-char EntriesPass::ID = 0;
-
-ModulePass *splitstack::createPreparePass() { return new PreparePass(); }
-ModulePass *splitstack::createEntriesPass() { return new EntriesPass(); }
+  createEntries(M, Library);
+}

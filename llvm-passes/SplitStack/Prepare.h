@@ -8,17 +8,17 @@
 #define BACKSTOP_SPLITSTACK_PREPARE_H
 
 namespace llvm {
-class ModulePass;
+class Module;
 } // namespace llvm
 
 namespace backstop::splitstack {
 
 /// Settles which functions are protected, and rewrites what could not work in
-/// them. It runs before the other mechanisms' preparation.
-llvm::ModulePass *createPreparePass();
+/// them.
+void prepareModule(llvm::Module &M);
 
-/// Runs after it, when no more calls are added.
-llvm::ModulePass *createEntriesPass();
+/// Adds the entries and thunks. No calls may be added after this.
+void prepareCalls(llvm::Module &M);
 
 } // namespace backstop::splitstack
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Request.h"
-#include "Support/CodeGenGuard.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -60,14 +59,11 @@ bool splitstack::recordRequest(Module &M) {
     // Bitcode that is compiled again keeps the settings that it has.
     if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
       continue;
-    F.addFnAttr(ResponseAttr,
-                ResponseNames[to_underlying(Requested.getValue())]);
+    writeEnum(F, ResponseAttr, ResponseNames, Requested.getValue());
     if (Toggles != Flavour::Fewest)
-      F.addFnAttr(TogglesAttr, FlavourNames[to_underlying(Toggles.getValue())]);
-    std::optional<OptOut> Why = Finder.find(F);
-    if (!Why)
+      writeEnum(F, TogglesAttr, FlavourNames, Toggles.getValue());
+    if (!recordOptOut(F, OptOutAttr, Finder))
       continue;
-    F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
     // It may need r14, or a frame of the usual kind.
     if (!F.hasFnAttribute(Attribute::AlwaysInline))
       F.addFnAttr(Attribute::NoInline);
@@ -101,11 +97,4 @@ Settings splitstack::settingsOf(const Function &F) {
   Result.Isolate = M.getModuleFlag(IsolateFlag);
   Result.Excluded = readOptOut(F, OptOutAttr);
   return Result;
-}
-
-PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!recordRequest(M))
-    return PreservedAnalyses::all();
-  addCodeGenGuard(M);
-  return PreservedAnalyses::none();
 }

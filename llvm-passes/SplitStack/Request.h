@@ -14,7 +14,6 @@
 #define BACKSTOP_SPLITSTACK_REQUEST_H
 
 #include "Support/Request.h"
-#include "llvm/IR/PassManager.h"
 
 namespace backstop::splitstack {
 
@@ -52,11 +51,6 @@ bool isRequested(const llvm::Module &M);
 bool hasAllDataAbove(const llvm::Module &M);
 
 Settings settingsOf(const llvm::Function &F);
-
-struct RequestPass : llvm::PassInfoMixin<RequestPass> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
-  static bool isRequired() { return true; }
-};
 
 } // namespace backstop::splitstack
 

@@ -10,6 +10,10 @@
 using namespace llvm;
 using namespace backstop;
 
+/// Indexed by OptOut.
+static constexpr StringLiteral OptOutNames[] = {"attribute", "macro",
+                                                "ignorelist"};
+
 static cl::opt<bool>
     SharedLibrary("backstop-shared-library",
                   cl::desc("The code is for a shared library, even if it is "
@@ -59,6 +63,14 @@ std::optional<size_t> backstop::readChoice(const Function &F, StringRef Key,
   F.getContext().emitError("function '" + F.getName() + "' has attribute " +
                            Key + " with the unknown value '" + Value + "'");
   return std::nullopt;
+}
+
+bool backstop::recordOptOut(Function &F, StringRef Key,
+                            const OptOutFinder &Finder) {
+  std::optional<OptOut> Why = Finder.find(F);
+  if (Why)
+    writeEnum(F, Key, OptOutNames, *Why);
+  return Why.has_value();
 }
 
 std::optional<OptOut> backstop::readOptOut(const Function &F, StringRef Key) {

@@ -21,11 +21,9 @@ namespace backstop {
 /// What a violation leads to. These values are stored in objects.
 enum class Response : uint8_t { Abort = 0, Trap = 1, Recover = 2 };
 
-/// Indexed by Response and by OptOut.
+/// Indexed by Response.
 inline constexpr llvm::StringLiteral ResponseNames[] = {"abort", "trap",
                                                         "recover"};
-inline constexpr llvm::StringLiteral OptOutNames[] = {"attribute", "macro",
-                                                      "ignorelist"};
 
 /// Marks a function that a mechanism has made at the last moment, and that only
 /// jumps to the symbol that is the value. The other mechanisms leave it alone.
@@ -64,6 +62,17 @@ std::optional<Enum> readEnum(const llvm::Function &F, llvm::StringRef Key,
   std::optional<size_t> Index = readChoice(F, Key, Names);
   return Index ? std::optional(static_cast<Enum>(*Index)) : std::nullopt;
 }
+
+/// Gives \p F the attribute that readEnum() reads.
+template <typename Enum>
+void writeEnum(llvm::Function &F, llvm::StringRef Key,
+               llvm::ArrayRef<llvm::StringLiteral> Names, Enum Value) {
+  F.addFnAttr(Key, Names[llvm::to_underlying(Value)]);
+}
+
+/// Notes in \p F's attribute \p Key why it is excluded. Returns whether it is.
+bool recordOptOut(llvm::Function &F, llvm::StringRef Key,
+                  const OptOutFinder &Finder);
 
 /// Why \p F is excluded, by its attribute \p Key or by LLVM's own.
 std::optional<OptOut> readOptOut(const llvm::Function &F, llvm::StringRef Key);

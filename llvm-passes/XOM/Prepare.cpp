@@ -6,14 +6,12 @@
 
 #include "XOM/Prepare.h"
 #include "RangeChecks/LibcCalls.h"
-#include "Support/CodeGenGuard.h"
 #include "Support/Runtime.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Request.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Pass.h"
 #include <set>
 
 using namespace llvm;
@@ -59,7 +57,7 @@ static Function *createHandlerThunk(Function &User) {
   return Aligner;
 }
 
-static void prepareModule(Module &M) {
+void xom::prepareModule(Module &M) {
   std::set<std::string> Constructors;
   // By target features.
   StringMap<Function *> Thunks;
@@ -101,31 +99,3 @@ static void prepareModule(Module &M) {
   for (const std::string &Symbol : Constructors)
     addRuntimeConstructor(M, Symbol);
 }
-
-namespace {
-struct PreparePass : ModulePass {
-  static char ID;
-  PreparePass() : ModulePass(ID) {}
-
-  StringRef getPassName() const override {
-    return "Backstop Execute-Only Preparation";
-  }
-
-  /// llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-  bool doInitialization(Module &M) override {
-    return !isRequested(M) && recordRequest(M);
-  }
-
-  bool runOnModule(Module &M) override {
-    if (!isRequested(M))
-      return false;
-    removeCodeGenGuard(M);
-    prepareModule(M);
-    return true;
-  }
-};
-} // namespace
-
-char PreparePass::ID = 0;
-
-ModulePass *xom::createPreparePass() { return new PreparePass(); }

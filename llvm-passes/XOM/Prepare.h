@@ -14,7 +14,7 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
-class ModulePass;
+class Module;
 } // namespace llvm
 
 namespace backstop::xom {
@@ -22,7 +22,7 @@ namespace backstop::xom {
 /// The attribute that names a checked function's slow path.
 inline constexpr llvm::StringLiteral SlowPathAttr = "backstop-xom-slow-path";
 
-llvm::ModulePass *createPreparePass();
+void prepareModule(llvm::Module &M);
 
 } // namespace backstop::xom
 

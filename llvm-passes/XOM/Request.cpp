@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "XOM/Request.h"
-#include "Support/CodeGenGuard.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -84,17 +83,13 @@ bool xom::recordRequest(Module &M) {
     // Bitcode that is compiled again keeps the settings that it has.
     if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
       continue;
-    F.addFnAttr(ResponseAttr,
-                ResponseNames[to_underlying(Requested.getValue())]);
-    F.addFnAttr(EnforceAttr,
-                EnforcementNames[to_underlying(Enforce.getValue())]);
-    F.addFnAttr(LevelAttr, LevelNames[to_underlying(Effort.getValue())]);
+    writeEnum(F, ResponseAttr, ResponseNames, Requested.getValue());
+    writeEnum(F, EnforceAttr, EnforcementNames, Enforce.getValue());
+    writeEnum(F, LevelAttr, LevelNames, Effort.getValue());
     if (Freestanding)
       F.addFnAttr(FreestandingAttr);
-    if (std::optional<OptOut> Why = Finder.find(F)) {
-      F.addFnAttr(OptOutAttr, OptOutNames[to_underlying(*Why)]);
+    if (recordOptOut(F, OptOutAttr, Finder))
       keepApart(F, Pinned);
-    }
   }
   if (!Pinned.empty())
     appendToCompilerUsed(M, Pinned);
@@ -141,11 +136,4 @@ bool xom::isChecked(const Function &F) {
   Settings Wanted = settingsOf(F);
   return Wanted.hasChecks() && !Wanted.Excluded &&
          !F.hasFnAttribute(Attribute::Naked);
-}
-
-PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!recordRequest(M))
-    return PreservedAnalyses::all();
-  addCodeGenGuard(M);
-  return PreservedAnalyses::none();
 }

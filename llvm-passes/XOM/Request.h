@@ -15,7 +15,6 @@
 
 #include "RangeChecks/RangeChecks.h"
 #include "Support/Request.h"
-#include "llvm/IR/PassManager.h"
 
 namespace backstop::xom {
 
@@ -53,11 +52,6 @@ Settings settingsOf(const llvm::Function &F);
 
 /// Whether \p F is to get range checks.
 bool isChecked(const llvm::Function &F);
-
-struct RequestPass : llvm::PassInfoMixin<RequestPass> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
-  static bool isRequired() { return true; }
-};
 
 } // namespace backstop::xom
 
