@@ -56,6 +56,7 @@ add_library(BackstopPasses MODULE
   SplitStack/Verifier.cpp
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
+  Support/Diagnostics.cpp
   Support/FunctionRecords.cpp
   Support/Functions.cpp
   Support/MinCut.cpp

@@ -10,6 +10,7 @@
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
+#include "Support/Diagnostics.h"
 #include "X86/Blocks.h"
 #include "X86/FrameOffsets.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
@@ -100,11 +101,7 @@ bool DiversifyPass::runOnMachineFunction(MachineFunction &MF) {
   if (Error E = Instructions
                     ? run(*Instructions, MF, settingsOf(F))
                     : createStringError("the target is not x86-64 Linux"))
-    F.getContext().diagnose(DiagnosticInfoUnsupported(
-        F,
-        "-fsanitize=diversify cannot protect '" + F.getName() +
-            "': " + toString(std::move(E)),
-        F.getSubprogram()));
+    refuse(F, Name, toString(std::move(E)));
   return true;
 }
 

@@ -6,7 +6,7 @@
 
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
-#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "Support/Diagnostics.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -14,7 +14,6 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
-using NV = DiagnosticInfoOptimizationBase::Argument;
 
 /// LLVM then finds the frame by an expression, which it cannot repair.
 static bool mayRealignFirst(const Function &F) {
@@ -74,8 +73,7 @@ static Outcome outcomeOf(const Function &F, const Layout &Pieces) {
   if (isTrampoline(F))
     return Outcome::Trampoline;
   if (std::optional<OptOut> Why = settingsOf(F).Excluded)
-    return static_cast<Outcome>(to_underlying(Outcome::OptOutAttribute) +
-                                to_underlying(*Why));
+    return toOutcome<Outcome>(*Why);
   return Pieces.Ends.empty() ? Outcome::Whole : Outcome::BlocksPermuted;
 }
 
@@ -86,18 +84,13 @@ FunctionRecord diversify::recordOf(const Function &F, const Layout &Pieces) {
   return {Mechanism::Diversify, to_underlying(outcomeOf(F, Pieces)), Flags};
 }
 
-void diversify::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
+void diversify::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,
                             const MachineFunction &MF, const Layout &Pieces) {
   const Function &F = MF.getFunction();
   auto Missed = [&](const char *Pass, StringRef Id, StringRef Verdict,
                     StringRef Reason) {
     if (!Reason.empty())
-      Remarks.emit([&] {
-        return MachineOptimizationRemarkMissed(Pass, Id, F.getSubprogram(),
-                                               &MF.front())
-               << Verdict << " '" << NV("Function", F.getName())
-               << "': " << NV("Reason", Reason);
-      });
+      Remarks(Emitter, MF, Pass).missed(Id, Verdict, Reason);
   };
   if (isTrampoline(F))
     return;
@@ -107,11 +100,8 @@ void diversify::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
            reasonNotToHide(F));
   if (Wanted.Excluded)
     return Missed(Name, "Excluded", "did not protect", "it is excluded");
-  Remarks.emit([&] {
-    return MachineOptimizationRemark(Name, "Protected", F.getSubprogram(),
-                                     &MF.front())
-           << "protected '" << NV("Function", F.getName())
-           << "': " << NV("Pieces", Pieces.Pieces) << " pieces, "
+  Remarks(Emitter, MF, Name).passed("Protected", [&](auto &Remark) {
+    Remark << NV("Pieces", Pieces.Pieces) << " pieces, "
            << NV("Phantoms", Pieces.Phantoms) << " phantoms, "
            << NV("Entropy", Pieces.entropy()) << " bits";
   });

@@ -37,7 +37,7 @@ Returns ownReturns(const llvm::Function &F);
 
 FunctionRecord recordOf(const llvm::Function &F, const Layout &Pieces);
 
-void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Remarks,
+void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Emitter,
                  const llvm::MachineFunction &MF, const Layout &Pieces);
 
 } // namespace backstop::diversify

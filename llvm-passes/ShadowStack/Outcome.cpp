@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Outcome.h"
-#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "Support/Diagnostics.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 
@@ -21,16 +21,8 @@ static bool callsEHReturn(const Function &F) {
 }
 
 std::optional<Outcome> shadowstack::reasonToSkip(const Function &F) {
-  if (std::optional<OptOut> Why = settingsOf(F).Excluded) {
-    switch (*Why) {
-    case OptOut::Attribute:
-      return Outcome::OptOutAttribute;
-    case OptOut::Macro:
-      return Outcome::OptOutMacro;
-    case OptOut::IgnoreList:
-      return Outcome::OptOutIgnoreList;
-    }
-  }
+  if (std::optional<OptOut> Why = settingsOf(F).Excluded)
+    return toOutcome<Outcome>(*Why);
   if (F.hasFnAttribute(Attribute::Naked))
     return Outcome::Naked;
   if (F.getCallingConv() == CallingConv::X86_INTR)
@@ -56,85 +48,51 @@ uint8_t shadowstack::recordFlags(const Settings &Used, bool HasThreadCheck) {
          Used.CallSite << 6 | Used.Zero << 7;
 }
 
-namespace {
-struct Description {
-  bool IsChecked;
-  /// The remark's stable identifier.
-  StringLiteral Id;
-  StringLiteral Reason;
-};
-} // namespace
-
-static Description describe(Outcome What) {
+void shadowstack::emitRemark(MachineOptimizationRemarkEmitter &Emitter,
+                             const MachineFunction &MF, Outcome What) {
+  Remarks Say(Emitter, MF, Name);
+  auto Checked = [&](StringRef Id, StringRef Reason) {
+    Say.passed(Id, [&](auto &Remark) { Remark << NV("Reason", Reason); });
+  };
+  StringRef Unchecked = "no check in";
   switch (What) {
   case Outcome::Shadow:
-    return {true, "Shadow", "its return address is saved to the shadow stack"};
+    return Checked("Shadow", "its return address is saved to the shadow stack");
   case Outcome::Register:
-    return {true, "Register",
-            "it runs no unknown code, so its return address is kept in a "
-            "register"};
+    return Checked(
+        "Register",
+        "it runs no unknown code, so its return address is kept in a register");
   case Outcome::ShrinkWrapped:
-    return {true, "ShrinkWrapped",
-            "its return address is saved to the shadow stack on the paths "
-            "that need it"};
+    return Checked("ShrinkWrapped", "its return address is saved to the shadow "
+                                    "stack on the paths that need it");
   case Outcome::CannotWrite:
-    return {false, "CannotWrite",
-            "elided, as nothing that it runs before it leaves can write a "
-            "return address"};
+    return Say.missed("CannotWrite", Unchecked,
+                      "elided, as nothing that it runs before it leaves can "
+                      "write a return address");
   case Outcome::NeverReturns:
-    return {false, "NeverReturns", "elided, as it never returns"};
+    return Say.missed("NeverReturns", Unchecked, "elided, as it never returns");
   case Outcome::OptOutAttribute:
-    return {false, "OptOutAttribute",
-            "it has the attribute disable_sanitizer_instrumentation"};
   case Outcome::OptOutMacro:
-    return {false, "OptOutMacro", "it is marked BACKSTOP_NO_SHADOWSTACK"};
   case Outcome::OptOutIgnoreList:
-    return {false, "OptOutIgnoreList", "it is on the ignore list"};
+    return Say.excluded(Unchecked, toOptOut(What));
   case Outcome::Naked:
-    return {false, "Naked", "it is naked, so its exits are unknown"};
+    return Say.missed("Naked", Unchecked,
+                      "it is naked, so its exits are unknown");
   case Outcome::Interrupt:
-    return {false, "Interrupt", "it is an interrupt handler"};
+    return Say.missed("Interrupt", Unchecked, "it is an interrupt handler");
   case Outcome::EHReturn:
-    return {false, "EHReturn",
-            "it replaces its return address through __builtin_eh_return"};
+    return Say.missed(
+        "EHReturn", Unchecked,
+        "it replaces its return address through __builtin_eh_return");
   }
-  llvm_unreachable("unknown outcome");
 }
 
-void shadowstack::emitRemark(MachineOptimizationRemarkEmitter &Remarks,
-                             const MachineFunction &MF, Outcome What) {
-  const Function &F = MF.getFunction();
-  using Argument = DiagnosticInfoOptimizationBase::Argument;
-  Description D = describe(What);
-  auto Explain = [&](auto Remark, StringRef Verdict) {
-    Remark << Verdict << " '" << Argument("Function", F.getName())
-           << "': " << Argument("Reason", D.Reason);
-    return Remark;
-  };
-  if (D.IsChecked)
-    Remarks.emit([&] {
-      return Explain(
-          MachineOptimizationRemark(Name, D.Id, F.getSubprogram(), &MF.front()),
-          "protected");
-    });
-  else
-    Remarks.emit([&] {
-      return Explain(MachineOptimizationRemarkMissed(
-                         Name, D.Id, F.getSubprogram(), &MF.front()),
-                     "no check in");
-    });
-}
-
-void shadowstack::emitRaceRemark(MachineOptimizationRemarkEmitter &Remarks,
+void shadowstack::emitRaceRemark(MachineOptimizationRemarkEmitter &Emitter,
                                  const MachineFunction &MF, StringRef Option) {
-  const Function &F = MF.getFunction();
-  using Argument = DiagnosticInfoOptimizationBase::Argument;
-  Remarks.emit([&] {
-    return MachineOptimizationRemarkMissed(Name, "RaceLeftOpen",
-                                           F.getSubprogram(), &MF.front())
-           << "race left open in '" << Argument("Function", F.getName())
-           << "': its calling conventions, its frame or other instrumentation "
+  Remarks Say(Emitter, MF, Name);
+  Say.missed("RaceLeftOpen", "race left open in", [&](auto &Remark) {
+    Remark << "its calling conventions, its frame or other instrumentation "
               "rule out "
-           << Argument("Option", Option);
+           << NV("Option", Option);
   });
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// One table gives each outcome its number in the object and its remark.
+// Gives each outcome its number in the object and its remark.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,11 +44,11 @@ std::optional<Outcome> reasonToSkip(const llvm::Function &F);
 /// The outcome of carrying out \p P.
 Outcome outcomeOf(const llvm::MachineFunction &MF, const Plan &P);
 
-void emitRemark(llvm::MachineOptimizationRemarkEmitter &Remarks,
+void emitRemark(llvm::MachineOptimizationRemarkEmitter &Emitter,
                 const llvm::MachineFunction &MF, Outcome What);
 
 /// Says that \p MF is checked, but not all of it as \p Option asks.
-void emitRaceRemark(llvm::MachineOptimizationRemarkEmitter &Remarks,
+void emitRaceRemark(llvm::MachineOptimizationRemarkEmitter &Emitter,
                     const llvm::MachineFunction &MF, llvm::StringRef Option);
 
 } // namespace backstop::shadowstack

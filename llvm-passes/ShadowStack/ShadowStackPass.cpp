@@ -8,6 +8,7 @@
 #include "ShadowStack/Emitter.h"
 #include "ShadowStack/Outcome.h"
 #include "ShadowStack/Pivots.h"
+#include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -216,14 +217,14 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
     Links->finish();
 
   // The record says what the function has, not what was asked for.
-  auto &Remarks = getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE();
+  auto &Emitter = getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE();
   if (!AllJump || (Wanted.Jump && MustSaveOnEntry)) {
     Wanted.Jump = false;
-    emitRaceRemark(Remarks, MF, "return=jump");
+    emitRaceRemark(Emitter, MF, "return=jump");
   }
   if (Links && Links->leavesRace()) {
     Wanted.CallSite = false;
-    emitRaceRemark(Remarks, MF, "save=call-site");
+    emitRaceRemark(Emitter, MF, "save=call-site");
   }
   report(MF, Result, recordFlags(Wanted, ChecksThread));
 }
@@ -246,11 +247,7 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
     return false;
 
   if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty()) {
-    F.getContext().diagnose(
-        DiagnosticInfoUnsupported(F,
-                                  "-fsanitize=shadowstack cannot protect '" +
-                                      F.getName() + "': " + Obstacle,
-                                  F.getSubprogram()));
+    refuse(F, Name, Obstacle);
     return false;
   }
 

@@ -5,15 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Outcome.h"
+#include "Support/Diagnostics.h"
 #include "X86/Assembly.h"
-#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
-using NV = DiagnosticInfoOptimizationBase::Argument;
 
 static constexpr StringLiteral OutcomeAttr = "backstop-splitstack-outcome";
 
@@ -46,13 +45,8 @@ std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
   // Another mechanism's trampoline has to be entered as its target is.
   if (F.hasFnAttribute(ThunkAttr))
     return findReasonToSkip(cast<Function>(*targetOfThunk(F)));
-  std::optional<OptOut> Excluded = settingsOf(F).Excluded;
-  if (Excluded == OptOut::Attribute)
-    return Outcome::OptOutAttribute;
-  if (Excluded == OptOut::Macro)
-    return Outcome::OptOutMacro;
-  if (Excluded == OptOut::IgnoreList)
-    return Outcome::OptOutIgnoreList;
+  if (std::optional<OptOut> Why = settingsOf(F).Excluded)
+    return toOutcome<Outcome>(*Why);
   if (F.hasFnAttribute(Attribute::Naked))
     return Outcome::Naked;
   if (!isOrdinaryConvention(F.getCallingConv(), F.getAttributes()) ||
@@ -84,55 +78,40 @@ uint8_t splitstack::recordFlags(const Settings &Used, const Emitted &What) {
          What.IsAnchored << 3 | to_underlying(Used.Toggles) << 4;
 }
 
-void splitstack::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
+void splitstack::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,
                              const MachineFunction &MF, Outcome Result,
                              const Emitted &What) {
   const Function &F = MF.getFunction();
-  auto Missed = [&](StringRef Id, StringRef Reason,
-                    StringRef Verdict = "did not protect") {
-    Remarks.emit([&] {
-      return MachineOptimizationRemarkMissed(Name, Id, F.getSubprogram(),
-                                             &MF.front())
-             << Verdict << " '" << NV("Function", F.getName())
-             << "': " << NV("Reason", Reason);
-    });
-  };
+  Remarks Say(Emitter, MF, Name);
+  StringRef Skipped = "did not protect";
   switch (Result) {
   case Outcome::TwoEntries:
   case Outcome::OneEntry:
-    Remarks.emit([&] {
-      MachineOptimizationRemark Remark(Name, "Protected", F.getSubprogram(),
-                                       &MF.front());
-      Remark << "protected '" << NV("Function", F.getName())
-             << "': " << NV("Toggles", What.Toggles) << " toggles";
+    Say.passed("Protected", [&](auto &Remark) {
+      Remark << NV("Toggles", What.Toggles) << " toggles";
       if (What.Isolation.Accesses)
         Remark << ", " << NV("Accesses", What.Isolation.Accesses)
                << " accesses, " << NV("Checks", What.Isolation.Checks)
                << " checks";
-      return Remark;
     });
     if (settingsOf(F).Isolate && x86::addressesMemoryByHand(MF))
-      Missed("Assembly",
-             "its inline assembly addresses memory without an operand",
-             "accesses may go unchecked in");
+      Say.missed("Assembly", "accesses may go unchecked in",
+                 "its inline assembly addresses memory without an operand");
     if (F.hasSection() && Result == Outcome::TwoEntries)
-      Missed("Section", "it has a section of its own",
-             "indirect calls use the data stack to reach");
+      Say.missed("Section", "indirect calls use the data stack to reach",
+                 "it has a section of its own");
     return;
   case Outcome::OptOutAttribute:
-    return Missed("OptOutAttribute",
-                  "it has the attribute disable_sanitizer_instrumentation");
   case Outcome::OptOutMacro:
-    return Missed("OptOutMacro", "it is marked BACKSTOP_NO_SPLITSTACK");
   case Outcome::OptOutIgnoreList:
-    return Missed("OptOutIgnoreList", "it is on the ignore list");
+    return Say.excluded(Skipped, toOptOut(Result));
   case Outcome::Naked:
-    return Missed("Naked", "it is naked");
+    return Say.missed("Naked", Skipped, "it is naked");
   case Outcome::Convention:
-    return Missed("Convention",
-                  "it has, or calls into, an unusual calling convention");
+    return Say.missed("Convention", Skipped,
+                      "it has, or calls into, an unusual calling convention");
   case Outcome::MovesStack:
-    return Missed("MovesStack",
-                  "it saves or switches its own stack and registers");
+    return Say.missed("MovesStack", Skipped,
+                      "it saves or switches its own stack and registers");
   }
 }

@@ -50,7 +50,7 @@ struct Emitted {
 
 uint8_t recordFlags(const Settings &Used, const Emitted &What);
 
-void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Remarks,
+void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Emitter,
                  const llvm::MachineFunction &MF, Outcome Result,
                  const Emitted &What);
 

@@ -13,6 +13,7 @@
 #include "SplitStack/Isolation.h"
 #include "SplitStack/Outcome.h"
 #include "SplitStack/Verifier.h"
+#include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
 #include "X86/FrameOffsets.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
@@ -160,11 +161,7 @@ bool SplitStackPass::runOnMachineFunction(MachineFunction &MF) {
   if (!isProtected(F)) {
     Wanted = {};
   } else if (Error E = protect(MF, Wanted, What)) {
-    F.getContext().diagnose(DiagnosticInfoUnsupported(
-        F,
-        "-fsanitize=splitstack cannot protect '" + F.getName() +
-            "': " + toString(std::move(E)),
-        F.getSubprogram()));
+    refuse(F, Name, toString(std::move(E)));
     return true;
   } else {
     gather(F);

@@ -27,6 +27,16 @@ namespace backstop {
 
 enum class OptOut { Attribute, Macro, IgnoreList };
 
+// Each mechanism's enumeration of outcomes has these three, in this order.
+
+template <typename Outcome> Outcome toOutcome(OptOut Why) {
+  return Outcome(int(Outcome::OptOutAttribute) + int(Why));
+}
+
+template <typename Outcome> OptOut toOptOut(Outcome What) {
+  return OptOut(int(What) - int(Outcome::OptOutAttribute));
+}
+
 class OptOutFinder {
 public:
   /// Consumes the annotations that \p Mechanism's macro left in \p M, which

@@ -5,21 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "XOM/Outcome.h"
+#include "Support/Diagnostics.h"
 #include "X86/Assembly.h"
-#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::xom;
-using NV = DiagnosticInfoOptimizationBase::Argument;
 
 Outcome xom::outcomeOf(const Function &F, const Settings &Wanted) {
-  if (Wanted.Excluded == OptOut::Attribute)
-    return Outcome::OptOutAttribute;
-  if (Wanted.Excluded == OptOut::Macro)
-    return Outcome::OptOutMacro;
-  if (Wanted.Excluded == OptOut::IgnoreList)
-    return Outcome::OptOutIgnoreList;
+  if (Wanted.Excluded)
+    return toOutcome<Outcome>(*Wanted.Excluded);
   if (!Wanted.hasChecks())
     return Outcome::KeysAlone;
   return F.hasFnAttribute(Attribute::Naked) ? Outcome::Naked : Outcome::Checked;
@@ -31,48 +26,31 @@ uint8_t xom::recordFlags(const Settings &Used, bool IsTwoSided) {
          Used.Freestanding << 7;
 }
 
-void xom::emitRemarks(MachineOptimizationRemarkEmitter &Remarks,
+void xom::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,
                       const MachineFunction &MF, Outcome What,
                       const ranges::Counts &Emitted) {
-  const Function &F = MF.getFunction();
-  auto Protected = [&](StringRef Id) {
-    return MachineOptimizationRemark(Name, Id, F.getSubprogram(), &MF.front())
-           << "protected '" << NV("Function", F.getName()) << "': ";
-  };
-  auto Missed = [&](StringRef Id, StringRef Verdict, StringRef Reason) {
-    Remarks.emit([&] {
-      return MachineOptimizationRemarkMissed(Name, Id, F.getSubprogram(),
-                                             &MF.front())
-             << Verdict << " '" << NV("Function", F.getName())
-             << "': " << NV("Reason", Reason);
-    });
-  };
+  Remarks Say(Emitter, MF, Name);
   StringRef Unchecked = "no range checks in";
   switch (What) {
   case Outcome::Checked:
-    Remarks.emit([&] {
-      return Protected("Checked")
-             << NV("Reads", Emitted.Accesses) << " reads, "
+    Say.passed("Checked", [&](auto &Remark) {
+      Remark << NV("Reads", Emitted.Accesses) << " reads, "
              << NV("Checks", Emitted.Checks) << " checks, "
              << NV("Computed", Emitted.Computed) << " computed addresses, "
              << NV("FlagSaves", Emitted.FlagSaves) << " flag saves";
     });
     if (x86::addressesMemoryByHand(MF))
-      Missed("Assembly", "reads may go unchecked in",
-             "its inline assembly addresses memory without an operand");
+      Say.missed("Assembly", "reads may go unchecked in",
+                 "its inline assembly addresses memory without an operand");
     return;
   case Outcome::KeysAlone:
-    Remarks.emit(
-        [&] { return Protected("KeysAlone") << "by protection keys"; });
-    return;
+    return Say.passed("KeysAlone",
+                      [](auto &Remark) { Remark << "by protection keys"; });
   case Outcome::OptOutAttribute:
-    return Missed("OptOutAttribute", Unchecked,
-                  "it has the attribute disable_sanitizer_instrumentation");
   case Outcome::OptOutMacro:
-    return Missed("OptOutMacro", Unchecked, "it is marked BACKSTOP_NO_XOM");
   case Outcome::OptOutIgnoreList:
-    return Missed("OptOutIgnoreList", Unchecked, "it is on the ignore list");
+    return Say.excluded(Unchecked, toOptOut(What));
   case Outcome::Naked:
-    return Missed("Naked", Unchecked, "it is naked");
+    return Say.missed("Naked", Unchecked, "it is naked");
   }
 }

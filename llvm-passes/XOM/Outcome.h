@@ -35,7 +35,7 @@ Outcome outcomeOf(const llvm::Function &F, const Settings &Wanted);
 /// The flags of a record: docs/architecture.md lists the bits.
 uint8_t recordFlags(const Settings &Used, bool IsTwoSided);
 
-void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Remarks,
+void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Emitter,
                  const llvm::MachineFunction &MF, Outcome What,
                  const ranges::Counts &Emitted);
 

@@ -6,6 +6,7 @@
 
 #include "XOM/XOMPass.h"
 #include "RangeChecks/Sharing.h"
+#include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Outcome.h"
@@ -89,11 +90,7 @@ bool XOMPass::runOnMachineFunction(MachineFunction &MF) {
   ranges::Counts Emitted;
   if (Result == Outcome::Checked) {
     if (Error E = check(MF, Wanted).moveInto(Emitted)) {
-      F.getContext().diagnose(DiagnosticInfoUnsupported(
-          F,
-          "-fsanitize=xom cannot protect '" + F.getName() +
-              "': " + toString(std::move(E)),
-          F.getSubprogram()));
+      refuse(F, Name, toString(std::move(E)));
       return false;
     }
   }
