@@ -12,13 +12,12 @@
 #include "Diversify/Trampolines.h"
 #include "Support/Diagnostics.h"
 #include "X86/Blocks.h"
-#include "X86/FrameOffsets.h"
+#include "X86/Needs.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -107,21 +106,12 @@ bool DiversifyPass::runOnMachineFunction(MachineFunction &MF) {
 
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
-  const TargetMachine &Target = MF.getTarget();
-  if (Target.getBBSectionsType() != BasicBlockSection::None ||
-      Target.Options.EnableMachineFunctionSplitter)
-    return "its blocks would be put in order again";
+  using x86::Need;
   if (ownReturns(MF.getFunction()) == Returns::None)
-    return {};
-  if (MF.shouldSplitStack())
-    return "-fsplit-stack moves its frame to another stack";
-  if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
-    return "guaranteed tail calls move its return address";
-  if (Target.Options.EnableIPRA)
-    return "interprocedural allocation has promised r11 to its callers";
-  if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
-    return "speculative load hardening looks for return addresses";
-  return {};
+    return findUnmetNeed(MF, Need::FinalLayout);
+  return findUnmetNeed(MF, {Need::FinalLayout, Need::OneStack,
+                            Need::FixedReturnAddress, Need::FreeR11,
+                            Need::UnreadReturnAddress});
 }
 
 Error EarlyPass::run(const x86::ISA &, MachineFunction &MF,

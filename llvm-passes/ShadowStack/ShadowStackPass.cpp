@@ -10,11 +10,11 @@
 #include "ShadowStack/Pivots.h"
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
+#include "X86/Needs.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
-#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -107,17 +107,13 @@ static bool hardensBranches(const MachineFunction &MF) {
 
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
-  if (!x86::isSupportedTarget(MF))
-    return "the target is not x86-64 Linux";
-  // Two return addresses would then share part of a shadow slot.
-  if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))
-    return "its stack is aligned to less than 16 bytes";
-  if (MF.shouldSplitStack())
-    return "-fsplit-stack moves its frame to another stack";
+  using x86::Need;
+  static constexpr Need Needs[] = {Need::SupportedTarget, Need::AlignedStack,
+                                   Need::OneStack, Need::SingleEntry};
+  if (StringRef Unmet = findUnmetNeed(MF, Needs); !Unmet.empty())
+    return Unmet;
   if (movesReturnAddress(MF))
     return "a guaranteed tail call moves its return address";
-  if (!MF.front().pred_empty())
-    return "its entry is the target of a branch";
   Settings Wanted = settingsOf(MF.getFunction());
   if (Wanted.expectsRaces() && hardensBranches(MF))
     return "return=jump and save=call-site add indirect branches, which would "

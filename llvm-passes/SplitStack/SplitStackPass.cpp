@@ -15,7 +15,7 @@
 #include "SplitStack/Verifier.h"
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
-#include "X86/FrameOffsets.h"
+#include "X86/Needs.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineDominators.h"
@@ -23,7 +23,6 @@
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
-#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -77,27 +76,17 @@ private:
 
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
-  if (!x86::isSupportedTarget(MF))
-    return "the target is not x86-64 Linux";
-  if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))
-    return "its stack is aligned to less than 16 bytes";
-  if (MF.shouldSplitStack())
-    return "-fsplit-stack moves its frame to another stack";
-  if (x86::guaranteesTailCalls(MF, CallingConv::Fast))
-    return "guaranteed tail calls move its return address";
-  if (MF.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening))
-    return "speculative load hardening looks for its return address";
-  if (MF.getTarget().Options.EnableIPRA)
-    return "interprocedural allocation has promised r11 to its callers";
-  if (MF.getTarget().getBBSectionsType() != BasicBlockSection::None ||
-      MF.getTarget().Options.EnableMachineFunctionSplitter)
-    return "its blocks may be moved away from their unwind rules";
+  using x86::Need;
+  static constexpr Need Needs[] = {
+      Need::SupportedTarget,    Need::AlignedStack,        Need::OneStack,
+      Need::FixedReturnAddress, Need::UnreadReturnAddress, Need::FreeR11,
+      Need::FinalLayout,        Need::SingleEntry};
+  if (StringRef Unmet = findUnmetNeed(MF, Needs); !Unmet.empty())
+    return Unmet;
   if (MF.getTarget().getCodeModel() == CodeModel::Large &&
       outcomeOf(MF.getFunction()) == Outcome::OneEntry &&
       !MF.getFunction().hasFnAttribute(ThunkAttr))
     return "its module does not record that the code model is large";
-  if (!MF.front().pred_empty())
-    return "its entry is the target of a branch";
   return {};
 }
 
