@@ -71,6 +71,7 @@ add_library(BackstopPasses MODULE
   X86/Builder.cpp
   X86/FrameOffsets.cpp
   X86/ISA.cpp
+  X86/Marks.cpp
   X86/Needs.cpp
   X86/Stores.cpp
   X86/UnwindRules.cpp

@@ -7,6 +7,7 @@
 #include "RangeChecks/Facts.h"
 #include "RangeChecks/RangeChecks.h"
 #include "X86/Builder.h"
+#include "X86/Marks.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 #include "llvm/IR/GlobalVariable.h"

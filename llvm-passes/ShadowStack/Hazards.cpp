@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Hazards.h"
+#include "X86/Marks.h"
 #include "X86/Stores.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/IR/Function.h"

@@ -8,6 +8,7 @@
 #include "SplitStack/Calls.h"
 #include "X86/Blocks.h"
 #include "X86/FrameOffsets.h"
+#include "X86/Marks.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -18,12 +19,8 @@ using namespace backstop::splitstack;
 using x86::Address;
 using x86::Builder;
 
-/// LLVM sets this flag only on calls, traps and assembly.
-static constexpr MachineInstr::MIFlag Mark = MachineInstr::NoMerge;
-
 bool splitstack::handlesAnchor(const MachineInstr &MI) {
-  return MI.getFlag(Mark) && !MI.isCall() && !MI.isInlineAsm() &&
-         !MI.getDesc().isTrap();
+  return x86::markOf(MI) == x86::Mark::Anchor;
 }
 
 /// \p Frame is where the return address would be on the data stack. The anchor
@@ -74,7 +71,7 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
   // An unwinder may need r14 in the meantime.
   bool IsR11Free = !MI.isInlineAsm() && MI.getOpcode() != X86.TLS_desc64;
   MCRegister Scratch = IsR11Free ? X86.R11 : X86.R14;
-  Builder B(X86, MBB, After, MI.getDebugLoc(), Mark);
+  Builder B(X86, MBB, After, MI.getDebugLoc(), x86::MarkFlag);
   locateAnchor(B, Frame, Scratch);
   B.move(Scratch, X86.R14);
   return Error::success();
@@ -118,7 +115,7 @@ void splitstack::dropAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
                             MachineBasicBlock::iterator Where,
                             UnwindTable &Table) {
   Builder B(X86, MBB, Where, {},
-            MachineInstr::MIFlag(Mark | MachineInstr::FrameSetup));
+            MachineInstr::MIFlag(x86::MarkFlag | MachineInstr::FrameSetup));
   locateAnchor(B, {X86.R14, -8}, X86.R11);
   // A signal may overwrite whatever lies below rsp, so that moves first.
   B.exchange(X86.R11, X86.RSP);
@@ -129,7 +126,7 @@ void splitstack::dropAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
 
 void splitstack::raiseAnchor(const x86::ISA &X86, MachineInstr &MI,
                              UnwindTable &Table) {
-  Builder(X86, *MI.getParent(), MI, MI.getDebugLoc(), Mark)
+  Builder(X86, *MI.getParent(), MI, MI.getDebugLoc(), x86::MarkFlag)
       .load({X86.RSP}, X86.RSP);
   Table.noteReturnStack(MI, X86.RSP, /*IsAnchored=*/false);
 }

@@ -12,6 +12,7 @@
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "X86/Marks.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -57,7 +58,7 @@ bool splitstack::isNativeCall(const x86::ISA &X86, const MachineInstr &MI) {
     return false;
   if (const auto *Callee = dyn_cast_or_null<Function>(calleeOf(X86, MI)))
     return Callee->hasFnAttribute(Attribute::ReturnsTwice);
-  return MI.getMF()->exposesReturnsTwice() && MI.getFlag(MachineInstr::NoMerge);
+  return x86::markOf(MI) == x86::Mark::ReturnsTwice;
 }
 
 bool splitstack::losesReturnStack(const x86::ISA &X86, const MachineInstr &MI) {

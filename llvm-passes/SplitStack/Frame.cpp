@@ -11,6 +11,7 @@
 #include "X86/Arithmetic.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "X86/Marks.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"

@@ -8,6 +8,7 @@
 #include "SplitStack/Outcome.h"
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
+#include "X86/Marks.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -131,11 +132,11 @@ void splitstack::rewriteMisfits(Function &F) {
       rewriteReturnAddress(*Call);
     else if (Call->hasFnAttr(Attribute::ReturnsTwice))
       // This attribute reaches machine code, also on a call through a register.
-      Call->addFnAttr(Attribute::NoMerge);
+      Call->addFnAttr(x86::MarkAttr);
     else if (!isOrdinary(*Call))
       bridge(*Call);
     else if (ReturnsTwice)
-      Call->removeFnAttr(Attribute::NoMerge);
+      Call->removeFnAttr(x86::MarkAttr);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "SplitStack/Reserve.h"
 #include "SplitStack/Toggles.h"
 #include "X86/Builder.h"
+#include "X86/Marks.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"

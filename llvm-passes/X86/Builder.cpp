@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Builder.h"
+#include "X86/Marks.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -218,16 +219,8 @@ MachineInstrBuilder Builder::callPreserving(StringRef Symbol) {
       .addReg(X86.EFLAGS, RegState::ImplicitDefine | RegState::Dead);
 }
 
-// LLVM's own calls have this flag only together with a register mask.
 MachineInstrBuilder Builder::callInert(StringRef Symbol) {
-  return callPreserving(Symbol).setMIFlag(MachineInstr::NoMerge);
-}
-
-bool backstop::x86::isInertCall(const MachineInstr &MI) {
-  return MI.isCall(MachineInstr::IgnoreBundle) &&
-         MI.getFlag(MachineInstr::NoMerge) &&
-         none_of(MI.operands(),
-                 [](const MachineOperand &MO) { return MO.isRegMask(); });
+  return callPreserving(Symbol).setMIFlag(MarkFlag);
 }
 
 bool backstop::x86::isOrdinaryCall(const MachineInstr &MI) {

@@ -102,9 +102,6 @@ private:
   llvm::MachineInstr::MIFlag Flag;
 };
 
-/// Whether \p MI is a call that Builder::callInert() has made.
-bool isInertCall(const llvm::MachineInstr &MI);
-
 /// Whether \p MI is one of the program's own calls, and no tail call.
 bool isOrdinaryCall(const llvm::MachineInstr &MI);
 
