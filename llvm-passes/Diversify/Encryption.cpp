@@ -9,6 +9,7 @@
 #include "Support/Runtime.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "common/ReturnKeys.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -130,11 +131,12 @@ static MCCFIInstruction decryptionRule() {
       // Steps back until the top five bytes of a word are the entry's xor.
       DW_OP_lit1, DW_OP_minus,
       DW_OP_dup, DW_OP_lit3, DW_OP_minus, DW_OP_deref, DW_OP_lit24, DW_OP_shr,
-      DW_OP_const8u, 0x3e, 0x4c, 0x31, 0x1c, 0x24, 0, 0, 0,
+      DW_OP_const8u, EntryXor[0], EntryXor[1], EntryXor[2], EntryXor[3],
+      EntryXor[4], 0, 0, 0,
       DW_OP_ne, DW_OP_bra, uint8_t(-21), 0xff,
       DW_OP_lit8, DW_OP_minus, DW_OP_deref, DW_OP_xor};
   // clang-format on
-  static_assert(sizeof(Rule) == 3 + 36);
+  static_assert(sizeof(Rule) == 3 + 36 && sizeof(EntryXor) == 5);
   return MCCFIInstruction::createEscape(nullptr, toStringRef(ArrayRef(Rule)));
 }
 

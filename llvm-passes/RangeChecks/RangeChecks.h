@@ -21,6 +21,7 @@
 
 #include "X86/Accesses.h"
 #include "X86/Arithmetic.h"
+#include "checks/ABI.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {
@@ -31,7 +32,7 @@ namespace backstop::ranges {
 
 /// Half of a gap, less room for the widest access. Objects rely on this: a
 /// layout may widen its gaps, but not narrow them.
-inline constexpr int64_t Reach = (1 << 20) - 4096;
+inline constexpr int64_t Reach = BACKSTOP_REACH - 4096;
 
 struct Region {
   /// The symbol at the end of the upper gap.

@@ -12,6 +12,7 @@
 
 #include "ShadowStack/Layout.h"
 #include "X86/Blocks.h"
+#include "shadowstack/traditional/ABI.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 
 using namespace llvm;
@@ -21,13 +22,13 @@ using x86::Address;
 using x86::Builder;
 using x86::ScratchPool;
 
-// These mirror runtime/shadowstack/traditional/ABI.h.
 static constexpr char ThreadState[] = "__backstop_shadowstack_thread_v1";
 static constexpr char Key[] = "__backstop_shadowstack_secrets_v1";
-static constexpr int ThreadTop = 0, ThreadFloor = 8;
-static constexpr int EntryValue = 0, EntryPosition = 8, EntrySize = 16;
-/// Marks the saved address of a function that can pivot.
-static constexpr unsigned CanPivotBit = 63;
+static constexpr int ThreadTop = BACKSTOP_THREAD_TOP;
+static constexpr int ThreadFloor = BACKSTOP_THREAD_FLOOR;
+static constexpr int EntryValue = BACKSTOP_ENTRY_VALUE;
+static constexpr int EntryPosition = BACKSTOP_ENTRY_POSITION;
+static constexpr int EntrySize = BACKSTOP_ENTRY_SIZE;
 
 namespace {
 
@@ -139,7 +140,7 @@ void Traditional::save(Builder &B, ScratchPool &Pool, Address ReturnSlot,
   else
     B.load(ReturnSlot, X86.R10);
   if (PopsExactly)
-    B.setBit(CanPivotBit, X86.R10);
+    B.setBit(BACKSTOP_CAN_PIVOT_BIT, X86.R10);
   B.loadAddress(ReturnSlot, X86.R11);
   Sites.push_back(
       {callStub(B, "push_at", {X86.R10, X86.R11}), true, X86.R11, Thread, Top});
@@ -152,7 +153,7 @@ MCRegister Traditional::fetch(Builder &B, ScratchPool &Pool, Address ReturnSlot,
     Sites.push_back({callStub(B, PopsExactly ? "pop_exact" : "pop"), false,
                      X86.RSP, X86.R10, X86.R11});
     if (PopsExactly)
-      B.clearBit(CanPivotBit, X86.R11);
+      B.clearBit(BACKSTOP_CAN_PIVOT_BIT, X86.R11);
   } else {
     assert(!PopsExactly && "such a function pops only at its exits");
     MCRegister Top = takeIfInlining(B, Pool);

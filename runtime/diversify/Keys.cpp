@@ -63,24 +63,6 @@ static void protect(uintptr_t Start, uintptr_t End, int How) {
           describeError(Error));
 }
 
-/// A debugger may have put a breakpoint over an instruction's first byte.
-static bool startsWith(const uint8_t *Code, uint8_t One, uint8_t Other) {
-  return *Code == One || *Code == Other || *Code == 0xcc;
-}
-
-/// No compiler would spend ten bytes on loading zero.
-static bool isEmptyLoad(const uint8_t *Code) {
-  uint64_t Value;
-  __builtin_memcpy(&Value, Code + 2, sizeof(Value));
-  return !Value && startsWith(Code, 0x48, 0x49) && (Code[1] & 0xf8) == 0xb8;
-}
-
-/// Whether \p Code XORs the word at rsp with the register that \p Load sets.
-static bool isXor(const uint8_t *Code, const uint8_t *Load) {
-  return startsWith(Code, 0x48, 0x4c) && Code[1] == 0x31 &&
-         Code[2] == ((Load[1] & 7) << 3 | 4) && Code[3] == 0x24;
-}
-
 void __backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End,
                                        char **Envp) {
   initCommon(Envp);
@@ -90,17 +72,13 @@ void __backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End,
   protect(Start, End, PROT_READ | PROT_WRITE);
   KeySource Source;
   uint64_t Key = 0;
-  constexpr size_t LoadSize = 10;
   for (auto *Code = reinterpret_cast<uint8_t *>(Start);
-       uintptr_t(Code) + LoadSize + sizeof(EntryXor) <= End; ++Code) {
-    if (!isEmptyLoad(Code))
-      continue;
-    const uint8_t *Next = Code + LoadSize;
-    if (startsWith(Next, EntryXor[0], EntryXor[0]) && isXor(Next + 1, Code))
+       uintptr_t(Code) + KeyPlaceSize <= End; ++Code) {
+    KeyPlace Place = emptyPlaceAt(Code);
+    if (Place == KeyPlace::Entry)
       Key = Source.next();
-    else if (!isXor(Next, Code))
-      continue;
-    __builtin_memcpy(Code + 2, &Key, sizeof(Key));
+    if (Place != KeyPlace::None)
+      __builtin_memcpy(Code + KeyOffset, &Key, sizeof(Key));
   }
   protect(Start, End, PROT_READ | PROT_EXEC);
   __backstop_xom_set_access_v1(WasOpen);

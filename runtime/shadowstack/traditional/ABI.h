@@ -1,12 +1,13 @@
-//===- ABI.h - What assembly and the C++ code agree on ----------*- C++ -*-===//
+//===- ABI.h - Constants of the traditional layout --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// Included by assembly too. A frame is known by its *position*: the address of
-// its return address. Compiled code has the top, the floor, the key and the
-// shape of an entry built in, so a change to those needs new symbols.
+// Included by assembly and by the compiler too. A frame is known by its
+// *position*: the address of its return address. Compiled code has the top, the
+// floor, the key and the shape of an entry built in, so a change to those needs
+// new symbols.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +30,9 @@
 #define BACKSTOP_ENTRY_VALUE 0
 #define BACKSTOP_ENTRY_POSITION 8
 #define BACKSTOP_ENTRY_SIZE 16
+
+// The compiler sets this bit in the value of a function that can pivot.
+#define BACKSTOP_CAN_PIVOT_BIT 63
 
 // The shape of LooseSlots.
 #define BACKSTOP_LOOSE_SHIFT 4

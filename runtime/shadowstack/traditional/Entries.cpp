@@ -31,8 +31,7 @@ static constexpr uintptr_t LoweredFloor = 1;
 /// The value has moved to the loose slots.
 static constexpr uintptr_t Moved = 2;
 
-/// The compiler sets this bit in the value of a function that can pivot.
-static constexpr uintptr_t CanPivot = uintptr_t(1) << 63;
+static constexpr uintptr_t CanPivot = uintptr_t(1) << BACKSTOP_CAN_PIVOT_BIT;
 
 /// The kernel puts more than this between a frame and a signal handler's.
 static constexpr uintptr_t SmallestSignalFrame = 1024;
