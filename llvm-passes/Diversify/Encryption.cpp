@@ -87,7 +87,6 @@ void diversify::prepareForEncryption(Function &F) {
 }
 
 void diversify::openKeysForBacktraces(Function &F) {
-  Module &M = *F.getParent();
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
     const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -97,23 +96,15 @@ void diversify::openKeysForBacktraces(Function &F) {
                       Callee->getName()))
       continue;
     IRBuilder<> Builder(Call);
-    Type *Token = Builder.getInt32Ty();
-    CallInst *Open = Builder.CreateCall(
-        declareRuntimeFunction(M, "__backstop_xom_open_v1",
-                               FunctionType::get(Token, /*isVarArg=*/false)));
+    CodeKey Key(*F.getParent());
+    Value *OldState = Key.open(Builder);
     if (auto *Invoke = dyn_cast<InvokeInst>(Call))
       Builder.SetInsertPoint(
           SplitEdge(Invoke->getParent(), Invoke->getNormalDest())
               ->getFirstInsertionPt());
     else
       Builder.SetInsertPoint(Call->getNextNode());
-    CallInst *Close = Builder.CreateCall(
-        declareRuntimeFunction(
-            M, "__backstop_xom_close_v1",
-            FunctionType::get(Builder.getVoidTy(), Token, /*isVarArg=*/false)),
-        Open);
-    Open->setDoesNotThrow();
-    Close->setDoesNotThrow();
+    Key.close(Builder, OldState);
   }
 }
 

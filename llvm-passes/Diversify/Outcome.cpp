@@ -7,9 +7,10 @@
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
 #include "Support/Diagnostics.h"
+#include "Support/Functions.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -44,17 +45,10 @@ StringRef diversify::reasonNotToPermute(const Function &F) {
 StringRef diversify::reasonToLeaveReturnAddress(const Function &F) {
   if (StringRef Reason = reasonNotToPermute(F); !Reason.empty())
     return Reason;
-  if (!is_contained({CallingConv::C, CallingConv::Fast,
-                     CallingConv::PreserveMost, CallingConv::PreserveAll,
-                     CallingConv::Win64, CallingConv::X86_64_SysV},
-                    F.getCallingConv()) ||
+  if (!isCommonConvention(F.getCallingConv()) ||
       F.hasFnAttribute("no_caller_saved_registers"))
     return "it has an unusual calling convention";
-  if (F.hasFnAttribute(Attribute::ReturnsTwice) ||
-      any_of(instructions(F), [](const Instruction &I) {
-        const auto *Call = dyn_cast<IntrinsicInst>(&I);
-        return Call && Call->getIntrinsicID() == Intrinsic::eh_return_i64;
-      }))
+  if (F.hasFnAttribute(Attribute::ReturnsTwice) || callsEHReturn(F))
     return "it handles its return address itself";
   if (F.hasSection() && settingsOf(F).Addresses == Returns::Xor)
     return "it has a section of its own";

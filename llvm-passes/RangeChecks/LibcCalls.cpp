@@ -41,6 +41,7 @@ static StringRef readBy(StringRef Function) {
   return StringSwitch<StringRef>(Function)
 #define READER(Name, Arguments) .Case(#Name, Arguments)
 #include "RangeChecks/LibcReaders.def"
+#include "Support/Functions.h"
       .Default("");
 }
 
@@ -158,17 +159,9 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
   for (unsigned I : seq(Call.arg_size()))
     Attributes.push_back(Old.getParamAttrs(I));
 
-  IRBuilder<> Builder(&Call);
-  CallBase *New = nullptr;
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
-    New = Builder.CreateInvoke(Stub, Invoke->getNormalDest(),
-                               Invoke->getUnwindDest(), Arguments);
-  else
-    New = Builder.CreateCall(Stub, Arguments);
-  New->setAttributes(AttributeList::get(Context, Old.getFnAttrs(),
+  replaceCall(Call, Stub, Arguments)
+      .setAttributes(AttributeList::get(Context, Old.getFnAttrs(),
                                         Old.getRetAttrs(), Attributes));
-  Call.replaceAllUsesWith(New);
-  Call.eraseFromParent();
 }
 
 static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {

@@ -6,19 +6,11 @@
 
 #include "ShadowStack/Outcome.h"
 #include "Support/Diagnostics.h"
-#include "llvm/IR/Instruction.h"
-#include "llvm/IR/Module.h"
+#include "Support/Functions.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
-
-static bool callsEHReturn(const Function &F) {
-  const Function *EHReturn = F.getParent()->getFunction("llvm.eh.return.i64");
-  return EHReturn && any_of(EHReturn->users(), [&](const User *Call) {
-           return cast<Instruction>(Call)->getFunction() == &F;
-         });
-}
 
 std::optional<Outcome> shadowstack::reasonToSkip(const Function &F) {
   if (std::optional<OptOut> Why = settingsOf(F).Excluded)

@@ -100,16 +100,7 @@ static void bridge(CallBase &Call) {
   Inner->setCallingConv(Call.getCallingConv());
   Inner->setAttributes(Call.getAttributes());
   Builder.CreateRet(Inner->getType()->isVoidTy() ? nullptr : Inner);
-
-  Builder.SetInsertPoint(&Call);
-  CallBase *Outer = nullptr;
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
-    Outer = Builder.CreateInvoke(Bridge, Invoke->getNormalDest(),
-                                 Invoke->getUnwindDest(), Operands);
-  else
-    Outer = Builder.CreateCall(Bridge, Operands);
-  Call.replaceAllUsesWith(Outer);
-  Call.eraseFromParent();
+  replaceCall(Call, Bridge, Operands);
 }
 
 static bool isOrdinary(const CallBase &Call) {

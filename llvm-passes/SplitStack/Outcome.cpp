@@ -6,6 +6,7 @@
 
 #include "SplitStack/Outcome.h"
 #include "Support/Diagnostics.h"
+#include "Support/Functions.h"
 #include "X86/Assembly.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,10 +18,7 @@ using namespace backstop::splitstack;
 static constexpr StringLiteral OutcomeAttr = "backstop-splitstack-outcome";
 
 bool splitstack::isOrdinaryConvention(CallingConv::ID CC, AttributeList Attrs) {
-  return is_contained({CallingConv::C, CallingConv::Fast,
-                       CallingConv::PreserveMost, CallingConv::PreserveAll,
-                       CallingConv::Win64, CallingConv::X86_64_SysV},
-                      CC) &&
+  return isCommonConvention(CC) &&
          !Attrs.hasFnAttr("no_caller_saved_registers") &&
          !Attrs.hasFnAttr("no_callee_saved_registers");
 }

@@ -6,10 +6,12 @@
 
 #include "Support/Runtime.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
+using backstop::CodeKey;
 
 FunctionCallee backstop::declareRuntimeFunction(Module &M, const Twine &Symbol,
                                                 FunctionType *Type) {
@@ -32,4 +34,24 @@ void backstop::addRuntimeConstructor(Module &M, StringRef Symbol,
   Key->setVisibility(GlobalValue::HiddenVisibility);
   Key->setComdat(M.getOrInsertComdat(Key->getName()));
   appendToGlobalCtors(M, cast<Function>(Init.getCallee()), Priority, Key);
+}
+
+CodeKey::CodeKey(Module &M) {
+  Type *State = Type::getInt32Ty(M.getContext());
+  Open = declareRuntimeFunction(M, "__backstop_xom_open_v1",
+                                FunctionType::get(State, /*isVarArg=*/false));
+  Close =
+      declareRuntimeFunction(M, "__backstop_xom_close_v1",
+                             FunctionType::get(Type::getVoidTy(M.getContext()),
+                                               State, /*isVarArg=*/false));
+}
+
+Value *CodeKey::open(IRBuilderBase &Builder) const {
+  CallInst *Call = Builder.CreateCall(Open);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+void CodeKey::close(IRBuilderBase &Builder, Value *OldState) const {
+  Builder.CreateCall(Close, OldState)->setDoesNotThrow();
 }

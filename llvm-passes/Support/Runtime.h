@@ -14,6 +14,7 @@
 #include "llvm/IR/DerivedTypes.h"
 
 namespace llvm {
+class IRBuilderBase;
 class Module;
 } // namespace llvm
 
@@ -29,6 +30,19 @@ llvm::FunctionCallee declareRuntimeFunction(llvm::Module &M,
 /// is not protected.
 void addRuntimeConstructor(llvm::Module &M, llvm::StringRef Symbol,
                            int Priority = 1);
+
+/// Emits the calls that let a thread read code that a protection key hides.
+class CodeKey {
+public:
+  explicit CodeKey(llvm::Module &M);
+
+  /// Returns the key's old state, which close() restores.
+  llvm::Value *open(llvm::IRBuilderBase &Builder) const;
+  void close(llvm::IRBuilderBase &Builder, llvm::Value *OldState) const;
+
+private:
+  llvm::FunctionCallee Open, Close;
+};
 
 } // namespace backstop
 

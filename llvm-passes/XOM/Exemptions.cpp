@@ -52,18 +52,10 @@ bool xom::isSignatureLoad(const MachineInstr &MI) {
 }
 
 void xom::openKeyDuring(Function &F) {
-  Module &M = *F.getParent();
+  CodeKey Key(*F.getParent());
   IRBuilder<> Entry(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Type *Token = Entry.getInt32Ty();
-  FunctionCallee Open =
-      declareRuntimeFunction(M, "__backstop_xom_open_v1",
-                             FunctionType::get(Token, /*isVarArg=*/false));
-  FunctionCallee Close = declareRuntimeFunction(
-      M, "__backstop_xom_close_v1",
-      FunctionType::get(Entry.getVoidTy(), Token, /*isVarArg=*/false));
-  CallInst *Previous = Entry.CreateCall(Open);
-  Previous->setDoesNotThrow();
+  Value *OldState = Key.open(Entry);
   EscapeEnumerator Exits(F, "backstop.close");
   while (IRBuilder<> *Exit = Exits.Next())
-    Exit->CreateCall(Close, Previous)->setDoesNotThrow();
+    Key.close(*Exit, OldState);
 }
