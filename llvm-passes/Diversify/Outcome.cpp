@@ -16,6 +16,9 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
 
+static constexpr StringLiteral RealignsAttr = "backstop-diversify-realigns";
+static constexpr StringLiteral EHReturnAttr = "backstop-diversify-eh-return";
+
 /// LLVM then finds the frame by an expression, which it cannot repair.
 static bool mayRealignFirst(const Function &F) {
   auto TakesRBX = [](const Instruction &I) {
@@ -34,10 +37,17 @@ static bool mayRealignFirst(const Function &F) {
          });
 }
 
+void diversify::surveyBody(Function &F) {
+  if (mayRealignFirst(F))
+    F.addFnAttr(RealignsAttr);
+  if (callsEHReturn(F))
+    F.addFnAttr(EHReturnAttr);
+}
+
 StringRef diversify::reasonNotToPermute(const Function &F) {
   if (F.hasFnAttribute(Attribute::Naked))
     return "it is naked";
-  if (mayRealignFirst(F))
+  if (F.hasFnAttribute(RealignsAttr))
     return "its frame is of variable size, and its assembly overwrites rbx";
   return {};
 }
@@ -48,7 +58,8 @@ StringRef diversify::reasonToLeaveReturnAddress(const Function &F) {
   if (!isCommonConvention(F.getCallingConv()) ||
       F.hasFnAttribute("no_caller_saved_registers"))
     return "it has an unusual calling convention";
-  if (F.hasFnAttribute(Attribute::ReturnsTwice) || callsEHReturn(F))
+  if (F.hasFnAttribute(Attribute::ReturnsTwice) ||
+      F.hasFnAttribute(EHReturnAttr))
     return "it handles its return address itself";
   if (F.hasSection() && settingsOf(F).Addresses == Returns::Xor)
     return "it has a section of its own";

@@ -28,6 +28,10 @@ enum class Outcome : uint8_t {
   OptOutIgnoreList = 8,
 };
 
+/// Notes what the next three need to know of \p F's instructions. Later passes
+/// delete dead code, and the answers must stay as \p F was prepared for.
+void surveyBody(llvm::Function &F);
+
 // Each of these gives an empty string if there is no reason.
 llvm::StringRef reasonNotToPermute(const llvm::Function &F);
 llvm::StringRef reasonToLeaveReturnAddress(const llvm::Function &F);

@@ -33,6 +33,7 @@ void diversify::prepareModule(Module &M) {
     F->addFnAttr("nooutline");
     if (Wanted.HidesPointers && !Wanted.ExcludedFromHiding)
       makeLabelsRelative(*F);
+    surveyBody(*F);
     Returns Own = ownReturns(*F);
     if (Own != Returns::None) {
       F->addFnAttr(ChangesLaterAttr);
