@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/SetUpFailure.h"
 #include "common/Syscall.h"
 #include "mirror/Layout.h"
 #include "splitstack/Module.h"

@@ -63,9 +63,6 @@ private:
 /// Call once no frame needs it.
 void freeProvisionalOrigin();
 
-/// The runtime's own printing may not be relocated yet.
-[[noreturn]] void failSetUp();
-
 // Defined if the module has isolated objects.
 
 /// The executable's first step.

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Lock.h"
+#include "common/SetUpFailure.h"
 #include "mirror/Module.h"
 #include "splitstack/Module.h"
 
@@ -20,14 +21,6 @@ using namespace backstop;
 using namespace backstop::splitstack;
 
 BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
-
-void splitstack::failSetUp() {
-  static constexpr char Message[] =
-      "ERROR: Backstop: shadow-setup-failed: a module cannot map or protect "
-      "memory\nHINT: raise ulimit -v, and allow mmap and mprotect\n";
-  sys(SYS_write, 2, Message, sizeof(Message) - 1);
-  __builtin_trap();
-}
 
 static void protect(int Protection) {
   if (sys(SYS_mprotect, &State, sizeof(State), Protection))

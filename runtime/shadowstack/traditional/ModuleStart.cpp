@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/SetUpFailure.h"
 #include "mirror/Module.h"
 #include "shadowstack/traditional/LooseSlots.h"
 
@@ -28,15 +29,6 @@ SecretsPage __backstop_shadowstack_secrets_v1;
 static constexpr SecretsPage &Secrets = __backstop_shadowstack_secrets_v1;
 
 static uintptr_t EarlyRoot;
-
-/// The runtime's own printing may not be relocated yet.
-[[noreturn]] static void failSetUp() {
-  static constexpr char Message[] =
-      "ERROR: Backstop: shadow-setup-failed: a module cannot map or protect "
-      "memory\nHINT: raise ulimit -v, and allow mmap and mprotect\n";
-  sys(SYS_write, 2, Message, sizeof(Message) - 1);
-  __builtin_trap();
-}
 
 static uintptr_t mapEarly(size_t Size) {
   long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
