@@ -3,6 +3,7 @@ target_sources(backstop-rt-objects PRIVATE
   CodeShape.cpp
   Die.cpp
   Faults.cpp
+  FrameExpression.cpp
   FramePrinter.cpp
   FrameRule.cpp
   Maps.cpp

@@ -10,21 +10,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/FrameRule.h"
+#include "common/DwarfReader.h"
 #include "common/Module.h"
 #include "common/Peek.h"
 
 namespace backstop {
 namespace {
-
-enum : uint8_t {
-  DW_EH_PE_absptr = 0x00,
-  DW_EH_PE_udata4 = 0x03,
-  DW_EH_PE_udata8 = 0x04,
-  DW_EH_PE_sdata4 = 0x0b,
-  DW_EH_PE_sdata8 = 0x0c,
-  DW_EH_PE_pcrel = 0x10,
-  DW_EH_PE_datarel = 0x30,
-};
 
 enum : uint8_t {
   DW_CFA_nop = 0x00,
@@ -51,80 +42,6 @@ enum : uint8_t {
   DW_CFA_restore = 0xc0,
 };
 
-enum : uint8_t {
-  DW_OP_deref = 0x06,
-  DW_OP_const1s = 0x09,
-  DW_OP_and = 0x1a,
-  DW_OP_minus = 0x1c,
-  DW_OP_plus_uconst = 0x23,
-  DW_OP_lit0 = 0x30,
-  DW_OP_lit31 = 0x4f,
-  DW_OP_breg0 = 0x70,
-  DW_OP_breg15 = 0x7f,
-};
-
-/// Reads in sequence. After a failure, Ok is false and reads give zero.
-struct Reader {
-  uintptr_t At;
-  /// The probes take a system call each.
-  bool IsTrusted = false;
-  bool Ok = true;
-
-  template <typename T> T read() {
-    T Value = 0;
-    if (IsTrusted && Ok)
-      __builtin_memcpy(&Value, reinterpret_cast<const void *>(At), sizeof(T));
-    else
-      Ok = Ok && peek(At, Value);
-    At += sizeof(T);
-    return Value;
-  }
-
-  uint64_t readLeb(bool IsSigned = false) {
-    uint64_t Value = 0;
-    for (unsigned Shift = 0; Shift < 64;) {
-      uint8_t Byte = read<uint8_t>();
-      Value |= uint64_t(Byte & 0x7f) << Shift;
-      Shift += 7;
-      if (Byte & 0x80)
-        continue;
-      if (IsSigned && (Byte & 0x40) && Shift < 64)
-        Value |= ~uint64_t(0) << Shift;
-      break;
-    }
-    return Value;
-  }
-
-  uintptr_t readPointer(uint8_t Encoding) {
-    uintptr_t Base = (Encoding & 0x70) == DW_EH_PE_pcrel ? At : 0;
-    switch (Encoding & 0x0f) {
-    case DW_EH_PE_udata4:
-      return Base + read<uint32_t>();
-    case DW_EH_PE_sdata4:
-      return Base + read<int32_t>();
-    case DW_EH_PE_absptr:
-    case DW_EH_PE_udata8:
-    case DW_EH_PE_sdata8:
-      return Base + read<uint64_t>();
-    default:
-      Ok = false;
-      return 0;
-    }
-  }
-
-  /// Reads the length that opens a record, and returns the record's end.
-  uintptr_t readRecordEnd() {
-    uint32_t Length = read<uint32_t>();
-    Ok = Ok && Length != UINT32_MAX;
-    return At + Length;
-  }
-
-  void skipBlock() {
-    uint64_t Length = readLeb();
-    At += Length;
-  }
-};
-
 /// Works out the rule for one address from a function's entry (FDE) and the
 /// common entry (CIE) that it refers to.
 class Interpreter {
@@ -135,8 +52,8 @@ public:
 
 private:
   bool runCommonEntry(uintptr_t Entry);
-  bool run(Reader &In, uintptr_t End);
-  bool execute(Reader &In);
+  bool run(DwarfReader &In, uintptr_t End);
+  bool execute(DwarfReader &In);
   void setCfaRegister(uint64_t Register);
   void setRule(uint64_t Register, RegisterRule How);
 
@@ -171,7 +88,7 @@ void Interpreter::setRule(uint64_t Register, RegisterRule How) {
     Rule.ReturnAddress = How;
 }
 
-bool Interpreter::execute(Reader &In) {
+bool Interpreter::execute(DwarfReader &In) {
   uint8_t Byte = In.read<uint8_t>();
   // Three instructions keep an operand in their low six bits.
   uint8_t Opcode = Byte & 0xc0 ? Byte & 0xc0 : Byte;
@@ -255,7 +172,7 @@ bool Interpreter::execute(Reader &In) {
   }
 }
 
-bool Interpreter::run(Reader &In, uintptr_t End) {
+bool Interpreter::run(DwarfReader &In, uintptr_t End) {
   while (In.Ok && In.At < End && Location <= Pc)
     if (!execute(In))
       return false;
@@ -263,10 +180,10 @@ bool Interpreter::run(Reader &In, uintptr_t End) {
 }
 
 bool Interpreter::runCommonEntry(uintptr_t Entry) {
-  Reader In{Entry, IsTrusted};
+  DwarfReader In{Entry, IsTrusted};
   uintptr_t End = In.readRecordEnd();
   In.At += sizeof(uint32_t) + sizeof(uint8_t); // The identifier and version.
-  Reader Augmentation = In;
+  DwarfReader Augmentation = In;
   while (In.read<char>())
     continue;
   if (In.readLeb() != 1) // The code alignment.
@@ -276,7 +193,7 @@ bool Interpreter::runCommonEntry(uintptr_t Entry) {
 
   HasAugmentationData = Augmentation.read<char>() == 'z';
   if (HasAugmentationData) {
-    Reader Data = In;
+    DwarfReader Data = In;
     In.skipBlock();
     Data.readLeb();
     while (char Letter = Augmentation.read<char>()) {
@@ -295,7 +212,7 @@ bool Interpreter::runCommonEntry(uintptr_t Entry) {
 }
 
 bool Interpreter::runFunctionEntry(uintptr_t Entry) {
-  Reader In{Entry, IsTrusted};
+  DwarfReader In{Entry, IsTrusted};
   uintptr_t End = In.readRecordEnd();
   uintptr_t Field = In.At;
   if (!runCommonEntry(Field - In.read<uint32_t>()))
@@ -315,7 +232,7 @@ static uintptr_t findFunctionEntry(uintptr_t Index, uintptr_t Pc) {
   if (!peek(Index, Header) || Header.Version != 1 ||
       Header.TableEncoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
     return 0;
-  Reader In{Index + sizeof(Header)};
+  DwarfReader In{Index + sizeof(Header)};
   In.readPointer(Header.FrameEncoding);
 
   uintptr_t Found = 0;
@@ -350,36 +267,6 @@ bool findFrameRule(uintptr_t Pc, FrameRule &Rule) {
 bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule) {
   Rule = {};
   return Interpreter(Pc, Rule, /*IsTrusted=*/true).runFunctionEntry(Entry);
-}
-
-uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
-                   uintptr_t Cfa) {
-  Reader In{Expression};
-  const uint64_t Length = In.readLeb();
-  // The expressions that we follow need no deeper stack than this.
-  uintptr_t Top = Cfa, Next = 0;
-  auto Push = [&](uintptr_t Value) {
-    Next = Top;
-    Top = Value;
-  };
-  for (const uintptr_t End = In.At + Length; In.Ok && In.At < End;) {
-    uint8_t Opcode = In.read<uint8_t>();
-    if (Opcode >= DW_OP_lit0 && Opcode <= DW_OP_lit31)
-      Push(Opcode - DW_OP_lit0);
-    else if (Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg15)
-      Push(Registers[Opcode - DW_OP_breg0] + In.readLeb(/*IsSigned=*/true));
-    else if (Opcode == DW_OP_const1s)
-      Push(In.read<int8_t>());
-    else if (Opcode == DW_OP_plus_uconst)
-      Top += In.readLeb();
-    else if (Opcode == DW_OP_minus)
-      Top = Next - Top;
-    else if (Opcode == DW_OP_and)
-      Top &= Next;
-    else if (Opcode != DW_OP_deref || !peek(Top, Top))
-      return 0;
-  }
-  return In.Ok ? Top : 0;
 }
 
 } // namespace backstop
