@@ -7,11 +7,12 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 
 usage() {
   cat <<'END'
-usage: install-packages.sh [build] [test] [benchmarks]
+usage: install-packages.sh [build] [test] [benchmarks] [projects]
 
   build       to build and use Backstop (always included)
   test        to run the linters and the tests
   benchmarks  to run the benchmarks
+  projects    to run other projects' test suites
 END
 }
 
@@ -24,6 +25,9 @@ test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev
   git jq perl)
+projects_packages=(python3 make perl tcl procps iproute2 pkg-config libevent-dev
+  libbz2-dev libffi-dev liblzma-dev libsqlite3-dev libssl-dev zlib1g-dev
+  libapr1-dev libaprutil1-dev libpcre2-dev)
 
 # LLVM's unwinder, under the names that it has in different releases. Only the
 # library is wanted: libunwind-22-dev would evict libunwind-dev, and change what
@@ -153,6 +157,7 @@ for set in "$@"; do
     for_tests=true
     ;;
   benchmarks) packages+=("${benchmarks_packages[@]}") ;;
+  projects) packages+=("${projects_packages[@]}") ;;
   -h | --help)
     usage
     exit
