@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+"""Checks that real projects pass their own tests as they do unprotected."""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
+
+from harness import support
+from harness.sources import Sources, tarball_version
+from harness.suite import suggestion
+from harness.support import BenchmarkError, progress, tail
+from harness.toolchain import Toolchain
+from suites.outcomes import Outcomes
+from suites.table import Project, load_projects
+from suites.trial import Trial, check_isolation
+
+FLAG_SETS = {
+    "shadowstack": "-fsanitize=shadowstack",
+    "strongest": "-fsanitize=splitstack,xom,diversify,hide-code-pointers,freeguard "
+    "-fsanitize-splitstack-isolate -fsanitize-diversify-seed=1",
+}
+
+
+def flag_set(text: str) -> tuple[str, list[str]]:
+    """An argparse type."""
+    name, _, flags = text.partition("=")
+    if not flags and name not in FLAG_SETS:
+        raise argparse.ArgumentTypeError(
+            f"unknown flag set '{name}'; {suggestion(name, FLAG_SETS)}"
+        )
+    return name, shlex.split(flags or FLAG_SETS[name])
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add(
+        "sets",
+        nargs="*",
+        type=flag_set,
+        default=[flag_set(name) for name in FLAG_SETS],
+        metavar="SET",
+        help=f"{', '.join(FLAG_SETS)} or NAME=FLAGS (default: the first two)",
+    )
+    add("--projects", metavar="A,B", help="default: all in the table")
+    add("--table", type=Path, default=Path(__file__).parent / "suites/projects.toml")
+    add("--jobs", type=support.positive, default=os.cpu_count() or 1)
+    add(
+        "--timeout",
+        type=support.positive,
+        default=7200,
+        metavar="SECONDS",
+        help="for one run of a suite (default: 7200)",
+    )
+    add("--again", metavar="SET,SET", default="", help="run these sets' tests again")
+    add("--build-only", action="store_true", help="print each build's folder")
+    support.add_source_options(parser)
+    support.add_toolchain_options(parser)
+    return parser.parse_args()
+
+
+def choose_projects(options: argparse.Namespace) -> list[Project]:
+    table = load_projects(options.table)
+    names = options.projects.split(",") if options.projects else list(table)
+    for name in names:
+        if name not in table:
+            raise BenchmarkError(f"unknown project '{name}'; {suggestion(name, table)}")
+    return [table[name] for name in names]
+
+
+def verify(trial: Trial, verifier: Path) -> list[str]:
+    """Returns a complaint about each binary whose protection does not hold."""
+    complaints = []
+    for binary in trial.binaries():
+        done = subprocess.run(
+            [verifier, binary], capture_output=True, text=True, check=False
+        )
+        if done.returncode:
+            complaints.append(f"{binary} is faulty:{tail(done.stdout + done.stderr)}")
+    return complaints
+
+
+def compare(
+    plain: Trial,
+    protected: list[Trial],
+    test: Callable[[Trial], Outcomes],
+    verifier: Path,
+) -> tuple[list[str], bool]:
+    """Returns a project's cells, and whether all is as it is unprotected."""
+    expected = test(plain)
+    if not expected.passed:
+        raise BenchmarkError(f"no test passed unprotected; see {plain.log}")
+    cells = [f"{len(expected.passed):,} pass, {len(expected.failed):,} fail"]
+    for trial in protected:
+        regressions = test(trial).regressions_from(expected)
+        faults = [f"'{name}' differs; see {trial.log}" for name in regressions]
+        faults += verify(trial, verifier)
+        for fault in faults:
+            progress(f"{trial.project.name} ({trial.name}): {fault}")
+        cells.append(f"**{len(faults):,} differ**" if faults else "The same")
+    return cells, all(cell == "The same" for cell in cells[1:])
+
+
+def main() -> None:
+    options = parse_arguments()
+    projects = choose_projects(options)
+    cache = options.cache.resolve()
+    sources = Sources(cache, options.tarballs)
+    toolchain = Toolchain(options.clang, options.toolchain, cache)
+    verifier = options.toolchain / "bin/backstop-verify"
+    sets = [("plain", []), *options.sets]
+    if not options.build_only:
+        check_isolation()
+
+    def test(trial: Trial) -> Outcomes:
+        return trial.test(options.timeout, trial.name in options.again.split(","))
+
+    rows = [["Project", *(name for name, _ in sets)], ["---"] * (len(sets) + 1)]
+    all_agree = True
+    for project in projects:
+        tarball = sources.tarball(project.source)
+        trials = []
+        for name, flags in sets:
+            compiler = toolchain.compiler_for(tuple(flags))
+            trial = Trial(project, tarball, name, flags, compiler, cache, options.jobs)
+            with support.locked(trial.folder):
+                trial.build()
+            trials.append(trial)
+        if options.build_only:
+            print(*(trial.tree for trial in trials), sep="\n")
+            continue
+        with support.locked(trials[0].folder):
+            cells, agrees = compare(trials[0], trials[1:], test, verifier)
+        rows.append([f"{project.name} {tarball_version(tarball)}", *cells])
+        all_agree &= agrees
+    if not options.build_only:
+        print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+    sys.exit(not all_agree)
+
+
+if __name__ == "__main__":
+    support.run_main(main)

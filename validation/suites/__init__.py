@@ -1,0 +1,1 @@
+"""Runs other projects' own test suites, unprotected and protected."""
