@@ -6,6 +6,7 @@
 
 #include "RangeChecks/LibcCalls.h"
 #include "RangeChecks/RangeChecks.h"
+#include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,7 +42,6 @@ static StringRef readBy(StringRef Function) {
   return StringSwitch<StringRef>(Function)
 #define READER(Name, Arguments) .Case(#Name, Arguments)
 #include "RangeChecks/LibcReaders.def"
-#include "Support/Functions.h"
       .Default("");
 }
 
