@@ -109,10 +109,10 @@ static StringRef findObstacle(const MachineFunction &MF) {
   using x86::findUnmetNeed;
   using x86::Need;
   if (ownReturns(MF.getFunction()) == Returns::None)
-    return findUnmetNeed(MF, Need::FinalLayout);
-  return findUnmetNeed(MF, {Need::FinalLayout, Need::OneStack,
-                            Need::FixedReturnAddress, Need::FreeR11,
-                            Need::UnreadReturnAddress});
+    return x86::findUnmetNeed(MF, Need::FinalLayout);
+  return x86::findUnmetNeed(MF, {Need::FinalLayout, Need::OneStack,
+                                 Need::FixedReturnAddress, Need::FreeR11,
+                                 Need::UnreadReturnAddress});
 }
 
 Error EarlyPass::run(const x86::ISA &, MachineFunction &MF,
