@@ -106,7 +106,6 @@ bool DiversifyPass::runOnMachineFunction(MachineFunction &MF) {
 
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
-  using x86::findUnmetNeed;
   using x86::Need;
   if (ownReturns(MF.getFunction()) == Returns::None)
     return x86::findUnmetNeed(MF, Need::FinalLayout);
