@@ -30,6 +30,11 @@ constexpr uint8_t EntryXor[] = {0x3e, 0x4c, 0x31, 0x1c, 0x24};
 constexpr unsigned KeyOffset = 2, KeyLoadSize = KeyOffset + sizeof(uint64_t);
 constexpr unsigned KeyPlaceSize = KeyLoadSize + sizeof(EntryXor);
 
+/// The second bit is left to the shadow stack, which marks addresses with it.
+constexpr uint64_t makeKey(uint64_t Random) {
+  return Random >> 2 | uint64_t(1) << 63;
+}
+
 constexpr bool isEncrypted(uintptr_t ReturnAddress) {
   return intptr_t(ReturnAddress) < 0;
 }

@@ -34,7 +34,7 @@ public:
   uint64_t next() {
     if (!Left)
       refill();
-    return Keys[--Left] | uint64_t(1) << 63;
+    return makeKey(Keys[--Left]);
   }
 
 private:

@@ -31,8 +31,9 @@
 #define BACKSTOP_ENTRY_POSITION 8
 #define BACKSTOP_ENTRY_SIZE 16
 
-// The compiler sets this bit in the value of a function that can pivot.
-#define BACKSTOP_CAN_PIVOT_BIT 63
+// The compiler sets this bit in the value of a function that can pivot. No
+// return address has it, plain or encrypted.
+#define BACKSTOP_CAN_PIVOT_BIT 62
 
 // The shape of LooseSlots.
 #define BACKSTOP_LOOSE_SHIFT 4

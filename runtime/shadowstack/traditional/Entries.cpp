@@ -18,6 +18,7 @@
 
 #include "shadowstack/traditional/Entries.h"
 #include "common/Print.h"
+#include "common/ReturnKeys.h"
 #include "shadowstack/Overwrite.h"
 #include "shadowstack/traditional/Thread.h"
 
@@ -32,6 +33,8 @@ static constexpr uintptr_t LoweredFloor = 1;
 static constexpr uintptr_t Moved = 2;
 
 static constexpr uintptr_t CanPivot = uintptr_t(1) << BACKSTOP_CAN_PIVOT_BIT;
+static_assert(!(makeKey(UINT64_MAX) & CanPivot),
+              "an encrypted return address would look marked");
 
 /// The kernel puts more than this between a frame and a signal handler's.
 static constexpr uintptr_t SmallestSignalFrame = 1024;
