@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Hunts for miscompiles: protected programs must behave as plain ones do.
+
+Builds Csmith's programs, GCC's torture tests and llvm-stress's functions under
+random configurations, and has backstop-verify check each binary. The same command
+resumes a run. The exit status is 1 after a fault, and 3 if time ran out first.
+docs/differential.md describes the method.
+"""
+
+import argparse
+import functools
+import math
+import os
+import random
+import shlex
+import sys
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "benchmarks"))
+
+from harness.sources import Sources
+from harness.support import (
+    DEFAULT_TOOLCHAIN,
+    BenchmarkError,
+    add_source_options,
+    add_toolchain_options,
+    in_parallel,
+    locked,
+    positive,
+    progress,
+    run_main,
+)
+from harness.toolchain import Toolchain
+from hunt.commands import forbid_core_dumps
+from hunt.configurations import Configuration, draw
+from hunt.judge import Judge
+from hunt.programs import SUITES, Program, Programs
+from hunt.report import count_flags, count_outcomes, describe_fault
+from hunt.results import FAULTS, Outcome, Pair, Result
+
+FULL = {"csmith": 200, "torture": sys.maxsize, "stress": 150}
+PROGRESS_EVERY = 250
+
+
+def flags(text: str) -> str:
+    """An argparse type."""
+    return shlex.join(shlex.split(text))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument_group(
+        "programs",
+        f"The default is {FULL['csmith']} of Csmith's, every torture test, and "
+        f"{FULL['stress']} of llvm-stress's.",
+    ).add_argument
+    add(
+        "programs",
+        nargs="*",
+        metavar="PROGRAM",
+        help="csmith:NUMBER, torture:TEST, stress:NUMBER, or file:PATH for a C file",
+    )
+    for suite in FULL:
+        add(f"--{suite}", type=positive, metavar="N", help="draw N from this suite")
+    add("--seed", type=int, default=1, help="for all that is drawn (default: 1)")
+
+    add = parser.add_argument_group("configurations").add_argument
+    defaults = ", ".join(f"{s.configurations} for {n}" for n, s in SUITES.items())
+    add(
+        "--configurations",
+        type=positive,
+        metavar="N",
+        help=f"how many to draw for each program (default: {defaults})",
+    )
+    add("--plain", type=flags, metavar="FLAGS", help="both builds' flags, not drawn")
+    add("--protection", type=flags, metavar="FLAGS", help="Backstop's, not drawn")
+
+    add = parser.add_argument_group("running").add_argument
+    add(
+        "--work",
+        type=Path,
+        default=DEFAULT_TOOLCHAIN / "validation" / "differential",
+        metavar="FOLDER",
+        help="results and binaries (default: build/validation/differential)",
+    )
+    jobs = len(os.sched_getaffinity(0))
+    add("-j", "--jobs", type=positive, default=jobs, help="(default: one for each CPU)")
+    add("--stop-after", type=positive, metavar="SECONDS", help="then start no more")
+    add("--again", action="store_true", help="ignore earlier results")
+    add("--verifier", type=Path, metavar="PATH", help="(default: the toolchain's)")
+    add("--no-verify", action="store_true", help="do not run backstop-verify")
+    add("--count-flags", action="store_true", help="print how often each was tried")
+    add("--list", action="store_true", help="print the pairs, and build nothing")
+    add_toolchain_options(parser)
+    add_source_options(parser)
+    return parser.parse_args()
+
+
+def choose_programs(options: argparse.Namespace, programs: Programs) -> list[Program]:
+    counts = {suite: n for suite in FULL if (n := getattr(options, suite))}
+    chosen = [programs.named(name) for name in options.programs]
+    for suite, count in (counts if counts or chosen else FULL).items():
+        chosen += programs.sample(suite, count, options.seed)
+    # So that a run which is cut short has seen some of each suite.
+    random.Random(options.seed).shuffle(chosen)
+    return chosen
+
+
+def choose_pairs(options: argparse.Namespace, programs: Programs) -> list[Pair]:
+    pairs = []
+    for program in choose_programs(options, programs):
+        suite = SUITES[program.suite]
+        dice = random.Random(f"{options.seed} {program.folder}")
+        for _ in range(options.configurations or suite.configurations):
+            drawn = draw(dice, suite.lto)
+            plain = drawn.plain if options.plain is None else options.plain
+            protection = options.protection or drawn.protection
+            pairs.append(Pair(program, Configuration(plain, protection)))
+    return list({pair.folder: pair for pair in pairs}.values())
+
+
+def runner_command(options: argparse.Namespace) -> list[str]:
+    """The start of a command that tries a pair again with the same tools."""
+    command = [sys.argv[0], "--again", *["--no-verify"] * options.no_verify]
+    for name in ("work", "verifier", "toolchain", "clang", "cache", "tarballs"):
+        if value := getattr(options, name):
+            command.append(f"--{name}={value}")
+    return command
+
+
+def hunt(
+    options: argparse.Namespace, judge: Judge, pairs: list[Pair]
+) -> dict[Pair, Result]:
+    """Prints each fault as it is found. Lacks the pairs that there was no time for."""
+    deadline = time.monotonic() + (options.stop_after or math.inf)
+    results: dict[Pair, Result] = {}
+
+    def settle(pair: Pair) -> None:
+        if options.again:
+            judge.forget(pair)
+        if not (result := judge.recall(pair)):
+            if time.monotonic() > deadline:
+                return
+            result = judge.decide(pair)
+            if len(results) % PROGRESS_EVERY == PROGRESS_EVERY - 1:
+                progress(f"[{len(results) + 1}/{len(pairs)}]")
+        results[pair] = result
+        if result.outcome in FAULTS:
+            sys.stdout.write(describe_fault(pair, result, runner_command(options)))
+            sys.stdout.flush()
+
+    in_parallel((functools.partial(settle, pair) for pair in pairs), options.jobs)
+    return results
+
+
+def main() -> None:
+    options = parse_arguments()
+    cache, work = options.cache.resolve(), options.work.resolve()
+    toolchain = Toolchain(options.clang, options.toolchain, cache)
+    programs = Programs(Sources(cache, options.tarballs), cache, Path(toolchain.clang))
+    pairs = choose_pairs(options, programs)
+    if options.list:
+        for pair in pairs:
+            print(pair.program, pair.configuration.plain, pair.configuration.protection)
+        return
+
+    verifier = options.verifier or options.toolchain / "bin/backstop-verify"
+    judge = Judge(
+        programs,
+        toolchain.compiler_for(()),
+        toolchain.compiler_for(("-fsanitize=shadowstack",)),
+        None if options.no_verify else verifier.resolve(),
+        work,
+    )
+    forbid_core_dumps()
+    with locked(work):
+        results = hunt(options, judge, pairs)
+
+    if options.count_flags:
+        print(count_flags(results), end="\n\n")
+    print(count_outcomes(results))
+    verified = sum(bool(result.verifier) for result in results.values())
+    print(f"\nbackstop-verify has checked {verified:,} of the binaries.")
+    if left := len(pairs) - len(results):
+        print(f"Time ran out with {left:,} of the pairs left; run this again to go on.")
+    if any(result.outcome in FAULTS for result in results.values()):
+        sys.exit(1)
+    if left:
+        sys.exit(3)
+    if all(result.outcome == Outcome.SKIPPED for result in results.values()):
+        log = results[pairs[0]].log.rstrip()
+        raise BenchmarkError(f"every program fails unprotected, such as:\n{log}")
+
+
+if __name__ == "__main__":
+    run_main(main)

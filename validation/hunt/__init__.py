@@ -1,0 +1,1 @@
+"""Hunts for miscompiles by comparing protected and plain builds. See differential.py."""

@@ -1,0 +1,192 @@
+"""Where the programs come from: Csmith, GCC's torture tests, llvm-stress or a file.
+
+A program's name, such as `csmith:7`, is enough to make it again.
+"""
+
+import dataclasses
+import functools
+import random
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from harness.sources import Sources
+from harness.support import (
+    BenchmarkError,
+    capture,
+    file_digest,
+    locked,
+    progress,
+    write_atomically,
+)
+
+# These keep a program to a few hundred lines. Many small ones find more, for
+# the time, than a few large ones.
+_CSMITH_OPTIONS = (
+    "--concise --no-argc --inline-function --max-funcs 6 --max-block-depth 3 "
+    "--max-expr-complexity 6 --max-array-dim 2 --max-array-len-per-dim 8"
+).split()
+_CSMITH_HEADERS = Path("/usr/include/csmith")
+
+_TORTURE_FOLDER = "gcc/testsuite/gcc.c-torture/execute"
+# Some tests include files from the second.
+_TORTURE_MEMBERS = [_TORTURE_FOLDER, "gcc/testsuite/gcc.dg"]
+_OLD_C = [
+    "-Wno-implicit-int",
+    "-Wno-implicit-function-declaration",
+    "-Wno-int-conversion",
+    "-Wno-incompatible-pointer-types",
+    "-Wno-return-mismatch",
+]
+_DIRECTIVE = re.compile(
+    r'dg-(?:additional-)?options\s+(?:\{\s*)?"([^"]*)"[\s}]*\}\s*\*/'
+)
+# Those of a test's options that decide what it means. The rest steer GCC's passes.
+_MEANINGFUL = re.compile(
+    r"-std=\w+|-f(wrapv|gnu89-inline|exceptions|instrument-functions|fast-math"
+    r"|no-strict-(aliasing|overflow)|no-builtin[-\w]*|no-trapping-math|common)"
+)
+
+_STRESS_SIZES = (50, 150, 400)
+_STRESS_MAIN = """
+define i32 @main() {{
+  call void @autogen_SD{seed}(ptr null, ptr null, ptr null, i32 0, i64 0, i8 0)
+  ret i32 0
+}}
+"""
+
+
+@dataclasses.dataclass(frozen=True)
+class Suite:
+    configurations: int  # For each program, by default.
+    level: str  # Of the one plain build that all of them are compared with.
+    runs: bool = True
+    lto: bool = True
+
+
+SUITES = {
+    "csmith": Suite(8, "-O0"),
+    # Some of these link only when they are optimised.
+    "torture": Suite(2, "-O2"),
+    # Its code is undefined to run, and an optimiser would leave none of it.
+    "stress": Suite(4, "-O0", runs=False, lto=False),
+    "file": Suite(8, "-O0"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Program:
+    suite: str
+    key: str
+
+    def __str__(self) -> str:
+        return f"{self.suite}:{self.key}"
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        """Relative to the work folder. An edited file is another program."""
+        if self.suite != "file":
+            return Path(self.suite, self.key)
+        path = Path(self.key)
+        return Path(self.suite, f"{path.stem}-{file_digest(path)[:16]}")
+
+
+class Programs:
+    def __init__(self, sources: Sources, cache: Path, clang: Path) -> None:
+        self._sources = sources
+        self._cache = cache
+        self._stress = clang.resolve().with_name("llvm-stress")
+
+    def named(self, name: str) -> Program:
+        suite, _, key = name.partition(":")
+        if suite in ("csmith", "stress") and re.fullmatch("[0-9]{1,9}", key):
+            return Program(suite, str(int(key)))
+        if suite == "torture":
+            if key not in self._torture_tests:
+                raise BenchmarkError(f"GCC has no torture test '{key}'")
+            return Program(suite, key)
+        if suite == "file":
+            if not Path(key).is_file():
+                raise BenchmarkError(f"'{key}' is not a file")
+            return Program(suite, str(Path(key).resolve()))
+        raise BenchmarkError(
+            f"'{name}' is not csmith:NUMBER, stress:NUMBER, torture:TEST or file:PATH"
+        )
+
+    def sample(self, suite: str, count: int, seed: int) -> list[Program]:
+        """A larger count only adds programs."""
+        dice = random.Random(f"{seed} {suite}")
+        if suite != "torture":
+            keys = [str(dice.randrange(10**9)) for _ in range(count)]
+        elif count:
+            keys = dice.sample(self._torture_tests, len(self._torture_tests))[:count]
+        else:
+            keys = []
+        return [Program(suite, key) for key in dict.fromkeys(keys)]
+
+    def arguments(self, program: Program, folder: Path) -> list[str]:
+        """What the compiler needs to build it. Generated code goes in `folder`."""
+        if program.suite == "csmith":
+            return self._csmith(program.key, folder)
+        if program.suite == "stress":
+            return self._llvm_stress(int(program.key), folder)
+        if program.suite == "torture":
+            return self._torture(program.key)
+        return [program.key]
+
+    def _csmith(self, seed: str, folder: Path) -> list[str]:
+        if not shutil.which("csmith") or not _CSMITH_HEADERS.is_dir():
+            raise BenchmarkError("install the packages csmith and libcsmith-dev")
+        source = folder / "program.c"
+        if not source.exists():
+            # It also leaves a file in its working directory.
+            command = ["csmith", "--seed", seed, *_CSMITH_OPTIONS]
+            write_atomically(source, capture(command, cwd=folder))
+        return [f"-I{_CSMITH_HEADERS}", str(source)]
+
+    def _llvm_stress(self, seed: int, folder: Path) -> list[str]:
+        source = folder / "program.ll"
+        if not source.exists():
+            size = _STRESS_SIZES[seed % len(_STRESS_SIZES)]
+            code = capture([self._stress, f"-seed={seed}", f"-size={size}"])
+            write_atomically(source, code + _STRESS_MAIN.format(seed=seed))
+        return ["-Xclang", "-disable-llvm-passes", str(source)]
+
+    def _torture(self, name: str) -> list[str]:
+        source = self._torture_folder / f"{name}.c"
+        wanted = " ".join(_DIRECTIVE.findall(source.read_text(errors="replace")))
+        options = [word for word in wanted.split() if _MEANINGFUL.fullmatch(word)]
+        files = [source]
+        if source.parent.name == "builtins":
+            files += [source.with_stem(f"{source.stem}-lib")]
+            files += [source.parent / "lib/main.c"]
+        return [*_OLD_C, *options, *map(str, files)]
+
+    @functools.cached_property
+    def _torture_tests(self) -> list[str]:
+        root = self._torture_folder
+        found = [*root.glob("*.c"), *root.glob("ieee/*.c"), *root.glob("builtins/*.c")]
+        names = (str(path.relative_to(root).with_suffix("")) for path in found)
+        return sorted(name for name in names if not name.endswith("-lib"))
+
+    @functools.cached_property
+    def _torture_folder(self) -> Path:
+        """Debian's tarball holds upstream's, which is all that gcc-12-source has too."""
+        tarball = self._sources.tarball("gcc-12")
+        tree = self._cache / "torture" / file_digest(tarball)[:16]
+        with locked(tree):
+            if not tree.exists():
+                progress("unpacking GCC's torture tests")
+                with tempfile.TemporaryDirectory(dir=tree.parent) as scratch:
+                    _unpack(tarball, Path(scratch), ["gcc-*.tar.*"])
+                    inner = next(Path(scratch).glob("gcc-*.tar.*"))
+                    _unpack(inner, Path(scratch, "tree"), _TORTURE_MEMBERS)
+                    Path(scratch, "tree").rename(tree)
+        return tree / _TORTURE_FOLDER
+
+
+def _unpack(tarball: Path, folder: Path, members: list[str]) -> None:
+    folder.mkdir(exist_ok=True)
+    tar = ["tar", "-xf", str(tarball), "--strip-components=1", "--no-same-owner"]
+    capture([*tar, "--wildcards", *(f"*/{name}" for name in members)], cwd=folder)
