@@ -5,10 +5,11 @@ find_library(BACKSTOP_CLANG_OPTIONS libclangOptions.a REQUIRED
 find_library(BACKSTOP_CLANG_BASIC libclangBasic.a REQUIRED
              HINTS ${LLVM_LIBRARY_DIRS})
 
-set(digest "${CMAKE_CURRENT_BINARY_DIR}/PluginDigest.cpp")
+set(digest "${CMAKE_CURRENT_BINARY_DIR}/Version.cpp")
 add_custom_command(OUTPUT "${digest}"
   COMMAND "${CMAKE_COMMAND}" "-DPLUGIN=$<TARGET_FILE:BackstopPasses>"
-          "-DOUTPUT=${digest}" -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedDigest.cmake"
+          "-DVERSION=${PROJECT_VERSION}" "-DOUTPUT=${digest}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedDigest.cmake"
   DEPENDS BackstopPasses EmbedDigest.cmake
   VERBATIM)
 
@@ -17,10 +18,12 @@ add_library(backstop-driver OBJECT
   CacheKey.cpp
   Clang.cpp
   Compatibility.cpp
+  Distcc.cpp
   Flags.cpp
   Help.cpp
   Job.cpp
   Main.cpp
+  MemoryFile.cpp
   Request.cpp
   ResponseFiles.cpp
   Translation.cpp)
@@ -31,8 +34,7 @@ target_include_directories(backstop-driver SYSTEM PRIVATE
 target_compile_definitions(backstop-driver PRIVATE
   BACKSTOP_CLANG="${BACKSTOP_CLANG}"
   BACKSTOP_PLUGIN_NAME="$<TARGET_FILE_NAME:BackstopPasses>"
-  BACKSTOP_PRIVATE_LIBDIR="${BACKSTOP_PRIVATE_LIBDIR}"
-  BACKSTOP_VERSION="${PROJECT_VERSION}")
+  BACKSTOP_PRIVATE_LIBDIR="${BACKSTOP_PRIVATE_LIBDIR}")
 
 add_executable(backstop-clang "${digest}")
 target_include_directories(backstop-clang PRIVATE .)
@@ -48,7 +50,6 @@ target_link_libraries(backstop-clang PRIVATE
 target_link_options(backstop-clang PRIVATE
   -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 backstop_place_target(backstop-clang bin)
-backstop_place_file(toolchain.cmake share/backstop)
 backstop_place_file(IgnoreListMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
@@ -59,6 +60,7 @@ function(place_link path target)
   install(FILES "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${directory}")
 endfunction()
 
+place_link(${BACKSTOP_PRIVATE_LIBDIR}/include/backstop ../../../include/backstop)
 place_link(bin/backstop-clang++ backstop-clang)
 place_link(libexec/backstop/clang ../../bin/backstop-clang)
 place_link(libexec/backstop/clang++ ../../bin/backstop-clang)
@@ -79,3 +81,27 @@ foreach(script diversify layout-gnu layout-lld splitstack tables-gnu
                tables-lld)
   backstop_place_file(${script}.ld ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()
+
+# For the build systems of users.
+backstop_place_file(toolchain.cmake share/backstop)
+backstop_place_file(backstop.ini share/meson/native)
+set(package share/cmake/Backstop)
+set(package_version "${PROJECT_BINARY_DIR}/${package}/BackstopConfigVersion.cmake")
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file("${package_version}"
+  COMPATIBILITY SameMinorVersion)
+install(FILES "${package_version}" DESTINATION ${package})
+backstop_place_file(cmake/BackstopConfig.cmake ${package})
+backstop_place_file(cmake/replace-compiler.sh ${package})
+
+set(man_page "${PROJECT_BINARY_DIR}/share/man/man1/backstop-clang.1")
+add_custom_command(OUTPUT "${man_page}"
+  COMMAND "${CMAKE_COMMAND}" "-DDRIVER=$<TARGET_FILE:backstop-clang>"
+          "-DVERSION=${PROJECT_VERSION}" "-DOUTPUT=${man_page}"
+          -DTEMPLATE=backstop-clang.1.in -P WritePage.cmake
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/man"
+  DEPENDS backstop-clang man/backstop-clang.1.in man/WritePage.cmake
+  VERBATIM)
+add_custom_target(backstop-man-page ALL DEPENDS "${man_page}")
+install(FILES "${man_page}" DESTINATION share/man/man1)
+place_link(share/man/man1/backstop-clang++.1 backstop-clang.1)

@@ -11,6 +11,7 @@
 
 #include "Clang.h"
 #include "Flags.h"
+#include "MemoryFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,21 +20,10 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cerrno>
-#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace backstop;
 using namespace llvm;
-
-/// Opens a file that has no name to clean up, and that child processes
-/// inherit. Returns a path to it.
-static Expected<std::string> createMemoryFile() {
-  int FD = memfd_create("backstop", 0);
-  if (FD < 0)
-    return createStringError("cannot create a temporary file: " +
-                             errnoAsErrorCode().message());
-  return "/proc/self/fd/" + std::to_string(FD);
-}
 
 Expected<Clang> Clang::find(StringRef Chosen, StringRef Self) {
   StringRef Path = Chosen.empty() ? BACKSTOP_CLANG : Chosen;
@@ -99,23 +89,13 @@ static std::error_code tryExecute(ArrayRef<std::string> Command) {
 }
 
 static Expected<std::string> writeResponseFile(ArrayRef<std::string> Args) {
-  Expected<std::string> Path = createMemoryFile();
-  if (!Path)
-    return Path;
-  std::error_code EC;
-  raw_fd_ostream OS(*Path, EC);
-  if (EC)
-    return createFileError(*Path, EC);
+  std::string Text;
+  raw_string_ostream OS(Text);
   for (const std::string &Arg : Args) {
     sys::printArg(OS, Arg, /*Quote=*/true);
     OS << '\n';
   }
-  OS.close();
-  EC = OS.error();
-  OS.clear_error();
-  if (EC)
-    return createFileError(*Path, EC);
-  return Path;
+  return createMemoryFile(Text);
 }
 
 Error backstop::execute(ArrayRef<std::string> Command) {

@@ -6,7 +6,7 @@
 //
 // After a change here, regenerate the reference page:
 //
-//   build/bin/backstop-clang --backstop-reference > docs/flags.md
+//   build/bin/backstop-clang --backstop-reference=markdown > docs/flags.md
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,6 +27,10 @@ static constexpr clang::SanitizerMask FixedLayout =
 /// The runtime needs a user-space process.
 static constexpr clang::SanitizerMask Kernel =
     Kind::KernelAddress | Kind::KernelHWAddress | Kind::KernelMemory;
+
+/// On x86-64 this is experimental. Its one mode that needs no special processor
+/// crashes the program that tests the pairs, without Backstop too.
+static constexpr clang::SanitizerMask Unsupported = Kind::HWAddress;
 
 /// These replace or intercept malloc.
 static constexpr clang::SanitizerMask OwnHeap =
@@ -126,7 +130,7 @@ static constexpr Mechanism Mechanisms[] = {
      "Shuffle the functions, and the blocks within each.",
      DiversifyChoices,
      {},
-     Kernel,
+     Kernel | Unsupported,
      DiversifyNumbers},
     {"hide-code-pointers",
      "__SANITIZE_HIDE_CODE_POINTERS__",
@@ -154,8 +158,7 @@ static constexpr GeneralFlag SharedFlags[] = {
     {"-fno-sanitize-trap=", "LIST", "Undo `-fsanitize-trap=`."},
     {"-fsanitize-recover=", "LIST",
      "On a violation, report it, repair it if need be, and go on. `all` does "
-     "not include "
-     "Backstop's mechanisms: they must be named."},
+     "not include Backstop's mechanisms: they must be named."},
     {"-fno-sanitize-recover=", "LIST",
      "Undo `-fsanitize-recover=`. `all` includes Backstop's mechanisms."},
     {"-fsanitize-ignorelist=", "FILE",
@@ -169,14 +172,15 @@ static constexpr GeneralFlag SharedFlags[] = {
      "Link no runtime, only the stubs that each module needs to reach one."},
     {"-fno-rtlib-add-rpath", "",
      "Do not add the shared runtime's directory to the run-time search path."},
+    {"--help", "", "Print Clang's flags, then Backstop's."},
+    {"--version", "",
+     "Print Clang's version, then Backstop's and the plugin's SHA-256."},
 };
 
 static constexpr GeneralFlag DriverFlags[] = {
     {ClangFlag, "PATH",
      "Run this Clang instead of the one that Backstop was built with."},
-    {VersionFlag, "",
-     "Print Backstop's version, the plugin's digest and Clang's version."},
-    {ReferenceFlag, "", "Print the reference of these flags, as Markdown."},
+    {ReferenceFlag, "markdown|roff", "Print the reference of these flags."},
 };
 
 std::string Mechanism::flag() const { return ("-fsanitize=" + Name).str(); }

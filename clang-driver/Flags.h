@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Each mechanism and each of its options is defined once, in Flags.cpp. The
-// parser, the defaults, the plugin's options, --help and docs/flags.md all
-// come from there.
+// parser, the defaults, the plugin's options, --help, the manual page and
+// docs/flags.md all come from there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -77,8 +77,7 @@ struct GeneralFlag {
 };
 
 inline constexpr llvm::StringLiteral ClangFlag = "--backstop-clang=";
-inline constexpr llvm::StringLiteral ReferenceFlag = "--backstop-reference";
-inline constexpr llvm::StringLiteral VersionFlag = "--backstop-version";
+inline constexpr llvm::StringLiteral ReferenceFlag = "--backstop-reference=";
 
 llvm::ArrayRef<Mechanism> mechanisms();
 

@@ -19,7 +19,10 @@ namespace backstop {
 void printHelp(llvm::raw_ostream &OS);
 
 /// Prints docs/flags.md.
-void printReference(llvm::raw_ostream &OS);
+void printMarkdown(llvm::raw_ostream &OS);
+
+/// Prints the OPTIONS section of the manual page.
+void printRoff(llvm::raw_ostream &OS);
 
 } // namespace backstop
 

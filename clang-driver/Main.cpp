@@ -13,10 +13,11 @@
 
 #include "Clang.h"
 #include "Compatibility.h"
+#include "Distcc.h"
 #include "Help.h"
-#include "PluginDigest.h"
 #include "ResponseFiles.h"
 #include "Translation.h"
+#include "Version.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -29,7 +30,7 @@ using namespace clang::options;
 using namespace llvm;
 
 namespace {
-enum class Task { Compile, PrintHelp, PrintReference, PrintVersion };
+enum class Task { Compile, PrintHelp, PrintVersion, PrintMarkdown, PrintRoff };
 
 /// What to do about one compiler command.
 struct Plan {
@@ -40,12 +41,11 @@ struct Plan {
 } // namespace
 
 static Task chooseTask(const opt::InputArgList &Args, const Request &R) {
-  if (R.PrintReference)
-    return Task::PrintReference;
-  if (R.PrintVersion)
-    return Task::PrintVersion;
-  return Args.hasArg(OPT_help, OPT__help_hidden) ? Task::PrintHelp
-                                                 : Task::Compile;
+  if (!R.Reference.empty())
+    return R.Reference == "roff" ? Task::PrintRoff : Task::PrintMarkdown;
+  if (Args.hasArg(OPT_help, OPT__help_hidden))
+    return Task::PrintHelp;
+  return Args.hasArg(OPT__version) ? Task::PrintVersion : Task::Compile;
 }
 
 /// \p Argv is a compiler command, starting with the compiler's name. Clang will
@@ -80,13 +80,26 @@ static Expected<Plan> makePlan(ArrayRef<const char *> Argv, StringRef Self,
   // If the last option lacks its value, add nothing that could become one.
   Job J = MissingCount || R->Enabled.empty() ? Job() : predictJob(Args);
   J.Last = std::min(J.Last, Limit);
-  if (J.Last != Stage::Query)
+  if (J.Last != Stage::Query) {
+    if (Error E = receiveNoteFromClient(Args, *R))
+      return E;
     if (Error E = joinErrors(Compiler->checkVersion(),
                              checkCompatibility(Args, *R, J)))
       return E;
+    if (Error E = sendNoteToWorker(Args, *R))
+      return E;
+  }
   StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
   append_range(P.Command, translate(Args, *R, J, Prefix));
   return P;
+}
+
+/// Lets Clang print its part of an answer. Build systems take the first version
+/// that they see for the compiler's, so Backstop's part comes after.
+static Error letClangAnswer(ArrayRef<std::string> Command) {
+  if (sys::ExecuteAndWait(Command.front(), SmallVector<StringRef>(Command)))
+    return createStringError("'" + Command.front() + "' failed");
+  return Error::success();
 }
 
 static Error runCompiler(ArrayRef<const char *> Argv, StringRef Self) {
@@ -97,19 +110,21 @@ static Error runCompiler(ArrayRef<const char *> Argv, StringRef Self) {
   case Task::Compile:
     return execute(P->Command);
   case Task::PrintHelp:
-    if (sys::ExecuteAndWait(P->Command.front(),
-                            SmallVector<StringRef>(ArrayRef(P->Command))))
-      return createStringError("'" + P->Command.front() + " --help' failed");
+    if (Error E = letClangAnswer(P->Command))
+      return E;
     printHelp(outs());
     return Error::success();
-  case Task::PrintReference:
-    printReference(outs());
-    return Error::success();
   case Task::PrintVersion:
-    outs() << "Backstop " BACKSTOP_VERSION "\nPlugin: " << pluginDigest()
-           << '\n';
-    outs().flush();
-    return execute({P->Command.front(), "--version"});
+    if (Error E = letClangAnswer(P->Command))
+      return E;
+    outs() << version() << '\n';
+    return Error::success();
+  case Task::PrintMarkdown:
+    printMarkdown(outs());
+    return Error::success();
+  case Task::PrintRoff:
+    printRoff(outs());
+    return Error::success();
   }
   llvm_unreachable("every task is handled");
 }

@@ -175,10 +175,10 @@ bool Parser::parseOwnFlag(StringRef Flag) {
     Result.Clang = Flag;
     return true;
   }
-  if (Flag == ReferenceFlag)
-    return Result.PrintReference = true;
-  if (Flag == VersionFlag)
-    return Result.PrintVersion = true;
+  if (Flag.starts_with(ReferenceFlag)) {
+    Result.Reference = Flag.split('=').second;
+    return true;
+  }
   for (Setting &S : Settings)
     for (auto [C, Chosen] : zip_equal(S.Info->Choices, S.Choices))
       for (StringRef Value : C.Values)
@@ -217,6 +217,11 @@ Error Parser::parseUnknown(const Arg &A) {
   StringRef Flag = Args.getArgString(A.getIndex());
   if (Flag == ClangFlag)
     return createStringError("'" + Flag + "' needs the path of a Clang");
+  if (StringRef Format = Flag; Format.consume_front(ReferenceFlag) &&
+                               !is_contained({"markdown", "roff"}, Format))
+    return createStringError("unsupported argument '" + Format +
+                             "' to option '" + ReferenceFlag +
+                             "'; expected 'markdown' or 'roff'");
   Expected<bool> IsNumber = parseNumber(Flag);
   if (!IsNumber)
     return IsNumber.takeError();

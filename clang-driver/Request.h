@@ -45,8 +45,8 @@ struct Request {
 
   /// The value of --backstop-clang=, if any.
   llvm::StringRef Clang;
-  bool PrintReference = false;
-  bool PrintVersion = false;
+  /// The value of --backstop-reference=, if any.
+  llvm::StringRef Reference;
 
   /// Whether any flag was Backstop's, even one that a later flag undid.
   bool HasOwnFlags = false;

@@ -135,6 +135,26 @@ static StringRef response(const Setting &S) {
   return S.Recover ? "recover" : "abort";
 }
 
+std::vector<std::string> backstop::pluginOptions(const Request &R) {
+  std::vector<std::string> Options;
+  auto Add = [&](const Twine &Option) { Options.push_back(Option.str()); };
+  for (const Setting &S : R.Enabled) {
+    if (S.Info->IsAllocator)
+      continue;
+    Add(S.Info->Name + "=" + response(S));
+    for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
+      Add(S.Info->Name + "-" + C.Name + "=" + Value);
+    for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
+      Add(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
+    for (auto [N, Given] : zip_equal(S.Info->Numbers, S.Numbers))
+      if (std::optional<uint64_t> Value = Given ? Given : N.Default)
+        Add(S.Info->Name + "-" + N.Name + "=" + Twine(*Value));
+  }
+  for (const std::string &List : R.IgnoreLists)
+    Add("ignorelist=" + List);
+  return Options;
+}
+
 static uint64_t drawNumber() {
   uint64_t Value = 0;
   if (std::error_code EC = getRandomBytes(&Value, sizeof(Value)))
@@ -158,20 +178,12 @@ void Translator::addPluginArgs() {
   // -fplugin loads it in time for its options to be parsed.
   add("-fplugin=" + plugin());
   add("-fpass-plugin=" + plugin());
-  for (const Setting &S : R.Enabled) {
-    if (S.Info->IsAllocator)
-      continue;
-    addForPlugin(S.Info->Name + "=" + response(S));
-    for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
-      addForPlugin(S.Info->Name + "-" + C.Name + "=" + Value);
-    for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
-      addForPlugin(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
+  for (const std::string &Option : pluginOptions(R))
+    addForPlugin(Option);
+  for (const Setting &S : R.Enabled)
     for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers))
-      addForPlugin(S.Info->Name + "-" + N.Name + "=" +
-                   Twine(Value       ? *Value
-                         : N.Default ? *N.Default
-                                     : drawNumber()));
-  }
+      if (!Value && !N.Default)
+        addForPlugin(S.Info->Name + "-" + N.Name + "=" + Twine(drawNumber()));
   if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
     addForPlugin("shared-library");
   if (R.find("xom") && isFreestanding(Args))
@@ -180,8 +192,6 @@ void Translator::addPluginArgs() {
   if (R.find("xom") && Args.hasArg(OPT_static_pie))
     addForPlugin("xom-two-sided");
 
-  for (const std::string &List : R.IgnoreLists)
-    addForPlugin("ignorelist=" + List);
   // src: entries need the file of each function. Asking for remarks, here from
   // no pass at all, makes Clang track it without emitting debug information.
   if (!R.IgnoreLists.empty())
@@ -364,7 +374,8 @@ std::vector<std::string> Translator::run() {
   // Objects and plain assembly use none of these, and -Werror is common.
   add("--start-no-unused-arguments");
   addPreprocessorArgs();
-  add("-idirafter" + Prefix + "/include");
+  // The prefix's own may be /usr/include, which -nostdinc and --sysroot hide.
+  add("-idirafter" + library("include"));
   if (J.Last >= Stage::Compile && R.needsPlugin())
     addPluginArgs();
   add("--end-no-unused-arguments");

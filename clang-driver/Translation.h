@@ -23,6 +23,10 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
                                    const Request &R, const Job &J,
                                    llvm::StringRef Prefix);
 
+/// The plugin's options that follow from \p R, without their common prefix.
+/// Numbers that each command draws for itself are left out.
+std::vector<std::string> pluginOptions(const Request &R);
+
 /// Whether the driver will have the linker place the code for \p Mechanism.
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
                     const Job &J, llvm::StringRef Mechanism);

@@ -1,4 +1,4 @@
-//===- PluginDigest.h - The identity of the plugin ------------------------===//
+//===- Version.h - The identity of this build -----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,14 +10,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_DRIVER_PLUGINDIGEST_H
-#define BACKSTOP_DRIVER_PLUGINDIGEST_H
+#ifndef BACKSTOP_DRIVER_VERSION_H
+#define BACKSTOP_DRIVER_VERSION_H
+
+#include <string>
 
 namespace backstop {
 
-/// The plugin's SHA-256, in hexadecimal.
-const char *pluginDigest();
+/// The release, and the plugin's SHA-256.
+std::string version();
 
 } // namespace backstop
 
-#endif // BACKSTOP_DRIVER_PLUGINDIGEST_H
+#endif // BACKSTOP_DRIVER_VERSION_H
