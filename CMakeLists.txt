@@ -22,5 +22,6 @@ if(BACKSTOP_INCLUDE_TESTS)
   add_subdirectory(test)
 endif()
 
-install(DIRECTORY docs/ DESTINATION share/doc/backstop)
+install(DIRECTORY docs examples DESTINATION share/doc/backstop)
 install(FILES README.md LICENSE DESTINATION share/doc/backstop)
+include(cmake/Packages.cmake)
