@@ -64,6 +64,7 @@ try_prefix() {
   attack "$compiler" $aborted return-address-mismatch -fsanitize=shadowstack
   attack "$compiler" $aborted return-address-mismatch -fsanitize=shadowstack,freeguard -flto -shared-libsan
   attack "$compiler" 0 "returned to main()" -fsanitize=splitstack,hide-code-pointers,oscar
+  as_user "$1/bin/backstop-verify" --require=splitstack,xom a.out | tail -n 1
 }
 
 check_tree() {

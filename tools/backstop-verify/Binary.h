@@ -1,0 +1,124 @@
+//===- Binary.h - A linked program or library -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What the checks need to know of a file, in plain form. Addresses are those of
+// the link. Contents come from the segments, as they do for the loader.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_VERIFY_BINARY_H
+#define BACKSTOP_VERIFY_BINARY_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace backstop::verify {
+
+struct Range {
+  uint64_t Begin = 0;
+  uint64_t End = 0;
+
+  uint64_t size() const { return End - Begin; }
+  bool contains(uint64_t At) const { return Begin <= At && At < End; }
+  bool contains(Range R) const { return Begin <= R.Begin && R.End <= End; }
+  bool overlaps(Range R) const { return Begin < R.End && R.Begin < End; }
+};
+
+struct Segment {
+  Range Memory;
+  uint64_t FileOffset;
+  llvm::ArrayRef<uint8_t> Bytes;
+  bool IsWritable;
+  bool IsExecutable;
+};
+
+struct Section {
+  llvm::StringRef Name;
+  Range Memory;
+  bool IsExecutable;
+};
+
+/// The symbol of a function.
+struct Symbol {
+  llvm::StringRef Name;
+  Range Code;
+  bool IsExported;
+};
+
+/// A word that the loader fills in.
+struct Relocation {
+  /// The name that it looks up, if any.
+  llvm::StringRef Symbol;
+  /// The result, unless another module or an ifunc decides that.
+  std::optional<uint64_t> Target;
+};
+
+/// An entry of .backstop.functions. Claims.h interprets it.
+struct Record {
+  uint8_t Mechanism;
+  uint8_t Outcome;
+  uint8_t Flags;
+  Range Code;
+};
+
+struct Handler {
+  Range Calls;
+  uint64_t LandingPad;
+};
+
+/// A function's entry in the unwind tables.
+struct Frame {
+  uint64_t End = 0;
+  std::vector<Handler> Handlers;
+  /// The bytes of pushed arguments that the unwinder drops, from each address
+  /// on.
+  std::map<uint64_t, uint64_t> PushedArguments;
+};
+
+struct Binary {
+  bool IsPositionIndependent = false;
+  bool IsLibrary = false;
+  /// Beyond those for the loader.
+  bool HasSymbols = false;
+  /// Made read-only after relocation.
+  Range Relro;
+  /// Both in ascending order, and only what is loaded.
+  std::vector<Segment> Segments;
+  std::vector<Section> Sections;
+  std::vector<Symbol> Symbols;
+  std::map<uint64_t, Relocation> Relocations;
+  std::vector<Record> Records;
+  /// By the start of their code.
+  std::map<uint64_t, Frame> Frames;
+
+  const Segment *segmentAt(uint64_t Address) const;
+  const Section *sectionAt(uint64_t Address) const;
+  const Section *sectionNamed(llvm::StringRef Name) const;
+
+  /// From \p Address to the end of what the file holds of its segment.
+  llvm::ArrayRef<uint8_t> bytesAt(uint64_t Address) const;
+
+  /// The word at \p Address after relocation, if no other module can change it.
+  std::optional<uint64_t> wordAt(uint64_t Address) const;
+
+  /// What the word at \p Address points to, unless another module steps in.
+  std::optional<uint64_t> ownTargetOf(uint64_t Address) const;
+
+  bool isReadOnly(uint64_t Address) const;
+  bool isInOffsetTable(uint64_t Address) const;
+
+  /// From the first executable byte to the last.
+  Range code() const;
+  Range image() const;
+};
+
+} // namespace backstop::verify
+
+#endif // BACKSTOP_VERIFY_BINARY_H

@@ -1,0 +1,222 @@
+//===- Graph.cpp - A function's control flow ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Graph.h"
+#include "Discovery.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+
+Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
+    : P(P), F(F), IsPruned(MayNotReturn),
+      Code(P.decode({std::min(F.entry(), F.Code.End), F.Code.End})),
+      IsLabel(Code.size()), IsPad(Code.size()), IsDeadEnd(Code.size()),
+      IsCut(Code.size()) {
+  if (Code.empty())
+    return;
+  for (auto [N, I] : enumerate(Code)) {
+    if (I.Op == Operation::Call)
+      IsDeadEnd[N] = P.neverReturns(callee(N));
+    else if (I.isDirect())
+      if (std::optional<size_t> To = indexOf(I.Immediate))
+        IsLabel.set(*To);
+  }
+  findLandingPads();
+  Discovery Search(*this);
+  do {
+    if (MayNotReturn)
+      prune(MayNotReturn);
+    formBlocks();
+  } while (Search.addEdges());
+}
+
+std::optional<size_t> Graph::indexOf(uint64_t Address) const {
+  auto Found = partition_point(
+      Code, [&](const Instruction &I) { return I.At < Address; });
+  if (Found == Code.end() || Found->At != Address)
+    return std::nullopt;
+  return Found - Code.begin();
+}
+
+const Instruction &Graph::skipMarks(size_t N) const {
+  static const Instruction End;
+  while (N < Code.size() &&
+         (Code[N].Op == Operation::EndBranch || Code[N].Op == Operation::Nop))
+    ++N;
+  return N < Code.size() ? Code[N] : End;
+}
+
+bool Graph::isRealCall(size_t N) const {
+  return Code[N].Op == Operation::Call && !routine(N).isInert();
+}
+
+bool Graph::isExit(size_t N) const {
+  const Instruction &I = Code[N];
+  if (!I.isJump())
+    return I.Op == Operation::Return;
+  if (!I.isDirect())
+    return !Targets.contains(N);
+  // A block that cannot be reached may be empty, and come last.
+  if (uint64_t(I.Immediate) == F.Code.End)
+    return P.functionAt(F.Code.End) && depth(N).value_or(0) == 0 &&
+           !(IsPruned && I.Op == Operation::Branch);
+  return !Range{F.entry(), F.Code.End}.contains(I.Immediate);
+}
+
+void Graph::findLandingPads() {
+  auto Entry = P.file().Frames.find(F.Code.Begin);
+  if (Entry == P.file().Frames.end())
+    return;
+  for (const Handler &H : Entry->second.Handlers) {
+    std::optional<size_t> Pad = indexOf(H.LandingPad);
+    if (!Pad)
+      continue;
+    IsPad.set(*Pad);
+    IsLabel.set(*Pad);
+    size_t N =
+        partition_point(
+            Code, [&](const Instruction &I) { return I.At < H.Calls.End; }) -
+        Code.begin();
+    while (N-- && Code[N].At >= H.Calls.Begin) {
+      if (!isRealCall(N))
+        continue;
+      Pads[N] = *Pad;
+      // Ranges are merged across calls that cannot throw. The last one can.
+      if (IsPruned)
+        break;
+    }
+  }
+}
+
+bool Graph::fallsThrough(size_t N) const {
+  return N + 1 != Code.size() && !IsPad[N + 1] &&
+         !is_contained({Operation::Jump, Operation::Return, Operation::Trap,
+                        Operation::Invalid},
+                       Code[N].Op) &&
+         // Elsewhere it is a debugger's breakpoint.
+         !(Code[N].Op == Operation::Breakpoint && N &&
+           (IsLabel[N + 1] || Code[N + 1].Op == Operation::Breakpoint));
+}
+
+SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool AllCallsReturn) const {
+  SmallVector<Edge, 2> Edges;
+  const Instruction &I = Code[N];
+  if (fallsThrough(N) && (AllCallsReturn || !(IsDeadEnd[N] || IsCut[N])))
+    Edges.push_back({N + 1, Edge::Next});
+  if (I.Op == Operation::Call) {
+    if (auto Pad = Pads.find(N); Pad != Pads.end())
+      Edges.push_back({Pad->second, Edge::Unwind});
+  } else if (I.isDirect()) {
+    if (std::optional<size_t> To = indexOf(I.Immediate))
+      Edges.push_back({*To, Edge::Taken});
+  } else if (I.isJump()) {
+    if (auto Table = Targets.find(N); Table != Targets.end())
+      for (size_t To : Table->second)
+        Edges.push_back({To, Edge::Taken});
+  }
+  return Edges;
+}
+
+BitVector Graph::reach(bool AllCallsReturn) const {
+  BitVector Reached(Code.size());
+  Reached.set(0);
+  for (SmallVector<size_t> Work = {0}; !Work.empty();) {
+    for (Edge E : edgesFrom(Work.pop_back_val(), AllCallsReturn)) {
+      if (!Reached[E.To])
+        Work.push_back(E.To);
+      Reached.set(E.To);
+    }
+  }
+  return Reached;
+}
+
+size_t Graph::endOfCall(size_t N) const {
+  auto TidiesUp = [&](size_t At) {
+    const Instruction &I = Code[At];
+    bool MovesStack = (I.Op == Operation::Add || I.Op == Operation::Subtract ||
+                       I.Op == Operation::LoadAddress) &&
+                      I.To.Reg == (isSplit() ? R14 : RSP);
+    return MovesStack || I.isPadding() || I.isWipe() ||
+           routine(At).Kind == RoutineKind::Resync;
+  };
+  while (N + 1 != Code.size() && !IsLabel[N + 1] && TidiesUp(N + 1))
+    ++N;
+  return N;
+}
+
+bool Graph::expectsReturn(size_t N) const {
+  size_t After = endOfCall(N) + 1;
+  return After != Code.size() && !IsLabel[After] && !IsDeadEnd[N] &&
+         Code[After].Op != Operation::Trap &&
+         routine(After).Kind != RoutineKind::Tripwire;
+}
+
+void Graph::prune(Doubt MayNotReturn) {
+  IsCut.reset();
+  for (size_t N = 0; N != Code.size(); ++N) {
+    if (!isRealCall(N) || IsDeadEnd[N] || !MayNotReturn(callee(N)))
+      continue;
+    size_t Last = endOfCall(N);
+    if (!fallsThrough(Last) || !IsLabel[Last + 1])
+      continue;
+    IsCut.set(Last);
+    IsCut[Last] = reach()[Last + 1];
+  }
+}
+
+void Graph::formBlocks() {
+  auto Form = [&](size_t First) {
+    Block B = {First, First, edgesFrom(First, /*AllCallsReturn=*/false)};
+    while (B.Edges.size() == 1 && B.Edges[0].Kind == Edge::Next &&
+           !IsLabel[B.Last + 1])
+      B.Edges = edgesFrom(++B.Last, /*AllCallsReturn=*/false);
+    return B;
+  };
+  Blocks.clear();
+  BitVector Seen(Code.size());
+  Seen.set(0);
+  // Each block on the path, and how many of its edges have been followed.
+  std::vector<std::pair<Block, size_t>> Path = {{Form(0), 0}};
+  while (!Path.empty()) {
+    auto &[B, Done] = Path.back();
+    if (Done == B.Edges.size()) {
+      Blocks.push_back(std::move(B));
+      Path.pop_back();
+    } else if (size_t To = B.Edges[Done++].To; !Seen[To]) {
+      Seen.set(To);
+      Path.emplace_back(Form(To), 0);
+    }
+  }
+  std::reverse(Blocks.begin(), Blocks.end());
+  BlockOf.assign(Code.size(), Blocks.size());
+  for (auto [Number, B] : enumerate(Blocks))
+    BlockOf[B.First] = Number;
+}
+
+BitVector Graph::findReturning() const {
+  BitVector Returning(Code.size());
+  for (bool Changed = true; std::exchange(Changed, false);) {
+    for (const Block &B : reverse(Blocks)) {
+      bool Leads = any_of(B.Edges, [&](Edge E) { return Returning[E.To]; });
+      for (size_t N = B.Last + 1; N-- != B.First;) {
+        Leads |= isExit(N);
+        Changed |= Leads && !Returning[N];
+        Returning[N] = Leads;
+      }
+    }
+  }
+  return Returning;
+}
+
+std::optional<size_t> Graph::findStrayReturn() const {
+  if (Code.empty())
+    return std::nullopt;
+  BitVector Reached = reach(/*AllCallsReturn=*/true);
+  for (auto [N, I] : enumerate(Code))
+    if (I.Op == Operation::Return && !Reached[N])
+      return N;
+  return std::nullopt;
+}

@@ -1,0 +1,112 @@
+//===- Graph.h - A function's control flow ----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Machine code does not say where an indirect jump leads, nor whether a call
+// comes back. Discovery.cpp works out the first. For the second, a graph can be
+// had with all the edges that are possible, or with only those that are likely.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_VERIFY_GRAPH_H
+#define BACKSTOP_VERIFY_GRAPH_H
+
+#include "Program.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace backstop::verify {
+
+struct Edge {
+  /// An instruction.
+  size_t To;
+  enum : uint8_t { Next, Taken, Unwind } Kind;
+};
+
+struct Block {
+  size_t First, Last;
+  llvm::SmallVector<Edge, 2> Edges;
+};
+
+class Graph {
+public:
+  /// Says whether a callee may be one that does not return.
+  using Doubt = llvm::function_ref<bool(Callee)>;
+
+  /// With \p MayNotReturn, the edges that may be false are left out, as far as
+  /// all code is reached without them.
+  Graph(const Program &P, const Function &F, Doubt MayNotReturn = nullptr);
+
+  const Program &program() const { return P; }
+  const Function &function() const { return F; }
+  bool isSplit() const { return F.applied(Mechanism::SplitStack).has_value(); }
+  bool isPruned() const { return IsPruned; }
+
+  /// From the function's entry on. Instructions are named by their index.
+  llvm::ArrayRef<Instruction> code() const { return Code; }
+  const Instruction &operator[](size_t N) const { return Code[N]; }
+  std::optional<size_t> indexOf(uint64_t Address) const;
+  /// The first instruction from \p N on that is not endbr64 or a nop.
+  const Instruction &skipMarks(size_t N) const;
+
+  /// Those that are reached, in reverse postorder.
+  llvm::ArrayRef<Block> blocks() const { return Blocks; }
+  size_t blockAt(size_t N) const { return BlockOf[N]; }
+
+  Routine routine(size_t N) const { return P.routineOf(Code[N]); }
+  Callee callee(size_t N) const { return P.calleeOf(Code, N); }
+  /// Whether \p N is a call that runs more than one of the runtime's stubs.
+  bool isRealCall(size_t N) const;
+  /// Whether \p N is a return or a tail call.
+  bool isExit(size_t N) const;
+  /// Whether the call at \p N is followed by code that only it leads to.
+  bool expectsReturn(size_t N) const;
+  /// The instructions that can lead to an exit.
+  llvm::BitVector findReturning() const;
+  /// A return that nothing leads to, even if all calls come back.
+  std::optional<size_t> findStrayReturn() const;
+
+  /// Where the stack pointer is before \p N, relative to where it was at the
+  /// entry. With the split stack, this is about the data stack.
+  std::optional<int64_t> depth(size_t N) const { return Frame[N].Depth; }
+  /// The same for the address that \p N names.
+  std::optional<int64_t> place(size_t N) const { return Frame[N].Place; }
+
+private:
+  friend class Discovery;
+  struct Offsets {
+    std::optional<int64_t> Depth, Place;
+  };
+
+  void findLandingPads();
+  bool fallsThrough(size_t N) const;
+  llvm::SmallVector<Edge, 2> edgesFrom(size_t N, bool AllCallsReturn) const;
+  llvm::BitVector reach(bool AllCallsReturn = false) const;
+  /// The last instruction of what tidies up after the call at \p N.
+  size_t endOfCall(size_t N) const;
+  void prune(Doubt MayNotReturn);
+  void formBlocks();
+
+  const Program &P;
+  const Function &F;
+  bool IsPruned;
+  std::vector<Instruction> Code;
+  /// The targets of jumps and the landing pads.
+  llvm::BitVector IsLabel, IsPad;
+  /// Calls that are known not to return, and fall-throughs that were pruned.
+  llvm::BitVector IsDeadEnd, IsCut;
+  /// By the call.
+  llvm::DenseMap<size_t, size_t> Pads;
+  /// By the indirect jump. One that is not listed leaves the function.
+  llvm::DenseMap<size_t, std::vector<size_t>> Targets;
+  std::vector<Block> Blocks;
+  std::vector<size_t> BlockOf;
+  std::vector<Offsets> Frame;
+};
+
+} // namespace backstop::verify
+
+#endif // BACKSTOP_VERIFY_GRAPH_H

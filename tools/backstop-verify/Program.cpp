@@ -1,0 +1,361 @@
+//===- Program.cpp - The functions of a binary ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Program.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+
+bool Function::isRecorded() const {
+  return any_of(Claims, [](const auto &Each) { return Each.has_value(); });
+}
+
+std::optional<Claim> Function::applied(Mechanism M) const {
+  const std::optional<Claim> &Said = claim(M);
+  return Said && Said->Outcome < ByAttribute ? Said : std::nullopt;
+}
+
+bool Function::isTrampoline() const {
+  const std::optional<Claim> &Said = claim(Mechanism::Diversify);
+  return Said && Said->Outcome == diversify::Trampoline;
+}
+
+uint64_t Function::entry() const {
+  const std::optional<Claim> &Said = claim(Mechanism::SplitStack);
+  return Said && Said->Outcome == splitstack::TwoEntries
+             ? Code.Begin + splitstack::NativeEntrySize
+             : Code.Begin;
+}
+
+using FunctionMap = std::map<uint64_t, Function>;
+
+static bool isFree(const FunctionMap &Known, Range Code) {
+  auto After = Known.lower_bound(Code.End);
+  return After == Known.begin() ||
+         !std::prev(After)->second.Code.overlaps(Code);
+}
+
+/// Adds the functions that only the unwind tables or the symbols tell of.
+static void addUnrecorded(const Binary &File, FunctionMap &Known) {
+  auto Add = [&](Range Code) {
+    const Section *Home = File.sectionAt(Code.Begin);
+    if (Code.size() && Home && Home->IsExecutable &&
+        Home->Memory.contains(Code) && isFree(Known, Code))
+      Known[Code.Begin].Code = Code;
+  };
+  for (const auto &[Begin, Entry] : File.Frames)
+    Add({Begin, Entry.End});
+  for (const Symbol &S : File.Symbols)
+    Add(S.Code);
+}
+
+void Program::findFunctions() {
+  FunctionMap Known;
+  for (const Record &R : File.Records) {
+    if (!R.Code.size())
+      continue;
+    auto Same = Known.find(R.Code.Begin);
+    if (Same == Known.end() ? !isFree(Known, R.Code)
+                            : Same->second.Code.End != R.Code.End) {
+      Conflict = R.Code.Begin;
+      continue;
+    }
+    Function &F = Known[R.Code.Begin];
+    F.Code = R.Code;
+    F.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+  }
+  addUnrecorded(File, Known);
+
+  // A record without a size is that of a scattered function, or an empty one.
+  for (const Record &R : File.Records) {
+    auto Found = Known.find(R.Code.Begin);
+    if (R.Code.size() || Found == Known.end() ||
+        (Found->second.isRecorded() && !Found->second.IsScattered))
+      continue;
+    Found->second.IsScattered = true;
+    Found->second.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+  }
+
+  // Whatever else is in a section of code.
+  for (const Section &S : File.Sections) {
+    for (uint64_t At = S.Memory.Begin; S.IsExecutable && At < S.Memory.End;) {
+      auto Next = Known.lower_bound(At);
+      uint64_t End = Next == Known.end() ? S.Memory.End
+                                         : std::min(Next->first, S.Memory.End);
+      if (End == At) {
+        At = Next->second.Code.End;
+      } else if (uint64_t Padding = paddingAt(At)) {
+        At = std::min(At + Padding, End);
+      } else {
+        Known[At].Code = {At, End};
+        At = End;
+      }
+    }
+  }
+
+  for (const Symbol &S : File.Symbols)
+    if (auto Found = Known.find(S.Code.Begin);
+        Found != Known.end() && Found->second.Name.empty())
+      Found->second.Name = S.Name;
+  append_range(Functions, make_second_range(Known));
+}
+
+/// Notes what \p F refers to, and how it can be left.
+void Program::survey(const Function &F) {
+  std::vector<Instruction> Code = decode(F.Code);
+  Ways &Out = WaysOut.emplace_back();
+  bool RunsOn = true;
+  for (auto [N, I] : enumerate(Code)) {
+    if (I.Memory.IsInImage || !File.IsPositionIndependent)
+      if (File.image().contains(I.Memory.Offset))
+        References.push_back(I.Memory.Offset);
+    if (!File.IsPositionIndependent && I.Op == Operation::Move &&
+        File.image().contains(I.Immediate))
+      References.push_back(I.Immediate);
+
+    RoutineKind Called = RoutineKind::None;
+    bool Leaves = !I.isDirect() || !F.Code.contains(I.Immediate);
+    if (F.isRecorded() && Leaves)
+      Called = routineOf(I).Kind;
+    if (!Split && (Called == RoutineKind::Enter ||
+                   Called == RoutineKind::CheckReturnStacks))
+      Split = findSplitVariables(File, X86, I.Immediate);
+    // The split stack hands a callee to its routines in r11.
+    if (I.Op == Operation::LoadAddress && I.Memory.IsInImage &&
+        !F.Code.contains(I.Memory.Offset) &&
+        !(I.To.Reg == R11 && F.applied(Mechanism::SplitStack)))
+      Exposed.push_back(I.Memory.Offset);
+
+    Out.Returns |= I.Op == Operation::Return || I.Op == Operation::Invalid;
+    if (I.isJump() && Leaves && Called != RoutineKind::Enter)
+      Out.TailCalls.push_back(calleeOf(Code, N));
+    if (!I.isPadding() && !I.isWipe())
+      RunsOn = !is_contained(
+          {Operation::Call, Operation::Jump, Operation::Trap}, I.Op);
+  }
+  // Assembly may run into its neighbour. A compiled function does not.
+  Out.Returns |= F.IsScattered || (RunsOn && !F.isRecorded());
+}
+
+void Program::findStoredPointers() {
+  for (const auto &[At, Word] : File.Relocations) {
+    if (Word.Target && File.code().contains(*Word.Target)) {
+      StoredPointers.push_back(*Word.Target);
+      Exposed.push_back(*Word.Target);
+    }
+  }
+  if (File.IsPositionIndependent)
+    return;
+  // Nothing marks a pointer here, so this may take a number for one.
+  Range Code = File.code();
+  for (const Section &S : File.Sections) {
+    if (!S.Name.starts_with(".rodata") && !S.Name.starts_with(".data"))
+      continue;
+    ArrayRef<uint8_t> Bytes =
+        File.bytesAt(S.Memory.Begin).take_front(S.Memory.size());
+    for (size_t N = -S.Memory.Begin % 8; N + 8 <= Bytes.size(); N += 8)
+      if (uint64_t Word = support::endian::read64le(&Bytes[N]);
+          Code.contains(Word))
+        StoredPointers.push_back(Word);
+  }
+}
+
+Program::Program(const Binary &File, const Decoder &X86)
+    : File(File), X86(X86) {
+  findFunctions();
+  if (File.Records.empty())
+    return;
+  for (const Function &F : Functions)
+    survey(F);
+  findStoredPointers();
+  for (const Symbol &S : File.Symbols)
+    if (S.IsExported)
+      Exposed.push_back(S.Code.Begin);
+  for (std::vector<uint64_t> *Set : {&References, &StoredPointers, &Exposed}) {
+    sort(*Set);
+    Set->erase(unique(*Set), Set->end());
+  }
+}
+
+const Function *Program::functionAt(uint64_t Address) const {
+  auto After = partition_point(
+      Functions, [&](const Function &F) { return F.Code.Begin <= Address; });
+  return After != Functions.begin() && After[-1].Code.contains(Address)
+             ? &After[-1]
+             : nullptr;
+}
+
+Instruction Program::decodeAt(uint64_t Address) const {
+  return X86.decode(File.bytesAt(Address), Address);
+}
+
+std::vector<Instruction> Program::decode(Range Code) const {
+  std::vector<Instruction> All;
+  ArrayRef<uint8_t> Bytes = File.bytesAt(Code.Begin).take_front(Code.size());
+  for (size_t N = 0; N < Bytes.size(); N += All.back().Size)
+    All.push_back(X86.decode(Bytes.drop_front(N), Code.Begin + N));
+  return All;
+}
+
+uint64_t Program::paddingAt(uint64_t Address) const {
+  ArrayRef<uint8_t> Bytes = File.bytesAt(Address);
+  if (!Bytes.empty() && !Bytes[0])
+    return 1;
+  Instruction I = decodeAt(Address);
+  return I.isPadding() ? I.Size : 0;
+}
+
+Routine Program::routineAt(uint64_t Address) const {
+  auto [Known, IsNew] = Routines.try_emplace(Address);
+  if (IsNew)
+    if (const Function *F = functionAt(Address); F && !F->isRecorded())
+      Known->second = recogniseRoutine(File, X86, Address);
+  return Known->second;
+}
+
+Routine Program::routineOf(const Instruction &I) const {
+  return I.isDirect() ? routineAt(I.Immediate) : Routine();
+}
+
+Callee Program::importAt(uint64_t Slot) const {
+  if (!File.isInOffsetTable(Slot))
+    return {};
+  auto Found = File.Relocations.find(Slot);
+  if (Found == File.Relocations.end())
+    return {File.wordAt(Slot), {}};
+  return {Found->second.Target, Found->second.Symbol};
+}
+
+/// Looks through an entry of the procedure linkage table.
+Callee Program::resolve(uint64_t Address) const {
+  const Section *Home = File.sectionAt(Address);
+  if (!Home || !Home->Name.contains("plt"))
+    return {Address, {}};
+  Instruction I = decodeAt(Address);
+  if (I.Op == Operation::EndBranch)
+    I = decodeAt(I.end());
+  return I.Op == Operation::Jump && I.Memory.IsInImage
+             ? importAt(I.Memory.Offset)
+             : Callee();
+}
+
+Callee Program::calleeOf(ArrayRef<Instruction> Code, size_t N) const {
+  const Instruction &I = Code[N];
+  if (!I.isDirect())
+    return I.Memory.IsInImage ? importAt(I.Memory.Offset) : Callee();
+  if (!routineOf(I).passesOn())
+    return resolve(I.Immediate);
+  // The frame may be settled in between.
+  while (N && Code[N - 1].Writes == setOf(R14))
+    --N;
+  if (!N || Code[N - 1].To.Reg != R11)
+    return {};
+  const Instruction &Load = Code[N - 1];
+  if (Load.Op == Operation::Move && Load.From.Kind == Operand::Immediate)
+    return resolve(Load.Immediate);
+  if (!Load.Memory.IsInImage)
+    return {};
+  if (Load.Op == Operation::LoadAddress)
+    return resolve(Load.Memory.Offset);
+  return Load.Op == Operation::Move ? importAt(Load.Memory.Offset) : Callee();
+}
+
+/// Whether the C and C++ libraries declare that \p Name does not return.
+static bool isDeclaredNotToReturn(StringRef Name) {
+  static constexpr StringLiteral Names[] = {"_Exit",
+                                            "_Unwind_Resume",
+                                            "_ZSt10unexpectedv",
+                                            "_ZSt9terminatev",
+                                            "__assert",
+                                            "__assert_fail",
+                                            "__assert_perror_fail",
+                                            "__chk_fail",
+                                            "__cxa_bad_cast",
+                                            "__cxa_bad_typeid",
+                                            "__cxa_call_unexpected",
+                                            "__cxa_rethrow",
+                                            "__cxa_throw",
+                                            "__cxa_throw_bad_array_new_length",
+                                            "__longjmp_chk",
+                                            "__pthread_unwind_next",
+                                            "__stack_chk_fail",
+                                            "_exit",
+                                            "_longjmp",
+                                            "abort",
+                                            "err",
+                                            "errx",
+                                            "exit",
+                                            "longjmp",
+                                            "pthread_exit",
+                                            "quick_exit",
+                                            "siglongjmp",
+                                            "thrd_exit",
+                                            "verr",
+                                            "verrx"};
+  return is_contained(Names, Name) ||
+         (Name.starts_with("_ZSt") &&
+          (Name.contains("__throw_") || Name.contains("rethrow_exception") ||
+           Name.contains("__glibcxx_assert_fail")));
+}
+
+bool Program::neverReturns(Callee Target) const {
+  if (isDeclaredNotToReturn(Target.Import))
+    return true;
+  const Function *F = Target.Address ? functionAt(*Target.Address) : nullptr;
+  if (!F)
+    return false;
+  if (isDeclaredNotToReturn(F->Name))
+    return true;
+  RoutineKind Kind = routineAt(*Target.Address).Kind;
+  if (Kind != RoutineKind::None)
+    return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;
+  if (auto Known = DeadEnds.find(F); Known != DeadEnds.end())
+    return Known->second;
+
+  // Follows the tail calls, without recursion.
+  std::vector<const Function *> Reached = {F};
+  for (size_t N = 0; N != Reached.size(); ++N) {
+    const Ways &Out = WaysOut[Reached[N] - Functions.data()];
+    if (Out.Returns)
+      return DeadEnds[F] = false;
+    for (Callee Next : Out.TailCalls) {
+      if (isDeclaredNotToReturn(Next.Import))
+        continue;
+      const Function *To = Next.Address ? functionAt(*Next.Address) : nullptr;
+      if (!To)
+        return DeadEnds[F] = false;
+      if (!is_contained(Reached, To))
+        Reached.push_back(To);
+    }
+  }
+  return DeadEnds[F] = true;
+}
+
+std::optional<uint64_t> Program::fixedAddressIn(const Instruction &I) const {
+  if (I.From.Kind == Operand::Immediate && !File.IsPositionIndependent)
+    return I.Immediate;
+  if (I.From.Kind == Operand::InMemory && I.Memory.IsInImage &&
+      File.isInOffsetTable(I.Memory.Offset))
+    return File.wordAt(I.Memory.Offset);
+  return std::nullopt;
+}
+
+uint64_t Program::nextReference(uint64_t Address) const {
+  auto Next = upper_bound(References, Address);
+  return Next == References.end() ? UINT64_MAX : *Next;
+}
+
+ArrayRef<uint64_t> Program::storedPointersInto(Range Code) const {
+  auto Begin = lower_bound(StoredPointers, Code.Begin);
+  return ArrayRef(StoredPointers)
+      .slice(Begin - StoredPointers.begin(),
+             lower_bound(StoredPointers, Code.End) - Begin);
+}
+
+bool Program::isExposed(uint64_t Address) const {
+  return binary_search(Exposed, Address);
+}

@@ -1,0 +1,508 @@
+//===- RangeChecks.cpp - Check that accesses are guarded ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Shows that no access can reach a guarded region: the code, or the return
+// stacks. No sequence is matched as a whole. A branch on a comparison with the
+// region's bounds opens a window, and so does a call of the slow path.
+//
+// Nothing that was in memory is believed, but for a register that a check has
+// just parked below the stack pointer.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Checks.h"
+#include "Dataflow.h"
+#include "Numbers.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+
+namespace {
+
+/// A value in terms of registers.
+struct Formula {
+  Sum Terms;
+  int64_t Offset = 0;
+
+  bool operator==(const Formula &F) const {
+    return Terms == F.Terms && Offset == F.Offset;
+  }
+};
+
+/// The formulas beyond the registers' own: two for what was last compared.
+enum : unsigned { Compared = NumRegisters, ComparedSource, NumFormulas };
+
+/// A check that is under way.
+struct Test {
+  /// From this, the start of the region has been subtracted.
+  Register Shifted = NoRegister;
+  uint64_t Start = 0;
+  /// If the flags meet this condition, what was compared has this window.
+  Condition Passes = Condition::None;
+  Interval Window;
+
+  bool operator==(const Test &T) const {
+    return Shifted == T.Shifted && Start == T.Start && Passes == T.Passes &&
+           Window == T.Window;
+  }
+};
+
+struct State {
+  explicit State(const Surroundings &Around) : Safe(Around) {}
+
+  void forget(Register R);
+  void assign(Register R, Formula Value);
+  void open(unsigned Which, Interval Window);
+  void swap(Register A, Register B);
+  void unpark(Register R);
+  bool meet(const State &Other, unsigned Round);
+
+  Windows Safe;
+  std::array<std::optional<Formula>, NumFormulas> Equals;
+  /// How far each register lies from an address that is settled at load time.
+  std::array<std::optional<int64_t>, NumVariables> FromFixed;
+  /// Where each is parked, relative to the data stack's pointer.
+  std::array<std::optional<int64_t>, NumRegisters> Parked;
+  Test Pending;
+  bool IsToggled = false;
+  bool IsStackChecked = true;
+};
+
+class Analysis {
+public:
+  Analysis(const Graph &G, Mechanism Of, Range Core, Findings &Out)
+      : G(G), P(G.program()), File(P.file()), Of(Of), Core(Core), Out(Out) {}
+
+  void run();
+  void step(State &S, size_t N) const;
+  void follow(State &S, size_t N, Edge E) const;
+  void check(const State &S, size_t N);
+
+private:
+  struct Use {
+    Address Where;
+    bool Stores, IsGuarded, IsCertain;
+  };
+
+  bool guardsCode() const { return Of == Mechanism::XOM; }
+  Register stackOf(const State &S) const {
+    return G.isSplit() && !S.IsToggled ? R14 : RSP;
+  }
+  std::optional<Interval> windowInImage(Interval Addresses) const;
+  bool readsSignature(size_t N) const;
+  SmallVector<Use, 2> usesOf(size_t N) const;
+  void access(State &S, size_t N) const;
+  Test testOf(const State &S, const Instruction &I) const;
+  void call(State &S, size_t N) const;
+  bool park(State &S, const Instruction &I) const;
+  void moveStack(State &S, int64_t Distance) const;
+  void compute(State &S, const Instruction &I) const;
+
+  const Graph &G;
+  const Program &P;
+  const Binary &File;
+  Mechanism Of;
+  Range Core;
+  Findings &Out;
+};
+
+} // namespace
+
+void State::forget(Register R) {
+  Safe.assignNumber(R, std::nullopt);
+  FromFixed[R].reset();
+  for (std::optional<Formula> &F : Equals)
+    if (F && F->Terms.weightOf(R))
+      F.reset();
+  if (R < NumRegisters)
+    Equals[R].reset();
+}
+
+void State::assign(Register R, Formula Value) {
+  Register Source = Value.Terms.Terms[0].Reg;
+  std::optional<int64_t> Fixed;
+  if (Source != NoRegister && Value.Terms == Sum(Source))
+    if (std::optional<int64_t> Old = FromFixed[Source])
+      Fixed = *Old + Value.Offset;
+  FromFixed[R] = Fixed;
+  Safe.assign(R, Value.Terms, Value.Offset);
+
+  bool IsStep = Value.Terms == Sum(R);
+  for (std::optional<Formula> &F : Equals) {
+    if (F && IsStep)
+      F->Offset -= Value.Offset * F->Terms.weightOf(R);
+    else if (F && F->Terms.weightOf(R))
+      F.reset();
+  }
+  if (R >= NumRegisters)
+    return;
+  std::optional<Formula> &Own = Equals[R];
+  if (!Value.Terms.weightOf(R))
+    Own = Value;
+  else if (Own && IsStep)
+    Own->Offset += Value.Offset;
+  else if (Own == Formula{parked(R)})
+    Own = {Value.Terms.replacing(R, parked(R)), Value.Offset};
+  else
+    Own.reset();
+}
+
+void State::open(unsigned Which, Interval Window) {
+  if (const std::optional<Formula> &F = Equals[Which])
+    Safe.open(F->Terms, F->Offset, Window);
+}
+
+void State::swap(Register A, Register B) {
+  Safe.swap(A, B);
+  std::swap(FromFixed[A], FromFixed[B]);
+  const auto Spare = Register(NumVariables);
+  for (std::optional<Formula> &F : Equals)
+    if (F)
+      F->Terms =
+          F->Terms.replacing(A, Spare).replacing(B, A).replacing(Spare, B);
+  Equals[A].reset();
+  if (B < NumRegisters)
+    Equals[B].reset();
+}
+
+void State::unpark(Register R) {
+  forget(R);
+  swap(R, parked(R));
+  Parked[R].reset();
+}
+
+bool State::meet(const State &Other, unsigned Round) {
+  bool Changed = Safe.meet(Other.Safe, Round);
+  auto KeepEqual = [&](auto &Ours, const auto &Theirs) {
+    for (auto [Own, Their] : zip_equal(Ours, Theirs))
+      Changed |= keepIfEqual(Own, Their);
+  };
+  KeepEqual(Equals, Other.Equals);
+  KeepEqual(FromFixed, Other.FromFixed);
+  KeepEqual(Parked, Other.Parked);
+  Changed |= keepIfEqual(Pending, Other.Pending);
+  return keepIfEqual(IsStackChecked, Other.IsStackChecked) || Changed;
+}
+
+/// The window of a pointer to one of the link's \p Addresses.
+std::optional<Interval> Analysis::windowInImage(Interval Addresses) const {
+  if (guardsCode())
+    return Interval{int64_t(Core.End) - Addresses.Low, Interval::Limit};
+  // The return stacks leave an executable's heap room to grow.
+  int64_t Room = File.IsLibrary ? Windows::Gap.High : int64_t(1) << 37;
+  Range Image = File.image();
+  return Interval{int64_t(Image.Begin) + Windows::Gap.Low - Addresses.Low,
+                  int64_t(Image.End) + Room - Addresses.High};
+}
+
+/// Whether \p N is one of the reads at a callee that docs/xom.md exempts.
+bool Analysis::readsSignature(size_t N) const {
+  constexpr int32_t CallSite = 0x24148b4c, Sanitizer = int32_t(0xc105cafe);
+  constexpr uint64_t TrackedCallSite = 0xf324148b4cfa1e0f;
+  const Instruction &I = G[N];
+  if (I.Op == Operation::Compare && I.From.Kind == Operand::Immediate)
+    return I.Immediate == CallSite || I.Immediate == Sanitizer;
+  if (I.is(Operation::Compare))
+    return N && uint64_t(G[N - 1].Immediate) == TrackedCallSite;
+  // The type's hash, for -fsanitize=function or kcfi.
+  if (I.AccessSize != 4 || !I.Memory.is(I.Memory.Base, -4))
+    return false;
+  constexpr size_t Nearby = 8;
+  return any_of(
+             G.code().take_front(N).take_back(Nearby),
+             [](const Instruction &J) { return J.Immediate == Sanitizer; }) ||
+         (I.Op == Operation::Add && G.skipMarks(N + 2).Op == Operation::Trap);
+}
+
+SmallVector<Analysis::Use, 2> Analysis::usesOf(size_t N) const {
+  const Instruction &I = G[N];
+  SmallVector<Use, 2> Uses;
+  if (I.Kind != Access::None && I.Kind != Access::Lanes &&
+      !Out.ShadowAccesses.contains(N) && !(guardsCode() && readsSignature(N)))
+    Uses.push_back({I.Memory, I.Stores, I.Loads || !guardsCode(),
+                    I.Kind == Access::Certain});
+  // A string instruction moves in steps that cannot skip a gap.
+  for (Register R : {RSI, RDI, RBX})
+    if ((I.LoadsThrough | I.StoresThrough) & setOf(R))
+      Uses.push_back({Address{R}, bool(I.StoresThrough & setOf(R)),
+                      I.LoadsThrough & setOf(R) || !guardsCode(),
+                      /*IsCertain=*/true});
+  return Uses;
+}
+
+/// No input can steer such an access.
+static bool isFixed(const State &S, const Address &A) {
+  return A.Index == NoRegister && A.Segment != SegmentBase::GS &&
+         (A.Base == NoRegister || S.FromFixed[A.Base]);
+}
+
+/// An access that is not in the region, and does not fault, is beyond the gaps.
+void Analysis::access(State &S, size_t N) const {
+  for (const Use &U : usesOf(N)) {
+    const Address &A = U.Where;
+    if (U.IsCertain && !A.IsInImage &&
+        (!U.IsGuarded || !isFixed(S, A) || S.Safe.covers(A, A.Offset)))
+      S.Safe.open(A, A.Offset, Windows::Gap);
+    if (!U.Stores || A.Segment != SegmentBase::None)
+      continue;
+    bool IsOnStack = A.isNear(stackOf(S)) && G[N].AccessSize;
+    for (std::optional<int64_t> &Slot : S.Parked)
+      if (Slot && (!IsOnStack || (*Slot < A.Offset + G[N].AccessSize &&
+                                  A.Offset < *Slot + 8)))
+        Slot.reset();
+  }
+}
+
+Test Analysis::testOf(const State &S, const Instruction &I) const {
+  if (I.To.Reg == NoRegister || I.Width != 8 ||
+      (I.Op != Operation::Compare && I.Op != Operation::Subtract))
+    return {};
+  SplitVariables Split = P.splitVariables().value_or(SplitVariables());
+  auto Reads = [&](uint64_t Variable) {
+    return Variable && I.Memory.IsInImage &&
+           uint64_t(I.Memory.Offset) == Variable;
+  };
+  std::optional<uint64_t> Fixed =
+      guardsCode() ? P.fixedAddressIn(I) : std::nullopt;
+  if (Fixed && *Fixed > uint64_t(Interval::Limit))
+    return {};
+  Test T;
+  if (I.Op == Operation::Subtract) {
+    if (Fixed ? *Fixed + GapSize <= Core.Begin && *Fixed >= File.image().Begin
+              : !guardsCode() && Reads(Split.Start))
+      T = {I.To.Reg, Fixed.value_or(0), Condition::None, {}};
+    return T;
+  }
+
+  if (S.Pending.Shifted == I.To.Reg) {
+    std::optional<uint64_t> Size;
+    if (I.Memory.IsInImage && File.isReadOnly(I.Memory.Offset))
+      Size = File.wordAt(I.Memory.Offset);
+    if (guardsCode() ? Size >= Core.End + GapSize - S.Pending.Start
+                     : Reads(Split.Size))
+      return {I.To.Reg, 0, Condition::AboveOrEqual, Windows::Gap};
+  }
+  // An isolated module's bound is no lower than that of its code.
+  std::optional<Claim> Stacks = G.function().applied(Mechanism::SplitStack);
+  if (Fixed >= Core.End + GapSize ||
+      (Stacks && Stacks->has(splitstack::Isolated) && Reads(Split.Bound)))
+    T = {NoRegister,
+         0,
+         Condition::GreaterOrEqual,
+         {Windows::Gap.Low, Interval::Limit}};
+  return T;
+}
+
+void Analysis::call(State &S, size_t N) const {
+  Routine Called = G.routine(N);
+  S.Pending = {};
+  if (!Called.isInert()) {
+    for (unsigned R = 0; R != NumVariables; ++R)
+      S.forget(Register(R));
+    S.Parked = {};
+    return;
+  }
+  if (Called.Kind == (guardsCode() ? RoutineKind::CheckCode
+                                   : RoutineKind::CheckReturnStacks)) {
+    // It lets the outer half of a gap pass.
+    Interval Half = {Windows::Gap.Low + GapSize / 2,
+                     Windows::Gap.High - GapSize / 2};
+    S.open(R10, Half);
+    S.Safe.open(R10, 0, Half);
+    if (const std::optional<Formula> &F = S.Equals[R10])
+      S.IsStackChecked |= F->Terms == Sum(stackOf(S));
+  }
+  std::optional<Formula> Argument = S.Equals[R10];
+  for (Register R : {R10, R11})
+    if (Called.changes() & setOf(R))
+      S.forget(R);
+  if (Called.Kind == RoutineKind::AddGSBase && Argument) {
+    Argument->Terms.Segment = SegmentBase::GS;
+    S.Equals[R10] = Argument;
+  }
+}
+
+void Analysis::moveStack(State &S, int64_t Distance) const {
+  S.assign(stackOf(S), {stackOf(S), Distance});
+  for (std::optional<int64_t> &Slot : S.Parked)
+    if (Slot)
+      *Slot -= Distance;
+}
+
+/// Deals with pushes and pops, and with the moves that stand for them.
+bool Analysis::park(State &S, const Instruction &I) const {
+  bool IsMove = I.is(Operation::Move) && I.Memory.isNear(stackOf(S));
+  if (I.Op == Operation::Push || (IsMove && I.Stores)) {
+    int64_t Slot = IsMove ? I.Memory.Offset : -8;
+    for (std::optional<int64_t> &Other : S.Parked)
+      if (Other == Slot)
+        Other.reset();
+    if (Register R = I.From.Reg; CallerSaved & setOf(R) && Slot < 0) {
+      S.assign(parked(R), {R});
+      S.Equals[R] = {parked(R)};
+      S.Parked[R] = Slot;
+    }
+  } else if (I.Op == Operation::Pop || IsMove) {
+    if (I.To.Reg == stackOf(S))
+      return false;
+    if (Register R = I.To.Reg; R != NoRegister) {
+      if (S.Parked[R] == (IsMove ? I.Memory.Offset : 0))
+        S.unpark(R);
+      else
+        S.forget(R);
+    }
+  } else {
+    return false;
+  }
+  if (!IsMove)
+    moveStack(S, I.Op == Operation::Push ? -8 : 8);
+  return true;
+}
+
+static std::optional<Formula> formulaOf(const State &S, const Instruction &I) {
+  if (I.Width != 8 || I.To.Reg == NoRegister)
+    return std::nullopt;
+  if (I.Op == Operation::LoadAddress && !I.Memory.IsInImage) {
+    Address A = I.Memory;
+    A.Segment = SegmentBase::None;
+    return Formula{A, A.Offset};
+  }
+  if (I.Op == Operation::Move && I.From.Reg != NoRegister)
+    return Formula{I.From.Reg};
+  if (I.Op == Operation::Add && I.From.Reg != NoRegister)
+    return Formula{Address{I.To.Reg, I.From.Reg}};
+  std::optional<Interval> Step;
+  if (I.From.Kind == Operand::Immediate)
+    Step = {I.Immediate, I.Immediate};
+  else if (I.From.Reg != NoRegister)
+    Step = S.Safe.valueOf(I.From.Reg);
+  if ((I.Op == Operation::Add || I.Op == Operation::Subtract) && Step &&
+      Step->Low == Step->High)
+    return Formula{I.To.Reg, I.Op == Operation::Add ? Step->Low : -Step->Low};
+  return std::nullopt;
+}
+
+void Analysis::compute(State &S, const Instruction &I) const {
+  Register To = I.Writes & setOf(I.To.Reg) ? I.To.Reg : NoRegister;
+  std::optional<Formula> Value = formulaOf(S, I);
+  if (Value && To == stackOf(S) && Value->Terms == Sum(To))
+    return moveStack(S, Value->Offset);
+  if (I.Writes & setOf(stackOf(S))) {
+    S.Parked = {};
+    if (I.Op != Operation::And)
+      S.IsStackChecked = Value && S.Safe.covers(Value->Terms, Value->Offset);
+  }
+  if (Value && To != NoRegister)
+    return S.assign(To, *Value);
+
+  std::optional<Interval> Number;
+  std::optional<Formula> Old;
+  if (To != NoRegister) {
+    Number = boundResult(I, S.Safe);
+    Old = S.Equals[To];
+  }
+  for (unsigned N = 0; N != NumRegisters; ++N) {
+    auto R = Register(N);
+    if (I.Writes & setOf(R))
+      S.forget(R);
+    if (I.Narrows & setOf(R))
+      S.Safe.assignNumber(R, Unsigned32);
+  }
+  if (To == NoRegister || I.Width < 4)
+    return;
+  if (Number)
+    S.Safe.assignNumber(To, Number);
+
+  const Address &A = I.Memory;
+  bool IsFromTable =
+      I.is(Operation::Move) && A.IsInImage && File.isInOffsetTable(A.Offset);
+  if (I.Op == Operation::Move && I.From.Kind == Operand::Immediate) {
+    S.FromFixed[To] = 0;
+    // So that the window outlives the number.
+    if (Number && Number->isSmall() && File.image().contains(Number->Low))
+      S.Safe.assign(To, To, 0);
+  } else if (I.is(Operation::LoadAddress) && A.IsInImage) {
+    S.FromFixed[To] = 0;
+    if (std::optional<Interval> Window = windowInImage({A.Offset, A.Offset}))
+      S.Safe.open(To, 0, *Window);
+  } else if (IsFromTable) {
+    S.FromFixed[To] = 0;
+    // Another module's variable may take the place of this one's.
+    if (std::optional<uint64_t> Target = File.ownTargetOf(A.Offset);
+        Target && !Core.contains(*Target))
+      S.Safe.open(To, 0, Windows::Gap);
+  } else if (I.is(Operation::Add) && A.Segment == SegmentBase::FS && Old &&
+             !A.hasRegisters() && !A.Offset) {
+    // The ABI keeps the base of %fs in its own first word.
+    Old->Terms.Segment = SegmentBase::FS;
+    S.Equals[To] = Old;
+  }
+}
+
+void Analysis::step(State &S, size_t N) const {
+  const Instruction &I = G[N];
+  access(S, N);
+  if (I.Op == Operation::Call)
+    return call(S, N);
+  if (I.isToggle() && G.isSplit()) {
+    S.swap(RSP, R14);
+    S.IsToggled = !S.IsToggled;
+    return;
+  }
+  if (I.WritesFlags) {
+    S.Pending = testOf(S, I);
+    bool Continues =
+        I.Op == Operation::Compare && S.Pending.Shifted == I.To.Reg;
+    if (!(S.Pending == Test()) && !Continues) {
+      S.Equals[Compared] = {I.To.Reg};
+      S.Equals[ComparedSource] = S.Equals[I.To.Reg];
+    }
+  }
+  if (S.Pending.Passes != Condition::None ||
+      (!I.WritesFlags && I.Writes & setOf(S.Pending.Shifted)))
+    S.Pending.Shifted = NoRegister;
+  if (!park(S, I) && I.Writes)
+    compute(S, I);
+}
+
+void Analysis::follow(State &S, size_t N, Edge E) const {
+  if (S.Pending.Passes != Condition::None &&
+      isTakenIf(G[N], E, S.Pending.Passes)) {
+    for (unsigned Which : {Compared, ComparedSource}) {
+      S.open(Which, S.Pending.Window);
+      if (const std::optional<Formula> &F = S.Equals[Which])
+        S.IsStackChecked |= F->Terms == Sum(stackOf(S));
+    }
+  }
+}
+
+void Analysis::check(const State &S, size_t N) {
+  const Instruction &I = G[N];
+  auto Fail = [&](StringRef What) { Out.Faults.push_back({Of, I.At, What}); };
+  for (const Use &U : usesOf(N)) {
+    const Address &A = U.Where;
+    if (U.IsGuarded && (I.Kind == Access::Irregular ||
+                        (!isFixed(S, A) && !S.Safe.covers(A, A.Offset))))
+      Fail(U.Stores && !guardsCode() ? "this write has no range check"
+                                     : "this read has no range check");
+  }
+  if (!guardsCode() && !S.IsStackChecked && (G.isRealCall(N) || G.isExit(N)))
+    Fail("the stack pointer was loaded, and has no range check");
+}
+
+void Analysis::run() {
+  auto WindowOfNumber = [&](Interval Value) {
+    return File.IsPositionIndependent ? std::nullopt : windowInImage(Value);
+  };
+  Surroundings Around = {
+      RegisterSet(setOf(RSP) | (G.isSplit() ? setOf(R14) : 0)), WindowOfNumber};
+  solve(G, *this, State(Around));
+}
+
+void backstop::verify::checkRanges(const Graph &G, Mechanism Of, Range Core,
+                                   Findings &Out) {
+  Analysis(G, Of, Core, Out).run();
+}

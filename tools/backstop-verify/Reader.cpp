@@ -1,0 +1,282 @@
+//===- Reader.cpp - Read an ELF file --------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Reader.h"
+#include "Claims.h"
+#include "UnwindTables.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/Alignment.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+using File = object::ELF64LEFile;
+
+/// The end of user space.
+static constexpr uint64_t AddressLimit = uint64_t(1) << 47;
+
+namespace {
+
+class Reader {
+public:
+  Reader(const File &ELF, StringRef Contents) : ELF(ELF), Contents(Contents) {}
+  Expected<Binary> read();
+
+private:
+  Error readSegments();
+  Error readSection(const File::Elf_Shdr &Header);
+  Error readSymbols(const File::Elf_Shdr &Header);
+  Error readRelocations(const File::Elf_Shdr &Header);
+  Error readPackedRelocations(const File::Elf_Shdr &Header);
+  Error readDynamicFlags(const File::Elf_Shdr &Header);
+  Error readRecords(const File::Elf_Shdr &Header);
+  bool isCode(Range R) const;
+
+  const File &ELF;
+  StringRef Contents;
+  Binary Result;
+};
+
+} // namespace
+
+static Error damaged(const Twine &Why) {
+  return createStringError("truncated or damaged: " + Why);
+}
+
+static Error damaged(Error Why) { return damaged(toString(std::move(Why))); }
+
+static std::optional<Range> makeRange(uint64_t Begin, uint64_t Size) {
+  if (Begin > AddressLimit || Size > AddressLimit - Begin)
+    return std::nullopt;
+  return Range{Begin, Begin + Size};
+}
+
+bool Reader::isCode(Range R) const {
+  const Segment *S = Result.segmentAt(R.Begin);
+  return S && S->IsExecutable && Result.bytesAt(R.Begin).size() >= R.size();
+}
+
+Error Reader::readSegments() {
+  File::Elf_Phdr_Range Headers;
+  if (Error E = ELF.program_headers().moveInto(Headers))
+    return damaged(std::move(E));
+  if (!isAddrAligned(Align(8), Headers.data()))
+    return damaged("its program headers are not aligned");
+  for (const File::Elf_Phdr &Header : Headers) {
+    if (Header.p_type != ELF::PT_LOAD && Header.p_type != ELF::PT_GNU_RELRO)
+      continue;
+    std::optional<Range> Memory = makeRange(Header.p_vaddr, Header.p_memsz);
+    if (!Memory)
+      return damaged("a segment lies outside user space");
+    if (Header.p_type == ELF::PT_GNU_RELRO) {
+      Result.Relro = *Memory;
+      continue;
+    }
+    StringRef Bytes = Contents.substr(Header.p_offset, Header.p_filesz);
+    if (Bytes.size() != Header.p_filesz)
+      return damaged("a segment goes past the end of the file");
+    if (!Memory->size())
+      continue;
+    if (!Result.Segments.empty() && Memory->Begin < Result.image().End)
+      return damaged("its segments overlap, or are out of order");
+    Result.Segments.push_back(
+        {*Memory, Header.p_offset,
+         arrayRefFromStringRef(Bytes.take_front(Memory->size())),
+         bool(Header.p_flags & ELF::PF_W), bool(Header.p_flags & ELF::PF_X)});
+  }
+  return Result.Segments.empty() ? damaged("it has no segment to load")
+                                 : Error::success();
+}
+
+Error Reader::readSymbols(const File::Elf_Shdr &Header) {
+  File::Elf_Sym_Range Symbols;
+  StringRef Names;
+  if (Error E = ELF.symbols(&Header).moveInto(Symbols))
+    return damaged(std::move(E));
+  if (Error E = ELF.getStringTableForSymtab(Header).moveInto(Names))
+    return damaged(std::move(E));
+  for (const File::Elf_Sym &Entry : Symbols) {
+    std::optional<Range> Code = makeRange(Entry.st_value, Entry.st_size);
+    if (Entry.getType() != ELF::STT_FUNC || Entry.isUndefined() || !Code ||
+        !isCode(*Code))
+      continue;
+    StringRef Name;
+    if (Error E = Entry.getName(Names).moveInto(Name))
+      return damaged(std::move(E));
+    Result.Symbols.push_back({Name, *Code, Header.sh_type == ELF::SHT_DYNSYM});
+  }
+  return Error::success();
+}
+
+Error Reader::readRelocations(const File::Elf_Shdr &Header) {
+  File::Elf_Rela_Range Entries;
+  if (Error E = ELF.relas(Header).moveInto(Entries))
+    return damaged(std::move(E));
+  for (const File::Elf_Rela &Entry : Entries) {
+    Relocation &Word = Result.Relocations[Entry.r_offset];
+    uint32_t Type = Entry.getType(/*isMips64EL=*/false);
+    if (Type == ELF::R_X86_64_RELATIVE)
+      Word.Target = Entry.r_addend;
+    if (!Entry.getSymbol(/*isMips64EL=*/false))
+      continue;
+
+    const File::Elf_Shdr *Table = nullptr;
+    const File::Elf_Sym *Named = nullptr;
+    StringRef Names;
+    if (Error E = ELF.getSection(Header.sh_link).moveInto(Table))
+      return damaged(std::move(E));
+    if (Error E = ELF.getRelocationSymbol(Entry, Table).moveInto(Named))
+      return damaged(std::move(E));
+    if (Error E = ELF.getStringTableForSymtab(*Table).moveInto(Names))
+      return damaged(std::move(E));
+    if (Error E = Named->getName(Names).moveInto(Word.Symbol))
+      return damaged(std::move(E));
+    if (Named->isDefined() && Named->getType() != ELF::STT_GNU_IFUNC &&
+        Named->getType() != ELF::STT_TLS)
+      Word.Target = Named->st_value + uint64_t(Entry.r_addend);
+  }
+  return Error::success();
+}
+
+Error Reader::readPackedRelocations(const File::Elf_Shdr &Header) {
+  File::Elf_Relr_Range Packed;
+  if (Error E = ELF.relrs(Header).moveInto(Packed))
+    return damaged(std::move(E));
+  for (const File::Elf_Rel &Entry : ELF.decode_relrs(Packed))
+    if (std::optional<uint64_t> Target = Result.wordAt(Entry.r_offset))
+      Result.Relocations[Entry.r_offset].Target = Target;
+  return Error::success();
+}
+
+Error Reader::readDynamicFlags(const File::Elf_Shdr &Header) {
+  ArrayRef<File::Elf_Dyn> Entries;
+  if (Error E = ELF.getSectionContentsAsArray<File::Elf_Dyn>(Header).moveInto(
+          Entries))
+    return damaged(std::move(E));
+  for (const File::Elf_Dyn &Entry : Entries)
+    if (Entry.getTag() == ELF::DT_FLAGS_1 && Entry.getVal() & ELF::DF_1_PIE)
+      Result.IsLibrary = false;
+  return Error::success();
+}
+
+Error Reader::readRecords(const File::Elf_Shdr &Header) {
+  constexpr size_t RecordSize = 16;
+  ArrayRef<uint8_t> Bytes;
+  if (Error E = ELF.getSectionContents(Header).moveInto(Bytes))
+    return damaged(std::move(E));
+  if (Bytes.size() % RecordSize)
+    return damaged("its last function record is cut short");
+  for (; !Bytes.empty(); Bytes = Bytes.drop_front(RecordSize)) {
+    if (Bytes[0] != 1 || !isKnownClaim(Bytes[1], Bytes[2]))
+      return createStringError(
+          "a function record is damaged, or from a later Backstop: version %u, "
+          "mechanism %u, outcome %u",
+          Bytes[0], Bytes[1], Bytes[2]);
+    uint64_t Begin = support::endian::read64le(&Bytes[8]);
+    std::optional<Range> Code =
+        makeRange(Begin, support::endian::read32le(&Bytes[4]));
+    // Gold keeps the records of the code that it discards. An empty function
+    // can lie at the very end.
+    if (!Begin || (Code && !Code->size() && !isCode(*Code)))
+      continue;
+    if (!Code || !isCode(*Code))
+      return damaged("the function record for 0x" + Twine::utohexstr(Begin) +
+                     " lies outside the code");
+    Result.Records.push_back({Bytes[1], Bytes[2], Bytes[3], *Code});
+  }
+  return Error::success();
+}
+
+Error Reader::readSection(const File::Elf_Shdr &Header) {
+  StringRef Name;
+  if (Error E = ELF.getSectionName(Header).moveInto(Name))
+    return damaged(std::move(E));
+  if (Header.sh_type == ELF::SHT_SYMTAB) {
+    Result.HasSymbols = true;
+    return readSymbols(Header);
+  }
+  if (Name == ".backstop.functions")
+    return readRecords(Header);
+  // .tbss takes no addresses.
+  if (!(Header.sh_flags & ELF::SHF_ALLOC) || !Header.sh_size ||
+      (Header.sh_flags & ELF::SHF_TLS && Header.sh_type == ELF::SHT_NOBITS))
+    return Error::success();
+
+  bool IsExecutable = Header.sh_flags & ELF::SHF_EXECINSTR;
+  if (IsExecutable && Header.sh_type == ELF::SHT_NOBITS)
+    return createStringError("holds debug information, but not the code");
+  std::optional<Range> Memory = makeRange(Header.sh_addr, Header.sh_size);
+  if (!Memory || (IsExecutable && !isCode(*Memory)))
+    return damaged("the section " + Name + " lies outside its segment");
+  Result.Sections.push_back({Name, *Memory, IsExecutable});
+  switch (Header.sh_type) {
+  case ELF::SHT_DYNSYM:
+    return readSymbols(Header);
+  case ELF::SHT_DYNAMIC:
+    return readDynamicFlags(Header);
+  case ELF::SHT_RELA:
+    return readRelocations(Header);
+  case ELF::SHT_RELR:
+    return readPackedRelocations(Header);
+  default:
+    return Error::success();
+  }
+}
+
+Expected<Binary> Reader::read() {
+  const File::Elf_Ehdr &Header = ELF.getHeader();
+  if (Header.e_type == ELF::ET_REL)
+    return createStringError("an object file; link it first");
+  if (Header.e_type != ELF::ET_EXEC && Header.e_type != ELF::ET_DYN)
+    return createStringError("neither an executable nor a shared library");
+  Result.IsLibrary = Result.IsPositionIndependent =
+      Header.e_type == ELF::ET_DYN;
+
+  File::Elf_Shdr_Range Sections;
+  if (Header.e_shoff > Contents.size())
+    return damaged("its section headers lie past the end of the file");
+  if (Error E = ELF.sections().moveInto(Sections))
+    return damaged(std::move(E));
+  if (Sections.empty())
+    return createStringError(
+        "its section headers were removed, and the function records with them");
+  if (Error E = readSegments())
+    return E;
+  for (const File::Elf_Shdr &Each : Sections)
+    if (Error E = readSection(Each))
+      return E;
+  sort(Result.Sections, [](const Section &A, const Section &B) {
+    return A.Memory.Begin < B.Memory.Begin;
+  });
+  if (auto Low = adjacent_find(Result.Sections,
+                               [](const Section &A, const Section &B) {
+                                 return A.Memory.overlaps(B.Memory);
+                               });
+      Low != Result.Sections.end())
+    return damaged("the sections " + Low[0].Name + " and " + Low[1].Name +
+                   " overlap");
+  if (Error E = readUnwindTables(Result))
+    return damaged(std::move(E));
+  return std::move(Result);
+}
+
+Expected<Binary> backstop::verify::readBinary(StringRef Contents) {
+  if (Contents.empty())
+    return createStringError("the file is empty");
+  if (Contents.starts_with("!<"))
+    return createStringError("an archive; link it first");
+  if (!Contents.starts_with(ELF::ElfMagic))
+    return createStringError("not an ELF file");
+  if (Contents.size() < sizeof(File::Elf_Ehdr))
+    return damaged("its header is cut short");
+  File ELF = cantFail(File::create(Contents));
+  const File::Elf_Ehdr &Header = ELF.getHeader();
+  if (Header.getFileClass() != ELF::ELFCLASS64 ||
+      Header.getDataEncoding() != ELF::ELFDATA2LSB ||
+      Header.e_machine != ELF::EM_X86_64)
+    return createStringError("an ELF file, but not for x86-64");
+  return Reader(ELF, Contents).read();
+}

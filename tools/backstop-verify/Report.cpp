@@ -1,0 +1,190 @@
+//===- Report.cpp - Print a verdict ---------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Report.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+
+/// For each standing, its words and its key in JSON.
+static constexpr std::pair<StringLiteral, StringLiteral> Standings[] = {
+    {"protected", "protected"},
+    {"elided", "elided"},
+    {"opted out", "opted_out"},
+    {"not protectable", "not_protectable"},
+    {"without the flag", "without_flag"},
+    {"support", "support"}};
+static_assert(std::size(Standings) == NumStandings);
+
+static std::string titleOf(const Function &F) {
+  return F.Name.empty() ? formatv("function at {0:x}", F.Code.Begin).str()
+                        : demangle(F.Name);
+}
+
+static bool isIgnored(const Function *F, const Policy &Wanted) {
+  return F && any_of(Wanted.Ignored, [&](const GlobPattern &Pattern) {
+           return Pattern.match(F->Name) || Pattern.match(titleOf(*F));
+         });
+}
+
+Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
+    : P(P), Doubts(std::move(Checked.Doubts)) {
+  for (const Finding &F : Checked.Faults)
+    (isIgnored(F.Where, Wanted) ? Ignored : Faults).push_back(F);
+  for (Mechanism M : AllMechanisms) {
+    Table &T = Tables.emplace_back();
+    T.Of = M;
+    T.IsPresent = any_of(P.functions(), [&](const Function &F) {
+      return F.claim(M).has_value();
+    });
+    if (T.IsPresent) {
+      for (const Function &F : P.functions()) {
+        Status S = statusOf(P, F, M);
+        T.Functions[unsigned(S.Kind)].emplace_back(&F, std::move(S.Detail));
+      }
+    }
+    if (is_contained(Wanted.Required, M))
+      require(T, Wanted);
+  }
+  if (!Wanted.Required.empty() && !P.file().HasSymbols)
+    Warnings.emplace_back(
+        "without symbols, files that were built without Backstop cannot be "
+        "told from its runtime; use --require before stripping");
+}
+
+void Report::require(const Table &T, const Policy &Wanted) {
+  auto With = [&](Standing S) { return ArrayRef(T.Functions[unsigned(S)]); };
+  if (With(Standing::Protected).empty() && With(Standing::Elided).empty()) {
+    Unmet.push_back(
+        formatv("{0} is required, but no function has it", nameOf(T.Of)));
+    return;
+  }
+  for (const Function *F : make_first_range(With(Standing::WithoutFlag)))
+    if ((P.file().HasSymbols || F->isRecorded()) && !isIgnored(F, Wanted))
+      Unmet.push_back(formatv("{0} is required, but {1} was built without it",
+                              nameOf(T.Of), titleOf(*F)));
+}
+
+std::string Report::instructionAt(const Finding &F) const {
+  return F.Where ? P.decoder().print(P.file().bytesAt(F.Address), F.Address)
+                 : "";
+}
+
+/// Prints the first \p Limit of \p Items, and how many are left.
+template <typename Items, typename Printer>
+static void printSome(raw_ostream &Out, const Items &All, size_t Limit,
+                      StringRef Indent, Printer Print) {
+  for (const auto &Each : ArrayRef(All).take_front(Limit))
+    Print(Each);
+  if (All.size() > Limit)
+    Out << Indent << "and " << All.size() - Limit
+        << " more, which --all lists\n";
+}
+
+void Report::printTable(raw_ostream &Out, const Table &T, size_t Limit) const {
+  Out << nameOf(T.Of) << ": ";
+  if (!T.IsPresent) {
+    Out << "not used\n";
+    return;
+  }
+  auto Count = [&](Standing S) { return T.Functions[unsigned(S)].size(); };
+  Out << formatv("covers {0} of {1} functions\n",
+                 Count(Standing::Protected) + Count(Standing::Elided),
+                 P.functions().size() - Count(Standing::Support));
+  for (auto [Kind, Functions] : enumerate(T.Functions)) {
+    std::map<StringRef, std::vector<const Function *>> ByDetail;
+    for (const auto &[F, Detail] : Functions)
+      ByDetail[Detail].push_back(F);
+    for (const auto &[Detail, Group] : ByDetail) {
+      Out << formatv("{0,7} ", Group.size());
+      if (Standing(Kind) != Standing::WithoutFlag)
+        Out << Standings[Kind].first << ": ";
+      Out << Detail << '\n';
+      if (Standing(Kind) != Standing::Protected &&
+          (Standing(Kind) != Standing::Support || Limit == SIZE_MAX))
+        printSome(Out, Group, Limit, "          ", [&](const Function *F) {
+          Out << "          " << titleOf(*F) << '\n';
+        });
+    }
+  }
+}
+
+void Report::print(raw_ostream &Out, bool ListsAll) const {
+  size_t Limit = ListsAll ? SIZE_MAX : 10;
+  for (const Table &T : Tables)
+    printTable(Out, T, Limit);
+  auto PrintFindings = [&](StringRef Label, ArrayRef<Finding> Findings) {
+    printSome(Out, Findings, Limit, "", [&](const Finding &F) {
+      Out << formatv("{0}: {1}: {2}: {3}\n  {4:x}  {5}\n", Label, nameOf(F.Of),
+                     F.Where ? titleOf(*F.Where) : "layout", F.What, F.Address,
+                     instructionAt(F));
+    });
+  };
+  PrintFindings("unproved", Doubts);
+  PrintFindings("ignored", Ignored);
+  PrintFindings("fault", Faults);
+  for (const std::string &Text : Warnings)
+    Out << "warning: " << Text << '\n';
+  printSome(Out, Unmet, Limit, "",
+            [&](const std::string &Text) { Out << "unmet: " << Text << '\n'; });
+  if (P.file().Records.empty())
+    Out << "There are no function records. The file was built without "
+           "Backstop, or its section .backstop.functions was removed.\n";
+  Out << formatv("{0}: {1} faults, {2} unmet, {3} unproved\n",
+                 passes() ? "PASS" : "FAIL", Faults.size(), Unmet.size(),
+                 Doubts.size());
+}
+
+/// Symbols need not be UTF-8.
+static json::Value text(StringRef Bytes) {
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+static json::Value nameInJSON(const Function *F) {
+  return F && !F->Name.empty() ? text(F->Name) : nullptr;
+}
+
+void Report::printJSON(raw_ostream &Out) const {
+  json::Object Mechanisms;
+  for (const Table &T : Tables) {
+    if (!T.IsPresent)
+      continue;
+    json::Object ByStanding;
+    for (auto [Names, Functions] : zip_equal(Standings, T.Functions)) {
+      json::Array List;
+      for (const auto &[F, Detail] : Functions)
+        List.push_back(json::Object{{"name", nameInJSON(F)},
+                                    {"address", F->Code.Begin},
+                                    {"size", F->Code.size()},
+                                    {"detail", Detail}});
+      ByStanding[Names.second] = std::move(List);
+    }
+    Mechanisms[nameOf(T.Of)] = std::move(ByStanding);
+  }
+  auto ListOf = [&](ArrayRef<Finding> Findings) {
+    json::Array List;
+    for (const Finding &F : Findings)
+      List.push_back(json::Object{{"mechanism", nameOf(F.Of)},
+                                  {"function", nameInJSON(F.Where)},
+                                  {"address", F.Address},
+                                  {"instruction", instructionAt(F)},
+                                  {"message", F.What}});
+    return List;
+  };
+  json::Value Whole =
+      json::Object{{"version", 1},
+                   {"passes", passes()},
+                   {"mechanisms", std::move(Mechanisms)},
+                   {"faults", ListOf(Faults)},
+                   {"ignored", ListOf(Ignored)},
+                   {"unproved", ListOf(Doubts)},
+                   {"unmet", json::Array(map_range(Unmet, text))},
+                   {"warnings", json::Array(Warnings)}};
+  Out << formatv("{0:2}\n", Whole);
+}

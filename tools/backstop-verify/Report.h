@@ -1,0 +1,60 @@
+//===- Report.h - Print a verdict -------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides whether a binary passes, and says why, for people or as JSON.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_VERIFY_REPORT_H
+#define BACKSTOP_VERIFY_REPORT_H
+
+#include "Coverage.h"
+#include "Verifier.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace backstop::verify {
+
+struct Policy {
+  std::vector<Mechanism> Required;
+  /// The functions that do not count against the binary.
+  std::vector<llvm::GlobPattern> Ignored;
+};
+
+class Report {
+public:
+  Report(const Program &P, Verdict Checked, const Policy &Wanted);
+
+  bool passes() const { return Faults.empty() && Unmet.empty(); }
+  /// Without \p ListsAll, long lists are cut short.
+  void print(llvm::raw_ostream &Out, bool ListsAll) const;
+  void printJSON(llvm::raw_ostream &Out) const;
+
+private:
+  struct Table {
+    Mechanism Of;
+    /// Whether any function has a record of it.
+    bool IsPresent;
+    /// By standing.
+    std::array<std::vector<std::pair<const Function *, std::string>>,
+               NumStandings>
+        Functions;
+  };
+
+  void require(const Table &T, const Policy &Wanted);
+  void printTable(llvm::raw_ostream &Out, const Table &T, size_t Limit) const;
+  std::string instructionAt(const Finding &F) const;
+
+  const Program &P;
+  std::vector<Table> Tables;
+  std::vector<Finding> Faults, Ignored, Doubts;
+  /// The requirements that are not met, and those that could not be tested.
+  std::vector<std::string> Unmet, Warnings;
+};
+
+} // namespace backstop::verify
+
+#endif // BACKSTOP_VERIFY_REPORT_H

@@ -1,0 +1,122 @@
+//===- Windows.h - Addresses that are known to be harmless ------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The abstract state for range checks. A window says that a sum of registers,
+// plus any offset in some interval, lies outside the guarded region. Checks
+// open windows, arithmetic shifts and narrows them, and an access needs one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_VERIFY_WINDOWS_H
+#define BACKSTOP_VERIFY_WINDOWS_H
+
+#include "Instruction.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SmallVector.h"
+
+#include <array>
+#include <optional>
+
+namespace backstop::verify {
+
+/// Both ends are included.
+struct Interval {
+  int64_t Low = 0, High = 0;
+
+  /// Far enough from overflow for all the arithmetic that is done on it.
+  static constexpr int64_t Limit = int64_t(1) << 48;
+
+  bool operator==(Interval I) const { return Low == I.Low && High == I.High; }
+  bool empty() const { return Low > High; }
+  bool contains(Interval I) const { return Low <= I.Low && I.High <= High; }
+  bool isSmall() const { return Interval{-Limit, Limit}.contains(*this); }
+  Interval operator+(Interval I) const { return {Low + I.Low, High + I.High}; }
+  Interval operator-() const { return {-High, -Low}; }
+  /// \p Factor is not negative.
+  Interval operator*(int64_t Factor) const {
+    return {Low * Factor, High * Factor};
+  }
+};
+
+constexpr Interval Unsigned32 = {0, UINT32_MAX};
+
+/// Where a check keeps the value of \p R while it borrows that register.
+constexpr Register parked(Register R) { return Register(R + NumRegisters); }
+constexpr unsigned NumVariables = 2 * NumRegisters;
+
+/// The part of an address that is not constant.
+struct Sum {
+  struct Term {
+    Register Reg = NoRegister;
+    uint8_t Weight = 0;
+  };
+  /// In the order of their registers, which differ.
+  std::array<Term, 2> Terms;
+  SegmentBase Segment = SegmentBase::None;
+
+  Sum(Term A, Term B, SegmentBase Segment);
+  Sum(const Address &A) : Sum({A.Base, 1}, {A.Index, A.Scale}, A.Segment) {}
+  Sum(Register R) : Sum({R, 1}, {}, SegmentBase::None) {}
+
+  bool operator==(const Sum &Other) const;
+  int64_t weightOf(Register R) const;
+  Sum replacing(Register Old, Register New) const;
+};
+
+/// What holds of a module, whatever its registers do.
+struct Surroundings {
+  /// Always near a stack.
+  RegisterSet StackPointers;
+  /// The window of a number that lies in an interval, if it has one.
+  llvm::function_ref<std::optional<Interval>(Interval)> WindowOfNumber;
+};
+
+class Windows {
+public:
+  /// The window around an address that was accessed without a fault.
+  static const Interval Gap;
+
+  explicit Windows(const Surroundings &Around) : Around(&Around) {}
+
+  bool covers(const Sum &S, int64_t Offset) const;
+  /// Notes \p Window around the address \p S plus \p Offset.
+  void open(const Sum &S, int64_t Offset, Interval Window);
+
+  std::optional<Interval> valueOf(Register R) const {
+    return R == NoRegister ? Interval() : Values[R];
+  }
+  /// Sets \p R to \p S plus \p Offset.
+  void assign(Register R, const Sum &S, int64_t Offset);
+  /// Sets \p R to something else, of which only \p Value may be known.
+  void assignNumber(Register R, std::optional<Interval> Value);
+  void swap(Register A, Register B);
+  void clear() { *this = Windows(*Around); }
+
+  /// As Dataflow.h asks.
+  bool meet(const Windows &Other, unsigned Round);
+
+private:
+  struct Fact {
+    Sum Of;
+    Interval Window;
+  };
+  using Intervals = llvm::SmallVector<Interval, 2>;
+
+  std::optional<Interval> valueOf(Sum::Term T) const;
+  std::optional<Interval> valueOf(const Sum &S) const;
+  /// In ascending order, and apart.
+  Intervals windowsOf(const Sum &S) const;
+  void add(Fact New);
+  bool meetValues(const Windows &Other, unsigned Round);
+
+  const Surroundings *Around;
+  std::array<std::optional<Interval>, NumVariables> Values;
+  llvm::SmallVector<Fact, 0> Facts;
+};
+
+} // namespace backstop::verify
+
+#endif // BACKSTOP_VERIFY_WINDOWS_H
