@@ -221,6 +221,10 @@ void Translator::addLayout() {
   addForLinker("-zrelro");
   if (J.usesOwnLLD())
     addForLinker("-zlrodata-after-bss");
+  // lld defines this only if it is wanted before LTO, and the runtime's part
+  // that wants it is drawn in after.
+  if (IsLLD)
+    addForLinker("--undefined=__ehdr_start");
 }
 
 SmallVector<StringRef> backstop::wrappedSymbols(const InputArgList &Args) {
