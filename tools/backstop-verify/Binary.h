@@ -49,6 +49,7 @@ struct Section {
 struct Symbol {
   llvm::StringRef Name;
   Range Code;
+  bool IsGlobal;
   bool IsExported;
 };
 

@@ -35,22 +35,63 @@ static bool isStartUpCode(StringRef Name) {
 }
 
 static bool isRuntimeName(StringRef Name) {
-  return Name.starts_with("__backstop_") || Name.starts_with("__sanitizer_") ||
+  // The allocators' mallopt does nothing that would give it away.
+  return Name == "mallopt" || Name.starts_with("__backstop_") ||
+         Name.starts_with("__sanitizer_") ||
          (Name.starts_with("_Z") && Name.contains("8backstop"));
 }
 
-/// The runtime's interposers have libc's names, but use its insides.
-static bool usesRuntime(const Program &P, const Function &F) {
-  return any_of(P.decode(F.Code), [&](const Instruction &I) {
-    const Function *Used = P.functionAt(I.isDirect()         ? I.Immediate
-                                        : I.Memory.IsInImage ? I.Memory.Offset
-                                                             : 0);
-    return Used && isRuntimeName(Used->Name) &&
-           (Used->Name.starts_with("_Z") || Used->Name.ends_with("_v1"));
-  });
+/// Whether only the runtime's own code would name \p F.
+static bool isInternal(const Function &F) {
+  static constexpr StringLiteral Parts[] = {"_Z",
+                                            "__backstop_shadowstack_",
+                                            "__backstop_splitstack_",
+                                            "__backstop_xom_",
+                                            "__backstop_heap_",
+                                            "__interceptor_"};
+  return F.Name.ends_with("_v1") ||
+         any_of(Parts, [&](StringRef P) { return F.Name.starts_with(P); });
 }
 
-static Status statusWithoutRecord(const Program &P, const Function &F) {
+/// Not all of the runtime has a telling name. But its interposers use its
+/// insides, and its static functions are used by it.
+Coverage::Coverage(const Program &P) : P(P) {
+  if (!P.file().HasSymbols || P.file().Records.empty())
+    return;
+  std::vector<std::pair<const Function *, const Function *>> Uses;
+  for (const Function &F : P.functions()) {
+    if (F.isRecorded())
+      continue;
+    if (isRuntimeName(F.Name))
+      InRuntime.insert(&F);
+    for (const Instruction &I : P.decode(F.Code)) {
+      uint64_t Address = I.Memory.IsInImage ? I.Memory.Offset : I.Immediate;
+      if (I.Memory.IsInImage && P.file().isInOffsetTable(Address))
+        Address = P.file().ownTargetOf(Address).value_or(0);
+      if (const Function *Used = P.functionAt(Address);
+          Used && Used != &F && !Used->isRecorded() &&
+          (I.isDirect() || Address == Used->Code.Begin))
+        Uses.emplace_back(&F, Used);
+    }
+  }
+  for (size_t Known = 0;
+       std::exchange(Known, InRuntime.size()) != InRuntime.size();) {
+    for (auto [User, Used] : Uses) {
+      if (InRuntime.contains(Used) && isInternal(*Used))
+        InRuntime.insert(User);
+      if (InRuntime.contains(User) && !Used->IsGlobal)
+        InRuntime.insert(Used);
+    }
+  }
+  // What is left among it: overridden weak functions, and static destructors.
+  ArrayRef<Function> All = P.functions();
+  for (size_t N = 1; N + 1 < All.size(); ++N)
+    if (!All[N].IsGlobal && InRuntime.contains(&All[N - 1]) &&
+        (All[N].Name.empty() || InRuntime.contains(&All[N + 1])))
+      InRuntime.insert(&All[N]);
+}
+
+Status Coverage::statusWithoutRecord(const Function &F) const {
   const Section *Home = P.file().sectionAt(F.Code.Begin);
   StringRef Place = Home ? Home->Name : "";
   if (F.isTrampoline())
@@ -63,7 +104,7 @@ static Status statusWithoutRecord(const Program &P, const Function &F) {
     return {Standing::Support, "thunk"};
   if (Place == ".init" || Place == ".fini" || isStartUpCode(F.Name))
     return {Standing::Support, "start-up code"};
-  if (isRuntimeName(F.Name) || (P.file().HasSymbols && usesRuntime(P, F)))
+  if (isRuntimeName(F.Name) || InRuntime.contains(&F))
     return {Standing::Support, "Backstop's runtime"};
   return {Standing::WithoutFlag,
           P.file().HasSymbols
@@ -105,11 +146,10 @@ static Status shadowStackStatus(Claim Said) {
   }
 }
 
-Status backstop::verify::statusOf(const Program &P, const Function &F,
-                                  Mechanism M) {
+Status Coverage::statusOf(const Function &F, Mechanism M) const {
   const std::optional<Claim> &Said = F.claim(M);
   if (!Said)
-    return statusWithoutRecord(P, F);
+    return statusWithoutRecord(F);
   switch (Said->Outcome) {
   case ByAttribute:
     return {Standing::OptedOut, "by an attribute"};

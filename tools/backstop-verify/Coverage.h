@@ -12,6 +12,7 @@
 #define BACKSTOP_VERIFY_COVERAGE_H
 
 #include "Program.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace backstop::verify {
 
@@ -36,7 +37,17 @@ struct Status {
   std::string Detail;
 };
 
-Status statusOf(const Program &P, const Function &F, Mechanism M);
+class Coverage {
+public:
+  explicit Coverage(const Program &P);
+  Status statusOf(const Function &F, Mechanism M) const;
+
+private:
+  Status statusWithoutRecord(const Function &F) const;
+
+  const Program &P;
+  llvm::DenseSet<const Function *> InRuntime;
+};
 
 } // namespace backstop::verify
 

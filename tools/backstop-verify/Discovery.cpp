@@ -77,6 +77,7 @@ private:
   Value sourceOf(const State &S, const Instruction &I) const;
   Value resultOf(const State &S, const Instruction &I) const;
   void store(State &S, Value Where, Value What) const;
+  void noteHoles(size_t Jump, ArrayRef<size_t> Entries, bool AreLabels);
   bool readTable(size_t Jump, Value Target);
 
   Discovery &Owner;
@@ -166,24 +167,45 @@ void Discovery::Values::store(State &S, Value Where, Value What) const {
     S.Slots[*Offset] = What;
 }
 
+/// A switch whose default cannot be reached does not test its value, unless
+/// hide-code-pointers has made its table of labels.
+void Discovery::Values::noteHoles(size_t Jump, ArrayRef<size_t> Entries,
+                                  bool AreLabels) {
+  constexpr size_t Nearby = 12;
+  std::optional<size_t> Test;
+  for (size_t N = Jump - std::min(Jump, Nearby); N != Jump; ++N)
+    if (G[N].Op == Operation::Branch && G[N].When == Condition::Above)
+      Test = N;
+  if (Test && !AreLabels)
+    return;
+  if (Test)
+    if (std::optional<size_t> Default = G.indexOf(G[*Test].Immediate))
+      G.Holes.try_emplace({*Test, *Default});
+  for (size_t To : Entries)
+    if (To != Entries.front() && To != Entries.back())
+      G.Holes.try_emplace({Jump, To});
+}
+
 /// Returns whether \p Target is a place in the function.
 bool Discovery::Values::readTable(size_t Jump, Value Target) {
   const Binary &File = G.program().file();
-  bool IsInside = false;
+  SmallVector<size_t> Entries;
   auto Add = [&](uint64_t Address) {
     std::optional<size_t> To = G.indexOf(Address);
     // A table of functions may hold this one.
     if (!To || (Address == G.function().Code.Begin && !Target.Number))
       return Address == G.function().Code.End && Target.Kind == Value::Entry &&
-             (Target.Number || !G.program().functionAt(Address) || IsInside);
+             (Target.Number || !G.program().functionAt(Address) ||
+              !Entries.empty());
     FoundEdge |= Owner.addTarget(Jump, *To);
     Owner.InTable.set(*To);
-    return IsInside = true;
+    Entries.push_back(*To);
+    return true;
   };
   if (Target.Kind == Value::Constant)
     Add(Target.Number);
   if (Target.Kind != Value::Entry)
-    return IsInside;
+    return !Entries.empty();
   // A table runs up to whatever else the code refers to.
   uint64_t End = G.program().nextReference(Target.Table);
   for (uint64_t At = Target.Table; At < End; At += Target.EntrySize) {
@@ -196,7 +218,8 @@ bool Discovery::Values::readTable(size_t Jump, Value Target) {
     if (!Add(Entry + Target.Number))
       break;
   }
-  return IsInside;
+  noteHoles(Jump, Entries, Target.EntrySize == 8 && Target.Number);
+  return !Entries.empty();
 }
 
 void Discovery::Values::step(State &S, size_t N) {
@@ -304,7 +327,7 @@ std::vector<size_t> Discovery::findLooseLabels() const {
 
 /// The starts of the code that nothing is known to lead to.
 std::vector<size_t> Discovery::findOrphans() const {
-  BitVector Reached = G.reach(/*AllCallsReturn=*/true);
+  BitVector Reached = G.reach(/*Unpruned=*/true);
   std::vector<size_t> Orphans, Labelled;
   bool IsEntered = false;
   for (auto [N, I] : enumerate(G.code())) {

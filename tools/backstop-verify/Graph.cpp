@@ -101,30 +101,34 @@ bool Graph::fallsThrough(size_t N) const {
            (IsLabel[N + 1] || Code[N + 1].Op == Operation::Breakpoint));
 }
 
-SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool AllCallsReturn) const {
+SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool Unpruned) const {
   SmallVector<Edge, 2> Edges;
   const Instruction &I = Code[N];
-  if (fallsThrough(N) && (AllCallsReturn || !(IsDeadEnd[N] || IsCut[N])))
+  auto Take = [&](size_t To) {
+    if (auto Hole = Holes.find({N, To});
+        Unpruned || Hole == Holes.end() || !Hole->second)
+      Edges.push_back({To, Edge::Taken});
+  };
+  if (fallsThrough(N) && (Unpruned || !(IsDeadEnd[N] || IsCut[N])))
     Edges.push_back({N + 1, Edge::Next});
   if (I.Op == Operation::Call) {
     if (auto Pad = Pads.find(N); Pad != Pads.end())
       Edges.push_back({Pad->second, Edge::Unwind});
   } else if (I.isDirect()) {
     if (std::optional<size_t> To = indexOf(I.Immediate))
-      Edges.push_back({*To, Edge::Taken});
+      Take(*To);
   } else if (I.isJump()) {
     if (auto Table = Targets.find(N); Table != Targets.end())
-      for (size_t To : Table->second)
-        Edges.push_back({To, Edge::Taken});
+      for_each(Table->second, Take);
   }
   return Edges;
 }
 
-BitVector Graph::reach(bool AllCallsReturn) const {
+BitVector Graph::reach(bool Unpruned) const {
   BitVector Reached(Code.size());
   Reached.set(0);
   for (SmallVector<size_t> Work = {0}; !Work.empty();) {
-    for (Edge E : edgesFrom(Work.pop_back_val(), AllCallsReturn)) {
+    for (Edge E : edgesFrom(Work.pop_back_val(), Unpruned)) {
       if (!Reached[E.To])
         Work.push_back(E.To);
       Reached.set(E.To);
@@ -154,8 +158,17 @@ bool Graph::expectsReturn(size_t N) const {
          routine(After).Kind != RoutineKind::Tripwire;
 }
 
+size_t Graph::skipStub(size_t N) const {
+  N = indexOf(skipMarks(N).At).value_or(N);
+  if (Code[N].Op == Operation::Jump && Code[N].isDirect())
+    N = indexOf(Code[N].Immediate).value_or(N);
+  return indexOf(skipMarks(N).At).value_or(N);
+}
+
 void Graph::prune(Doubt MayNotReturn) {
   IsCut.reset();
+  for (bool &IsPrunedHole : make_second_range(Holes))
+    IsPrunedHole = false;
   for (size_t N = 0; N != Code.size(); ++N) {
     if (!isRealCall(N) || IsDeadEnd[N] || !MayNotReturn(callee(N)))
       continue;
@@ -165,14 +178,19 @@ void Graph::prune(Doubt MayNotReturn) {
     IsCut.set(Last);
     IsCut[Last] = reach()[Last + 1];
   }
+  // The block for an impossible value is empty, and runs into any other.
+  for (auto &[Ends, IsPrunedHole] : Holes) {
+    IsPrunedHole = true;
+    IsPrunedHole = reach()[skipStub(Ends.second)];
+  }
 }
 
 void Graph::formBlocks() {
   auto Form = [&](size_t First) {
-    Block B = {First, First, edgesFrom(First, /*AllCallsReturn=*/false)};
+    Block B = {First, First, edgesFrom(First, /*Unpruned=*/false)};
     while (B.Edges.size() == 1 && B.Edges[0].Kind == Edge::Next &&
            !IsLabel[B.Last + 1])
-      B.Edges = edgesFrom(++B.Last, /*AllCallsReturn=*/false);
+      B.Edges = edgesFrom(++B.Last, /*Unpruned=*/false);
     return B;
   };
   Blocks.clear();
@@ -214,7 +232,7 @@ BitVector Graph::findReturning() const {
 std::optional<size_t> Graph::findStrayReturn() const {
   if (Code.empty())
     return std::nullopt;
-  BitVector Reached = reach(/*AllCallsReturn=*/true);
+  BitVector Reached = reach(/*Unpruned=*/true);
   for (auto [N, I] : enumerate(Code))
     if (I.Op == Operation::Return && !Reached[N])
       return N;

@@ -83,10 +83,13 @@ private:
 
   void findLandingPads();
   bool fallsThrough(size_t N) const;
-  llvm::SmallVector<Edge, 2> edgesFrom(size_t N, bool AllCallsReturn) const;
-  llvm::BitVector reach(bool AllCallsReturn = false) const;
+  /// With \p Unpruned, every call comes back and every entry of a table counts.
+  llvm::SmallVector<Edge, 2> edgesFrom(size_t N, bool Unpruned) const;
+  llvm::BitVector reach(bool Unpruned = false) const;
   /// The last instruction of what tidies up after the call at \p N.
   size_t endOfCall(size_t N) const;
+  /// The code that a table's entry for \p N really leads to.
+  size_t skipStub(size_t N) const;
   void prune(Doubt MayNotReturn);
   void formBlocks();
 
@@ -102,6 +105,9 @@ private:
   llvm::DenseMap<size_t, size_t> Pads;
   /// By the indirect jump. One that is not listed leaves the function.
   llvm::DenseMap<size_t, std::vector<size_t>> Targets;
+  /// The edges from switches that may stand for impossible values, and whether
+  /// each was pruned.
+  std::map<std::pair<size_t, size_t>, bool> Holes;
   std::vector<Block> Blocks;
   std::vector<size_t> BlockOf;
   std::vector<Offsets> Frame;

@@ -98,9 +98,11 @@ void Program::findFunctions() {
   }
 
   for (const Symbol &S : File.Symbols)
-    if (auto Found = Known.find(S.Code.Begin);
-        Found != Known.end() && Found->second.Name.empty())
-      Found->second.Name = S.Name;
+    if (auto Found = Known.find(S.Code.Begin); Found != Known.end()) {
+      Function &F = Found->second;
+      F.Name = F.Name.empty() ? S.Name : F.Name;
+      F.IsGlobal |= S.IsGlobal;
+    }
   append_range(Functions, make_second_range(Known));
 }
 
@@ -172,6 +174,11 @@ Program::Program(const Binary &File, const Decoder &X86)
   for (const Function &F : Functions)
     survey(F);
   findStoredPointers();
+  // The runtime's bounds of a section point to whatever comes first in it.
+  erase_if(Exposed, [&](uint64_t Address) {
+    const Section *Home = File.sectionAt(Address);
+    return !Home || Home->Memory.Begin == Address;
+  });
   for (const Symbol &S : File.Symbols)
     if (S.IsExported)
       Exposed.push_back(S.Code.Begin);
@@ -243,18 +250,36 @@ Callee Program::resolve(uint64_t Address) const {
              : Callee();
 }
 
+/// The instruction that gives \p R its value before \p Code[N], if that is
+/// near.
+static std::optional<size_t> findWriter(ArrayRef<Instruction> Code, size_t N,
+                                        Register R) {
+  constexpr size_t Nearby = 4;
+  for (size_t At = N; At-- && N - At <= Nearby;) {
+    if (Code[At].isJump() || Code[At].Op == Operation::Call)
+      break;
+    if (Code[At].Writes & setOf(R))
+      return At;
+  }
+  return std::nullopt;
+}
+
 Callee Program::calleeOf(ArrayRef<Instruction> Code, size_t N) const {
   const Instruction &I = Code[N];
-  if (!I.isDirect())
-    return I.Memory.IsInImage ? importAt(I.Memory.Offset) : Callee();
-  if (!routineOf(I).passesOn())
+  if (I.Memory.IsInImage)
+    return importAt(I.Memory.Offset);
+  if (I.isDirect() && !routineOf(I).passesOn())
     return resolve(I.Immediate);
-  // The frame may be settled in between.
-  while (N && Code[N - 1].Writes == setOf(R14))
-    --N;
-  if (!N || Code[N - 1].To.Reg != R11)
+  Register Target = I.isDirect() ? R11 : I.From.Reg;
+  std::optional<size_t> Writer = findWriter(Code, N, Target);
+  // The shadow stack's call-site option may skip the callee's first load.
+  if (!I.isDirect())
+    Writer = Writer && Code[*Writer].Op == Operation::MoveIf
+                 ? findWriter(Code, *Writer, Target)
+                 : std::nullopt;
+  if (!Writer)
     return {};
-  const Instruction &Load = Code[N - 1];
+  const Instruction &Load = Code[*Writer];
   if (Load.Op == Operation::Move && Load.From.Kind == Operand::Immediate)
     return resolve(Load.Immediate);
   if (!Load.Memory.IsInImage)

@@ -24,6 +24,7 @@ struct Function {
   Range Code;
   /// Empty in a stripped binary.
   llvm::StringRef Name;
+  bool IsGlobal = false;
   std::array<std::optional<Claim>, NumMechanisms> Claims = {};
   /// Whether its records give no size, as its blocks have sections of their
   /// own.

@@ -106,7 +106,8 @@ Error Reader::readSymbols(const File::Elf_Shdr &Header) {
     StringRef Name;
     if (Error E = Entry.getName(Names).moveInto(Name))
       return damaged(std::move(E));
-    Result.Symbols.push_back({Name, *Code, Header.sh_type == ELF::SHT_DYNSYM});
+    Result.Symbols.push_back({Name, *Code, Entry.getBinding() != ELF::STB_LOCAL,
+                              Header.sh_type == ELF::SHT_DYNSYM});
   }
   return Error::success();
 }

@@ -37,6 +37,7 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
     : P(P), Doubts(std::move(Checked.Doubts)) {
   for (const Finding &F : Checked.Faults)
     (isIgnored(F.Where, Wanted) ? Ignored : Faults).push_back(F);
+  Coverage Covered(P);
   for (Mechanism M : AllMechanisms) {
     Table &T = Tables.emplace_back();
     T.Of = M;
@@ -45,7 +46,7 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
     });
     if (T.IsPresent) {
       for (const Function &F : P.functions()) {
-        Status S = statusOf(P, F, M);
+        Status S = Covered.statusOf(F, M);
         T.Functions[unsigned(S.Kind)].emplace_back(&F, std::move(S.Detail));
       }
     }

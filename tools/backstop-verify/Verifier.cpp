@@ -111,9 +111,10 @@ void Verifier::lookAgain(ArrayRef<const Function *> Suspects) {
     if (!Faults.empty())
       continue;
     Fault First = check(Graph(P, *F), Strict).front();
-    Result.Doubts.push_back({F, First.Of, First.Address,
-                             "holds only if an earlier call does not return, "
-                             "or does not throw"});
+    Result.Doubts.push_back(
+        {F, First.Of, First.Address,
+         "holds only if an earlier call does not come back, or a switch does "
+         "not get an impossible value"});
   }
 }
 

@@ -17,8 +17,8 @@ const Interval Windows::Gap = {-GapSize + 1024, GapSize - 1024};
 /// Keeps the time linear. The oldest fact gives way.
 static constexpr size_t MaxFacts = 128;
 /// How many rounds of a loop values and windows get to settle in. Windows get
-/// more, as they depend on values.
-static constexpr unsigned RoundsForValues = 6, RoundsForWindows = 12;
+/// more, as they depend on values, and narrow by ever larger steps meanwhile.
+static constexpr unsigned RoundsForValues = 6, RoundsForWindows = 24;
 
 Sum::Sum(Term A, Term B, SegmentBase Segment) : Segment(Segment) {
   if (A.Reg == B.Reg)
@@ -106,8 +106,7 @@ void Windows::add(Fact New) {
   if (W.empty() || New.Of.Terms[0].Reg == NoRegister)
     return;
   erase_if(Facts, [&](const Fact &Old) {
-    if (!(Old.Of == New.Of) || Old.Window.Low > W.High ||
-        W.Low > Old.Window.High)
+    if (!(Old.Of == New.Of) || !Old.Window.overlaps(W))
       return false;
     W = {std::min(W.Low, Old.Window.Low), std::max(W.High, Old.Window.High)};
     return true;
@@ -119,8 +118,10 @@ void Windows::add(Fact New) {
 
 void Windows::open(const Sum &S, int64_t Offset, Interval Window) {
   Window = Window + Interval{Offset, Offset};
-  if (!(Around->StackPointers & setOf(S.Terms[0].Reg) &&
-        S == Sum(S.Terms[0].Reg) && Gap.contains({Offset, Offset})))
+  // A stack pointer has that much anyway.
+  Register First = S.Terms[0].Reg;
+  if (!(Around->StackPointers & setOf(First) && S == Sum(First) &&
+        (Gap + Gap).contains(Window)))
     add({S, Window});
   // This outlives a small index.
   if (S.Terms[1].Reg != NoRegister)
@@ -182,30 +183,42 @@ bool Windows::meetValues(const Windows &Other, unsigned Round) {
   return Changed;
 }
 
+/// The upper end of a window after a loop has come back with \p New for it.
+static int64_t narrow(int64_t Old, int64_t New, unsigned Round) {
+  if (New >= Old)
+    return Old;
+  // A pointer that is accessed at every step keeps this much.
+  if (Round > RoundsForWindows / 2 && New > Windows::Gap.High)
+    return Windows::Gap.High;
+  return New + 1 - (int64_t(1) << 2 * std::min(Round, 9U));
+}
+
 bool Windows::meet(const Windows &Other, unsigned Round) {
   Windows Both(*Around);
   Both.Values = Values;
   bool Changed = Both.meetValues(Other, Round);
-  bool Widens = Round >= RoundsForWindows;
+  bool GivesUp = Round >= RoundsForWindows;
   auto AddCommon = [&](const Fact &F, const Intervals &Others) {
     for (Interval W : Others)
-      Both.add(
-          {F.Of,
-           {std::max(W.Low, F.Window.Low), std::min(W.High, F.Window.High)}});
+      Both.add({F.Of,
+                {-narrow(-F.Window.Low, -W.Low, Round),
+                 narrow(F.Window.High, W.High, Round)}});
   };
   for (const Fact &F : Facts) {
     Intervals Theirs = Other.windowsOf(F.Of);
     bool Holds =
         any_of(Theirs, [&](Interval W) { return W.contains(F.Window); });
     Changed |= !Holds;
-    if (Holds || !Widens)
+    if (Holds || !GivesUp)
       AddCommon(F, Theirs);
   }
   if (!Changed)
     return false;
   // These follow from what was known here, but may not from what is left.
-  if (!Widens)
-    for (const Fact &F : Other.Facts)
+  for (const Fact &F : Other.Facts)
+    if (!GivesUp && none_of(Facts, [&](const Fact &Own) {
+          return Own.Of == F.Of && Own.Window.overlaps(F.Window);
+        }))
       AddCommon(F, windowsOf(F.Of));
   *this = std::move(Both);
   return true;

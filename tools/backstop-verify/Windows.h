@@ -32,6 +32,7 @@ struct Interval {
   bool operator==(Interval I) const { return Low == I.Low && High == I.High; }
   bool empty() const { return Low > High; }
   bool contains(Interval I) const { return Low <= I.Low && I.High <= High; }
+  bool overlaps(Interval I) const { return Low <= I.High && I.Low <= High; }
   bool isSmall() const { return Interval{-Limit, Limit}.contains(*this); }
   Interval operator+(Interval I) const { return {Low + I.Low, High + I.High}; }
   Interval operator-() const { return {-High, -Low}; }
