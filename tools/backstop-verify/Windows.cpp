@@ -122,12 +122,12 @@ void Windows::open(const Sum &S, int64_t Offset, Interval Window) {
   Register First = S.Terms[0].Reg;
   if (!(Around->StackPointers & setOf(First) && S == Sum(First) &&
         (Gap + Gap).contains(Window)))
-    add({S, Window});
+    add({S, Window, Offset});
   // This outlives a small index.
   if (S.Terms[1].Reg != NoRegister)
     for (unsigned N : {0, 1})
       if (std::optional<Interval> Rest = valueOf(S.Terms[1 - N]))
-        add({{S.Terms[N], {}, S.Segment}, after(Window, -*Rest)});
+        add({{S.Terms[N], {}, S.Segment}, after(Window, -*Rest), Offset});
 }
 
 void Windows::assign(Register R, const Sum &S, int64_t Offset) {
@@ -145,7 +145,7 @@ void Windows::assign(Register R, const Sum &S, int64_t Offset) {
       if (int64_t Weight = F.Of.weightOf(Source);
           Weight && (R == Source || !F.Of.weightOf(R)))
         New.push_back({F.Of.replacing(Source, R),
-                       after(F.Window, (*Step + Constant) * Weight)});
+                       after(F.Window, (*Step + Constant) * Weight), F.Focus});
   }
   std::optional<Interval> Value = valueOf(S);
   assignNumber(R, Value ? std::optional(*Value + Constant) : std::nullopt);
@@ -184,12 +184,12 @@ bool Windows::meetValues(const Windows &Other, unsigned Round) {
 }
 
 /// The upper end of a window after a loop has come back with \p New for it.
-static int64_t narrow(int64_t Old, int64_t New, unsigned Round) {
+static int64_t narrow(int64_t Old, int64_t New, int64_t Focus, unsigned Round) {
   if (New >= Old)
     return Old;
   // A pointer that is accessed at every step keeps this much.
-  if (Round > RoundsForWindows / 2 && New > Windows::Gap.High)
-    return Windows::Gap.High;
+  if (Round > RoundsForWindows / 2 && New > Focus + Windows::Gap.High)
+    return Focus + Windows::Gap.High;
   return New + 1 - (int64_t(1) << 2 * std::min(Round, 9U));
 }
 
@@ -199,10 +199,14 @@ bool Windows::meet(const Windows &Other, unsigned Round) {
   bool Changed = Both.meetValues(Other, Round);
   bool GivesUp = Round >= RoundsForWindows;
   auto AddCommon = [&](const Fact &F, const Intervals &Others) {
+    int64_t Focus = F.Focus;
+    for (const Fact &Theirs : Other.Facts)
+      if (Round && Theirs.Of == F.Of && Theirs.Window.overlaps(F.Window))
+        Focus = Theirs.Focus;
     for (Interval W : Others)
       Both.add({F.Of,
-                {-narrow(-F.Window.Low, -W.Low, Round),
-                 narrow(F.Window.High, W.High, Round)}});
+                {-narrow(-F.Window.Low, -W.Low, -Focus, Round),
+                 narrow(F.Window.High, W.High, Focus, Round)}, Focus});
   };
   for (const Fact &F : Facts) {
     Intervals Theirs = Other.windowsOf(F.Of);

@@ -103,6 +103,8 @@ private:
   struct Fact {
     Sum Of;
     Interval Window;
+    /// Roughly the offset of the last access.
+    int64_t Focus = 0;
   };
   using Intervals = llvm::SmallVector<Interval, 2>;
 
