@@ -77,7 +77,7 @@ foreach(tool llvm-ar llvm-ranlib)
   endforeach()
 endforeach()
 
-foreach(script diversify layout-gnu layout-lld splitstack tables-gnu
+foreach(script diversify large-lld layout-gnu layout-lld splitstack tables-gnu
                tables-lld)
   backstop_place_file(${script}.ld ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()

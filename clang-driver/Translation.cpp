@@ -207,8 +207,12 @@ void Translator::addLinkerChoice() {
     addForLinker("--load-pass-plugin=" + plugin());
 }
 
+static bool linksWithLLD(const Job &J) {
+  return J.usesOwnLLD() || J.LinksWith == Linker::OtherLLD;
+}
+
 void Translator::addLayout() {
-  bool IsLLD = J.usesOwnLLD() || J.LinksWith == Linker::OtherLLD;
+  bool IsLLD = linksWithLLD(J);
   addForLinker("--script=" +
                library(IsLLD ? "layout-lld.ld" : "layout-gnu.ld"));
   // They would tell where each function and each call is.
@@ -394,6 +398,8 @@ std::vector<std::string> Translator::run() {
     addSplitStackLayout();
   if (arrangesLayout(Args, R, J, "diversify"))
     addShuffledLayout();
+  if (arrangesLayout(Args, R, J, "xom") && linksWithLLD(J))
+    addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
   addUserArgsForLink();
   if (R.needsPlugin())

@@ -12,7 +12,6 @@ SECTIONS {
   .text (ALIGN(4K) + 2M) : {
     HIDDEN(__backstop_xom_start = . - 2M);
   }
-  .ltext : { *(.ltext .ltext.*) }
 } INSERT AFTER .eh_frame;
 
 SECTIONS {
