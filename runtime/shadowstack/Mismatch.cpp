@@ -35,7 +35,7 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   // The function has already taken its frame down, so rbp is its caller's.
   uintptr_t Slot = Registers.callerSp();
   uintptr_t &ReturnAddress = *reinterpret_cast<uintptr_t *>(Slot);
-  Violation What;
+  Violation What = {};
   What.Kind = "return-address-mismatch";
   What.Subject = "return address";
   What.Address = Slot;
