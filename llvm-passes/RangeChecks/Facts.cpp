@@ -23,8 +23,16 @@ static constexpr Interval WithinReach = {-Reach, Reach};
 /// Keeps the passes' time linear.
 static constexpr size_t MaxFacts = 48;
 
+/// Such a pseudo becomes a call only when it is printed.
+static bool looksUpThreadLocal(const MachineInstr &MI) {
+  const TargetInstrInfo &TII = *MI.getMF()->getSubtarget().getInstrInfo();
+  return x86::ISA::isPseudo(MI) &&
+         TII.getName(MI.getOpcode()).starts_with("TLS_");
+}
+
 bool ranges::forgetsEverything(const MachineInstr &MI) {
-  return (MI.isCall() && !x86::isInertCall(MI)) || x86::isAssemblyWithCode(MI);
+  return (MI.isCall() && !x86::isInertCall(MI)) ||
+         x86::isAssemblyWithCode(MI) || looksUpThreadLocal(MI);
 }
 
 /// Whether the linker will put the variable that \p Symbol names among the
