@@ -26,11 +26,13 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps sees none of these. The plugin takes its symbols from the Clang
-# or the lld that loads it, and CMake needs llvm-ar for LTO.
+# or the lld that loads it, CMake needs llvm-ar for LTO, and backstop-verify finds
+# libLLVM by a path that no package lists.
 set(major ${LLVM_VERSION_MAJOR})
 set(at_least "(>= 1:${major}.${LLVM_VERSION_MINOR}.${LLVM_VERSION_PATCH}~)")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-${major} ${at_least}, lld-${major} ${at_least}, llvm-${major}")
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libllvm${major} ${at_least}")
 # For Clang's own sanitizers; for C++20 modules.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-rt-${major}-dev, clang-tools-${major}")
 

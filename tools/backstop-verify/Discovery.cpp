@@ -316,7 +316,9 @@ std::vector<size_t> Discovery::findLooseLabels() const {
     bool IsForCallee = N + 1 != G.code().size() &&
                        uint64_t(I.Memory.Offset) == G[N + 1].end() &&
                        G[N + 1].Op == Operation::Call;
-    if (I.Op == Operation::LoadAddress && I.Memory.IsInImage && !IsForCallee)
+    // The large code model finds its tables from an instruction's own address.
+    if (I.Op == Operation::LoadAddress && I.Memory.IsInImage && !IsForCallee &&
+        uint64_t(I.Memory.Offset) != I.At)
       Add(I.Memory.Offset);
     if (I.Op == Operation::Move && I.From.Kind == Operand::Immediate &&
         !P.file().IsPositionIndependent)
@@ -349,6 +351,12 @@ bool Discovery::guessTargets(ArrayRef<size_t> Jumps) {
   append_range(Labels, findOrphans());
   bool Found = false;
   for (size_t Jump : Jumps) {
+    // __builtin_longjmp leaves for another frame, and not as an exit does.
+    if (Jump && G[Jump - 1].is(Operation::Move) && G[Jump - 1].Loads &&
+        G[Jump - 1].To.Reg == RSP && !G.isSplit()) {
+      G.Targets.try_emplace(Jump);
+      continue;
+    }
     if (!HasFrame(Jump) && !G.Targets.contains(Jump) &&
         (!AllAreGotos || G.depth(Jump) != 0))
       continue;

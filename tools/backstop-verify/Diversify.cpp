@@ -106,7 +106,13 @@ static bool mayTakeDecoy(const Graph &G, size_t N) {
   std::optional<uint64_t> Address = G.callee(N).Address;
   const Function *F = Address ? G.program().functionAt(*Address) : nullptr;
   std::optional<Claim> Said = F ? F->claim(Mechanism::Diversify) : std::nullopt;
-  return !isThreadLocalLookup(G, N) &&
+  constexpr size_t Nearby = 3;
+  bool NeedsR11 = G[N].Names & setOf(R11) ||
+                  any_of(G.code().take_front(N).take_back(Nearby),
+                         [](const Instruction &I) {
+                           return I.Op == Operation::Move && I.To.Reg == R11;
+                         });
+  return !NeedsR11 && !isThreadLocalLookup(G, N) &&
          (!Said || F->isTrampoline() || Said->has(diversify::Decoy));
 }
 

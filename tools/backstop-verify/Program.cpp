@@ -106,6 +106,17 @@ void Program::findFunctions() {
   append_range(Functions, make_second_range(Known));
 }
 
+/// The split stack gives a callee to its routines in r11, and one with a rare
+/// convention to a bridge.
+static bool handsOverCallee(const Function &F, const Instruction &Load,
+                            const Function *Target) {
+  std::optional<Claim> Said =
+      Target ? Target->claim(Mechanism::SplitStack) : std::nullopt;
+  return F.applied(Mechanism::SplitStack) &&
+         (Load.To.Reg == R11 ||
+          (Said && Said->Outcome == splitstack::RareConvention));
+}
+
 /// Notes what \p F refers to, and how it can be left.
 void Program::survey(const Function &F) {
   std::vector<Instruction> Code = decode(F.Code);
@@ -126,10 +137,9 @@ void Program::survey(const Function &F) {
     if (!Split && (Called == RoutineKind::Enter ||
                    Called == RoutineKind::CheckReturnStacks))
       Split = findSplitVariables(File, X86, I.Immediate);
-    // The split stack hands a callee to its routines in r11.
     if (I.Op == Operation::LoadAddress && I.Memory.IsInImage &&
         !F.Code.contains(I.Memory.Offset) &&
-        !(I.To.Reg == R11 && F.applied(Mechanism::SplitStack)))
+        !handsOverCallee(F, I, functionAt(I.Memory.Offset)))
       Exposed.push_back(I.Memory.Offset);
 
     Out.Returns |= I.Op == Operation::Return || I.Op == Operation::Invalid;
@@ -145,7 +155,10 @@ void Program::survey(const Function &F) {
 
 void Program::findStoredPointers() {
   for (const auto &[At, Word] : File.Relocations) {
-    if (Word.Target && File.code().contains(*Word.Target)) {
+    // The driver refuses patchable entries where pointers are to be hidden.
+    const Section *Home = File.sectionAt(At);
+    if (Word.Target && File.code().contains(*Word.Target) &&
+        !(Home && Home->Name == "__patchable_function_entries")) {
       StoredPointers.push_back(*Word.Target);
       Exposed.push_back(*Word.Target);
     }
@@ -327,14 +340,17 @@ static bool isDeclaredNotToReturn(StringRef Name) {
            Name.contains("__glibcxx_assert_fail")));
 }
 
+StringRef Program::nameOf(Callee Target) const {
+  const Function *F = Target.Address ? functionAt(*Target.Address) : nullptr;
+  return F && Target.Import.empty() ? F->Name : Target.Import;
+}
+
 bool Program::neverReturns(Callee Target) const {
-  if (isDeclaredNotToReturn(Target.Import))
+  if (isDeclaredNotToReturn(nameOf(Target)))
     return true;
   const Function *F = Target.Address ? functionAt(*Target.Address) : nullptr;
   if (!F)
     return false;
-  if (isDeclaredNotToReturn(F->Name))
-    return true;
   RoutineKind Kind = routineAt(*Target.Address).Kind;
   if (Kind != RoutineKind::None)
     return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;

@@ -76,6 +76,8 @@ public:
   /// The function that \p Code[N] ends up in, behind the procedure linkage
   /// table and the split stack's routines.
   Callee calleeOf(llvm::ArrayRef<Instruction> Code, size_t N) const;
+  /// Empty if no symbol tells.
+  llvm::StringRef nameOf(Callee Target) const;
   bool neverReturns(Callee Target) const;
   /// The address in this module that \p I takes as its source: an immediate, or
   /// an entry of the global offset table.

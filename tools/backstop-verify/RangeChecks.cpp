@@ -392,7 +392,10 @@ void Analysis::compute(State &S, const Instruction &I) const {
     return moveStack(S, Value->Offset);
   if (I.Writes & setOf(stackOf(S))) {
     S.Parked = {};
-    if (I.Op != Operation::And)
+    // Assembly that calls makes room for that, and puts rsp back.
+    std::optional<Claim> Said = G.function().applied(Mechanism::SplitStack);
+    bool MayBeAssembly = S.IsToggled && Said && Said->has(splitstack::Anchored);
+    if (I.Op != Operation::And && !MayBeAssembly)
       S.IsStackChecked = Value && S.Safe.covers(Value->Terms, Value->Offset);
   }
   if (Value && To != NoRegister)

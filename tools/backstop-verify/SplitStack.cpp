@@ -89,6 +89,10 @@ bool Analysis::expectsSplitState(uint64_t Address) const {
   // A trampoline has no record of this mechanism.
   if (F && F->isTrampoline() && Gathered.contains(Address))
     return Address == F->Code.Begin + splitstack::NativeEntrySize;
+  // As for -mfunction-return=thunk-extern.
+  if (P.decodeAt(Address).Op == Operation::Return ||
+      (F && F->Name == "__x86_return_thunk"))
+    return true;
   Routine Called = P.routineAt(Address);
   return Called.isInert() || Called.Kind == RoutineKind::CallAny ||
          Called.Kind == RoutineKind::CallSplitEntry || isThunk(Address);

@@ -206,7 +206,8 @@ bool Windows::meet(const Windows &Other, unsigned Round) {
     for (Interval W : Others)
       Both.add({F.Of,
                 {-narrow(-F.Window.Low, -W.Low, -Focus, Round),
-                 narrow(F.Window.High, W.High, Focus, Round)}, Focus});
+                 narrow(F.Window.High, W.High, Focus, Round)},
+                Focus});
   };
   for (const Fact &F : Facts) {
     Intervals Theirs = Other.windowsOf(F.Of);

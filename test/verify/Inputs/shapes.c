@@ -6,6 +6,7 @@
 
 void (*volatile Hook)(void);
 int Counter;
+_Thread_local long PerThread;
 jmp_buf Saved;
 
 KEEP void opaque(void) { Hook(); }
@@ -46,6 +47,12 @@ KEEP long readsTwice(long *P) {
   long First = *P;
   opaque();
   return First + *P;
+}
+
+KEEP long readsAroundLookup(volatile long *P) {
+  long First = P[0];
+  *(volatile long *)&PerThread = First;
+  return P[1];
 }
 
 KEEP long walks(volatile long *P) {
