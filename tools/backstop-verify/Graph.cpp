@@ -80,8 +80,8 @@ void Graph::findLandingPads() {
         partition_point(
             Code, [&](const Instruction &I) { return I.At < H.Calls.End; }) -
         Code.begin();
-    while (N-- && Code[N].At >= H.Calls.Begin) {
-      if (!isRealCall(N))
+    while (N && Code[N - 1].At >= H.Calls.Begin) {
+      if (!isRealCall(--N))
         continue;
       Pads[N] = *Pad;
       // Ranges are merged across calls that cannot throw. The last one can.

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Program.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -137,8 +138,9 @@ void Program::survey(const Function &F) {
     if (!Split && (Called == RoutineKind::Enter ||
                    Called == RoutineKind::CheckReturnStacks))
       Split = findSplitVariables(File, X86, I.Immediate);
-    if (I.Op == Operation::LoadAddress && I.Memory.IsInImage &&
-        !F.Code.contains(I.Memory.Offset) &&
+    // Only its own file can name a hidden function.
+    if (F.isRecorded() && I.Op == Operation::LoadAddress &&
+        I.Memory.IsInImage && !F.Code.contains(I.Memory.Offset) &&
         !handsOverCallee(F, I, functionAt(I.Memory.Offset)))
       Exposed.push_back(I.Memory.Offset);
 
@@ -268,7 +270,7 @@ Callee Program::resolve(uint64_t Address) const {
 static std::optional<size_t> findWriter(ArrayRef<Instruction> Code, size_t N,
                                         Register R) {
   constexpr size_t Nearby = 4;
-  for (size_t At = N; At-- && N - At <= Nearby;) {
+  for (size_t At : reverse(seq(N - std::min(N, Nearby), N))) {
     if (Code[At].isJump() || Code[At].Op == Operation::Call)
       break;
     if (Code[At].Writes & setOf(R))
@@ -348,10 +350,11 @@ StringRef Program::nameOf(Callee Target) const {
 bool Program::neverReturns(Callee Target) const {
   if (isDeclaredNotToReturn(nameOf(Target)))
     return true;
-  const Function *F = Target.Address ? functionAt(*Target.Address) : nullptr;
+  uint64_t Address = Target.Address.value_or(0);
+  const Function *F = functionAt(Address);
   if (!F)
     return false;
-  RoutineKind Kind = routineAt(*Target.Address).Kind;
+  RoutineKind Kind = routineAt(Address).Kind;
   if (Kind != RoutineKind::None)
     return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;
   if (auto Known = DeadEnds.find(F); Known != DeadEnds.end())

@@ -152,9 +152,9 @@ void Analysis::follow(State &S, size_t N, Edge E) const {
   while (Test && G[Test - 1].Op == Operation::LoadAddress &&
          G[Test - 1].To.Reg == R14)
     --Test;
-  if (!Test-- || !G[Test].is(Operation::Compare) || G[Test].To.Reg != R11)
+  if (!Test || !G[Test - 1].is(Operation::Compare) || G[Test - 1].To.Reg != R11)
     return;
-  std::optional<uint64_t> Bound = P.fixedAddressIn(G[Test]);
+  std::optional<uint64_t> Bound = P.fixedAddressIn(G[Test - 1]);
   S.IsAboveStart |=
       Bound == Gathered.Begin && isTakenIf(G[N], E, Condition::AboveOrEqual);
   S.IsBelowEnd |= Bound == Gathered.End && isTakenIf(G[N], E, Condition::Below);
