@@ -128,12 +128,12 @@ void Header::enter() {
   if (IsRealBelow)
     B.push(x86::Address{X86.RSP});
   else
-    B.push(X86.R11);
+    B.push(X86.R11, /*IsLive=*/false);
   describe(MBB, Where, 16, real());
   if (IsRealBelow)
     B.spill(X86.R11, {X86.RSP, 8});
   if (Added == 16)
-    B.push(X86.RDI);
+    B.push(X86.RDI, /*IsLive=*/false);
   else
     B.loadAddress({X86.RSP, 8 - Added}, X86.RSP);
   describe(MBB, Where, Added + 8);

@@ -24,8 +24,8 @@ namespace {
 class Sequence {
 public:
   Sequence(const x86::ISA &X86, const Region &Guarded, const Check &C,
-           MachineBasicBlock &Head)
-      : X86(X86), Guarded(Guarded), C(C), Current(&Head) {}
+           MachineBasicBlock &Head, const LivePhysRegs &Live)
+      : X86(X86), Guarded(Guarded), C(C), Live(Live), Current(&Head) {}
 
   /// Returns the last block of the chain.
   MachineBasicBlock &emit();
@@ -48,6 +48,8 @@ private:
   const x86::ISA &X86;
   const Region &Guarded;
   const Check &C;
+  /// What the code after the check needs.
+  const LivePhysRegs &Live;
   MachineBasicBlock *Current;
   SmallVector<MachineBasicBlock *, 2> Created;
   /// How far rsp lies below the value that the access will see.
@@ -64,7 +66,7 @@ void Sequence::noteGrowth(int64_t Bytes) {
 }
 
 void Sequence::push(MCRegister Reg) {
-  here().push(Reg);
+  here().push(Reg, !Live.available(Current->getParent()->getRegInfo(), Reg));
   noteGrowth(8);
 }
 
@@ -183,7 +185,7 @@ void Sequence::checkLanes() {
 
 MachineBasicBlock &Sequence::emit() {
   if (C.SavesFlags) {
-    here().pushFlags();
+    here().pushFlags(Live.contains(X86.EFLAGS));
     noteGrowth(8);
   }
   if (C.Vector.Count)
@@ -216,7 +218,7 @@ static void emitCheck(const x86::ISA &X86, const Region &Guarded,
   Rest.transferSuccessors(&MBB);
   addLiveIns(Rest, Live);
 
-  Sequence Emitted(X86, Guarded, C, MBB);
+  Sequence Emitted(X86, Guarded, C, MBB, Live);
   MachineBasicBlock &Last = Emitted.emit();
   Last.addSuccessor(&Rest, BranchProbability::getOne());
   for (MachineBasicBlock *New : reverse(Emitted.blocks())) {

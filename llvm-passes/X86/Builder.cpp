@@ -63,8 +63,8 @@ void Builder::loadSigned32(Address From, MCRegister To) {
   add(build(X86.MOVSX64rm32).addDef(To), From);
 }
 
-void Builder::push(MCRegister Reg) {
-  build(X86.PUSH64r).addReg(Reg, RegState::Undef);
+void Builder::push(MCRegister Reg, bool IsLive) {
+  build(X86.PUSH64r).addReg(Reg, getUndefRegState(!IsLive));
 }
 
 void Builder::pop(MCRegister Reg) { build(X86.POP64r).addDef(Reg); }
@@ -73,10 +73,11 @@ void Builder::push(Address From) { add(build(X86.PUSH64rmm), From); }
 
 void Builder::pop(Address To) { add(build(X86.POP64rmm), To); }
 
-void Builder::pushFlags() {
-  // Liveness follows neither the direction flag, nor flags that are dead.
+void Builder::pushFlags(bool AreLive) {
+  // Liveness does not follow the direction flag.
   for (MachineOperand &MO : build(X86.PUSHF64)->all_uses())
-    MO.setIsUndef(MO.getReg() != X86.RSP);
+    MO.setIsUndef(MO.getReg() == X86.EFLAGS ? !AreLive
+                                            : MO.getReg() != X86.RSP);
 }
 
 void Builder::popFlags() { build(X86.POPF64); }

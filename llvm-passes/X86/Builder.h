@@ -34,19 +34,21 @@ public:
   /// Stores a whole vector register, or the low 16 bits of a mask register.
   void storeVector(llvm::MCRegister From, Address To);
   void loadSigned32(Address From, llvm::MCRegister To);
-  /// \p Reg need not hold a value.
-  void push(llvm::MCRegister Reg);
+  /// The verifier rejects a read of a register that is not live, and a later
+  /// range check takes one that is not read for its own use.
+  void push(llvm::MCRegister Reg, bool IsLive);
   void pop(llvm::MCRegister Reg);
   void push(Address From);
   /// \p To is worked out after rsp has moved.
   void pop(Address To);
-  void pushFlags();
+  void pushFlags(bool AreLive);
   /// Emits nothing if the two are the same.
   void move(llvm::MCRegister From, llvm::MCRegister To);
   void exchange(llvm::MCRegister One, llvm::MCRegister Other);
   void moveIf(unsigned Condition, llvm::MCRegister From, llvm::MCRegister To);
   void loadConstant(uint64_t Value, llvm::MCRegister To);
-  /// A store of a register that liveness may not know to hold a value.
+  /// A store of a register that liveness may not know to hold a value. It does
+  /// not keep the register live, so no range check may be placed afterwards.
   void spill(llvm::MCRegister From, Address To);
   /// lea, or mov where that is the same. Ignores the segment.
   void loadAddress(Address Of, llvm::MCRegister To);
