@@ -2,6 +2,7 @@
 """Checks that real projects pass their own tests as they do unprotected."""
 
 import argparse
+import itertools
 import os
 import shlex
 import subprocess
@@ -77,9 +78,10 @@ def choose_projects(options: argparse.Namespace) -> list[Project]:
 def verify(trial: Trial, verifier: Path) -> list[str]:
     """Returns a complaint about each binary whose protection does not hold."""
     complaints = []
+    ignored = [f"--ignore={name}" for name in trial.project.ignore.split()]
     for binary in trial.binaries():
         done = subprocess.run(
-            [verifier, binary], capture_output=True, text=True, check=False
+            [verifier, *ignored, binary], capture_output=True, text=True, check=False
         )
         if done.returncode:
             complaints.append(f"{binary} is faulty:{tail(done.stdout + done.stderr)}")
@@ -99,11 +101,14 @@ def compare(
     cells = [f"{len(expected.passed):,} pass, {len(expected.failed):,} fail"]
     for trial in protected:
         regressions = test(trial).regressions_from(expected)
-        faults = [f"'{name}' differs; see {trial.log}" for name in regressions]
-        faults += verify(trial, verifier)
-        for fault in faults:
+        faults = {
+            "differ": [f"'{name}' differs; see {trial.log}" for name in regressions],
+            "rejected": verify(trial, verifier),
+        }
+        for fault in itertools.chain(*faults.values()):
             progress(f"{trial.project.name} ({trial.name}): {fault}")
-        cells.append(f"**{len(faults):,} differ**" if faults else "The same")
+        counts = [f"**{len(each):,} {kind}**" for kind, each in faults.items() if each]
+        cells.append(", ".join(counts) or "The same")
     return cells, all(cell == "The same" for cell in cells[1:])
 
 
@@ -114,7 +119,7 @@ def main() -> None:
     sources = Sources(cache, options.tarballs)
     toolchain = Toolchain(options.clang, options.toolchain, cache)
     verifier = options.toolchain / "bin/backstop-verify"
-    sets = [("plain", []), *options.sets]
+    sets: list[tuple[str, list[str]]] = [("plain", []), *options.sets]
     if not options.build_only:
         check_isolation()
 

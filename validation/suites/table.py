@@ -19,6 +19,7 @@ class Project:
     passed: str = ""
     failed: str = ""
     junit: str = ""
+    ignore: str = ""
 
 
 def _project(name: str, home: Path, entry: object) -> Project:
