@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "heap/Start.h"
+#include "common/EarlyClaim.h"
 #include "common/Options.h"
 #include "common/Print.h"
 #include "heap/Allocator.h"
@@ -46,7 +47,10 @@ void heap::readOptions() {
   static bool HaveRead;
   if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
     return;
-  initCommon(__environ ? __environ : initialEnvironment());
+  char **Envp = __environ ? __environ : initialEnvironment();
+  initCommon(Envp);
+  if (claimAddresses)
+    claimAddresses(Envp);
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
 }
 

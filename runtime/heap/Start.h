@@ -12,6 +12,7 @@
 namespace backstop::heap {
 
 /// Reads the options, however early the program has called the allocator.
+/// Must come before its first mapping.
 void readOptions();
 
 /// Stops the program unless option \p Name has a \p Value within the bounds.

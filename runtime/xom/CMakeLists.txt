@@ -27,4 +27,5 @@ target_sources(backstop-xom-dynamic-exe PRIVATE
   Executable.cpp
   LibraryHook.cpp)
 target_sources(backstop-xom-static-exe PRIVATE
-  Executable.cpp)
+  Executable.cpp
+  StaticExecutable.cpp)

@@ -15,9 +15,11 @@ using namespace backstop;
 // InitChecks.cpp overrides this.
 __attribute__((weak)) extern const bool xom::HasChecks = false;
 
-static void preinit(int, char **, char **Envp) {
-  if (xom::HasChecks)
-    xom::startModule(xom::NeedsChecks, Response::Recover, Envp);
+void xom::fillHoles(char **Envp) {
+  if (HasChecks)
+    startModule(NeedsChecks, Response::Recover, Envp);
 }
+
+static void preinit(int, char **, char **Envp) { xom::fillHoles(Envp); }
 
 __attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

@@ -31,6 +31,9 @@ extern BACKSTOP_HIDDEN const bool HasChecks;
 /// Adds an object's request to those of the module.
 BACKSTOP_HIDDEN void startModule(unsigned Needs, Response OnRead, char **Envp);
 
+/// Starts an executable's range checks, if it has any.
+BACKSTOP_HIDDEN void fillHoles(char **Envp);
+
 /// A Checker::Test for the module's code.
 inline void checkCode(const Checker &Guard, uintptr_t Address, bool IsRead) {
   if (Address < uintptr_t(__backstop_xom_bound) - Reach &&

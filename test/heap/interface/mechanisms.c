@@ -15,6 +15,8 @@
 // RUN: %{check}
 // REDEFINE: %{flags} = -fsanitize=shadowstack,xom -static
 // RUN: %if linked %{ %{check} %}
+// REDEFINE: %{flags} = -fsanitize=xom -static-pie
+// RUN: %if linked %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=splitstack -static-pie
 // RUN: %if linked %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=shadowstack,xom -shared-libsan

@@ -1,0 +1,23 @@
+//===- EarlyClaim.h - Addresses to take before the heap does ----*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A static libc allocates before .preinit_array runs. An allocator that maps
+// memory then could be given addresses that a mechanism is about to reserve.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_COMMON_EARLYCLAIM_H
+#define BACKSTOP_COMMON_EARLYCLAIM_H
+
+namespace backstop {
+
+/// Null unless a mechanism of a static executable defines it. An allocator
+/// calls it before its first mapping. \p Envp is as for initCommon().
+__attribute__((weak, visibility("hidden"))) void claimAddresses(char **Envp);
+
+} // namespace backstop
+
+#endif // BACKSTOP_COMMON_EARLYCLAIM_H
