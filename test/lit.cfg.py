@@ -99,6 +99,7 @@ features = {
     "pkeys": ctypes.CDLL(None).pkey_alloc(0, 0) >= 0,
     "llvm-libunwind": succeeds(*clang, "-l:libunwind.so.1", stdin=nothing),
     "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
+    "ld.gold": shutil.which("ld.gold"),
     # Containers often forbid ptrace.
     "gdb-python": succeeds(
         "gdb",

@@ -14,9 +14,10 @@
 
 namespace backstop {
 
-/// Null unless a mechanism of a static executable defines it. An allocator
-/// calls it before its first mapping. \p Envp is as for initCommon().
-__attribute__((weak, visibility("hidden"))) void claimAddresses(char **Envp);
+/// An allocator calls this before its first mapping. It does nothing, unless a
+/// mechanism of a static executable overrides it. \p Envp is as for
+/// initCommon().
+void claimAddresses(char **Envp);
 
 } // namespace backstop
 

@@ -42,6 +42,10 @@ static char **initialEnvironment() {
   return reinterpret_cast<char **>(Count + 1 + *Count + 1);
 }
 
+// A definition, since gold resolves a hidden weak reference to the load
+// address.
+__attribute__((weak)) void backstop::claimAddresses(char **) {}
+
 void heap::readOptions() {
   // A shared libc sets __environ in its constructor, and a static one at once.
   static bool HaveRead;
@@ -49,8 +53,7 @@ void heap::readOptions() {
     return;
   char **Envp = __environ ? __environ : initialEnvironment();
   initCommon(Envp);
-  if (claimAddresses)
-    claimAddresses(Envp);
+  claimAddresses(Envp);
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
 }
 

@@ -13,6 +13,8 @@
 // REDEFINE: %{flags} = -fsanitize=shadowstack,diversify %traditional \
 // REDEFINE:   -fsanitize-diversify-returns=xor
 // RUN: %{check}
+// REDEFINE: %{flags} = -fsanitize=shadowstack -fuse-ld=gold
+// RUN: %if ld.gold %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=shadowstack,xom -static
 // RUN: %if linked %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=xom -static-pie

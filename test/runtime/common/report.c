@@ -9,7 +9,7 @@
 // RUN: %clang_shadowstack -O2 %{check}
 // RUN: llvm-readelf -d %t | FileCheck %s --check-prefix=NEEDS --implicit-check-not=NEEDED
 // RUN: %clang_shadowstack -O2 -no-pie -fuse-ld=lld %{check}
-// RUN: %if gold %{ %clang_shadowstack -O2 -fuse-ld=gold %{check} %}
+// RUN: %if ld.gold %{ %clang_shadowstack -O2 -fuse-ld=gold %{check} %}
 // RUN: %clang_shadowstack -O2 -static %{check}
 // RUN: %clang_shadowstack -O2 -static-pie -Wl,--gc-sections %{check}
 // RUN: %clang_shadowstack -O2 --rtlib=compiler-rt --unwindlib=libgcc %{check}
