@@ -21,14 +21,17 @@ target_link_libraries(backstop-verify-reader PUBLIC backstop-verify-base)
 
 add_library(backstop-verify-checks OBJECT
   Coverage.cpp
+  DeadEnds.cpp
   Decoder.cpp
   Discovery.cpp
   Diversify.cpp
+  Functions.cpp
   Graph.cpp
   Layout.cpp
   Numbers.cpp
   Program.cpp
   RangeChecks.cpp
+  RangeState.cpp
   Report.cpp
   Runtime.cpp
   ShadowStack.cpp

@@ -91,6 +91,9 @@ Value Discovery::Values::add(Value A, Value B) const {
     std::swap(A, B);
   if (B.Kind != Value::Constant)
     return {};
+  if (A.Kind == Value::Entry && !A.Number)
+    if (std::optional<size_t> Label = G.indexOf(B.Number))
+      Owner.IsOrigin.set(*Label);
   if (A.Kind == Value::Unknown)
     return G.program().file().segmentAt(B.Number) && B.Number >= 256
                ? Value{Value::InTable, 0, B.Number}
@@ -167,8 +170,23 @@ void Discovery::Values::store(State &S, Value Where, Value What) const {
     S.Slots[*Offset] = What;
 }
 
+/// The entry that is repeated more often than any other, if there is one.
+static std::optional<size_t> findFiller(ArrayRef<size_t> Entries) {
+  SmallDenseMap<size_t, size_t> Counts;
+  std::optional<size_t> Filler;
+  size_t Most = 1;
+  for (size_t To : Entries) {
+    size_t Count = ++Counts[To];
+    if (Count >= Most)
+      Filler = Count > Most ? std::optional(To) : std::nullopt;
+    Most = std::max(Most, Count);
+  }
+  return Filler;
+}
+
 /// A switch whose default cannot be reached does not test its value, unless
-/// hide-code-pointers has made its table of labels.
+/// some of its cases lie outside the table, or hide-code-pointers has made its
+/// table of labels.
 void Discovery::Values::noteHoles(size_t Jump, ArrayRef<size_t> Entries,
                                   bool AreLabels) {
   constexpr size_t Nearby = 12;
@@ -176,14 +194,22 @@ void Discovery::Values::noteHoles(size_t Jump, ArrayRef<size_t> Entries,
   for (size_t N = Jump - std::min(Jump, Nearby); N != Jump; ++N)
     if (G[N].Op == Operation::Branch && G[N].When == Condition::Above)
       Test = N;
-  if (Test && !AreLabels)
-    return;
-  if (Test)
-    if (std::optional<size_t> Default = G.indexOf(G[*Test].Immediate))
-      G.Holes.try_emplace({*Test, *Default});
-  for (size_t To : Entries)
+  auto Note = [&](size_t To) {
     if (To != Entries.front() && To != Entries.back())
       G.Holes.try_emplace({Jump, To});
+  };
+  std::optional<size_t> Beyond =
+      Test ? G.indexOf(G[*Test].Immediate) : std::nullopt;
+  if (Test && !AreLabels) {
+    // A default that can be reached would fill the holes itself.
+    if (std::optional<size_t> Filler = findFiller(Entries);
+        Filler && !is_contained(Entries, Beyond))
+      Note(*Filler);
+    return;
+  }
+  if (Test && Beyond)
+    G.Holes.try_emplace({*Test, *Beyond});
+  for_each(Entries, Note);
 }
 
 /// Returns whether \p Target is a place in the function.
@@ -347,7 +373,8 @@ bool Discovery::guessTargets(ArrayRef<size_t> Jumps) {
   auto HasFrame = [&](size_t N) { return G.depth(N).value_or(-1) < 0; };
   std::vector<size_t> Labels = findLooseLabels();
   // Without a frame, only labels that nothing else explains suggest a goto.
-  bool AllAreGotos = !Labels.empty() && none_of(Jumps, HasFrame);
+  bool AllAreGotos = any_of(Labels, [&](size_t N) { return !IsOrigin[N]; }) &&
+                     none_of(Jumps, HasFrame);
   append_range(Labels, findOrphans());
   bool Found = false;
   for (size_t Jump : Jumps) {

@@ -18,7 +18,8 @@ namespace backstop::verify {
 
 class Discovery {
 public:
-  explicit Discovery(Graph &G) : G(G), InTable(G.code().size()) {}
+  explicit Discovery(Graph &G)
+      : G(G), InTable(G.code().size()), IsOrigin(G.code().size()) {}
 
   /// Returns whether the graph's blocks have to be formed again.
   bool addEdges();
@@ -33,6 +34,8 @@ private:
 
   Graph &G;
   llvm::BitVector InTable;
+  /// The labels from which the entries of a table are measured.
+  llvm::BitVector IsOrigin;
 };
 
 } // namespace backstop::verify

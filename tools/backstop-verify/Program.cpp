@@ -11,102 +11,6 @@
 using namespace llvm;
 using namespace backstop::verify;
 
-bool Function::isRecorded() const {
-  return any_of(Claims, [](const auto &Each) { return Each.has_value(); });
-}
-
-std::optional<Claim> Function::applied(Mechanism M) const {
-  const std::optional<Claim> &Said = claim(M);
-  return Said && Said->Outcome < ByAttribute ? Said : std::nullopt;
-}
-
-bool Function::isTrampoline() const {
-  const std::optional<Claim> &Said = claim(Mechanism::Diversify);
-  return Said && Said->Outcome == diversify::Trampoline;
-}
-
-uint64_t Function::entry() const {
-  const std::optional<Claim> &Said = claim(Mechanism::SplitStack);
-  return Said && Said->Outcome == splitstack::TwoEntries
-             ? Code.Begin + splitstack::NativeEntrySize
-             : Code.Begin;
-}
-
-using FunctionMap = std::map<uint64_t, Function>;
-
-static bool isFree(const FunctionMap &Known, Range Code) {
-  auto After = Known.lower_bound(Code.End);
-  return After == Known.begin() ||
-         !std::prev(After)->second.Code.overlaps(Code);
-}
-
-/// Adds the functions that only the unwind tables or the symbols tell of.
-static void addUnrecorded(const Binary &File, FunctionMap &Known) {
-  auto Add = [&](Range Code) {
-    const Section *Home = File.sectionAt(Code.Begin);
-    if (Code.size() && Home && Home->IsExecutable &&
-        Home->Memory.contains(Code) && isFree(Known, Code))
-      Known[Code.Begin].Code = Code;
-  };
-  for (const auto &[Begin, Entry] : File.Frames)
-    Add({Begin, Entry.End});
-  for (const Symbol &S : File.Symbols)
-    Add(S.Code);
-}
-
-void Program::findFunctions() {
-  FunctionMap Known;
-  for (const Record &R : File.Records) {
-    if (!R.Code.size())
-      continue;
-    auto Same = Known.find(R.Code.Begin);
-    if (Same == Known.end() ? !isFree(Known, R.Code)
-                            : Same->second.Code.End != R.Code.End) {
-      Conflict = R.Code.Begin;
-      continue;
-    }
-    Function &F = Known[R.Code.Begin];
-    F.Code = R.Code;
-    F.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
-  }
-  addUnrecorded(File, Known);
-
-  // A record without a size is that of a scattered function, or an empty one.
-  for (const Record &R : File.Records) {
-    auto Found = Known.find(R.Code.Begin);
-    if (R.Code.size() || Found == Known.end() ||
-        (Found->second.isRecorded() && !Found->second.IsScattered))
-      continue;
-    Found->second.IsScattered = true;
-    Found->second.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
-  }
-
-  // Whatever else is in a section of code.
-  for (const Section &S : File.Sections) {
-    for (uint64_t At = S.Memory.Begin; S.IsExecutable && At < S.Memory.End;) {
-      auto Next = Known.lower_bound(At);
-      uint64_t End = Next == Known.end() ? S.Memory.End
-                                         : std::min(Next->first, S.Memory.End);
-      if (End == At) {
-        At = Next->second.Code.End;
-      } else if (uint64_t Padding = paddingAt(At)) {
-        At = std::min(At + Padding, End);
-      } else {
-        Known[At].Code = {At, End};
-        At = End;
-      }
-    }
-  }
-
-  for (const Symbol &S : File.Symbols)
-    if (auto Found = Known.find(S.Code.Begin); Found != Known.end()) {
-      Function &F = Found->second;
-      F.Name = F.Name.empty() ? S.Name : F.Name;
-      F.IsGlobal |= S.IsGlobal;
-    }
-  append_range(Functions, make_second_range(Known));
-}
-
 /// The split stack gives a callee to its routines in r11, and one with a rare
 /// convention to a bridge.
 static bool handsOverCallee(const Function &F, const Instruction &Load,
@@ -118,11 +22,9 @@ static bool handsOverCallee(const Function &F, const Instruction &Load,
           (Said && Said->Outcome == splitstack::RareConvention));
 }
 
-/// Notes what \p F refers to, and how it can be left.
-void Program::survey(const Function &F) {
+/// Notes what \p F refers to, and whom it calls.
+void Program::survey(const Function &F, CallerMap &Callers) {
   std::vector<Instruction> Code = decode(F.Code);
-  Ways &Out = WaysOut.emplace_back();
-  bool RunsOn = true;
   for (auto [N, I] : enumerate(Code)) {
     if (I.Memory.IsInImage || !File.IsPositionIndependent)
       if (File.image().contains(I.Memory.Offset))
@@ -144,15 +46,10 @@ void Program::survey(const Function &F) {
         !handsOverCallee(F, I, functionAt(I.Memory.Offset)))
       Exposed.push_back(I.Memory.Offset);
 
-    Out.Returns |= I.Op == Operation::Return || I.Op == Operation::Invalid;
-    if (I.isJump() && Leaves && Called != RoutineKind::Enter)
-      Out.TailCalls.push_back(calleeOf(Code, N));
-    if (!I.isPadding() && !I.isWipe())
-      RunsOn = !is_contained(
-          {Operation::Call, Operation::Jump, Operation::Trap}, I.Op);
+    if (I.Op == Operation::Call || (I.isJump() && Leaves))
+      if (std::optional<uint64_t> Target = calleeOf(Code, N).Address)
+        Callers[functionAt(*Target)].insert(&F);
   }
-  // Assembly may run into its neighbour. A compiled function does not.
-  Out.Returns |= F.IsScattered || (RunsOn && !F.isRecorded());
 }
 
 void Program::findStoredPointers() {
@@ -186,8 +83,9 @@ Program::Program(const Binary &File, const Decoder &X86)
   findFunctions();
   if (File.Records.empty())
     return;
+  CallerMap Callers;
   for (const Function &F : Functions)
-    survey(F);
+    survey(F, Callers);
   findStoredPointers();
   // The runtime's bounds of a section point to whatever comes first in it.
   erase_if(Exposed, [&](uint64_t Address) {
@@ -201,6 +99,7 @@ Program::Program(const Binary &File, const Decoder &X86)
     sort(*Set);
     Set->erase(unique(*Set), Set->end());
   }
+  findDeadEnds(Callers);
 }
 
 const Function *Program::functionAt(uint64_t Address) const {
@@ -304,79 +203,9 @@ Callee Program::calleeOf(ArrayRef<Instruction> Code, size_t N) const {
   return Load.Op == Operation::Move ? importAt(Load.Memory.Offset) : Callee();
 }
 
-/// Whether the C and C++ libraries declare that \p Name does not return.
-static bool isDeclaredNotToReturn(StringRef Name) {
-  static constexpr StringLiteral Names[] = {"_Exit",
-                                            "_Unwind_Resume",
-                                            "_ZSt10unexpectedv",
-                                            "_ZSt9terminatev",
-                                            "__assert",
-                                            "__assert_fail",
-                                            "__assert_perror_fail",
-                                            "__chk_fail",
-                                            "__cxa_bad_cast",
-                                            "__cxa_bad_typeid",
-                                            "__cxa_call_unexpected",
-                                            "__cxa_rethrow",
-                                            "__cxa_throw",
-                                            "__cxa_throw_bad_array_new_length",
-                                            "__longjmp_chk",
-                                            "__pthread_unwind_next",
-                                            "__stack_chk_fail",
-                                            "_exit",
-                                            "_longjmp",
-                                            "abort",
-                                            "err",
-                                            "errx",
-                                            "exit",
-                                            "longjmp",
-                                            "pthread_exit",
-                                            "quick_exit",
-                                            "siglongjmp",
-                                            "thrd_exit",
-                                            "verr",
-                                            "verrx"};
-  return is_contained(Names, Name) ||
-         (Name.starts_with("_ZSt") &&
-          (Name.contains("__throw_") || Name.contains("rethrow_exception") ||
-           Name.contains("__glibcxx_assert_fail")));
-}
-
 StringRef Program::nameOf(Callee Target) const {
   const Function *F = Target.Address ? functionAt(*Target.Address) : nullptr;
   return F && Target.Import.empty() ? F->Name : Target.Import;
-}
-
-bool Program::neverReturns(Callee Target) const {
-  if (isDeclaredNotToReturn(nameOf(Target)))
-    return true;
-  uint64_t Address = Target.Address.value_or(0);
-  const Function *F = functionAt(Address);
-  if (!F)
-    return false;
-  RoutineKind Kind = routineAt(Address).Kind;
-  if (Kind != RoutineKind::None)
-    return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;
-  if (auto Known = DeadEnds.find(F); Known != DeadEnds.end())
-    return Known->second;
-
-  // Follows the tail calls, without recursion.
-  std::vector<const Function *> Reached = {F};
-  for (size_t N = 0; N != Reached.size(); ++N) {
-    const Ways &Out = WaysOut[Reached[N] - Functions.data()];
-    if (Out.Returns)
-      return DeadEnds[F] = false;
-    for (Callee Next : Out.TailCalls) {
-      if (isDeclaredNotToReturn(Next.Import))
-        continue;
-      const Function *To = Next.Address ? functionAt(*Next.Address) : nullptr;
-      if (!To)
-        return DeadEnds[F] = false;
-      if (!is_contained(Reached, To))
-        Reached.push_back(To);
-    }
-  }
-  return DeadEnds[F] = true;
 }
 
 std::optional<uint64_t> Program::fixedAddressIn(const Instruction &I) const {

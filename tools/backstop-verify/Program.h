@@ -14,6 +14,9 @@
 
 #include "Claims.h"
 #include "Runtime.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <array>
 #include <unordered_map>
@@ -91,14 +94,19 @@ public:
   bool isExposed(uint64_t Address) const;
 
 private:
-  /// How control can leave a function, whether or not that code is reached.
-  struct Ways {
-    bool Returns = false;
-    std::vector<Callee> TailCalls;
-  };
+  /// By the callee. Tail calls count too.
+  using CallerMap =
+      llvm::DenseMap<const Function *, llvm::SetVector<const Function *>>;
 
+  // In Functions.cpp.
   void findFunctions();
-  void survey(const Function &F);
+
+  // In DeadEnds.cpp.
+  std::vector<uint64_t> findEntrances(const Function &F) const;
+  bool mayReturn(const Function &F) const;
+  void findDeadEnds(const CallerMap &Callers);
+
+  void survey(const Function &F, CallerMap &Callers);
   void findStoredPointers();
   Callee importAt(uint64_t Slot) const;
   Callee resolve(uint64_t Address) const;
@@ -108,12 +116,10 @@ private:
   std::vector<Function> Functions;
   std::optional<uint64_t> Conflict;
   std::optional<SplitVariables> Split;
-  /// In the order of the functions.
-  std::vector<Ways> WaysOut;
+  llvm::DenseSet<const Function *> DeadEnds;
   /// Each in ascending order.
   std::vector<uint64_t> References, StoredPointers, Exposed;
   mutable std::unordered_map<uint64_t, Routine> Routines;
-  mutable std::unordered_map<const Function *, bool> DeadEnds;
 };
 
 } // namespace backstop::verify

@@ -16,60 +16,12 @@
 #include "Checks.h"
 #include "Dataflow.h"
 #include "Numbers.h"
+#include "RangeState.h"
 
 using namespace llvm;
 using namespace backstop::verify;
 
 namespace {
-
-/// A value in terms of registers.
-struct Formula {
-  Sum Terms;
-  int64_t Offset = 0;
-
-  bool operator==(const Formula &F) const {
-    return Terms == F.Terms && Offset == F.Offset;
-  }
-};
-
-/// The formulas beyond the registers' own: two for what was last compared.
-enum : unsigned { Compared = NumRegisters, ComparedSource, NumFormulas };
-
-/// A check that is under way.
-struct Test {
-  /// From this, the start of the region has been subtracted.
-  Register Shifted = NoRegister;
-  uint64_t Start = 0;
-  /// If the flags meet this condition, what was compared has this window.
-  Condition Passes = Condition::None;
-  Interval Window;
-
-  bool operator==(const Test &T) const {
-    return Shifted == T.Shifted && Start == T.Start && Passes == T.Passes &&
-           Window == T.Window;
-  }
-};
-
-struct State {
-  explicit State(const Surroundings &Around) : Safe(Around) {}
-
-  void forget(Register R);
-  void assign(Register R, Formula Value);
-  void open(unsigned Which, Interval Window);
-  void swap(Register A, Register B);
-  void unpark(Register R);
-  bool meet(const State &Other, unsigned Round);
-
-  Windows Safe;
-  std::array<std::optional<Formula>, NumFormulas> Equals;
-  /// How far each register lies from an address that is settled at load time.
-  std::array<std::optional<int64_t>, NumVariables> FromFixed;
-  /// Where each is parked, relative to the data stack's pointer.
-  std::array<std::optional<int64_t>, NumRegisters> Parked;
-  Test Pending;
-  bool IsToggled = false;
-  bool IsStackChecked = true;
-};
 
 class Analysis {
 public:
@@ -77,9 +29,9 @@ public:
       : G(G), P(G.program()), File(P.file()), Of(Of), Core(Core), Out(Out) {}
 
   void run();
-  void step(State &S, size_t N) const;
-  void follow(State &S, size_t N, Edge E) const;
-  void check(const State &S, size_t N);
+  void step(RangeState &S, size_t N) const;
+  void follow(RangeState &S, size_t N, Edge E) const;
+  void check(const RangeState &S, size_t N);
 
 private:
   struct Use {
@@ -88,18 +40,18 @@ private:
   };
 
   bool guardsCode() const { return Of == Mechanism::XOM; }
-  Register stackOf(const State &S) const {
+  Register stackOf(const RangeState &S) const {
     return G.isSplit() && !S.IsToggled ? R14 : RSP;
   }
   std::optional<Interval> windowInImage(Interval Addresses) const;
   bool readsSignature(size_t N) const;
   SmallVector<Use, 2> usesOf(size_t N) const;
-  void access(State &S, size_t N) const;
-  Test testOf(const State &S, const Instruction &I) const;
-  void call(State &S, size_t N) const;
-  bool park(State &S, const Instruction &I) const;
-  void moveStack(State &S, int64_t Distance) const;
-  void compute(State &S, const Instruction &I) const;
+  void access(RangeState &S, size_t N) const;
+  PendingCheck testOf(const RangeState &S, const Instruction &I) const;
+  void call(RangeState &S, size_t N) const;
+  bool park(RangeState &S, const Instruction &I) const;
+  void moveStack(RangeState &S, int64_t Distance) const;
+  void compute(RangeState &S, const Instruction &I) const;
 
   const Graph &G;
   const Program &P;
@@ -110,82 +62,6 @@ private:
 };
 
 } // namespace
-
-void State::forget(Register R) {
-  Safe.assignNumber(R, std::nullopt);
-  FromFixed[R].reset();
-  for (std::optional<Formula> &F : Equals)
-    if (F && F->Terms.weightOf(R))
-      F.reset();
-  if (R < NumRegisters)
-    Equals[R].reset();
-}
-
-void State::assign(Register R, Formula Value) {
-  Register Source = Value.Terms.Terms[0].Reg;
-  std::optional<int64_t> Fixed;
-  if (Source != NoRegister && Value.Terms == Sum(Source))
-    if (std::optional<int64_t> Old = FromFixed[Source])
-      Fixed = *Old + Value.Offset;
-  FromFixed[R] = Fixed;
-  Safe.assign(R, Value.Terms, Value.Offset);
-
-  bool IsStep = Value.Terms == Sum(R);
-  for (std::optional<Formula> &F : Equals) {
-    if (F && IsStep)
-      F->Offset -= Value.Offset * F->Terms.weightOf(R);
-    else if (F && F->Terms.weightOf(R))
-      F.reset();
-  }
-  if (R >= NumRegisters)
-    return;
-  std::optional<Formula> &Own = Equals[R];
-  if (!Value.Terms.weightOf(R))
-    Own = Value;
-  else if (Own && IsStep)
-    Own->Offset += Value.Offset;
-  else if (Own == Formula{parked(R)})
-    Own = {Value.Terms.replacing(R, parked(R)), Value.Offset};
-  else
-    Own.reset();
-}
-
-void State::open(unsigned Which, Interval Window) {
-  if (const std::optional<Formula> &F = Equals[Which])
-    Safe.open(F->Terms, F->Offset, Window);
-}
-
-void State::swap(Register A, Register B) {
-  Safe.swap(A, B);
-  std::swap(FromFixed[A], FromFixed[B]);
-  const auto Spare = Register(NumVariables);
-  for (std::optional<Formula> &F : Equals)
-    if (F)
-      F->Terms =
-          F->Terms.replacing(A, Spare).replacing(B, A).replacing(Spare, B);
-  Equals[A].reset();
-  if (B < NumRegisters)
-    Equals[B].reset();
-}
-
-void State::unpark(Register R) {
-  forget(R);
-  swap(R, parked(R));
-  Parked[R].reset();
-}
-
-bool State::meet(const State &Other, unsigned Round) {
-  bool Changed = Safe.meet(Other.Safe, Round);
-  auto KeepEqual = [&](auto &Ours, const auto &Theirs) {
-    for (auto [Own, Their] : zip_equal(Ours, Theirs))
-      Changed |= keepIfEqual(Own, Their);
-  };
-  KeepEqual(Equals, Other.Equals);
-  KeepEqual(FromFixed, Other.FromFixed);
-  KeepEqual(Parked, Other.Parked);
-  Changed |= keepIfEqual(Pending, Other.Pending);
-  return keepIfEqual(IsStackChecked, Other.IsStackChecked) || Changed;
-}
 
 /// The window of a pointer to one of the link's \p Addresses.
 std::optional<Interval> Analysis::windowInImage(Interval Addresses) const {
@@ -234,13 +110,13 @@ SmallVector<Analysis::Use, 2> Analysis::usesOf(size_t N) const {
 }
 
 /// No input can steer such an access.
-static bool isFixed(const State &S, const Address &A) {
+static bool isFixed(const RangeState &S, const Address &A) {
   return A.Index == NoRegister && A.Segment != SegmentBase::GS &&
          (A.Base == NoRegister || S.FromFixed[A.Base]);
 }
 
 /// An access that is not in the region, and does not fault, is beyond the gaps.
-void Analysis::access(State &S, size_t N) const {
+void Analysis::access(RangeState &S, size_t N) const {
   for (const Use &U : usesOf(N)) {
     const Address &A = U.Where;
     if (U.IsCertain && !A.IsInImage &&
@@ -256,7 +132,7 @@ void Analysis::access(State &S, size_t N) const {
   }
 }
 
-Test Analysis::testOf(const State &S, const Instruction &I) const {
+PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
   if (I.To.Reg == NoRegister || I.Width != 8 ||
       (I.Op != Operation::Compare && I.Op != Operation::Subtract))
     return {};
@@ -269,7 +145,7 @@ Test Analysis::testOf(const State &S, const Instruction &I) const {
       guardsCode() ? P.fixedAddressIn(I) : std::nullopt;
   if (Fixed && *Fixed > uint64_t(Interval::Limit))
     return {};
-  Test T;
+  PendingCheck T;
   if (I.Op == Operation::Subtract) {
     if (Fixed ? *Fixed + GapSize <= Core.Begin && *Fixed >= File.image().Begin
               : !guardsCode() && Reads(Split.Start))
@@ -296,7 +172,7 @@ Test Analysis::testOf(const State &S, const Instruction &I) const {
   return T;
 }
 
-void Analysis::call(State &S, size_t N) const {
+void Analysis::call(RangeState &S, size_t N) const {
   Routine Called = G.routine(N);
   S.Pending = {};
   if (!Called.isInert()) {
@@ -325,7 +201,7 @@ void Analysis::call(State &S, size_t N) const {
   }
 }
 
-void Analysis::moveStack(State &S, int64_t Distance) const {
+void Analysis::moveStack(RangeState &S, int64_t Distance) const {
   S.assign(stackOf(S), {stackOf(S), Distance});
   for (std::optional<int64_t> &Slot : S.Parked)
     if (Slot)
@@ -333,7 +209,7 @@ void Analysis::moveStack(State &S, int64_t Distance) const {
 }
 
 /// Deals with pushes and pops, and with the moves that stand for them.
-bool Analysis::park(State &S, const Instruction &I) const {
+bool Analysis::park(RangeState &S, const Instruction &I) const {
   bool IsMove = I.is(Operation::Move) && I.Memory.isNear(stackOf(S));
   if (I.Op == Operation::Push || (IsMove && I.Stores)) {
     int64_t Slot = IsMove ? I.Memory.Offset : -8;
@@ -362,7 +238,8 @@ bool Analysis::park(State &S, const Instruction &I) const {
   return true;
 }
 
-static std::optional<Formula> formulaOf(const State &S, const Instruction &I) {
+static std::optional<Formula> formulaOf(const RangeState &S,
+                                        const Instruction &I) {
   if (I.Width != 8 || I.To.Reg == NoRegister)
     return std::nullopt;
   if (I.Op == Operation::LoadAddress && !I.Memory.IsInImage) {
@@ -385,7 +262,7 @@ static std::optional<Formula> formulaOf(const State &S, const Instruction &I) {
   return std::nullopt;
 }
 
-void Analysis::compute(State &S, const Instruction &I) const {
+void Analysis::compute(RangeState &S, const Instruction &I) const {
   Register To = I.Writes & setOf(I.To.Reg) ? I.To.Reg : NoRegister;
   std::optional<Formula> Value = formulaOf(S, I);
   if (Value && To == stackOf(S) && Value->Terms == Sum(To))
@@ -445,7 +322,7 @@ void Analysis::compute(State &S, const Instruction &I) const {
   }
 }
 
-void Analysis::step(State &S, size_t N) const {
+void Analysis::step(RangeState &S, size_t N) const {
   const Instruction &I = G[N];
   access(S, N);
   if (I.Op == Operation::Call)
@@ -459,7 +336,7 @@ void Analysis::step(State &S, size_t N) const {
     S.Pending = testOf(S, I);
     bool Continues =
         I.Op == Operation::Compare && S.Pending.Shifted == I.To.Reg;
-    if (!(S.Pending == Test()) && !Continues) {
+    if (!(S.Pending == PendingCheck()) && !Continues) {
       S.Equals[Compared] = {I.To.Reg};
       S.Equals[ComparedSource] = S.Equals[I.To.Reg];
     }
@@ -471,7 +348,17 @@ void Analysis::step(State &S, size_t N) const {
     compute(S, I);
 }
 
-void Analysis::follow(State &S, size_t N, Edge E) const {
+/// The address that the slow path at \p First asks about, if it is a sum.
+static std::optional<Address> findSuspect(const Graph &G, size_t First) {
+  constexpr size_t Nearby = 4;
+  for (const Instruction &I : G.code().drop_front(First).take_front(Nearby))
+    if (I.is(Operation::LoadAddress) && I.To.Reg == R10 &&
+        I.Memory.Index != NoRegister)
+      return I.Memory;
+  return std::nullopt;
+}
+
+void Analysis::follow(RangeState &S, size_t N, Edge E) const {
   if (S.Pending.Passes != Condition::None &&
       isTakenIf(G[N], E, S.Pending.Passes)) {
     for (unsigned Which : {Compared, ComparedSource}) {
@@ -479,10 +366,16 @@ void Analysis::follow(State &S, size_t N, Edge E) const {
       if (const std::optional<Formula> &F = S.Equals[Which])
         S.IsStackChecked |= F->Terms == Sum(stackOf(S));
     }
+    // The base alone may have been compared. Where this path meets one with
+    // another index, the sum is all that they have in common.
+    if (std::optional<size_t> Slow =
+            E.Kind == Edge::Next ? G.indexOf(G[N].Immediate) : N + 1)
+      if (std::optional<Address> Suspect = findSuspect(G, *Slow))
+        S.Safe.remember(*Suspect, Suspect->Offset);
   }
 }
 
-void Analysis::check(const State &S, size_t N) {
+void Analysis::check(const RangeState &S, size_t N) {
   const Instruction &I = G[N];
   auto Fail = [&](StringRef What) { Out.Faults.push_back({Of, I.At, What}); };
   for (const Use &U : usesOf(N)) {
@@ -502,7 +395,7 @@ void Analysis::run() {
   };
   Surroundings Around = {
       RegisterSet(setOf(RSP) | (G.isSplit() ? setOf(R14) : 0)), WindowOfNumber};
-  solve(G, *this, State(Around));
+  solve(G, *this, RangeState(Around));
 }
 
 void backstop::verify::checkRanges(const Graph &G, Mechanism Of, Range Core,

@@ -130,6 +130,11 @@ void Windows::open(const Sum &S, int64_t Offset, Interval Window) {
         add({{S.Terms[N], {}, S.Segment}, after(Window, -*Rest), Offset});
 }
 
+void Windows::remember(const Sum &S, int64_t Offset) {
+  for (Interval W : windowsOf(S))
+    add({S, W, Offset});
+}
+
 void Windows::assign(Register R, const Sum &S, int64_t Offset) {
   Interval Constant = {Offset, Offset};
   SmallVector<Fact> New;

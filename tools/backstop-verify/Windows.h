@@ -85,6 +85,9 @@ public:
   bool covers(const Sum &S, int64_t Offset) const;
   /// Notes \p Window around the address \p S plus \p Offset.
   void open(const Sum &S, int64_t Offset, Interval Window);
+  /// Notes for \p S as a whole what follows from its terms, for an access at
+  /// \p Offset.
+  void remember(const Sum &S, int64_t Offset);
 
   std::optional<Interval> valueOf(Register R) const {
     return R == NoRegister ? Interval() : Values[R];

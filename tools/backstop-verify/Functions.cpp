@@ -1,0 +1,110 @@
+//===- Functions.cpp - Divide the code into functions ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The records count first, then the unwind tables, and then the symbols.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Program.h"
+
+using namespace llvm;
+using namespace backstop::verify;
+
+bool Function::isRecorded() const {
+  return any_of(Claims, [](const auto &Each) { return Each.has_value(); });
+}
+
+std::optional<Claim> Function::applied(Mechanism M) const {
+  const std::optional<Claim> &Said = claim(M);
+  return Said && Said->Outcome < ByAttribute ? Said : std::nullopt;
+}
+
+bool Function::isTrampoline() const {
+  const std::optional<Claim> &Said = claim(Mechanism::Diversify);
+  return Said && Said->Outcome == diversify::Trampoline;
+}
+
+uint64_t Function::entry() const {
+  const std::optional<Claim> &Said = claim(Mechanism::SplitStack);
+  return Said && Said->Outcome == splitstack::TwoEntries
+             ? Code.Begin + splitstack::NativeEntrySize
+             : Code.Begin;
+}
+
+using FunctionMap = std::map<uint64_t, Function>;
+
+static bool isFree(const FunctionMap &Known, Range Code) {
+  auto After = Known.lower_bound(Code.End);
+  return After == Known.begin() ||
+         !std::prev(After)->second.Code.overlaps(Code);
+}
+
+/// Adds the functions that only the unwind tables or the symbols tell of.
+static void addUnrecorded(const Binary &File, FunctionMap &Known) {
+  auto Add = [&](Range Code) {
+    const Section *Home = File.sectionAt(Code.Begin);
+    if (Code.size() && Home && Home->IsExecutable &&
+        Home->Memory.contains(Code) && isFree(Known, Code))
+      Known[Code.Begin].Code = Code;
+  };
+  for (const auto &[Begin, Entry] : File.Frames)
+    Add({Begin, Entry.End});
+  for (const Symbol &S : File.Symbols)
+    Add(S.Code);
+}
+
+void Program::findFunctions() {
+  FunctionMap Known;
+  for (const Record &R : File.Records) {
+    if (!R.Code.size())
+      continue;
+    auto Same = Known.find(R.Code.Begin);
+    if (Same == Known.end() ? !isFree(Known, R.Code)
+                            : Same->second.Code.End != R.Code.End) {
+      Conflict = R.Code.Begin;
+      continue;
+    }
+    Function &F = Known[R.Code.Begin];
+    F.Code = R.Code;
+    F.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+  }
+  addUnrecorded(File, Known);
+
+  // A record without a size is that of a scattered function, or an empty one.
+  for (const Record &R : File.Records) {
+    auto Found = Known.find(R.Code.Begin);
+    if (R.Code.size() || Found == Known.end() ||
+        (Found->second.isRecorded() && !Found->second.IsScattered))
+      continue;
+    Found->second.IsScattered = true;
+    Found->second.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+  }
+
+  // Whatever else is in a section of code.
+  for (const Section &S : File.Sections) {
+    for (uint64_t At = S.Memory.Begin; S.IsExecutable && At < S.Memory.End;) {
+      auto Next = Known.lower_bound(At);
+      uint64_t End = Next == Known.end() ? S.Memory.End
+                                         : std::min(Next->first, S.Memory.End);
+      if (End == At) {
+        At = Next->second.Code.End;
+      } else if (uint64_t Padding = paddingAt(At)) {
+        At = std::min(At + Padding, End);
+      } else {
+        Known[At].Code = {At, End};
+        At = End;
+      }
+    }
+  }
+
+  for (const Symbol &S : File.Symbols)
+    if (auto Found = Known.find(S.Code.Begin); Found != Known.end()) {
+      Function &F = Found->second;
+      F.Name = F.Name.empty() ? S.Name : F.Name;
+      F.IsGlobal |= S.IsGlobal;
+    }
+  append_range(Functions, make_second_range(Known));
+}

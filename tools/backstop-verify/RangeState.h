@@ -1,0 +1,70 @@
+//===- RangeState.h - What is known between range checks --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Adds to the windows what it takes to follow a check through its instructions:
+// the sum that each register holds, the registers that are parked, and the
+// comparison that awaits its branch.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_VERIFY_RANGESTATE_H
+#define BACKSTOP_VERIFY_RANGESTATE_H
+
+#include "Windows.h"
+
+namespace backstop::verify {
+
+/// A value in terms of registers.
+struct Formula {
+  Sum Terms;
+  int64_t Offset = 0;
+
+  bool operator==(const Formula &F) const {
+    return Terms == F.Terms && Offset == F.Offset;
+  }
+};
+
+/// The formulas beyond the registers' own: two for what was last compared.
+enum : unsigned { Compared = NumRegisters, ComparedSource, NumFormulas };
+
+struct PendingCheck {
+  /// From this, the start of the region has been subtracted.
+  Register Shifted = NoRegister;
+  uint64_t Start = 0;
+  /// If the flags meet this condition, what was compared has this window.
+  Condition Passes = Condition::None;
+  Interval Window;
+
+  bool operator==(const PendingCheck &T) const {
+    return Shifted == T.Shifted && Start == T.Start && Passes == T.Passes &&
+           Window == T.Window;
+  }
+};
+
+struct RangeState {
+  explicit RangeState(const Surroundings &Around) : Safe(Around) {}
+
+  void forget(Register R);
+  void assign(Register R, Formula Value);
+  void open(unsigned Which, Interval Window);
+  void swap(Register A, Register B);
+  void unpark(Register R);
+  bool meet(const RangeState &Other, unsigned Round);
+
+  Windows Safe;
+  std::array<std::optional<Formula>, NumFormulas> Equals;
+  /// How far each register lies from an address that is settled at load time.
+  std::array<std::optional<int64_t>, NumVariables> FromFixed;
+  /// Where each is parked, relative to the data stack's pointer.
+  std::array<std::optional<int64_t>, NumRegisters> Parked;
+  PendingCheck Pending;
+  bool IsToggled = false;
+  bool IsStackChecked = true;
+};
+
+} // namespace backstop::verify
+
+#endif // BACKSTOP_VERIFY_RANGESTATE_H
