@@ -39,6 +39,8 @@ int scans(const volatile unsigned *P, int (*Next)(void)) {
     case 8:
       Sink %= 16;
       break;
+    default:
+      break;
     }
   }
 }
