@@ -27,6 +27,29 @@ target_compile_options(backstop-runtime-base INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-nostdinc++>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-threadsafe-statics>")
 
+# The archives list their functions, so that the verifier can tell them from a
+# program's. The list is Clang's .stack_sizes, renamed. Gold lets it refer to
+# discarded code only under a name with this prefix, and then leaves the offset
+# in the section, which -ffunction-sections makes zero. A table of significant
+# addresses need not survive the renaming.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(backstop-runtime-base INTERFACE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fstack-size-section;-ffunction-sections>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-addrsig>")
+else()
+  message(WARNING "Only Clang can list the runtime's functions, so "
+                  "backstop-verify --require will count them as unprotected")
+endif()
+function(backstop_list_functions target)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY")
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy"
+              --rename-section=.stack_sizes=.gnu.build.attributes_backstop
+              $<TARGET_FILE:${target}>)
+  endif()
+endfunction()
+
 add_library(backstop-runtime-options INTERFACE)
 target_link_libraries(backstop-runtime-options INTERFACE backstop-runtime-base)
 # The runtime is cold, is entered with the program's vector registers live, and
@@ -70,6 +93,7 @@ set(libraries backstop-module backstop-rt backstop-rt-shared
 add_custom_target(backstop-runtime DEPENDS ${libraries})
 foreach(library IN LISTS libraries)
   target_link_libraries(${library} PRIVATE backstop-runtime-options)
+  backstop_list_functions(${library})
   backstop_place_target(${library} ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()
 backstop_place_file(include/backstop/backstop.h include/backstop)

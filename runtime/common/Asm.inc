@@ -23,9 +23,17 @@
   .cfi_startproc
 .endm
 
+// Closes a function in .text, and lists it as the runtime's (see
+// CMakeLists.txt). A weak name could lead to the program's own definition,
+// which the alias cannot.
 .macro BACKSTOP_END name
   .cfi_endproc
   .size \name, . - \name
+  .set .Lstart\@, \name
+  .pushsection .gnu.build.attributes_backstop, "o", @progbits, .text
+  .quad .Lstart\@
+  .uleb128 0
+  .popsection
 .endm
 
 // Steps over the rest of the caller's red zone and pushes

@@ -13,16 +13,16 @@
 #include <asm/unistd.h>
 
 // Stops an exception or pthread_exit from leaving a report.
-.text
-.Lrefuse_unwinding:
+BACKSTOP_FUNCTION __backstop_refuse_unwinding
   _CET_ENDBR
   mov $3, %eax // _URC_FATAL_PHASE1_ERROR
   ret
+BACKSTOP_END __backstop_refuse_unwinding
 
 // void (void *Argument, void (*Body)(void *), void *StackTop)
 // Keeps the x87 and vector state, on the new stack.
 BACKSTOP_FUNCTION __backstop_run_on_stack
-  .cfi_personality 0x1b, .Lrefuse_unwinding // pcrel, sdata4
+  .cfi_personality 0x1b, __backstop_refuse_unwinding // pcrel, sdata4
   _CET_ENDBR
   push %rbp
   .cfi_def_cfa_offset 16

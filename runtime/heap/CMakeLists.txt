@@ -38,6 +38,7 @@ function(backstop_add_allocator name)
               $<TARGET_OBJECTS:backstop-heap-objects>)
 
   add_library(${target} STATIC ${objects})
+  backstop_list_functions(${target})
   backstop_place_target(${target} ${BACKSTOP_PRIVATE_LIBDIR})
 
   # With the whole runtime, it stands in for all of libbackstop-rt.so or none.

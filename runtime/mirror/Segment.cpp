@@ -94,6 +94,16 @@ void backstop::setCurrentOrigin(uintptr_t Origin, bool ByKernel) {
 }
 
 void backstop::forgetOrigin(size_t Size) {
+#ifdef __clang__
+  // The list of the runtime's functions would leave out a frame of no fixed
+  // size. See runtime/CMakeLists.txt.
+  asm(".pushsection .gnu.build.attributes_backstop, \"o\", @progbits, %c0\n"
+      ".quad %c0\n"
+      ".uleb128 0\n"
+      ".popsection"
+      :
+      : "i"(forgetOrigin));
+#endif
   void *Dead = __builtin_alloca(Size);
   asm volatile("xor %%eax, %%eax\n"
                "rep stosb\n"
