@@ -69,6 +69,10 @@ struct Record {
   Range Code;
 };
 
+/// The section in which the runtime lists its functions.
+constexpr llvm::StringLiteral RuntimeListName =
+    ".gnu.build.attributes_backstop";
+
 struct Handler {
   Range Calls;
   uint64_t LandingPad;
@@ -88,6 +92,7 @@ struct Binary {
   bool IsLibrary = false;
   /// Beyond those for the loader.
   bool HasSymbols = false;
+  uint64_t Entry = 0;
   /// Made read-only after relocation.
   Range Relro;
   /// Both in ascending order, and only what is loaded.
@@ -96,6 +101,8 @@ struct Binary {
   std::vector<Symbol> Symbols;
   std::map<uint64_t, Relocation> Relocations;
   std::vector<Record> Records;
+  /// Where the runtime says that its functions start, in ascending order.
+  std::vector<uint64_t> RuntimeFunctions;
   /// By the start of their code.
   std::map<uint64_t, Frame> Frames;
 

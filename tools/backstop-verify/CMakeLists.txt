@@ -36,6 +36,7 @@ add_library(backstop-verify-checks OBJECT
   Runtime.cpp
   ShadowStack.cpp
   SplitStack.cpp
+  StartUp.cpp
   Verifier.cpp
   Windows.cpp)
 target_link_libraries(backstop-verify-checks PUBLIC backstop-verify-base)

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Puts the records into words, and accounts for the code that has none.
+// Puts the records into words, and accounts for the code that has none. That
+// counts as the program's unless it is shown not to be; no name is evidence.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +13,6 @@
 #define BACKSTOP_VERIFY_COVERAGE_H
 
 #include "Program.h"
-#include "llvm/ADT/DenseSet.h"
 
 namespace backstop::verify {
 
@@ -37,17 +37,7 @@ struct Status {
   std::string Detail;
 };
 
-class Coverage {
-public:
-  explicit Coverage(const Program &P);
-  Status statusOf(const Function &F, Mechanism M) const;
-
-private:
-  Status statusWithoutRecord(const Function &F) const;
-
-  const Program &P;
-  llvm::DenseSet<const Function *> InRuntime;
-};
+Status statusOf(const Program &P, const Function &F, Mechanism M);
 
 } // namespace backstop::verify
 

@@ -52,6 +52,8 @@ static Expected<Policy> readPolicy() {
                                "and diversify");
     Wanted.Required.push_back(*Found);
   }
+  if (is_contained(Ignored, ""))
+    return createStringError("--ignore: the pattern is empty");
   for (const std::string &Glob : Ignored)
     if (Error E =
             GlobPattern::create(Glob).moveInto(Wanted.Ignored.emplace_back()))

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Alignment.h"
+#include "llvm/Support/DataExtractor.h"
 
 using namespace llvm;
 using namespace backstop::verify;
@@ -33,6 +34,7 @@ private:
   Error readPackedRelocations(const File::Elf_Shdr &Header);
   Error readDynamicFlags(const File::Elf_Shdr &Header);
   Error readRecords(const File::Elf_Shdr &Header);
+  Error readRuntimeList(const File::Elf_Shdr &Header);
   bool isCode(Range R) const;
 
   const File &ELF;
@@ -191,6 +193,22 @@ Error Reader::readRecords(const File::Elf_Shdr &Header) {
   return Error::success();
 }
 
+Error Reader::readRuntimeList(const File::Elf_Shdr &Header) {
+  ArrayRef<uint8_t> Bytes;
+  if (Error E = ELF.getSectionContents(Header).moveInto(Bytes))
+    return damaged(std::move(E));
+  DataExtractor List(Bytes, /*IsLittleEndian=*/true, sizeof(uint64_t));
+  DataExtractor::Cursor Next(0);
+  while (Next && !List.eof(Next)) {
+    Result.RuntimeFunctions.push_back(List.getAddress(Next));
+    List.getULEB128(Next);
+  }
+  if (Error E = Next.takeError())
+    return damaged("the list of the runtime's functions: " +
+                   toString(std::move(E)));
+  return Error::success();
+}
+
 Error Reader::readSection(const File::Elf_Shdr &Header) {
   StringRef Name;
   if (Error E = ELF.getSectionName(Header).moveInto(Name))
@@ -201,6 +219,8 @@ Error Reader::readSection(const File::Elf_Shdr &Header) {
   }
   if (Name == ".backstop.functions")
     return readRecords(Header);
+  if (Name == RuntimeListName)
+    return readRuntimeList(Header);
   // .tbss takes no addresses.
   if (!(Header.sh_flags & ELF::SHF_ALLOC) || !Header.sh_size ||
       (Header.sh_flags & ELF::SHF_TLS && Header.sh_type == ELF::SHT_NOBITS))
@@ -235,6 +255,7 @@ Expected<Binary> Reader::read() {
     return createStringError("neither an executable nor a shared library");
   Result.IsLibrary = Result.IsPositionIndependent =
       Header.e_type == ELF::ET_DYN;
+  Result.Entry = Header.e_entry;
 
   File::Elf_Shdr_Range Sections;
   if (Header.e_shoff > Contents.size())
@@ -249,6 +270,7 @@ Expected<Binary> Reader::read() {
   for (const File::Elf_Shdr &Each : Sections)
     if (Error E = readSection(Each))
       return E;
+  sort(Result.RuntimeFunctions);
   sort(Result.Sections, [](const Section &A, const Section &B) {
     return A.Memory.Begin < B.Memory.Begin;
   });

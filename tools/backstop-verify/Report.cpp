@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Report.h"
+#include "StartUp.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -29,7 +30,8 @@ static std::string titleOf(const Function &F) {
 
 static bool isIgnored(const Function *F, const Policy &Wanted) {
   return F && any_of(Wanted.Ignored, [&](const GlobPattern &Pattern) {
-           return Pattern.match(F->Name) || Pattern.match(titleOf(*F));
+           return (!F->Name.empty() && Pattern.match(F->Name)) ||
+                  Pattern.match(titleOf(*F));
          });
 }
 
@@ -37,7 +39,6 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
     : P(P), Doubts(std::move(Checked.Doubts)) {
   for (const Finding &F : Checked.Faults)
     (isIgnored(F.Where, Wanted) ? Ignored : Faults).push_back(F);
-  Coverage Covered(P);
   for (Mechanism M : AllMechanisms) {
     Table &T = Tables.emplace_back();
     T.Of = M;
@@ -46,17 +47,47 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
     });
     if (T.IsPresent) {
       for (const Function &F : P.functions()) {
-        Status S = Covered.statusOf(F, M);
+        Status S = statusOf(P, F, M);
         T.Functions[unsigned(S.Kind)].emplace_back(&F, std::move(S.Detail));
       }
     }
     if (is_contained(Wanted.Required, M))
       require(T, Wanted);
   }
-  if (!Wanted.Required.empty() && !P.file().HasSymbols)
-    Warnings.emplace_back(
-        "without symbols, files that were built without Backstop cannot be "
-        "told from its runtime; use --require before stripping");
+  if (P.file().Records.empty())
+    Unmet.emplace_back("There are no function records. The file was built "
+                       "without Backstop, or its section .backstop.functions "
+                       "was removed.");
+}
+
+/// Why \p F, which has the standing \p Kind, does not meet a requirement of
+/// \p M. Empty if it does.
+static std::string whyUnmet(const Program &P, const Function &F, Mechanism M,
+                            Standing Kind, bool MayBePiece) {
+  if (Kind == Standing::WithoutFlag) {
+    if (F.isRecorded())
+      return titleOf(F) + " was built without it";
+    if (uint64_t Rest = skipStartUpCode(P, F); Rest != F.Code.Begin)
+      return formatv("the code at {0:x}, which runs on from the start-up code "
+                     "in {1}, was built without it",
+                     Rest, titleOf(F));
+    if (MayBePiece && F.Name.empty())
+      return titleOf(F) + " has no record: it is a piece of a function that "
+                          "is split over sections, or was built without it";
+    if (P.file().RuntimeFunctions.empty())
+      return titleOf(F) + " was built without it, or is part of the runtime";
+    return titleOf(F) + " was built without it";
+  }
+  // Even an opt-out, whose record may be that of an empty neighbour.
+  if (F.IsScattered)
+    return titleOf(F) + " is split over sections, and was not checked; build "
+                        "it without -fbasic-block-sections and "
+                        "-fsplit-machine-functions";
+  if (std::optional<Claim> Said = F.applied(M);
+      Said && M == Mechanism::XOM && Said->has(xom::Freestanding))
+    return titleOf(F) + " has freestanding checks, which cannot be verified; "
+                        "build it without -ffreestanding";
+  return "";
 }
 
 void Report::require(const Table &T, const Policy &Wanted) {
@@ -66,10 +97,31 @@ void Report::require(const Table &T, const Policy &Wanted) {
         formatv("{0} is required, but no function has it", nameOf(T.Of)));
     return;
   }
-  for (const Function *F : make_first_range(With(Standing::WithoutFlag)))
-    if ((P.file().HasSymbols || F->isRecorded()) && !isIgnored(F, Wanted))
-      Unmet.push_back(formatv("{0} is required, but {1} was built without it",
-                              nameOf(T.Of), titleOf(*F)));
+  bool HasPieces =
+      any_of(P.functions(), [](const Function &F) { return F.IsScattered; });
+  for (auto [Kind, Functions] : enumerate(T.Functions)) {
+    for (const Function *F : make_first_range(Functions)) {
+      std::string Why = whyUnmet(P, *F, T.Of, Standing(Kind), HasPieces);
+      if (Why.empty() || isIgnored(F, Wanted))
+        continue;
+      Unmet.push_back(formatv("{0} is required, but {1}", nameOf(T.Of), Why));
+      if (!F->isRecorded() && Warnings.empty())
+        advise();
+    }
+  }
+}
+
+/// Says what to do if the file tells too little of the code that has no record.
+void Report::advise() {
+  if (P.file().RuntimeFunctions.empty())
+    Warnings.push_back(formatv(
+        "the section {0} is missing, so any code of Backstop's runtime counts "
+        "as the program's; link with this version of Backstop, and give "
+        "llvm-strip --keep-section='*backstop*'",
+        RuntimeListName));
+  if (!P.file().HasSymbols)
+    Warnings.emplace_back(
+        "there are no symbols; for names, verify the file before stripping");
 }
 
 std::string Report::instructionAt(const Finding &F) const {
@@ -134,9 +186,6 @@ void Report::print(raw_ostream &Out, bool ListsAll) const {
     Out << "warning: " << Text << '\n';
   printSome(Out, Unmet, Limit, "",
             [&](const std::string &Text) { Out << "unmet: " << Text << '\n'; });
-  if (P.file().Records.empty())
-    Out << "There are no function records. The file was built without "
-           "Backstop, or its section .backstop.functions was removed.\n";
   Out << formatv("{0}: {1} faults, {2} unmet, {3} unproved\n",
                  passes() ? "PASS" : "FAIL", Faults.size(), Unmet.size(),
                  Doubts.size());

@@ -45,13 +45,14 @@ private:
   };
 
   void require(const Table &T, const Policy &Wanted);
+  void advise();
   void printTable(llvm::raw_ostream &Out, const Table &T, size_t Limit) const;
   std::string instructionAt(const Finding &F) const;
 
   const Program &P;
   std::vector<Table> Tables;
   std::vector<Finding> Faults, Ignored, Doubts;
-  /// The requirements that are not met, and those that could not be tested.
+  /// The requirements that are not met, and advice about them.
   std::vector<std::string> Unmet, Warnings;
 };
 
