@@ -27,6 +27,8 @@ _REFUSALS = re.compile(
     r"-fsanitize=splitstack reserves r14"
     r"|assembly that names r14 or calls cannot be `asm goto`"
 )
+# These only follow from another error.
+_SEQUELS = re.compile("linker command failed|it has a use of its own for r14")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,7 +62,7 @@ def _is_refusal(build: Finished) -> bool:
     errors = [
         line
         for line in build.output.splitlines()
-        if "error: " in line and "linker command failed" not in line
+        if "error: " in line and not _SEQUELS.search(line)
     ]
     return build.status == 1 and bool(errors) and all(map(_REFUSALS.search, errors))
 
