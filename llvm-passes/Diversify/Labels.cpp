@@ -88,6 +88,11 @@ static SmallVector<Terminator *> allOf(Function &F) {
   return Found;
 }
 
+static bool isAssembly(const User *U) {
+  auto *Call = dyn_cast<CallBase>(U);
+  return Call && Call->isInlineAsm();
+}
+
 void diversify::makeLabelsRelative(Function &F) {
   EliminateUnreachableBlocks(F);
   if (!F.getFnAttribute("no-jump-tables").getValueAsBool())
@@ -96,14 +101,17 @@ void diversify::makeLabelsRelative(Function &F) {
   F.addFnAttr("no-jump-tables", "true");
 
   SmallVector<IndirectBrInst *> Branches = allOf<IndirectBrInst>(F);
-  if (Branches.empty())
-    return;
   // The new values mention the labels, so all old uses go to stand-ins first.
   SmallVector<std::pair<BlockAddress *, GlobalVariable *>> Labels;
   Type *Word = Type::getInt64Ty(F.getContext());
   SetVector<BasicBlock *> Targets;
   for (IndirectBrInst *Branch : Branches)
     Targets.insert_range(Branch->successors());
+  // A label that no goto leads to would give the function away all the same.
+  for (BasicBlock &Block : F)
+    if (BlockAddress *Label = BlockAddress::lookup(&Block);
+        Label && none_of(Label->users(), isAssembly))
+      Targets.insert(&Block);
   for (BasicBlock *Block : Targets) {
     if (BlockAddress *Label = BlockAddress::lookup(Block)) {
       Labels.emplace_back(
