@@ -38,11 +38,11 @@
 // RUN: %verify --require=shadowstack all
 
 // RUN: strip mixed -o stripped
-// RUN: %verify --require=shadowstack stripped \
+// RUN: not %verify --require=shadowstack stripped \
 // RUN:   | FileCheck %s --check-prefix=STRIPPED
 // STRIPPED:      1 opted out: by a macro
 // STRIPPED-NEXT:     function at 0x
-// STRIPPED:      warning: without symbols, {{.*}} before stripping
+// STRIPPED:      unmet: shadowstack is required, but function at 0x
 
 // RUN: llvm-strip mixed -o stripped
 // RUN: %status %verify --require=shadowstack stripped \

@@ -14,7 +14,7 @@
 // REDEFINE:   -fsanitize-diversify-returns=xor
 // RUN: %{check}
 // REDEFINE: %{flags} = -fsanitize=shadowstack -fuse-ld=gold
-// RUN: %if ld.gold %{ %{check} %}
+// RUN: %if ld.gold && linked %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=shadowstack,xom -static
 // RUN: %if linked %{ %{check} %}
 // REDEFINE: %{flags} = -fsanitize=xom -static-pie
