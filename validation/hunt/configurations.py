@@ -115,6 +115,11 @@ class Configuration:
     plain: str  # For both builds.
     protection: str  # For the protected one.
 
+    def changes_code(self) -> bool:
+        """An allocator alone leaves nothing for the verifier to check."""
+        allocators = {"-fsanitize=freeguard", "-fsanitize=oscar", "-shared-libsan"}
+        return not set(shlex.split(self.protection)) <= allocators
+
 
 @functools.cache
 def unavailable() -> frozenset[str]:

@@ -92,7 +92,7 @@ class Judge:
     def recall(self, pair: Pair) -> Result | None:
         """An earlier result, if nothing has changed that it rests on."""
         result = self._load(pair)
-        return result if result and not self._needs_verifying(result) else None
+        return result if result and not self._needs_verifying(pair, result) else None
 
     def forget(self, pair: Pair) -> None:
         (self._work / pair.folder / "result.json").unlink(missing_ok=True)
@@ -104,7 +104,7 @@ class Judge:
         if not result or not (folder / "protected").exists():
             self.forget(pair)
             result = Result(*self._compare(pair, folder), self._driver.identity)
-        if self._needs_verifying(result):
+        if self._needs_verifying(pair, result):
             result = self._verify(result, folder)
         result.save(folder / "result.json")
         return result
@@ -113,9 +113,10 @@ class Judge:
         result = load(self._work / pair.folder / "result.json")
         return result if result and result.toolchain == self._driver.identity else None
 
-    def _needs_verifying(self, result: Result) -> bool:
+    def _needs_verifying(self, pair: Pair, result: Result) -> bool:
         return (
             self._verifier is not None
+            and pair.configuration.changes_code()
             and result.outcome in (Outcome.AGREES, Outcome.REJECTED)
             and result.verifier != self._verifier_digest
         )
