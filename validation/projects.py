@@ -99,8 +99,12 @@ def compare(
     if not expected.passed:
         raise BenchmarkError(f"no test passed unprotected; see {plain.log}")
     cells = [f"{len(expected.passed):,} pass, {len(expected.failed):,} fail"]
+    expected_to_differ = plain.project.known.splitlines()
+    agrees = True
     for trial in protected:
         regressions = test(trial).regressions_from(expected)
+        known = [name for name in regressions if name in expected_to_differ]
+        regressions = [name for name in regressions if name not in known]
         faults = {
             "differ": [f"'{name}' differs; see {trial.log}" for name in regressions],
             "rejected": verify(trial, verifier),
@@ -108,8 +112,10 @@ def compare(
         for fault in itertools.chain(*faults.values()):
             progress(f"{trial.project.name} ({trial.name}): {fault}")
         counts = [f"**{len(each):,} {kind}**" for kind, each in faults.items() if each]
-        cells.append(", ".join(counts) or "The same")
-    return cells, all(cell == "The same" for cell in cells[1:])
+        agrees &= not counts
+        same = f"The same, but for {len(known):,}" if known else "The same"
+        cells.append(", ".join(counts) or same)
+    return cells, agrees
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ class Project:
     failed: str = ""
     junit: str = ""
     ignore: str = ""
+    known: str = ""
 
 
 def _project(name: str, home: Path, entry: object) -> Project:
