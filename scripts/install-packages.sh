@@ -27,7 +27,7 @@ benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   git jq perl)
 projects_packages=(python3 make perl tcl procps iproute2 pkg-config libevent-dev
   libbz2-dev libffi-dev liblzma-dev libsqlite3-dev libssl-dev zlib1g-dev
-  libapr1-dev libaprutil1-dev libpcre2-dev)
+  libapr1-dev libaprutil1-dev libpcre2-dev libgmock-dev)
 
 # LLVM's unwinder, under the names that it has in different releases. Only the
 # library is wanted: libunwind-22-dev would evict libunwind-dev, and change what

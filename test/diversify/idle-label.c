@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+// NOLINTNEXTLINE(readability-identifier-naming): the linker defines them.
 extern const char __ehdr_start[], _end[];
 
 __attribute__((noinline)) static void show(const char *Label) {
