@@ -94,7 +94,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--list", action="store_true", help="print the pairs, and build nothing")
     add_toolchain_options(parser)
     add_source_options(parser)
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def choose_programs(options: argparse.Namespace, programs: Programs) -> list[Program]:
