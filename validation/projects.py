@@ -16,6 +16,7 @@ from harness import support
 from harness.sources import Sources, tarball_version
 from harness.suite import suggestion
 from harness.support import BenchmarkError, progress, tail
+from harness.tables import markdown_table
 from harness.toolchain import Toolchain
 from suites.outcomes import Outcomes
 from suites.table import Project, load_projects
@@ -132,7 +133,7 @@ def main() -> None:
     def test(trial: Trial) -> Outcomes:
         return trial.test(options.timeout, trial.name in options.again.split(","))
 
-    rows = [["Project", *(name for name, _ in sets)], ["---"] * (len(sets) + 1)]
+    rows = [["Project", *(name for name, _ in sets)]]
     all_agree = True
     for project in projects:
         tarball = sources.tarball(project.source)
@@ -151,7 +152,7 @@ def main() -> None:
         rows.append([f"{project.name} {tarball_version(tarball)}", *cells])
         all_agree &= agrees
     if not options.build_only:
-        print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+        print(markdown_table(rows))
     sys.exit(not all_agree)
 
 
