@@ -48,6 +48,11 @@ static constexpr Steps Mechanisms[] = {
      splitstack::prepareModule},
     {xom::recordRequest, xom::isRequested, xom::prepareModule}};
 
+bool backstop::isAnyRequested(const Module &M) {
+  return any_of(Mechanisms,
+                [&](const Steps &Each) { return Each.IsRequested(M); });
+}
+
 PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
   bool Recorded = false;
   for (const Steps &Each : Mechanisms)

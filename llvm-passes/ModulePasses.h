@@ -25,6 +25,9 @@ struct RequestPass : llvm::PassInfoMixin<RequestPass> {
   static bool isRequired() { return true; }
 };
 
+/// Whether \p M asks for any mechanism.
+bool isAnyRequested(const llvm::Module &M);
+
 /// Runs as code generation starts, and so sees the module as LTO has left it.
 llvm::ModulePass *createPreparePass();
 

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeadEnds.h"
 #include "Diversify/DiversifyPass.h"
 #include "ModulePasses.h"
 #include "ShadowStack/ShadowStackPass.h"
@@ -36,6 +37,7 @@ static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
   // Frames, layout and exits are final here, while debug values and unwind
   // information are still to be worked out.
   Config->insertPass(&FuncletLayoutID, &diversify::LayoutPassID);
+  Config->insertPass(&FuncletLayoutID, &DeadEndsPassID);
   // Range checks come next, so that the shadow stack knows which registers
   // they take, and its own reads get none.
   Config->insertPass(&FuncletLayoutID, &xom::MachinePassID);

@@ -167,16 +167,14 @@ void diversify::encryptReturnAddress(const x86::ISA &X86, MachineFunction &MF) {
 void diversify::wipeReturnSites(const x86::ISA &X86, MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF) {
     for (MachineInstr &MI : MBB) {
-      if (!x86::isOrdinaryCall(MI))
+      if (!x86::isOrdinaryCall(MI) || x86::trapsOnReturn(MI))
         continue;
       // longjmp lands on endbr64.
       auto After = next_nodbg(MachineBasicBlock::iterator(MI), MBB.end());
       if (After != MBB.end() && After->getOpcode() == X86.ENDBR64)
         ++After;
       // The shortest store of a word.
-      if (After != MBB.end() || !MBB.succ_empty())
-        Builder(X86, MBB, After, MI.getDebugLoc())
-            .store(X86.RSP, {X86.RSP, -8});
+      Builder(X86, MBB, After, MI.getDebugLoc()).store(X86.RSP, {X86.RSP, -8});
     }
   }
 }

@@ -80,9 +80,9 @@ bool shadowstack::guardAgainstPivots(const x86::ISA &X86, MachineFunction &MF) {
     MachineBasicBlock &MBB = *Call->getParent();
     if (Verifies)
       x86::Builder(X86, MBB, Call, Call->getDebugLoc()).callPreserving(Verify);
-    auto Next = std::next(MachineBasicBlock::iterator(Call));
-    if (Next != MBB.end() || !MBB.succ_empty())
-      ResyncAt(MBB, Next, Call->getDebugLoc());
+    if (!x86::trapsOnReturn(*Call))
+      ResyncAt(MBB, std::next(MachineBasicBlock::iterator(Call)),
+               Call->getDebugLoc());
   }
   // The second kind is where __builtin_longjmp lands.
   for (MachineBasicBlock &MBB : MF)

@@ -230,4 +230,10 @@ bool backstop::x86::isOrdinaryCall(const MachineInstr &MI) {
                 [](const MachineOperand &MO) { return MO.isRegMask(); });
 }
 
+bool backstop::x86::trapsOnReturn(const MachineInstr &Call) {
+  MachineBasicBlock::const_iterator End = Call.getParent()->end();
+  auto Next = next_nodbg(MachineBasicBlock::const_iterator(Call), End);
+  return Next != End && Next->getDesc().isTrap();
+}
+
 void Builder::trap() { build(X86.TRAP); }

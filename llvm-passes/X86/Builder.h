@@ -107,6 +107,9 @@ private:
 /// Whether \p MI is one of the program's own calls, and no tail call.
 bool isOrdinaryCall(const llvm::MachineInstr &MI);
 
+/// Whether the next thing to run after \p Call is a trap.
+bool trapsOnReturn(const llvm::MachineInstr &Call);
+
 } // namespace backstop::x86
 
 #endif // BACKSTOP_X86_BUILDER_H

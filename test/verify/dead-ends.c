@@ -1,13 +1,18 @@
-// The compiler knows of no path on from `fail`, and the binary bears that out,
-// although the function has a return and another caller expects it to be used.
+// The compiler knows of no path on from `fail`. Even with no trap behind the
+// call, the binary bears that out, although the function has a return and
+// another caller expects it to be used.
 
-// RUN: %clang_xom -O2 %s -o %t
+// RUN: %clang_xom -O2 -S %s -o - | grep -v ud2 > %t.s && %clang_xom %t.s -o %t
 // RUN: %verify %t | FileCheck %s
 // CHECK: PASS: 0 faults, 0 unmet, 0 unproved
 
 // Once it can return, it runs into code that trusts a register that it changes.
 // RUN: %altered %t quit 'callq' 59c3 | FileCheck %s --check-prefix=RETURNS
 // RETURNS: fault: xom: reads: this read has no range check
+
+// The trap makes that harmless.
+// RUN: %clang_xom -O2 %s -o %t
+// RUN: not %altered %t quit 'callq' 59c3 | FileCheck %s
 
 #include <stdlib.h>
 

@@ -1,7 +1,13 @@
 // The switch tests its value only because of the distant case. The holes in its
-// table lead to an empty block, and so into whatever comes next.
+// table lead to a trap.
 
 // RUN: %clang_shadowstack -O2 -fPIC -shared %s -o %t
+// RUN: %verify %t | FileCheck %s --check-prefix=TRAPS
+// TRAPS: PASS: 0 faults, 0 unmet, 0 unproved
+
+// Without it they lead into whatever comes next.
+// RUN: %clang_shadowstack -O2 -fPIC -S %s -o - | grep -v ud2 > %t.s
+// RUN: %clang_shadowstack -shared %t.s -o %t
 // RUN: %verify %t | FileCheck %s
 // CHECK: unproved: shadowstack: picks: {{.*}} an impossible value
 // CHECK: PASS: 0 faults, 0 unmet, 1 unproved
