@@ -31,6 +31,9 @@ target_link_libraries(backstop-driver PRIVATE
   backstop-options backstop-llvm-headers backstop-ignorelist)
 target_include_directories(backstop-driver SYSTEM PRIVATE
   "${BACKSTOP_CLANG_INCLUDE_DIR}")
+target_precompile_headers(backstop-driver PRIVATE
+  <llvm/ADT/StringExtras.h> <llvm/Option/ArgList.h> <llvm/Support/FileSystem.h>
+  <llvm/Support/FormatVariadic.h> <llvm/Support/MemoryBuffer.h>)
 target_compile_definitions(backstop-driver PRIVATE
   BACKSTOP_CLANG="${BACKSTOP_CLANG}"
   BACKSTOP_PLUGIN_NAME="$<TARGET_FILE_NAME:BackstopPasses>"

@@ -40,6 +40,9 @@ add_library(backstop-verify-checks OBJECT
   Verifier.cpp
   Windows.cpp)
 target_link_libraries(backstop-verify-checks PUBLIC backstop-verify-base)
+target_precompile_headers(backstop-verify-checks PRIVATE
+  <llvm/ADT/BitVector.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
+  <map> <unordered_map>)
 
 add_executable(backstop-verify Main.cpp)
 target_link_libraries(backstop-verify PRIVATE

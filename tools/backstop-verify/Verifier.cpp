@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A call that does not return seems to run into whatever block comes next, with
-// a state that the compiler never allowed for. So a function that fails gets a
-// second look, without such edges from the callees that nothing shows to
-// return.
+// Unless a trap follows it, a call that does not return seems to run into
+// whatever block comes next, with a state that the compiler never allowed for.
+// So a function that fails gets a second look, without such edges from the
+// callees that nothing shows to return.
 //
 //===----------------------------------------------------------------------===//
 
@@ -98,7 +98,7 @@ void Verifier::noteReturns(const Graph &G) {
 
 void Verifier::doubt(const Function &F, uint64_t Address, StringRef What) {
   for (Mechanism M : appliedTo(F))
-    Result.Doubts.push_back({&F, M, Address, What});
+    Result.Doubts.push_back({{M, Address, What}, &F});
 }
 
 void Verifier::lookAgain(ArrayRef<const Function *> Suspects) {
@@ -107,14 +107,13 @@ void Verifier::lookAgain(ArrayRef<const Function *> Suspects) {
   for (const Function *F : Suspects) {
     std::vector<Fault> Faults = check(Graph(P, *F, MayNotReturn), Lenient);
     for (const Fault &Each : Faults)
-      Result.Faults.push_back({F, Each.Of, Each.Address, Each.What});
+      Result.Faults.push_back({Each, F});
     if (!Faults.empty())
       continue;
     Fault First = check(Graph(P, *F), Strict).front();
-    Result.Doubts.push_back(
-        {F, First.Of, First.Address,
-         "holds only if an earlier call does not come back, or a switch does "
-         "not get an impossible value"});
+    First.What = "holds only if an earlier call does not come back, or a "
+                 "switch does not get an impossible value";
+    Result.Doubts.push_back({First, F});
   }
 }
 
@@ -127,8 +126,9 @@ Verdict Verifier::run() {
       continue;
     if (std::optional<Claim> Said = F.applied(Mechanism::XOM)) {
       if (Said->has(xom::Freestanding))
-        Result.Doubts.push_back({&F, Mechanism::XOM, F.Code.Begin,
-                                 "freestanding checks are not followed"});
+        Result.Doubts.push_back({{Mechanism::XOM, F.Code.Begin,
+                                  "freestanding checks are not followed"},
+                                 &F});
       else
         HidesCode = true;
     }
@@ -149,7 +149,7 @@ Verdict Verifier::run() {
   if (HidesCode)
     checkLayout(P.file(), Layout);
   for (const Fault &Each : Layout)
-    Result.Faults.push_back({nullptr, Each.Of, Each.Address, Each.What});
+    Result.Faults.push_back({Each, nullptr});
   for (std::vector<Finding> *List : {&Result.Faults, &Result.Doubts})
     sort(*List, [](const Finding &A, const Finding &B) {
       return std::tie(A.Address, A.Of, A.What) <

@@ -15,12 +15,9 @@
 
 namespace backstop::verify {
 
-struct Finding {
+struct Finding : Fault {
   /// Null if it is about the layout.
   const Function *Where;
-  Mechanism Of;
-  uint64_t Address;
-  llvm::StringRef What;
 };
 
 /// Each in the order of the addresses.
