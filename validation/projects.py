@@ -48,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
         type=flag_set,
         default=[flag_set(name) for name in FLAG_SETS],
         metavar="SET",
-        help=f"{', '.join(FLAG_SETS)} or NAME=FLAGS (default: the first two)",
+        help=f"{', '.join(FLAG_SETS)} or NAME=FLAGS (default: the named sets)",
     )
     add("--projects", metavar="A,B", help="default: all in the table")
     add("--table", type=Path, default=Path(__file__).parent / "suites/projects.toml")
