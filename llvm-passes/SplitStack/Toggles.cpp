@@ -60,9 +60,15 @@ static bool canUseR14(const x86::ISA &X86, const MachineInstr &MI) {
   });
 }
 
+/// MachineBasicBlock::mayHaveInlineAsmBr() would not do: it also holds of an
+/// ordinary block that leads to one of the labels.
+static bool isAsmGoto(const MachineInstr &MI) {
+  return MI.getOpcode() == TargetOpcode::INLINEASM_BR;
+}
+
 static Stack needOf(const x86::ISA &X86, const MachineInstr &MI,
                     Flavour Wanted) {
-  if (MI.getOpcode() == TargetOpcode::INLINEASM_BR)
+  if (isAsmGoto(MI))
     return Stack::Data;
   if (isWeightless(MI) || MI.getOpcode() == X86.ENDBR64)
     return Stack::Either;
@@ -161,7 +167,7 @@ void Placer::linkBlock(MinCut &Graph, MachineBasicBlock &MBB,
   }
   Graph.link(startOf(MBB), nodeOf(Own.front().On), Weight);
   // Nothing can follow an instruction that leaves the block.
-  bool Leaves = Own.back().MI->isTerminator() || MBB.mayHaveInlineAsmBr();
+  bool Leaves = Own.back().MI->isTerminator() || any_of(MBB, isAsmGoto);
   Graph.link(endOf(MBB), nodeOf(Own.back().On),
              Leaves ? MinCut::Never : Weight);
 }
@@ -174,8 +180,8 @@ void Placer::chooseStacks(const MachineBlockFrequencyInfo &Frequencies) {
   for (MachineBasicBlock &MBB : MF) {
     double Frequency = Frequencies.getBlockFreqRelativeToEntryBlock(&MBB);
     linkBlock(Graph, MBB, WeightOf(Frequency));
-    bool IsIndirect = any_of(MBB.terminators(), [](const MachineInstr &MI) {
-      return MI.isIndirectBranch();
+    bool IsIndirect = any_of(MBB, [](const MachineInstr &MI) {
+      return MI.isIndirectBranch() || isAsmGoto(MI);
     });
     for (auto *Next = MBB.succ_begin(); Next != MBB.succ_end(); ++Next) {
       if ((*Next)->isEHPad())
@@ -183,7 +189,6 @@ void Placer::chooseStacks(const MachineBlockFrequencyInfo &Frequencies) {
       // A block of its own may cost a jump as well.
       double Share = MBB.getSuccProbability(Next).toDouble();
       bool CanSplit = Wanted != Flavour::Conservative && !IsIndirect &&
-                      !MBB.mayHaveInlineAsmBr() &&
                       x86::canSplitEdges(X86, &MBB, **Next);
       Graph.link(endOf(MBB), startOf(**Next),
                  CanSplit ? 2 * WeightOf(Frequency * Share) : MinCut::Never);

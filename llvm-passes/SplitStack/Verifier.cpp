@@ -61,6 +61,11 @@ Error splitstack::verify(const x86::ISA &X86, const MachineFunction &MF) {
             MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()) +
             " in block " + Twine(MBB->getNumber()) + " runs on the " +
             (OnData ? "data" : "return") + " stack");
+      // An asm goto skips the rest of its block.
+      if (MI.getOpcode() == TargetOpcode::INLINEASM_BR)
+        for (const MachineOperand &MO : MI.operands())
+          if (MO.isMBB())
+            Work.emplace_back(MO.getMBB(), OnData);
     }
     // An exception comes out of a split call.
     for (const MachineBasicBlock *Next : MBB->successors())

@@ -56,6 +56,16 @@ Leave:
   return Doubled;
 }
 
+// A call leads straight to the label, and another follows it.
+SUBJECT static long asmGotoOverCall(long X) {
+  __asm__ goto("test %0, %0; jz %l[Skip]" : : "r"(X) : "cc" : Skip);
+  Opaque(X);
+Skip:
+  Opaque(X);
+  ATTACK();
+  return X;
+}
+
 // The statement does not admit to writing memory.
 SUBJECT static void undeclaredStore(void) {
   void *Target = IS_ARMED() ? (void *)ownSlot() : &Cell;
@@ -118,6 +128,8 @@ int main(void) {
   // CHECK: 25
   printf("%ld %ld %ld\n", asmGoto(0), asmGoto(1), asmGoto(5));
   // CHECK-NEXT: -1 4 10
+  printf("%ld %ld\n", asmGotoOverCall(0), asmGotoOverCall(1));
+  // CHECK-NEXT: 0 1
   undeclaredStore();
   printf("%ld %ld %ld\n", clobbersScratchRegisters(1), namesRegisters(2),
          callsFromAssembly(3));

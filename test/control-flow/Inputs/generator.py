@@ -12,7 +12,8 @@ from dataclasses import dataclass
 CONVENTIONS = ["preserve_most", "preserve_all", "preserve_none", "ms_abi", "regcall"]
 
 # The statements of each style of function, as weights.
-COMPUTE = {"assign": 2, "global": 1, "branch": 3, "loop": 1, "switch": 0.5, "return": 1}
+COMPOUND = {"branch": 3, "loop": 1, "switch": 0.5, "asm_goto": 0.5}
+COMPUTE = {**COMPOUND, "assign": 2, "global": 1, "return": 1}
 STORE = {**COMPUTE, "store": 6, "goto": 1, "escape": 0.5}
 STYLES = {
     "pure": COMPUTE,
@@ -95,7 +96,7 @@ class BodyWriter:
 
     def statement(self, depth: int) -> None:
         kind = self.rng.choices(list(self.weights), list(self.weights.values()))[0]
-        if kind in ("branch", "loop", "switch") and depth < 2:
+        if kind in COMPOUND and depth < 2:
             self.compound(kind, depth)
         elif kind in ("call", "cold_call", "tail_call") and self.callees:
             self.lines.append(self.call_statement(kind))
@@ -111,12 +112,20 @@ class BodyWriter:
             count = f"I{depth}"
             start = f"{self.value()} % 4"
             self.block(f"for (Word {count} = {start}; {count}; --{count}) {{", depth)
+        elif kind == "asm_goto":
+            label = f"Skip{len(self.lines)}"
+            self.block(
+                f"SKIP_IF_ODD({self.value()}, {label}); {{", depth, f"}} {label}:;"
+            )
         else:
-            self.lines.append(f"switch ({self.value()} % 5) {{")
+            # A stride of 2 leaves holes in the table, which cannot be reached.
+            stride = self.rng.choice([1, 2])
+            self.lines.append(f"switch ({self.value()} % 5 * {stride}) {{")
             for case in range(4):
                 ending = self.rng.choice(["} break;", "} break;", "}"])
-                self.block(f"case {case}: {{", depth + 1, ending)
-            self.lines.append("}")
+                self.block(f"case {case * stride}: {{", depth + 1, ending)
+            impossible = "case 8: break; default: __builtin_unreachable();"
+            self.lines.append(f"{impossible if stride == 2 else ''}}}")
 
     def call_statement(self, kind: str) -> str:
         # The earliest functions are leaves, which a caller can see into.

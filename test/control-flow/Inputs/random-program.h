@@ -37,6 +37,9 @@ static jmp_buf Escape;
 #define CLOBBER(Register)                                                      \
   __asm__ volatile("mov $-1, %%" #Register ::: #Register)
 
+#define SKIP_IF_ODD(Value, Label)                                              \
+  __asm__ goto("test $1, %0; jnz %l1" : : "r"(Value) : "cc" : Label)
+
 SUBJECT _Noreturn static void escape(Word Value) {
   Memory[0] += Value;
   longjmp(Escape, 1);
