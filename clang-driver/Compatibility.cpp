@@ -199,7 +199,7 @@ static Error checkSplitStack(const InputArgList &Args, const Request &R,
   All.addArg(Flag,
              activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
              Splits);
-  if (J.Produces == Output::Relocatable && !wrappedSymbols(Args).empty())
+  if (J.Produces == Output::Relocatable && !J.Wrapped.empty())
     All.add(Flag, "--wrap",
             "misses the protected calls in a partial link; give it to "
             "the final one");

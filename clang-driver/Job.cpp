@@ -80,9 +80,20 @@ static SmallVector<const char *> linkerArgs(const InputArgList &Args,
   return Result;
 }
 
-static Output predictOutput(const InputArgList &Args) {
-  BumpPtrAllocator Alloc;
-  SmallVector<const char *> LinkerArgs = linkerArgs(Args, Alloc);
+static std::vector<std::string>
+wrappedSymbols(ArrayRef<const char *> LinkerArgs) {
+  std::vector<std::string> Symbols;
+  bool IsNext = false;
+  for (StringRef Word : LinkerArgs) {
+    if (IsNext || Word.consume_front("--wrap=") || Word.consume_front("-wrap="))
+      Symbols.emplace_back(Word);
+    IsNext = Word == "--wrap" || Word == "-wrap";
+  }
+  return Symbols;
+}
+
+static Output predictOutput(const InputArgList &Args,
+                            ArrayRef<const char *> LinkerArgs) {
   // Linkers take one dash or two.
   auto LinkerGets = [&](std::initializer_list<StringRef> Names) {
     return any_of(LinkerArgs, [&](StringRef Flag) {
@@ -127,7 +138,10 @@ Job backstop::predictJob(const InputArgList &Args) {
   J.Last = std::min(stageOfInputs(Args), stageOfFlags(Args));
   if (J.Last != Stage::Link)
     return J;
-  J.Produces = predictOutput(Args);
+  BumpPtrAllocator Alloc;
+  SmallVector<const char *> LinkerArgs = linkerArgs(Args, Alloc);
+  J.Produces = predictOutput(Args, LinkerArgs);
+  J.Wrapped = wrappedSymbols(LinkerArgs);
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

@@ -17,6 +17,7 @@
 
 #include "llvm/Option/ArgList.h"
 #include <string>
+#include <vector>
 
 namespace backstop {
 
@@ -51,6 +52,8 @@ struct Job {
   /// The flag that chooses the linker, and the one that turns LTO on, or null.
   const llvm::opt::Arg *LinkerFlag = nullptr;
   const llvm::opt::Arg *LTOFlag = nullptr;
+  /// The symbols that the user's --wrap options name.
+  std::vector<std::string> Wrapped;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && LinksWith == Linker::Default; }

@@ -231,26 +231,12 @@ void Translator::addLayout() {
     addForLinker("--undefined=__ehdr_start");
 }
 
-SmallVector<StringRef> backstop::wrappedSymbols(const InputArgList &Args) {
-  SmallVector<StringRef> Symbols;
-  bool IsNext = false;
-  for (const Arg *A : Args.filtered(OPT_Wl_COMMA, OPT_Xlinker)) {
-    for (StringRef Word : A->getValues()) {
-      if (IsNext || Word.consume_front("--wrap=") ||
-          Word.consume_front("-wrap="))
-        Symbols.push_back(Word);
-      IsNext = Word == "--wrap" || Word == "-wrap";
-    }
-  }
-  return Symbols;
-}
-
 void Translator::addSplitStackLayout() {
   addForLinker("--script=" + library("splitstack.ld"));
   // Calls know the protected functions by bounds in the global offset table.
   addForLinker("-zrelro");
   // A call to the split entry would bypass the wrapper. The thunk does not.
-  for (StringRef Symbol : wrappedSymbols(Args))
+  for (StringRef Symbol : J.Wrapped)
     addForLinker(formatv("--defsym={0}.split=DEFINED({0}.thunk) ? {0}.thunk : "
                          "DEFINED({0}.split) ? {0}.split : 0",
                          Symbol));

@@ -31,10 +31,6 @@ std::vector<std::string> pluginOptions(const Request &R);
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
                     const Job &J, llvm::StringRef Mechanism);
 
-/// The symbols that the user's --wrap options name.
-llvm::SmallVector<llvm::StringRef>
-wrappedSymbols(const llvm::opt::InputArgList &Args);
-
 } // namespace backstop
 
 #endif // BACKSTOP_DRIVER_TRANSLATION_H
