@@ -8,6 +8,7 @@
 #define BACKSTOP_TEST_ATTACK_H
 
 #include "hijack.h"
+#include "require.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,14 +19,6 @@
 
 // A function that keeps a frame of its own and its calling convention.
 #define SUBJECT __attribute__((noinline, used))
-
-#define REQUIRE(Condition)                                                     \
-  do {                                                                         \
-    if (!(Condition)) {                                                        \
-      fprintf(stderr, "line %d: not true: %s\n", __LINE__, #Condition);        \
-      _exit(1);                                                                \
-    }                                                                          \
-  } while (0)
 
 typedef void *volatile *ReturnSlot;
 

@@ -4,19 +4,12 @@
 #define BACKSTOP_TEST_EXERCISE_H
 
 #include "hijack.h"
+#include "require.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define REQUIRE(Condition)                                                     \
-  do {                                                                         \
-    if (!(Condition)) {                                                        \
-      fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #Condition);  \
-      _exit(3);                                                                \
-    }                                                                          \
-  } while (0)
 
 #define HELPER __attribute__((unused)) static
 

@@ -7,20 +7,14 @@
 #define _GNU_SOURCE
 #endif
 
+#include "require.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define REQUIRE(Condition)                                                     \
-  do {                                                                         \
-    if (!(Condition)) {                                                        \
-      fprintf(stderr, "line %d: failed: %s\n", __LINE__, #Condition);          \
-      _exit(1);                                                                \
-    }                                                                          \
-  } while (0)
 
 // It starts with the string "CODE", and is never called.
 __attribute__((naked, used)) static void secret(void) {

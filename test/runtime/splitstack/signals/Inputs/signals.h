@@ -7,6 +7,8 @@
 #define _GNU_SOURCE
 #endif
 
+#include "require.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -20,14 +22,6 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
-
-#define REQUIRE(Condition)                                                     \
-  do {                                                                         \
-    if (!(Condition)) {                                                        \
-      fprintf(stderr, "line %d: failed: %s\n", __LINE__, #Condition);          \
-      _exit(1);                                                                \
-    }                                                                          \
-  } while (0)
 
 #define NOINLINE __attribute__((noinline))
 
