@@ -18,7 +18,8 @@
 using namespace llvm;
 using namespace backstop;
 
-static constexpr uint8_t FormatVersion = 1;
+/// Version 1 has the same fields, but does not promise that dead ends trap.
+static constexpr uint8_t FormatVersion = 2;
 
 SmallVector<FunctionRecord, 2> FunctionRecords::take(const Function &F) {
   auto Result = Records.lookup(&F);

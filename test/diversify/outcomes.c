@@ -8,9 +8,9 @@
 
 #include <backstop/backstop.h>
 
-// Version 1, mechanism 4. The body is permuted, traps, has a decoy and is hidden.
-// RECORD: 01040119
-// RECORD: 01040301
+// Version 2, mechanism 4. The body is permuted, traps, has a decoy and is hidden.
+// RECORD: 02040119
+// RECORD: 02040301
 void usual(void) {}
 
 #ifndef ONE

@@ -1,8 +1,8 @@
-// The compiler knows of no path on from `fail`. Even with no trap behind the
-// call, the binary bears that out, although the function has a return and
-// another caller expects it to be used.
+// The compiler knows of no path on from `fail`. An object of version 1 has no
+// trap behind the call, but the binary bears that out, although the function
+// has a return and another caller expects it to be used.
 
-// RUN: %clang_xom -O2 -S %s -o - | grep -v ud2 > %t.s && %clang_xom %t.s -o %t
+// RUN: %clang_xom -O2 -S %s -o - | %to_version_1 > %t.s && %clang_xom %t.s -o %t
 // RUN: %verify %t | FileCheck %s
 // CHECK: PASS: 0 faults, 0 unmet, 0 unproved
 

@@ -63,6 +63,7 @@ struct Relocation {
 
 /// An entry of .backstop.functions. Claims.h interprets it.
 struct Record {
+  uint8_t Version;
   uint8_t Mechanism;
   uint8_t Outcome;
   uint8_t Flags;

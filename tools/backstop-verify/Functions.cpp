@@ -69,6 +69,7 @@ void Program::findFunctions() {
     }
     Function &F = Known[R.Code.Begin];
     F.Code = R.Code;
+    F.HasOpenEnds = R.Version == 1;
     F.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
   }
   addUnrecorded(File, Known);

@@ -60,7 +60,7 @@ bool Graph::isExit(size_t N) const {
   if (!I.isDirect())
     return !Targets.contains(N);
   // A block that cannot be reached may be empty, and come last.
-  if (uint64_t(I.Immediate) == F.Code.End)
+  if (F.HasOpenEnds && uint64_t(I.Immediate) == F.Code.End)
     return P.functionAt(F.Code.End) && depth(N).value_or(0) == 0 &&
            !(IsPruned && I.Op == Operation::Branch);
   return !Range{F.entry(), F.Code.End}.contains(I.Immediate);
@@ -153,8 +153,8 @@ size_t Graph::endOfCall(size_t N) const {
 
 bool Graph::expectsReturn(size_t N) const {
   size_t After = endOfCall(N) + 1;
-  return After != Code.size() && !IsLabel[After] && !IsDeadEnd[N] &&
-         Code[After].Op != Operation::Trap &&
+  return After != Code.size() && !(F.HasOpenEnds && IsLabel[After]) &&
+         !IsDeadEnd[N] && Code[After].Op != Operation::Trap &&
          routine(After).Kind != RoutineKind::Tripwire;
 }
 

@@ -62,7 +62,7 @@ public:
   bool isRealCall(size_t N) const;
   /// Whether \p N is a return or a tail call.
   bool isExit(size_t N) const;
-  /// Whether the call at \p N is followed by code that only it leads to.
+  /// Whether the call at \p N is followed by code that is meant for it.
   bool expectsReturn(size_t N) const;
   /// The instructions that can lead to an exit.
   llvm::BitVector findReturning() const;

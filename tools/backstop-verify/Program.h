@@ -32,6 +32,9 @@ struct Function {
   /// Whether its records give no size, as its blocks have sections of their
   /// own.
   bool IsScattered = false;
+  /// Whether code that cannot be reached may run into its neighbour, as records
+  /// of version 1 allow. Otherwise it ends in a trap.
+  bool HasOpenEnds = false;
 
   const std::optional<Claim> &claim(Mechanism M) const {
     return Claims[unsigned(M) - 1];

@@ -173,7 +173,7 @@ Error Reader::readRecords(const File::Elf_Shdr &Header) {
   if (Bytes.size() % RecordSize)
     return damaged("its last function record is cut short");
   for (; !Bytes.empty(); Bytes = Bytes.drop_front(RecordSize)) {
-    if (Bytes[0] != 1 || !isKnownClaim(Bytes[1], Bytes[2]))
+    if (!is_contained({1, 2}, Bytes[0]) || !isKnownClaim(Bytes[1], Bytes[2]))
       return createStringError(
           "a function record is damaged, or from a later Backstop: version %u, "
           "mechanism %u, outcome %u",
@@ -188,7 +188,7 @@ Error Reader::readRecords(const File::Elf_Shdr &Header) {
     if (!Code || !isCode(*Code))
       return damaged("the function record for 0x" + Twine::utohexstr(Begin) +
                      " lies outside the code");
-    Result.Records.push_back({Bytes[1], Bytes[2], Bytes[3], *Code});
+    Result.Records.push_back({Bytes[0], Bytes[1], Bytes[2], Bytes[3], *Code});
   }
   return Error::success();
 }

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Unless a trap follows it, a call that does not return seems to run into
+// In a function with open ends, a call that does not return seems to run into
 // whatever block comes next, with a state that the compiler never allowed for.
-// So a function that fails gets a second look, without such edges from the
+// So such a function gets a second look if it fails, without the edges from the
 // callees that nothing shows to return.
 //
 //===----------------------------------------------------------------------===//
@@ -31,6 +31,7 @@ private:
 
   std::vector<Fault> check(const Graph &G, ShadowStackChecker &Shadow) const;
   void noteReturns(const Graph &G);
+  void report(ArrayRef<Fault> Faults, const Function *Where);
   void doubt(const Function &F, uint64_t Address, StringRef What);
   void lookAgain(ArrayRef<const Function *> Suspects);
 
@@ -96,6 +97,11 @@ void Verifier::noteReturns(const Graph &G) {
   Returning.erase(Name());
 }
 
+void Verifier::report(ArrayRef<Fault> Faults, const Function *Where) {
+  for (const Fault &Each : Faults)
+    Result.Faults.push_back({Each, Where});
+}
+
 void Verifier::doubt(const Function &F, uint64_t Address, StringRef What) {
   for (Mechanism M : appliedTo(F))
     Result.Doubts.push_back({{M, Address, What}, &F});
@@ -106,8 +112,7 @@ void Verifier::lookAgain(ArrayRef<const Function *> Suspects) {
   ShadowStackChecker Strict, Lenient(MayNotReturn);
   for (const Function *F : Suspects) {
     std::vector<Fault> Faults = check(Graph(P, *F, MayNotReturn), Lenient);
-    for (const Fault &Each : Faults)
-      Result.Faults.push_back({Each, F});
+    report(Faults, F);
     if (!Faults.empty())
       continue;
     Fault First = check(Graph(P, *F), Strict).front();
@@ -138,8 +143,11 @@ Verdict Verifier::run() {
     }
     Graph G(P, F);
     noteReturns(G);
-    if (!check(G, Shadow).empty())
+    std::vector<Fault> Faults = check(G, Shadow);
+    if (F.HasOpenEnds && !Faults.empty())
       Suspects.push_back(&F);
+    else
+      report(Faults, &F);
     if (std::optional<size_t> N = G.findStrayReturn())
       doubt(F, G[*N].At, "no path to this return was found");
   }
@@ -148,8 +156,7 @@ Verdict Verifier::run() {
   std::vector<Fault> Layout;
   if (HidesCode)
     checkLayout(P.file(), Layout);
-  for (const Fault &Each : Layout)
-    Result.Faults.push_back({Each, nullptr});
+  report(Layout, nullptr);
   for (std::vector<Finding> *List : {&Result.Faults, &Result.Doubts})
     sort(*List, [](const Finding &A, const Finding &B) {
       return std::tie(A.Address, A.Of, A.What) <

@@ -8,8 +8,8 @@
 
 #include <backstop/backstop.h>
 
-// Version 1, mechanism 3, two entries; trapping, isolated and anchored.
-// RECORD: 0000 0103010d
+// Version 2, mechanism 3, two entries; trapping, isolated and anchored.
+// RECORD: 0000 0203010d
 void *anchored(void) { return __builtin_return_address(0); }
 
 #ifndef ONE

@@ -18,10 +18,10 @@
 // RUN: llvm-readelf -S %t | FileCheck %s --check-prefix=SECTION
 // SECTION: .backstop.functions PROGBITS 0000000000000000 {{.*}} L
 //
-// CHECK: excluded version=1 mechanism=1 outcome=6 flags=0
-// CHECK: main version=1 mechanism=1 outcome=1 flags=1
-// CHECK: second version=1 mechanism=1 outcome=4 flags=1
-// CHECK: shared version=1 mechanism=1 outcome=2 flags=1
+// CHECK: excluded version=2 mechanism=1 outcome=6 flags=0
+// CHECK: main version=2 mechanism=1 outcome=1 flags=1
+// CHECK: second version=2 mechanism=1 outcome=4 flags=1
+// CHECK: shared version=2 mechanism=1 outcome=2 flags=1
 
 extern "C" {
 [[gnu::noinline]] inline void shared(volatile int *Target) { *Target = 0; }
