@@ -101,10 +101,19 @@ static bool passesTripwire(const Graph &G, size_t N) {
                   G.routine(*Wire).Kind == RoutineKind::Tripwire);
 }
 
+/// The function that a call of \p Target runs, behind its trampoline if any.
+static const Function *bodyOf(const Program &P, Callee Target) {
+  const Function *F = Target.Address ? P.functionAt(*Target.Address) : nullptr;
+  if (F && F->isTrampoline())
+    for (const Instruction &I : P.decode(F->Code))
+      if (I.Op == Operation::Jump && I.isDirect())
+        return P.functionAt(I.Immediate);
+  return F;
+}
+
 /// A callee with a rare convention takes no decoy.
 static bool mayTakeDecoy(const Graph &G, size_t N) {
-  std::optional<uint64_t> Address = G.callee(N).Address;
-  const Function *F = Address ? G.program().functionAt(*Address) : nullptr;
+  const Function *F = bodyOf(G.program(), G.callee(N));
   std::optional<Claim> Said = F ? F->claim(Mechanism::Diversify) : std::nullopt;
   constexpr size_t Nearby = 3;
   bool NeedsR11 = G[N].Names & setOf(R11) ||

@@ -37,6 +37,10 @@ KEEP static int helper(int A) { return A * 12345 + Counter; }
 
 KEEP int trustsHelper(int A) { return helper(A) + 1; }
 
+KEEP __attribute__((preserve_none)) int rare(int A) { return A + Counter; }
+
+KEEP int callsRare(int A) { return rare(A) + 1; }
+
 KEEP long reads(long *P) { return P[0] + P[1]; }
 
 KEEP long readsIndexed(long *P, long I) { return P[I]; }
