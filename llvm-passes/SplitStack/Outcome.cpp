@@ -39,6 +39,12 @@ static bool invokesNatively(const Instruction &I) {
          (Invoke->isInlineAsm() || Invoke->hasFnAttr(Attribute::ReturnsTwice));
 }
 
+/// A swifterror slot is a register in disguise, which no bridge can pass on.
+static bool passesSwiftError(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getAttributes().hasAttrSomewhere(Attribute::SwiftError);
+}
+
 std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
   // Another mechanism's trampoline has to be entered as its target is.
   if (F.hasFnAttribute(ThunkAttr))
@@ -48,7 +54,8 @@ std::optional<Outcome> splitstack::findReasonToSkip(const Function &F) {
   if (F.hasFnAttribute(Attribute::Naked))
     return Outcome::Naked;
   if (!isOrdinaryConvention(F.getCallingConv(), F.getAttributes()) ||
-      F.hasPrologueData() || any_of(instructions(F), invokesNatively))
+      F.hasPrologueData() || any_of(instructions(F), invokesNatively) ||
+      any_of(instructions(F), passesSwiftError))
     return Outcome::Convention;
   if (F.hasFnAttribute(Attribute::ReturnsTwice) ||
       any_of(instructions(F), movesStack))
