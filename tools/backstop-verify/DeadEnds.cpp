@@ -6,7 +6,8 @@
 //
 // A function is a dead end if each path through it loops, traps or goes into
 // another dead end. Its compiler need not have known that, so it may well have
-// a return. When in doubt, a function returns.
+// a return. When in doubt, a function returns. Only callers with open ends need
+// this.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,9 +60,9 @@ bool Program::neverReturns(Callee Target) const {
     return true;
   if (!Target.Address)
     return false;
-  RoutineKind Kind = routineAt(*Target.Address).Kind;
-  if (Kind != RoutineKind::None)
-    return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;
+  if (Routine Called = routineAt(*Target.Address);
+      Called.Kind != RoutineKind::None)
+    return Called.neverReturns();
   return DeadEnds.contains(functionAt(*Target.Address));
 }
 

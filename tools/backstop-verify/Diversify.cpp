@@ -36,12 +36,8 @@ static size_t firstInstruction(const Graph &G) {
   return G.indexOf(G.skipMarks(0).At).value_or(0);
 }
 
-/// Whether \p N looks up a thread-local variable, which the linker wants to
-/// find just as the ABI has it.
-static bool isThreadLocalLookup(const Graph &G, size_t N) {
-  return G.callee(N).Import == "__tls_get_addr" ||
-         (G[N].Loads && G[N].Memory.is(RAX, 0) && N &&
-          G[N - 1].is(Operation::LoadAddress) && G[N - 1].Memory.IsInImage);
+static bool clears(const Instruction &I, Register R) {
+  return I.Op == Operation::Xor && I.To.Reg == R && I.From.Reg == R;
 }
 
 namespace {
@@ -71,12 +67,14 @@ struct Keys {
 void Keys::check(const State &S, size_t N) const {
   if (G.isExit(N) && S.IsEncrypted != false)
     fail(Out, G[N].At, "the return address is not decrypted before this exit");
+  if (appliesKey(G, N) && !clears(G.skipMarks(N + 1), G[N].From.Reg))
+    fail(Out, G[N].At, "the key is left in its register");
   if (!G.isRealCall(N))
     return;
   if (S.IsEncrypted != true)
     fail(Out, G[N].At, "the return address is not encrypted during this call");
   else if (G.expectsReturn(N) && !G.skipMarks(N + 1).isWipe() &&
-           !isThreadLocalLookup(G, N))
+           !G.isThreadLocalLookup(N))
     fail(Out, G[N].At, "the plain address is not wiped after this call");
 }
 
@@ -121,7 +119,7 @@ static bool mayTakeDecoy(const Graph &G, size_t N) {
                          [](const Instruction &I) {
                            return I.Op == Operation::Move && I.To.Reg == R11;
                          });
-  return !NeedsR11 && !isThreadLocalLookup(G, N) &&
+  return !NeedsR11 && !G.isThreadLocalLookup(N) &&
          (!Said || F->isTrampoline() || Said->has(diversify::Decoy));
 }
 

@@ -10,6 +10,12 @@
 using namespace llvm;
 using namespace backstop::verify;
 
+static bool endsFlow(const Instruction &I) {
+  return is_contained(
+      {Operation::Jump, Operation::Return, Operation::Trap, Operation::Invalid},
+      I.Op);
+}
+
 Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
     : P(P), F(F), IsPruned(MayNotReturn),
       Code(P.decode({std::min(F.entry(), F.Code.End), F.Code.End})),
@@ -19,7 +25,8 @@ Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
     return;
   for (auto [N, I] : enumerate(Code)) {
     if (I.Op == Operation::Call)
-      IsDeadEnd[N] = P.neverReturns(callee(N));
+      IsDeadEnd[N] =
+          F.HasOpenEnds ? P.neverReturns(callee(N)) : routine(N).neverReturns();
     else if (I.isDirect())
       if (std::optional<size_t> To = indexOf(I.Immediate))
         IsLabel.set(*To);
@@ -27,7 +34,7 @@ Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
   findLandingPads();
   Discovery Search(*this);
   do {
-    if (MayNotReturn)
+    if (MayNotReturn && F.HasOpenEnds)
       prune(MayNotReturn);
     formBlocks();
   } while (Search.addEdges());
@@ -51,6 +58,18 @@ const Instruction &Graph::skipMarks(size_t N) const {
 
 bool Graph::isRealCall(size_t N) const {
   return Code[N].Op == Operation::Call && !routine(N).isInert();
+}
+
+bool Graph::isThreadLocalLookup(size_t N) const {
+  return callee(N).Import == "__tls_get_addr" ||
+         (Code[N].Loads && Code[N].Memory.is(RAX, 0) && N &&
+          Code[N - 1].is(Operation::LoadAddress) &&
+          Code[N - 1].Memory.IsInImage);
+}
+
+bool Graph::runsOffTheEnd(size_t N) const {
+  return N + 1 == Code.size() && !IsDeadEnd[N] && !endsFlow(Code[N]) &&
+         Code[N].Op != Operation::Breakpoint;
 }
 
 bool Graph::isExit(size_t N) const {
@@ -81,7 +100,7 @@ void Graph::findLandingPads() {
             Code, [&](const Instruction &I) { return I.At < H.Calls.End; }) -
         Code.begin();
     while (N && Code[N - 1].At >= H.Calls.Begin) {
-      if (!isRealCall(--N))
+      if (!isRealCall(--N) || isThreadLocalLookup(N))
         continue;
       Pads[N] = *Pad;
       // Ranges are merged across calls that cannot throw. The last one can.
@@ -92,10 +111,8 @@ void Graph::findLandingPads() {
 }
 
 bool Graph::fallsThrough(size_t N) const {
-  return N + 1 != Code.size() && !IsPad[N + 1] &&
-         !is_contained({Operation::Jump, Operation::Return, Operation::Trap,
-                        Operation::Invalid},
-                       Code[N].Op) &&
+  return N + 1 != Code.size() && !(F.HasOpenEnds && IsPad[N + 1]) &&
+         !endsFlow(Code[N]) &&
          // Elsewhere it is a debugger's breakpoint.
          !(Code[N].Op == Operation::Breakpoint && N &&
            (IsLabel[N + 1] || Code[N + 1].Op == Operation::Breakpoint));

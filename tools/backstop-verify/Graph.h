@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Machine code does not say where an indirect jump leads, nor whether a call
-// comes back. Discovery.cpp works out the first. For the second, a graph can be
-// had with all the edges that are possible, or with only those that are likely.
+// Machine code does not say where an indirect jump leads, which calls can throw
+// nor, with open ends, which come back. Discovery.cpp works out the first. For
+// the others, a graph can be had with all the edges that are possible, or with
+// only those that are likely.
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,6 +61,11 @@ public:
   Callee callee(size_t N) const { return P.calleeOf(Code, N); }
   /// Whether \p N is a call that runs more than one of the runtime's stubs.
   bool isRealCall(size_t N) const;
+  /// Whether the call at \p N looks up a thread-local variable. The linker
+  /// wants to find that just as the ABI has it.
+  bool isThreadLocalLookup(size_t N) const;
+  /// Whether control goes on from \p N to whatever lies behind the function.
+  bool runsOffTheEnd(size_t N) const;
   /// Whether \p N is a return or a tail call.
   bool isExit(size_t N) const;
   /// Whether the call at \p N is followed by code that is meant for it.

@@ -51,6 +51,9 @@ struct Routine {
   bool isInert() const {
     return Kind != RoutineKind::None && Kind < RoutineKind::Enter;
   }
+  bool neverReturns() const {
+    return Kind == RoutineKind::Abort || Kind == RoutineKind::Tripwire;
+  }
   bool passesOn() const { return Kind >= RoutineKind::Enter; }
   RegisterSet changes() const;
 };

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// In a function with open ends, a call that does not return seems to run into
-// whatever block comes next, with a state that the compiler never allowed for.
-// So such a function gets a second look if it fails, without the edges from the
-// callees that nothing shows to return.
+// Some edges are false, and bring a state that the compiler never allowed for.
+// A call that cannot throw may lie in the range of a landing pad, and with open
+// ends, one that does not return seems to run into the next block. So a
+// function that fails gets a second look, without the edges that may be such.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,6 +62,8 @@ static void checkDecoding(const Graph &G, Findings &Out) {
                G.function().Code.contains(I.Immediate) &&
                !G.indexOf(I.Immediate))
         Out.Faults.push_back({Of, I.At, "jumps into an instruction"});
+      else if (!G.function().HasOpenEnds && G.runsOffTheEnd(N))
+        Out.Faults.push_back({Of, I.At, "runs off the end of the function"});
     }
   }
 }
@@ -116,8 +118,10 @@ void Verifier::lookAgain(ArrayRef<const Function *> Suspects) {
     if (!Faults.empty())
       continue;
     Fault First = check(Graph(P, *F), Strict).front();
-    First.What = "holds only if an earlier call does not come back, or a "
-                 "switch does not get an impossible value";
+    First.What = F->HasOpenEnds
+                     ? "holds only if an earlier call does not come back, or a "
+                       "switch does not get an impossible value"
+                     : "holds only if an earlier call does not throw";
     Result.Doubts.push_back({First, F});
   }
 }
@@ -143,11 +147,8 @@ Verdict Verifier::run() {
     }
     Graph G(P, F);
     noteReturns(G);
-    std::vector<Fault> Faults = check(G, Shadow);
-    if (F.HasOpenEnds && !Faults.empty())
+    if (!check(G, Shadow).empty())
       Suspects.push_back(&F);
-    else
-      report(Faults, &F);
     if (std::optional<size_t> N = G.findStrayReturn())
       doubt(F, G[*N].At, "no path to this return was found");
   }

@@ -121,7 +121,7 @@ void Windows::open(const Sum &S, int64_t Offset, Interval Window) {
   // A stack pointer has that much anyway.
   Register First = S.Terms[0].Reg;
   if (!(Around->StackPointers & setOf(First) && S == Sum(First) &&
-        (Gap + Gap).contains(Window)))
+        Gap.contains({Offset, Offset}) && (Gap + Gap).contains(Window)))
     add({S, Window, Offset});
   // This outlives a small index.
   if (S.Terms[1].Reg != NoRegister)

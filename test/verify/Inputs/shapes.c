@@ -91,6 +91,12 @@ KEEP int assembly(int A) {
 
 KEEP int returnsTwice(void) { return setjmp(Saved) ? 1 : calls(2); }
 
+KEEP int hasHugeFrame(void) {
+  volatile char Bytes[3000000];
+  Bytes[0] = 1;
+  return Bytes[sizeof(Bytes) - 1];
+}
+
 KEEP int grows(int Size) {
   char *volatile Buffer = __builtin_alloca(Size);
   opaque();
