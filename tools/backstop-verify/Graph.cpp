@@ -100,7 +100,8 @@ void Graph::findLandingPads() {
             Code, [&](const Instruction &I) { return I.At < H.Calls.End; }) -
         Code.begin();
     while (N && Code[N - 1].At >= H.Calls.Begin) {
-      if (!isRealCall(--N) || isThreadLocalLookup(N))
+      --N;
+      if (!isRealCall(N) || isThreadLocalLookup(N))
         continue;
       Pads[N] = *Pad;
       // Ranges are merged across calls that cannot throw. The last one can.
