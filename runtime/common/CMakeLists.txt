@@ -19,7 +19,8 @@ target_sources(backstop-rt-objects PRIVATE
   Switch.S
   Symbolizer.cpp
   Syscall.cpp
-  Unwind.cpp)
+  Unwind.cpp
+  Vacancy.cpp)
 
 set_source_files_properties(Symbolizer.cpp
   TARGET_DIRECTORY backstop-rt-objects PROPERTIES

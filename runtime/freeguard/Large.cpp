@@ -12,6 +12,7 @@
 #include "freeguard/Large.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
+#include "common/Vacancy.h"
 #include "freeguard/Canary.h"
 #include "freeguard/Guards.h"
 #include "heap/Pages.h"
@@ -231,7 +232,7 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
   Moved->Length = Length;
   Object.IsLive = false;
   // Another thread's mapping may get there first.
-  if (reservePages(Object.Mapping, Object.Length))
+  if (!failed(reserveAt(Object.Mapping, Object.Length)))
     quarantine(Object);
   else
     dropRecord(Object);

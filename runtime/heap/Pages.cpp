@@ -36,15 +36,6 @@ bool revokePages(uintptr_t Start, size_t Size) {
                      Anonymous | MAP_NORESERVE | MAP_FIXED, -1, 0));
 }
 
-bool reservePages(uintptr_t Start, size_t Size) {
-  long Found = sys(SYS_mmap, Start, Size, PROT_NONE,
-                   Anonymous | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  // Before Linux 4.17 the address is only a hint.
-  if (!failed(Found) && uintptr_t(Found) != Start)
-    sys(SYS_munmap, Found, Size);
-  return uintptr_t(Found) == Start;
-}
-
 bool releasePages(uintptr_t Start, size_t Size) {
   return !failed(sys(SYS_madvise, Start, Size, MADV_DONTNEED));
 }

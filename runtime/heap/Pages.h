@@ -24,9 +24,6 @@ void unmapPages(uintptr_t Start, size_t Size);
 /// Replaces pages with an inaccessible mapping that holds no memory.
 bool revokePages(uintptr_t Start, size_t Size);
 
-/// The same for a range that was just vacated. Fails if it has been taken.
-bool reservePages(uintptr_t Start, size_t Size);
-
 /// Gives back the memory of private pages, which then read as zero.
 bool releasePages(uintptr_t Start, size_t Size);
 

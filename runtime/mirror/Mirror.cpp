@@ -21,6 +21,7 @@
 #include "common/Print.h"
 #include "common/Random.h"
 #include "common/Syscall.h"
+#include "common/Vacancy.h"
 #include "mirror/Rendezvous.h"
 #include "mirror/Reserve.h"
 
@@ -156,6 +157,7 @@ private:
 
   bool search(Planner &Try);
   bool map();
+  bool learnFromFailure();
 
   RangeSet Used;
   Layout Plan;
@@ -180,18 +182,41 @@ bool Builder::map() {
   return Result.FailedStep == MapResult::Done;
 }
 
+/// Rules out the whole mirrors that must fail as the last one did, and tells
+/// whether another is worth a try. All of them cover the middle of the address
+/// space, so a mapping below it is in the way of every lower one, and a mapping
+/// above it of every higher one.
+bool Builder::learnFromFailure() {
+  const Range Region = regionOf(Plan.Origin);
+  const bool IsTooLow = !isVacant(Region.Start, MirrorSize - Region.Start);
+  const bool IsTooHigh = !isVacant(MirrorSize, Region.End - MirrorSize);
+  if (IsTooLow)
+    Used.add({0, Region.Start});
+  if (IsTooHigh)
+    Used.add({Region.End, UserSpace.End});
+  // A mapping that was in the way may have gone again.
+  return IsTooLow || IsTooHigh || LastError == -EEXIST;
+}
+
 uintptr_t Builder::mapWhole() {
-  // The executable, the loader and the vDSO show where everything else is.
+  // The executable, the loader and the vDSO show where most else is.
   static constexpr int Landmarks[] = {AT_PHDR, AT_BASE, AT_SYSINFO_EHDR};
   for (int Landmark : Landmarks)
     if (uintptr_t Address = getauxval(Landmark))
       Used.add({Address, Address + 1});
   addGrowth(Used, AmpleRoom, AmpleRoom);
-  for (int Attempt = 0; Attempt < MapAttempts; ++Attempt)
-    if (planWhole(Used, Numbers.next(), Plan) && map()) {
+  // A bisection at random points, which takes about 50 for the narrowest gap.
+  constexpr int Guesses = 128;
+  for (int Guess = 0; Guess < Guesses; ++Guess) {
+    if (!planWhole(Used, Numbers.next(), Plan))
+      break;
+    if (map()) {
       verbose(1, "shadow mirror: whole");
       return Plan.Origin;
     }
+    if (!learnFromFailure())
+      break;
+  }
   return 0;
 }
 
@@ -247,7 +272,8 @@ uintptr_t Builder::mapWindows() {
 }
 
 static uintptr_t mapInOnePiece() {
-  constexpr size_t Capacity = 5;
+  // Three landmarks, the heap, the stack, and what is ruled out at each end.
+  constexpr size_t Capacity = 7;
   Range Storage[3 * Capacity];
   return Builder(Storage, Capacity).mapWhole();
 }

@@ -12,6 +12,7 @@
 
 #include "mirror/Reserve.h"
 #include "common/Syscall.h"
+#include "common/Vacancy.h"
 
 #include <sys/mman.h>
 
@@ -20,10 +21,9 @@ using namespace backstop;
 /// MADV_GUARD_INSTALL, from Linux 6.13.
 static constexpr int InstallGuard = 102;
 
-static constexpr int Anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
 long backstop::mapAnywhere(size_t Size, int Protection, int Flags) {
-  return sys(SYS_mmap, 0, Size, Protection, Anonymous | Flags, -1, 0);
+  Flags |= MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  return sys(SYS_mmap, 0, Size, Protection, Flags, -1, 0);
 }
 
 bool backstop::isLocked(uintptr_t EmptyPage) {
@@ -49,19 +49,12 @@ void backstop::deterLocking(uintptr_t Page) {
 static void unmap(Range R) { sys(SYS_munmap, R.Start, R.size()); }
 
 static long mapInaccessible(Range R, int Flags) {
-  long Result = sys(SYS_mmap, R.Start, R.size(), PROT_NONE,
-                    Anonymous | MAP_FIXED_NOREPLACE | Flags, -1, 0);
-  if (failed(Result))
-    return Result;
-  if (uintptr_t(Result) != R.Start) {
-    // Before Linux 4.17 the address is only a hint.
-    sys(SYS_munmap, Result, R.size());
-    return -EEXIST;
-  }
+  if (long Error = reserveAt(R.Start, R.size(), Flags))
+    return Error;
   // Sandboxes often forbid munlock, so it is not called on the off chance.
   if (!isLocked(R.Start))
     return 0;
-  Result = sys(SYS_munlock, R.Start, R.size());
+  long Result = sys(SYS_munlock, R.Start, R.size());
   if (failed(Result))
     unmap(R);
   return Result;

@@ -8,12 +8,11 @@
 #include "common/Print.h"
 #include "common/Random.h"
 #include "common/Syscall.h"
+#include "common/Vacancy.h"
 #include "heap/Pages.h"
 #include "oscar/BlockMap.h"
 #include "oscar/Config.h"
 #include "oscar/Limits.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
@@ -34,39 +33,27 @@ static uint64_t *PinnedSpans;
 static unsigned Pass;
 static thread_local unsigned ExhaustedPass;
 
-/// Returns 0 or an error, which is EEXIST if something is in the way.
-static long reserve(uintptr_t Start, size_t Size) {
-  const long Found = sys(
-      SYS_mmap, Start, Size, PROT_NONE,
-      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  if (failed(Found))
-    return Found;
-  if (uintptr_t(Found) == Start)
-    return 0;
-  // Before Linux 4.17 the address is only a hint.
-  sys(SYS_munmap, Found, Size);
-  return -EEXIST;
-}
-
-/// The kernel looks for an overlap before it applies a limit.
-static bool isVacant(uintptr_t Start, size_t Size) {
-  const long Error = reserve(Start, Size);
-  if (!Error)
-    sys(SYS_munmap, Start, Size);
-  return Error != -EEXIST;
-}
-
-/// The first choice is above a position-independent executable, and 7 TiB below
-/// the libraries. That leaves the largest gap to the shadow stack's mirror.
-static void placeArena() {
+/// Takes the largest size that fits at \p Lowest or higher. The first choice is
+/// above a position-independent executable, and 7 TiB below the libraries.
+static bool placeArenaFrom(uintptr_t Lowest) {
   const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
-  for (FullSize = 32 * TiB; FullSize >= TiB / 16; FullSize /= 2)
-    for (size_t Base = 88 * TiB; Base; Base -= 4 * TiB)
-      if (isVacant(Base + Slide, FullSize)) {
+  for (size_t Size = 32 * TiB; Size >= TiB / 16; Size /= 2)
+    for (uintptr_t Base = 88 * TiB; Base >= Lowest; Base -= 4 * TiB)
+      if (isVacant(Base + Slide, Size)) {
+        FullSize = Size;
         __atomic_store_n(&ArenaStart, Base + Slide, __ATOMIC_RELEASE);
-        return;
+        return true;
       }
-  fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
+  return false;
+}
+
+static void placeArena() {
+  // The shadow stack's mirror needs half of the address space, and so covers
+  // its middle. If one may still come, a smaller arena leaves it the low half.
+  if (isVacant(64 * TiB, PageSize) && placeArenaFrom(68 * TiB))
+    return;
+  if (!placeArenaFrom(4 * TiB))
+    fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
 }
 
 size_t arenaSize() {
@@ -122,7 +109,7 @@ static bool advance(size_t Size, size_t Alignment) {
     const size_t First = max(From, Reserved);
     const size_t End = alignUp(From + Size, SpanSize);
     const long Error =
-        First < End ? reserve(ArenaStart + First, End - First) : 0;
+        First < End ? reserveAt(ArenaStart + First, End - First) : 0;
     if (!Error) {
       skipTo(From);
       Reserved = max(Reserved, End);

@@ -13,6 +13,7 @@
 
 #include "xom/Placement.h"
 #include "common/Peek.h"
+#include "common/Vacancy.h"
 #include "xom/Image.h"
 
 #include <sys/auxv.h>
@@ -72,16 +73,8 @@ const char *findLayoutError(const Region &Where, unsigned Needs) {
 
 /// Maps what is free of \p Hole. Nothing else may be accessible in \p Guarded.
 static const char *fill(Span Hole, Span Guarded) {
-  long Result = sys(
-      SYS_mmap, Hole.Start, Hole.size(), PROT_NONE,
-      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  if (uintptr_t(Result) == Hole.Start)
-    return nullptr;
-  // Kernels before 4.17 take the address as a hint.
-  if (!failed(Result))
-    sys(SYS_munmap, Result, Hole.size());
-  else if (Result != -EEXIST)
-    return describeError(Result);
+  if (long Result = reserveAt(Hole.Start, Hole.size()); Result != -EEXIST)
+    return failed(Result) ? describeError(Result) : nullptr;
 
   if (Hole.size() == PageSize)
     return Guarded.contains(Hole.Start) && isReadable(Hole.Start)
