@@ -5,7 +5,7 @@
 // DEFINE: %{flags} =
 // DEFINE: %{build} = %clang_plain -O2 -c -DPAGES=%{pages} %s -o %t.o && \
 // DEFINE:   %clang_splitstack -O2 %isolate %{flags} %s %t.o -o %t
-// DEFINE: %{start} = %run BACKSTOP_OPTIONS=verbosity=1 %t
+// DEFINE: %{start} = %run BACKSTOP_OPTIONS=verbosity=1 prlimit --stack=8388608: %t
 //
 // A gap with 16 MiB to spare.
 // REDEFINE: %{pages} = "(10L<<40),(74L<<40)+(16<<20)"
