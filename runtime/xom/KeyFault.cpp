@@ -20,8 +20,14 @@
 using namespace backstop;
 
 bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
+  const uintptr_t Address = uintptr_t(Info.si_addr);
   if (cancelStep(Context) || Info.si_code != SEGV_PKUERR ||
-      int(Info.si_pkey) != codeKey())
+      !isHiddenCode(Address))
+    return false;
+  // Another thread is about to find the key's number, so the read is retried.
+  if (!codeKey())
+    return true;
+  if (int(Info.si_pkey) != codeKey())
     return false;
   const greg_t *Registers = Context.uc_mcontext.gregs;
   constexpr greg_t WriteAccess = 2;
@@ -32,7 +38,6 @@ bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
   if (skipUnwinderProbe(Context))
     return true;
 
-  uintptr_t Address = uintptr_t(Info.si_addr);
   Response OnRead = responseAt(Address);
   if (OnRead == Response::Trap) {
     setSignalMask(signalMaskOf(Context));

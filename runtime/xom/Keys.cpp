@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The key is one of our own rather than the one that the kernel gives to
-// PROT_EXEC mappings, whose number it does not tell and whose absence it does
-// not report.
+// The key is the one that the kernel gives to PROT_EXEC mappings. Asking for
+// one of our own would take pkey_alloc, on which systemd's usual filter kills
+// the process. The kernel tells neither its key's number nor whether it has
+// one, so trial reads find that out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +15,7 @@
 #include "common/Faults.h"
 #include "common/KeyRights.h"
 #include "common/Module.h"
+#include "common/Options.h"
 #include "common/Peek.h"
 #include "common/Sealed.h"
 #include "xom/KeyFault.h"
@@ -31,6 +33,8 @@ struct KeyState {
   int Key;
   Response Strictest;
   unsigned Count;
+  /// Whether some protected module has found no room below.
+  bool HasOverflowed;
   /// dlclose leaves an entry behind until its place is needed.
   KeyedModule Modules[680];
 };
@@ -39,6 +43,8 @@ struct KeyState {
 static Sealed<KeyState> State;
 
 int codeKey() { return State->Key; }
+
+bool hasKeyedModules() { return State->Count; }
 
 bool isKeyClosed() { return codeKey() && keyRights() & denyAccess(codeKey()); }
 
@@ -53,13 +59,19 @@ Response responseAt(uintptr_t Address) { return moduleAt(Address).OnRead; }
 
 Span codeAround(uintptr_t Address) { return moduleAt(Address).Code; }
 
+bool isHiddenCode(uintptr_t Address) {
+  return codeAround(Address).size() ||
+         ((State->HasOverflowed || options().XomAllModules) &&
+          Module().findCode(Address));
+}
+
 /// Returns null if there is no room, which leaves the strictest response.
 static KeyedModule *findEntry(KeyState &Keys, Span Code) {
   KeyedModule *Found = nullptr;
   for (unsigned I = 0; I < Keys.Count; ++I) {
     KeyedModule &Entry = Keys.Modules[I];
     if (Entry.Code.overlaps(Code))
-      Entry.Code.End = 0;
+      Entry.Code = {};
     if (!Entry.Code.End)
       Found = &Entry;
   }
@@ -73,37 +85,61 @@ static KeyedModule *findEntry(KeyState &Keys, Span Code) {
   return nullptr;
 }
 
-/// A sandbox can make a call seem to succeed, so this tries a read both ways.
-static bool keyDecidesAccess(uintptr_t Address) {
-  OpenKey Restore;
-  bool ReadableWhenOpen = isReadable(Address);
-  __backstop_xom_set_access_v1(false);
-  return ReadableWhenOpen && !isReadable(Address);
+/// Returns the key that keeps the calling thread from reading \p Address, or
+/// zero. A sandbox can make mprotect seem to succeed, so this tries both ways.
+static int findKey(uintptr_t Address) {
+  if (isReadable(Address))
+    return 0;
+  constexpr int NumKeys = 16;
+  const uint32_t Rights = keyRights();
+  for (int Key = 1; Key < NumKeys; ++Key) {
+    setKeyRights(Rights & ~denyAll(Key));
+    bool Opens = isReadable(Address);
+    setKeyRights(Rights);
+    if (Opens)
+      return Key;
+  }
+  return 0;
+}
+
+static const char *applyKey(Span Pages) {
+  if (sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_EXEC))
+    return "mprotect is refused";
+  int Key = findKey(Pages.Start);
+  if (!Key) {
+    sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
+    return "the kernel has no protection key to give";
+  }
+  if (!codeKey()) {
+    State.unseal().Key = Key;
+    State.seal();
+  }
+  return nullptr;
 }
 
 const char *hideCode(Span Pages) {
-  if (sys(SYS_pkey_mprotect, Pages.Start, Pages.size(), PROT_EXEC, codeKey()))
-    return "pkey_mprotect is refused";
-  if (keyDecidesAccess(Pages.Start))
-    return nullptr;
-  sys(SYS_pkey_mprotect, Pages.Start, Pages.size(), PROT_READ | PROT_EXEC, 0);
-  return "a protection key has no effect";
+  // The kernel closes the key, even inside a function that may read code.
+  const bool WasOpen = codeKey() && !isKeyClosed();
+  // A handler on this thread could not wait for the key's number.
+  SignalSet Mask = setSignalMask(AllSignals);
+  const char *Error = applyKey(Pages);
+  __backstop_xom_set_access_v1(WasOpen);
+  setSignalMask(Mask);
+  return Error;
 }
 
 const char *protectModule(const Region &Where, Response OnRead) {
   const bool IsFirst = !codeKey();
-  long Key = IsFirst ? sys(SYS_pkey_alloc, 0, PKEY_DISABLE_ACCESS) : codeKey();
-  if (Key <= 0)
-    return Key == -ENOSPC || Key == -EINVAL || Key == -ENOSYS
-               ? "the machine has no protection key to give"
-               : "pkey_alloc is refused";
+  if (IsFirst && !machineHasKeys())
+    return "the machine has no protection keys";
 
   KeyState &Keys = State.unseal();
-  Keys.Key = Key;
   Keys.Strictest = max(Keys.Strictest, OnRead);
   Span Code = {Where.Start + Reach, Where.Bound - Reach};
   if (KeyedModule *Entry = findEntry(Keys, Code))
     *Entry = {Code, OnRead};
+  else
+    Keys.HasOverflowed = true;
   State.seal();
   // Another thread may be unwinding through this code already.
   if (IsFirst)

@@ -20,6 +20,9 @@ namespace backstop::xom {
 /// Zero until some code has been hidden.
 int codeKey();
 
+/// Whether a module has asked for the key on a machine that has keys.
+bool hasKeyedModules();
+
 /// Whether the key exists and keeps the calling thread from reading.
 bool isKeyClosed();
 
@@ -27,9 +30,13 @@ bool isKeyClosed();
 /// null.
 const char *protectModule(const Region &Where, Response OnRead);
 
-/// Gives the key, which must exist, to whole pages of code. Returns the cause
-/// of a failure, or null.
+/// Gives the key to whole pages of code. Returns the cause of a failure, or
+/// null.
 const char *hideCode(Span Pages);
+
+/// Whether this runtime answers for a fault by key at \p Address. The program's
+/// own PROT_EXEC mappings have the same key.
+bool isHiddenCode(uintptr_t Address);
 
 /// The response of the module that holds \p Address. For an unprotected one it
 /// is the strictest in the process.

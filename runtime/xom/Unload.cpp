@@ -5,14 +5,12 @@
 //===----------------------------------------------------------------------===//
 //
 // A library that is linked with -static-libsan may be unloaded. It must leave
-// no handler behind, and must not use up the keys if it is opened again and
-// again.
+// no handler behind.
 //
 //===----------------------------------------------------------------------===//
 
 #include "common/Faults.h"
 #include "common/Settings.h"
-#include "common/Syscall.h"
 #include "xom/Keys.h"
 
 using namespace backstop;
@@ -27,11 +25,7 @@ static bool isInExecutable() {
   return false;
 }
 
-__attribute__((destructor(101))) static void releaseKey() {
-  if (!xom::codeKey() || isInExecutable())
-    return;
-  releaseSignals();
-  // Otherwise other modules still carry the key.
-  if (!options().XomAllModules)
-    sys(SYS_pkey_free, xom::codeKey());
+__attribute__((destructor(101))) static void removeHandlers() {
+  if (xom::hasKeyedModules() && !isInExecutable())
+    releaseSignals();
 }
