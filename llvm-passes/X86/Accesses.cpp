@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Accesses.h"
+#include "X86/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -187,17 +188,18 @@ static void addStringAccesses(const ISA &X86, const MachineInstr &MI,
 
 Accesses AccessFinder::findInAssembly(const MachineInstr &MI) const {
   Accesses Result;
-  for (unsigned I = InlineAsm::MIOp_FirstOperand;
-       I < MI.getNumOperands() && MI.getOperand(I).isImm();) {
+  std::string Text = StringRef(MI.getOperand(0).getSymbolName()).lower();
+  for (unsigned I = InlineAsm::MIOp_FirstOperand, Number = 0;
+       I < MI.getNumOperands() && MI.getOperand(I).isImm(); ++Number) {
     InlineAsm::Flag Group(MI.getOperand(I++).getImm());
     // Inputs and outputs look alike here.
     if (Group.isMemKind() &&
         Group.getNumOperandRegisters() == NumAddressOperands &&
-        Group.getMemoryConstraintID() != InlineAsm::ConstraintCode::p)
+        Group.getMemoryConstraintID() != InlineAsm::ConstraintCode::p &&
+        !assemblyOnlyPrefetches(Text, Number))
       Result.push_back({Address::of(MI, I), MI.mayLoad(), MI.mayStore()});
     I += Group.getNumOperandRegisters();
   }
-  std::string Text = StringRef(MI.getOperand(0).getSymbolName()).lower();
   SmallVector<StringRef> Words;
   // A dollar sign starts a suffix that depends on the dialect.
   SplitString(Text, Words, " \t\n;:$(|");

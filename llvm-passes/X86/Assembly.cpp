@@ -10,6 +10,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -24,6 +25,30 @@ bool x86::assemblyCalls(StringRef Text) {
         Word.take_while([](char C) { return isAlnum(C) || C == '_'; });
     return Name.equals_insensitive("call") || Name.equals_insensitive("callq");
   });
+}
+
+bool x86::assemblyOnlyPrefetches(StringRef Text, unsigned Operand) {
+  if (!Text.contains_insensitive("prefetch") &&
+      !Text.contains_insensitive("cldemote"))
+    return false;
+  Regex Hint("^(prefetch[a-z0-9]*|cldemote)[ \t]", Regex::IgnoreCase);
+  // A doubled dollar sign starts an immediate.
+  Regex Mention("[^$]\\$\\{?" + utostr(Operand) + "([^0-9]|$)");
+  SmallVector<StringRef> Statements;
+  SplitString(Text, Statements, "\n;");
+  bool IsMentioned = false, HasOtherWork = false;
+  for (StringRef Statement : Statements) {
+    Statement = Statement.split('#').first.trim();
+    if (Hint.match(Statement))
+      IsMentioned |= Mention.match(Statement);
+    else if (Mention.match(Statement) ||
+             Statement.find_first_of("([") != StringRef::npos)
+      return false;
+    else
+      HasOtherWork |= !Statement.empty();
+  }
+  // An operand that is not mentioned stands for an access that is implied.
+  return IsMentioned || !HasOtherWork;
 }
 
 bool x86::addressesMemoryByHand(const MachineFunction &MF) {

@@ -19,6 +19,10 @@ namespace backstop::x86 {
 /// Whether the assembly \p Text has a call instruction.
 bool assemblyCalls(llvm::StringRef Text);
 
+/// Whether the assembly \p Text does nothing with its memory operand number
+/// \p Operand but to give the cache a hint.
+bool assemblyOnlyPrefetches(llvm::StringRef Text, unsigned Operand);
+
 /// Whether assembly in \p MF spells out a memory reference of its own.
 bool addressesMemoryByHand(const llvm::MachineFunction &MF);
 
