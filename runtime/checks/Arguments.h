@@ -35,12 +35,18 @@ struct Checker {
   Response OnAccess;
   /// The frame that the entry point has built by pushing rbp.
   const void *Entry;
+  /// If not null, a failure only sets this flag.
+  bool *Failed = nullptr;
 
   void check(const void *Pointer, bool IsRead = true) const {
     Check(*this, uintptr_t(Pointer), IsRead);
   }
 
   void fail(ReportFunction &Report, uintptr_t Address, Response How) const {
+    if (Failed) {
+      *Failed = true;
+      return;
+    }
     if (How == Response::Trap)
       __builtin_trap();
     auto *Saved = static_cast<const uintptr_t *>(Entry);

@@ -11,171 +11,14 @@
 // int if it has none, and fetches them all. A hostile format can exploit any
 // difference from that, so this does the same.
 //
-// No vector register is touched here: they hold printf's arguments.
-//
 //===----------------------------------------------------------------------===//
 
 #include "checks/Arguments.h"
+#include "checks/FormatParser.h"
 #include "common/Syscall.h"
 
-#include <limits.h>
-
 using namespace backstop;
-
-namespace {
-/// Where an argument is passed.
-enum class Class : uint8_t { Integer, Double, LongDouble, None };
-
-constexpr size_t NoArgument = SIZE_MAX;
-
-/// A conversion specification. Arguments are numbered from zero.
-struct Conversion {
-  size_t Width = NoArgument, Precision = NoArgument, Value = NoArgument;
-  Class Type = Class::None;
-  /// Whether libc reads through the value, or writes.
-  bool IsString = false, IsCount = false;
-  /// Whether it makes glibc start again.
-  bool Restarts = false;
-};
-
-class Parser {
-public:
-  explicit Parser(const char *Format) : Cursor(Format) {}
-
-  /// Returns false at the end of the format.
-  bool next(Conversion &Result);
-
-private:
-  bool consume(char Wanted) {
-    bool IsThere = *Cursor == Wanted;
-    Cursor += IsThere;
-    return IsThere;
-  }
-  size_t readNumber();
-  size_t readPosition(Conversion &Result);
-  size_t readAmount(Conversion &Result);
-  bool readLength();
-
-  const char *Cursor;
-  size_t NextInTurn = 0;
-};
-} // namespace
-
-/// Gives more than INT_MAX for any number that is too large.
-size_t Parser::readNumber() {
-  size_t Number = 0;
-  for (; *Cursor >= '0' && *Cursor <= '9'; ++Cursor)
-    if (Number <= INT_MAX)
-      Number = 10 * Number + (*Cursor - '0');
-  return Number;
-}
-
-/// Reads "N$", if it is there.
-size_t Parser::readPosition(Conversion &Result) {
-  const char *Start = Cursor;
-  size_t Number = readNumber();
-  if (!Number || !consume('$')) {
-    Cursor = Start;
-    return NoArgument;
-  }
-  Result.Restarts = true;
-  return Number <= INT_MAX ? Number - 1 : NoArgument;
-}
-
-/// Reads a width or a precision, and returns the argument that holds it.
-size_t Parser::readAmount(Conversion &Result) {
-  if (!consume('*')) {
-    readNumber();
-    return NoArgument;
-  }
-  const char *Start = Cursor;
-  size_t Position = readPosition(Result);
-  if (Position != NoArgument)
-    return Position;
-  Cursor = Start;
-  return NextInTurn++;
-}
-
-/// Returns whether the modifier makes a floating-point value a long double.
-bool Parser::readLength() {
-  if (consume('l'))
-    return consume('l');
-  if (consume('L') || consume('q'))
-    return true;
-  if (consume('h')) {
-    consume('h');
-  } else if (__GLIBC_PREREQ(2, 38) && consume('w')) {
-    consume('f');
-    readNumber();
-  } else if (*Cursor == 'z' || *Cursor == 'Z' || *Cursor == 't' ||
-             *Cursor == 'j') {
-    ++Cursor;
-  }
-  return false;
-}
-
-static bool isFlag(char C) {
-  return C == ' ' || C == '+' || C == '-' || C == '#' || C == '0' ||
-         C == '\'' || C == 'I';
-}
-
-bool Parser::next(Conversion &Result) {
-  for (; !consume('%'); ++Cursor)
-    if (!*Cursor)
-      return false;
-  Result = {};
-  size_t Position = readPosition(Result);
-  while (isFlag(*Cursor))
-    ++Cursor;
-  Result.Width = readAmount(Result);
-  if (consume('.'))
-    Result.Precision = readAmount(Result);
-  bool IsLong = readLength();
-
-  switch (*Cursor ? *Cursor++ : 0) {
-  case 'n':
-    Result.IsCount = true;
-    Result.Type = Class::Integer;
-    break;
-  case 's':
-  case 'S':
-    Result.IsString = true;
-    [[fallthrough]];
-#if __GLIBC_PREREQ(2, 35)
-  case 'b':
-  case 'B':
-#endif
-  case 'c':
-  case 'C':
-  case 'd':
-  case 'i':
-  case 'o':
-  case 'p':
-  case 'u':
-  case 'x':
-  case 'X':
-    Result.Type = Class::Integer;
-    break;
-  case 'a':
-  case 'A':
-  case 'e':
-  case 'E':
-  case 'f':
-  case 'F':
-  case 'g':
-  case 'G':
-    Result.Type = IsLong ? Class::LongDouble : Class::Double;
-    break;
-  case '%':
-  case 'm':
-    return true;
-  default:
-    Result.Restarts = true;
-    return true;
-  }
-  Result.Value = Position != NoArgument ? Position : NextInTurn++;
-  return true;
-}
+using namespace backstop::formats;
 
 constexpr unsigned Word = 8, IntegerEnd = 6 * Word,
                    VectorEnd = IntegerEnd + 8 * 16;
@@ -214,7 +57,7 @@ static bool isMapped(uintptr_t Slot) {
 /// Checks the pointers of all conversions but the first \p Done. Without memory
 /// for the types of all arguments, it parses the format once for each batch.
 __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
-                                                      const char *Format,
+                                                      const Parser &Format,
                                                       ArgumentList List,
                                                       size_t Done) {
   constexpr size_t Batch = 64;
@@ -222,7 +65,12 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
     // Sets of this batch's arguments, and the first argument of the next.
     uint64_t Doubles = 0, LongDoubles = 0, Strings = 0, Pointers = 0;
     size_t Following = NoArgument;
-    auto Mention = [&](size_t Index, Class Type, const Conversion &Use) {
+    // No argument can be found from the first of an unknown class onwards.
+    size_t Unknown = NoArgument;
+    auto Mention = [&](size_t Index, Argument Use, bool IsPending) {
+      const Class Type = Use.Type;
+      if (Type == Class::Unknown)
+        Unknown = min(Unknown, Index);
       if (Index >= First + Batch)
         Following = min(Following, Index);
       if (Index - First >= Batch)
@@ -231,19 +79,20 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
       Doubles = (Doubles & ~Bit) | (Type == Class::Double ? Bit : 0);
       LongDoubles =
           (LongDoubles & ~Bit) | (Type == Class::LongDouble ? Bit : 0);
-      Strings |= Use.IsString ? Bit : 0;
-      Pointers |= Use.IsString || Use.IsCount ? Bit : 0;
+      Strings |= IsPending && Use.IsString ? Bit : 0;
+      Pointers |= IsPending && (Use.IsString || Use.IsCount) ? Bit : 0;
     };
-    Parser Conversions(Format);
+    Parser Conversions = Format;
     Conversion Next;
     for (size_t Count = 0; Conversions.next(Next); ++Count) {
-      Mention(Next.Width, Class::Integer, {});
-      Mention(Next.Precision, Class::Integer, {});
-      Mention(Next.Value, Next.Type, Count >= Done ? Next : Conversion());
+      Mention(Next.Width, {}, false);
+      Mention(Next.Precision, {}, false);
+      for (unsigned I = 0; I < Next.NumValues; ++I)
+        Mention(Next.FirstValue + I, Next.Values[I], Count >= Done);
     }
 
     for (size_t I = 0; I < Batch; ++I) {
-      if (Following == NoArgument && !(Pointers >> I))
+      if (First + I >= Unknown || (Following == NoArgument && !(Pointers >> I)))
         return;
       uintptr_t Slot = take(List, Doubles >> I & 1       ? Class::Double
                                   : LongDoubles >> I & 1 ? Class::LongDouble
@@ -258,23 +107,44 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
   }
 }
 
+static void checkConversions(const Checker &Guard, const Parser &Format,
+                             const ArgumentList &Arguments) {
+  ArgumentList List = Arguments;
+  Parser Conversions = Format;
+  Conversion Next;
+  // glibc may have started again at the first extension. That makes no
+  // difference unless a position follows.
+  size_t FirstExtension = SIZE_MAX;
+  for (size_t Done = 0; Conversions.next(Next); ++Done) {
+    if (Next.HasPosition)
+      return checkByPosition(Guard, Format, Arguments,
+                             min(Done, FirstExtension));
+    if (Next.IsExtension)
+      FirstExtension = min(FirstExtension, Done);
+    skipIntegers(List,
+                 (Next.Width != NoArgument) + (Next.Precision != NoArgument));
+    for (unsigned I = 0; I < Next.NumValues; ++I) {
+      const Argument &Value = Next.Values[I];
+      if (Value.Type == Class::Unknown)
+        return;
+      uintptr_t Slot = take(List, Value.Type);
+      if (Value.IsString || Value.IsCount)
+        Guard.check(pointerAt(Slot), /*IsRead=*/Value.IsString);
+    }
+  }
+}
+
 void backstop::checkFormat(const Checker &Guard, const char *Format,
                            const ArgumentList *Arguments) {
   if (!Format || !Arguments)
     return;
   Guard.check(Format);
-  ArgumentList List = *Arguments;
-  Parser Conversions(Format);
-  Conversion Next;
-  for (size_t Done = 0; Conversions.next(Next); ++Done) {
-    if (Next.Restarts)
-      return checkByPosition(Guard, Format, *Arguments, Done);
-    skipIntegers(List,
-                 (Next.Width != NoArgument) + (Next.Precision != NoArgument));
-    if (Next.Type == Class::None)
-      continue;
-    uintptr_t Slot = take(List, Next.Type);
-    if (Next.IsString || Next.IsCount)
-      Guard.check(pointerAt(Slot), /*IsRead=*/Next.IsString);
-  }
+  // The quick pass trusts the standard's meaning of each letter, so it only
+  // decides whether the slow one is needed.
+  bool IsSuspect = false;
+  Checker Trial = Guard;
+  Trial.Failed = &IsSuspect;
+  checkConversions(Trial, Parser(Format, /*AlwaysAsks=*/false), *Arguments);
+  if (IsSuspect)
+    checkConversions(Guard, Parser(Format, /*AlwaysAsks=*/true), *Arguments);
 }

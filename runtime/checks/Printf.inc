@@ -66,6 +66,13 @@ checkAndJump:
   .set .Lslot, .Lslot + 8
   .endr
   mov SAVED_RAX(%rsp), %rax
+  // The check may have called libc.
+  test %al, %al
+  jz 2f
+  .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+  movups VECTORS + 16 * \n(%rsp), %xmm\n
+  .endr
+2:
   mov SAVED_R10(%rsp), %r10
   leave
   .cfi_def_cfa %rsp, 8
