@@ -22,6 +22,7 @@ add_library(BackstopPasses MODULE
   ModulePasses.cpp
   Plugin.cpp
   RangeChecks/Anticipation.cpp
+  RangeChecks/CxxLibrary.cpp
   RangeChecks/Emitter.cpp
   RangeChecks/Facts.cpp
   RangeChecks/LibcCalls.cpp

@@ -7,6 +7,7 @@
 #include "ModulePasses.h"
 #include "Diversify/Prepare.h"
 #include "Diversify/Request.h"
+#include "RangeChecks/CxxLibrary.h"
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Request.h"
 #include "SplitStack/Prepare.h"
@@ -59,6 +60,8 @@ PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
     Recorded |= Each.Record(M);
   if (!Recorded)
     return PreservedAnalyses::all();
+  if (xom::isRequested(M) || splitstack::isRequested(M))
+    ranges::tagStreamBufferCalls(M);
   addCodeGenGuard(M);
   return PreservedAnalyses::none();
 }

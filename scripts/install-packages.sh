@@ -122,6 +122,13 @@ install_unwinder() {
   echo "LLVM's libunwind was not installed; tests that need it will be skipped." >&2
 }
 
+# Optional too, as only one version of its headers can be installed.
+install_libcxx() {
+  local package=libc++-22-dev
+  is_installed "$package" || { can_install && is_available "$package" && apt_install "$package"; } ||
+    echo "libc++ was not installed; tests that need it will be skipped." >&2
+}
+
 # Installing a server would start it, so the tests get an unpacked copy.
 unpack_server() {
   local folder=$build/servers/$1
@@ -174,6 +181,7 @@ if is_debian_like; then
   install_missing "${packages[@]}"
   if $for_tests; then
     install_unwinder
+    install_libcxx
     unpack_server nginx
     unpack_server memcached
   fi

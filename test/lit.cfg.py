@@ -98,6 +98,9 @@ features = {
     "cpu-avx512": "avx512vl" in cpu_flags,
     "pkeys": ctypes.CDLL(None).pkey_alloc(0, 0) >= 0,
     "llvm-libunwind": succeeds(*clang, "-l:libunwind.so.1", stdin=nothing),
+    "libcxx": succeeds(
+        *clang, "-stdlib=libc++", "-static-libstdc++", stdin=f"#include <ios>\n{nothing}"
+    ),
     "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
     "ld.gold": shutil.which("ld.gold"),
     # Containers often forbid ptrace.

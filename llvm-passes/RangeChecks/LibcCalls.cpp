@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RangeChecks/LibcCalls.h"
+#include "RangeChecks/CxxLibrary.h"
 #include "RangeChecks/RangeChecks.h"
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
@@ -43,6 +44,28 @@ static StringRef readBy(StringRef Function) {
 #define READER(Name, Arguments) .Case(#Name, Arguments)
 #include "RangeChecks/LibcReaders.def"
       .Default("");
+}
+
+/// Gives the entry of \p Table for a function with \p NumParams parameters,
+/// whose
+/// \p Name may be one that glibc's headers put in place of the plain one.
+static std::string lookUp(function_ref<StringRef(StringRef)> Table,
+                          StringRef Name, size_t NumParams) {
+  if (Name.starts_with("__isoc"))
+    return Table(Name.drop_front(2).split('_').second).str();
+  if (!Name.starts_with("__") || !Name.consume_back("_chk"))
+    return Table(Name).str();
+
+  // A fortified form has a flag or an object's size besides, or both. They come
+  // before the format, or after the block's size, or else last.
+  StringRef Plain = Table(Name.drop_front(2));
+  size_t NumAdded = NumParams - Plain.size();
+  if (Plain.empty() || NumAdded < 1 || NumAdded > 2)
+    return "";
+  size_t At = std::min(Plain.find_first_of("fF"), Plain.size());
+  if (const char *Block = find_if(Plain, isDigit); Block != Plain.end())
+    At = *Block - '0' + 1;
+  return Plain.str().insert(At, NumAdded, '-');
 }
 
 /// Whether \p Call fits \p Arguments, or a program has reused the name.
@@ -260,20 +283,28 @@ static void checkStructures(CallBase &Call, StringRef Arguments,
   }
 }
 
-/// Calls \p Visit with each call to libc and each of its entries in the tables.
-/// The last visit may replace the call.
+/// Calls \p Visit with each call to a library and each of its entries in the
+/// tables. The last visit may replace the call.
 static void forEachCall(Function &F, bool Writes,
                         function_ref<void(CallBase &, StringRef)> Visit) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      continue;
+    if (std::string Arguments = describeCxxCall(*Call); !Arguments.empty()) {
+      Visit(*Call, Arguments);
+      continue;
+    }
     // In C the call's type may differ from the declaration's.
-    const auto *Callee =
-        Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
+    const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
     if (!Callee || Callee->isIntrinsic() || !Callee->isDeclarationForLinker())
       continue;
     // A declaration with an assembler name has a marker before it.
     StringRef Name = GlobalValue::dropLLVMManglingEscape(Callee->getName());
-    for (StringRef Arguments : {Writes ? writtenBy(Name) : "", readBy(Name)})
+    size_t NumParams = Call->getFunctionType()->getNumParams();
+    for (const std::string &Arguments :
+         {Writes ? lookUp(writtenBy, Name, NumParams) : "",
+          lookUp(readBy, Name, NumParams)})
       if (!Arguments.empty() && matches(*Call, Arguments))
         Visit(*Call, Arguments);
   }

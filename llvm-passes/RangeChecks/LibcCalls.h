@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Range checks cannot see the accesses that libc and the kernel make. Before
-// each call to a function that copies, scans or transfers memory, this marks
-// the addresses that will be used. A mark is empty inline assembly with a
-// memory operand, which the machine pass checks like any other read. Formats
-// and I/O vectors are left to the runtime.
+// Range checks cannot see the accesses that libc, the C++ library and the
+// kernel make. Before each call to a function that copies, scans or transfers
+// memory, this marks the addresses that will be used. A mark is empty inline
+// assembly with a memory operand, which the machine pass checks like any other
+// read. Formats and I/O vectors are left to the runtime.
 //
 //===----------------------------------------------------------------------===//
 

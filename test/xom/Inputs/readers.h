@@ -61,8 +61,8 @@ BACKSTOP_NO_XOM static char *fill(char *Page) {
 }
 
 static char *mapPage(uintptr_t Address) {
-  return fill(mmap((void *)Address, Size, PROT_NONE,
-                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return fill((char *)mmap((void *)Address, Size, PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
 enum { Leaked = 10, Stopped, Wrong };
@@ -74,7 +74,7 @@ static int onViolation(const struct backstop_violation *What) {
 }
 #endif
 
-static int try(const struct Reader *R) {
+static int attempt(const struct Reader *R) {
 #ifdef __SANITIZE_XOM__
   __backstop_set_violation_handler(onViolation);
 #endif
@@ -90,7 +90,7 @@ int main(int Argc, char **Argv) {
   int Failures = 0;
   for (const struct Reader *R = __start_readers; R != __stop_readers; ++R) {
     if (fork() == 0)
-      _exit(try(R));
+      _exit(attempt(R));
     int Status = 0;
     wait(&Status);
     if (WIFEXITED(Status) && WEXITSTATUS(Status) == Wanted)
