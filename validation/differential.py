@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Hunts for miscompiles: protected programs must behave as plain ones do.
 
-Builds Csmith's programs, GCC's torture tests and llvm-stress's functions under
-random configurations, and has backstop-verify check each binary. The same command
-resumes a run. The exit status is 1 after a fault, and 3 if time ran out first.
+Builds Csmith's programs, GCC's torture tests, llvm-stress's functions, and programs
+with signals, threads, exceptions and libraries under random configurations, and has
+backstop-verify check each binary. The same command resumes a run. The exit status
+is 1 after a fault, and 3 if time ran out first.
 docs/differential.md describes the method.
 """
 
@@ -34,12 +35,14 @@ from harness.support import (
 from harness.toolchain import Toolchain
 from hunt.commands import forbid_core_dumps
 from hunt.configurations import Configuration, draw
+from hunt.generator.program import FEATURES
 from hunt.judge import Judge
 from hunt.programs import SUITES, Program, Programs
 from hunt.report import count_flags, count_outcomes, describe_fault
 from hunt.results import FAULTS, Outcome, Pair, Result
 
 FULL = {"csmith": 200, "torture": sys.maxsize, "stress": 150}
+FULL |= dict.fromkeys(FEATURES, 160)
 PROGRESS_EVERY = 250
 
 
@@ -52,14 +55,14 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument_group(
         "programs",
-        f"The default is {FULL['csmith']} of Csmith's, every torture test, and "
-        f"{FULL['stress']} of llvm-stress's.",
+        f"The default is {FULL['csmith']} of Csmith's, every torture test, "
+        f"{FULL['stress']} of llvm-stress's, and {FULL['signals']} of each other suite.",
     ).add_argument
     add(
         "programs",
         nargs="*",
         metavar="PROGRAM",
-        help="csmith:NUMBER, torture:TEST, stress:NUMBER, or file:PATH for a C file",
+        help="torture:TEST, file:PATH for a C file, or SUITE:NUMBER for another suite",
     )
     for suite in FULL:
         add(f"--{suite}", type=positive, metavar="N", help="draw N from this suite")
@@ -113,7 +116,7 @@ def choose_pairs(options: argparse.Namespace, programs: Programs) -> list[Pair]:
         suite = SUITES[program.suite]
         dice = random.Random(f"{options.seed} {program.folder}")
         for _ in range(options.configurations or suite.configurations):
-            drawn = draw(dice, suite.lto)
+            drawn = draw(dice, suite.lto, program.bias)
             plain = drawn.plain if options.plain is None else options.plain
             protection = options.protection or drawn.protection
             pairs.append(Pair(program, Configuration(plain, protection)))

@@ -33,19 +33,23 @@ _KEYS = "-fsanitize-xom-enforce=pkeys"
 _XOR = "-fsanitize-diversify-returns=xor"
 _DECOY = "-fsanitize-diversify-returns=decoy"
 _HIDE = "-fsanitize=hide-code-pointers"
-_STATIC = ("-static -fno-pic", "-static-pie")
+STATIC = ("-static -fno-pic", "-static-pie")
+NO_PIC = "-fno-pic -no-pie"
+NO_UNWIND_TABLES = "-fno-asynchronous-unwind-tables"
+TRADITIONAL = f"{_SHADOW}layout=traditional"
+ALLOCATORS = ("-fsanitize=freeguard", "-fsanitize=oscar")
 
 MECHANISMS: list[Choice] = [
     {"": 3, "-fsanitize=shadowstack": 5, "-fsanitize=splitstack": 3},
     _sometimes("-fsanitize=xom", 0.45),
     _sometimes("-fsanitize=diversify", 0.45),
     _sometimes(_HIDE, 0.2),
-    {"": 10, "-fsanitize=freeguard": 1, "-fsanitize=oscar": 1},
+    {"": 10, **dict.fromkeys(ALLOCATORS, 1)},
 ]
 IMPLIED = {_HIDE: ["-fsanitize=xom", "-fsanitize=diversify"]}
 VARIANTS: dict[str, list[Choice]] = {
     "-fsanitize=shadowstack": [
-        _sometimes(f"{_SHADOW}layout=traditional", 0.4),
+        _sometimes(TRADITIONAL, 0.4),
         _sometimes(f"{_SHADOW}epilogue=overwrite", 0.25),
         _sometimes(_JUMP, 0.35),
         _sometimes(_CALL_SITE, 0.5),
@@ -70,12 +74,13 @@ VARIANTS: dict[str, list[Choice]] = {
     ],
 }
 RUNTIME = _sometimes("-shared-libsan", 0.05)
+LIBRARY_RUNTIME = _sometimes("-static-libsan", 0.2)
 
 LEVELS: Choice = {"-O0": 3, "-Og": 1, "-O1": 2, "-O2": 4, "-O3": 3, "-Os": 2, "-Oz": 2}
 LINKS: Choice = {"": 4, "-fuse-ld=lld": 2}
 LTO: Choice = {"-flto": 1, "-flto=thin": 1}
 CODE_GENERATION: list[Choice] = [
-    {"": 10, "-fno-pic -no-pie": 4, "-fPIC": 4, **dict.fromkeys(_STATIC, 0.5)},
+    {"": 10, NO_PIC: 4, "-fPIC": 4, **dict.fromkeys(STATIC, 0.5)},
     {"": 4, "-march=x86-64-v3": 1, "-march=x86-64-v4": 1},
     {"": 18, "-mcmodel=medium": 1, "-mcmodel=large": 1},
     # Small programs otherwise melt into main, and have no calls left to protect.
@@ -91,11 +96,11 @@ CODE_GENERATION: list[Choice] = [
     _sometimes("-mstackrealign", 0.05),
     _sometimes("-mno-red-zone", 0.05),
     _sometimes("-fzero-call-used-regs=all", 0.05),
-    _sometimes("-fno-asynchronous-unwind-tables", 0.05),
+    _sometimes(NO_UNWIND_TABLES, 0.05),
 ]
 
 CONFLICTS = [
-    {f"{_SHADOW}zero", f"{_SHADOW}layout=traditional"},
+    {f"{_SHADOW}zero", TRADITIONAL},
     {f"{_SHADOW}epilogue=overwrite", "-fsanitize-recover=shadowstack"},
     {_HIDE, _CALL_SITE},
     {_XOR, _CALL_SITE},
@@ -103,10 +108,9 @@ CONFLICTS = [
     {_XOR, "-fsanitize=splitstack"},
     {_DECOY, "-fsanitize=splitstack"},
     {_DECOY, "-fsanitize=shadowstack"},
-    *({"-shared-libsan", link} for link in _STATIC),
+    *({"-shared-libsan", link} for link in STATIC),
     # The driver takes these, but the copy of the toolchain lacks their libraries.
-    {"-shared-libsan", "-fsanitize=freeguard"},
-    {"-shared-libsan", "-fsanitize=oscar"},
+    *({"-shared-libsan", allocator} for allocator in ALLOCATORS),
 ]
 
 
@@ -117,8 +121,20 @@ class Configuration:
 
     def changes_code(self) -> bool:
         """An allocator alone leaves nothing for the verifier to check."""
-        allocators = {"-fsanitize=freeguard", "-fsanitize=oscar", "-shared-libsan"}
-        return not set(shlex.split(self.protection)) <= allocators
+        return not set(shlex.split(self.protection)) <= {
+            *ALLOCATORS,
+            *RUNTIME,
+            *LIBRARY_RUNTIME,
+        }
+
+
+@dataclasses.dataclass(frozen=True)
+class Bias:
+    """How a program's configurations differ from the usual ones."""
+
+    # These replace the weights of alternatives. Zero rules one out.
+    weights: Choice = dataclasses.field(default_factory=dict)
+    library: bool = False  # Whether a shared library is protected.
 
 
 @functools.cache
@@ -136,7 +152,8 @@ def unavailable() -> frozenset[str]:
 def alternatives() -> list[str]:
     """All that `draw` can choose on this machine."""
     variants = [choice for choices in VARIANTS.values() for choice in choices]
-    choices = [*MECHANISMS, *variants, RUNTIME, LEVELS, LINKS, LTO, *CODE_GENERATION]
+    choices = [*MECHANISMS, *variants, RUNTIME, LIBRARY_RUNTIME]
+    choices += [LEVELS, LINKS, LTO, *CODE_GENERATION]
     return [f for choice in choices for f in choice if f and f not in unavailable()]
 
 
@@ -145,8 +162,11 @@ def has(configuration: Configuration, flags: str) -> bool:
     return set(flags.split()) <= set(words)
 
 
-def _pick(dice: random.Random, choices: Iterable[Choice]) -> list[str]:
-    drawn = (dice.choices(list(each), list(each.values()))[0] for each in choices)
+def _pick(dice: random.Random, choices: Iterable[Choice], bias: Bias) -> list[str]:
+    drawn = (
+        dice.choices(list(each), [bias.weights.get(f, w) for f, w in each.items()])[0]
+        for each in choices
+    )
     return [flags for flags in drawn if flags and flags not in unavailable()]
 
 
@@ -156,17 +176,18 @@ def _accepted(chosen: set[str]) -> bool:
     return not any(conflict <= chosen for conflict in CONFLICTS)
 
 
-def draw(dice: random.Random, lto: bool) -> Configuration:
+def draw(dice: random.Random, lto: bool, bias: Bias) -> Configuration:
     links = (LINKS | LTO) if lto else LINKS
-    plain = _pick(dice, [LEVELS, links, *CODE_GENERATION])
+    plain = _pick(dice, [LEVELS, links, *CODE_GENERATION], bias)
     # Only the variants are drawn again, so conflicts do not thin out a mechanism.
-    while not (named := _pick(dice, MECHANISMS)):
+    while not (named := _pick(dice, MECHANISMS, bias)):
         pass
     implied = [other for flag in named for other in IMPLIED.get(flag, [])]
     enabled = list(dict.fromkeys(named + implied))
     choices = [choice for flag in enabled for choice in VARIANTS.get(flag, [])]
+    choices.append(LIBRARY_RUNTIME if bias.library else RUNTIME)
     while True:
-        variants = _pick(dice, [*choices, RUNTIME])
+        variants = _pick(dice, choices, bias)
         if _accepted({*plain, *enabled, *variants}):
             break
     if "-fsanitize=diversify" in enabled:

@@ -4,6 +4,7 @@ A program has one plain build, its reference. Only a pair that differs from that
 gets a plain build with its own flags, which tells Clang's faults from Backstop's.
 """
 
+import contextlib
 import dataclasses
 import re
 import shlex
@@ -15,6 +16,7 @@ from harness.toolchain import Compiler
 
 from .commands import Finished, execute
 from .programs import SUITES, Program, Programs
+from .recipes import Recipe, Step
 from .results import Outcome, Pair, Result, load
 
 _TOOL_SECONDS = 60
@@ -33,29 +35,22 @@ _SEQUELS = re.compile("linker command failed|it has a use of its own for r14")
 
 @dataclasses.dataclass(frozen=True)
 class _Trial:
-    steps: tuple[Finished, ...]  # The build, and the run if there was one.
+    builds: list[Finished]  # They end with the first that fails.
+    run: Finished | None = None
 
     @property
     def built(self) -> bool:
-        return self.steps[0].status == 0
+        return self.builds[-1].status == 0
 
     @property
-    def succeeded(self) -> bool:
-        return self.steps[-1].status == 0
-
-    @property
-    def output(self) -> str:
-        return "".join(run.output for run in self.steps[1:])
+    def output(self) -> str | None:
+        """None if a build or the run has failed."""
+        if not self.built or (self.run and self.run.status):
+            return None
+        return self.run.output if self.run else ""
 
     def __str__(self) -> str:
-        return "".join(map(str, self.steps))
-
-
-@dataclasses.dataclass(frozen=True)
-class _Reference:
-    arguments: list[str]
-    output: str | None  # None if the program fails.
-    log: str
+        return "".join(map(str, self.builds)) + str(self.run or "")
 
 
 def _is_refusal(build: Finished) -> bool:
@@ -65,6 +60,27 @@ def _is_refusal(build: Finished) -> bool:
         if "error: " in line and not _SEQUELS.search(line)
     ]
     return build.status == 1 and bool(errors) and all(map(_REFUSALS.search, errors))
+
+
+def _build(compiler: Compiler, flags: list[str], step: Step) -> Finished:
+    command = [*(compiler.cxx if step.cxx else compiler.c), *flags, *step.arguments]
+    command += ["-w", "-fno-crash-diagnostics", "-mllvm", "-verify-machineinstrs"]
+    if any(flag.startswith("-flto") for flag in flags):
+        command += ["-fuse-ld=lld", "-Wl,-mllvm,-verify-machineinstrs"]
+    step.output.parent.mkdir(parents=True, exist_ok=True)
+    step.output.unlink(missing_ok=True)
+    return execute([*command, "-o", step.output], step.output.parent, _TOOL_SECONDS)
+
+
+def _try(
+    compiler: Compiler, flags: list[str], recipe: Recipe, folder: Path, seconds: int
+) -> _Trial:
+    builds = []
+    for step in recipe.steps:
+        builds.append(_build(compiler, flags, step))
+        if builds[-1].status:
+            return _Trial(builds)
+    return _Trial(builds, execute(recipe.run, folder, seconds) if recipe.run else None)
 
 
 class Judge:
@@ -86,8 +102,9 @@ class Judge:
         self._verifier = verifier
         self._verifier_digest = file_digest(verifier) if verifier else ""
         self._work = work
-        self._locks: dict[Program, threading.Lock] = {}
-        self._references: dict[Program, _Reference] = {}
+        self._locks: dict[Program | Path, threading.RLock] = {}
+        self._references: dict[Program, _Trial] = {}
+        self._fixed: dict[Path, Finished] = {}
 
     def recall(self, pair: Pair) -> Result | None:
         """An earlier result, if nothing has changed that it rests on."""
@@ -100,12 +117,13 @@ class Judge:
     def decide(self, pair: Pair) -> Result:
         folder = self._work / pair.folder
         folder.mkdir(parents=True, exist_ok=True)
+        recipe = self._recipe(pair.program, folder / "protected")
         result = self._load(pair)
-        if not result or not (folder / "protected").exists():
+        if not result or not all(step.output.exists() for step in recipe.steps):
             self.forget(pair)
-            result = Result(*self._compare(pair, folder), self._driver.identity)
+            result = Result(*self._compare(pair, recipe), self._driver.identity)
         if self._needs_verifying(pair, result):
-            result = self._verify(result, folder)
+            result = self._verify(result, recipe)
         result.save(folder / "result.json")
         return result
 
@@ -121,59 +139,59 @@ class Judge:
             and result.verifier != self._verifier_digest
         )
 
-    def _verify(self, result: Result, folder: Path) -> Result:
+    def _verify(self, result: Result, recipe: Recipe) -> Result:
         assert self._verifier
-        done = execute([self._verifier, folder / "protected"], folder, _TOOL_SECONDS)
-        outcome, log = (Outcome.REJECTED, done) if done.status else (Outcome.AGREES, "")
-        return Result(outcome, str(log), result.toolchain, self._verifier_digest)
+        checks = [
+            execute([self._verifier, step.output], step.output.parent, _TOOL_SECONDS)
+            for step in recipe.steps
+        ]
+        log = "".join(str(done) for done in checks if done.status)
+        outcome = Outcome.REJECTED if log else Outcome.AGREES
+        return Result(outcome, log, result.toolchain, self._verifier_digest)
 
-    def _compare(self, pair: Pair, folder: Path) -> tuple[Outcome, str]:
+    def _compare(self, pair: Pair, recipe: Recipe) -> tuple[Outcome, str]:
         reference = self._reference(pair.program)
         if reference.output is None:
-            return Outcome.SKIPPED, reference.log
-        flags = [*shlex.split(pair.configuration.plain), *reference.arguments]
+            return Outcome.SKIPPED, str(reference)
+        folder = self._work / pair.folder
+        flags = shlex.split(pair.configuration.plain)
         protection = shlex.split(pair.configuration.protection)
-        protected = self._try(pair.program, flags, folder, protection)
-        if protected.succeeded and protected.output == reference.output:
+        protected = _try(
+            self._driver, protection + flags, recipe, folder, _PROTECTED_SECONDS
+        )
+        if protected.output == reference.output:
             return Outcome.AGREES, ""
-        if _is_refusal(protected.steps[0]):
+        if _is_refusal(protected.builds[-1]):
             return Outcome.REFUSED, str(protected)
-        plain = self._try(pair.program, flags, folder)
-        if not plain.succeeded or plain.output != reference.output:
+        plain = self._try_plain(pair.program, flags, folder)
+        if plain.output != reference.output:
             return Outcome.SKIPPED, str(plain)
         if not protected.built:
             return Outcome.BUILD_FAILS, str(protected)
         return Outcome.DIFFERS, f"{plain}{protected}"
 
-    def _reference(self, program: Program) -> _Reference:
-        with self._locks.setdefault(program, threading.Lock()):
+    def _recipe(self, program: Program, binary: Path) -> Recipe:
+        # The first call for a program writes its sources.
+        with self._lock(program):
+            return self._programs.recipe(program, self._work, binary)
+
+    def _reference(self, program: Program) -> _Trial:
+        with self._lock(program):
             if program not in self._references:
+                flags = [SUITES[program.suite].level]
                 folder = self._work / program.folder
-                arguments = self._programs.arguments(program, folder)
-                flags = [SUITES[program.suite].level, *arguments]
-                plain = self._try(program, flags, folder)
-                output = plain.output if plain.succeeded else None
-                self._references[program] = _Reference(arguments, output, str(plain))
+                self._references[program] = self._try_plain(program, flags, folder)
             return self._references[program]
 
-    def _try(
-        self,
-        program: Program,
-        flags: list[str],
-        folder: Path,
-        protection: list[str] | None = None,
-    ) -> _Trial:
-        compiler, binary, seconds = (
-            (self._clang, folder / "plain", _PLAIN_SECONDS)
-            if protection is None
-            else (self._driver, folder / "protected", _PROTECTED_SECONDS)
-        )
-        command = [*compiler.c, *(protection or []), *flags, "-w"]
-        command += ["-fno-crash-diagnostics", "-mllvm", "-verify-machineinstrs"]
-        if any(flag.startswith("-flto") for flag in flags):
-            command += ["-fuse-ld=lld", "-Wl,-mllvm,-verify-machineinstrs"]
-        binary.unlink(missing_ok=True)
-        build = execute([*command, "-lm", "-o", binary], folder, _TOOL_SECONDS)
-        if build.status or not SUITES[program.suite].runs:
-            return _Trial((build,))
-        return _Trial((build, execute([binary], folder, seconds)))
+    def _try_plain(self, program: Program, flags: list[str], folder: Path) -> _Trial:
+        recipe = self._recipe(program, folder / "plain")
+        for step in recipe.fixed:
+            with self._lock(step.output):
+                if step.output not in self._fixed:
+                    self._fixed[step.output] = _build(self._clang, [], step)
+            if self._fixed[step.output].status:
+                return _Trial([self._fixed[step.output]])
+        return _try(self._clang, flags, recipe, folder, _PLAIN_SECONDS)
+
+    def _lock(self, key: Program | Path) -> contextlib.AbstractContextManager[bool]:
+        return self._locks.setdefault(key, threading.RLock())

@@ -1,4 +1,5 @@
-"""Where the programs come from: Csmith, GCC's torture tests, llvm-stress or a file.
+"""Where the programs come from: Csmith, GCC's torture tests, llvm-stress, a file, or
+the generator of programs with signals, threads, exceptions and libraries.
 
 A program's name, such as `csmith:7`, is enough to make it again.
 """
@@ -20,6 +21,11 @@ from harness.support import (
     progress,
     write_atomically,
 )
+
+from . import recipes
+from .configurations import Bias
+from .generator.program import FEATURES, Generated, generate
+from .recipes import Recipe, Step
 
 # These keep a program to a few hundred lines. Many small ones find more, for
 # the time, than a few large ones.
@@ -71,8 +77,12 @@ SUITES = {
     "torture": Suite(2, "-O2"),
     # Its code is undefined to run, and an optimiser would leave none of it.
     "stress": Suite(4, "-O0", runs=False, lto=False),
+    **dict.fromkeys(FEATURES, Suite(8, "-O0")),
     "file": Suite(8, "-O0"),
 }
+
+
+_NUMBERED = ["csmith", "stress", *FEATURES]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,9 +93,20 @@ class Program:
     def __str__(self) -> str:
         return f"{self.suite}:{self.key}"
 
+    @property
+    def generated(self) -> Generated | None:
+        return generate(self.suite, int(self.key)) if self.suite in FEATURES else None
+
+    @property
+    def bias(self) -> Bias:
+        return recipes.generated_bias(self.generated) if self.generated else Bias()
+
     @functools.cached_property
     def folder(self) -> Path:
         """Relative to the work folder. An edited file is another program."""
+        if self.generated:
+            version = recipes.generated_digest(self.generated)
+            return Path(self.suite, f"{self.key}-{version}")
         if self.suite != "file":
             return Path(self.suite, self.key)
         path = Path(self.key)
@@ -100,7 +121,7 @@ class Programs:
 
     def named(self, name: str) -> Program:
         suite, _, key = name.partition(":")
-        if suite in ("csmith", "stress") and re.fullmatch("[0-9]{1,9}", key):
+        if suite in _NUMBERED and re.fullmatch("[0-9]{1,9}", key):
             return Program(suite, str(int(key)))
         if suite == "torture":
             if key not in self._torture_tests:
@@ -111,7 +132,8 @@ class Programs:
                 raise BenchmarkError(f"'{key}' is not a file")
             return Program(suite, str(Path(key).resolve()))
         raise BenchmarkError(
-            f"'{name}' is not csmith:NUMBER, stress:NUMBER, torture:TEST or file:PATH"
+            f"'{name}' is not torture:TEST, file:PATH, or SUITE:NUMBER for one of "
+            + ", ".join(_NUMBERED)
         )
 
     def sample(self, suite: str, count: int, seed: int) -> list[Program]:
@@ -125,8 +147,16 @@ class Programs:
             keys = []
         return [Program(suite, key) for key in dict.fromkeys(keys)]
 
-    def arguments(self, program: Program, folder: Path) -> list[str]:
-        """What the compiler needs to build it. Generated code goes in `folder`."""
+    def recipe(self, program: Program, work: Path, binary: Path) -> Recipe:
+        """How to build it as `binary`. Generated code goes in its folder in `work`."""
+        home = work / program.folder
+        if program.generated:
+            recipes.write_sources(program.generated, home)
+            return recipes.generated_recipe(program.generated, work, home, binary)
+        step = Step(binary, [*self._arguments(program, home), "-lm"])
+        return Recipe([step], [binary] if SUITES[program.suite].runs else [])
+
+    def _arguments(self, program: Program, folder: Path) -> list[str]:
         if program.suite == "csmith":
             return self._csmith(program.key, folder)
         if program.suite == "stress":

@@ -9,7 +9,8 @@ from hunt import configurations
 # Whatever this machine can run.
 configurations.unavailable = frozenset
 dice = random.Random(0)
-drawn = " ".join(configurations.draw(dice, True).protection for _ in range(2000))
+bias = configurations.Bias()
+drawn = " ".join(configurations.draw(dice, True, bias).protection for _ in range(2000))
 
 section = sys.stdin.read().partition("## Mechanisms")[2].partition("##")[0]
 flags = re.findall(r"(?m)^\| `([^`]+)`", section)
