@@ -101,6 +101,7 @@ features = {
     "libcxx": succeeds(
         *clang, "-stdlib=libc++", "-static-libstdc++", stdin=f"#include <ios>\n{nothing}"
     ),
+    "nongnu-libunwind": succeeds(*clang, "-l:libunwind.so.8", stdin=nothing),
     "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
     "ld.gold": shutil.which("ld.gold"),
     # Containers often forbid ptrace.

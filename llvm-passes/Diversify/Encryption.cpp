@@ -22,7 +22,7 @@ using namespace backstop;
 using x86::Builder;
 
 /// A routine that runs \p Original, if that is given, and then has the runtime
-/// decrypt the return address of a frame that the exception is leaving.
+/// take the unwinder past the frame's encrypted return address.
 static Function *personalityAround(Module &M, Constant *Original) {
   IRBuilder<> Builder(M.getContext());
   Type *Int = Builder.getInt32Ty(), *Pointer = Builder.getPtrTy();
@@ -112,12 +112,15 @@ void diversify::openKeysForBacktraces(Function &F) {
 /// encrypted, and the key is in the last entry sequence before the frame's pc.
 static MCCFIInstruction decryptionRule() {
   using namespace dwarf;
-  constexpr uint8_t Pc = 16;
+  constexpr uint8_t Rdx = 1, Pc = 16;
   // clang-format off
   static constexpr uint8_t Rule[] = {
-      DW_CFA_val_expression, Pc, 36,
+      // The personality routine may set rdx, which then touches no memory.
+      DW_CFA_val_expression, Rdx, 1, DW_OP_lit0,
+      DW_CFA_val_expression, Pc, 38,
       DW_OP_lit8, DW_OP_minus, DW_OP_deref,
-      DW_OP_dup, DW_OP_lit0, DW_OP_ge, DW_OP_bra, 27, 0,
+      // LLVM's libunwind compares without a sign, so this shifts instead.
+      DW_OP_dup, DW_OP_not, DW_OP_const1u, 63, DW_OP_shr, DW_OP_bra, 27, 0,
       DW_OP_breg0 + Pc, 0,
       // Steps back until the top five bytes of a word are the entry's xor.
       DW_OP_lit1, DW_OP_minus,
@@ -127,12 +130,15 @@ static MCCFIInstruction decryptionRule() {
       DW_OP_ne, DW_OP_bra, uint8_t(-21), 0xff,
       DW_OP_lit8, DW_OP_minus, DW_OP_deref, DW_OP_xor};
   // clang-format on
-  static_assert(sizeof(Rule) == 3 + 36 && sizeof(EntryXor) == 5);
+  static_assert(sizeof(Rule) == 4 + 3 + 38 && sizeof(EntryXor) == 5);
   return MCCFIInstruction::createEscape(nullptr, toStringRef(ArrayRef(Rule)));
 }
 
 static void applyKey(const x86::ISA &X86, Builder B, MCRegister Scratch,
                      MCRegister Segment = {}) {
+  // A uprobe would run the file's copy of the load, which has no key. Linux
+  // refuses to probe an instruction with this prefix.
+  B.build(X86.CS_PREFIX);
   B.loadConstant(0, Scratch);
   B.xorInto(Scratch, {X86.RSP, 0, Segment});
   // A signal would write it to the stack.
@@ -154,11 +160,12 @@ void diversify::encryptReturnAddress(const x86::ISA &X86, MachineFunction &MF) {
     if (MBB.isReturnBlock())
       decryptBefore(X86, MBB.back());
   MachineBasicBlock &Entry = MF.front();
+  Builder B(X86, Entry, x86::firstInsertionPoint(X86, Entry), {},
+            MachineInstr::FrameSetup);
+  // This is where a uprobe on the function goes. Tracers skip an endbr64.
+  B.build(X86.NOOP);
   // The prefix changes nothing, and tells the entry from the exits.
-  applyKey(X86,
-           Builder(X86, Entry, x86::firstInsertionPoint(X86, Entry), {},
-                   MachineInstr::FrameSetup),
-           X86.R11, X86.DS);
+  applyKey(X86, B, X86.R11, X86.DS);
   if (MF.needsFrameMoves())
     CFIInstBuilder(Entry, Entry.begin(), MachineInstr::NoFlags)
         .insertCFIInst(decryptionRule());

@@ -10,11 +10,35 @@
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
 #include "Support/Runtime.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
+
+static constexpr StringLiteral TraceRoutine =
+    "__backstop_diversify_return_address_v1";
+
+/// Only the unwind tables tell where the callers of \p F keep their return
+/// addresses, and under which keys.
+static void traceOuterReturnAddresses(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || Call->getIntrinsicID() != Intrinsic::returnaddress ||
+        cast<Constant>(Call->getArgOperand(0))->isNullValue())
+      continue;
+    IRBuilder<> Builder(Call);
+    CallInst *Traced =
+        Builder.CreateCall(F.getParent()->getOrInsertFunction(
+                               TraceRoutine, Call->getFunctionType()),
+                           Call->getArgOperand(0));
+    Traced->setDoesNotThrow();
+    Call->replaceAllUsesWith(Traced);
+    Call->eraseFromParent();
+  }
+}
 
 void diversify::prepareModule(Module &M) {
   bool Encrypts = false;
@@ -24,6 +48,8 @@ void diversify::prepareModule(Module &M) {
     Settings Wanted = settingsOf(*F);
     if (Wanted.Addresses == Returns::Xor)
       openKeysForBacktraces(*F);
+    if (Wanted.Addresses != Returns::None)
+      traceOuterReturnAddresses(*F);
     if (Wanted.Excluded)
       continue;
     // Clang puts initialisers there only to keep them together.
@@ -54,8 +80,10 @@ void diversify::prepareModule(Module &M) {
   // lld would put the functions in the order of this call graph.
   dropFlag(M, "CG Profile");
   addRuntimeConstructor(M, "__backstop_diversify_init_v1");
-  // Before the code is made execute-only.
+  if (M.getFunction(TraceRoutine))
+    addRuntimeConstructor(M, "__backstop_diversify_init_traces_v1");
+  // The code may be unable to run if this finds that the keys are missing.
   if (Encrypts)
-    addRuntimeConstructor(M, "__backstop_diversify_init_xor_v1",
+    addRuntimeConstructor(M, "__backstop_diversify_init_xor_v2",
                           /*Priority=*/0);
 }

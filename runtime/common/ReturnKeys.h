@@ -6,12 +6,12 @@
 //
 // A function that encrypts its return address starts with
 //
-//     movabs $KEY, %r11
+//     cs movabs $KEY, %r11
 //     xor    %r11, %ds:(%rsp)
 //
-// and does the same, with any register and no prefix, before each exit. A key
-// has its top bit set, which no address has. Reading one needs the right to
-// read code. In the file, the keys are zero.
+// and does the same, with any register and no prefix on the xor, before each
+// exit. A key has its top bit set, which no address has. Reading one needs the
+// right to read code. In the file, the keys are zero.
 //
 // All that knows these bytes is here. The compiler includes this too.
 //
@@ -39,11 +39,14 @@ constexpr bool isEncrypted(uintptr_t ReturnAddress) {
   return intptr_t(ReturnAddress) < 0;
 }
 
+/// A debugger may have put this over an instruction's first byte.
+constexpr uint8_t Breakpoint = 0xcc;
+
 inline bool isEntryXor(const uint8_t *Code) {
-  for (uint8_t Byte : EntryXor)
-    if (*Code++ != Byte)
+  for (unsigned I = 1; I != sizeof(EntryXor); ++I)
+    if (Code[I] != EntryXor[I])
       return false;
-  return true;
+  return *Code == EntryXor[0] || *Code == Breakpoint;
 }
 
 /// The first key after \p From, going by \p Step and stopping at \p End, or
@@ -58,9 +61,8 @@ inline uint64_t findKey(uintptr_t From, uintptr_t End, intptr_t Step) {
 }
 
 namespace detail {
-/// A debugger may have put a breakpoint over an instruction's first byte.
 inline bool startsWith(const uint8_t *Code, uint8_t One, uint8_t Other) {
-  return *Code == One || *Code == Other || *Code == 0xcc;
+  return *Code == One || *Code == Other || *Code == Breakpoint;
 }
 
 /// No compiler would spend ten bytes on loading zero.

@@ -13,10 +13,18 @@
 
 #include "common/Base.h"
 
-/// Writes new keys into the whole pages of code from \p Start to \p End. \p
-/// Envp is as for initCommon().
-BACKSTOP_EXPORT void
-__backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End, char **Envp);
+/// Readies reports and traces. \p Envp is as for initCommon().
+BACKSTOP_EXPORT void __backstop_diversify_start_v1(char **Envp);
+
+/// Says that the system call \p Call gave \p Error instead of letting a module
+/// draw its keys, and does not return.
+BACKSTOP_EXPORT void __backstop_diversify_report_no_keys_v1(long Call,
+                                                            long Error);
+
+/// Gives its caller's __builtin_return_address(Level), or zero. Protected code
+/// calls this itself.
+BACKSTOP_EXPORT uintptr_t
+__backstop_diversify_return_address_v1(unsigned Level);
 
 /// Finds the canonical frame address at \p Pc from the unwind table's \p Entry,
 /// as \p Offset from the register whose DWARF number is returned.

@@ -4,23 +4,39 @@
 //
 //===----------------------------------------------------------------------===//
 //
+// No function of the module may be running when its keys change, and by the
+// time of its constructors another module's thread can be in one. So the keys
+// are drawn by an ifunc resolver, while the loader relocates the module. That
+// can use nothing from another module, so the constructor reports a failure.
+//
 // The places are found by their bytes, since a list of them would tell a reader
 // where the functions and their exits are. A function's entry comes first in
 // it.
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/FrameRule.h"
-#include "common/Print.h"
 #include "common/ReturnKeys.h"
-#include "common/Settings.h"
 #include "common/Syscall.h"
 #include "diversify/Interface.h"
-#include "xom/Interface.h"
 
 #include <sys/mman.h>
 
 using namespace backstop;
+
+#pragma GCC visibility push(hidden)
+extern "C" uint8_t __backstop_diversify_start[], __backstop_diversify_end[];
+#pragma GCC visibility pop
+
+/// The system call that failed, and its result.
+static long FailedCall, Failure;
+
+static bool succeeds(long Call, long Result) {
+  if (!failed(Result))
+    return true;
+  FailedCall = Call;
+  Failure = Result;
+  return false;
+}
 
 namespace {
 /// Each key has to stand alone, so all come from the kernel.
@@ -31,21 +47,20 @@ public:
       Key = 0;
   }
 
-  uint64_t next() {
-    if (!Left)
-      refill();
-    return makeKey(Keys[--Left]);
-  }
+  /// Gives zero if the kernel has no random bytes for us.
+  uint64_t next() { return Left || refill() ? makeKey(Keys[--Left]) : 0; }
 
 private:
-  void refill() {
+  bool refill() {
     long Result;
     do
       Result = sys(SYS_getrandom, Keys, sizeof(Keys), 0);
     while (Result == -EINTR);
-    if (Result != sizeof(Keys))
-      fatal("cannot-draw-keys", "getrandom failed: %s", describeError(Result));
+    if (!succeeds(SYS_getrandom,
+                  Result < 0 || Result == sizeof(Keys) ? Result : -EIO))
+      return false;
     Left = sizeof(Keys) / sizeof(*Keys);
+    return true;
   }
 
   /// The most that getrandom always gives whole.
@@ -54,42 +69,47 @@ private:
 };
 } // namespace
 
-static void protect(uintptr_t Start, uintptr_t End, int How) {
-  if (long Error = sys(SYS_mprotect, Start, End - Start, How))
-    fatal("cannot-draw-keys",
-          "the keys are written into the code, but mprotect failed: %s\n"
-          "HINT: where code may never be written, use "
-          "-fsanitize-diversify-returns=decoy.",
-          describeError(Error));
+static bool protectCode(int How) {
+  const uintptr_t Start = uintptr_t(__backstop_diversify_start);
+  return succeeds(SYS_mprotect,
+                  sys(SYS_mprotect, Start,
+                      uintptr_t(__backstop_diversify_end) - Start, How));
 }
 
-void __backstop_diversify_draw_keys_v1(uintptr_t Start, uintptr_t End,
-                                       char **Envp) {
-  initCommon(Envp);
-  // A handler could be among the functions.
-  const SignalSet Mask = setSignalMask(AllSignals);
-  const bool WasOpen = __backstop_xom_set_access_v1(true);
-  protect(Start, End, PROT_READ | PROT_WRITE);
+static void writeKeys() {
   KeySource Source;
   uint64_t Key = 0;
-  for (auto *Code = reinterpret_cast<uint8_t *>(Start);
-       uintptr_t(Code) + KeyPlaceSize <= End; ++Code) {
+  for (uint8_t *Code = __backstop_diversify_start;
+       uintptr_t(Code) + KeyPlaceSize <= uintptr_t(__backstop_diversify_end);
+       ++Code) {
     KeyPlace Place = emptyPlaceAt(Code);
     if (Place == KeyPlace::Entry)
       Key = Source.next();
     if (Place != KeyPlace::None)
       __builtin_memcpy(Code + KeyOffset, &Key, sizeof(Key));
   }
-  protect(Start, End, PROT_READ | PROT_EXEC);
-  __backstop_xom_set_access_v1(WasOpen);
-  setSignalMask(Mask);
 }
 
-unsigned __backstop_diversify_find_frame_v1(const void *Entry, uintptr_t Pc,
-                                            intptr_t *Offset) {
-  FrameRule Rule;
-  if (!readFrameRule(uintptr_t(Entry), Pc, Rule))
-    return NoRegister;
-  *Offset = Rule.CfaOffset;
-  return Rule.CfaBase;
+static void requireKeys() {
+  if (Failure)
+    __backstop_diversify_report_no_keys_v1(FailedCall, Failure);
+}
+
+extern "C" auto __backstop_diversify_draw_keys() -> void (*)() {
+  // The first call changes nothing. Where it fails, the code could not be made
+  // to run again, and something may have to run before the failure is reported.
+  if (protectCode(PROT_READ | PROT_EXEC) &&
+      protectCode(PROT_READ | PROT_WRITE)) {
+    writeKeys();
+    protectCode(PROT_READ | PROT_EXEC);
+  }
+  return requireKeys;
+}
+
+extern "C" void __backstop_diversify_require_keys()
+    __attribute__((ifunc("__backstop_diversify_draw_keys")));
+
+extern "C" void __backstop_diversify_init_xor_v2(int, char **, char **Envp) {
+  __backstop_diversify_start_v1(Envp);
+  __backstop_diversify_require_keys();
 }

@@ -1,4 +1,4 @@
-//===- Report.cpp - Report a return to a decoy ----------------------------===//
+//===- Report.cpp - Report a tripwire, or missing keys --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,6 +6,7 @@
 
 #include "common/Report.h"
 #include "common/Print.h"
+#include "common/Syscall.h"
 #include "diversify/Interface.h"
 
 using namespace backstop;
@@ -28,4 +29,14 @@ void __backstop_diversify_report_tripwire_v1(uintptr_t Pc) {
   // Nothing is known of the frame, so the trace ends there.
   What.Site = {Pc, 0, 0};
   reportViolation(What);
+}
+
+void __backstop_diversify_report_no_keys_v1(long Call, long Error) {
+  if (Call == SYS_getrandom)
+    fatal("cannot-draw-keys", "getrandom failed: %s", describeError(Error));
+  fatal("cannot-draw-keys",
+        "the keys are written into the code, but mprotect failed: %s\n"
+        "HINT: where code may never be written, use "
+        "-fsanitize-diversify-returns=decoy.",
+        describeError(Error));
 }

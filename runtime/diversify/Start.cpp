@@ -7,16 +7,16 @@
 #include "diversify/Interface.h"
 
 #pragma GCC visibility push(hidden)
-extern "C" const char __backstop_diversify_start[], __backstop_diversify_end[];
+extern "C" const char __backstop_diversify_start[];
 #pragma GCC visibility pop
 
-/// Only the linker script defines these, so a link that would leave the
+/// Only the linker script defines this symbol, so a link that would leave the
 /// functions in order fails.
 extern "C" void __backstop_diversify_init_v1() {
   asm("" : : "r"(__backstop_diversify_start));
 }
 
-extern "C" void __backstop_diversify_init_xor_v1(int, char **, char **Envp) {
-  __backstop_diversify_draw_keys_v1(uintptr_t(__backstop_diversify_start),
-                                    uintptr_t(__backstop_diversify_end), Envp);
+/// For code that calls __backstop_diversify_return_address_v1.
+extern "C" void __backstop_diversify_init_traces_v1(int, char **, char **Envp) {
+  __backstop_diversify_start_v1(Envp);
 }

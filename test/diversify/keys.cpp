@@ -39,9 +39,9 @@ SUBJECT static bool leavesAddressBehind() {
   return Below == Real;
 }
 
-/// The operand of a movabs at the entry.
+/// The operand of a movabs at the entry, after a nop and a prefix.
 SUBJECT static uint64_t keyOf(bool (*volatile Function)()) {
-  const auto *Code = reinterpret_cast<const volatile uint8_t *>(Function);
+  const auto *Code = reinterpret_cast<const volatile uint8_t *>(Function) + 2;
   uint64_t Key = 0;
   for (int I = 9; I > 1 && Code[0] == 0x49 && Code[1] == 0xbb; --I)
     Key = Key << 8 | Code[I];

@@ -17,13 +17,14 @@ using namespace llvm;
 using namespace backstop::verify;
 
 bool backstop::verify::appliesKey(const Graph &G, size_t N) {
-  // The runtime knows a place for a key by a movabs of zero.
+  // The runtime knows a place for a key by a movabs of zero, which may have a
+  // prefix.
   constexpr unsigned LoadSize = 10;
   const Instruction &I = G[N];
   if (!N || !I.is(Operation::Xor) || !I.Stores || !I.Memory.is(RSP, 0))
     return false;
   const Instruction &Load = G[N - 1];
-  return Load.is(Operation::Move) && Load.Size == LoadSize &&
+  return Load.is(Operation::Move) && Load.Size >= LoadSize &&
          Load.From.Kind == Operand::Immediate && !Load.Immediate &&
          Load.To.Reg == I.From.Reg;
 }
