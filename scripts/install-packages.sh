@@ -20,6 +20,7 @@ build_packages=(clang-22 lld-22 llvm-22-dev libclang-22-dev libclang-rt-22-dev
   cmake ninja-build)
 test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   shellcheck python3-venv gdb strace make meson ccache autoconf automake libtool
+  python3-greenlet
   libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2
   dpkg-dev file groff-base distcc csmith libcsmith-dev iproute2)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev

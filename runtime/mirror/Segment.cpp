@@ -55,6 +55,14 @@ uintptr_t backstop::currentOrigin() {
   return 0;
 }
 
+uintptr_t backstop::processOrigin() {
+  if (uintptr_t Origin = Process->ReturnStackOrigin)
+    return Origin;
+  if (uintptr_t Origin = Process->OriginForOlderThreads)
+    return Origin;
+  return currentOrigin();
+}
+
 static void writeBase(uintptr_t Base, bool ByKernel) {
   long Error = 0;
   if (ByKernel || !HasInstructions)

@@ -24,6 +24,10 @@ void detectSegmentInstructions();
 /// yet. Stops the process if the program has put %gs to its own use.
 uintptr_t currentOrigin();
 
+/// The same, but also for a thread that is older than the mirror and has no
+/// base yet.
+uintptr_t processOrigin();
+
 /// Moves the calling thread, and its live frames if it has a provisional
 /// shadow, to the mirror. Stops the process if the base does not stick.
 /// \p ByKernel asks for a system call, which finds out a sandbox that keeps its

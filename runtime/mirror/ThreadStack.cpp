@@ -13,7 +13,6 @@
 #include "mirror/ThreadStack.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
-#include "mirror/ReturnStacks.h"
 #include "mirror/Segment.h"
 
 #include <pthread.h>
@@ -79,10 +78,7 @@ void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }
 void backstop::releaseShadowOf(Range Stack) {
   /// MADV_DONTNEED_LOCKED, from Linux 5.18.
   constexpr int DiscardLocked = 24;
-  // A thread that is older than the mirror runs split-stack code without %gs.
-  uintptr_t Origin = returnStackOrigin();
-  if (!Origin)
-    Origin = currentOrigin();
+  uintptr_t Origin = processOrigin();
   if (!Origin || Stack.empty())
     return;
   // The page at each end may also serve a neighbouring stack.

@@ -1,6 +1,9 @@
 target_sources(backstop-rt-objects PRIVATE
   Annotations.cpp
+  CopyStore.cpp
+  StackCopies.cpp
   traditional/BeginThread.S
+  traditional/Copies.cpp
   traditional/Entries.cpp
   traditional/Thread.cpp)
 

@@ -47,6 +47,10 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Site = {Registers.ReturnAddress, Slot, Registers.Rbp};
   What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
   What.Saved = readShadow;
+  What.Hint = BACKSTOP_OVERWRITE_HINT
+      "\nHINT: a scheduler that copies stacks (greenlet, libaco) causes this "
+      "too, unless it calls __backstop_save_return_addresses and "
+      "__backstop_restore_return_addresses.";
   reportOverwrite(What);
   ReturnAddress = Registers.Argument;
 }

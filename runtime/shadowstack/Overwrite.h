@@ -16,6 +16,10 @@
 
 namespace backstop {
 
+/// Starts the hint for what looks like an overwrite.
+#define BACKSTOP_OVERWRITE_HINT                                                \
+  "the write came earlier; -fsanitize=address may find it."
+
 /// Reports that What.Subject held What.Found instead of What.Expected.
 inline void reportOverwrite(Violation &What) {
   What.Allowable = false;
@@ -27,7 +31,6 @@ inline void reportOverwrite(Violation &What) {
   };
   What.Related = What.Found;
   What.RelatedTitle = "The found address points to";
-  What.Hint = "the write came earlier; -fsanitize=address may find it.";
   reportViolation(What);
 }
 

@@ -113,6 +113,30 @@ void __backstop_note_stack(const void *Start, size_t Size);
 /* Gives back the shadow memory of a stack that has no live frames. Optional. */
 void __backstop_forget_stack(const void *Start, size_t Size);
 
+/* For schedulers that copy stacks out and back in, as greenlet and libaco do.
+ * Wherever one copies Size bytes of stack at Start, it saves or restores the
+ * same range's return addresses, which the runtime keeps in hidden memory. All
+ * four functions are thread-safe and async-signal-safe, and do nothing in a
+ * process that keeps no return addresses apart. A library that may run without
+ * Backstop names them in `#pragma weak`, and calls them if they are not null.
+ */
+
+/* Names a saved copy. Zero names an empty one, and is always valid. */
+typedef unsigned long backstop_return_addresses;
+
+/* The most hidden memory that a copy of the range would take now. */
+size_t __backstop_return_addresses_size(const void *Start, size_t Size);
+
+backstop_return_addresses __backstop_save_return_addresses(const void *Start,
+                                                           size_t Size);
+
+/* Start and Size must be those that were saved. The copy stays valid. */
+void __backstop_restore_return_addresses(backstop_return_addresses Saved,
+                                         const void *Start, size_t Size);
+
+/* Frees a copy, whether or not it was ever restored. */
+void __backstop_release_return_addresses(backstop_return_addresses Saved);
+
 /* NOLINTEND(readability-identifier-naming) */
 #pragma GCC visibility pop
 

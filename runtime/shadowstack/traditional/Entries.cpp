@@ -39,14 +39,15 @@ static_assert(!(makeKey(UINT64_MAX) & CanPivot),
 /// The kernel puts more than this between a frame and a signal handler's.
 static constexpr uintptr_t SmallestSignalFrame = 1024;
 
-static volatile Entry *top() { return decode<volatile Entry>(thread().Top); }
+volatile Entry *traditional::top() {
+  return decode<volatile Entry>(thread().Top);
+}
 
 static bool isEntryOf(const volatile Entry &E, uintptr_t Position) {
   return E.Position == Position || E.Position == Position - LoweredFloor;
 }
 
-/// The newest entry at \p Position or above it.
-static volatile Entry *skipBelow(uintptr_t Position) {
+volatile Entry *traditional::skipBelow(uintptr_t Position) {
   volatile Entry *E = top();
   while (E->Position < Position - LoweredFloor)
     --E;
@@ -71,20 +72,23 @@ static uintptr_t usualFloor(const CompactStack &Stack) {
   return floorFor(Stack, Stack.Positions.End, roomAbove(Stack, &Stack.Bottom));
 }
 
-/// Makes \p NewTop the top.
-static void truncate(const CompactStack &Stack, volatile Entry *NewTop) {
+void traditional::truncate(const CompactStack &Stack, volatile Entry *NewTop) {
   thread().Floor = usualFloor(Stack);
   for (volatile Entry *E = top(); E > NewTop; --E)
     E->Position = 0;
   thread().Top = encode(NewTop);
 }
 
-/// Returns \p Stack if the frame at \p Position belongs on it, or else null.
-static CompactStack *ifHolds(CompactStack *Stack, uintptr_t Position) {
-  return Stack && Stack->Positions.contains(Position) &&
-                 !Stack->Guests.contains(Position)
-             ? Stack
-             : nullptr;
+void traditional::append(const CompactStack &Stack, Entry New) {
+  volatile Entry *Place = top() + 1;
+  if (Place >= Stack.End)
+    fatal("shadow-stack-overflow",
+          "this thread has more than %zu protected frames\nHINT: if the "
+          "recursion is meant, raise shadow_stack_kb in BACKSTOP_OPTIONS",
+          size_t(top() - &Stack.Bottom));
+  thread().Top = encode(Place);
+  Place->Position = New.Position;
+  Place->Value = New.Value;
 }
 
 static void push(uintptr_t Position, uintptr_t Value) {
@@ -106,18 +110,10 @@ static void push(uintptr_t Position, uintptr_t Value) {
     Below = Live;
   truncate(*Stack, Below);
 
-  volatile Entry *New = Below + 1;
-  if (New >= Stack->End)
-    fatal("shadow-stack-overflow",
-          "this thread has more than %zu protected frames\nHINT: if the "
-          "recursion is meant, raise shadow_stack_kb in BACKSTOP_OPTIONS",
-          size_t(Below - &Stack->Bottom));
   bool Lowers = Position < usualFloor(*Stack);
-  thread().Top = encode(New);
-  New->Position = Position - (Lowers ? LoweredFloor : 0);
-  New->Value = Value;
+  append(*Stack, {Value, Position - (Lowers ? LoweredFloor : 0)});
   if (Lowers)
-    thread().Floor = floorFor(*Stack, Position, roomAbove(*Stack, New));
+    thread().Floor = floorFor(*Stack, Position, roomAbove(*Stack, Below + 1));
 }
 
 /// Whether a function that can pivot was skipped to get to \p Found. Others can
@@ -164,6 +160,7 @@ static void verify(const SavedRegisters &Registers) {
   What.Expected = alignUp(top()->Position, sizeof(uintptr_t));
   What.Site = {Registers.ReturnAddress, Position, Registers.Rbp};
   What.Saved = findSaved;
+  What.Hint = BACKSTOP_OVERWRITE_HINT;
   reportOverwrite(What);
 }
 

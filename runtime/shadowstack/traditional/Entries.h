@@ -11,12 +11,34 @@
 #ifndef BACKSTOP_SHADOWSTACK_TRADITIONAL_ENTRIES_H
 #define BACKSTOP_SHADOWSTACK_TRADITIONAL_ENTRIES_H
 
-#include "common/Base.h"
+#include "shadowstack/traditional/Thread.h"
 
 namespace backstop::traditional {
 
 /// The saved copy of the return address at \p Position, or zero.
 uintptr_t findSaved(uintptr_t Position);
+
+/// Returns \p Stack if the frame at \p Position belongs on it, or else null.
+template <typename StackType>
+StackType *ifHolds(StackType *Stack, uintptr_t Position) {
+  return Stack && Stack->Positions.contains(Position) &&
+                 !Stack->Guests.contains(Position)
+             ? Stack
+             : nullptr;
+}
+
+// The rest work on the calling thread's compact stack, which must exist.
+
+volatile Entry *top();
+
+/// The newest entry at \p Position or above it.
+volatile Entry *skipBelow(uintptr_t Position);
+
+/// Makes \p NewTop the top.
+void truncate(const CompactStack &Stack, volatile Entry *NewTop);
+
+/// Puts \p New on top. Stops the process if there is no room.
+void append(const CompactStack &Stack, Entry New);
 
 } // namespace backstop::traditional
 

@@ -61,6 +61,7 @@ int main(void) {
 // CHECK-NEXT: #0 [[#%#.12x,FOUND]] in hijacked{{.*}} {{.*}}hijack.h:
 // CHECK-EMPTY:
 // CHECK-NEXT: HINT: the write came earlier
+// CHECK-NEXT: HINT: a scheduler that copies stacks
 // CHECK-NEXT: SUMMARY: Backstop: return-address-mismatch {{.*}}report.c:{{[0-9]+}}:1 in victim{{$}}
 // CHECK-NEXT: ==[[#PID]]==ABORTING
 // CHECK-NEXT: KILLED BY SIGABRT
