@@ -4,7 +4,7 @@
 // RUN: %clang_xom -O2 %s -o %t && %t stopped
 //
 // To the hardware a read-modify-write is a write, which gets a plain SIGSEGV.
-// RUN: %if pkeys %{ %clang_xom -O2 %pkeys %s -o %t && not %t stopped 2>&1 | \
+// RUN: %if pkeys %{ %clang_xom -O2 %pkeys -DKEYS_ONLY %s -o %t && not %t stopped 2>&1 | \
 // RUN:   FileCheck %s --check-prefix=KEYS --implicit-check-not=status %}
 // KEYS: readModifyWrite: wait status 0x{{8?}}b
 // KEYS: exchange: wait status 0x{{8?}}b

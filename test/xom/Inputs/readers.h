@@ -57,6 +57,11 @@ BACKSTOP_NO_XOM static char *fill(char *Page) {
   for (int I = 0; I < TextLength; ++I)
     Page[I] = (char)('0' + I * 7 % 75);
   *(uint64_t (**)(void))(Page + PointerAt) = answer;
+#ifdef KEYS_ONLY
+  // Other rights have taken the key off the page.
+  if (Page == Secret && mprotect(Page, Size, PROT_EXEC))
+    _exit(2);
+#endif
   return Page;
 }
 
