@@ -17,12 +17,15 @@
 #include <signal.h>
 #include <sys/time.h>
 
+enum { Enough = 50 };
 static volatile int Samples;
 
 static void sample(int Signal) {
   void *Frames[16];
   REQUIRE(backtrace(Frames, 16) >= 1);
-  Samples += Signal != 0;
+  // On a slow machine, a timer that ran on would leave main no time to stop it.
+  if (Signal && ++Samples == Enough)
+    setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
 }
 
 int main(int Argc, char **Argv) {
@@ -32,10 +35,9 @@ int main(int Argc, char **Argv) {
   sample(0);
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
   // In a static program the unwinder takes a lock, and must not be interrupted.
-  while (Samples < 50)
+  while (Samples < Enough)
     if (Argc > 1)
       sample(0);
-  setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
   fputs("profiled\n", stderr);
   __asm__ volatile("cmpb $0x48, (%0)" : : "r"(Code) : "cc");
 }
