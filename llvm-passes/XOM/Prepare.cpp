@@ -70,6 +70,10 @@ void xom::prepareModule(Module &M) {
           Wanted.symbolFor("init_" +
                            EnforcementNames[to_underlying(Wanted.By)]) +
           "_v1");
+    // The runtime takes what lies between unwind entries for constants.
+    if (!Wanted.Freestanding && Wanted.hasChecks() &&
+        !F->needsUnwindTableEntry())
+      Constructors.insert("__backstop_xom_init_no_unwind_info_v1");
     // The attribute asks for no instrumentation of any kind.
     if (Wanted.Excluded && Wanted.Excluded != OptOut::Attribute &&
         Wanted.hasKeys() && !F->hasFnAttribute(Attribute::Naked))

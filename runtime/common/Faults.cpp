@@ -34,6 +34,7 @@ struct FaultState {
   SigactionFunction *NextSigaction;
   SignalFunction *NextSignal;
   SignalRelay *Relay;
+  HandlerMaskHook *MaskHook;
 };
 } // namespace
 
@@ -76,9 +77,7 @@ static bool filter(int Signal, siginfo_t *Info, void *Context) {
   return false;
 }
 
-/// Has the signal arrive again when the handler returns, so that a core dump
-/// shows the place and the cause.
-static void takeDefaultAction(int Signal, siginfo_t *Info) {
+void backstop::takeDefaultAction(int Signal, siginfo_t *Info) {
   const uintptr_t DefaultAction[4] = {};
   sys(SYS_rt_sigaction, Signal, DefaultAction, nullptr, sizeof(SignalSet));
   bool Recurs = Info && Info->si_code > 0 && Info->si_code != SI_KERNEL &&
@@ -126,10 +125,12 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
   const Claim &Program = State->Claims[Signal];
   if (Program.Flags & SA_RESETHAND)
     install(Signal, onDefault, Program.Flags);
-  if (Context)
-    setSignalMask(signalMaskOf(*static_cast<ucontext_t *>(Context)) |
-                  Program.Mask |
-                  (Program.Flags & SA_NODEFER ? 0 : signalBit(Signal)));
+  if (Context) {
+    SignalSet Before = signalMaskOf(*static_cast<ucontext_t *>(Context));
+    SignalSet Wanted = Before | Program.Mask |
+                       (Program.Flags & SA_NODEFER ? 0 : signalBit(Signal));
+    setSignalMask(State->MaskHook ? State->MaskHook(Before, Wanted) : Wanted);
+  }
   // The kernel too passes all three arguments to either kind of handler.
   Program.Handler(Signal, Info, Context);
 }
@@ -203,6 +204,13 @@ void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
 void backstop::setSignalRelay(SignalRelay *Relay) {
   changeAlone(Writer, [&] {
     State.unseal().Relay = Relay;
+    State.seal();
+  });
+}
+
+void backstop::setHandlerMaskHook(HandlerMaskHook *Hook) {
+  changeAlone(Writer, [&] {
+    State.unseal().MaskHook = Hook;
     State.seal();
   });
 }

@@ -32,6 +32,15 @@ void claimSignal(int Signal, FaultFilter Filter);
 /// Gives the signals back to the program, before this code is unloaded.
 void releaseSignals();
 
+/// Has the signal arrive again, with its default action, when the handler
+/// returns. A core dump then shows the place and the cause.
+void takeDefaultAction(int Signal, siginfo_t *Info);
+
+/// Gives the mask under which the program's handler of a claimed signal is to
+/// run, from the interrupted mask and the one that the program expects.
+using HandlerMaskHook = SignalSet(SignalSet Before, SignalSet Wanted);
+void setHandlerMaskHook(HandlerMaskHook *Hook);
+
 /// The mask that a handler's return will restore.
 inline uint64_t &signalMaskOf(ucontext_t &Context) {
   return Context.uc_sigmask.__val[0];

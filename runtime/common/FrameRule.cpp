@@ -225,7 +225,9 @@ bool Interpreter::runFunctionEntry(uintptr_t Entry) {
 }
 
 /// The entry of the last function that starts at or before \p Pc, or zero.
-static uintptr_t findFunctionEntry(uintptr_t Index, uintptr_t Pc) {
+/// \p NextStart gets the start of the function after that, if there is one.
+static uintptr_t findFunctionEntry(uintptr_t Index, uintptr_t Pc,
+                                   uintptr_t *NextStart = nullptr) {
   struct {
     uint8_t Version, FrameEncoding, CountEncoding, TableEncoding;
   } Header;
@@ -249,6 +251,8 @@ static uintptr_t findFunctionEntry(uintptr_t Index, uintptr_t Pc) {
       Low = Middle + 1;
     } else {
       High = Middle;
+      if (NextStart)
+        *NextStart = Index + Row.Start;
     }
   }
   return Found;
@@ -262,6 +266,19 @@ bool findFrameRule(uintptr_t Pc, FrameRule &Rule) {
   uintptr_t Entry = findFunctionEntry(Owner.frameIndex(), Pc);
   return Entry &&
          Interpreter(Pc, Rule, /*IsTrusted=*/false).runFunctionEntry(Entry);
+}
+
+bool findUnwindGap(uintptr_t Address, uintptr_t &Start, uintptr_t &End) {
+  Module Owner;
+  if (!Owner.findCode(Address))
+    return false;
+  End = UINTPTR_MAX;
+  uintptr_t Entry = findFunctionEntry(Owner.frameIndex(), Address, &End);
+  FrameRule Before = {};
+  if (Entry)
+    Interpreter(Address, Before, /*IsTrusted=*/false).runFunctionEntry(Entry);
+  Start = Before.FunctionEnd;
+  return Entry ? Start && Start <= Address : End != UINTPTR_MAX;
 }
 
 bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule) {

@@ -64,6 +64,11 @@ bool findFrameRule(uintptr_t Pc, FrameRule &Rule);
 /// The same, but quickly, from a function's \p Entry that is known to be sound.
 bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule);
 
+/// Whether \p Address lies in a module's code but in none of the functions that
+/// its unwind table lists. If so, gives the end of the function before, or
+/// zero, and the start of the function after, or the highest address.
+bool findUnwindGap(uintptr_t Address, uintptr_t &Start, uintptr_t &End);
+
 /// A frame's registers by DWARF's numbers. Those that are not known are zero.
 using RegisterValues = uintptr_t[DwarfReturnAddress];
 

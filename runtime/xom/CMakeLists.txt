@@ -1,10 +1,12 @@
 target_sources(backstop-rt-objects PRIVATE
   CodeRead.cpp
+  Constants.cpp
   KeyFault.cpp
   Keys.cpp
   OtherModules.cpp
   Pardon.cpp
   Placement.cpp
+  SignalMask.cpp
   SingleStep.cpp
   Start.cpp
   UnwinderProbe.cpp)
@@ -25,7 +27,10 @@ target_sources(backstop-module PRIVATE
 target_sources(backstop-xom-dynamic-exe PRIVATE
   Order.cpp
   Executable.cpp
-  LibraryHook.cpp)
+  LibraryHook.cpp
+  MaskInterposers.cpp
+  MaskSuccessors.cpp)
 target_sources(backstop-xom-static-exe PRIVATE
   Executable.cpp
+  MaskInterposers.cpp
   StaticExecutable.cpp)

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "xom/CodeRead.h"
+#include "common/FrameRule.h"
 #include "common/Print.h"
 #include "common/Report.h"
 #include "xom/Pardon.h"
@@ -22,6 +23,17 @@ static void describe(const Violation &What, unsigned Thread, char *Line,
          Thread, What.Site.Interrupted ? "protection key" : "range check");
 }
 
+static const char *hintFor(uintptr_t Address) {
+  uintptr_t Start, End;
+  if (findUnwindGap(Address, Start, End))
+    return "if the read is intended, this may be a constant that assembly "
+           "keeps "
+           "in .text: move it to .rodata, or mark the reader or its caller "
+           "BACKSTOP_NO_XOM.";
+  return "if the read is intended, use __backstop_copy_code or mark the "
+         "function BACKSTOP_NO_XOM.";
+}
+
 void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
   Violation What = {};
   What.Kind = "code-read";
@@ -31,8 +43,7 @@ void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
   What.Describe = describe;
   What.Related = Address;
   What.RelatedTitle = "The address points to";
-  What.Hint = "if the read is intended, use __backstop_copy_code or mark the "
-              "function BACKSTOP_NO_XOM.";
+  What.Hint = hintFor(Address);
   What.Site = Reader;
   reportViolation(What);
 }

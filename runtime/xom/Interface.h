@@ -15,6 +15,8 @@
 
 #include "checks/Interface.h"
 
+#include <signal.h>
+
 namespace backstop::xom {
 
 /// What a module's objects ask for.
@@ -22,7 +24,13 @@ enum Needs : unsigned {
   NeedsChecks = 1,
   WantsKeys = 2,
   NeedsKeys = 4, ///< Comes with WantsKeys.
+  /// Some compiled function has no unwind information, so that nothing tells
+  /// its code from a constant.
+  LacksUnwindInfo = 8,
 };
+
+using MaskFunction = int(int How, const sigset_t *New, sigset_t *Old);
+enum class MaskCall : unsigned { Sigprocmask, PthreadSigmask };
 
 /// A module's ELF header, and its code with the hole on either side:
 ///
@@ -48,5 +56,16 @@ BACKSTOP_EXPORT void __backstop_xom_protect_others_v1();
 /// Opens or closes the key for this thread, and returns whether it was open.
 /// Needs no relocation and no thread-local storage.
 BACKSTOP_EXPORT bool __backstop_xom_set_access_v1(bool Open);
+
+/// Keeps, in read-only memory, the definitions that an executable's interposers
+/// hide.
+BACKSTOP_EXPORT void __backstop_xom_set_mask_successors_v1(
+    backstop::xom::MaskFunction *Sigprocmask,
+    backstop::xom::MaskFunction *PthreadSigmask);
+
+/// Stands in for the function that \p Call names.
+BACKSTOP_EXPORT int __backstop_xom_change_mask_v1(backstop::xom::MaskCall Call,
+                                                  int How, const sigset_t *New,
+                                                  sigset_t *Old);
 
 #endif // BACKSTOP_XOM_INTERFACE_H

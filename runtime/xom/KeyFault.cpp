@@ -5,21 +5,26 @@
 //===----------------------------------------------------------------------===//
 //
 // Decides what a fault is: a read to report, one that a range check has already
-// let pass, the system unwinder's probe, or the program's own business.
+// let pass, the system unwinder's probe, a read of a constant, or the program's
+// own business.
 //
 //===----------------------------------------------------------------------===//
 
 #include "xom/KeyFault.h"
 #include "common/Syscall.h"
 #include "xom/CodeRead.h"
+#include "xom/Constants.h"
 #include "xom/Keys.h"
 #include "xom/Pardon.h"
+#include "xom/SignalMask.h"
 #include "xom/SingleStep.h"
 #include "xom/UnwinderProbe.h"
 
 using namespace backstop;
+using namespace backstop::xom;
 
-bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
+/// Returns false if the fault is not a read of hidden code.
+static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
   const uintptr_t Address = uintptr_t(Info.si_addr);
   if (cancelStep(Context) || Info.si_code != SEGV_PKUERR ||
       !isHiddenCode(Address))
@@ -37,6 +42,9 @@ bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
   }
   if (skipUnwinderProbe(Context))
     return true;
+  if (uintptr_t Header = headerIfConstantsAllowed(Address);
+      Header && revealConstant(Image::at(Header), Address, Registers[REG_RIP]))
+    return true;
 
   Response OnRead = responseAt(Address);
   if (OnRead == Response::Trap) {
@@ -47,4 +55,8 @@ bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
   if (!isPardoned(Address, OnRead, Reader))
     reportRead(Address, OnRead, Reader);
   return stepWithKeyOpen(Context);
+}
+
+bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
+  return answerRead(Info, Context) || withholdMaskedSignal(Info, Context);
 }

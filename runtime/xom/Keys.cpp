@@ -26,7 +26,9 @@ namespace backstop::xom {
 namespace {
 struct KeyedModule {
   Span Code;
+  uintptr_t Header;
   Response OnRead;
+  bool MayRevealConstants;
 };
 
 struct KeyState {
@@ -36,7 +38,7 @@ struct KeyState {
   /// Whether some protected module has found no room below.
   bool HasOverflowed;
   /// dlclose leaves an entry behind until its place is needed.
-  KeyedModule Modules[680];
+  KeyedModule Modules[766];
 };
 } // namespace
 
@@ -52,12 +54,17 @@ static KeyedModule moduleAt(uintptr_t Address) {
   for (unsigned I = 0; I < State->Count; ++I)
     if (State->Modules[I].Code.contains(Address))
       return State->Modules[I];
-  return {{0, 0}, State->Strictest};
+  return {{0, 0}, 0, State->Strictest, false};
 }
 
 Response responseAt(uintptr_t Address) { return moduleAt(Address).OnRead; }
 
 Span codeAround(uintptr_t Address) { return moduleAt(Address).Code; }
+
+uintptr_t headerIfConstantsAllowed(uintptr_t Address) {
+  const KeyedModule Owner = moduleAt(Address);
+  return Owner.MayRevealConstants ? Owner.Header : 0;
+}
 
 bool isHiddenCode(uintptr_t Address) {
   return codeAround(Address).size() ||
@@ -128,7 +135,8 @@ const char *hideCode(Span Pages) {
   return Error;
 }
 
-const char *protectModule(const Region &Where, Response OnRead) {
+const char *protectModule(const Region &Where, unsigned Needs,
+                          Response OnRead) {
   const bool IsFirst = !codeKey();
   if (IsFirst && !machineHasKeys())
     return "the machine has no protection keys";
@@ -137,7 +145,8 @@ const char *protectModule(const Region &Where, Response OnRead) {
   Keys.Strictest = max(Keys.Strictest, OnRead);
   Span Code = {Where.Start + Reach, Where.Bound - Reach};
   if (KeyedModule *Entry = findEntry(Keys, Code))
-    *Entry = {Code, OnRead};
+    *Entry = {Code, Where.Header, OnRead,
+              !(Needs & (NeedsKeys | LacksUnwindInfo))};
   else
     Keys.HasOverflowed = true;
   State.seal();
@@ -162,7 +171,7 @@ bool __backstop_xom_set_access_v1(bool Open) {
   if (!Key)
     return false;
   uint32_t Old = keyRights();
-  uint32_t New = Open ? Old & ~denyAll(Key) : Old | denyAccess(Key);
+  uint32_t New = Open ? Old & ~denyAccess(Key) : Old | denyAccess(Key);
   if (New != Old)
     setKeyRights(New);
   return !(Old & denyAccess(Key));

@@ -28,7 +28,7 @@ bool isKeyClosed();
 
 /// Hides the code of a protected module. Returns the cause of a failure, or
 /// null.
-const char *protectModule(const Region &Where, Response OnRead);
+const char *protectModule(const Region &Where, unsigned Needs, Response OnRead);
 
 /// Gives the key to whole pages of code. Returns the cause of a failure, or
 /// null.
@@ -41,6 +41,10 @@ bool isHiddenCode(uintptr_t Address);
 /// The response of the module that holds \p Address. For an unprotected one it
 /// is the strictest in the process.
 Response responseAt(uintptr_t Address);
+
+/// The ELF header of the module at \p Address, if range checks still guard its
+/// pages without the key and its constants can be recognised. Otherwise zero.
+uintptr_t headerIfConstantsAllowed(uintptr_t Address);
 
 /// What the checks of the module at \p Address guard, or an empty span.
 Span codeAround(uintptr_t Address);

@@ -34,6 +34,9 @@ BACKSTOP_HIDDEN void startModule(unsigned Needs, Response OnRead, char **Envp);
 /// Starts an executable's range checks, if it has any.
 BACKSTOP_HIDDEN void fillHoles(char **Envp);
 
+/// Tells the runtime what an executable's MaskInterposers.cpp hides.
+BACKSTOP_HIDDEN void findMaskSuccessors();
+
 /// A Checker::Test for the module's code.
 inline void checkCode(const Checker &Guard, uintptr_t Address, bool IsRead) {
   if (Address < uintptr_t(__backstop_xom_bound) - Reach &&

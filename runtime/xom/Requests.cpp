@@ -21,11 +21,18 @@ void xom::startModule(unsigned Needs, Response OnRead, char **Envp) {
   Strictest = max(Strictest, OnRead);
   Needs &= ~Provided;
   Provided |= Needs;
-  if (IsStricter || Needs & NeedsKeys)
-    Needs |= Provided & (WantsKeys | NeedsKeys);
-  if (Needs)
+  constexpr unsigned AboutKeys = WantsKeys | NeedsKeys | LacksUnwindInfo;
+  if (IsStricter || Needs & AboutKeys)
+    Needs |= Provided & AboutKeys;
+  if (Needs & ~LacksUnwindInfo)
     __backstop_xom_start_module_v1({uintptr_t(__ehdr_start),
                                     uintptr_t(__backstop_xom_start),
                                     uintptr_t(__backstop_xom_bound)},
                                    Needs, Strictest, Envp);
+}
+
+/// The constructor of an object in which some function has no unwind table.
+extern "C" void __backstop_xom_init_no_unwind_info_v1(int, char **,
+                                                      char **Envp) {
+  xom::startModule(xom::LacksUnwindInfo, Response::Recover, Envp);
 }

@@ -28,8 +28,7 @@ static __thread Step Current __attribute__((tls_model("initial-exec")));
 
 constexpr greg_t TrapFlag = 0x100;
 
-/// Finds PKRU in the XSAVE area that the handler's return loads.
-static uint32_t *savedRights(ucontext_t &Context) {
+uint32_t *savedRights(ucontext_t &Context) {
   constexpr unsigned Component = 9;
   constexpr size_t DescriptionAt = 464, HeaderAt = 512;
   auto *Area = reinterpret_cast<char *>(Context.uc_mcontext.fpregs);
@@ -80,7 +79,7 @@ bool stepWithKeyOpen(ucontext_t &Context) {
   Mask |= ~(signalBit(SIGSEGV) | signalBit(SIGBUS) | signalBit(SIGFPE));
   Mask &= ~signalBit(SIGTRAP);
   Registers[REG_EFL] |= TrapFlag;
-  *Rights &= ~denyAll(codeKey());
+  *Rights &= ~denyAccess(codeKey());
   return true;
 }
 

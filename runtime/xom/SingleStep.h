@@ -12,9 +12,13 @@
 #ifndef BACKSTOP_XOM_SINGLESTEP_H
 #define BACKSTOP_XOM_SINGLESTEP_H
 
+#include <stdint.h>
 #include <ucontext.h>
 
 namespace backstop::xom {
+
+/// Finds PKRU in the XSAVE area that the handler's return loads, or gives null.
+uint32_t *savedRights(ucontext_t &Context);
 
 /// Changes a handler's \p Context so that its return runs one instruction that
 /// may read code. Returns false if the context holds no key rights.

@@ -13,6 +13,7 @@
 #include "common/Print.h"
 #include "xom/Keys.h"
 #include "xom/Placement.h"
+#include "xom/SignalMask.h"
 
 using namespace backstop;
 using namespace backstop::xom;
@@ -30,7 +31,7 @@ struct ModuleName {
 } // namespace
 
 static void startKeys(const Region &Where, unsigned Needs, Response OnRead) {
-  const char *Error = protectModule(Where, OnRead);
+  const char *Error = protectModule(Where, Needs, OnRead);
   if (Error && Needs & NeedsKeys)
     fatal("no-protection-keys",
           "cannot make the code of %s unreadable: %s\nHINT: build with "
@@ -40,6 +41,7 @@ static void startKeys(const Region &Where, unsigned Needs, Response OnRead) {
     verbose(1, "%s has range checks only: %s", ModuleName(Where).Text, Error);
   else if (options().Verbosity)
     verbose(1, "a protection key hides the code of %s", ModuleName(Where).Text);
+  startMasking();
   __backstop_xom_protect_others_v1();
 }
 

@@ -1,15 +1,18 @@
-// Assembly, and other compilers' objects, may read constants from .text. They
-// have no checks. Under keys, a handler or an excluded caller lets them.
+// Assembly, and other compilers' objects, may read constants from .text. Under
+// `pkeys`, or without unwind tables, a handler or an excluded caller lets them.
 //
 // DEFINE: %{sources} = -O2 %s %S/Inputs/constants.s -o %t
-// RUN: %clang_xom %checks %{sources} && %t | FileCheck %s
-// RUN: %clang_xom %checks -fsanitize=shadowstack %{sources} && %t | FileCheck %s
-// RUN: %clang_xom %{sources} -DHANDLER && %t | FileCheck %s
-// RUN: %clang_xom -fsanitize=shadowstack %{sources} -DMARK=BACKSTOP_NO_XOM && %t | FileCheck %s
-// RUN: %if pkeys %{ %clang_xom %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
+// RUN: %clang_xom %{sources} && %t | FileCheck %s
+// RUN: %clang_xom %{sources} -static -fsanitize=shadowstack && %t | FileCheck %s
+// RUN: %clang_xom %{sources} -fuse-ld=lld -fsanitize-trap=xom && %t | FileCheck %s
+// RUN: %clang_xom %{sources} -fno-asynchronous-unwind-tables -DHANDLER && %t | FileCheck %s
+// RUN: %clang_xom %{sources} -fno-asynchronous-unwind-tables -DMARK=BACKSTOP_NO_XOM && %t | FileCheck %s
 // CHECK: 17
+//
+// RUN: %if pkeys %{ %clang_xom %pkeys %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
+// RUN: %if pkeys %{ %clang_xom -fno-asynchronous-unwind-tables %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
 // KEYS: ERROR: Backstop: code-read
-// KEYS: #0 {{.*}} in lookUp
+// KEYS: HINT: {{.*}} move it to .rodata
 
 #include <backstop/backstop.h>
 #include <stdio.h>

@@ -1,0 +1,26 @@
+//===- Constants.h - Constants among the instructions -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Hand-written assembly, such as OpenSSL's, keeps tables in .text and reads
+// them at full speed. A key works on whole pages, so their pages have to lose
+// it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_XOM_CONSTANTS_H
+#define BACKSTOP_XOM_CONSTANTS_H
+
+#include "xom/Image.h"
+
+namespace backstop::xom {
+
+/// If the instruction at \p Pc is reading a constant of its own \p Module at
+/// \p Address, takes the key off that constant's pages and returns true.
+bool revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc);
+
+} // namespace backstop::xom
+
+#endif // BACKSTOP_XOM_CONSTANTS_H
