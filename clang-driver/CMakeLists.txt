@@ -18,15 +18,19 @@ add_library(backstop-driver OBJECT
   CacheKey.cpp
   Clang.cpp
   Compatibility.cpp
+  ConfigFiles.cpp
   Distcc.cpp
   Flags.cpp
   Help.cpp
+  IgnoreLists.cpp
   Job.cpp
+  Linker.cpp
   Main.cpp
   MemoryFile.cpp
   Request.cpp
   ResponseFiles.cpp
-  Translation.cpp)
+  Translation.cpp
+  Warnings.cpp)
 target_link_libraries(backstop-driver PRIVATE
   backstop-options backstop-llvm-headers backstop-ignorelist)
 target_include_directories(backstop-driver SYSTEM PRIVATE
@@ -53,7 +57,7 @@ target_link_libraries(backstop-clang PRIVATE
 target_link_options(backstop-clang PRIVATE
   -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 backstop_place_target(backstop-clang bin)
-backstop_place_file(IgnoreListMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
+backstop_place_file(LineMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
 function(place_link path target)

@@ -1,4 +1,4 @@
-//===- CacheKey.cpp - Making ignore lists visible to caches ---------------===//
+//===- CacheKey.cpp - Making hidden inputs visible to caches --------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,28 +13,32 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
+#include <cstdlib>
 
+using namespace backstop;
 using namespace llvm;
 
-/// A hash of the file, in the range that #line accepts.
-static uint64_t lineNumberFor(StringRef Path) {
+// It sets this so that no compiler calls it again.
+bool backstop::isRunByCcache() { return std::getenv("CCACHE_DISABLE"); }
+
+LineMarker backstop::markerForFile(StringRef Name, StringRef Path) {
   auto File = MemoryBuffer::getFile(Path);
-  return 1 + xxh3_64bits(File ? (*File)->getBuffer() : "") % INT32_MAX;
+  return {Name.str(), xxh3_64bits(File ? (*File)->getBuffer() : "")};
 }
 
-std::vector<std::string> backstop::lineMarkerArgs(ArrayRef<std::string> Lists,
+std::vector<std::string> backstop::lineMarkerArgs(ArrayRef<LineMarker> Markers,
                                                   StringRef Header) {
-  if (Lists.empty())
+  if (Markers.empty())
     return {};
   std::vector<std::string> Args = {"-include", Header.str(),
-                                   "-D__BACKSTOP_LISTS=" +
-                                       std::to_string(Lists.size())};
-  for (auto [Index, Path] : enumerate(Lists)) {
+                                   "-D__BACKSTOP_MARKERS=" +
+                                       std::to_string(Markers.size())};
+  for (auto [Index, Marker] : enumerate(Markers)) {
     raw_string_ostream OS(Args.emplace_back());
-    OS << "-D__BACKSTOP_LIST_" << Index + 1 << '=' << lineNumberFor(Path)
-       << " \"";
+    OS << "-D__BACKSTOP_MARKER_" << Index + 1 << '='
+       << 1 + Marker.Hash % INT32_MAX << " \"";
     // #line takes no numeric escapes, so other bytes must stand as they are.
-    for (char C : Path)
+    for (char C : Marker.File)
       OS << (C == '"' || C == '\\' ? "\\" : "") << C;
     OS << '"';
   }

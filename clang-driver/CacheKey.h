@@ -1,16 +1,20 @@
-//===- CacheKey.h - Making ignore lists visible to caches -----------------===//
+//===- CacheKey.h - Making hidden inputs visible to caches ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
 // A compiler cache learns what a compile reads from the line markers of a
-// run with -E. ccache 4.7, Debian 12's, knows nothing else of
-// -fsanitize-ignorelist=, so after an entry was removed from a list it would
-// hand back the object in which that function is still unprotected.
+// run with -E. ccache 4.7, Debian 12's, knows nothing else of ignore lists and
+// configuration files, so after an entry was removed from a list it would hand
+// back the object in which that function is still unprotected.
 //
-// So -E prints a marker for each list. Its file name makes the cache watch the
-// list, and its line number, a hash of the list, changes the cache's key.
+// So -E prints a marker for each such file. Its name makes the cache watch the
+// file, and its line number, a hash of the text, changes the cache's key.
+//
+// A compile that draws its own seed must never be answered from a cache. Its
+// marker has a random line number, and names a file that does not exist, which
+// keeps the cache from skipping the run with -E the next time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,9 +28,20 @@
 
 namespace backstop {
 
-/// The cc1 arguments that print the markers. \p Header is the installed
-/// IgnoreListMarkers.inc.
-std::vector<std::string> lineMarkerArgs(llvm::ArrayRef<std::string> Lists,
+/// Whether ccache has started this process.
+bool isRunByCcache();
+
+struct LineMarker {
+  std::string File;
+  uint64_t Hash;
+};
+
+/// The marker for the file \p Name, whose text can be read at \p Path.
+LineMarker markerForFile(llvm::StringRef Name, llvm::StringRef Path);
+
+/// The cc1 arguments that print \p Markers. \p Header is the installed
+/// LineMarkers.inc.
+std::vector<std::string> lineMarkerArgs(llvm::ArrayRef<LineMarker> Markers,
                                         llvm::StringRef Header);
 
 } // namespace backstop

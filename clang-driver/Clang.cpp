@@ -12,6 +12,7 @@
 #include "Clang.h"
 #include "Flags.h"
 #include "MemoryFile.h"
+#include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -48,6 +49,23 @@ std::string Clang::sibling(const Twine &Name) const {
   return std::string(Result);
 }
 
+std::string Clang::directory(const opt::InputArgList &Args) const {
+  using namespace clang::options;
+  bool FollowsLinks =
+      Args.hasFlag(OPT_canonical_prefixes, OPT_no_canonical_prefixes, true);
+  return sys::path::parent_path(FollowsLinks ? sibling("clang") : Path).str();
+}
+
+std::string backstop::askVersion(StringRef Program) {
+  std::optional<std::string> Log = expectedToOptional(createMemoryFile());
+  if (!Log)
+    return "";
+  sys::ExecuteAndWait(Program, {Program, "--version"}, std::nullopt,
+                      {StringRef(), *Log, StringRef()});
+  auto Text = MemoryBuffer::getFile(*Log);
+  return Text ? (*Text)->getBuffer().split('\n').first.str() : "";
+}
+
 Error Clang::checkVersion() const {
   // LLVM installs the program as clang-MAJOR, with links to it. The resource
   // directory proves less: /usr/lib/clang holds those of several versions.
@@ -55,14 +73,8 @@ Error Clang::checkVersion() const {
   if (sys::fs::equivalent(Path, sibling("clang-" + Major)))
     return Error::success();
 
-  Expected<std::string> Log = createMemoryFile();
-  if (!Log)
-    return Log.takeError();
-  sys::ExecuteAndWait(Path, {Path, "--version"}, std::nullopt,
-                      {StringRef(), *Log, StringRef()});
-  auto Text = MemoryBuffer::getFile(*Log);
-  StringRef Banner = Text ? (*Text)->getBuffer().split('\n').first : "";
-  if (Banner.contains("clang version " + Major + "."))
+  std::string Banner = askVersion(Path);
+  if (StringRef(Banner).contains("clang version " + Major + "."))
     return Error::success();
   return createStringError(
       "Backstop needs Clang " + Major + ", but '" + Path + "' reports " +

@@ -15,6 +15,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Option/ArgList.h"
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
@@ -37,11 +38,17 @@ public:
   /// The path of another program in its directory.
   std::string sibling(const llvm::Twine &Name) const;
 
+  /// The directory in which it looks for configuration files and programs.
+  std::string directory(const llvm::opt::InputArgList &Args) const;
+
 private:
   explicit Clang(llvm::StringRef Path) : Path(Path) {}
 
   std::string Path;
 };
+
+/// The first line that \p Program prints for --version, or nothing.
+std::string askVersion(llvm::StringRef Program);
 
 /// Replaces this process with \p Command, so that its signals, streams and
 /// exit status are the caller's to see. Returns only on failure.

@@ -10,7 +10,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Compatibility.h"
-#include "Support/IgnoreList.h"
 #include "Translation.h"
 #include "clang/Options/Options.h"
 #include "llvm/Config/llvm-config.h"
@@ -64,11 +63,9 @@ static Error checkTarget(const InputArgList &Args, StringRef Flag) {
   const Arg *Target = Args.getLastArg(OPT_target);
   if (!Target)
     return Error::success();
-  Triple T(Triple::normalize(Target->getValue()));
-  // -m64 widens any x86 triple.
-  bool IsX8664 =
-      Width ? T.isX86() : T.getArch() == Triple::x86_64 && !T.isX32();
-  if (!IsX8664 || !T.isOSLinux() || T.isAndroid())
+  Triple T = predictTarget(Args);
+  if (T.getArch() != Triple::x86_64 || T.isX32() || !T.isOSLinux() ||
+      T.isAndroid())
     return Unsupported(Target);
   return Error::success();
 }
@@ -86,6 +83,25 @@ static Error checkSanitizers(const Request &R) {
   return All;
 }
 
+/// The flag that asks for a part of APX, unless a later one undoes it.
+static const Arg *findAPXFlag(const InputArgList &Args) {
+  SmallVector<std::pair<StringRef, const Arg *>> Parts;
+  for (const Arg *A : Args.filtered(OPT_mapxf, OPT_mapx_features_EQ,
+                                    OPT_mno_apxf, OPT_mno_apx_features_EQ)) {
+    const Option &O = A->getOption();
+    if (O.matches(OPT_mno_apxf))
+      Parts.clear();
+    else if (O.matches(OPT_mapxf))
+      Parts.emplace_back("", A);
+    for (StringRef Name : A->getValues()) {
+      erase_if(Parts, [&](const auto &Part) { return Part.first == Name; });
+      if (O.matches(OPT_mapx_features_EQ))
+        Parts.emplace_back(Name, A);
+    }
+  }
+  return Parts.empty() ? nullptr : Parts.back().second;
+}
+
 static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
                                  StringRef Flag) {
   if (!R.needsPlugin())
@@ -97,6 +113,10 @@ static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
   if (is_contained({"all", "bitcode"},
                    Args.getLastArgValue(OPT_fembed_bitcode_EQ)))
     return notAllowedWith(Flag, "-fembed-bitcode");
+  if (const Arg *A = findAPXFlag(Args))
+    return notAllowedWith(Flag, A->getAsString(Args),
+                          "asks for APX, and protected code cannot use that; "
+                          "add '-mno-apxf'");
   if (!R.find("shadowstack") && !R.find("splitstack"))
     return Error::success();
   // Both keep the stack protector's canary behind %gs, which the runtime owns.
@@ -330,10 +350,10 @@ static Error checkLayout(const InputArgList &Args, const Request &R,
         {"splitstack", "gather the protected functions"},
         {"diversify", "shuffle the functions"}})
     if (arrangesLayout(Args, R, J, Name))
-      return createStringError(
-          Twine("'-fsanitize=") + Name +
-          "' needs GNU ld or lld, because the linker chosen by '" +
-          J.LinkerFlag->getAsString(Args) + "' cannot " + Task);
+      return createStringError(Twine("'-fsanitize=") + Name +
+                               "' needs GNU ld or lld, because " +
+                               J.LinkerDescription + " cannot " + Task +
+                               "; link with '-fuse-ld=bfd' or '-fuse-ld=lld'");
   return Error::success();
 }
 
@@ -346,14 +366,12 @@ static Error checkDriverMode(const InputArgList &Args, StringRef Flag) {
 
 static Error checkLinker(const InputArgList &Args, const Request &R,
                          const Job &J, StringRef Flag) {
-  if (!R.needsPlugin() || !J.LTOFlag ||
-      is_contained({Linker::Default, Linker::LLD}, J.LinksWith))
+  if (!R.needsPlugin() || !J.LTOFlag || J.usesOwnLLD())
     return Error::success();
   return createStringError(
       "'" + Flag + "' with '" + J.LTOFlag->getAsString(Args) + "' needs lld " +
-      Twine(LLVM_VERSION_MAJOR) + ", because the linker chosen by '" +
-      J.LinkerFlag->getAsString(Args) +
-      "' cannot load Backstop's plugin; link with '-fuse-ld=lld' instead, or "
+      Twine(LLVM_VERSION_MAJOR) + ", because " + J.LinkerDescription +
+      " cannot load Backstop's plugin; link with '-fuse-ld=lld' instead, or "
       "build without LTO");
 }
 
@@ -380,8 +398,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkAllocator(Args, R),
                     checkLayout(Args, R, J),
                     checkLinker(Args, R, J, Flag),
-                    checkRuntime(Args, J),
-                    IgnoreList::load(R.IgnoreLists).takeError()};
+                    checkRuntime(Args, J)};
   Error All = Error::success();
   for (Error &E : Checks)
     All = joinErrors(std::move(All), std::move(E));

@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Distcc.h"
-#include "MemoryFile.h"
+#include "IgnoreLists.h"
 #include "Translation.h"
 #include "Version.h"
 #include "clang/Options/Options.h"
@@ -42,7 +42,10 @@ struct Note {
 
 /// A wrapper on the worker could make these differ.
 static std::string describeOptions(const Request &R) {
-  return join(pluginOptions(R), " ");
+  std::string Text = join(pluginOptions(R), " ");
+  for (const IgnoreListFile &List : R.IgnoreLists)
+    Text += " ignorelist=" + List.Name;
+  return Text;
 }
 
 static void print(raw_ostream &OS, const Note &N, StringRef Source) {
@@ -113,10 +116,10 @@ Error backstop::sendNoteToWorker(const InputArgList &Args, const Request &R) {
   if (std::error_code EC = sys::fs::current_path(Directory))
     return createFileError(".", EC);
   Note N{version(), describeOptions(R), std::string(Directory), {}};
-  for (const std::string &Path : R.IgnoreLists) {
-    auto File = MemoryBuffer::getFile(Path);
+  for (const IgnoreListFile &List : R.IgnoreLists) {
+    auto File = MemoryBuffer::getFile(List.Path);
     if (!File)
-      return createFileError(Path, File.getError());
+      return createFileError(List.Name, File.getError());
     N.Lists.emplace_back((*File)->getBuffer());
   }
   print(outs(), N, Args.getLastArgValue(OPT_INPUT));
@@ -125,15 +128,9 @@ Error backstop::sendNoteToWorker(const InputArgList &Args, const Request &R) {
 }
 
 static Error useClientsLists(const Note &N, Request &R) {
-  for (auto [Path, Text] : zip(R.IgnoreLists, N.Lists)) {
-    Expected<std::string> Copy = createMemoryFile(Text);
-    if (!Copy)
-      return Copy.takeError();
-    // Clang's own sanitizers read them too.
-    for (const char *Flag : {"-fsanitize-ignorelist=", "-fsanitize-blacklist="})
-      replace(R.ClangArgs, Flag + Path, Flag + *Copy);
-    Path = *Copy;
-  }
+  for (auto [List, Text] : zip(R.IgnoreLists, N.Lists))
+    if (Error E = replaceIgnoreList(R, List, Text))
+      return E;
   return Error::success();
 }
 

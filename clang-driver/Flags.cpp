@@ -197,6 +197,15 @@ std::string Mechanism::flag(const Toggle &T, bool On) const {
   return ((On ? "-fsanitize-" : "-fno-sanitize-") + Name + "-" + T.Name).str();
 }
 
+const Mechanism *backstop::findSimilarMechanism(StringRef Name) {
+  for (const Mechanism &M : Mechanisms)
+    // Any three letters are close to any others.
+    if (Name.edit_distance_insensitive(M.Name) <=
+        std::min<size_t>(MaxTypoDistance, M.Name.size() / 3))
+      return &M;
+  return nullptr;
+}
+
 ArrayRef<Mechanism> backstop::mechanisms() { return Mechanisms; }
 ArrayRef<GeneralFlag> backstop::sharedFlags() { return SharedFlags; }
 ArrayRef<GeneralFlag> backstop::driverFlags() { return DriverFlags; }

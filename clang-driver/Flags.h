@@ -76,10 +76,16 @@ struct GeneralFlag {
   llvm::StringLiteral Help;
 };
 
+/// The most edits by which a word still counts as a misspelling.
+inline constexpr unsigned MaxTypoDistance = 2;
+
 inline constexpr llvm::StringLiteral ClangFlag = "--backstop-clang=";
 inline constexpr llvm::StringLiteral ReferenceFlag = "--backstop-reference=";
 
 llvm::ArrayRef<Mechanism> mechanisms();
+
+/// The mechanism of which \p Name looks like a misspelling, if any.
+const Mechanism *findSimilarMechanism(llvm::StringRef Name);
 
 /// Clang's own flags that also apply to Backstop.
 llvm::ArrayRef<GeneralFlag> sharedFlags();

@@ -109,20 +109,33 @@ static Output predictOutput(const InputArgList &Args,
   return Output::Executable;
 }
 
-/// Takes a flavour, a program name or a path.
-static Linker identifyLinker(StringRef Program) {
-  SmallString<128> Resolved;
-  if (Program.contains('/') && !sys::fs::real_path(Program, Resolved))
-    Program = Resolved;
-  StringRef Name = sys::path::filename(Program);
-  Name.consume_front("ld.");
-  if (Name == "lld" || Name == "lld-" + std::to_string(LLVM_VERSION_MAJOR))
-    return Linker::LLD;
-  if (Name.starts_with("lld"))
-    return Linker::OtherLLD;
-  return Name == "ld" || Name.ends_with("-ld") || Name.ends_with("bfd")
-             ? Linker::GNU
-             : Linker::Other;
+InputArgList backstop::parseArgs(ArrayRef<const char *> Words,
+                                 bool *IsIncomplete) {
+  unsigned MissingIndex = 0;
+  unsigned MissingCount = 0;
+  InputArgList Args = clang::getDriverOptTable().ParseArgs(
+      Words, MissingIndex, MissingCount, Visibility(ClangOption));
+  if (IsIncomplete)
+    *IsIncomplete = MissingCount;
+  return Args;
+}
+
+Triple backstop::predictTarget(const InputArgList &Args) {
+  Triple Target(Triple::normalize(
+      Args.getLastArgValue(OPT_target, LLVM_DEFAULT_TARGET_TRIPLE)));
+  const Arg *Width = Args.getLastArg(OPT_m64, OPT_mx32, OPT_m32, OPT_m16);
+  if (!Width || !Target.isX86())
+    return Target;
+  bool IsX32 = Width->getOption().matches(OPT_mx32);
+  if (IsX32 || Target.isX32())
+    Target.setEnvironment(IsX32 ? Triple::GNUX32 : Triple::GNU);
+  return IsX32 || Width->getOption().matches(OPT_m64)
+             ? Target.get64BitArchVariant()
+             : Target.get32BitArchVariant();
+}
+
+std::string backstop::asInputFile(StringRef File) {
+  return ((File.starts_with("-") && File != "-" ? "./" : "") + File).str();
 }
 
 bool backstop::isFreestanding(const InputArgList &Args) {
@@ -149,7 +162,5 @@ Job backstop::predictJob(const InputArgList &Args) {
   J.LinkerFlag = Args.getLastArg(OPT_ld_path_EQ);
   if (!J.LinkerFlag && !Args.getLastArgValue(OPT_fuse_ld_EQ).empty())
     J.LinkerFlag = Args.getLastArg(OPT_fuse_ld_EQ);
-  if (J.LinkerFlag)
-    J.LinksWith = identifyLinker(J.LinkerFlag->getValue());
   return J;
 }

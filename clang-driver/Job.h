@@ -8,14 +8,13 @@
 // know, because a linker argument counts as an input: added to a command that
 // does not link, it makes it link.
 //
-// Clang's configuration files are not consulted.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_DRIVER_JOB_H
 #define BACKSTOP_DRIVER_JOB_H
 
 #include "llvm/Option/ArgList.h"
+#include "llvm/TargetParser/Triple.h"
 #include <string>
 #include <vector>
 
@@ -34,8 +33,6 @@ enum class Stage {
 enum class Output { Executable, StaticExecutable, SharedLibrary, Relocatable };
 
 enum class Linker {
-  /// The command line does not choose one.
-  Default,
   GNU,
   /// The lld that can load the plugin.
   LLD,
@@ -48,7 +45,9 @@ struct Job {
 
   // The rest has a meaning only for Stage::Link.
   Output Produces = Output::Executable;
-  Linker LinksWith = Linker::Default;
+  /// chooseLinker() sets these two. The second is for messages.
+  Linker LinksWith = Linker::GNU;
+  std::string LinkerDescription;
   /// The flag that chooses the linker, and the one that turns LTO on, or null.
   const llvm::opt::Arg *LinkerFlag = nullptr;
   const llvm::opt::Arg *LTOFlag = nullptr;
@@ -56,14 +55,23 @@ struct Job {
   std::vector<std::string> Wrapped;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
-  bool switchesToLLD() const { return LTOFlag && LinksWith == Linker::Default; }
+  bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }
   /// Whether the link is made by the lld that belongs to this Clang.
-  bool usesOwnLLD() const {
-    return switchesToLLD() || LinksWith == Linker::LLD;
-  }
+  bool usesOwnLLD() const { return LinksWith == Linker::LLD; }
 };
 
+/// Parses \p Words as Clang does. \p IsIncomplete learns whether the last
+/// option lacks its value.
+llvm::opt::InputArgList parseArgs(llvm::ArrayRef<const char *> Words,
+                                  bool *IsIncomplete = nullptr);
+
 Job predictJob(const llvm::opt::InputArgList &Args);
+
+/// The triple that Clang compiles for.
+llvm::Triple predictTarget(const llvm::opt::InputArgList &Args);
+
+/// A spelling of \p File that is not taken for an option.
+std::string asInputFile(llvm::StringRef File);
 
 bool isFreestanding(const llvm::opt::InputArgList &Args);
 

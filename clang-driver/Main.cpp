@@ -11,13 +11,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CacheKey.h"
 #include "Clang.h"
 #include "Compatibility.h"
+#include "ConfigFiles.h"
 #include "Distcc.h"
 #include "Help.h"
+#include "IgnoreLists.h"
+#include "Linker.h"
 #include "ResponseFiles.h"
 #include "Translation.h"
 #include "Version.h"
+#include "Warnings.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -48,47 +53,77 @@ static Task chooseTask(const opt::InputArgList &Args, const Request &R) {
   return Args.hasArg(OPT__version) ? Task::PrintVersion : Task::Compile;
 }
 
+/// Returns \p Words with the contents of response and configuration files.
+static Expected<Expansion> expand(ArrayRef<const char *> Words, bool AsCXX,
+                                  StringRef Self, BumpPtrAllocator &Alloc) {
+  Expected<Expansion> Expanded = expandResponseFiles(Words, Alloc);
+  if (!Expanded)
+    return Expanded;
+  // The choice of Clang decides where configuration files are looked for.
+  Expected<Request> R = parseRequest(parseArgs(Expanded->Args), Expanded->Args);
+  if (!R)
+    return R.takeError();
+  Expected<Clang> Compiler = Clang::find(R->Clang, Self);
+  if (!Compiler)
+    return Compiler.takeError();
+  return inlineConfigFiles(std::move(*Expanded), *Compiler, AsCXX, Alloc);
+}
+
+/// Does all that can fail before Clang runs a job for which \p R asks.
+static Error prepare(const opt::InputArgList &Args, const Clang &Compiler,
+                     const Warnings &Warn, Request &R, Job &J) {
+  if (Error E = receiveNoteFromClient(Args, R))
+    return E;
+  if (J.Last == Stage::Link && R.needsPlugin())
+    chooseLinker(Args, Compiler, J);
+  Error All =
+      joinErrors(Compiler.checkVersion(), checkCompatibility(Args, R, J));
+  if (Error E = joinErrors(std::move(All), prepareIgnoreLists(R, Warn)))
+    return E;
+  return sendNoteToWorker(Args, R);
+}
+
 /// \p Argv is a compiler command, starting with the compiler's name. Clang will
 /// go no further than \p Limit.
 static Expected<Plan> makePlan(ArrayRef<const char *> Argv, StringRef Self,
                                Stage Limit) {
+  StringRef Name = sys::path::filename(Argv.front());
+  bool AsCXX = Name.contains("++");
   BumpPtrAllocator Alloc;
-  Expected<Expansion> Expanded = expandResponseFiles(Argv.drop_front(), Alloc);
+  Expected<Expansion> Expanded = expand(Argv.drop_front(), AsCXX, Self, Alloc);
   if (!Expanded)
     return Expanded.takeError();
 
-  unsigned MissingIndex = 0;
-  unsigned MissingCount = 0;
-  opt::InputArgList Args = clang::getDriverOptTable().ParseArgs(
-      Expanded->Args, MissingIndex, MissingCount, opt::Visibility(ClangOption));
-  Expected<Request> R = parseRequest(Args);
+  bool IsIncomplete = false;
+  opt::InputArgList Args =
+      parseArgs(unwrapHostArgs(Expanded->Args), &IsIncomplete);
+  Expected<Request> R = parseRequest(Args, Expanded->Args);
   if (!R)
     return R.takeError();
   if (!Expanded->Malformed.empty() && (R->HasOwnFlags || Expanded->MayHideFlag))
     return createStringError(Expanded->Malformed);
+  // An edit could turn a mechanism on, and the cache would not notice.
+  if (!R->Enabled.empty() || (Args.hasArg(OPT_E) && isRunByCcache()))
+    R->ConfigFiles = Expanded->Files;
 
   Expected<Clang> Compiler = Clang::find(R->Clang, Self);
   if (!Compiler)
     return Compiler.takeError();
-  bool AsCXX = sys::path::filename(Argv.front()).contains("++");
   Plan P{chooseTask(Args, *R), *Compiler, Compiler->command(AsCXX)};
-  if (!R->HasOwnFlags && !Expanded->DrainedPipe) {
+  if (!R->HasOwnFlags && !Expanded->DrainedPipe && R->ConfigFiles.empty()) {
     append_range(P.Command, Argv.drop_front());
     return P;
   }
 
+  Warnings Warn(Args, Name);
+  if (Error E = Warn.checkUnusedOptions(*R))
+    return E;
   // If the last option lacks its value, add nothing that could become one.
-  Job J = MissingCount || R->Enabled.empty() ? Job() : predictJob(Args);
+  Job J = IsIncomplete || R->Enabled.empty() ? Job() : predictJob(Args);
   J.Last = std::min(J.Last, Limit);
-  if (J.Last != Stage::Query) {
-    if (Error E = receiveNoteFromClient(Args, *R))
+  if (J.Last != Stage::Query)
+    if (Error E = prepare(Args, *Compiler, Warn, *R, J))
       return E;
-    if (Error E = joinErrors(Compiler->checkVersion(),
-                             checkCompatibility(Args, *R, J)))
-      return E;
-    if (Error E = sendNoteToWorker(Args, *R))
-      return E;
-  }
   StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
   append_range(P.Command, translate(Args, *R, J, Prefix));
   return P;

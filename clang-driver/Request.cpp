@@ -11,9 +11,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Request.h"
+#include "Job.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include <optional>
 
@@ -21,9 +21,6 @@ using namespace backstop;
 using namespace clang::options;
 using namespace llvm;
 using namespace llvm::opt;
-
-/// The most edits by which a word still counts as a misspelling.
-static constexpr unsigned MaxTypoDistance = 2;
 
 namespace {
 /// One of the options that take a list of sanitizers.
@@ -36,7 +33,7 @@ struct ListOption {
 
 class Parser {
 public:
-  explicit Parser(const InputArgList &Args);
+  Parser(const InputArgList &Args, ArrayRef<const char *> Words);
   Expected<Request> parse();
 
 private:
@@ -46,6 +43,7 @@ private:
   Expected<bool> parseNumber(StringRef Flag);
   void addImplied();
   void parseIgnoreLists();
+  void findUnusedOptions();
 
   const InputArgList &Args;
   /// By index in Args. An argument that Clang must not see has no value.
@@ -67,13 +65,9 @@ static constexpr ListOption ListOptions[] = {
 };
 
 static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
-  for (const Mechanism &M : mechanisms())
-    // Any three letters are close to any others.
-    if (Name.edit_distance_insensitive(M.Name) <=
-        std::min<size_t>(MaxTypoDistance, M.Name.size() / 3))
-      return createStringError("unsupported argument '" + Name +
-                               "' to option '" + Option + "'; did you mean '" +
-                               M.Name + "'?");
+  if (const Mechanism *M = findSimilarMechanism(Name))
+    return createStringError("unsupported argument '" + Name + "' to option '" +
+                             Option + "'; did you mean '" + M->Name + "'?");
   return Error::success();
 }
 
@@ -120,9 +114,8 @@ static Error checkFlagSpelling(StringRef Flag) {
                            Nearest + "'?");
 }
 
-Parser::Parser(const InputArgList &Args) : Args(Args) {
-  for (unsigned I : seq(Args.getNumInputArgStrings()))
-    Forwarded.emplace_back(Args.getArgString(I));
+Parser::Parser(const InputArgList &Args, ArrayRef<const char *> Words)
+    : Args(Args), Forwarded(Words.begin(), Words.end()) {
   for (const Mechanism &M : mechanisms()) {
     Settings.push_back({&M});
     for (const Choice &C : M.Choices)
@@ -144,6 +137,7 @@ Error Parser::parseList(const Arg &A, const ListOption &List) {
           List.AllIncludesBackstop && !(S.Info->IsAllocator && List.Value);
       if (Name == S.Info->Name || (Name == "all" && IsInAll))
         S.*List.Field = List.Value;
+      S.WasEnabled |= S.Enabled;
     }
     if (IsOwn)
       continue;
@@ -237,8 +231,8 @@ void Parser::parseIgnoreLists() {
                                     OPT_fno_sanitize_ignorelist)) {
     if (A->getOption().matches(OPT_fno_sanitize_ignorelist))
       Result.IgnoreLists.clear();
-    else
-      Result.IgnoreLists.emplace_back(A->getValue());
+    else if (!Result.Enabled.empty())
+      Result.IgnoreLists.push_back({A->getValue(), A->getValue()});
     // Clang checks a list that it has no use for, and it rejects encodings
     // that Backstop accepts.
     if (!Result.ClangSanitizers)
@@ -252,6 +246,8 @@ void Parser::addImplied() {
     return *find_if(Settings,
                     [&](const Setting &S) { return S.Info->Name == Name; });
   };
+  if (Named("hide-code-pointers").WasEnabled)
+    Named("xom").WasEnabled = Named("diversify").WasEnabled = true;
   if (!Named("hide-code-pointers").Enabled)
     return;
   Named("xom").Enabled = true;
@@ -261,6 +257,27 @@ void Parser::addImplied() {
          zip_equal(Diversify.Info->Numbers, Diversify.Numbers))
       if (N.Name == "entropy" && !Value)
         Value = 0;
+}
+
+/// As with Clang's sanitizers, -fno-sanitize= excuses a mechanism's options, so
+/// that one file of a build can be exempted.
+void Parser::findUnusedOptions() {
+  bool IsExcused = false;
+  for (const Arg *A : Args.filtered(OPT_UNKNOWN, OPT_start_no_unused_arguments,
+                                    OPT_end_no_unused_arguments)) {
+    if (!A->getOption().matches(OPT_UNKNOWN))
+      IsExcused = A->getOption().matches(OPT_start_no_unused_arguments);
+    if (IsExcused || Forwarded[A->getIndex()])
+      continue;
+    StringRef Flag = Args.getArgString(A->getIndex());
+    StringRef Option = Flag;
+    if (!Option.consume_front("-fsanitize-") &&
+        !Option.consume_front("-fno-sanitize-"))
+      continue;
+    for (const Setting &S : Settings)
+      if (!S.WasEnabled && Option.starts_with(S.Info->Name))
+        Result.UnusedOptions.emplace_back(Flag, S.Info);
+  }
 }
 
 Expected<Request> Parser::parse() {
@@ -274,10 +291,15 @@ Expected<Request> Parser::parse() {
           return E;
   }
   addImplied();
+  findUnusedOptions();
   copy_if(Settings, std::back_inserter(Result.Enabled),
           [](const Setting &S) { return S.Enabled; });
   if (Result.HasOwnFlags)
     parseIgnoreLists();
+  // -Xarch_host goes with the flag that it introduces.
+  for (size_t I = 1; I < Forwarded.size(); ++I)
+    if (!Forwarded[I] && !*Args.getArgString(I - 1) && Forwarded[I - 1] != "")
+      Forwarded[I - 1].reset();
   for (std::optional<std::string> &Text : Forwarded)
     if (Text)
       Result.ClangArgs.push_back(std::move(*Text));
@@ -309,6 +331,18 @@ const Setting *Request::allocator() const {
 
 bool Request::needsPlugin() const { return !all_of(Enabled, isAllocator); }
 
-Expected<Request> backstop::parseRequest(const InputArgList &Args) {
-  return Parser(Args).parse();
+SmallVector<const char *, 0>
+backstop::unwrapHostArgs(ArrayRef<const char *> Words) {
+  SmallVector<const char *, 0> Unwrapped(Words);
+  InputArgList Args = parseArgs(Words);
+  for (const Arg *A : Args.filtered(OPT_Xarch_host, OPT_Xarch__))
+    if (A->getOption().matches(OPT_Xarch_host) ||
+        StringRef(A->getValue()) == "x86_64")
+      Unwrapped[A->getIndex()] = "";
+  return Unwrapped;
+}
+
+Expected<Request> backstop::parseRequest(const InputArgList &Args,
+                                         ArrayRef<const char *> Words) {
+  return Parser(Args, Words).parse();
 }

@@ -25,6 +25,8 @@ namespace backstop {
 struct Setting {
   const Mechanism *Info;
   bool Enabled = false;
+  /// Whether any flag turned it on, even one that a later flag undid.
+  bool WasEnabled = false;
   bool Trap = false;
   bool Recover = false;
   /// Parallel to those in Info. A number that was not given has no value.
@@ -36,12 +38,25 @@ struct Setting {
   bool has(llvm::StringRef Flag) const;
 };
 
+struct IgnoreListFile {
+  /// The path that the user gave.
+  std::string Name;
+  /// The same, or the path of a copy that the driver has made.
+  std::string Path;
+};
+
 struct Request {
   /// The mechanisms that are on.
   llvm::SmallVector<Setting, 1> Enabled;
-  std::vector<std::string> IgnoreLists;
+  std::vector<IgnoreListFile> IgnoreLists;
+  /// The configuration files that a compiler cache must watch.
+  std::vector<std::string> ConfigFiles;
   /// Clang's own sanitizers that are on.
   clang::SanitizerMask ClangSanitizers;
+
+  /// The options of mechanisms that were never on, except for those after
+  /// --start-no-unused-arguments.
+  std::vector<std::pair<llvm::StringRef, const Mechanism *>> UnusedOptions;
 
   /// The value of --backstop-clang=, if any.
   llvm::StringRef Clang;
@@ -61,9 +76,16 @@ struct Request {
   bool needsPlugin() const;
 };
 
-/// Fails on what looks like a misspelling of one of Backstop's flags. Other
-/// mistakes are left for Clang to report.
-llvm::Expected<Request> parseRequest(const llvm::opt::InputArgList &Args);
+/// Returns \p Words with an empty word in place of each -Xarch_host, so that
+/// the flag after it is parsed like any other.
+llvm::SmallVector<const char *, 0>
+unwrapHostArgs(llvm::ArrayRef<const char *> Words);
+
+/// \p Args is what unwrapHostArgs() has made of \p Words. Fails on what looks
+/// like a misspelling of one of Backstop's flags. Other mistakes are left for
+/// Clang to report.
+llvm::Expected<Request> parseRequest(const llvm::opt::InputArgList &Args,
+                                     llvm::ArrayRef<const char *> Words);
 
 } // namespace backstop
 

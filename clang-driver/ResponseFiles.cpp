@@ -14,6 +14,7 @@
 #include "ResponseFiles.h"
 #include "Flags.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/StringSaver.h"
@@ -32,25 +33,50 @@ public:
   ErrorOr<std::unique_ptr<vfs::File>>
   openFileForRead(const Twine &Path) override;
 
-  /// The file that was opened last.
-  std::string Current;
+  /// Adds the file's name to \p E, unless LLVM's message has it.
+  Error nameFile(Error E) const;
 
 private:
+  bool readsConfig() const { return Tokenize == cl::tokenizeConfigFile; }
+  std::string describe(StringRef Problem) const;
   bool endsInsideQuotes(StringRef Text) const;
   void inspect(StringRef Bytes);
 
   Expansion &Result;
   cl::TokenizerCallback Tokenize;
+  /// The file that was opened last.
+  std::string Current;
 };
 } // namespace
 
-/// Asks the tokenizer: a word added to the text must come out on its own.
+std::string InspectingFileSystem::describe(StringRef Problem) const {
+  return (Twine("malformed ") + (readsConfig() ? "configuration" : "response") +
+          " file '" + Current + "': " + Problem)
+      .str();
+}
+
+Error InspectingFileSystem::nameFile(Error E) const {
+  std::string Message = toString(std::move(E));
+  return createStringError(
+      StringRef(Message).contains('\'') ? Message : describe(Message));
+}
+
+/// Asks the tokenizer: a word added wherever a quote would have to end must
+/// come out on its own. In a configuration file, that is after each line.
 bool InspectingFileSystem::endsInsideQuotes(StringRef Text) const {
+  const std::string Probe = "\1";
+  std::string Probed;
+  for (StringRef Line : split(Text, '\n')) {
+    bool EndsQuotes = readsConfig() && !Line.rtrim('\r').ends_with('\\');
+    Probed += (Line + (EndsQuotes ? " " + Probe : "") + "\n").str();
+  }
   BumpPtrAllocator Alloc;
   StringSaver Saver(Alloc);
   SmallVector<const char *, 0> Words;
-  Tokenize((Text + "\n\nend").str(), Saver, Words, /*MarkEOLs=*/false);
-  return Words.empty() || StringRef(Words.back()) != "end";
+  Tokenize(Probed + "\n" + Probe, Saver, Words, /*MarkEOLs=*/false);
+  return any_of(Words, [&](StringRef Word) {
+    return Word != Probe && Word.ends_with(Probe);
+  });
 }
 
 void InspectingFileSystem::inspect(StringRef Bytes) {
@@ -66,12 +92,14 @@ void InspectingFileSystem::inspect(StringRef Bytes) {
     Problem = "it contains null bytes; save it as UTF-8";
   else if (endsInsideQuotes(Text))
     Problem = "a quote is not closed";
+  else if (readsConfig() && StringRef(Text).contains('#') &&
+           StringRef(Text).detectEOL() == "\r")
+    Problem = "its lines end in CR alone, so a comment hides all that follows";
   else
     return;
 
   if (Result.Malformed.empty())
-    Result.Malformed =
-        ("malformed response file '" + Current + "': " + Problem).str();
+    Result.Malformed = describe(Problem);
   erase(Text, '\0');
   for (const Mechanism &M : mechanisms())
     Result.MayHideFlag |= StringRef(Text).contains(M.Name);
@@ -81,10 +109,12 @@ ErrorOr<std::unique_ptr<vfs::File>>
 InspectingFileSystem::openFileForRead(const Twine &Path) {
   Current = Path.str();
   ErrorOr<vfs::Status> Status = status(Path);
-  if (Status && !Status->isRegularFile())
+  if (Status && !Status->isRegularFile()) {
     Result.DrainedPipe = true;
-  else if (auto Buffer = getUnderlyingFS().getBufferForFile(Path))
+  } else if (auto Buffer = getUnderlyingFS().getBufferForFile(Path)) {
+    Result.Files.push_back(Current);
     inspect((*Buffer)->getBuffer());
+  }
   return ProxyFileSystem::openFileForRead(Path);
 }
 
@@ -103,12 +133,19 @@ Expected<Expansion> backstop::expandResponseFiles(ArrayRef<const char *> Args,
   cl::TokenizerCallback Tokenize = chooseTokenizer(Args);
   InspectingFileSystem FS(Result, Tokenize);
   cl::ExpansionContext Context(Alloc, Tokenize, &FS);
-  if (Error E = Context.expandResponseFiles(Result.Args)) {
-    std::string Message = toString(std::move(E));
-    // Not all of LLVM's messages name the file.
-    if (!StringRef(Message).contains('\''))
-      Message = "malformed response file '" + FS.Current + "': " + Message;
-    return createStringError(Message);
-  }
+  if (Error E = Context.expandResponseFiles(Result.Args))
+    return FS.nameFile(std::move(E));
+  return Result;
+}
+
+Expected<Expansion> backstop::expandConfigFile(StringRef Path,
+                                               ArrayRef<StringRef> SearchDirs,
+                                               BumpPtrAllocator &Alloc) {
+  Expansion Result;
+  InspectingFileSystem FS(Result, cl::tokenizeConfigFile);
+  cl::ExpansionContext Context(Alloc, cl::tokenizeConfigFile, &FS);
+  Context.setSearchDirs(SearchDirs);
+  if (Error E = Context.readConfigFile(Path, Result.Args))
+    return FS.nameFile(std::move(E));
   return Result;
 }

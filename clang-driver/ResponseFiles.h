@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Expands response files with the code that Clang uses, and notes two things
-// that Clang would not: a file that is malformed, and one that can be read
-// only once.
+// Expands response and configuration files with the code that Clang uses, and
+// notes two things that Clang would not: a file that is malformed, and one
+// that can be read only once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,11 +18,14 @@
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/Error.h"
 #include <string>
+#include <vector>
 
 namespace backstop {
 
 struct Expansion {
   llvm::SmallVector<const char *, 0> Args;
+  /// The regular files that were read.
+  std::vector<std::string> Files;
   /// A file was a pipe, so Clang cannot be left to read it again.
   bool DrainedPipe = false;
   /// Describes the first file that was split into arguments, but probably not
@@ -36,6 +39,13 @@ struct Expansion {
 /// a missing input.
 llvm::Expected<Expansion> expandResponseFiles(llvm::ArrayRef<const char *> Args,
                                               llvm::BumpPtrAllocator &Alloc);
+
+/// Reads the configuration file \p Path, and those that it includes, which may
+/// lie in \p SearchDirs.
+llvm::Expected<Expansion>
+expandConfigFile(llvm::StringRef Path,
+                 llvm::ArrayRef<llvm::StringRef> SearchDirs,
+                 llvm::BumpPtrAllocator &Alloc);
 
 } // namespace backstop
 

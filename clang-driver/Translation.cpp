@@ -13,8 +13,10 @@
 #include "CacheKey.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/RandomNumberGenerator.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace backstop;
 using namespace clang::options;
@@ -43,6 +45,7 @@ public:
   std::vector<std::string> run();
 
 private:
+  void addLineMarkers();
   void addPreprocessorArgs();
   void addPluginArgs();
   void addLinkerChoice();
@@ -150,8 +153,6 @@ std::vector<std::string> backstop::pluginOptions(const Request &R) {
       if (std::optional<uint64_t> Value = Given ? Given : N.Default)
         Add(S.Info->Name + "-" + N.Name + "=" + Twine(*Value));
   }
-  for (const std::string &List : R.IgnoreLists)
-    Add("ignorelist=" + List);
   return Options;
 }
 
@@ -163,15 +164,40 @@ static uint64_t drawNumber() {
   return Value;
 }
 
+/// The options for the numbers that the user has left to chance.
+static std::vector<std::string> drawnOptions(const Request &R) {
+  std::vector<std::string> Options;
+  for (const Setting &S : R.Enabled)
+    for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers))
+      if (!Value && !N.Default)
+        Options.push_back(
+            formatv("{0}-{1}={2}", S.Info->Name, N.Name, drawNumber()));
+  return Options;
+}
+
+void Translator::addLineMarkers() {
+  if (!Args.hasArg(OPT_E) || Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
+    return;
+  std::vector<LineMarker> Markers;
+  for (const IgnoreListFile &List : R.IgnoreLists)
+    Markers.push_back(markerForFile(List.Name, List.Path));
+  for (const std::string &File : R.ConfigFiles)
+    Markers.push_back(markerForFile(File, File));
+  if (!drawnOptions(R).empty())
+    Markers.push_back({library("random-seed"), drawNumber()});
+  for (const std::string &Arg :
+       lineMarkerArgs(Markers, library("LineMarkers.inc")))
+    addForCC1(Arg);
+}
+
 void Translator::addPreprocessorArgs() {
   for (const Setting &S : R.Enabled)
     add("-D" + S.Info->Macro);
-  for (const std::string &List : R.IgnoreLists)
-    addForCC1("-fdepfile-entry=" + List);
-  if (Args.hasArg(OPT_E) && !Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
-    for (const std::string &Arg :
-         lineMarkerArgs(R.IgnoreLists, library("IgnoreListMarkers.inc")))
-      addForCC1(Arg);
+  // No build system can watch a pipe.
+  for (const IgnoreListFile &List : R.IgnoreLists)
+    if (List.Path == List.Name)
+      addForCC1("-fdepfile-entry=" + List.Name);
+  addLineMarkers();
 }
 
 void Translator::addPluginArgs() {
@@ -180,10 +206,10 @@ void Translator::addPluginArgs() {
   add("-fpass-plugin=" + plugin());
   for (const std::string &Option : pluginOptions(R))
     addForPlugin(Option);
-  for (const Setting &S : R.Enabled)
-    for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers))
-      if (!Value && !N.Default)
-        addForPlugin(S.Info->Name + "-" + N.Name + "=" + Twine(drawNumber()));
+  for (const IgnoreListFile &List : R.IgnoreLists)
+    addForPlugin("ignorelist=" + List.Path);
+  for (const std::string &Option : drawnOptions(R))
+    addForPlugin(Option);
   if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
     addForPlugin("shared-library");
   if (R.find("xom") && isFreestanding(Args))
@@ -191,6 +217,14 @@ void Translator::addPluginArgs() {
   // The kernel loads such a program above its heap.
   if (R.find("xom") && Args.hasArg(OPT_static_pie))
     addForPlugin("xom-two-sided");
+
+  // The plugin refuses APX unless the processor's name implies it, and LLVM may
+  // not know the name of this one.
+  if (Args.getLastArgValue(OPT_march_EQ) == "native" &&
+      sys::getHostCPUFeatures().lookup("egpr")) {
+    add("-Xarch_host");
+    add("-mno-apxf");
+  }
 
   // src: entries need the file of each function. Asking for remarks, here from
   // no pass at all, makes Clang track it without emitting debug information.
@@ -337,7 +371,7 @@ void Translator::addUserArgsForLink() {
   append_range(Out, drop_end(R.ClangArgs, Dropped));
   if (Rest)
     for (StringRef File : Rest->getValues())
-      add((File.starts_with("-") && File != "-" ? "./" : "") + File);
+      add(asInputFile(File));
 }
 
 void Translator::addTrailingLibraries() {
@@ -362,8 +396,12 @@ void Translator::addTrailingLibraries() {
 }
 
 std::vector<std::string> Translator::run() {
-  if (R.Enabled.empty() || J.Last == Stage::Query)
-    return R.ClangArgs;
+  if (J.Last == Stage::Query) {
+    if (R.Enabled.empty())
+      addLineMarkers();
+    append_range(Out, R.ClangArgs);
+    return std::move(Out);
+  }
 
   // Objects and plain assembly use none of these, and -Werror is common.
   add("--start-no-unused-arguments");

@@ -24,7 +24,7 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
                                    llvm::StringRef Prefix);
 
 /// The plugin's options that follow from \p R, without their common prefix.
-/// Numbers that each command draws for itself are left out.
+/// Ignore lists, and numbers that each command draws for itself, are left out.
 std::vector<std::string> pluginOptions(const Request &R);
 
 /// Whether the driver will have the linker place the code for \p Mechanism.

@@ -12,7 +12,8 @@
 using namespace llvm;
 using namespace backstop;
 
-/// Returns \p Bytes as UTF-8 with Unix line ends and no byte-order mark.
+/// Returns \p Bytes as UTF-8 with Unix line ends, and with no byte-order mark
+/// and no indentation.
 static Expected<std::string> decodeText(StringRef Bytes) {
   std::string Converted;
   ArrayRef<char> Raw(Bytes.data(), Bytes.size());
@@ -27,6 +28,10 @@ static Expected<std::string> decodeText(StringRef Bytes) {
 
   std::string Text;
   for (auto [Index, Char] : enumerate(Bytes)) {
+    // LLVM takes an indented comment for an entry.
+    if (is_contained({' ', '\t'}, Char) &&
+        (Text.empty() || Text.back() == '\n'))
+      continue;
     if (Char != '\r')
       Text += Char;
     else if (!Bytes.substr(Index + 1).starts_with("\n"))
@@ -35,29 +40,39 @@ static Expected<std::string> decodeText(StringRef Bytes) {
   return Text;
 }
 
-static Expected<std::unique_ptr<SpecialCaseList>> parse(StringRef Bytes) {
-  Expected<std::string> Text = decodeText(Bytes);
+static Error malformed(StringRef Name, const Twine &Why) {
+  return createStringError("malformed ignore list '" + Name + "': " + Why);
+}
+
+Expected<std::string> IgnoreList::readText(StringRef Path, StringRef Name) {
+  auto File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return createStringError("cannot read ignore list '" + Name +
+                             "': " + File.getError().message());
+  Expected<std::string> Text = decodeText((*File)->getBuffer());
   if (!Text)
-    return Text.takeError();
+    return malformed(Name, toString(Text.takeError()));
+  return Text;
+}
+
+Error IgnoreList::add(StringRef Text, StringRef Name) {
   std::string Message;
-  if (auto List = SpecialCaseList::create(
-          MemoryBuffer::getMemBuffer(*Text).get(), Message))
-    return List;
-  return createStringError(Message);
+  auto List = SpecialCaseList::create(
+      MemoryBuffer::getMemBufferCopy(Text).get(), Message);
+  if (!List)
+    return malformed(Name, Message);
+  Lists.push_back(std::move(List));
+  return Error::success();
 }
 
 Expected<IgnoreList> IgnoreList::load(ArrayRef<std::string> Paths) {
   IgnoreList Result;
   for (const std::string &Path : Paths) {
-    auto File = MemoryBuffer::getFile(Path);
-    if (!File)
-      return createStringError("cannot read ignore list '" + Path +
-                               "': " + File.getError().message());
-    auto List = parse((*File)->getBuffer());
-    if (!List)
-      return createStringError("malformed ignore list '" + Path +
-                               "': " + toString(List.takeError()));
-    Result.Lists.push_back(std::move(*List));
+    Expected<std::string> Text = readText(Path, Path);
+    if (!Text)
+      return Text.takeError();
+    if (Error E = Result.add(*Text, Path))
+      return E;
   }
   return Result;
 }

@@ -27,6 +27,14 @@ public:
   /// Reads \p Paths, later ones taking precedence. An error names the file.
   static llvm::Expected<IgnoreList> load(llvm::ArrayRef<std::string> Paths);
 
+  /// Returns the file \p Path as UTF-8 with Unix line ends. An error calls it
+  /// \p Name.
+  static llvm::Expected<std::string> readText(llvm::StringRef Path,
+                                              llvm::StringRef Name);
+
+  /// Adds a list that readText() has returned, above those added before.
+  llvm::Error add(llvm::StringRef Text, llvm::StringRef Name);
+
   /// One way to name a function, such as {"fun", "main"}.
   struct Query {
     llvm::StringRef Kind;

@@ -1,0 +1,113 @@
+//===- Linker.cpp - Which linker Clang will run ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The name of the file behind any symbolic links usually tells. Where it does
+// not, the linker is asked.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Linker.h"
+#include "clang/Config/config.h"
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include <cstdlib>
+
+using namespace backstop;
+using namespace clang::options;
+using namespace llvm;
+using namespace llvm::opt;
+
+/// Takes a flavour or the name of a program.
+static std::optional<Linker> identifyByName(StringRef Name) {
+  Name.consume_front("ld.");
+  if (Name == "lld" || Name == "lld-" + std::to_string(LLVM_VERSION_MAJOR))
+    return Linker::LLD;
+  if (Name.starts_with("lld"))
+    return Linker::OtherLLD;
+  if (Name.ends_with("bfd"))
+    return Linker::GNU;
+  if (Name.ends_with("gold") || Name == "mold")
+    return Linker::Other;
+  return std::nullopt;
+}
+
+static Linker identifyProgram(StringRef Path) {
+  SmallString<128> Resolved;
+  if (sys::fs::real_path(Path, Resolved))
+    Resolved = Path;
+  // Every version of lld is installed under the same name.
+  if (std::optional<Linker> Named =
+          identifyByName(sys::path::filename(Resolved));
+      Named && *Named != Linker::LLD)
+    return *Named;
+
+  std::string Text = askVersion(Path);
+  StringRef Banner = Text;
+  if (Banner.contains("LLD " + std::to_string(LLVM_VERSION_MAJOR) + "."))
+    return Linker::LLD;
+  if (Banner.contains("LLD "))
+    return Linker::OtherLLD;
+  // Clang reports a linker that does not run.
+  return Banner.empty() || Banner.starts_with("GNU ld") ? Linker::GNU
+                                                        : Linker::Other;
+}
+
+/// Searches as Clang does, except in the GCC installation, which has GNU's.
+static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
+                               const std::string &Name) {
+  if (StringRef(Name).contains('/'))
+    return Name;
+  std::vector<std::string> Prefixes = Args.getAllArgValues(OPT_B);
+  if (StringRef Paths = std::getenv("COMPILER_PATH"); !Paths.empty())
+    for (StringRef Each : split(Paths, ':'))
+      Prefixes.emplace_back(Each);
+  for (const std::string &Prefix : Prefixes)
+    if (std::string Path =
+            Prefix + (sys::fs::is_directory(Prefix) ? "/" : "") + Name;
+        sys::fs::can_execute(Path))
+      return Path;
+
+  StringRef Target =
+      Args.getLastArgValue(OPT_target, LLVM_DEFAULT_TARGET_TRIPLE);
+  for (const std::string &Each : {(Target + "-" + Name).str(), Name}) {
+    if (auto Path = sys::findProgramByName(Each, {Compiler.directory(Args)}))
+      return *Path;
+    if (auto Path = sys::findProgramByName(Each))
+      return *Path;
+  }
+  return Name;
+}
+
+void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
+                            Job &J) {
+  if (J.switchesToLLD()) {
+    J.LinksWith = Linker::LLD;
+    return;
+  }
+  std::string Name =
+      J.LinkerFlag ? J.LinkerFlag->getValue() : CLANG_DEFAULT_LINKER;
+  if (J.LinkerFlag)
+    J.LinkerDescription =
+        "the linker chosen by '" + J.LinkerFlag->getAsString(Args) + "'";
+  if (std::optional<Linker> Named = identifyByName(Name);
+      Named && J.LinkerFlag) {
+    J.LinksWith = *Named;
+    return;
+  }
+
+  if (Name.empty())
+    Name = "ld";
+  else if (Name != "ld" && Name[0] != '/' && !Args.hasArg(OPT_ld_path_EQ))
+    Name.insert(0, "ld.");
+  std::string Path = findProgram(Args, Compiler, Name);
+  J.LinksWith = identifyProgram(Path);
+  if (!J.LinkerFlag)
+    J.LinkerDescription = "the default linker, '" + Path + "',";
+}

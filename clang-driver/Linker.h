@@ -1,0 +1,26 @@
+//===- Linker.h - Which linker Clang will run -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Linkers differ in the scripts and the plugins that they take, and a program
+// called `ld` can be any of them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_LINKER_H
+#define BACKSTOP_DRIVER_LINKER_H
+
+#include "Clang.h"
+#include "Job.h"
+
+namespace backstop {
+
+/// Says in \p J which linker will make a link that has protected code.
+void chooseLinker(const llvm::opt::InputArgList &Args, const Clang &Compiler,
+                  Job &J);
+
+} // namespace backstop
+
+#endif // BACKSTOP_DRIVER_LINKER_H
