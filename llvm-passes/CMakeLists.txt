@@ -8,6 +8,7 @@ set_target_properties(backstop-ignorelist PROPERTIES
 
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
+  APX.cpp
   DeadEnds.cpp
   Diversify/Decoys.cpp
   Diversify/DiversifyPass.cpp

@@ -54,7 +54,15 @@ bool backstop::isAnyRequested(const Module &M) {
                 [&](const Steps &Each) { return Each.IsRequested(M); });
 }
 
+/// Whether \p M is the device's half of an offloading compile. Clang gives that
+/// the host's options, but links it apart, without the runtime.
+static bool isForDevice(const Module &M) {
+  return M.getTargetTriple().isGPU() || M.getModuleFlag("openmp-device");
+}
+
 PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
+  if (isForDevice(M))
+    return PreservedAnalyses::all();
   bool Recorded = false;
   for (const Steps &Each : Mechanisms)
     Recorded |= Each.Record(M);
@@ -68,6 +76,8 @@ PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
 
 /// Runs before the printer writes the object's notes.
 bool PreparePass::doInitialization(Module &M) {
+  if (isForDevice(M))
+    return false;
   bool Changed = false;
   // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
   for (const Steps &Each : Mechanisms)

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "APX.h"
 #include "DeadEnds.h"
 #include "Diversify/DiversifyPass.h"
 #include "ModulePasses.h"
@@ -24,13 +25,18 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace backstop;
 
-static void addMachinePasses(TargetMachine &, PassManagerBase &Passes,
+static void addMachinePasses(TargetMachine &Target, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
+  // Clang loads the plugin for the device's half of an offloading compile too.
+  if (Target.getTargetTriple().isGPU())
+    return;
   Passes.add(createPreparePass());
+  Passes.add(createDisableAPXPass(Target));
   Config->insertPass(&TwoAddressInstructionPassID, &diversify::EarlyPassID);
   Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
   Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);
