@@ -21,6 +21,11 @@ namespace backstop::xom {
 /// \p Address, takes the key off that constant's pages and returns true.
 bool revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc);
 
+/// Takes the key off all the constants that can be found in \p Module without
+/// waiting for a read. This is for a host that may keep a fault from the
+/// runtime.
+void revealAllConstants(const Image &Module);
+
 } // namespace backstop::xom
 
 #endif // BACKSTOP_XOM_CONSTANTS_H

@@ -145,8 +145,7 @@ const char *protectModule(const Region &Where, unsigned Needs,
   Keys.Strictest = max(Keys.Strictest, OnRead);
   Span Code = {Where.Start + Reach, Where.Bound - Reach};
   if (KeyedModule *Entry = findEntry(Keys, Code))
-    *Entry = {Code, Where.Header, OnRead,
-              !(Needs & (NeedsKeys | LacksUnwindInfo))};
+    *Entry = {Code, Where.Header, OnRead, mayRevealConstants(Needs)};
   else
     Keys.HasOverflowed = true;
   State.seal();

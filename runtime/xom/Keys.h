@@ -42,8 +42,13 @@ bool isHiddenCode(uintptr_t Address);
 /// is the strictest in the process.
 Response responseAt(uintptr_t Address);
 
-/// The ELF header of the module at \p Address, if range checks still guard its
-/// pages without the key and its constants can be recognised. Otherwise zero.
+/// Whether a module with \p Needs has range checks to guard pages that lose the
+/// key, and has constants that can be recognised.
+inline bool mayRevealConstants(unsigned Needs) {
+  return !(Needs & (NeedsKeys | LacksUnwindInfo));
+}
+
+/// The ELF header of the module at \p Address if that holds for it, or zero.
 uintptr_t headerIfConstantsAllowed(uintptr_t Address);
 
 /// What the checks of the module at \p Address guard, or an empty span.

@@ -75,12 +75,13 @@ static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
   return (Wanted & ~Segv) | Witness;
 }
 
-void xom::startMasking() {
+bool xom::startMasking() {
   if (!codeKey() || !Next->Functions[0])
-    return;
+    return false;
   setHandlerMaskHook(maskForHandler);
   // The mask may have been inherited.
   mask();
+  return true;
 }
 
 bool xom::withholdMaskedSignal(siginfo_t &Info, ucontext_t &Context) {

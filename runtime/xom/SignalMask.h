@@ -18,8 +18,9 @@
 
 namespace backstop::xom {
 
-/// Starts masking, if there is a key and the executable has the interposers.
-void startMasking();
+/// Starts masking, and returns true, if there is a key and the executable has
+/// the interposers.
+bool startMasking();
 
 /// Returns whether the SIGSEGV that \p Info describes must not reach the
 /// program's action. If so, it has been dealt with as the kernel would have.

@@ -11,6 +11,7 @@
 #include "common/Maps.h"
 #include "common/Options.h"
 #include "common/Print.h"
+#include "xom/Constants.h"
 #include "xom/Keys.h"
 #include "xom/Placement.h"
 #include "xom/SignalMask.h"
@@ -41,8 +42,10 @@ static void startKeys(const Region &Where, unsigned Needs, Response OnRead) {
     verbose(1, "%s has range checks only: %s", ModuleName(Where).Text, Error);
   else if (options().Verbosity)
     verbose(1, "a protection key hides the code of %s", ModuleName(Where).Text);
-  startMasking();
   __backstop_xom_protect_others_v1();
+  // An unprotected host may block SIGSEGV, or displace the runtime's handler.
+  if (!startMasking() && !Error && mayRevealConstants(Needs))
+    revealAllConstants(Image::at(Where.Header));
 }
 
 void __backstop_xom_start_module_v1(const Region &Where, unsigned Needs,

@@ -20,6 +20,7 @@ static const char *volatile Nowhere;
 static sigjmp_buf Resume;
 static sigset_t All;
 
+// NOLINTBEGIN(bugprone-signal-handler): crash handlers do these things.
 static int isBlocked(void) {
   sigset_t Mask;
   REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &Mask));
@@ -48,6 +49,8 @@ static void faultAgain(int Signal) {
   REQUIRE(!Calls++);
   readByte(Nowhere);
 }
+
+// NOLINTEND(bugprone-signal-handler)
 
 static void *sendToProcess(void *Unused) {
   REQUIRE(!kill(getpid(), SIGSEGV));
