@@ -99,7 +99,10 @@ features = {
     "pkeys": ctypes.CDLL(None).pkey_alloc(0, 0) >= 0,
     "llvm-libunwind": succeeds(*clang, "-l:libunwind.so.1", stdin=nothing),
     "libcxx": succeeds(
-        *clang, "-stdlib=libc++", "-static-libstdc++", stdin=f"#include <ios>\n{nothing}"
+        *clang,
+        "-stdlib=libc++",
+        "-static-libstdc++",
+        stdin=f"#include <ios>\n{nothing}",
     ),
     "nongnu-libunwind": succeeds(*clang, "-l:libunwind.so.8", stdin=nothing),
     "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
