@@ -126,7 +126,7 @@ void FramePrinter::printStack(unsigned First, unsigned Last) const {
       char Location[LocationSize];
       Answer = describe(Addresses[I], Answer, Function, Location);
       if (Function)
-        print("    #%u %p in %s%s%s %s\n", Number++, Pc,
+        print("    #%u %p in %-s%s%-s %s\n", Number++, Pc,
               Color ? "\033[1;32m" : "", Function, Color ? "\033[0m" : "",
               Location);
       else
@@ -140,8 +140,8 @@ void FramePrinter::summarize(unsigned Index, char *Text, size_t Size) const {
   const char *Function;
   char Location[LocationSize];
   describe(Addresses[Index], Addresses[Index].Answer, Function, Location);
-  format(Text, Size, "%s%s%s", Location, Function ? " in " : "",
-         Function ? Function : "");
+  formatMessage(Text, Size, "%s%s%s", Location, Function ? " in " : "",
+                Function ? Function : "");
 }
 
 } // namespace backstop

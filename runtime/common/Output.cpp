@@ -97,9 +97,9 @@ __attribute__((noinline)) static void writeToLogFile(const char *Text) {
   static bool Warned;
   if (!__atomic_exchange_n(&Warned, true, __ATOMIC_RELAXED)) {
     long Pid = sys(SYS_getpid);
-    format(Path, sizeof(Path),
-           "==%ld==WARNING: Backstop: cannot write to '%s.%ld': %s\n", Pid,
-           logPath(), Pid, describeError(Result));
+    formatMessage(Path, sizeof(Path),
+                  "==%ld==WARNING: Backstop: cannot write to '%s.%ld': %s\n",
+                  Pid, logPath(), Pid, describeError(Result));
     writeAll(StderrFd, Path);
   }
   writeAll(StderrFd, Text);

@@ -18,11 +18,14 @@
 namespace backstop {
 namespace {
 
+enum class Purpose { Data, Message, Printing };
+
 /// Fills a buffer. Once that is full it is written out, or the rest is lost.
 class Formatter {
 public:
-  Formatter(char *Buffer, size_t Size, bool Prints)
-      : Buffer(Buffer), Size(Size), Prints(Prints) {}
+  Formatter(char *Buffer, size_t Size, Purpose For)
+      : Buffer(Buffer), Size(Size), Prints(For == Purpose::Printing),
+        Escapes(For != Purpose::Data) {}
 
   void append(const char *Format, va_list Args);
   void put(const char *String, size_t Limit = SIZE_MAX);
@@ -38,10 +41,11 @@ public:
 
 private:
   void put(char C);
+  void putEscaped(const char *String, size_t Limit);
 
   char *Buffer;
   size_t Size, Length = 0;
-  bool Prints, Lost = false;
+  bool Prints, Escapes, Lost = false;
 };
 
 } // namespace
@@ -62,6 +66,22 @@ void Formatter::put(const char *String, size_t Limit) {
     put(*String++);
 }
 
+void Formatter::putEscaped(const char *String, size_t Limit) {
+  // UTF-8 has a second range of controls, from U+0080 to U+009F.
+  bool StartsWide = false;
+  for (; Limit && *String; --Limit, ++String) {
+    uint8_t Byte = *String;
+    bool EndsWide = StartsWide;
+    StartsWide = Byte == 0xc2 && Limit > 1 && (String[1] & 0xe0) == 0x80;
+    if (Byte < ' ' || Byte == 0x7f || StartsWide || EndsWide) {
+      put("\\x");
+      putNumber(Byte, 16, 2);
+    } else {
+      put(*String);
+    }
+  }
+}
+
 void Formatter::putNumber(uint64_t Value, unsigned Radix, unsigned Width) {
   char Digits[20];
   unsigned Count = 0;
@@ -80,6 +100,8 @@ void Formatter::append(const char *Format, va_list Args) {
       put(*Format);
       continue;
     }
+    bool IsVerbatim = Format[1] == '-';
+    Format += IsVerbatim;
     unsigned Width = 0;
     for (++Format; *Format >= '0' && *Format <= '9'; ++Format)
       Width = Width * 10 + *Format - '0';
@@ -95,7 +117,10 @@ void Formatter::append(const char *Format, va_list Args) {
     switch (*Format) {
     case 's': {
       const char *String = va_arg(Args, const char *);
-      put(String ? String : "(null)", Limit);
+      if (String && Escapes && !IsVerbatim)
+        putEscaped(String, Limit);
+      else
+        put(String ? String : "(null)", Limit);
       break;
     }
     case 'c':
@@ -126,7 +151,7 @@ void Formatter::append(const char *Format, va_list Args) {
 }
 
 bool format(char *Buffer, size_t Size, const char *Format, ...) {
-  Formatter Out(Buffer, Size, /*Prints=*/false);
+  Formatter Out(Buffer, Size, Purpose::Data);
   va_list Args;
   va_start(Args, Format);
   Out.append(Format, Args);
@@ -134,11 +159,20 @@ bool format(char *Buffer, size_t Size, const char *Format, ...) {
   return Out.finish();
 }
 
+void formatMessage(char *Buffer, size_t Size, const char *Format, ...) {
+  Formatter Out(Buffer, Size, Purpose::Message);
+  va_list Args;
+  va_start(Args, Format);
+  Out.append(Format, Args);
+  va_end(Args);
+  Out.finish();
+}
+
 /// With a \p Severity, prints a whole "==PID==" line. \p Kind may be null.
 static void printMessage(const char *Severity, const char *Kind,
                          const char *Format, va_list Args) {
   char Buffer[512];
-  Formatter Out(Buffer, sizeof(Buffer), /*Prints=*/true);
+  Formatter Out(Buffer, sizeof(Buffer), Purpose::Printing);
   if (Severity) {
     Out.put("==");
     Out.putNumber(sys(SYS_getpid), 10);

@@ -8,6 +8,10 @@
 // signal handler and before start-up. The formats are %s, %.*s, %c, %d, %u, %x
 // and %p, with l or z and a zero-padded width; there is no floating point.
 //
+// A string may be a path or a name of the user's, so everything but format()
+// writes its control characters as \xNN. %-s copies a string as it is, and is
+// for the runtime's own colours and hints.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_COMMON_PRINT_H
@@ -21,7 +25,11 @@ namespace backstop {
 BACKSTOP_PRINTF(3, 4)
 bool format(char *Buffer, size_t Size, const char *Format, ...);
 
-/// Prints the text as it is.
+/// Like format(), for text that a person will read.
+BACKSTOP_PRINTF(3, 4)
+void formatMessage(char *Buffer, size_t Size, const char *Format, ...);
+
+/// Prints the text with no prefix.
 BACKSTOP_PRINTF(1, 2) void print(const char *Format, ...);
 
 /// Prints "==PID==Backstop: text\n" if the verbosity is at least \p Level.

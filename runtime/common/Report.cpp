@@ -70,7 +70,7 @@ static void printHeadline(const Violation &What) {
   What.Describe(What, Self.Thread == Self.Process ? 0 : Self.Thread,
                 Description, sizeof(Description));
   print("=================================================================\n"
-        "%s==%u==ERROR: Backstop: %s on address %p at pc %p bp %p sp %p%s\n"
+        "%-s==%u==ERROR: Backstop: %s on address %p at pc %p bp %p sp %p%-s\n"
         "%s\n",
         Color ? "\033[1;31m" : "", Self.Process, What.Kind,
         toPointer(What.Address), toPointer(What.Site.Pc),
@@ -111,7 +111,7 @@ __attribute__((noinline)) static void printDetails(const Violation &What) {
     print("HINT: %u more return address%s overwritten; the stack above uses "
           "the saved copies.\n",
           Trace.Restored, Trace.Restored == 1 ? " was" : "es were");
-  print("HINT: %s\n", What.Hint);
+  print("HINT: %-s\n", What.Hint);
 
   if (options().PrintSummary) {
     char Summary[2 * MaxPath];
