@@ -13,7 +13,11 @@ SECTIONS {
 } INSERT BEFORE .init;
 
 SECTIONS {
-  .backstop.xom (ALIGN(4K) + 2M) (READONLY) : {
+  /* A gap of less than -z max-page-size would not end the segment before it. */
+  .backstop.xom
+      (ALIGN(CONSTANT(MAXPAGESIZE)) + MAX(2M, CONSTANT(MAXPAGESIZE))) : {
+    /* This empty input makes the section read-only, even before GNU ld 2.38. */
+    KEEP(*(.rodata.backstop.xom))
     HIDDEN(__backstop_xom_bound = .);
     HIDDEN(__backstop_xom_size = .);
     QUAD(ABSOLUTE(.) - ABSOLUTE(__backstop_xom_start));

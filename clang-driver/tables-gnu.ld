@@ -7,7 +7,8 @@
  */
 
 SECTIONS {
-  .eh_frame_hdr : ALIGN(4K) { *(.eh_frame_hdr) }
+  /* GNU ld starts a segment only at a multiple of -z max-page-size. */
+  .eh_frame_hdr ALIGN(CONSTANT(MAXPAGESIZE)) : { *(.eh_frame_hdr) }
   .eh_frame : { KEEP(*(.eh_frame)) }
   .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
 } INSERT BEFORE .backstop.xom;

@@ -13,6 +13,9 @@
 
 using namespace backstop;
 
+// layout-gnu.ld needs a read-only input for the word that it defines.
+asm(".pushsection .rodata.backstop.xom, \"a\"\n.popsection");
+
 void xom::startModule(unsigned Needs, Response OnRead, char **Envp) {
   BACKSTOP_ALWAYS_WRITTEN static unsigned Provided;
   BACKSTOP_ALWAYS_WRITTEN static Response Strictest;
