@@ -21,6 +21,11 @@ using namespace backstop;
 /// Version 1 has the same fields, but does not promise that dead ends trap.
 static constexpr uint8_t FormatVersion = 2;
 
+/// gold keeps the records of code that it discards, and lets only a section
+/// with this prefix refer to such code.
+static constexpr StringLiteral SectionName =
+    ".gnu.build.attributes_backstop.functions";
+
 SmallVector<FunctionRecord, 2> FunctionRecords::take(const Function &F) {
   auto Result = Records.lookup(&F);
   Records.erase(&F);
@@ -41,10 +46,12 @@ public:
 
 private:
   MCSymbol *emitLabel();
+  void emitHeader(MCSection &Section, const MCSection &Text);
 
   AsmPrinter &Printer;
   FunctionRecords &Records;
   SmallVector<FunctionRecord, 2> Current;
+  SmallPtrSet<const MCSection *, 4> HaveHeader;
   MCSymbol *Begin = nullptr;
   MCSymbol *End = nullptr;
 };
@@ -71,6 +78,17 @@ MCSymbol *RecordHandler::emitLabel() {
   return Label;
 }
 
+/// gold gives a discarded section the address 0, so its functions get their
+/// offsets for addresses. The header tells a reader which records those are.
+void RecordHandler::emitHeader(MCSection &Section, const MCSection &Text) {
+  MCStreamer &Out = *Printer.OutStreamer;
+  Out.pushSection();
+  Out.switchSection(&Section);
+  Out.emitInt64(0);
+  Out.emitSymbolValue(Text.getBeginSymbol(), 8);
+  Out.popSection();
+}
+
 void RecordHandler::beginFunction(const MachineFunction *MF) {
   Current = Records.take(MF->getFunction());
   // The function's own symbol could resolve to another object's definition.
@@ -90,10 +108,12 @@ void RecordHandler::endFunction(const MachineFunction *MF) {
   const auto &Text = static_cast<const MCSectionELF &>(*MF->getSection());
   const MCSymbolELF *Group = Text.getGroup();
   MCSection *Section = Printer.OutContext.getELFSection(
-      ".backstop.functions", ELF::SHT_PROGBITS,
+      SectionName, ELF::SHT_PROGBITS,
       ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), /*EntrySize=*/0,
       Group, Text.isComdat(), Text.getUniqueID(),
       static_cast<const MCSymbolELF *>(Text.getBeginSymbol()));
+  if (HaveHeader.insert(Section).second)
+    emitHeader(*Section, Text);
 
   MCStreamer &Out = *Printer.OutStreamer;
   Out.pushSection();

@@ -40,7 +40,7 @@
 // The runtime's list can be kept, and its loss is named.
 // RUN: %clangxx_shadowstack main.o -o good
 // RUN: llvm-strip --keep-section='*backstop*' good && %{gate} good
-// RUN: llvm-strip --keep-section=.backstop.functions good -o bad
+// RUN: llvm-strip --keep-section=.gnu.build.attributes_backstop.functions good -o bad
 // RUN: %{fails}=UNLISTED
 // UNLISTED: warning: the section .gnu.build.attributes_backstop is missing
 // UNLISTED: was built without it, or is part of the runtime

@@ -61,7 +61,7 @@ struct Relocation {
   std::optional<uint64_t> Target;
 };
 
-/// An entry of .backstop.functions. Claims.h interprets it.
+/// A function record. Claims.h interprets it.
 struct Record {
   uint8_t Version;
   uint8_t Mechanism;
@@ -69,6 +69,12 @@ struct Record {
   uint8_t Flags;
   Range Code;
 };
+
+/// The section of the function records, and its name in Backstop 0.1.0. A file
+/// that was linked from objects of both ages has both.
+constexpr llvm::StringLiteral RecordsName =
+    ".gnu.build.attributes_backstop.functions";
+constexpr llvm::StringLiteral OldRecordsName = ".backstop.functions";
 
 /// The section in which the runtime lists its functions.
 constexpr llvm::StringLiteral RuntimeListName =

@@ -110,6 +110,6 @@ int main(int Argc, char **Argv) {
   if (Status)
     return *Status;
   WithColor::error(errs(), "backstop-verify")
-      << toString(Status.takeError()) << '\n';
+      << escapeControls(toString(Status.takeError())) << '\n';
   return BadInput;
 }

@@ -172,18 +172,24 @@ Error Reader::readRecords(const File::Elf_Shdr &Header) {
     return damaged(std::move(E));
   if (Bytes.size() % RecordSize)
     return damaged("its last function record is cut short");
+  // Gold keeps the records of the code that it discards.
+  bool IsDiscarded = false;
   for (; !Bytes.empty(); Bytes = Bytes.drop_front(RecordSize)) {
+    uint64_t Begin = support::endian::read64le(&Bytes[8]);
+    // A header gives the address of the section that the next records are for.
+    if (!support::endian::read64le(Bytes.data())) {
+      IsDiscarded = !Begin;
+      continue;
+    }
     if (!is_contained({1, 2}, Bytes[0]) || !isKnownClaim(Bytes[1], Bytes[2]))
       return createStringError(
           "a function record is damaged, or from a later Backstop: version %u, "
           "mechanism %u, outcome %u",
           Bytes[0], Bytes[1], Bytes[2]);
-    uint64_t Begin = support::endian::read64le(&Bytes[8]);
     std::optional<Range> Code =
         makeRange(Begin, support::endian::read32le(&Bytes[4]));
-    // Gold keeps the records of the code that it discards. An empty function
-    // can lie at the very end.
-    if (!Begin || (Code && !Code->size() && !isCode(*Code)))
+    // An empty function can lie at the very end.
+    if (IsDiscarded || !Begin || (Code && !Code->size() && !isCode(*Code)))
       continue;
     if (!Code || !isCode(*Code))
       return damaged("the function record for 0x" + Twine::utohexstr(Begin) +
@@ -217,7 +223,7 @@ Error Reader::readSection(const File::Elf_Shdr &Header) {
     Result.HasSymbols = true;
     return readSymbols(Header);
   }
-  if (Name == ".backstop.functions")
+  if (Name == RecordsName || Name == OldRecordsName)
     return readRecords(Header);
   if (Name == RuntimeListName)
     return readRuntimeList(Header);

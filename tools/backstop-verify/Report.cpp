@@ -6,6 +6,7 @@
 
 #include "Report.h"
 #include "StartUp.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -22,6 +23,22 @@ static constexpr std::pair<StringLiteral, StringLiteral> Standings[] = {
     {"without the flag", "without_flag"},
     {"support", "support"}};
 static_assert(std::size(Standings) == NumStandings);
+
+std::string backstop::verify::escapeControls(StringRef Text) {
+  std::string Result;
+  for (size_t I = 0; I < Text.size(); ++I) {
+    // UTF-8 has a second range of controls, from U+0080 to U+009F.
+    StringRef Pair = Text.substr(I, 2);
+    bool IsWide = Pair >= "\xc2\x80" && Pair <= "\xc2\x9f";
+    if (IsWide)
+      Result += formatv("\\xc2\\x{0:x-2}", uint8_t(Text[++I]));
+    else if (isASCII(Text[I]) && !isPrint(Text[I]))
+      Result += formatv("\\x{0:x-2}", uint8_t(Text[I]));
+    else
+      Result += Text[I];
+  }
+  return Result;
+}
 
 static std::string titleOf(const Function &F) {
   return F.Name.empty() ? formatv("function at {0:x}", F.Code.Begin).str()
@@ -55,9 +72,9 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
       require(T, Wanted);
   }
   if (P.file().Records.empty())
-    Unmet.emplace_back("There are no function records. The file was built "
-                       "without Backstop, or its section .backstop.functions "
-                       "was removed.");
+    Unmet.push_back(formatv("There are no function records. The file was built "
+                            "without Backstop, or its section {0} was removed.",
+                            RecordsName));
 }
 
 /// Why \p F, which has the standing \p Kind, does not meet a requirement of
@@ -162,7 +179,7 @@ void Report::printTable(raw_ostream &Out, const Table &T, size_t Limit) const {
       if (Standing(Kind) != Standing::Protected &&
           (Standing(Kind) != Standing::Support || Limit == SIZE_MAX))
         printSome(Out, Group, Limit, "          ", [&](const Function *F) {
-          Out << "          " << titleOf(*F) << '\n';
+          Out << "          " << escapeControls(titleOf(*F)) << '\n';
         });
     }
   }
@@ -175,8 +192,8 @@ void Report::print(raw_ostream &Out, bool ListsAll) const {
   auto PrintFindings = [&](StringRef Label, ArrayRef<Finding> Findings) {
     printSome(Out, Findings, Limit, "", [&](const Finding &F) {
       Out << formatv("{0}: {1}: {2}: {3}\n  {4:x}  {5}\n", Label, nameOf(F.Of),
-                     F.Where ? titleOf(*F.Where) : "layout", F.What, F.Address,
-                     instructionAt(F));
+                     F.Where ? escapeControls(titleOf(*F.Where)) : "layout",
+                     F.What, F.Address, instructionAt(F));
     });
   };
   PrintFindings("unproved", Doubts);
@@ -184,8 +201,9 @@ void Report::print(raw_ostream &Out, bool ListsAll) const {
   PrintFindings("fault", Faults);
   for (const std::string &Text : Warnings)
     Out << "warning: " << Text << '\n';
-  printSome(Out, Unmet, Limit, "",
-            [&](const std::string &Text) { Out << "unmet: " << Text << '\n'; });
+  printSome(Out, Unmet, Limit, "", [&](const std::string &Text) {
+    Out << "unmet: " << escapeControls(Text) << '\n';
+  });
   Out << formatv("{0}: {1} faults, {2} unmet, {3} unproved\n",
                  passes() ? "PASS" : "FAIL", Faults.size(), Unmet.size(),
                  Doubts.size());

@@ -24,6 +24,10 @@ struct Policy {
   std::vector<llvm::GlobPattern> Ignored;
 };
 
+/// Returns \p Text with each byte of a control character as \xNN, so that a
+/// name can neither forge a line of the report nor steer a terminal.
+std::string escapeControls(llvm::StringRef Text);
+
 class Report {
 public:
   Report(const Program &P, Verdict Checked, const Policy &Wanted);

@@ -54,6 +54,8 @@ static constexpr Shape Shapes[] = {
      "lea lea cmp je load test je jmp ret "
      "lea lea sub mov shr sar add sar je load test je jmp ret "
      "cmp jne cmp je mov call call mov ret ret jmp"},
+    // GCC's crtfastmath.o, which -ffast-math links.
+    {Anchor::Array, ".init_array", "stmxcsr or ldmxcsr ret"},
     // compiler-rt's __do_init and __do_fini.
     {Anchor::Array, ".init_array",
      "test je jmp mov load cmp je lea lea call ret"},

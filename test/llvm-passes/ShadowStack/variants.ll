@@ -82,7 +82,7 @@ define i32 @harmless(i32 %x) {
 ; The chain takes r10. Bit 6 of the record's flags stays clear.
 ; CHECK-LABEL: chained:
 ; SITE-NOT:     $linked
-; SITE:         .backstop.functions
+; SITE:         .gnu.build.attributes_backstop.functions
 ; SITE-COUNT-3: .byte
 ; SITE-NEXT:    .byte 0
 ; REMARK:       remark: {{.*}} race left open in 'chained': {{.*}} save=call-site

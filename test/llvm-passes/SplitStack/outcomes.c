@@ -4,12 +4,12 @@
 // RUN: %clang_splitstack -O2 -fsanitize-ignorelist=%t.list -Rpass-missed=splitstack -c %s -o %t.o 2>&1 | \
 // RUN:   FileCheck %s --implicit-check-not=remark:
 // RUN: %clang_splitstack -O2 %isolate -fsanitize-trap=all -DONE -c %s -o %t.o
-// RUN: llvm-objdump -s -j .backstop.functions %t.o | FileCheck %s --check-prefix=RECORD
+// RUN: llvm-objdump -s -j .gnu.build.attributes_backstop.functions %t.o | FileCheck %s --check-prefix=RECORD
 
 #include <backstop/backstop.h>
 
 // Version 2, mechanism 3, two entries; trapping, isolated and anchored.
-// RECORD: 0000 0203010d
+// RECORD: 0010 0203010d
 void *anchored(void) { return __builtin_return_address(0); }
 
 #ifndef ONE

@@ -16,7 +16,7 @@
 //
 // The section is not loaded.
 // RUN: llvm-readelf -S %t | FileCheck %s --check-prefix=SECTION
-// SECTION: .backstop.functions PROGBITS 0000000000000000 {{.*}} L
+// SECTION: .gnu.build.attributes_backstop.functions PROGBITS 0000000000000000 {{.*}} L
 //
 // CHECK: excluded version=2 mechanism=1 outcome=6 flags=0
 // CHECK: main version=2 mechanism=1 outcome=1 flags=1

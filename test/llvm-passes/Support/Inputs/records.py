@@ -1,4 +1,4 @@
-"""Prints a linked file's .backstop.functions section, a function a line."""
+"""Prints a linked file's function records, a function a line."""
 
 import struct
 import subprocess
@@ -15,10 +15,13 @@ for line in output("llvm-nm", "-SP", "--defined-only", with_symbols).splitlines(
     name, _, address, size = line.decode().split()
     symbols[int(address, 16), int(size, 16)] = name
 
-dump = "--dump-section=.backstop.functions=-"
+dump = "--dump-section=.gnu.build.attributes_backstop.functions=-"
 section = output("llvm-objcopy", dump, binary, "/dev/null")
 lines = []
 for *fields, size, address in struct.iter_unpack("<BBBBIQ", section):
+    # This is the header that precedes the records of each section of code.
+    if not any(fields):
+        continue
     values = "version={} mechanism={} outcome={} flags={}".format(*fields)
     lines.append(f"{symbols[address, size]} {values}")
 print("\n".join(sorted(lines)))
