@@ -18,11 +18,14 @@ enum : uint8_t {
   DW_OP_const1s = 0x09,
   DW_OP_and = 0x1a,
   DW_OP_minus = 0x1c,
+  DW_OP_plus = 0x22,
   DW_OP_plus_uconst = 0x23,
+  DW_OP_shl = 0x24,
+  DW_OP_ge = 0x2a,
   DW_OP_lit0 = 0x30,
   DW_OP_lit31 = 0x4f,
   DW_OP_breg0 = 0x70,
-  DW_OP_breg15 = 0x7f,
+  DW_OP_breg16 = 0x80,
 };
 } // namespace
 
@@ -31,25 +34,36 @@ uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
   DwarfReader In{Expression};
   const uint64_t Length = In.readLeb();
   // The expressions that we follow need no deeper stack than this.
-  uintptr_t Top = Cfa, Next = 0;
+  uintptr_t Top = Cfa, Next = 0, Last = 0;
   auto Push = [&](uintptr_t Value) {
+    Last = Next;
     Next = Top;
+    Top = Value;
+  };
+  auto ReplaceTwo = [&](uintptr_t Value) {
+    Next = Last;
     Top = Value;
   };
   for (const uintptr_t End = In.At + Length; In.Ok && In.At < End;) {
     uint8_t Opcode = In.read<uint8_t>();
     if (Opcode >= DW_OP_lit0 && Opcode <= DW_OP_lit31)
       Push(Opcode - DW_OP_lit0);
-    else if (Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg15)
+    else if (Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg16)
       Push(Registers[Opcode - DW_OP_breg0] + In.readLeb(/*IsSigned=*/true));
     else if (Opcode == DW_OP_const1s)
       Push(In.read<int8_t>());
     else if (Opcode == DW_OP_plus_uconst)
       Top += In.readLeb();
     else if (Opcode == DW_OP_minus)
-      Top = Next - Top;
+      ReplaceTwo(Next - Top);
+    else if (Opcode == DW_OP_plus)
+      ReplaceTwo(Next + Top);
+    else if (Opcode == DW_OP_shl)
+      ReplaceTwo(Next << Top % 64);
+    else if (Opcode == DW_OP_ge)
+      ReplaceTwo(intptr_t(Next) >= intptr_t(Top));
     else if (Opcode == DW_OP_and)
-      Top &= Next;
+      ReplaceTwo(Next & Top);
     else if (Opcode != DW_OP_deref || !peek(Top, Top))
       return 0;
   }

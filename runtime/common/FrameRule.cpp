@@ -78,7 +78,9 @@ void Interpreter::setCfaRegister(uint64_t Register) {
 }
 
 void Interpreter::setRule(uint64_t Register, RegisterRule How) {
-  if (Register == DwarfRbp)
+  if (Register == DwarfRbx)
+    Rule.Rbx = How;
+  else if (Register == DwarfRbp)
     Rule.Rbp = How;
   else if (Register == DwarfRsp)
     Rule.Rsp = How;

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // The part of DWARF call frame information that a stack trace needs on x86-64:
-// where the frame ends, where rbp was saved, and the split stack's rules for
-// r14, rsp and the return address. The system's unwinder cannot serve, because
-// it crashes on a smashed stack and needs libgcc.
+// where the frame ends, where rbx and rbp were saved, and the split stack's
+// rules for r14, rsp and the return address. The system's unwinder cannot
+// serve, because it crashes on a smashed stack and needs libgcc.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,10 +20,9 @@ namespace backstop {
 
 /// DWARF's numbers for the registers that a trace follows.
 enum DwarfRegister : uint8_t {
-  DwarfRax = 0,
+  DwarfRbx = 3,
   DwarfRbp = 6,
   DwarfRsp = 7,
-  DwarfR11 = 11,
   DwarfR14 = 14,
   DwarfReturnAddress = 16,
   NoRegister = 0xff,
@@ -52,7 +51,7 @@ struct FrameRule {
   /// The instruction before which rbp became CfaBase.
   uintptr_t FramePointerSetAt;
 
-  RegisterRule Rbp, Rsp, R14, ReturnAddress;
+  RegisterRule Rbx, Rbp, Rsp, R14, ReturnAddress;
 
   bool IsOutermost;
   bool IsSignalFrame;
@@ -69,8 +68,9 @@ bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule);
 /// zero, and the start of the function after, or the highest address.
 bool findUnwindGap(uintptr_t Address, uintptr_t &Start, uintptr_t &End);
 
-/// A frame's registers by DWARF's numbers. Those that are not known are zero.
-using RegisterValues = uintptr_t[DwarfReturnAddress];
+/// A frame's registers by DWARF's numbers, with its pc in the return address's
+/// place. Those that are not known are zero.
+using RegisterValues = uintptr_t[DwarfReturnAddress + 1];
 
 /// Gives zero if the expression is beyond us, or reads what is not there.
 uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,

@@ -6,7 +6,9 @@
 //
 // Call frame information says where each return address lies. The stack's
 // value is believed if it looks like one, and otherwise the saved copy. A frame
-// that is described by rbp is lost when rbp is, and is then searched for.
+// that is described by another register than rsp is lost when that register is,
+// and is then searched for. That is the last resort, because a search can take
+// a stale return address for the frame's own.
 //
 // Split-stack frames have exact rules instead. The routines between them and
 // other frames are left out of a trace, unless a signal has stopped one.
@@ -71,6 +73,11 @@ private:
     return isExact() && !Current.Interrupted && Rule.CfaBase == DwarfRsp &&
            Rule.CfaOffset == 2;
   }
+  uintptr_t valueOf(uintptr_t Register) const;
+  uintptr_t evaluateHere(uintptr_t Expression, uintptr_t Cfa) const;
+  uintptr_t findCfa() const;
+  uintptr_t follow(RegisterRule How, uintptr_t Cfa, uintptr_t Usual) const;
+  void leaveFrame(uintptr_t Cfa, uintptr_t Pc);
   void recoverR14();
   bool stepExactly();
   bool moveToCaller();
@@ -89,6 +96,30 @@ private:
 
 } // namespace
 
+/// The current frame's \p Register, by DWARF's number, or zero if not known.
+uintptr_t Unwinder::valueOf(uintptr_t Register) const {
+  switch (Register) {
+  case DwarfRbx:
+    return Current.Bx;
+  case DwarfRbp:
+    return Current.Bp;
+  case DwarfRsp:
+    return Current.Sp;
+  case DwarfR14:
+    return Current.R14;
+  case DwarfReturnAddress:
+    return Current.Pc;
+  default:
+    break;
+  }
+  static constexpr uint8_t PlaceInContext[DwarfReturnAddress] = {
+      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+      REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+  return Current.Interrupted && Register < DwarfReturnAddress
+             ? Context[PlaceInContext[Register]]
+             : 0;
+}
+
 /// At a boundary the mirror tells what r14 is, even if its saved copy is lost.
 void Unwinder::recoverR14() {
   uintptr_t Origin = returnStackOrigin();
@@ -98,40 +129,53 @@ void Unwinder::recoverR14() {
     Current.R14 = 2 * (Current.Sp - Origin) + Word;
 }
 
+uintptr_t Unwinder::evaluateHere(uintptr_t Expression, uintptr_t Cfa) const {
+  RegisterValues Registers;
+  for (unsigned I = 0; I <= DwarfReturnAddress; ++I)
+    Registers[I] = valueOf(I);
+  return evaluate(Expression, Registers, Cfa);
+}
+
+/// The frame's canonical frame address, or zero if it cannot be told.
+uintptr_t Unwinder::findCfa() const {
+  if (Rule.CfaBase == NoRegister)
+    return evaluateHere(Rule.CfaExpression, 0);
+  uintptr_t Base = valueOf(Rule.CfaBase);
+  return Base ? Base + Rule.CfaOffset : 0;
+}
+
+/// The value that \p How gives a register in the caller, or else \p Usual.
+uintptr_t Unwinder::follow(RegisterRule How, uintptr_t Cfa,
+                           uintptr_t Usual) const {
+  switch (How.Kind) {
+  case RegisterRule::AtOffset:
+    return peekOrZero(Cfa + How.Operand);
+  case RegisterRule::InRegister:
+    return valueOf(How.Operand);
+  case RegisterRule::AtExpression:
+    return peekOrZero(evaluateHere(How.Operand, Cfa));
+  case RegisterRule::IsExpression:
+    return evaluateHere(How.Operand, Cfa);
+  case RegisterRule::Usual:
+    break;
+  }
+  return Usual;
+}
+
+/// Moves to the caller, which is at \p Pc.
+void Unwinder::leaveFrame(uintptr_t Cfa, uintptr_t Pc) {
+  Current = {Pc,
+             follow(Rule.Rsp, Cfa, Cfa),
+             follow(Rule.Rbp, Cfa, Current.Bp),
+             /*Interrupted=*/false,
+             follow(Rule.R14, Cfa, Current.R14),
+             follow(Rule.Rbx, Cfa, Current.Bx)};
+}
+
 bool Unwinder::stepExactly() {
   recoverR14();
-  RegisterValues Registers = {};
-  Registers[DwarfRbp] = Current.Bp;
-  Registers[DwarfRsp] = Current.Sp;
-  Registers[DwarfR14] = Current.R14;
-  if (Current.Interrupted) {
-    Registers[DwarfRax] = Context[REG_RAX];
-    Registers[DwarfR11] = Context[REG_R11];
-  }
-  auto ValueOf = [&](uintptr_t Register) {
-    return Register < DwarfReturnAddress ? Registers[Register] : 0;
-  };
-  const uintptr_t Cfa = Rule.CfaBase == NoRegister
-                            ? evaluate(Rule.CfaExpression, Registers, 0)
-                            : ValueOf(Rule.CfaBase) + Rule.CfaOffset;
-  auto Follow = [&](RegisterRule How, uintptr_t Usual) {
-    switch (How.Kind) {
-    case RegisterRule::AtOffset:
-      return peekOrZero(Cfa + How.Operand);
-    case RegisterRule::InRegister:
-      return ValueOf(How.Operand);
-    case RegisterRule::AtExpression:
-      return peekOrZero(evaluate(How.Operand, Registers, Cfa));
-    case RegisterRule::IsExpression:
-      return evaluate(How.Operand, Registers, Cfa);
-    case RegisterRule::Usual:
-      break;
-    }
-    return Usual;
-  };
-  Current = {Follow(Rule.ReturnAddress, 0), Follow(Rule.Rsp, Cfa),
-             Follow(Rule.Rbp, Current.Bp), /*Interrupted=*/false,
-             Follow(Rule.R14, Current.R14)};
+  const uintptr_t Cfa = findCfa();
+  leaveFrame(Cfa, follow(Rule.ReturnAddress, Cfa, 0));
   return isReturnAddress(Current.Pc);
 }
 
@@ -160,14 +204,7 @@ bool Unwinder::returnThrough(uintptr_t Slot, uintptr_t Callee) {
   if (!IsIntact && !Fits(Address = decrypt(Rule, savedCopy(Slot))))
     return false;
 
-  uintptr_t Cfa = Slot + slotToCfa();
-  if (Rule.Rbp.Kind == RegisterRule::AtOffset)
-    Current.Bp = peekOrZero(Cfa + Rule.Rbp.Operand);
-  if (Rule.R14.Kind == RegisterRule::AtOffset)
-    Current.R14 = peekOrZero(Cfa + Rule.R14.Operand);
-  Current.Pc = Address;
-  Current.Sp = Cfa;
-  Current.Interrupted = false;
+  leaveFrame(Slot + slotToCfa(), Address);
   UsedSavedCopy = !IsIntact;
   return true;
 }
@@ -220,11 +257,11 @@ bool Unwinder::moveToCaller() {
     return stepExactly();
   if (Rule.CfaBase == DwarfRsp)
     return returnThrough(Current.Sp + Rule.CfaOffset - slotToCfa());
-  if (Rule.CfaBase == DwarfRbp) {
-    uintptr_t Slot = Current.Bp + Rule.CfaOffset - slotToCfa();
+  if (uintptr_t Cfa = findCfa()) {
+    uintptr_t Slot = Cfa - slotToCfa();
     if (returnThrough(Slot))
       return true;
-    // A sound rbp with no return address above it is the end of the trail.
+    // A sound base with no return address above it is the end of the trail.
     if (Slot - Current.Sp < MaxSearch && isReadable(Slot))
       return false;
   }

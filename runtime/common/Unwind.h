@@ -27,12 +27,14 @@ struct Frame {
   /// The split stack's other stack pointer. After a call from split-stack code
   /// to other code it need not be known.
   uintptr_t R14 = 0;
+  /// The base of the loader's frames for lazy binding, or zero if not known.
+  uintptr_t Bx = 0;
 
   /// The frame that a signal has stopped.
   static Frame from(const gregset_t &Context) {
     return {uintptr_t(Context[REG_RIP]), uintptr_t(Context[REG_RSP]),
             uintptr_t(Context[REG_RBP]), /*Interrupted=*/true,
-            uintptr_t(Context[REG_R14])};
+            uintptr_t(Context[REG_R14]), uintptr_t(Context[REG_RBX])};
   }
 
   /// The frame of the function that calls this.
@@ -40,6 +42,7 @@ struct Frame {
     Frame Own = {0, 0, 0, /*Interrupted=*/true};
     asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%r14, %3"
                  : "=a"(Own.Pc), "=c"(Own.Sp), "=d"(Own.Bp), "=S"(Own.R14));
+    asm volatile("mov %%rbx, %0" : "=a"(Own.Bx));
     return Own;
   }
 
