@@ -18,6 +18,7 @@ add_library(BackstopPasses MODULE
   Diversify/Permutation.cpp
   Diversify/Prepare.cpp
   Diversify/Random.cpp
+  Diversify/Replace.cpp
   Diversify/Request.cpp
   Diversify/Trampolines.cpp
   ModulePasses.cpp

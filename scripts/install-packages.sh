@@ -22,7 +22,8 @@ test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   shellcheck python3-venv gdb strace make meson ccache autoconf automake libtool
   python3-greenlet
   libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2
-  dpkg-dev file groff-base distcc csmith libcsmith-dev iproute2)
+  dpkg-dev file groff-base distcc csmith libcsmith-dev iproute2
+  libunwind8)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev
   git jq perl)
@@ -130,6 +131,13 @@ install_libcxx() {
     echo "libc++ was not installed; tests that need it will be skipped." >&2
 }
 
+# Optional, as Ubuntu has a package for each kernel instead.
+install_perf() {
+  command -v perf >/dev/null && return
+  if can_install && is_available linux-perf && apt_install linux-perf; then return; fi
+  echo "perf was not installed; tests that need it will be skipped." >&2
+}
+
 # Installing a server would start it, so the tests get an unpacked copy.
 unpack_server() {
   local folder=$build/servers/$1
@@ -183,6 +191,7 @@ if is_debian_like; then
   if $for_tests; then
     install_unwinder
     install_libcxx
+    install_perf
     unpack_server nginx
     unpack_server memcached
   fi

@@ -91,6 +91,11 @@ def succeeds(*command, stdin=""):
 with open("/proc/cpuinfo") as cpuinfo:
     cpu_flags = set(cpuinfo.read().split())
 
+may_use_perf = succeeds("perf", "stat", "-e", "page-faults:u", "true")
+with open("/proc/self/status") as status:
+    capabilities = int(status.read().split("CapEff:")[1].split()[0], 16)
+has_cap_sys_admin = capabilities >> 21 & 1
+
 clang = [config.real_clang, "-x", "c++", "-", "-o", os.devnull]
 nothing = "int main() {}"
 features = {
@@ -107,6 +112,10 @@ features = {
     "nongnu-libunwind": succeeds(*clang, "-l:libunwind.so.8", stdin=nothing),
     "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
     "ld.gold": shutil.which("ld.gold"),
+    "perf": may_use_perf,
+    "uprobes": may_use_perf
+    and has_cap_sys_admin
+    and os.path.exists("/sys/bus/event_source/devices/uprobe"),
     # Containers often forbid ptrace.
     "gdb-python": succeeds(
         "gdb",

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Labels.h"
+#include "Diversify/Replace.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -39,15 +40,17 @@ static void lowerToTable(SwitchInst &Switch) {
   MapVector<BasicBlock *, BasicBlock *> Edges;
   for (BasicBlock *To : successors(From)) {
     BasicBlock *&Edge = Edges[To];
-    if (Edge) {
-      To->removePredecessor(From, /*KeepOneInputPHIs=*/true);
+    if (Edge)
       continue;
-    }
     Edge = BasicBlock::Create(F.getContext(), "", &F, To);
     BranchInst::Create(To, Edge)->setDebugLoc(Switch.getDebugLoc());
+    // One edge stands for all the cases that lead to the block.
+    for (PHINode &Phi : To->phis()) {
+      Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), Edge);
+      Phi.removeIncomingValueIf(
+          [&](unsigned I) { return Phi.getIncomingBlock(I) == From; });
+    }
   }
-  for (auto [To, Edge] : Edges)
-    To->replacePhiUsesWith(From, Edge);
 
   BasicBlock *Default = Edges[Switch.getDefaultDest()];
   SmallVector<Constant *> Entries(Span.getZExtValue() + 1,
@@ -101,8 +104,6 @@ void diversify::makeLabelsRelative(Function &F) {
   F.addFnAttr("no-jump-tables", "true");
 
   SmallVector<IndirectBrInst *> Branches = allOf<IndirectBrInst>(F);
-  // The new values mention the labels, so all old uses go to stand-ins first.
-  SmallVector<std::pair<BlockAddress *, GlobalVariable *>> Labels;
   Type *Word = Type::getInt64Ty(F.getContext());
   SetVector<BasicBlock *> Targets;
   for (IndirectBrInst *Branch : Branches)
@@ -112,27 +113,24 @@ void diversify::makeLabelsRelative(Function &F) {
     if (BlockAddress *Label = BlockAddress::lookup(&Block);
         Label && none_of(Label->users(), isAssembly))
       Targets.insert(&Block);
-  for (BasicBlock *Block : Targets) {
-    if (BlockAddress *Label = BlockAddress::lookup(Block)) {
-      Labels.emplace_back(
-          Label, new GlobalVariable(*F.getParent(), Word, /*isConstant=*/true,
-                                    GlobalValue::ExternalLinkage,
-                                    /*Initializer=*/nullptr));
-      Label->replaceAllUsesWith(Labels.back().second);
-    }
-  }
+  SmallVector<Constant *> Labels;
+  for (BasicBlock *Block : Targets)
+    if (BlockAddress *Label = BlockAddress::lookup(Block))
+      Labels.push_back(Label);
   if (Labels.empty())
     return;
-  BlockAddress *Base = Labels.front().first;
-  for (auto [Label, StandIn] : Labels) {
+  Constant *Base = Labels.front();
+  SmallVector<Replacement> Distances;
+  for (Constant *Label : Labels) {
     Constant *Distance =
         ConstantExpr::getSub(ConstantExpr::getPtrToInt(Label, Word),
                              ConstantExpr::getPtrToInt(Base, Word));
-    StandIn->replaceAllUsesWith(ConstantExpr::getIntToPtr(
-        ConstantExpr::getAdd(Distance, ConstantInt::get(Word, Bias)),
-        Label->getType()));
-    StandIn->eraseFromParent();
+    Distances.emplace_back(
+        Label, ConstantExpr::getIntToPtr(
+                   ConstantExpr::getAdd(Distance, ConstantInt::get(Word, Bias)),
+                   Label->getType()));
   }
+  replaceConstants(Distances);
   for (IndirectBrInst *Branch : Branches) {
     IRBuilder<> Builder(Branch);
     Value *Biased = Builder.CreatePtrToInt(Branch->getAddress(), Word);

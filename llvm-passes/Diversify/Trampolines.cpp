@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Trampolines.h"
+#include "Diversify/Replace.h"
 #include "Diversify/Request.h"
 #include "Support/Functions.h"
 #include "X86/Builder.h"
@@ -66,17 +67,7 @@ static AttributeList attributesForTrampoline(const Function &F) {
       .addFnAttributes(F.getContext(), Kept);
 }
 
-/// Whether this copy of \p F still works if the linker keeps another file's
-/// copy of its group, and of any static variable that holds its labels.
-static bool canLeaveGroup(const Function &F) {
-  return !hasLabels(F) &&
-         (!F.hasComdat() ||
-          all_of(F.getComdat()->getUsers(), [](const GlobalObject *Member) {
-            return isa<Function>(Member) && !Member->hasLocalLinkage();
-          }));
-}
-
-static void createTrampoline(Function &F) {
+static Function *createTrampoline(Function &F) {
   Module &M = *F.getParent();
   Function *Trampoline =
       Function::Create(F.getFunctionType(), F.getLinkage(), "", M);
@@ -94,24 +85,13 @@ static void createTrampoline(Function &F) {
   new UnreachableInst(M.getContext(),
                       BasicBlock::Create(M.getContext(), "", Trampoline));
 
-  bool IsInline =
-      (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage()) && canLeaveGroup(F);
-  // A linker may keep another file's definition, or another copy of the group.
-  bool IsFinal = F.hasLocalLinkage() ||
-                 (F.hasExternalLinkage() && F.isDSOLocal() && !F.hasComdat());
-  F.replaceUsesWithIf(
-      Trampoline, [&](Use &U) { return !isCall(U) || !(IsInline || IsFinal); });
   Trampoline->takeName(&F);
   F.setName(GlobalValue::dropLLVMManglingEscape(Trampoline->getName()) +
             ".body");
   Trampoline->addFnAttr(ThunkAttr, F.getName());
   F.addFnAttr(BodyAttr);
-  if (IsInline) {
-    F.setVisibility(GlobalValue::HiddenVisibility);
-    F.setComdat(M.getOrInsertComdat(F.getName()));
-  } else {
-    F.setLinkage(GlobalValue::InternalLinkage);
-  }
+  F.setLinkage(GlobalValue::InternalLinkage);
+  return Trampoline;
 }
 
 void diversify::createTrampolines(Module &M) {
@@ -122,8 +102,17 @@ void diversify::createTrampolines(Module &M) {
         isPointedTo(F) && reasonNotToHide(F).empty())
       Bodies.push_back(&F);
   }
-  for (GlobalValue *Body : Bodies)
-    createTrampoline(cast<Function>(*Body));
+  // Calls go to the trampoline too, so that a probe there sees them all.
+  SmallVector<Replacement> Replacements;
+  for (GlobalValue *Body : Bodies) {
+    auto &F = cast<Function>(*Body);
+    Replacements.emplace_back(&F, createTrampoline(F));
+    // A label must not follow its function's name.
+    for (BasicBlock &Block : F)
+      if (BlockAddress *Label = BlockAddress::lookup(&Block))
+        Replacements.emplace_back(Label, Label);
+  }
+  replaceConstants(Replacements);
   // Other passes must not think that they see all of a body's callers.
   if (!Bodies.empty())
     appendToCompilerUsed(M, Bodies);

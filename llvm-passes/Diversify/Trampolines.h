@@ -6,7 +6,8 @@
 //
 // The symbol of a function f goes to a trampoline, which jumps to f.body. So
 // every pointer to f is the trampoline's address, whichever file, module or
-// compiler takes it, and pointers compare as they did.
+// compiler takes it, and pointers compare as they did. Direct calls go
+// there too, which is what tracers and debuggers expect of the symbol.
 //
 //===----------------------------------------------------------------------===//
 

@@ -20,6 +20,7 @@ namespace backstop {
 
 /// DWARF's numbers for the registers that a trace follows.
 enum DwarfRegister : uint8_t {
+  DwarfRax = 0,
   DwarfRbx = 3,
   DwarfRbp = 6,
   DwarfRsp = 7,
