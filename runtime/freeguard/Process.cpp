@@ -6,6 +6,7 @@
 
 #include "freeguard/Large.h"
 #include "freeguard/Threads.h"
+#include "heap/Fork.h"
 
 using namespace backstop;
 using namespace backstop::freeguard;
@@ -21,20 +22,24 @@ heap::Usage heap::usage() {
   return Total;
 }
 
-void heap::beforeFork() {
-  ArenaMutex.lock();
-  setHoldsAllMutexes(true);
+bool heap::beforeFork() {
+  lockForFork();
+  return true;
 }
 
-void heap::afterForkInParent() {
-  setHoldsAllMutexes(false);
-  ArenaMutex.unlock();
-}
+void heap::afterForkInParent() { unlockAfterFork(); }
 
-void heap::afterForkInChild() {
+void heap::afterUnpreparedFork() {
   // A heap that changes hands is reseeded then.
   if (ThreadHeap)
     ThreadHeap->reseed();
   reseedArena();
-  afterForkInParent();
 }
+
+void heap::afterForkInChild() {
+  afterUnpreparedFork();
+  unlockAfterFork();
+}
+
+void heap::lockAllMutexes() { ArenaMutex.acquire(); }
+void heap::unlockAllMutexes() { ArenaMutex.release(); }

@@ -56,10 +56,20 @@ Usage usage();
 /// Runs once, ahead of the program's constructors and after initCommon().
 void start();
 
-/// The fork handlers. They are the innermost, unless another library got ahead.
-void beforeFork();
+/// Acquire and release every Mutex, for lockEverything().
+void lockAllMutexes();
+void unlockAllMutexes();
+
+/// The fork handlers. The first calls lockForFork(), or else returns false, and
+/// the others call unlockAfterFork(). In between, other threads may still have
+/// turns at the heap, before the system call and after it; Fork.h says why.
+bool beforeFork();
 void afterForkInParent();
 void afterForkInChild();
+
+/// Runs in the child, in place of the handler, if fork was called by a signal
+/// handler that had interrupted the allocator.
+void afterUnpreparedFork();
 
 } // namespace backstop::heap
 

@@ -11,6 +11,8 @@ target_sources(backstop-rt-objects PRIVATE Report.cpp)
 
 add_library(backstop-heap-objects OBJECT
   Exports.cpp
+  Fork.cpp
+  Interrupt.cpp
   Malloc.cpp
   MallocInfo.cpp
   Misuse.cpp

@@ -17,6 +17,11 @@ public:
   void lock();
   void unlock();
 
+  /// These leave lockDepth() alone, and are for lockAllMutexes() and
+  /// unlockAllMutexes().
+  void acquire();
+  void release();
+
 private:
   bool tryLock();
 
@@ -35,9 +40,14 @@ private:
   Mutex &Held;
 };
 
-/// Says whether this thread has locked every mutex for a fork. While it has,
-/// its own locking does nothing, so that other fork handlers can allocate.
-void setHoldsAllMutexes(bool HoldsAll);
+/// Takes every mutex of the allocator. Until the matching call, the thread's
+/// own locking does nothing, so that it can still allocate. Calls may nest.
+void lockEverything();
+void unlockEverything();
+
+/// The number of locks that this thread holds or waits for, where
+/// lockEverything() counts as one. A signal handler may call it.
+unsigned lockDepth();
 
 } // namespace backstop::heap
 

@@ -14,6 +14,7 @@
 #include "common/Options.h"
 #include "common/Print.h"
 #include "heap/Allocator.h"
+#include "heap/Fork.h"
 #include "heap/NewDelete.h"
 
 using namespace backstop;
@@ -21,15 +22,6 @@ using namespace backstop;
 extern "C" {
 extern char **__environ;
 extern void *__libc_stack_end;
-/// Unlike pthread_atfork this can name no module, so that the handlers outlast
-/// the module's destructors.
-int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
-                      void *Module);
-// NOLINTBEGIN(readability-identifier-naming)
-void _IO_list_lock();
-void _IO_list_unlock();
-void _IO_list_resetlock();
-// NOLINTEND(readability-identifier-naming)
 }
 
 /// Tells a preloaded allocator that a module has one of Backstop's already.
@@ -64,30 +56,11 @@ size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {
   return Value;
 }
 
-/// fork takes the lock on the list of streams after the handlers, but its
-/// holder may be waiting for the heap. The lock is recursive, so this takes it
-/// first.
-static void prepareFork() {
-  _IO_list_lock();
-  heap::beforeFork();
-}
-
-static void resumeParent() {
-  heap::afterForkInParent();
-  _IO_list_unlock();
-}
-
-static void resumeChild() {
-  heap::afterForkInChild();
-  _IO_list_resetlock();
-}
-
 void heap::startLayer(char **Envp) {
   initCommon(Envp);
   // While __environ still tells the truth: the program may clear it.
   readOptions();
   start();
   findReplacedOperators();
-  if (__register_atfork(prepareFork, resumeParent, resumeChild, nullptr))
-    fatal("out-of-memory", "cannot register the allocator's fork handlers");
+  registerForkHandlers();
 }

@@ -13,6 +13,7 @@
 #include "oscar/Fork.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
+#include "heap/Fork.h"
 #include "oscar/Faults.h"
 #include "oscar/Handshake.h"
 #include "oscar/Heaps.h"
@@ -33,12 +34,13 @@ struct Saved {
 };
 } // namespace
 
-/// Every lock is held for as long as these are in use.
+/// These belong to the thread that has called lockForFork().
 static Saved Before;
 static Handshake Copying;
+static bool IsUnderWay;
 static thread_local bool IsForking;
 
-bool oscar::isForking() { return IsForking; }
+bool oscar::isForkUnderWay() { return IsUnderWay; }
 
 static void setSlabsInherited(bool Inherited) {
   for (Heap &Each : allHeaps())
@@ -58,16 +60,14 @@ static bool isAliased(uintptr_t Address) {
          Home->backing(Address / PageSize % BlockPages).Source;
 }
 
-void heap::beforeFork() {
-  // A signal handler may fork. But if it has interrupted the allocator, the
-  // heap cannot be locked or copied, and the child is like one from _Fork.
+bool heap::beforeFork() {
   if (Busy::isThisThread())
-    return;
+    return false;
   const Busy Inside;
   requireOwnHeap();
   watchFaults();
   // Signals come second: a scan that holds the locks needs this thread to stop.
-  lockEverything();
+  lockForFork();
   Before.Errno = errno;
   Before.Mask = setSignalMask(AllSignals & ~signalBit(SIGSEGV));
   if (isAliased(uintptr_t(__builtin_frame_address(0))))
@@ -84,9 +84,10 @@ void heap::beforeFork() {
   // A sandbox that refuses shared memory would refuse the handshake too.
   if (hasSlabs())
     Copying.prepare();
-  IsForking = true;
+  IsForking = IsUnderWay = true;
   // Nothing else tells the parent's handler whether there is a child.
   errno = 0;
+  return true;
 }
 
 void oscar::takeOverHeap() {
@@ -108,27 +109,26 @@ void oscar::takeOverHeap() {
 }
 
 static void resume() {
-  IsForking = false;
+  IsForking = IsUnderWay = false;
   const Saved Own = Before;
   if (Own.HasSignalStack)
     sys(SYS_sigaltstack, &Own.SignalStack, nullptr);
   if (!errno)
     errno = Own.Errno;
-  unlockEverything();
+  heap::unlockAfterFork();
   setSignalMask(Own.Mask);
 }
 
 void heap::afterForkInParent() {
-  if (!IsForking)
-    return;
   setSlabsInherited(false);
   Copying.finishInParent(/*HasChild=*/!errno);
   resume();
 }
 
 void heap::afterForkInChild() {
-  if (!IsForking)
-    return;
   requireOwnHeap();
   resume();
 }
+
+/// The heap could not be copied, so the child is like one from _Fork.
+void heap::afterUnpreparedFork() {}

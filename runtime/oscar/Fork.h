@@ -25,9 +25,10 @@ inline bool ownsHeap() {
 /// For a child that does not. Stops it if it has not come from fork().
 void takeOverHeap();
 
-/// Whether this thread is between the allocator's fork handlers. Only those of
-/// a library that has started even earlier run there.
-bool isForking();
+/// Whether some thread is between the allocator's fork handlers. A child may
+/// then have been made already, and have yet to copy the slabs: their memory
+/// must be neither reused nor given back. Needs a heap's lock.
+bool isForkUnderWay();
 
 inline void requireOwnHeap() {
   if (__builtin_expect(!ownsHeap(), false))

@@ -32,10 +32,8 @@ Object Heap::allocateShared(const Request &Wanted, uintptr_t Caller) {
 
 Object Heap::allocate(const Request &Wanted, uintptr_t Caller) {
   // A program may treat whole pages as its own, with madvise or mprotect.
-  // During a fork, a new slab would miss the child and a new view would reach
-  // it.
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
-      Parameters->IsReady && !isSharingRefused() && !isForking())
+      Parameters->IsReady && !isSharingRefused() && !isForkUnderWay())
     return allocateShared(Wanted, Caller);
   if (max(Wanted.Size, Wanted.Alignment) <= MaxSweptSize)
     return Private.take(*this, PrivateTier, Wanted);
@@ -72,7 +70,8 @@ Object Heap::resize(Object Live, size_t Size) {
     End.Offset += Live.Known->offset() + min(Had, Needs);
     if (Needs < Had)
       Store::give(End, Had - Needs);
-    else if (End.Source->canExtend(End.Offset, Needs - Had))
+    else if (!isForkUnderWay() &&
+             End.Source->canExtend(End.Offset, Needs - Had))
       Store::take(End, Needs - Had);
     else
       return {};

@@ -29,26 +29,6 @@ Heap &ownHeap() {
   return *Own;
 }
 
-static thread_local unsigned Depth;
-
-void lockEverything() {
-  if (Depth++)
-    return;
-  for (Heap &Each : allHeaps())
-    Each.Lock.lock();
-  ArenaMutex.lock();
-  setHoldsAllMutexes(true);
-}
-
-void unlockEverything() {
-  if (--Depth)
-    return;
-  setHoldsAllMutexes(false);
-  ArenaMutex.unlock();
-  for (Heap &Each : allHeaps())
-    Each.Lock.unlock();
-}
-
 LockedBlock::LockedBlock(uintptr_t Address) {
   // A live object's block stays, so there is no need to try again.
   Block *Entry = entryOf(Address);
@@ -104,3 +84,15 @@ void reportBadFree(uintptr_t Address) {
 }
 
 } // namespace backstop::oscar
+
+void backstop::heap::lockAllMutexes() {
+  for (oscar::Heap &Each : oscar::allHeaps())
+    Each.Lock.acquire();
+  oscar::ArenaMutex.acquire();
+}
+
+void backstop::heap::unlockAllMutexes() {
+  oscar::ArenaMutex.release();
+  for (oscar::Heap &Each : oscar::allHeaps())
+    Each.Lock.release();
+}

@@ -22,10 +22,6 @@ struct HeapRange {
 };
 inline HeapRange allHeaps() { return {}; }
 
-/// Takes every lock of the allocator's. Calls may nest.
-void lockEverything();
-void unlockEverything();
-
 class LockedHeap {
 public:
   explicit LockedHeap(Heap &Owner) : Lock(Owner.Lock) {}

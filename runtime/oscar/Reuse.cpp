@@ -133,9 +133,9 @@ const char *reuseAddresses() {
   // This puts the registers that the program may have pointers in on the stack.
   __builtin_unwind_init();
   const Busy Inside;
-  lockEverything();
+  heap::lockEverything();
   const char *Failure = hasRestarted() ? nullptr : restartArena();
-  unlockEverything();
+  heap::unlockEverything();
   return Failure;
 }
 

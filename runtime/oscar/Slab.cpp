@@ -8,6 +8,7 @@
 #include "common/Print.h"
 #include "common/Syscall.h"
 #include "heap/Pages.h"
+#include "oscar/Fork.h"
 #include "oscar/Limits.h"
 #include "oscar/Presence.h"
 
@@ -30,8 +31,12 @@ long mapShared(size_t Size) {
 }
 
 long mapAlias(Backing From, size_t Size, uintptr_t To) {
-  return sys(SYS_mremap, From.Source->base() + From.Offset, 0, Size,
-             MREMAP_MAYMOVE | MREMAP_FIXED, To);
+  const long Result = sys(SYS_mremap, From.Source->base() + From.Offset, 0,
+                          Size, MREMAP_MAYMOVE | MREMAP_FIXED, To);
+  // An alias takes after its slab, which is inherited just now.
+  if (!failed(Result) && isForkUnderWay())
+    sys(SYS_madvise, To, Size, MADV_DONTFORK);
+  return Result;
 }
 
 Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
@@ -58,6 +63,8 @@ Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
     New->Bits =
         reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
   }
+  if (isForkUnderWay())
+    New->setInherited(true);
   return New;
 }
 

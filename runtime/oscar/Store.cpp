@@ -6,6 +6,7 @@
 
 #include "oscar/Store.h"
 #include "common/Syscall.h"
+#include "oscar/Fork.h"
 
 #include <sys/mman.h>
 
@@ -51,7 +52,8 @@ void Store::noteIdle(Backing Place) {
 }
 
 bool Store::release(Backing Place) {
-  if (failed(sys(SYS_madvise,
+  if (isForkUnderWay() ||
+      failed(sys(SYS_madvise,
                  Place.Source->base() + alignDown(Place.Offset, BlockSize),
                  BlockSize, MADV_REMOVE)))
     return false;

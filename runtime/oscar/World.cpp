@@ -7,28 +7,18 @@
 #include "oscar/World.h"
 #include "common/Lock.h"
 #include "common/Print.h"
+#include "heap/Interrupt.h"
 #include "heap/Pages.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <signal.h>
 #include <time.h>
 
 namespace backstop::oscar {
 
 namespace {
-using Handler = void (*)(int, siginfo_t *, void *);
-
-/// As rt_sigaction takes it.
-struct KernelAction {
-  Handler Function;
-  unsigned long Flags;
-  void (*Restorer)();
-  SignalSet Mask;
-};
-
 /// Of thread IDs.
 class IdSet {
 public:
@@ -49,9 +39,6 @@ struct Roll {
 };
 } // namespace
 
-constexpr int StopSignal = 33;
-
-static Handler LibcHandler;
 /// Odd while threads are to stop.
 static uint32_t Round;
 /// How many threads are in the handler, and may use Present.
@@ -59,14 +46,9 @@ static uint32_t Visitors;
 static Roll *Present;
 static const StoppedWorld::Thread *Threads;
 
-static void onSignal(int Signal, siginfo_t *Info, void *Context) {
-  if (Info->si_code != SI_QUEUE || Info->si_ptr != &Round) {
-    if (uintptr_t(LibcHandler) > uintptr_t(SIG_IGN))
-      LibcHandler(Signal, Info, Context);
-    return;
-  }
+static void stopHere(const ucontext_t &Context) {
   __atomic_fetch_add(&Visitors, 1, __ATOMIC_SEQ_CST);
-  StoppedWorld::Thread Self = {static_cast<ucontext_t *>(Context), nullptr};
+  StoppedWorld::Thread Self = {&Context, nullptr};
   if (const uint32_t Own = __atomic_load_n(&Round, __ATOMIC_SEQ_CST); Own % 2) {
     while (!__atomic_compare_exchange_n(&Threads, &Self.Next, &Self, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
@@ -76,22 +58,6 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
       sys(SYS_futex, &Round, FUTEX_WAIT_PRIVATE, Own, nullptr);
   }
   __atomic_fetch_sub(&Visitors, 1, __ATOMIC_SEQ_CST);
-}
-
-/// The handler stays, because a signal may arrive late.
-static void installHandler() {
-  constexpr unsigned long HasRestorer = 0x04000000;
-  KernelAction Fault = {}, Old = {};
-  // libc has set the action for SIGSEGV, with its own way back from a handler.
-  sys(SYS_rt_sigaction, SIGSEGV, nullptr, &Fault, sizeof(SignalSet));
-  sys(SYS_rt_sigaction, StopSignal, nullptr, &Old, sizeof(SignalSet));
-  if (Old.Function == onSignal)
-    return;
-  LibcHandler = Old.Function;
-  const KernelAction New = {
-      onSignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HasRestorer,
-      Old.Restorer ? Old.Restorer : Fault.Restorer, AllSignals};
-  sys(SYS_rt_sigaction, StopSignal, &New, nullptr, sizeof(SignalSet));
 }
 
 /// False for a thread that has exited, and for the kernel's own workers.
@@ -108,10 +74,11 @@ static bool runsOurCode(unsigned Id) {
     return !End;
   for (unsigned I = 0; I < 6 && *Field; ++I)
     Field = findOrEnd(Field + 1, ' ');
-  constexpr uint64_t IoWorker = 0x10;
+  // These are PF_IO_WORKER, of io_uring, and PF_USER_WORKER, of vhost and KVM.
+  constexpr uint64_t KernelWorker = 0x10 | 0x4000;
   if (!*Field)
     return true;
-  return !(consumeNumber(++Field, 10) & IoWorker);
+  return !(consumeNumber(++Field, 10) & KernelWorker);
 }
 
 /// Signals the threads that it has not yet. Returns how many still run, or an
@@ -122,9 +89,6 @@ static long callRoll() {
   if (failed(Folder))
     return Folder;
   const ThreadId Self = ThreadId::current();
-  siginfo_t Info = {};
-  Info.si_code = SI_QUEUE;
-  Info.si_ptr = &Round;
   long Running = 0, Size;
   bool SawSelf = false;
   alignas(dirent64) char Buffer[1024];
@@ -142,7 +106,7 @@ static long callRoll() {
         continue;
       }
       ++Running;
-      if (sys(SYS_rt_tgsigqueueinfo, Self.Process, Id, StopSignal, &Info) !=
+      if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopForScan) !=
           -EAGAIN)
         Present->Called.add(Id);
     }
@@ -155,7 +119,7 @@ static long callRoll() {
 static const char *stopAll() {
   if (!(Present = reinterpret_cast<Roll *>(heap::mapPages(sizeof(Roll)))))
     return "there is no memory for a scan";
-  installHandler();
+  heap::handleInterrupt(heap::Interrupt::StopForScan, stopHere);
   __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
   constexpr long Patience = 30'000'000'000;
   // A thread that exits can hide another from a listing, so two must agree.

@@ -3,11 +3,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// It uses the signal with which glibc makes all threads change their user ID,
-// because no thread can block that one through libc.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_OSCAR_WORLD_H
 #define BACKSTOP_OSCAR_WORLD_H
