@@ -20,6 +20,7 @@ add_library(backstop-heap-objects OBJECT
   NewDelete.cpp
   NewFailure.cpp
   Pages.cpp
+  PrivateOperators.cpp
   Start.cpp)
 target_link_libraries(backstop-heap-objects PRIVATE backstop-heap-options)
 

@@ -24,7 +24,7 @@ Exports::Exports(const dl_phdr_info &Module)
 }
 
 void Exports::readDynamicSection(const Elf64_Dyn *Entry) {
-  for (; Entry->d_tag != DT_NULL; ++Entry) {
+  for (Dynamic = Entry; Entry->d_tag != DT_NULL; ++Entry) {
     // The loader relocates these, unless the section is read-only.
     auto *Table = reinterpret_cast<char *>(Entry->d_un.d_ptr);
     if (!segmentOf(Table))
@@ -37,6 +37,11 @@ void Exports::readDynamicSection(const Elf64_Dyn *Entry) {
       GnuHash = reinterpret_cast<const uint32_t *>(Table);
     else if (Entry->d_tag == DT_HASH)
       SysVHash = reinterpret_cast<const uint32_t *>(Table);
+    else if (Entry->d_tag == DT_RELA || Entry->d_tag == DT_JMPREL)
+      Relocations[Entry->d_tag == DT_JMPREL].Entries =
+          reinterpret_cast<const Elf64_Rela *>(Table);
+    else if (Entry->d_tag == DT_RELASZ || Entry->d_tag == DT_PLTRELSZ)
+      Relocations[Entry->d_tag == DT_PLTRELSZ].Size = Entry->d_un.d_val;
   }
 }
 
@@ -90,20 +95,32 @@ uintptr_t Exports::addressOf(const char *Name) const {
   return Symbol ? Bias + Symbol->st_value : 0;
 }
 
+bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {
+  for (const Elf64_Dyn *Each = Dynamic; Each && Each->d_tag != DT_NULL; ++Each)
+    if (Each->d_tag == Tag && stringsEqual(Names + Each->d_un.d_val, Name))
+      return true;
+  return false;
+}
+
+const char *Exports::fileName() const {
+  const char *Name = Path;
+  for (const char *End; *(End = findOrEnd(Name, '/'));)
+    Name = End + 1;
+  return Name;
+}
+
 Exports Exports::firstWith(const char *Name) {
-  struct Search {
-    const char *Name;
-    Exports Found;
-  } State = {Name, {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info *Module, size_t, void *Argument) {
-        auto &State = *static_cast<Search *>(Argument);
-        Exports Candidate(*Module);
-        if (!Candidate.find(State.Name))
-          return 0;
-        State.Found = Candidate;
-        return 1;
-      },
-      &State);
-  return State.Found;
+  return firstWhere([&](const Exports &Each) { return Each.find(Name); });
+}
+
+Exports Exports::around(uintptr_t Address) {
+  return firstWhere([&](const Exports &Each) {
+    return Each.segmentOf(reinterpret_cast<void *>(Address));
+  });
+}
+
+bool Exports::wasAnyUnloaded() {
+  return dl_iterate_phdr([](dl_phdr_info *Module, size_t,
+                            void *) { return Module->dlpi_subs ? 1 : -1; },
+                         nullptr) > 0;
 }

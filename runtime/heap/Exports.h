@@ -20,8 +20,17 @@ namespace backstop::heap {
 
 class Exports {
 public:
+  /// Those of the earliest module for which \p IsWanted holds, or else none.
+  template <typename Predicate> static Exports firstWhere(Predicate IsWanted);
   /// Those of the earliest module that defines \p Name, or else none.
   static Exports firstWith(const char *Name);
+  /// Those of the module that holds \p Address, or else none.
+  static Exports around(uintptr_t Address);
+
+  /// Whether any module has been unloaded from the process.
+  static bool wasAnyUnloaded();
+
+  explicit operator bool() const { return Segments; }
 
   /// The definition of \p Name, in whichever version comes first, or null.
   Elf64_Sym *find(const char *Name) const;
@@ -31,11 +40,32 @@ public:
   /// The header of the loaded segment that holds \p Address, or null.
   const Elf64_Phdr *segmentOf(const void *Address) const;
 
+  /// Calls \p Visit with the name of each symbol that the loader binds for this
+  /// module, and the place that it writes. A call that the linker has bound is
+  /// not among them.
+  template <typename Function> void forEachReference(Function Visit) const {
+    for (const RelocationTable &Table : Relocations)
+      for (size_t I = 0; I < Table.Size / sizeof(Elf64_Rela); ++I)
+        if (const size_t Symbol = ELF64_R_SYM(Table.Entries[I].r_info))
+          Visit(Names + Symbols[Symbol].st_name,
+                Bias + Table.Entries[I].r_offset);
+  }
+
+  /// Whether the module has an entry \p Tag, such as DT_NEEDED, for \p Name.
+  bool lists(Elf64_Sxword Tag, const char *Name) const;
+  /// The file's name, without its folder.
+  const char *fileName() const;
+
   uintptr_t bias() const { return Bias; }
   /// Empty for the executable.
   const char *path() const { return Path; }
 
 private:
+  struct RelocationTable {
+    const Elf64_Rela *Entries = nullptr;
+    size_t Size = 0;
+  };
+
   Exports() = default;
   explicit Exports(const dl_phdr_info &Module);
 
@@ -50,7 +80,28 @@ private:
   Elf64_Sym *Symbols = nullptr;
   const char *Names = nullptr;
   const uint32_t *GnuHash = nullptr, *SysVHash = nullptr;
+  const Elf64_Dyn *Dynamic = nullptr;
+  /// The ordinary table, and the PLT's.
+  RelocationTable Relocations[2];
 };
+
+template <typename Predicate> Exports Exports::firstWhere(Predicate IsWanted) {
+  struct Search {
+    Predicate &IsWanted;
+    Exports Found;
+  } State = {IsWanted, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info *Module, size_t, void *Argument) {
+        auto &State = *static_cast<Search *>(Argument);
+        Exports Candidate(*Module);
+        if (!State.IsWanted(Candidate))
+          return 0;
+        State.Found = Candidate;
+        return 1;
+      },
+      &State);
+  return State.Found;
+}
 
 } // namespace backstop::heap
 

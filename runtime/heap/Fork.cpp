@@ -37,7 +37,7 @@ static ForkState State;
 static Mutex ForkMutex;
 static ThreadId Forking;
 static long PauseNanoseconds;
-static bool InterruptWasBlocked;
+static bool InterruptWasBlocked, HasYieldedInChild;
 
 /// The depth of a forking thread that is not allocating: it holds ForkMutex,
 /// and everything else.
@@ -55,6 +55,8 @@ void unlockAfterFork() {
   unlockEverything();
   ForkMutex.unlock();
 }
+
+bool hasYieldedInChild() { return HasYieldedInChild; }
 
 static ForkState loadState() {
   ForkState Now;
@@ -87,6 +89,7 @@ static void yieldHeap(const ucontext_t &) {
   if (lockDepth() == ForkingDepth) {
     // Another thread's allocation may need this one to stop for a scan.
     maskInterrupt(SIG_UNBLOCK);
+    HasYieldedInChild = sys(SYS_getpid) != Forking.Process;
     unlockEverything();
     const timespec Pause = {0, PauseNanoseconds};
     sys(SYS_nanosleep, &Pause, nullptr);
@@ -124,6 +127,7 @@ static void prepare() {
     return;
   }
   Forking = ThreadId::current();
+  HasYieldedInChild = false;
   PauseNanoseconds = 1'000'000;
   InterruptWasBlocked = maskInterrupt(SIG_UNBLOCK);
   startTurn(Phase::Holding);

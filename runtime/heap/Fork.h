@@ -30,6 +30,10 @@ void registerForkHandlers();
 void lockForFork();
 void unlockAfterFork();
 
+/// Whether the heap has been yielded in the child, before the allocator's own
+/// handler has run there.
+bool hasYieldedInChild();
+
 /// Names a stretch of time for which a fork holds the heap without a break.
 enum class ForkTurn : uint64_t {};
 ForkTurn currentForkTurn();

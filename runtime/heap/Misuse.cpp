@@ -7,6 +7,7 @@
 #include "heap/Misuse.h"
 #include "common/Options.h"
 #include "common/Print.h"
+#include "heap/PrivateOperators.h"
 #include "heap/Report.h"
 
 namespace backstop::heap {
@@ -126,7 +127,8 @@ void checkRelease(ObjectInfo Object, Family From, size_t Size) {
   Text Line;
   if (From != Object.From) {
     if (!options().HeapCheckMismatch ||
-        __atomic_load_n(&FamiliesMayDiffer, __ATOMIC_RELAXED))
+        __atomic_load_n(&FamiliesMayDiffer, __ATOMIC_RELAXED) ||
+        mayBeCorrectMismatch(Object.From, From, Size != UnknownSize))
       return;
     format(Line.Chars, sizeof(Line), "%s of %s, from %s,",
            pick(From, "free", "delete", "delete[]"), name(Object).Chars,

@@ -56,7 +56,7 @@ void noteCaller(uintptr_t Caller);
 [[noreturn]] void reportStrayWrite(uintptr_t Address);
 
 /// Reports if \p From and \p Size, as given to deallocate(), do not fit
-/// \p Object.
+/// \p Object. No lock of the allocator's may be held.
 void checkRelease(ObjectInfo Object, Family From, size_t Size);
 
 /// For a process in which some calls of new or delete do not reach ours, so

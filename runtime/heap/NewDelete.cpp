@@ -7,7 +7,8 @@
 // Every operator is weak, since a program may replace any. If it has replaced
 // none, each goes straight to the allocator with its family and its size.
 // Otherwise the array and sized forms call the basic ones, as the standard
-// says that they do.
+// says that they do. If its own malloc has come before ours, the basic forms
+// call that, because a module's private operators do too.
 //
 // The nothrow forms have to catch, and are left to the C++ library. They call
 // the operators here.
@@ -17,6 +18,9 @@
 #include "heap/NewDelete.h"
 #include "heap/Entry.h"
 #include "heap/Misuse.h"
+#include "heap/Start.h"
+
+#include <stdlib.h>
 
 using namespace backstop;
 using namespace backstop::heap;
@@ -61,7 +65,7 @@ static bool areAllOurs() {
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace {
-enum class Operators : uint8_t { Unknown, Ours, Replaced };
+enum class Operators : uint8_t { Unknown, Ours, Replaced, OverOtherHeap };
 } // namespace
 
 BACKSTOP_ALWAYS_WRITTEN static Operators InUse = Operators::Unknown;
@@ -72,56 +76,97 @@ static bool areKnownToBe(Operators Wanted) {
   return Now == Wanted;
 }
 
+static Operators classify() {
+  if (findRivalMalloc())
+    return Operators::OverOtherHeap;
+  return areAllOurs() ? Operators::Ours : Operators::Replaced;
+}
+
 void heap::findReplacedOperators() {
   if (!areKnownToBe(Operators::Unknown))
     return;
-  Operators Found = areAllOurs() ? Operators::Ours : Operators::Replaced;
-  if (Found == Operators::Replaced)
-    stopCheckingFamilies("the program replaces operator new or delete");
+  Operators Found = classify();
+  if (Found != Operators::Ours)
+    stopCheckingFamilies("the program replaces new, delete or malloc");
   __atomic_store(&InUse, &Found, __ATOMIC_RELEASE);
 }
 
-/// Only code that runs ahead of start-up has to compare the addresses. The
-/// convention spares the usual path from saving its arguments.
-__attribute__((cold, noinline, preserve_most)) static bool areSomeReplaced() {
-  return areKnownToBe(Operators::Replaced) || !areAllOurs();
+/// Only code that runs ahead of start-up has to classify them. The convention
+/// spares the usual path from saving its arguments.
+__attribute__((cold, noinline, preserve_most)) static bool
+areFoundToBe(Operators Wanted) {
+  return areKnownToBe(Operators::Unknown) ? classify() == Wanted
+                                          : areKnownToBe(Wanted);
 }
 
 static bool mustForward() {
-  return !areKnownToBe(Operators::Ours) && areSomeReplaced();
+  return !areKnownToBe(Operators::Ours) && !areFoundToBe(Operators::Ours);
 }
 
-static void *create(size_t Size, Family From, uintptr_t Caller) {
-  void *Object = allocate(Size, From, Caller);
-  return Object ? Object : retryNew(Size, MinAlignment, From, Caller);
+static bool mustUseOtherHeap() {
+  return !areKnownToBe(Operators::Ours) &&
+         areFoundToBe(Operators::OverOtherHeap);
 }
 
-static void *create(size_t Size, Align To, Family From, uintptr_t Caller) {
-  void *Object = allocateAligned(Size, size_t(To), From, Caller);
-  return Object ? Object : retryNew(Size, size_t(To), From, Caller);
+static void *allocateElsewhere(size_t Size, size_t Alignment) {
+  void *Object = nullptr;
+  Size = max<size_t>(Size, 1);
+  if (Alignment <= MinAlignment)
+    return malloc(Size);
+  return posix_memalign(&Object, Alignment, Size) ? nullptr : Object;
+}
+
+/// Tries until there is an object, or the new-handler gives up.
+__attribute__((noinline)) static void *
+createSlowly(size_t Size, size_t Alignment, Family From, uintptr_t Caller) {
+  for (;; handleNewFailure(Size, Caller))
+    if (void *Object = mustUseOtherHeap()
+                           ? allocateElsewhere(Size, Alignment)
+                           : allocateAligned(Size, Alignment, From, Caller))
+      return Object;
+}
+
+/// The operators jump here, which keeps their return address for free.
+template <Family From>
+__attribute__((cold, noinline)) static void *newSlowly(size_t Size) {
+  return createSlowly(Size, MinAlignment, From, BACKSTOP_CALLER);
 }
 
 static void *newObject(size_t Size) {
-  return create(Size, Family::New, BACKSTOP_CALLER);
+  if (areKnownToBe(Operators::Ours))
+    if (void *Object = allocate(Size, Family::New, BACKSTOP_CALLER))
+      return Object;
+  [[clang::musttail]] return newSlowly<Family::New>(Size);
 }
 
 static void *newArray(size_t Size) {
   if (mustForward())
     return operator new(Size);
-  return create(Size, Family::NewArray, BACKSTOP_CALLER);
+  if (void *Object = allocate(Size, Family::NewArray, BACKSTOP_CALLER))
+    return Object;
+  [[clang::musttail]] return newSlowly<Family::NewArray>(Size);
 }
 
 static void *newAligned(size_t Size, Align To) {
-  return create(Size, To, Family::New, BACKSTOP_CALLER);
+  return createSlowly(Size, size_t(To), Family::New, BACKSTOP_CALLER);
 }
 
 static void *newAlignedArray(size_t Size, Align To) {
   if (mustForward())
     return operator new(Size, To);
-  return create(Size, To, Family::NewArray, BACKSTOP_CALLER);
+  return createSlowly(Size, size_t(To), Family::NewArray, BACKSTOP_CALLER);
+}
+
+__attribute__((cold, noinline)) static void deleteSlowly(void *Object,
+                                                         uintptr_t Caller) {
+  if (mustUseOtherHeap())
+    return free(Object);
+  deallocate(Object, Family::New, UnknownSize, Caller);
 }
 
 static void deleteObject(void *Object) noexcept {
+  if (!areKnownToBe(Operators::Ours))
+    return deleteSlowly(Object, BACKSTOP_CALLER);
   deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
 }
 
@@ -144,6 +189,8 @@ static void deleteSizedArray(void *Object, size_t Size) noexcept {
 }
 
 static void deleteAligned(void *Object, Align) noexcept {
+  if (!areKnownToBe(Operators::Ours))
+    return deleteSlowly(Object, BACKSTOP_CALLER);
   deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
 }
 

@@ -18,9 +18,10 @@ namespace backstop::heap {
 /// Finds out whether the program has operators of its own. Idempotent.
 void findReplacedOperators();
 
-/// Calls the new-handler and tries again, until there is an object or no
-/// handler. Then it throws std::bad_alloc.
-void *retryNew(size_t Size, size_t Alignment, Family From, uintptr_t Caller);
+/// Calls the new-handler, or else throws std::bad_alloc. \p Caller has asked
+/// for
+/// \p Size bytes in vain.
+void handleNewFailure(size_t Size, uintptr_t Caller);
 
 } // namespace backstop::heap
 

@@ -14,6 +14,7 @@
 #include "common/Options.h"
 #include "common/Print.h"
 #include "heap/Allocator.h"
+#include "heap/Exports.h"
 #include "heap/Fork.h"
 #include "heap/NewDelete.h"
 
@@ -54,6 +55,14 @@ size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {
     fatal("bad-option", "'%s=%d' needs a number from %d to %d", Name, Value,
           Least, Most);
   return Value;
+}
+
+const char *heap::findRivalMalloc() {
+  const Exports Owner = Exports::firstWith("malloc");
+  if (!Owner || Owner.segmentOf(reinterpret_cast<void *>(startLayer)) ||
+      Owner.find("__backstop_heap_present"))
+    return nullptr;
+  return *Owner.path() ? Owner.path() : "the executable";
 }
 
 void heap::startLayer(char **Envp) {

@@ -18,6 +18,9 @@ void readOptions();
 /// Stops the program unless option \p Name has a \p Value within the bounds.
 size_t optionInRange(const char *Name, int Value, int Least, int Most);
 
+/// Names the module whose malloc comes before Backstop's, or returns null.
+const char *findRivalMalloc();
+
 /// Starts the allocator. \p Envp is as for initCommon().
 void startLayer(char **Envp);
 

@@ -19,11 +19,17 @@ using namespace backstop::heap;
 
 static void preinit(int, char **, char **Envp) {
   initCommon(Envp);
-  if (*Exports::firstWith("malloc").path())
-    fatal("allocator-hidden",
-          "the executable does not export malloc, so its libraries would use "
+  static constexpr const char *Shared[] = {
+      "malloc",         "free",     "calloc", "realloc", "aligned_alloc",
+      "posix_memalign", "memalign", "valloc", "pvalloc", "malloc_usable_size"};
+  for (const char *Name : Shared)
+    if (*Exports::firstWith(Name).path())
+      fatal(
+          "allocator-hidden",
+          "the executable does not export %s, so its libraries would use "
           "another heap\nHINT: link it without --exclude-libs=ALL or a version "
-          "script that hides the allocator, or with -shared-libsan");
+          "script that hides the allocator, or with -shared-libsan",
+          Name);
   startLayer(Envp);
 }
 

@@ -11,7 +11,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Print.h"
-#include "heap/Exports.h"
 #include "heap/Start.h"
 
 using namespace backstop;
@@ -19,11 +18,10 @@ using namespace backstop::heap;
 
 static void construct(int, char **, char **Envp) {
   startLayer(Envp);
-  Exports Owner = Exports::firstWith("malloc");
-  if (!Owner.find("__backstop_heap_present"))
+  if (const char *Rival = findRivalMalloc())
     warn("the malloc of %s comes before Backstop's, so the heap may be "
          "unprotected",
-         *Owner.path() ? Owner.path() : "the executable");
+         Rival);
 }
 
 __attribute__((section(".init_array"), used)) static auto *Init = construct;

@@ -57,13 +57,9 @@ void *heap::allocateZeroed(size_t Size, uintptr_t Caller) {
   return New && !IsZero ? __builtin_memset(New, 0, Size) : New;
 }
 
-static void checkRelease(Object Live, Family From, size_t Size,
-                         uintptr_t Caller) {
-  if (Family(Live.Known->From) == From &&
-      (Size == UnknownSize || Size == Live.size()))
-    return;
-  noteCaller(Caller);
-  checkRelease(Live.describe(), From, Size);
+static bool isExactRelease(Object Live, Family From, size_t Size) {
+  return Family(Live.Known->From) == From &&
+         (Size == UnknownSize || Size == Live.size());
 }
 
 void heap::deallocate(void *Pointer, Family From, size_t Size,
@@ -73,13 +69,21 @@ void heap::deallocate(void *Pointer, Family From, size_t Size,
   requireOwnHeap();
   const uintptr_t Address = uintptr_t(Pointer);
   const Event Now(Caller);
-  {
-    const LockedBlock Locked(Address);
-    if (const Object Live = liveObjectAt(Locked, Address)) {
-      ::checkRelease(Live, From, Size, Caller);
-      Now.noteFree(Address, Live.size());
-      return Live.Home->Owner->free(Live);
+  for (bool IsChecked = false;; IsChecked = true) {
+    ObjectInfo Known;
+    {
+      const LockedBlock Locked(Address);
+      const Object Live = liveObjectAt(Locked, Address);
+      if (!Live)
+        break;
+      if (IsChecked || isExactRelease(Live, From, Size)) {
+        Now.noteFree(Address, Live.size());
+        return Live.Home->Owner->free(Live);
+      }
+      Known = Live.describe();
     }
+    noteCaller(Caller);
+    checkRelease(Known, From, Size);
   }
   noteCaller(Caller);
   reportBadFree(Address);
@@ -93,9 +97,10 @@ void *heap::reallocate(void *Pointer, size_t Size, uintptr_t Caller) {
   {
     const LockedBlock Locked(Address);
     if (const Object Live = liveObjectAt(Locked, Address)) {
-      ::checkRelease(Live, Family::Malloc, UnknownSize, Caller);
       Old = Live.describe();
-      if (const Object New = Live.Home->Owner->resize(Live, Size)) {
+      if (const Object New = Old.From == Family::Malloc
+                                 ? Live.Home->Owner->resize(Live, Size)
+                                 : Object()) {
         if (New.start() != Address) {
           Now.noteFree(Address, Old.Size);
           Now.noteAllocation(New.start());
@@ -104,10 +109,10 @@ void *heap::reallocate(void *Pointer, size_t Size, uintptr_t Caller) {
       }
     }
   }
-  if (!Old.Start) {
-    noteCaller(Caller);
+  noteCaller(Caller);
+  if (!Old.Start)
     reportBadFree(Address);
-  }
+  checkRelease(Old, Family::Malloc, UnknownSize);
   void *New = allocate(Size, Family::Malloc, Caller);
   if (New) {
     __builtin_memcpy(New, Pointer, min(Size, Old.Size));

@@ -80,7 +80,6 @@ Object resizeSolo(Object Old, size_t Size) {
     return {};
   if (Size <= Length && Size > Length / 2) {
     From.SoloSize = Size;
-    Old.Known->From = uint32_t(heap::Family::Malloc);
     return Old;
   }
   // Room to spare keeps growth by small steps linear in time.
