@@ -1,4 +1,5 @@
 backstop_add_allocator(freeguard
+  Access.cpp
   Allocate.cpp
   Arena.cpp
   Bag.cpp
@@ -10,5 +11,6 @@ backstop_add_allocator(freeguard
   Large.cpp
   Process.cpp
   Release.cpp
+  Remote.cpp
   ThreadExit.cpp
   Threads.cpp)

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "freeguard/Access.h"
 #include "freeguard/Checks.h"
 #include "freeguard/Large.h"
 #include "freeguard/Threads.h"
@@ -73,8 +74,12 @@ static void freeSlot(const Slot &Given, Record Known) {
     if (!Given.record().load().isLive())
       reportDoubleFree(Known.describe(Given.Address));
     if (!Parameters->freesQuickly() ||
-        !areCanariesIntact(Home, Given.Address, &Given.record(), Known.size()))
+        !areCanariesIntact(Home, Given.Address, &Given.record(),
+                           Known.size())) {
+      // A visitor wipes the canary of a neighbour that has just been freed.
+      const OwnerAccess Access(Owner);
       checkNeighbors(Home, Given.Index);
+    }
     if (Lane *Full = Owner.put(Home.sizeClass(),
                                {Given.Address, &Given.record()}, Known))
       Owner.shorten(Home.sizeClass(), *Full);
@@ -129,6 +134,9 @@ static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
   if (!Given.isOwn() || Size > SlotSize - sizeof(Canary) ||
       Size + sizeof(Canary) < SlotSize / 2)
     return false;
+  // The child of a fork must not find it live without a canary.
+  Given.record().store(Known.freed());
+  keepStoreOrder();
   storeCanary(Given.Address + Known.size(), 0);
   if (Parameters->Destroys && Size < Known.size())
     __builtin_memset(reinterpret_cast<void *>(Given.Address + Size), 0,

@@ -5,11 +5,12 @@
 //===----------------------------------------------------------------------===//
 //
 // Moves slots between the lanes and the bags. Release.cpp has the part that
-// gives memory back.
+// gives memory back, and Remote.cpp the frees of other threads.
 //
 //===----------------------------------------------------------------------===//
 
 #include "freeguard/Heap.h"
+#include "freeguard/Access.h"
 #include "freeguard/Checks.h"
 
 using namespace backstop::heap;
@@ -57,6 +58,7 @@ void Heap::serve(unsigned Index, SizeClass &Class) {
 /// Each class costs a few idle slots. So sizes share the next power of two,
 /// until the rounding has cost more than that.
 SizeClass *Heap::findOrAddClass(unsigned Index) {
+  const OwnerAccess Access(*this);
   const unsigned Rounded = Index < classOf(128) ? Index : Index | 7;
   SizeClass *Coarse = Classes[Rounded] ? Classes[Rounded] : addClass(Rounded);
   if (!Coarse || Rounded == Index)
@@ -119,6 +121,7 @@ void Heap::commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault) {
 
 bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
                   FreeSlot &Slot) {
+  const OwnerAccess Access(*this);
   const size_t Before = Class.Touched;
   if (hasRemoteFrees())
     takeBackRemoteFrees();
@@ -156,7 +159,8 @@ bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
   return false;
 }
 
-inline void Heap::retire(SizeClass &Class, FreeSlot Slot) {
+__attribute__((always_inline)) void Heap::retire(SizeClass &Class,
+                                                 FreeSlot Slot) {
   Bag &Home = *static_cast<Bag *>(findExtent(Slot.Address));
   Home.makeAvailable(Slot.Known - Home.records());
   if (Home.IsOpen && Home.IsDirty)
@@ -179,6 +183,7 @@ static void checkList(const Lane &Own, uint32_t Count) {
 }
 
 void Heap::shorten(SizeClass &Class, Lane &Full) {
+  const OwnerAccess Access(*this);
   const uint32_t Count = Class.Capacity / 2 + 1;
   checkList(Full, Count);
   for (uint32_t I = 0; I < Count; ++I)
@@ -206,32 +211,19 @@ void Heap::flush(SizeClass &Class) {
     Retire(Class.takeSupply());
 }
 
-void Heap::freeRemotely(Bag &Home, size_t Index) {
-  if (!Home.noteRemote(Index))
-    return;
-  Home.NextPending = __atomic_load_n(&Pending, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(&Pending, &Home.NextPending, &Home, true,
-                                      __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-    continue;
-}
-
-void Heap::takeBackRemoteFrees() {
-  for (Bag *Next = __atomic_exchange_n(&Pending, nullptr, __ATOMIC_SEQ_CST);
-       Next;) {
-    Bag &Home = *Next;
-    Next = Home.NextPending;
-    Home.takeRemote([&](size_t Index) {
-      const FreeSlot Slot = {Home.slot(Index), Home.records() + Index};
-      const Record Old = Slot.Known->load().freed();
-      if (!Parameters->freesQuickly() ||
-          !areCanariesIntact(Home, Slot.Address, Slot.Known, Old.size())) {
-        // It was intact when the other thread freed the object.
-        checkCanary(Home, Index, Old);
-        checkNeighbors(Home, Index);
+void Heap::repair() {
+  const OwnerAccess Access(*this);
+  reseed();
+  for (SizeClass *Class : Classes) {
+    for (uint64_t I = 0; Class && I <= LaneMask; ++I) {
+      Lane &Own = Class->lane(I);
+      if (const uintptr_t Address = Own.Bump.Address) {
+        const Bag &Home = *static_cast<Bag *>(findExtent(Address));
+        Own.Bump.Known = Home.records() + Home.indexOf(Address);
       }
-      if (Lane *Full = put(Home.sizeClass(), Slot, Old))
-        shorten(Home.sizeClass(), *Full);
-    });
+      if (Own.Tail - Own.Head > Class->Capacity)
+        shorten(*Class, Own);
+    }
   }
 }
 

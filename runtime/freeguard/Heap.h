@@ -25,6 +25,8 @@
 
 namespace backstop::freeguard {
 
+inline void keepStoreOrder() { __atomic_signal_fence(__ATOMIC_RELEASE); }
+
 struct FreeSlot {
   uintptr_t Address;
   Record *Known;
@@ -66,11 +68,16 @@ struct alignas(64) SizeClass {
   FreeSlot takeSupply() {
     const size_t Index = __builtin_ctzl(Supply);
     Supply &= Supply - 1;
+    keepStoreOrder();
     return {First.Address + Index * SlotSize, First.Known + Index};
   }
 };
 
-/// Belongs to one thread at a time. Others call only freeRemotely().
+/// Belongs to one thread at a time. Others call only the functions that say so.
+///
+/// A fork can stop the quick paths at any store. They keep an order that
+/// repair() can mend: a slot is live only while it has its canary and is in no
+/// lane.
 class Heap {
 public:
   /// Needs ArenaMutex. Returns null for lack of memory.
@@ -113,8 +120,9 @@ public:
 
   static void *place(const SizeClass &Class, FreeSlot Slot, size_t Size,
                      heap::Family From) {
-    Slot.Known->store(Record::live(Size, From));
     storeCanary(Slot.Address + Size, Class.Secret);
+    keepStoreOrder();
+    Slot.Known->store(Record::live(Size, From));
     return reinterpret_cast<void *>(Slot.Address);
   }
 
@@ -123,23 +131,34 @@ public:
   __attribute__((always_inline)) Lane *put(SizeClass &Class, FreeSlot Slot,
                                            Record Old) {
     Lane &Own = Class.lane(Luck.roll() & LaneMask);
-    Own.List[Own.Tail++ % Lane::MaxLength] = Slot;
-    const bool IsFull = Own.Tail - Own.Head > Class.Capacity;
+    const uint32_t Tail = Own.Tail + 1;
+    const bool IsFull = Tail - Own.Head > Class.Capacity;
+    Own.List[Own.Tail % Lane::MaxLength] = Slot;
     Slot.Known->store(Old.freed());
+    keepStoreOrder();
     // The slot's next object must not show the canary.
     storeCanary(Slot.Address + Old.size(), 0);
+    Own.Tail = Tail;
     return __builtin_expect(IsFull, false) ? &Own : nullptr;
   }
 
   /// Makes the older half of a free list available.
   void shorten(SizeClass &Class, Lane &Full);
 
-  /// Hands over a slot whose record another thread has made remote.
+  /// Mends the lanes, in a child that lacks the thread that had the heap.
+  void repair();
+
+  /// For another thread, to hand over a slot whose record it has made remote.
   void freeRemotely(Bag &Home, size_t Index);
   bool hasRemoteFrees() const {
     return __atomic_load_n(&Pending, __ATOMIC_SEQ_CST);
   }
   void takeBackRemoteFrees();
+
+  /// For another thread. Takes back the remote frees in the owner's place, and
+  /// gives back what is then idle: all of it if \p Trims. Returns whether there
+  /// was any.
+  bool relieve(bool Trims);
 
   /// The thread is about to touch \p Size bytes for the first time. Idle memory
   /// pays for that, so that it does not add to the process's peak.
@@ -170,6 +189,7 @@ private:
   void commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault);
   void retire(SizeClass &Class, FreeSlot Slot);
   void flush(SizeClass &Class);
+  template <typename Function> void forEachRemoteFree(Function Visit);
   size_t releaseDirty(size_t Wanted);
   size_t release(size_t Wanted, size_t FlushFrom);
   void releaseIfIdle();
@@ -194,12 +214,22 @@ private:
   /// Oldest first.
   Bag *FirstDirty, *LastDirty;
 
+public:
+  /// For Access.h. The owner is on a slow path.
+  bool IsChanging;
+
+private:
   alignas(64) Bag *Pending;
+  /// An estimate of the bytes that wait there.
+  size_t PendingBytes;
 
 public:
   /// For Threads.cpp.
   Heap *NextUnowned, *NextOfAll;
   bool IsUnowned;
+  /// A fork has left its thread behind: on a quick path at worst, or on a slow
+  /// one.
+  bool NeedsRepair, IsAbandoned;
 };
 
 } // namespace backstop::freeguard

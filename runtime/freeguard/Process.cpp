@@ -38,8 +38,18 @@ void heap::afterUnpreparedFork() {
 
 void heap::afterForkInChild() {
   afterUnpreparedFork();
+  // A thread that an earlier handler has started may have a heap already.
+  if (!hasYieldedInChild())
+    disownOtherHeaps();
   unlockAfterFork();
 }
 
-void heap::lockAllMutexes() { ArenaMutex.acquire(); }
-void heap::unlockAllMutexes() { ArenaMutex.release(); }
+void heap::lockAllMutexes() {
+  pauseHeaps();
+  ArenaMutex.acquire();
+}
+
+void heap::unlockAllMutexes() {
+  ArenaMutex.release();
+  resumeHeaps();
+}

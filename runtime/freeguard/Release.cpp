@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "freeguard/Heap.h"
+#include "freeguard/Access.h"
 
 namespace backstop::freeguard {
 
@@ -52,6 +52,7 @@ void Heap::releaseIfIdle() {
 }
 
 void Heap::noteGrowth(size_t Size) {
+  const OwnerAccess Access(*this);
   Debt += Size;
   if (Debt < max<size_t>(128 << 10, Resident / 32))
     return;
@@ -63,17 +64,20 @@ void Heap::noteGrowth(size_t Size) {
 }
 
 bool Heap::trim(size_t Keep) {
+  const OwnerAccess Access(*this);
   takeBackRemoteFrees();
   Allowance = min(Allowance, FirstAllowance);
   return Resident > Keep && release(Resident - Keep, Keep ? MinFlushedSlot : 1);
 }
 
 void Heap::mothball() {
+  const OwnerAccess Access(*this);
   trim(0);
   Allowance = min<size_t>(Allowance, 64 << 10);
 }
 
 bool Heap::unmapEmptyBags() {
+  const OwnerAccess Access(*this);
   takeBackRemoteFrees();
   // This empties every lane, and the list of dirty bags.
   release(~size_t(0), 1);

@@ -5,13 +5,16 @@
 //===----------------------------------------------------------------------===//
 //
 // Clearing a heap's IsUnowned is what gives the right to use it. In the child
-// of a fork, the heaps that other threads had at that moment stay theirs: they
-// may be half way through a change.
+// of a fork, the heaps of the parent's other threads are unowned.
 //
 //===----------------------------------------------------------------------===//
 
 #include "freeguard/Threads.h"
+#include "common/Syscall.h"
+#include "freeguard/Access.h"
 #include "freeguard/ThreadExit.h"
+
+#include <time.h>
 
 using namespace backstop::heap;
 
@@ -23,9 +26,24 @@ static thread_local bool HasExited;
 /// Both lists change under ArenaMutex.
 static Heap *Unowned, *All;
 
-static bool tryToOwn(Heap &Other) {
+static bool tryToClaim(Heap &Other) {
   return __atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&
          __atomic_exchange_n(&Other.IsUnowned, false, __ATOMIC_ACQUIRE);
+}
+
+/// A child that only goes on to exec should not pay for the repair.
+static void repairIfNeeded(Heap &Own) {
+  if (!Own.NeedsRepair)
+    return;
+  Own.repair();
+  Own.NeedsRepair = false;
+}
+
+static bool tryToOwn(Heap &Other) {
+  if (!tryToClaim(Other))
+    return false;
+  repairIfNeeded(Other);
+  return true;
 }
 
 static void disown(Heap &Own) {
@@ -35,7 +53,7 @@ static void disown(Heap &Own) {
 static Heap *adoptOrCreate() {
   ScopedLock Lock(ArenaMutex);
   for (Heap **Link = &Unowned; Heap *Old = *Link; Link = &Old->NextUnowned) {
-    if (tryToOwn(*Old)) {
+    if (tryToClaim(*Old)) {
       *Link = Old->NextUnowned;
       return Old;
     }
@@ -52,6 +70,7 @@ Heap *HeapInUse::acquire() {
   Heap *Own = adoptOrCreate();
   if (!Own)
     return nullptr;
+  repairIfNeeded(*Own);
   Own->reseed();
   if (!HasExited) {
     ThreadHeap = Own;
@@ -119,11 +138,52 @@ static bool shrinkHeaps(bool (*Shrink)(Heap &)) {
 }
 
 bool trimHeaps() {
-  return shrinkHeaps([](Heap &Each) { return Each.trim(0); });
+  bool Released = shrinkHeaps([](Heap &Each) { return Each.trim(0); });
+  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
+       Other = Other->NextOfAll)
+    if (Other->hasRemoteFrees())
+      Released |= Other->relieve(/*Trims=*/true);
+  return Released;
 }
 
 bool unmapEmptyBags() {
   return shrinkHeaps([](Heap &Each) { return Each.unmapEmptyBags(); });
+}
+
+void pauseHeaps() {
+  VisitorMutex.acquire();
+  __atomic_store_n(&Visited, AllHeaps, __ATOMIC_SEQ_CST);
+  // A child can tell which heaps were changing, and leaves those alone. So this
+  // needs no barrier, and need not wait for a thread that has been suspended.
+  const timespec Pause = {0, 50'000};
+  unsigned Pauses = 0;
+  for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
+       Each = Each->NextOfAll)
+    while (Each != ThreadHeap && !Each->IsAbandoned &&
+           __atomic_load_n(&Each->IsChanging, __ATOMIC_ACQUIRE) &&
+           ++Pauses < 1000)
+      sys(SYS_nanosleep, &Pause, nullptr);
+}
+
+void resumeHeaps() {
+  __atomic_store_n(&Visited, 0, __ATOMIC_RELEASE);
+  VisitorMutex.release();
+}
+
+void disownOtherHeaps() {
+  Unowned = nullptr;
+  for (Heap *Each = All; Each; Each = Each->NextOfAll) {
+    if (Each == ThreadHeap)
+      continue;
+    if (Each->IsChanging) {
+      Each->IsAbandoned = true;
+      continue;
+    }
+    Each->NeedsRepair |= !Each->IsUnowned;
+    Each->NextUnowned = Unowned;
+    Unowned = Each;
+    disown(*Each);
+  }
 }
 
 void addUsageOfHeaps(Usage &Total) {

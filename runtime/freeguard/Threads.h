@@ -60,11 +60,20 @@ private:
 /// Takes back the remote frees of \p Other on its behalf, if no thread has it.
 void tendIfUnowned(Heap &Other);
 
-/// Trims this thread's heap and those that no thread has.
+/// Trims this thread's heap and those that no thread has, and gives back what
+/// has been freed into the others.
 bool trimHeaps();
 
-/// Unmaps the empty bags of the same heaps. Returns whether there were any.
+/// Unmaps the empty bags of this thread's heap and of those that no thread has.
+/// Returns whether there were any.
 bool unmapEmptyBags();
+
+/// Keeps the other threads off their slow paths, for a fork.
+void pauseHeaps();
+void resumeHeaps();
+
+/// For the child of a fork. Needs ArenaMutex.
+void disownOtherHeaps();
 
 void addUsageOfHeaps(heap::Usage &Total);
 
