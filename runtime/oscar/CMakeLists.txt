@@ -11,6 +11,7 @@ backstop_add_allocator(oscar
   Interface.cpp
   Limits.cpp
   Pool.cpp
+  Presence.cpp
   Quarantine.cpp
   Reuse.cpp
   Revoke.cpp

@@ -37,6 +37,8 @@ struct Saved {
 /// These belong to the thread that has called lockForFork().
 static Saved Before;
 static Handshake Copying;
+/// A child inherits no page tables for shared memory, so it reads these.
+static PageMap ParentsTables;
 static bool IsUnderWay;
 static thread_local bool IsForking;
 
@@ -52,6 +54,13 @@ static bool hasSlabs() {
   for (Heap &Each : allHeaps())
     Each.forEachSlab([&](Slab &) { Found = true; });
   return Found;
+}
+
+static bool hasPools() {
+  for (const Heap &Each : allHeaps())
+    if (Each.PoolSlabs)
+      return true;
+  return false;
 }
 
 static bool isAliased(uintptr_t Address) {
@@ -84,6 +93,8 @@ bool heap::beforeFork() {
   // A sandbox that refuses shared memory would refuse the handshake too.
   if (hasSlabs())
     Copying.prepare();
+  if (hasPools())
+    ParentsTables.open();
   IsForking = IsUnderWay = true;
   // Nothing else tells the parent's handler whether there is a child.
   errno = 0;
@@ -100,7 +111,7 @@ void oscar::takeOverHeap() {
         "handlers.");
   Copying.beginInChild();
   for (Heap &Each : allHeaps())
-    Each.forEachSlab([](Slab &Memory) { Memory.separate(); });
+    Each.forEachSlab([](Slab &Memory) { Memory.separate(ParentsTables); });
   Copying.finishInChild();
   for (Heap &Each : allHeaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
@@ -110,6 +121,7 @@ void oscar::takeOverHeap() {
 
 static void resume() {
   IsForking = IsUnderWay = false;
+  ParentsTables.close();
   const Saved Own = Before;
   if (Own.HasSignalStack)
     sys(SYS_sigaltstack, &Own.SignalStack, nullptr);

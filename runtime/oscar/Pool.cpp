@@ -125,6 +125,7 @@ static Object lendFromView(Pool &Own, size_t Offset, size_t Size) {
 }
 
 static Object lend(Pool &Own, size_t Offset, size_t Size) {
+  Own.Memory->noteLent(Offset, Size);
   if (Offset / BlockSize == (Offset + Size - 1) / BlockSize)
     return lendFromView(Own, Offset, Size);
   const Object New = allocateSolo(*Own.Owner, {Own.Memory, Offset},
@@ -173,8 +174,9 @@ Pool *__backstop_pool_create(size_t Size) {
   }
   const LockedHeap Locked(Owner);
   auto *New = reinterpret_cast<Pool *>(mapPages(Pool::lengthFor(Size)));
-  Slab *Memory =
-      New ? Slab::create(alignUp(Size, BlockSize), nullptr, 0) : nullptr;
+  Slab *Memory = New ? Slab::create(alignUp(Size, BlockSize), nullptr,
+                                    __builtin_ctzl(PageSize))
+                     : nullptr;
   if (!Memory) {
     if (New)
       unmapPages(uintptr_t(New), Pool::lengthFor(Size));

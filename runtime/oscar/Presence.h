@@ -3,39 +3,53 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// Reading a page that was never written costs memory. mincore would tell which
+// those are, but systemd's filter for services kills a process that calls it.
+// So this reads the page tables, which show only what has been touched through
+// the mapping in question.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_OSCAR_PRESENCE_H
 #define BACKSTOP_OSCAR_PRESENCE_H
 
-#include "common/Syscall.h"
-
-#include <sys/sysinfo.h>
+#include "common/Base.h"
 
 namespace backstop::oscar {
 
-inline bool systemMaySwap() {
-  struct sysinfo Info = {};
-  return failed(sys(SYS_sysinfo, &Info)) || Info.totalswap;
-}
+bool systemMaySwap();
 
-/// Calls \p Visit with each page of a mapped range that may hold data. Reading
-/// the others could cost memory. A page in swap looks like one of them, so with
-/// \p MayBeSwapped that is every page.
-template <typename Function>
-void forEachPresentPage(uintptr_t Start, size_t Size, bool MayBeSwapped,
-                        Function Visit) {
-  uint8_t States[512];
-  for (size_t Done = 0; Done < Size; Done += sizeof(States) * PageSize) {
-    const size_t Count = min(sizeof(States), (Size - Done) / PageSize);
-    const bool IsKnown =
-        !MayBeSwapped &&
-        !failed(sys(SYS_mincore, Start + Done, Count * PageSize, States));
-    for (size_t I = 0; I < Count; ++I)
-      // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
-      if (!IsKnown || States[I] & 1)
-        Visit(Start + Done + I * PageSize);
+/// The page tables of the process that has opened it, even when a child reads.
+class PageMap {
+public:
+  /// Fails without /proc, and in a process that has changed its user.
+  void open();
+  void close();
+
+  /// Calls \p Visit with each page of a mapped range, and whether it is in
+  /// memory or in swap. If that cannot be known, it is taken to be. A shared
+  /// page that has been swapped out counts as absent.
+  template <typename Function>
+  void forEachPage(uintptr_t Start, size_t Size, Function Visit) const {
+    constexpr size_t Batch = 128;
+    constexpr uint64_t PresentOrSwapped = uint64_t(3) << 62;
+    uint64_t Entries[Batch] = {};
+    for (size_t Done = 0; Done < Size; Done += Batch * PageSize) {
+      const size_t Count = min(Batch, (Size - Done) / PageSize);
+      const bool IsKnown = read(Start + Done, Count, Entries);
+      for (size_t I = 0; I < Count; ++I)
+        Visit(Start + Done + I * PageSize,
+              !IsKnown || Entries[I] & PresentOrSwapped);
+    }
   }
-}
+
+private:
+  bool read(uintptr_t Start, size_t Count, uint64_t *Entries) const;
+
+  int File = 0;
+  bool IsOpen = false;
+};
 
 } // namespace backstop::oscar
 

@@ -61,7 +61,7 @@ static bool mayHoldPointers(const Mapping &Each, const MappingDetails &Has) {
   return Has.MayWrite && !IsView && !isHeapSlab(Each.Start);
 }
 
-static bool scanMappings(NextPass &Pass) {
+static bool scanMappings(NextPass &Pass, const PageMap &Tables) {
   MapsReader Maps(/*Detailed=*/true);
   Mapping Each;
   MappingDetails Has;
@@ -74,8 +74,10 @@ static bool scanMappings(NextPass &Pass) {
         (Each.Writable ? PROT_WRITE : 0) | (Each.Executable ? PROT_EXEC : 0);
     if (!Each.Readable)
       sys(SYS_mprotect, Each.Start, Size, Rights | PROT_READ);
-    forEachPresentPage(Each.Start, Size, Has.SwapKb,
-                       [&](uintptr_t Page) { scanPage(Pass, Page); });
+    Tables.forEachPage(Each.Start, Size, [&](uintptr_t Page, bool IsPresent) {
+      if (IsPresent || (Each.Shared && Has.SwapKb))
+        scanPage(Pass, Page);
+    });
     if (!Each.Readable)
       sys(SYS_mprotect, Each.Start, Size, Rights);
     FoundStack |= uintptr_t(&Each) - Each.Start < Size;
@@ -93,7 +95,7 @@ static void scanSignalFrames(NextPass &Pass, const StoppedWorld &World) {
   }
 }
 
-static void scanHeap(NextPass &Pass, const Heap &Own) {
+static void scanHeap(NextPass &Pass, const Heap &Own, const PageMap &Tables) {
   for (const View *Each = Own.Views.first(); Each; Each = Each->Next)
     for (uintptr_t At = alignDown(Each->Start, SpanSize); At < Each->End;
          At += SpanSize)
@@ -102,6 +104,9 @@ static void scanHeap(NextPass &Pass, const Heap &Own) {
     if (Memory.owner())
       Memory.forEachUsedRange(
           [&](uintptr_t Start, size_t Size) { scan(Pass, Start, Size); });
+    else
+      Memory.forEachTouchedPage(Tables,
+                                [&](uintptr_t Page) { scanPage(Pass, Page); });
   });
 }
 
@@ -111,9 +116,13 @@ __attribute__((noinline)) static const char *scanProcess(NextPass &Pass) {
     return World.failure();
   const AllKeysOpen Access;
   scanSignalFrames(Pass, World);
+  PageMap Tables;
+  Tables.open();
   for (const Heap &Each : allHeaps())
-    scanHeap(Pass, Each);
-  return scanMappings(Pass) ? nullptr : "a scan needs to read /proc/self/smaps";
+    scanHeap(Pass, Each, Tables);
+  const bool HasScanned = scanMappings(Pass, Tables);
+  Tables.close();
+  return HasScanned ? nullptr : "a scan needs to read /proc/self/smaps";
 }
 
 static const char *restartArena() {

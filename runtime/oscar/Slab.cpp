@@ -10,7 +10,6 @@
 #include "heap/Pages.h"
 #include "oscar/Fork.h"
 #include "oscar/Limits.h"
-#include "oscar/Presence.h"
 
 #include <sys/mman.h>
 
@@ -40,9 +39,10 @@ long mapAlias(Backing From, size_t Size, uintptr_t To) {
 }
 
 Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
-  const size_t ChunksSize = alignUp(Size / BlockSize * sizeof(Chunk), 64);
-  const size_t MetadataSize = alignUp(
-      sizeof(Slab) + (Owner ? ChunksSize + (Size >> Shift) / 8 : 0), PageSize);
+  const size_t ChunksSize =
+      Owner ? alignUp(Size / BlockSize * sizeof(Chunk), 64) : 0;
+  const size_t MetadataSize =
+      alignUp(sizeof(Slab) + ChunksSize + (Size >> Shift) / 8, PageSize);
   const uintptr_t Metadata = mapPages(MetadataSize);
   const long Base = Metadata ? mapShared(Size) : -ENOMEM;
   if (failed(Base)) {
@@ -58,11 +58,12 @@ Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
   New->MetadataSize = MetadataSize;
   New->Owner = Owner;
   New->Shift = Shift;
-  if (Owner) {
-    New->Chunks = reinterpret_cast<Chunk *>(New + 1);
-    New->Bits =
-        reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
-  }
+  New->Chunks = reinterpret_cast<Chunk *>(New + 1);
+  New->Bits =
+      reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
+  // Making or splitting a huge page would empty the page tables.
+  if (!Owner)
+    sys(SYS_madvise, Base, Size, MADV_NOHUGEPAGE);
   if (isForkUnderWay())
     New->setInherited(true);
   return New;
@@ -72,6 +73,12 @@ void Slab::destroy() {
   countMappings(-2);
   unmapPages(Base, Size);
   unmapPages(uintptr_t(this), MetadataSize);
+}
+
+void Slab::noteLent(size_t Offset, size_t Length) {
+  for (size_t At = alignDown(Offset, PageSize); At < Offset + Length;
+       At += PageSize)
+    word(At) |= bitsOf(At, PageSize);
 }
 
 void Slab::setInherited(bool Inherited) const {
@@ -104,14 +111,14 @@ bool Slab::isUntouched() const {
   return true;
 }
 
-void Slab::separate() {
+void Slab::separate(const PageMap &Parents) {
   // No object will ever lie in it, and the sandbox would refuse the copy.
   if (Owner && isSharingRefused() && isUntouched() && revokePages(Base, Size))
     return;
   long Copy = mapShared(Size);
   if (!failed(Copy)) {
     if (!Owner)
-      forEachPresentPage(Base, Size, systemMaySwap(), [&](uintptr_t Page) {
+      forEachTouchedPage(Parents, [&](uintptr_t Page) {
         __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
                          reinterpret_cast<void *>(Page), PageSize);
       });

@@ -16,6 +16,7 @@
 #define BACKSTOP_OSCAR_SLAB_H
 
 #include "oscar/Block.h"
+#include "oscar/Presence.h"
 
 namespace backstop::oscar {
 
@@ -39,8 +40,9 @@ struct Chunk {
 
 class Slab {
 public:
-  /// \p Size is a multiple of BlockSize. A pool's slab has no \p Owner and no
-  /// bitmap. Returns null on failure.
+  /// \p Size is a multiple of BlockSize. A pool's slab has no \p Owner, and
+  /// its bitmap has the pages that have ever been lent. Returns null on
+  /// failure.
   static Slab *create(size_t Size, Store *Owner, unsigned Shift);
   void destroy();
 
@@ -75,11 +77,25 @@ public:
       });
   }
 
+  /// For a pool's slab, whose aliases leave no trace in its own page tables.
+  void noteLent(size_t Offset, size_t Length);
+
+  /// Calls \p Visit with each page of a pool's slab that may hold data.
+  template <typename Function>
+  void forEachTouchedPage(const PageMap &Tables, Function Visit) const {
+    const bool MayBeSwapped = systemMaySwap();
+    Tables.forEachPage(Base, Size, [&](uintptr_t Page, bool IsPresent) {
+      if (IsPresent || MayBeSwapped ||
+          word(Page - Base) & bitsOf(Page - Base, PageSize))
+        Visit(Page);
+    });
+  }
+
   /// Lets the next child inherit the slab, or stops that again.
   void setInherited(bool Inherited) const;
 
   /// In a child, replaces the parent's memory with a copy.
-  void separate();
+  void separate(const PageMap &Parents);
 
   /// Among all of its heap's slabs, oldest first.
   Slab *Next;
