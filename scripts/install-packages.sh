@@ -138,13 +138,14 @@ install_perf() {
   echo "perf was not installed; tests that need it will be skipped." >&2
 }
 
-# Installing a server would start it, so the tests get an unpacked copy.
+# Installing a server would start it, so the tests get an unpacked copy. Any
+# further packages go into the same folder.
 unpack_server() {
   local folder=$build/servers/$1
   [[ ! -d $folder ]] || return 0
   mkdir -p "$folder.new"
-  if (cd "$folder.new" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1" &&
-    dpkg-deb --extract ./*.deb . && rm ./*.deb); then
+  if (cd "$folder.new" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" &&
+    printf '%s\0' ./*.deb | xargs -0 -I{} dpkg-deb --extract {} . && rm ./*.deb); then
     mv "$folder.new" "$folder"
   else
     rm -rf "$folder.new"
@@ -194,6 +195,7 @@ if is_debian_like; then
     install_perf
     unpack_server nginx
     unpack_server memcached
+    unpack_server systemd libsystemd-shared libapparmor1 libip4tc2 libkmod2
   fi
 else
   advise_other_system "${packages[@]}"
