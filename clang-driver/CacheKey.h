@@ -12,9 +12,9 @@
 // So -E prints a marker for each such file. Its name makes the cache watch the
 // file, and its line number, a hash of the text, changes the cache's key.
 //
-// A compile that draws its own seed must never be answered from a cache. Its
-// marker has a random line number, and names a file that does not exist, which
-// keeps the cache from skipping the run with -E the next time.
+// A compile that draws its own seed must never be answered from a cache. Under
+// ccache it gets a marker with a random line number. That names a file that
+// does not exist, which keeps ccache from skipping -E the next time.
 //
 //===----------------------------------------------------------------------===//
 

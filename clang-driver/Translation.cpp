@@ -183,7 +183,7 @@ void Translator::addLineMarkers() {
     Markers.push_back(markerForFile(List.Name, List.Path));
   for (const std::string &File : R.ConfigFiles)
     Markers.push_back(markerForFile(File, File));
-  if (!drawnOptions(R).empty())
+  if (isRunByCcache() && !drawnOptions(R).empty())
     Markers.push_back({library("random-seed"), drawNumber()});
   for (const std::string &Arg :
        lineMarkerArgs(Markers, library("LineMarkers.inc")))

@@ -6,7 +6,7 @@
 // SHADOW: fault: shadowstack: joins: the return address is not checked
 
 // RUN: %clang_diversify -O2 -fPIC -shared -fsanitize-diversify-returns=xor \
-// RUN:   -fsanitize-diversify-entropy=0 %s -o %t
+// RUN:   -fsanitize-diversify-entropy=0 -fsanitize-diversify-seed=1 %s -o %t
 // RUN: %altered %t joins 'movq %rsp, -0x8' | FileCheck %s --check-prefix=WIPE
 // WIPE: fault: diversify: joins: the plain address is not wiped
 

@@ -32,7 +32,8 @@
 // UNMET-NEXT: status 1
 
 // No part of any runtime counts as the program's.
-// RUN: %clang_splitstack %isolate -fsanitize=hide-code-pointers,oscar %s -o all
+// RUN: %clang_splitstack %isolate -fsanitize=hide-code-pointers,oscar \
+// RUN:   -fsanitize-diversify-seed=1 %s -o all
 // RUN: %verify --require=splitstack,xom,diversify all
 // RUN: %clang_shadowstack %traditional -fsanitize=freeguard %s -o all
 // RUN: %verify --require=shadowstack all

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,7 +29,9 @@ int main(int Argc, char **Argv) {
   const int Private = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
   if (strcmp(Way, "briefly") == 0) {
     char *Block = map(Size, Private | MAP_POPULATE, -1);
-    usleep(200000);
+    // The stop for the next sample interrupts this, however late it comes.
+    struct epoll_event Event;
+    epoll_wait(epoll_create1(0), &Event, 1, 60000);
     munmap(Block, Size);
   } else if (strcmp(Way, "aliases") == 0) {
     int File = sharedFile();

@@ -4,7 +4,8 @@ Runs COMMAND with distcc workers on free ports of the loopback interface, and
 with no fallback to a local compile unless DISTCC_FALLBACK says so.
 
 A worker is a copy of the folder MACHINE. It runs the compilers in bin/, and
-works in tmp/. Its log goes to standard error.
+works in tmp/. Its log goes to standard error. The log may lack the last job's
+summary, which distccd writes only after it has answered the client.
 """
 
 import contextlib
@@ -36,10 +37,9 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-@contextlib.contextmanager
-def worker(machine: Path) -> Iterator[str]:
-    """Yields the worker's address."""
-    port, log, pid_file = free_port(), machine / "tmp/log", machine / "tmp/pid"
+def start(machine: Path, port: int) -> subprocess.Popen[bytes] | None:
+    """Returns a server that listens on the port, or None if it cannot."""
+    log, pid_file = machine / "tmp/log", machine / "tmp/pid"
     options = "--daemon --no-detach --jobs=1 --user=nobody --log-level=info".split()
     options += [f"--listen={LOOPBACK}", f"--allow={LOOPBACK}", f"--port={port}"]
     server = subprocess.Popen(
@@ -53,15 +53,30 @@ def worker(machine: Path) -> Iterator[str]:
         # As it ends, it signals its whole process group.
         start_new_session=True,
     )
+    while not pid_file.exists():
+        if server.poll() is not None:
+            return None
+        time.sleep(0.005)
+    return server
+
+
+@contextlib.contextmanager
+def worker(machine: Path) -> Iterator[str]:
+    """Yields the worker's address."""
+    server, log = None, machine / "tmp/log"
     try:
-        while not pid_file.exists():
-            if server.poll() is not None:
-                sys.exit("error: distccd did not start")
-            time.sleep(0.005)
+        # Another process may take a free port before distccd does.
+        for _ in range(10):
+            port = free_port()
+            if server := start(machine, port):
+                break
+        else:
+            sys.exit("error: distccd did not start")
         yield f"{LOOPBACK}:{port}/1"
     finally:
-        server.terminate()
-        server.wait()
+        if server:
+            server.terminate()
+            server.wait()
         if log.exists():
             print(log.read_text(), file=sys.stderr)
 

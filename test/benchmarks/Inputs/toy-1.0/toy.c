@@ -18,6 +18,12 @@ char Heap[32 << 20];
 #endif
 
 int main(int Argc, char **Argv) {
+  // This lets a client tell a server that has died from one that is slow.
+  FILE *Pid = Argc > 1 ? fopen("pid", "w") : NULL;
+  if (Pid) {
+    fprintf(Pid, "%d\n", getpid());
+    fclose(Pid);
+  }
   char Line[16];
   if (!fgets(Line, sizeof Line, stdin))
     return 1;
