@@ -20,6 +20,7 @@ add_library(backstop-driver OBJECT
   Compatibility.cpp
   ConfigFiles.cpp
   Distcc.cpp
+  Execute.cpp
   Flags.cpp
   Help.cpp
   IgnoreLists.cpp
@@ -66,6 +67,9 @@ function(place_link path target)
   file(CREATE_LINK "${target}" "${PROJECT_BINARY_DIR}/${path}" SYMBOLIC)
   install(FILES "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${directory}")
 endfunction()
+
+add_subdirectory(ld)
+add_dependencies(backstop-clang backstop-ld)
 
 place_link(${BACKSTOP_PRIVATE_LIBDIR}/include/backstop ../../../include/backstop)
 place_link(bin/backstop-clang++ backstop-clang)

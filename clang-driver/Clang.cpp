@@ -1,4 +1,4 @@
-//===- Clang.cpp - Finding and running the real Clang ---------------------===//
+//===- Clang.cpp - Finding the real Clang ---------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -19,9 +19,6 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
-#include <cerrno>
-#include <unistd.h>
 
 using namespace backstop;
 using namespace llvm;
@@ -89,35 +86,4 @@ std::vector<std::string> Clang::command(bool AsCXX) const {
   if (sys::fs::equivalent(Path, CXX))
     return {CXX};
   return {Path, "--driver-mode=g++"};
-}
-
-static std::error_code tryExecute(ArrayRef<std::string> Command) {
-  std::vector<char *> Argv;
-  for (const std::string &Arg : Command)
-    Argv.push_back(const_cast<char *>(Arg.c_str()));
-  Argv.push_back(nullptr);
-  execv(Argv.front(), Argv.data());
-  return errnoAsErrorCode();
-}
-
-static Expected<std::string> writeResponseFile(ArrayRef<std::string> Args) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  for (const std::string &Arg : Args) {
-    sys::printArg(OS, Arg, /*Quote=*/true);
-    OS << '\n';
-  }
-  return createMemoryFile(Text);
-}
-
-Error backstop::execute(ArrayRef<std::string> Command) {
-  std::error_code EC = tryExecute(Command);
-  if (EC == std::errc::argument_list_too_long) {
-    Expected<std::string> File = writeResponseFile(Command.drop_front());
-    if (!File)
-      return File.takeError();
-    EC = tryExecute({Command.front(), "@" + *File});
-  }
-  return createStringError("cannot run '" + Command.front() +
-                           "': " + EC.message());
 }

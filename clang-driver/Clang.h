@@ -1,4 +1,4 @@
-//===- Clang.h - Finding and running the real Clang -----------------------===//
+//===- Clang.h - Finding the real Clang -----------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -49,10 +49,6 @@ private:
 
 /// The first line that \p Program prints for --version, or nothing.
 std::string askVersion(llvm::StringRef Program);
-
-/// Replaces this process with \p Command, so that its signals, streams and
-/// exit status are the caller's to see. Returns only on failure.
-llvm::Error execute(llvm::ArrayRef<std::string> Command);
 
 } // namespace backstop
 

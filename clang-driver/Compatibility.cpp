@@ -194,8 +194,7 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   return All.take();
 }
 
-static Error checkSplitStack(const InputArgList &Args, const Request &R,
-                             const Job &J) {
+static Error checkSplitStack(const InputArgList &Args, const Request &R) {
   if (!R.find("splitstack"))
     return Error::success();
   Refusals All(Args);
@@ -219,10 +218,6 @@ static Error checkSplitStack(const InputArgList &Args, const Request &R,
   All.addArg(Flag,
              activeArg(Args, OPT_fbasic_block_sections_EQ, OPT_INVALID, "none"),
              Splits);
-  if (J.Produces == Output::Relocatable && !J.Wrapped.empty())
-    All.add(Flag, "--wrap",
-            "misses the protected calls in a partial link; give it to "
-            "the final one");
   return All.take();
 }
 
@@ -392,7 +387,7 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
                     checkSanitizers(R),
                     checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
-                    checkSplitStack(Args, R, J),
+                    checkSplitStack(Args, R),
                     checkDiversify(Args, R),
                     checkKeys(Args, R),
                     checkAllocator(Args, R),

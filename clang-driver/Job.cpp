@@ -80,18 +80,6 @@ static SmallVector<const char *> linkerArgs(const InputArgList &Args,
   return Result;
 }
 
-static std::vector<std::string>
-wrappedSymbols(ArrayRef<const char *> LinkerArgs) {
-  std::vector<std::string> Symbols;
-  bool IsNext = false;
-  for (StringRef Word : LinkerArgs) {
-    if (IsNext || Word.consume_front("--wrap=") || Word.consume_front("-wrap="))
-      Symbols.emplace_back(Word);
-    IsNext = Word == "--wrap" || Word == "-wrap";
-  }
-  return Symbols;
-}
-
 static Output predictOutput(const InputArgList &Args,
                             ArrayRef<const char *> LinkerArgs) {
   // Linkers take one dash or two.
@@ -154,7 +142,6 @@ Job backstop::predictJob(const InputArgList &Args) {
   BumpPtrAllocator Alloc;
   SmallVector<const char *> LinkerArgs = linkerArgs(Args, Alloc);
   J.Produces = predictOutput(Args, LinkerArgs);
-  J.Wrapped = wrappedSymbols(LinkerArgs);
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

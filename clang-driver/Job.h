@@ -45,14 +45,13 @@ struct Job {
 
   // The rest has a meaning only for Stage::Link.
   Output Produces = Output::Executable;
-  /// chooseLinker() sets these two. The second is for messages.
+  /// chooseLinker() sets these four. The second is for messages.
   Linker LinksWith = Linker::GNU;
   std::string LinkerDescription;
+  std::string LinkerPath, ClangPath;
   /// The flag that chooses the linker, and the one that turns LTO on, or null.
   const llvm::opt::Arg *LinkerFlag = nullptr;
   const llvm::opt::Arg *LTOFlag = nullptr;
-  /// The symbols that the user's --wrap options name.
-  std::vector<std::string> Wrapped;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }

@@ -87,7 +87,9 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
 
 void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
                             Job &J) {
+  J.ClangPath = Compiler.command(/*AsCXX=*/false).front();
   if (J.switchesToLLD()) {
+    J.LinkerPath = findProgram(Args, Compiler, "ld.lld");
     J.LinksWith = Linker::LLD;
     return;
   }
@@ -96,18 +98,14 @@ void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
   if (J.LinkerFlag)
     J.LinkerDescription =
         "the linker chosen by '" + J.LinkerFlag->getAsString(Args) + "'";
-  if (std::optional<Linker> Named = identifyByName(Name);
-      Named && J.LinkerFlag) {
-    J.LinksWith = *Named;
-    return;
-  }
+  std::optional<Linker> Named = identifyByName(Name);
 
   if (Name.empty())
     Name = "ld";
   else if (Name != "ld" && Name[0] != '/' && !Args.hasArg(OPT_ld_path_EQ))
     Name.insert(0, "ld.");
-  std::string Path = findProgram(Args, Compiler, Name);
-  J.LinksWith = identifyProgram(Path);
+  J.LinkerPath = findProgram(Args, Compiler, Name);
+  J.LinksWith = Named && J.LinkerFlag ? *Named : identifyProgram(J.LinkerPath);
   if (!J.LinkerFlag)
-    J.LinkerDescription = "the default linker, '" + Path + "',";
+    J.LinkerDescription = "the default linker, '" + J.LinkerPath + "',";
 }

@@ -16,6 +16,7 @@
 #include "Compatibility.h"
 #include "ConfigFiles.h"
 #include "Distcc.h"
+#include "Execute.h"
 #include "Help.h"
 #include "IgnoreLists.h"
 #include "Linker.h"

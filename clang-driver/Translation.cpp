@@ -49,6 +49,7 @@ private:
   void addPreprocessorArgs();
   void addPluginArgs();
   void addLinkerChoice();
+  void addSymbolRepair();
   void addLayout();
   void addSplitStackLayout();
   void addShuffledLayout();
@@ -245,6 +246,20 @@ static bool linksWithLLD(const Job &J) {
   return J.usesOwnLLD() || J.LinksWith == Linker::OtherLLD;
 }
 
+/// Puts the program in ld/ between Clang and the linker.
+void Translator::addSymbolRepair() {
+  add("--ld-path=" + library(linksWithLLD(J) ? "linker/ld.lld" : "linker/ld"));
+  addForLinker("--backstop-linker=" + J.LinkerPath);
+  // The user's ignore lists are not meant for the code that it compiles.
+  Request Everything = R;
+  Everything.IgnoreLists.clear();
+  Translator Compiler(Args, Everything, J, Prefix);
+  Compiler.add(J.ClangPath);
+  Compiler.addPluginArgs();
+  for (const std::string &Word : Compiler.Out)
+    addForLinker("--backstop-compiler=" + Word);
+}
+
 void Translator::addLayout() {
   bool IsLLD = linksWithLLD(J);
   addForLinker("--script=" +
@@ -269,11 +284,6 @@ void Translator::addSplitStackLayout() {
   addForLinker("--script=" + library("splitstack.ld"));
   // Calls know the protected functions by bounds in the global offset table.
   addForLinker("-zrelro");
-  // A call to the split entry would bypass the wrapper. The thunk does not.
-  for (StringRef Symbol : J.Wrapped)
-    addForLinker(formatv("--defsym={0}.split=DEFINED({0}.thunk) ? {0}.thunk : "
-                         "DEFINED({0}.split) ? {0}.split : 0",
-                         Symbol));
 }
 
 void Translator::addShuffledLayout() {
@@ -428,6 +438,8 @@ std::vector<std::string> Translator::run() {
   addUserArgsForLink();
   if (R.needsPlugin())
     addLinkerChoice();
+  if (R.find("splitstack"))
+    addSymbolRepair();
   addTrailingLibraries();
   return std::move(Out);
 }

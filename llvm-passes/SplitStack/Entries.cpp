@@ -116,8 +116,13 @@ static void publish(GlobalValue &Symbol, Function &F, bool IsAlwaysKept) {
       Symbol.hasExternalLinkage() && Symbol.isDSOLocal() && IsAlwaysKept;
   if (IsExported)
     nameSplitEntry(F, nameFor(Symbol, ".split"), GlobalValue::ExternalLinkage);
-  // A linker's --wrap leaves calls within the file alone.
-  if (IsExported || Symbol.hasLocalLinkage())
+  // The file's own calls name a symbol wherever they would without the split
+  // stack, so that a link can redirect them.
+  const Module &M = *F.getParent();
+  bool CallsLocalAlias = IsExported && Symbol.canBenefitFromLocalAlias() &&
+                         M.getPICLevel() != PICLevel::NotPIC &&
+                         M.getPIELevel() == PIELevel::Default;
+  if (CallsLocalAlias || Symbol.hasLocalLinkage())
     nameSplitEntry(F, nameFor(Symbol, ".split.local"),
                    GlobalValue::PrivateLinkage);
 }

@@ -26,7 +26,7 @@ define internal i64 @seventh(i64, i64, i64, i64, i64, i64, i64 %x) nounwind {
 ; CHECK-LABEL: {{^}}calls:
 ; CHECK: movq %rbx, -16(%r14)
 ; CHECK-NEXT: leaq -64(%r14), %r14
-; CHECK: callq .Lleaf.split.local
+; CHECK: callq leaf.split
 ; CHECK: callq elsewhere.split
 ; CHECK: movq %rbx, %r11
 ; CHECK-NEXT: cmpq __backstop_splitstack_code_start@GOTPCREL(%rip), %r11

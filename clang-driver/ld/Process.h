@@ -1,0 +1,26 @@
+//===- Process.h - Run a program and keep what it prints ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_LD_PROCESS_H
+#define BACKSTOP_DRIVER_LD_PROCESS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace backstop::ld {
+
+struct Finished {
+  int Status;
+  std::string Output, Errors;
+};
+
+/// Fails if the program cannot be started, or is killed.
+llvm::Expected<Finished> run(llvm::ArrayRef<std::string> Command);
+
+} // namespace backstop::ld
+
+#endif // BACKSTOP_DRIVER_LD_PROCESS_H
