@@ -11,6 +11,7 @@
 
 #include "Translation.h"
 #include "CacheKey.h"
+#include "MemoryFile.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -53,6 +54,7 @@ private:
   void addLayout();
   void addSplitStackLayout();
   void addShuffledLayout();
+  void addArchive(StringRef Name);
   void addExecutablePart(const ExecutablePart &Part);
   void addStaticAllocator();
   void addSharedAllocator();
@@ -313,12 +315,24 @@ Runtime Translator::allocatorRuntime() const {
                                                               : Runtime::None;
 }
 
+/// Where OpenMP's device is a processor, Clang links the device's image with
+/// every archive of the host's link. It does not look into a linker script.
+void Translator::addArchive(StringRef Name) {
+  if (!Args.hasArg(OPT_offload_targets_EQ, OPT_offload_link))
+    return addForLinker(library(Name));
+  Expected<std::string> Script =
+      createMemoryFile("INPUT(\"" + library(Name) + "\")\n");
+  if (!Script)
+    reportFatalUsageError(Script.takeError());
+  addForLinker(*Script);
+}
+
 void Translator::addExecutablePart(const ExecutablePart &Part) {
   if (J.Produces == Output::Executable)
-    addForLinker(library((Part.Prefix + "dynamic-exe.a").str()));
+    addArchive((Part.Prefix + "dynamic-exe.a").str());
   if (J.Produces != Output::StaticExecutable)
     return;
-  addForLinker(library((Part.Prefix + "static-exe.a").str()));
+  addArchive((Part.Prefix + "static-exe.a").str());
   for (StringRef Function : Part.Wrapped)
     addForLinker("--wrap=" + Function);
 }
@@ -329,8 +343,7 @@ void Translator::addRunPath(const Twine &Directory) {
 }
 
 void Translator::addStaticAllocator() {
-  addForLinker(
-      library(("libbackstop-" + R.allocator()->Info->Name + ".a").str()));
+  addArchive(("libbackstop-" + R.allocator()->Info->Name + ".a").str());
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
     addForLinker("--undefined=" + Symbol);
@@ -354,7 +367,7 @@ void Translator::addLeadingLibraries() {
     return;
   addForLinker("--whole-archive");
   if (runtime() == Runtime::Static)
-    addForLinker(library("libbackstop-rt.a"));
+    addArchive("libbackstop-rt.a");
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
@@ -390,7 +403,7 @@ void Translator::addTrailingLibraries() {
   // The user's arguments may have left --whole-archive or -Bstatic in force.
   addForLinker("--push-state");
   addForLinker("--no-whole-archive");
-  addForLinker(library("libbackstop-module.a"));
+  addArchive("libbackstop-module.a");
   if (allocatorRuntime() == Runtime::Shared) {
     // The allocator's library holds the whole runtime.
     addRunPath(Prefix + "/lib");
