@@ -2,12 +2,12 @@
 //
 // REQUIRES: gdb-python
 // DEFINE: %{gdb} = -g %s -o %t && gdb -nx -batch -ex 'break inner' -ex run -ex bt %t | FileCheck %s
-// RUN: %clang_diversify -O0 %{gdb}
-// RUN: %clang_diversify -O1 %xor -fsanitize=xom,shadowstack %{gdb}
+// RUN: %clang_diversify %seed=1 -O0 %{gdb}
+// RUN: %clang_diversify %seed=1 -O1 %xor -fsanitize=xom,shadowstack %{gdb}
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=REPORT
-// RUN: %clang_diversify -O1 %decoy -fsanitize=xom %{gdb}
+// RUN: %clang_diversify %seed=1 -O1 %decoy -fsanitize=xom %{gdb}
 // RUN: not --crash %t read 2>&1 | FileCheck %s --check-prefix=REPORT
-// RUN: %clang_diversify -O1 %hide %xor -fsanitize=shadowstack -g %s -o %t
+// RUN: %clang_diversify %seed=1 -O1 %hide %xor -fsanitize=shadowstack -g %s -o %t
 // RUN: gdb -nx -batch -ex 'break debugging.c:inner' -ex run -ex bt %t | FileCheck %s
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=REPORT
 

@@ -7,7 +7,7 @@
 // REPORT: ERROR: Backstop: tripwire on address
 // REPORT: #0 {{.*}} in main
 // REPORT: SUMMARY: Backstop: tripwire
-// RUN: %clang_diversify -O0 %decoy -fsanitize-trap=diversify %s -o %t
+// RUN: %clang_diversify %seed=1 -O0 %decoy -fsanitize-trap=diversify %s -o %t
 // RUN: sh -c '%t go; echo status $?' 2>&1 | FileCheck %s --check-prefix=TRAP
 // TRAP-NOT: ERROR
 // TRAP: status 132

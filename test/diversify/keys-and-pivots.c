@@ -2,7 +2,7 @@
 // The mark must leave an encrypted address whole, and no such address may pass
 // for a marked one.
 
-// DEFINE: %{build} = %clang_diversify %xor -fsanitize=shadowstack %traditional
+// DEFINE: %{build} = %clang_diversify %seed=1 %xor -fsanitize=shadowstack %traditional
 // RUN: %{build} -O0 %s -o %t && %t | FileCheck %s
 // RUN: %{build} -O2 %s -o %t && %t | FileCheck %s
 // RUN: %{build} -O2 -fsanitize-shadowstack-epilogue=overwrite %s -o %t

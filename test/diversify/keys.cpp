@@ -11,9 +11,9 @@
 // CHECK-SAME: {{ [89a-f][0-9a-f]{15} }}plain on the stack 0 left behind 0
 // CHECK-NOT: [[A]]
 //
-// RUN: %clangxx_diversify -O2 %xor -fsanitize=xom -fsanitize-xom-enforce=checks %s -o %t
+// RUN: %clangxx_diversify %seed=1 -O2 %xor -fsanitize=xom -fsanitize-xom-enforce=checks %s -o %t
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=HIDDEN
-// RUN: %if pkeys %{ %clangxx_diversify -O2 %xor -fsanitize=xom -fsanitize-xom-enforce=pkeys %s -o %t && \
+// RUN: %if pkeys %{ %clangxx_diversify %seed=1 -O2 %xor -fsanitize=xom -fsanitize-xom-enforce=pkeys %s -o %t && \
 // RUN:   not --crash %t 2>&1 | FileCheck %s --check-prefix=HIDDEN %}
 // HIDDEN: ERROR: Backstop: code-read
 // HIDDEN: #1 {{.*}} in main

@@ -1,9 +1,9 @@
 // What is left as it was has a remark and a record.
 //
 // RUN: printf '[diversify]\nfun:listed\n' > %t.list
-// RUN: %clang_diversify -O2 %hide %xor -fsanitize-ignorelist=%t.list '-Rpass-missed=diversify|hide' -c %s -o %t.o 2>&1 | \
+// RUN: %clang_diversify %seed=1 -O2 %hide %xor -fsanitize-ignorelist=%t.list '-Rpass-missed=diversify|hide' -c %s -o %t.o 2>&1 | \
 // RUN:   FileCheck %s --implicit-check-not=remark:
-// RUN: %clang_diversify -O2 %hide %decoy -fsanitize-trap=all -DONE -c %s -o %t.o
+// RUN: %clang_diversify %seed=1 -O2 %hide %decoy -fsanitize-trap=all -DONE -c %s -o %t.o
 // RUN: llvm-objdump -s -j .gnu.build.attributes_backstop.functions %t.o | FileCheck %s --check-prefix=RECORD
 
 #include <backstop/backstop.h>

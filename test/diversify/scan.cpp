@@ -4,9 +4,9 @@
 // DEFINE: %{scan} = %s -o %t && %t | python3 %S/Inputs/body_pointers.py %t | FileCheck %s
 // RUN: %clangxx_splitstack -O2 %isolate %{scan} --check-prefix=CONTROL
 // CONTROL: bodies, {{[4-9]}} revealed
-// RUN: %clangxx_splitstack -O2 %isolate %hide %{scan}
-// RUN: %clangxx_splitstack -O0 %isolate %hide -fno-pie -no-pie %{scan}
-// RUN: %clangxx_splitstack -O2 %isolate %hide -fsanitize=diversify -fPIC -fuse-ld=lld %{scan}
+// RUN: %clangxx_splitstack -O2 %isolate %hide %seed=1 %{scan}
+// RUN: %clangxx_splitstack -O0 %isolate %hide %seed=1 -fno-pie -no-pie %{scan}
+// RUN: %clangxx_splitstack -O2 %isolate %hide %seed=1 -fsanitize=diversify -fPIC -fuse-ld=lld %{scan}
 // CHECK: {{[1-9][0-9]+}} words, {{[6-9]}} bodies, 0 revealed
 
 #include <backstop/backstop.h>

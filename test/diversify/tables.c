@@ -2,15 +2,15 @@
 // Under range checks the unwind tables cannot be read.
 //
 // RUN: %backstop_clang -O2 %s -o %t && %t | FileCheck %s -DJUMPS=0 -DTABLES=read
-// RUN: %clang_diversify -O2 %s -o %t && %t | FileCheck %s -DJUMPS=4 -DTABLES=read
-// DEFINE: %{checked} = %clang_diversify -O2 -fsanitize=xom %s -o %t
+// RUN: %clang_diversify %seed=1 -O2 %s -o %t && %t | FileCheck %s -DJUMPS=4 -DTABLES=read
+// DEFINE: %{checked} = %clang_diversify %seed=1 -O2 -fsanitize=xom %s -o %t
 // DEFINE: %{stopped} = %t | FileCheck %s -DJUMPS=4 -DTABLES=code-read
 // RUN: %{checked} && %{stopped}
 // RUN: %{checked} -fuse-ld=lld -static && %{stopped}
 // RUN: %{checked} -fuse-ld=lld -fPIC && %{stopped}
 // CHECK: [[JUMPS]] jumps, [[TABLES]]{{$}}
 //
-// RUN: %clang_diversify -O2 -S %s -o %t.s && cat %t.s %t.s | FileCheck %s --check-prefix=SWITCH
+// RUN: %clang_diversify %seed=1 -O2 -S %s -o %t.s && cat %t.s %t.s | FileCheck %s --check-prefix=SWITCH
 
 #define _GNU_SOURCE
 #include <link.h>
