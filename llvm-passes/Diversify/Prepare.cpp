@@ -9,6 +9,7 @@
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
+#include "Support/Request.h"
 #include "Support/Runtime.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -82,6 +83,10 @@ void diversify::prepareModule(Module &M) {
   addRuntimeConstructor(M, "__backstop_diversify_init_v1");
   if (M.getFunction(TraceRoutine))
     addRuntimeConstructor(M, "__backstop_diversify_init_traces_v1");
+  // A library must not export the interposers that this brings in.
+  if (Encrypts && M.getModuleFlag("backstop.xom.keys") &&
+      !isFitForSharedLibrary(M) && !isForSharedLibrary())
+    addRuntimeConstructor(M, "__backstop_diversify_init_backtrace_v1");
   // The code may be unable to run if this finds that the keys are missing.
   if (Encrypts)
     addRuntimeConstructor(M, "__backstop_diversify_init_xor_v2",

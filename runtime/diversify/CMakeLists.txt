@@ -1,8 +1,10 @@
 target_sources(backstop-rt-objects PRIVATE
   Frames.cpp
-  Report.cpp)
+  Report.cpp
+  Tracer.cpp)
 
 target_sources(backstop-module PRIVATE
+  Backtrace.cpp
   Decrypt.cpp
   Keys.cpp
   Personality.cpp

@@ -13,6 +13,19 @@
 
 #include "common/Base.h"
 
+#include <unwind.h>
+
+namespace backstop::diversify {
+using Tracer = _Unwind_Reason_Code (*)(_Unwind_Trace_Fn, void *);
+} // namespace backstop::diversify
+
+/// Keeps, in read-only memory, the _Unwind_Backtrace that an executable's
+/// interposer hides. It is null until it is set.
+BACKSTOP_EXPORT void
+__backstop_diversify_set_tracer_v1(backstop::diversify::Tracer Next);
+BACKSTOP_EXPORT backstop::diversify::Tracer
+__backstop_diversify_get_tracer_v1();
+
 /// Readies reports and traces. \p Envp is as for initCommon().
 BACKSTOP_EXPORT void __backstop_diversify_start_v1(char **Envp);
 

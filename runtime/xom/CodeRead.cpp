@@ -23,13 +23,18 @@ static void describe(const Violation &What, unsigned Thread, char *Line,
          Thread, What.Site.Interrupted ? "protection key" : "range check");
 }
 
-static const char *hintFor(uintptr_t Address) {
+static const char *hintFor(uintptr_t Address, bool StoppedByKey) {
   uintptr_t Start, End;
   if (findUnwindGap(Address, Start, End))
     return "if the read is intended, this may be a constant that assembly "
            "keeps "
            "in .text: move it to .rodata, or mark the reader or its caller "
            "BACKSTOP_NO_XOM.";
+  // Only a function that has a key changes an address.
+  if (StoppedByKey && decryptReturnAddress(Address, UINTPTR_MAX) != UINTPTR_MAX)
+    return "this function encrypts its return address. If the reader is an "
+           "unwinder that looks for its key, build the code that asks for the "
+           "trace with -fsanitize-diversify-returns=xor too, or use =decoy.";
   return "if the read is intended, use __backstop_copy_code or mark the "
          "function BACKSTOP_NO_XOM.";
 }
@@ -43,7 +48,7 @@ void xom::reportRead(uintptr_t Address, Response OnRead, const Frame &Reader) {
   What.Describe = describe;
   What.Related = Address;
   What.RelatedTitle = "The address points to";
-  What.Hint = hintFor(Address);
+  What.Hint = hintFor(Address, Reader.Interrupted);
   What.Site = Reader;
   reportViolation(What);
 }
