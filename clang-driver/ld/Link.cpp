@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Link.h"
+#include "Object.h"
 #include "Process.h"
 #include "Script.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -161,11 +163,29 @@ bool Link::addBuiltInSearchDirs() {
   return true;
 }
 
+/// Whether \p File is, or starts with, an ELF file for another machine. GNU ld
+/// passes over such a library.
+static bool isForeign(const Input &File) {
+  StringRef Bytes = File.Contents->getBuffer();
+  if (auto Archive =
+          expectedToOptional(object::Archive::create(*File.Contents))) {
+    Error Failure = Error::success();
+    auto First = (*Archive)->child_begin(Failure);
+    if (errorToBool(std::move(Failure)) || (*Archive)->isThin() ||
+        First == (*Archive)->child_end())
+      return false;
+    Bytes = expectedToOptional(First->getBuffer()).value_or("");
+  }
+  auto Elf = expectedToOptional(object::ELFFile<ELFT>::create(Bytes));
+  return Elf && Elf->getHeader().checkMagic() && !isForX8664(Elf->getHeader());
+}
+
 /// Opens the first of \p Names in the first directory that has any of them.
 Input *Link::search(ArrayRef<std::string> Names) {
   for (size_t I = 0; I < SearchDirs.size(); ++I)
     for (const std::string &Name : Names)
-      if (Input *File = open(expandSysroot(SearchDirs[I]) + "/" + Name))
+      if (Input *File = open(expandSysroot(SearchDirs[I]) + "/" + Name);
+          File && !isForeign(*File))
         return File;
   return addBuiltInSearchDirs() ? search(Names) : nullptr;
 }

@@ -14,8 +14,7 @@ Expected<Object> Object::read(StringRef Bytes) {
   auto File = object::ELFFile<ELFT>::create(Bytes);
   if (!File)
     return File.takeError();
-  const ELFT::Ehdr &Header = File->getHeader();
-  if (Header.getFileClass() != ELFCLASS64 || Header.e_machine != EM_X86_64)
+  if (!isForX8664(File->getHeader()))
     return createStringError("not an object for x86-64");
   Object Result(Bytes, *File);
   if (Error E = File->sections().moveInto(Result.Sections))

@@ -15,6 +15,11 @@ namespace backstop::ld {
 
 using ELFT = llvm::object::ELF64LE;
 
+inline bool isForX8664(const ELFT::Ehdr &Header) {
+  return Header.getFileClass() == llvm::ELF::ELFCLASS64 &&
+         Header.e_machine == llvm::ELF::EM_X86_64;
+}
+
 struct Symbol {
   llvm::StringRef Name;
   const ELFT::Sym *Raw;

@@ -7,7 +7,6 @@
 #include "Plan.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace backstop;
 using namespace backstop::ld;
@@ -34,6 +33,7 @@ private:
   void makePrivate(const Symbol &S);
   Error checkEntry(const Symbol &Entry);
   void checkThunk(const Symbol &Thunk);
+  Error checkCallees(unsigned Section);
   void findGlobalized();
 
   const Object &File;
@@ -57,6 +57,19 @@ static bool covers(const Symbol &Function, const Symbol &Entry) {
   uint64_t Offset = Entry.Raw->st_value - Function.Raw->st_value;
   return Function.Section == Entry.Section &&
          (!Offset || Offset < Function.Raw->st_size);
+}
+
+static Error reportPartialLink(const Twine &Damage) {
+  return createStringError(
+      "a partial link without Backstop has " + Damage +
+      "; make that link with 'backstop-clang -fsanitize=splitstack -r'");
+}
+
+static Error reportMerge(const Symbol &One, const Symbol &Other) {
+  return reportPartialLink("merged the split-stack calls to '" +
+                           demangle(One.Name) + "' with those to '" +
+                           demangle(Other.Name) +
+                           "', which objcopy or --wrap had set apart");
 }
 
 Planner::Planner(const Object &File, const Link &L,
@@ -164,12 +177,7 @@ Error Planner::checkEntry(const Symbol &Entry) {
   if (const Symbol *Thunk = sibling(Entry, ".thunk"); Thunk && Thunk->Section)
     if (const Symbol *Target = targetOf(*Thunk);
         Function && Target && Target != Function && isCalled(Entry))
-      return createStringError(formatv(
-          "a partial link without Backstop has merged the split-stack calls "
-          "to '{0}' with those to '{1}', after '{2}' was renamed or wrapped; "
-          "make that link with 'backstop-clang -fsanitize=splitstack -r'",
-          demangle(Target->Name), demangle(Function->Name),
-          demangle(stemOf(Entry))));
+      return reportMerge(*Target, *Function);
 
   bool IsWrapped = Function && L.Wrapped.contains(Function->Name);
   bool IsReplaced =
@@ -202,6 +210,30 @@ void Planner::checkThunk(const Symbol &Thunk) {
     makePrivate(Thunk);
 }
 
+/// Each file lists its thunks with their targets. A partial link joins the
+/// lists but keeps one thunk of each name, which must have served all the
+/// files.
+Error Planner::checkCallees(unsigned Section) {
+  std::vector<ELFT::Rela> Pairs = File.relocationsOf(Section);
+  for (size_t I = 0; I + 1 < Pairs.size(); I += 2) {
+    const Symbol &Thunk = File.targetOf(Pairs[I]);
+    const Symbol &Callee = File.targetOf(Pairs[I + 1]);
+    if (Thunk.Section) {
+      if (const Symbol *Target = targetOf(Thunk); Target && Target != &Callee)
+        return reportMerge(Callee, *Target);
+      continue;
+    }
+    // A thunk that nothing calls may have been collected as garbage.
+    const Symbol *Split = sibling(Thunk, ".split");
+    if (isCalled(File.Symbols.front()) ||
+        (Split && !Split->Section && isCalled(*Split)))
+      return reportPartialLink("lost the split-stack calls to '" +
+                               demangle(Callee.Name) +
+                               "', after objcopy made symbols local");
+  }
+  return Error::success();
+}
+
 /// Reads the function records, which docs/architecture.md describes.
 void Planner::findGlobalized() {
   DenseMap<Place, const Symbol *> Suspects;
@@ -231,6 +263,11 @@ void Planner::findGlobalized() {
 }
 
 Expected<Plan> Planner::run() {
+  for (auto [Index, Section] : enumerate(File.Sections))
+    if ((Section.sh_flags & ELF::SHF_EXCLUDE) &&
+        File.nameOf(Section) == ".backstop.callees")
+      if (Error E = checkCallees(Index))
+        return E;
   for (const Symbol *S : Splits)
     if (!ThunkAt.contains(S->place()))
       if (Error E = checkEntry(*S))

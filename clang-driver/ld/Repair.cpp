@@ -10,6 +10,7 @@
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/IRObjectFile.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/xxhash.h"
 
@@ -33,6 +34,8 @@ struct Contents {
   /// This is null if the file is its own only member.
   std::unique_ptr<object::Archive> Archive = nullptr;
   std::vector<Member> Members = {};
+  /// The archives that hold members of a thin one, by path.
+  StringMap<object::OwningBinary<object::Binary>> Nested = {};
 };
 
 class Repairer {
@@ -56,6 +59,49 @@ private:
 };
 } // namespace
 
+/// GNU ar lets a thin archive refer to a member of an ordinary one, by the name
+/// /NAME-OFFSET:MEMBER-OFFSET. LLVM does not read those.
+static Expected<MemoryBufferRef> readNestedMember(Contents &C, StringRef Name) {
+  auto [NameField, MemberField] = Name.drop_front().rtrim().split(':');
+  size_t NameOffset = 0, MemberOffset = 0;
+  if (NameField.getAsInteger(10, NameOffset) ||
+      MemberField.getAsInteger(10, MemberOffset))
+    return createStringError("malformed member name '" + Name + "'");
+  SmallString<128> Path(
+      C.Archive->getStringTable().substr(NameOffset).split("/\n").first);
+  sys::path::make_absolute(sys::path::parent_path(C.File->Path), Path);
+
+  object::OwningBinary<object::Binary> &Nested = C.Nested[Path];
+  if (!Nested.getBinary())
+    if (Error E = object::createBinary(Path).moveInto(Nested))
+      return createFileError(Path, std::move(E));
+  Error Failure = Error::success();
+  if (auto *Archive = dyn_cast<object::Archive>(Nested.getBinary()))
+    for (const object::Archive::Child &Child : Archive->children(Failure))
+      if (Child.getChildOffset() == MemberOffset) {
+        consumeError(std::move(Failure));
+        return Child.getMemoryBufferRef();
+      }
+  consumeError(std::move(Failure));
+  return createStringError("'" + Path + "' has changed since it was added");
+}
+
+static Error addMember(Contents &C, const object::Archive::Child &Child) {
+  StringRef RawName;
+  if (Error E = Child.getRawName().moveInto(RawName))
+    return E;
+  bool IsThin = C.Archive->isThin();
+  bool IsNested = IsThin && RawName.starts_with("/") && RawName.contains(':');
+  Expected<MemoryBufferRef> Data =
+      IsNested ? readNestedMember(C, RawName) : Child.getMemoryBufferRef();
+  if (!Data)
+    return Data.takeError();
+  C.Members.push_back({IsThin && !IsNested ? cantFail(Child.getFullName())
+                                           : Data->getBufferIdentifier().str(),
+                       Data->getBuffer()});
+  return Error::success();
+}
+
 static Error readMembers(Contents &C) {
   MemoryBufferRef Buffer = *C.File->Contents;
   if (identify_magic(Buffer.getBuffer()) != file_magic::archive) {
@@ -65,15 +111,9 @@ static Error readMembers(Contents &C) {
   if (Error E = object::Archive::create(Buffer).moveInto(C.Archive))
     return E;
   Error Failure = Error::success();
-  for (const object::Archive::Child &Child : C.Archive->children(Failure)) {
-    Expected<MemoryBufferRef> Data = Child.getMemoryBufferRef();
-    if (!Data)
-      return joinErrors(std::move(Failure), Data.takeError());
-    C.Members.push_back({C.Archive->isThin()
-                             ? cantFail(Child.getFullName())
-                             : Data->getBufferIdentifier().str(),
-                         Data->getBuffer()});
-  }
+  for (const object::Archive::Child &Child : C.Archive->children(Failure))
+    if (Error E = addMember(C, Child))
+      return joinErrors(std::move(Failure), std::move(E));
   return Failure;
 }
 
@@ -115,7 +155,7 @@ Error Repairer::repair(Member &M) {
 
 /// Forwarders become members too, so they are linked only if they are needed.
 Error Repairer::replaceArchive(const Contents &C) {
-  bool IsThin = C.Archive->isThin();
+  bool IsThin = C.Archive->isThin() && C.Nested.empty();
   std::deque<std::string> Names;
   std::vector<NewArchiveMember> Members;
   for (const Member &M : C.Members) {
@@ -123,10 +163,12 @@ Error Repairer::replaceArchive(const Contents &C) {
       SmallString<128> Name(M.Name);
       if (IsThin)
         std::ignore = sys::fs::make_absolute(Name);
+      else
+        Name = sys::path::filename(M.Name);
       Members.emplace_back(MemoryBufferRef(M.Bytes, Names.emplace_back(Name)));
     }
     for (StringRef Bytes : M.Repaired) {
-      std::string &Name = Names.emplace_back(M.Name);
+      std::string &Name = Names.emplace_back(sys::path::filename(M.Name));
       if (IsThin)
         if (Error E = Files.write(M.Name, Bytes).moveInto(Name))
           return E;
@@ -159,7 +201,7 @@ Error Repairer::replace(const Contents &C) {
 }
 
 Error Repairer::run() {
-  std::vector<Contents> All;
+  std::deque<Contents> All;
   for (Input &File : L.Inputs) {
     Contents &C = All.emplace_back(Contents{&File});
     if (Error E = readMembers(C))

@@ -168,9 +168,17 @@ static void createThunk(GlobalValue &Callee) {
   // if the callee has no side effects.
   ReturnInst::Create(M.getContext(),
                      BasicBlock::Create(M.getContext(), "", Thunk));
-  // For the driver, which sends a wrapped function's callers here.
-  GlobalAlias::create(nameFor(Callee, ".thunk"), Thunk)
-      ->setVisibility(GlobalValue::HiddenVisibility);
+  // The driver finds the thunk by this name, even if an entry has replaced it.
+  GlobalAlias *Name = GlobalAlias::create(nameFor(Callee, ".thunk"), Thunk);
+  Name->setVisibility(GlobalValue::HiddenVisibility);
+
+  // A partial link may keep another file's thunk, whose target objcopy has
+  // renamed. This pair lets the driver notice. The final link drops it.
+  Constant *Pair = ConstantStruct::getAnon({Name, &Callee});
+  auto *Note = new GlobalVariable(M, Pair->getType(), /*isConstant=*/true,
+                                  GlobalValue::PrivateLinkage, Pair, "callee");
+  Note->setSection(".backstop.callees");
+  Note->setMetadata(LLVMContext::MD_exclude, MDNode::get(M.getContext(), {}));
 }
 
 void splitstack::createEntries(Module &M,
