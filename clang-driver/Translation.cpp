@@ -365,6 +365,11 @@ void Translator::addSharedAllocator() {
 void Translator::addLeadingLibraries() {
   if (runtime() == Runtime::None)
     return;
+  // lld runs ifunc resolvers in the order in which it has met their names.
+  if (J.Produces == Output::Executable && R.find("shadowstack")) {
+    add("-u");
+    add("__backstop_first_ifunc");
+  }
   addForLinker("--whole-archive");
   if (runtime() == Runtime::Static)
     addArchive("libbackstop-rt.a");

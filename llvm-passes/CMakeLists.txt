@@ -41,6 +41,7 @@ add_library(BackstopPasses MODULE
   ShadowStack/Plan.cpp
   ShadowStack/Prepare.cpp
   ShadowStack/Request.cpp
+  ShadowStack/SegmentWrites.cpp
   ShadowStack/ShadowStackPass.cpp
   ShadowStack/StackNotes.cpp
   ShadowStack/TraditionalLayout.cpp

@@ -21,7 +21,7 @@ using x86::ScratchPool;
 
 static constexpr char EnterEarly[] = "__backstop_shadowstack_enter_early";
 static constexpr char EnterThread[] = "__backstop_shadowstack_enter_thread";
-static constexpr char ThreadPending[] = "__backstop_shadowstack_thread_pending";
+static constexpr char ThreadReady[] = "__backstop_shadowstack_thread_ready";
 
 namespace {
 
@@ -282,12 +282,12 @@ void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {
   }
 
   MCRegister Offset = X86.take(Free);
-  B.loadThreadOffset(ThreadPending, Offset);
+  B.loadThreadOffset(ThreadReady, Offset);
   B.testByte(1, {Offset, 0, X86.FS});
   MachineBasicBlock &Body = x86::splitBefore(Entry, Start);
   MachineBasicBlock &Slow = x86::createBlockAfter(MF.back());
   Builder(X86, Entry, Entry.end(), {}, MachineInstr::FrameSetup)
-      .jumpIf(x86::CondNotEqual, Slow);
+      .jumpIf(x86::CondEqual, Slow);
 
   Body.clearLiveIns();
   for (const auto &LiveIn : Entry.liveins()) {

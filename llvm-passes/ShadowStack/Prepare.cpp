@@ -6,6 +6,7 @@
 
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Outcome.h"
+#include "ShadowStack/SegmentWrites.h"
 #include "ShadowStack/StackNotes.h"
 #include "Support/CalleeOrder.h"
 #include "Support/Runtime.h"
@@ -35,6 +36,8 @@ void shadowstack::prepareModule(Module &M) {
     // The outliner runs later, and would move stores behind an unchecked
     // return.
     F.addFnAttr("nooutline");
+    if (!settingsOf(F).Traditional)
+      checkBaseAfterWrites(F);
   }
   if (NeedsRuntime && anyFunctionHas(M, &Settings::Traditional, false))
     addRuntimeConstructor(M, isLibraryCode(M)

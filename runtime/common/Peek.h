@@ -16,7 +16,14 @@
 
 namespace backstop {
 
-bool isReadable(uintptr_t Address);
+/// Probes with rt_sigprocmask, which reads the signal set before it rejects a
+/// meaningless operation. Unlike other probes, that needs no descriptor and
+/// passes most sandboxes. Like any read, it can make a stack grow.
+inline bool isReadable(uintptr_t Address) {
+  // Aligned, so that the probe stays within the page.
+  return sys(SYS_rt_sigprocmask, -1, alignDown(Address, sizeof(SignalSet)),
+             nullptr, sizeof(SignalSet)) == -EINVAL;
+}
 
 /// Reads at most a page.
 bool peekBytes(uintptr_t Address, void *To, size_t Size);

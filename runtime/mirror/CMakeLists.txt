@@ -4,6 +4,7 @@ target_sources(backstop-rt-objects PRIVATE
   LockAll.cpp
   Mirror.cpp
   Process.cpp
+  Provisional.cpp
   RangeSet.cpp
   Rendezvous.cpp
   Reserve.cpp
@@ -12,7 +13,12 @@ target_sources(backstop-rt-objects PRIVATE
   ThreadCreate.cpp
   ThreadStack.cpp)
 
+target_sources(backstop-module PRIVATE
+  ModuleEntry.cpp
+  Provisional.cpp)
+
 target_sources(backstop-dynamic-exe PRIVATE
+  FirstResolver.S
   Executable.cpp
   InterposeDynamic.cpp)
 target_sources(backstop-static-exe PRIVATE

@@ -17,12 +17,16 @@
 
 using namespace backstop;
 
+const bool backstop::IsExecutable = true;
+
 // The members of libbackstop-module.a that each mechanism pulls in override
 // these.
 __attribute__((weak)) extern const bool backstop::HasParallelCode = false;
 __attribute__((weak)) extern const bool backstop::HasTraditionalCode = false;
 __attribute__((weak)) void
 backstop::__backstop_shadowstack_require_provisional() {}
+__attribute__((weak)) void
+backstop::__backstop_shadowstack_prepare_executable() {}
 __attribute__((weak)) void backstop::startSplitStackExecutable(char **,
                                                                char **) {}
 

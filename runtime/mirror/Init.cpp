@@ -4,20 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A process may hold several copies of the runtime. Each starts up once, on
-// whichever thread loads it; the dynamic loader's lock keeps them apart. The
-// first makes the mirror, and each has its own thread flag and key.
+// A process may hold several copies of the runtime. Each starts up once, from a
+// constructor or from a call that comes before it. The first makes the mirror,
+// and each has its own thread flag and key.
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Lock.h"
 #include "common/Maps.h"
 #include "common/Options.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
-#include "mirror/Interface.h"
 #include "mirror/Mirror.h"
+#include "mirror/Module.h"
 #include "mirror/Process.h"
-#include "mirror/Provisional.h"
 #include "mirror/Segment.h"
 #include "mirror/ThreadStack.h"
 
@@ -27,15 +27,21 @@
 using namespace backstop;
 
 extern "C" {
+/// It has no initial value, as GNU ld 2.40 cannot combine one with a program's
+/// over-aligned thread-local data.
 __attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
-    __backstop_shadowstack_thread_pending = 1;
+    __backstop_shadowstack_thread_ready;
 
 /// The name above may be bound to another copy's flag, while a module that was
 /// loaded later, as with RTLD_DEEPBIND, tests this copy's.
-extern __thread char __backstop_shadowstack_own_thread_pending
-    __attribute__((alias("__backstop_shadowstack_thread_pending"),
+extern __thread char __backstop_shadowstack_own_thread_ready
+    __attribute__((alias("__backstop_shadowstack_thread_ready"),
                    visibility("hidden"), tls_model("initial-exec")));
+
+extern char **__environ;
 }
+
+const bool backstop::HasOwnRuntime = true;
 
 /// How deep start-up's calls that handle the origin go.
 static constexpr size_t StartUpDepth = 4096;
@@ -43,6 +49,7 @@ static constexpr size_t StartUpDepth = 4096;
 __attribute__((noinline)) static void startProcess() {
   uintptr_t Origin = currentOrigin();
   if (!Origin) {
+    makeRoomForMirror();
     Origin = obtainMirror(!__libc_single_threaded);
     setCurrentOrigin(Origin, /*ByKernel=*/true);
   }
@@ -62,39 +69,75 @@ __attribute__((noinline)) static void startThread() {
   requireThreadShadow();
 }
 
-void __backstop_shadowstack_adopt_thread(SavedRegisters *) {
-  if (!Process->HasMirror) {
-    Provisional::ensure();
-    return;
-  }
-  // A signal handler that comes in before the flag is clear does the same work
+void backstop::adoptThread() {
+  // A signal handler that comes in before the flag is set does the same work
   // again, which is harmless. libc is called only afterwards, since it may call
   // a protected malloc.
   startThread();
   forgetOrigin(ThreadDepth);
   // Volatile, or the compiler would take the two for one.
-  *static_cast<volatile char *>(&__backstop_shadowstack_thread_pending) = 0;
-  *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_pending) = 0;
+  *static_cast<volatile char *>(&__backstop_shadowstack_thread_ready) = 1;
+  *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_ready) = 1;
   releaseAtThreadExit();
 }
 
-void __backstop_shadowstack_start(char **Envp) {
+/// Runs \p Step on one thread at a time. It may call the program's hooks, and
+/// those may come back here.
+template <typename Function> static void startAlone(Function Step) {
+  BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
+  SignalSet Mask = setSignalMask(AllSignals);
+  Lock::Result Result;
+  do
+    Result = Starter.acquire(ThreadId::current());
+  while (Result == Lock::TimedOut);
+  Step();
+  if (Result == Lock::Acquired)
+    Starter.release();
+  setSignalMask(Mask);
+}
+
+static void startMirror(char **Envp) {
   if (!Process->HasMirror) {
     detectSegmentInstructions();
     currentOrigin(); // Stops before any protected hook can use a foreign base.
     initCommon(Envp);
   }
   // One of the program's hooks may have started a thread, and so the runtime.
-  if (!Process->HasMirror) {
-    startProcess();
-    forgetOrigin(StartUpDepth);
-    ProcessState &State = Process.unseal();
-    State.Pid = sys(SYS_getpid);
-    State.HasMirror = true;
-    finishStartUp(State);
-  }
-  if (__backstop_shadowstack_thread_pending)
-    __backstop_shadowstack_adopt_thread();
+  if (Process->HasMirror)
+    return;
+  startProcess();
+  forgetOrigin(StartUpDepth);
+  ProcessState &State = Process.unseal();
+  State.Pid = sys(SYS_getpid);
+  __atomic_store_n(&State.HasMirror, true, __ATOMIC_RELEASE);
+  Process.seal();
+}
+
+bool __backstop_shadowstack_enter_v1(bool MayStart) {
+  // libc has an environment once the loader has relocated the whole program. A
+  // dlopen may yet fail and unload this code, so the key has to wait.
+  if (!Process->HasMirror && MayStart && ifRelocated(&__environ) && __environ &&
+      !isReadingOptions())
+    startAlone([] { startMirror(nullptr); });
+  if (!__atomic_load_n(&Process->HasMirror, __ATOMIC_ACQUIRE))
+    return false;
+  adoptThread();
+  return true;
+}
+
+void __backstop_shadowstack_start(char **Envp) {
+  const bool WasFinished = Process->IsMirrorFinished;
+  if (!WasFinished)
+    startAlone([&] {
+      startMirror(Envp);
+      if (Process->IsMirrorFinished)
+        return;
+      ProcessState &State = Process.unseal();
+      State.IsMirrorFinished = true;
+      finishStartUp(State);
+    });
+  if (!WasFinished || !__backstop_shadowstack_thread_ready)
+    adoptThread();
 }
 
 void __backstop_shadowstack_note_unchecked(const void *Code) {

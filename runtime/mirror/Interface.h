@@ -26,9 +26,10 @@ BACKSTOP_EXPORT void __backstop_shadowstack_start(char **Envp);
 /// Says that code without thread checks lies at \p Code, after start-up.
 BACKSTOP_EXPORT void __backstop_shadowstack_note_unchecked(const void *Code);
 
-/// Sets the calling thread up, provisionally if that is before start-up.
-BACKSTOP_EXPORT void
-__backstop_shadowstack_adopt_thread(backstop::SavedRegisters *Unused = nullptr);
+/// Sets the calling thread up, or returns false if there is no mirror yet. If
+/// \p MayStart, it makes the mirror as soon as libc can be used. Otherwise it
+/// needs no relocation.
+BACKSTOP_EXPORT bool __backstop_shadowstack_enter_v1(bool MayStart);
 
 namespace backstop {
 /// What a module's stubs need of the traditional layout.

@@ -37,7 +37,15 @@ enum OriginFlags : uintptr_t {
 /// Return addresses lie at 8 modulo 16, so this remainder aligns their slots.
 /// No program's own %gs base is likely to have it.
 constexpr uintptr_t OriginSignature = 4;
-constexpr bool isOrigin(uintptr_t Base) { return Base % 8 == OriginSignature; }
+
+/// The origin of the wide provisional shadow, which is shaped like a whole
+/// mirror. No real one has windows without being in pieces.
+constexpr uintptr_t WideOrigin =
+    MirrorSize / 4 + PageSize + IsWindowed + OriginSignature;
+
+constexpr bool isOrigin(uintptr_t Base) {
+  return Base % 8 == OriginSignature && Base != WideOrigin;
+}
 
 /// The bytes that the slots of \p Addresses take.
 constexpr Range slotsOf(uintptr_t Origin, Range Addresses) {

@@ -21,6 +21,21 @@ namespace backstop {
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
 extern const bool HasParallelCode, HasTraditionalCode;
 
+/// Whether the module has a copy of the runtime, and whether it is the program.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
+extern const bool HasOwnRuntime, IsExecutable;
+
+/// Returns \p Imported, which is null while the loader has yet to bind it.
+template <typename T> T *ifRelocated(T *Imported) {
+  asm("" : "+r"(Imported));
+  return Imported;
+}
+
+/// Gives the calling thread the mirror, also ahead of the module's constructor.
+/// Returns false if it is too early. \p IsRelocated is true if the module is
+/// known to be.
+bool enterMirror(bool IsRelocated);
+
 /// Starts the parallel layout. \p Envp is as for initCommon().
 void startModule(char **Envp);
 
@@ -33,6 +48,9 @@ void startSplitStackExecutable(char **Argv, char **Envp);
 
 /// Sees to it that the parallel layout can run before start-up.
 extern "C" void __backstop_shadowstack_require_provisional();
+
+/// The same, for every stack, and before any of the executable's code has run.
+extern "C" void __backstop_shadowstack_prepare_executable();
 
 #pragma GCC visibility pop
 

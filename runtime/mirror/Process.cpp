@@ -49,9 +49,13 @@ void backstop::finishStartUp(ProcessState &State) {
     warn("no pthread key is left, so threads keep their shadow memory");
 }
 
-void backstop::releaseAtThreadExit() {
-  if (hasKey())
-    pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
+bool backstop::releaseAtThreadExit() {
+  // glibc allocates the storage for later keys, and a signal may have
+  // interrupted its allocator.
+  constexpr pthread_key_t PreallocatedKeys = 32;
+  if (!hasKey() || (Process->Key >= PreallocatedKeys && mayBeInSignalHandler()))
+    return false;
+  return !pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
 }
 
 void __backstop_shadowstack_set_successors(Successors Found) {

@@ -22,6 +22,8 @@ namespace backstop {
 struct ProcessState {
   /// Whether the mirror has started.
   bool HasMirror;
+  /// Whether a constructor has started it, and so tried to take the key.
+  bool IsMirrorFinished;
   /// Zero unless some thread may need it.
   uintptr_t OriginForOlderThreads;
   /// The process that started up, as opposed to its children.
@@ -55,9 +57,13 @@ inline bool isOnlyTraditional() {
 /// Ends a layout's start-up: takes the key, if need be, and seals \p State.
 void finishStartUp(ProcessState &State);
 
+/// Sets the calling thread up, once the mirror has started.
+void adoptThread();
+
 /// Has the calling thread's shadow given back when it ends. Calls libc, which
-/// may call a protected malloc.
-void releaseAtThreadExit();
+/// may call a protected malloc. Returns false if that cannot be arranged, or
+/// not safely.
+bool releaseAtThreadExit();
 
 } // namespace backstop
 

@@ -6,8 +6,8 @@
 //
 // The FSGSBASE instructions are used where they exist, so that threads start
 // and end without arch_prctl, which a seccomp filter may forbid by then. A
-// program that takes %gs after start-up is noticed only if it goes through
-// libc's arch_prctl.
+// program that takes %gs after start-up is noticed if it goes through an
+// executable's arch_prctl, or does so in code that the compiler protects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +18,7 @@
 #include "mirror/Provisional.h"
 
 #include <asm/hwcap2.h>
+#include <asm/prctl.h>
 #include <sys/auxv.h>
 
 using namespace backstop;
@@ -50,7 +51,7 @@ uintptr_t backstop::currentOrigin() {
   uintptr_t Base = readBase();
   if (isOrigin(Base))
     return Base;
-  if (Base && !Provisional::isBase(Base))
+  if (Base && !provisional::isBase(Base))
     reportTaken("has set", Base);
   return 0;
 }
@@ -76,29 +77,34 @@ static void writeBase(uintptr_t Base, bool ByKernel) {
           Error ? describeError(Error) : "it does not keep its value");
 }
 
-/// Copies the slots of the frames above this one.
-static void copyLiveSlots(uintptr_t From, uintptr_t To) {
-  Range Live = {uintptr_t(__builtin_frame_address(0)),
-                Provisional(From).stack().End};
+/// An address above the calling stack's frames.
+static uintptr_t topOfThisStack() {
   // The main stack ends at AT_RANDOM's bytes, another at its descriptor.
   const uintptr_t Tops[] = {getauxval(AT_RANDOM), threadDescriptor()};
+  uintptr_t Nearest = UINTPTR_MAX;
   for (uintptr_t Top : Tops)
-    if (Top > Live.Start)
-      Live.End = min(Live.End, Top);
-  copyBytes(reinterpret_cast<void *>(To + Live.Start / 2),
-            reinterpret_cast<void *>(From + Live.Start / 2), Live.size() / 2);
+    if (Top > uintptr_t(__builtin_frame_address(0)))
+      Nearest = min(Nearest, Top);
+  return Nearest;
 }
 
+void backstop::makeRoomForMirror() { provisional::narrow(topOfThisStack()); }
+
 void backstop::setCurrentOrigin(uintptr_t Origin, bool ByKernel) {
-  uintptr_t Old = readBase();
-  if (!Provisional(Old).isMine()) {
-    writeBase(Origin, ByKernel);
-    return;
-  }
-  copyLiveSlots(Old, Origin);
+  const uintptr_t Old = readBase();
+  const bool HadOwn =
+      Old && provisional::copyLiveSlots(Old, Origin, topOfThisStack());
   writeBase(Origin, ByKernel);
-  Range Mapping = Provisional(Old).mapping();
-  sys(SYS_munmap, Mapping.Start, Mapping.size());
+  if (HadOwn)
+    provisional::release(Old);
+}
+
+BaseState backstop::classifyBase() {
+  const uintptr_t Base = readBase();
+  if (isOrigin(Base))
+    return BaseState::Mirror;
+  return !Base || provisional::isBase(Base) ? BaseState::Unset
+                                            : BaseState::Foreign;
 }
 
 void backstop::forgetOrigin(size_t Size) {
@@ -121,6 +127,13 @@ void backstop::forgetOrigin(size_t Size) {
                : "+D"(Dead), "+c"(Size)
                :
                : "rax", "rdx", "rsi", "r8", "r9", "r10", "r11", "memory");
+}
+
+/// The compiler calls this where a function that sets the base needs it again.
+BACKSTOP_EXPORT void __backstop_shadowstack_check_base_v1() {
+  if (Process->HasMirror && classifyBase() != BaseState::Mirror)
+    reportTaken("has set", readBase());
+  forgetOrigin(ThreadDepth);
 }
 
 long __backstop_shadowstack_arch_prctl(int Code, uintptr_t Address) {

@@ -28,6 +28,14 @@ uintptr_t currentOrigin();
 /// base yet.
 uintptr_t processOrigin();
 
+enum class BaseState { Mirror, Unset, Foreign };
+
+/// What the calling thread's base is. A provisional one counts as unset.
+BaseState classifyBase();
+
+/// Gives up the wide provisional shadow, if the calling thread has that.
+void makeRoomForMirror();
+
 /// Moves the calling thread, and its live frames if it has a provisional
 /// shadow, to the mirror. Stops the process if the base does not stick.
 /// \p ByKernel asks for a system call, which finds out a sandbox that keeps its

@@ -24,18 +24,19 @@
 __wrap___libc_start_main:
   .cfi_startproc
   _CET_ENDBR
-  call __backstop_shadowstack_enter_early
-  .irp reg, rdi, rsi, rcx
+  .irp reg, rdi, rsi, rdx, rcx, r8, r9, rax
   push %\reg
   .cfi_adjust_cfa_offset 8
   .endr
+  call __backstop_shadowstack_prepare_executable
+  call __backstop_shadowstack_require_provisional
   lea .Lzero(%rip), %rsi
-  movq $__backstop_shadowstack_thread_pending@tpoff, %rax
+  movq $__backstop_shadowstack_thread_ready@tpoff, %rax
   sub %rax, %rsi
   mov $ARCH_SET_FS, %edi
   mov $__NR_arch_prctl, %eax
   syscall
-  .irp reg, rcx, rsi, rdi
+  .irp reg, rax, r9, r8, rcx, rdx, rsi, rdi
   pop %\reg
   .cfi_adjust_cfa_offset -8
   .endr

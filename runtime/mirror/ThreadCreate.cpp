@@ -63,7 +63,7 @@ static void release(Launch *Record) {
 template <typename Result> static Result runThread(void *Record) {
   Launch Copy = *static_cast<Launch *>(Record);
   release(static_cast<Launch *>(Record));
-  __backstop_shadowstack_adopt_thread();
+  adoptThread();
   dumpThreadReturnStack();
   __backstop_thread_started();
   return reinterpret_cast<Result (*)(void *)>(Copy.Routine)(Copy.Argument);

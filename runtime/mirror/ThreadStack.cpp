@@ -17,6 +17,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/ucontext.h>
 
 using namespace backstop;
 
@@ -71,6 +72,21 @@ void backstop::requireThreadShadow() {
 Range backstop::findThreadStack() {
   Range Stack = findStackInDescriptor();
   return Stack.empty() ? askLibcForStack() : Stack;
+}
+
+bool backstop::mayBeInSignalHandler() {
+  // getcontext leaves the segment registers out, and the kernel does not.
+  constexpr uint16_t UserCodeSegment = 0x33;
+  const auto Here = uintptr_t(__builtin_frame_address(0));
+  if (!findStackInDescriptor().contains(Here))
+    return true;
+  for (uintptr_t At = Here; At < threadDescriptor(); At += sizeof(At)) {
+    const auto &Context = *reinterpret_cast<const ucontext_t *>(At);
+    if (uint16_t(Context.uc_mcontext.gregs[REG_CSGSFS]) == UserCodeSegment &&
+        !Context.uc_link && Context.uc_mcontext.fpregs)
+      return true;
+  }
+  return false;
 }
 
 void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }

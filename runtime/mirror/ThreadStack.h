@@ -19,6 +19,10 @@ namespace backstop {
 /// Empty on the main thread, and if libc does not tell.
 Range findThreadStack();
 
+/// False only if the caller is on its thread's own stack, with nothing above it
+/// that looks like a signal frame.
+bool mayBeInSignalHandler();
+
 /// Gives back the mirror's pages that serve only \p Stack.
 void releaseShadowOf(Range Stack);
 

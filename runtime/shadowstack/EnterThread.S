@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Position-independent code calls this from its prologue: while the thread's
-// flag is set, or always if it has no room to test the flag. Every register is
+// flag is clear, or always if it has no room to test the flag. Every register is
 // kept.
 //
 //===----------------------------------------------------------------------===//
@@ -15,19 +15,20 @@
 BACKSTOP_FUNCTION __backstop_shadowstack_enter_thread
   _CET_ENDBR
   BACKSTOP_ENTER %rax
-  mov __backstop_shadowstack_thread_pending@gottpoff(%rip), %rax
+  // Before relocation this reads the low bit of the thread pointer: a zero.
+  mov __backstop_shadowstack_thread_ready@gottpoff(%rip), %rax
   testb $1, %fs:(%rax)
-  jz 1f
-  // An ifunc resolver can get here while its module is half relocated.
-  mov __backstop_shadowstack_adopt_thread@GOTPCREL(%rip), %rax
-  test %rax, %rax
-1:
   pop %rax
   .cfi_def_cfa_offset 128
   lea 120(%rsp), %rsp
   .cfi_def_cfa_offset 8
-  jnz __backstop_shadowstack_enter_new_thread
+  jz __backstop_shadowstack_enter_new_thread
   ret
 BACKSTOP_END __backstop_shadowstack_enter_thread
 
-BACKSTOP_PRESERVING_STUB __backstop_shadowstack_enter_new_thread, __backstop_shadowstack_adopt_thread
+BACKSTOP_FUNCTION __backstop_shadowstack_enter_new_thread
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  BACKSTOP_CALL_KEEPING_VECTORS __backstop_shadowstack_serve_thread
+  BACKSTOP_RETURN
+BACKSTOP_END __backstop_shadowstack_enter_new_thread

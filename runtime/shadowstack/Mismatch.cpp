@@ -12,6 +12,7 @@
 #include "common/Peek.h"
 #include "common/Registers.h"
 #include "mirror/Process.h"
+#include "mirror/Segment.h"
 #include "shadowstack/Overwrite.h"
 #include "shadowstack/traditional/Entries.h"
 
@@ -27,6 +28,47 @@ static uintptr_t readShadow(uintptr_t Slot) {
   uintptr_t Base = 0;
   sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
   return Base ? peekOrZero(Base + Slot / 2) : 0;
+}
+
+/// How deep the calls of hintFor() go.
+static constexpr size_t HintDepth = 64;
+
+#define COPYING_HINT                                                           \
+  "\nHINT: a scheduler that copies stacks (greenlet, libaco) causes this "     \
+  "too, unless it calls __backstop_save_return_addresses and "                 \
+  "__backstop_restore_return_addresses."
+
+/// Names what else than an attack can look like \p What. An attacker can choose
+/// the evidence, so it decides nothing but the wording.
+__attribute__((noinline)) static const char *hintFor(const Violation &What) {
+  const BaseState Base =
+      Process->HasMirror ? classifyBase() : BaseState::Mirror;
+  if (Base == BaseState::Foreign)
+    return "the program has set this thread's %gs base, which the shadow stack "
+           "needs; leave %gs alone, or use "
+           "-fsanitize-shadowstack-layout=traditional.";
+  if (Base == BaseState::Unset)
+    return "this thread has no %gs base: the program has cleared it, or a "
+           "fibre has moved to a thread that is older than the protected "
+           "library. Load the library before starting such threads, or protect "
+           "the executable.";
+  // The kernel's trampoline starts a page.
+  if (What.Found && What.Found % PageSize == 0 && What.Expected)
+    return BACKSTOP_OVERWRITE_HINT
+        "\nHINT: a return probe causes this too, unless it is on the "
+        "function's first instruction; move it there, and build without "
+        "-fsanitize-shadowstack-save=call-site.";
+  if (What.Expected)
+    return BACKSTOP_OVERWRITE_HINT COPYING_HINT;
+  if (Process->Traditional.Key)
+    return "no address was saved for this frame, so the stack pointer may have "
+           "been overwritten.\nHINT: a fibre or signal stack inside the "
+           "thread's own causes this too, unless __backstop_note_stack is "
+           "called for it." BACKSTOP_HANDLER_HINT COPYING_HINT;
+  return "no address was saved for this frame, so the stack pointer may have "
+         "been overwritten.\nHINT: a fibre that has moved to a thread older "
+         "than the protected library causes this too; load the library "
+         "first." COPYING_HINT;
 }
 
 extern "C" void
@@ -47,10 +89,8 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Site = {Registers.ReturnAddress, Slot, Registers.Rbp};
   What.Caller = {What.Expected, Slot + sizeof(Slot), Registers.Rbp};
   What.Saved = readShadow;
-  What.Hint = BACKSTOP_OVERWRITE_HINT
-      "\nHINT: a scheduler that copies stacks (greenlet, libaco) causes this "
-      "too, unless it calls __backstop_save_return_addresses and "
-      "__backstop_restore_return_addresses.";
+  What.Hint = hintFor(What);
+  forgetOrigin(HintDepth);
   reportOverwrite(What);
   ReturnAddress = Registers.Argument;
 }

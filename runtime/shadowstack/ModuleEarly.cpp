@@ -4,12 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Sees to it that a thread has a provisional shadow from the time the module is
-// relocated. That is done by an ifunc resolver of its own, and again by each
-// protected resolver, since the order of resolvers is up to the linker.
+// Sees to it that a thread has a shadow from the time the module is relocated.
+// Code with thread checks asks for one itself. For other code that is done by
+// the executable's first resolver, by one that the module has for the purpose,
+// and again by each protected resolver.
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Syscall.h"
 #include "mirror/Module.h"
 #include "mirror/Provisional.h"
 
@@ -20,8 +22,10 @@ const bool backstop::HasParallelCode = true;
 /// Spares a resolver that is bound lazily the system calls.
 BACKSTOP_ALWAYS_WRITTEN static bool Started;
 
+BACKSTOP_ALWAYS_WRITTEN static bool IsRelocated;
+
 void backstop::__backstop_shadowstack_require_provisional() {
-  if (Started || Provisional::ensure())
+  if (Started || provisional::ensure())
     return;
   // The runtime's own printing may not be relocated yet.
   static constexpr char Message[] =
@@ -32,13 +36,27 @@ void backstop::__backstop_shadowstack_require_provisional() {
   __builtin_trap();
 }
 
+/// A failure is left to start-up, which can say more about it.
+__attribute__((zero_call_used_regs("all-gpr"))) void
+backstop::__backstop_shadowstack_prepare_executable() {
+  if (!Started)
+    provisional::ensureWide();
+}
+
+/// Continues EnterThread.S.
+extern "C" void __backstop_shadowstack_serve_thread() {
+  if (!enterMirror(IsRelocated))
+    __backstop_shadowstack_require_provisional();
+}
+
 static void markStarted() { Started = true; }
 
 extern "C" {
-/// A failure is left to start-up, which can say more about it.
+/// Resolvers like this one run after the module's other data relocations.
 __attribute__((used, zero_call_used_regs("all-gpr"))) static auto
 resolveMarkStarted() -> void (*)() {
-  Provisional::ensure();
+  IsRelocated = true;
+  provisional::ensure();
   return markStarted;
 }
 

@@ -20,6 +20,12 @@ namespace backstop {
 #define BACKSTOP_OVERWRITE_HINT                                                \
   "the write came earlier; -fsanitize=address may find it."
 
+/// Continues it where the traditional layout has skipped a marked entry.
+#define BACKSTOP_HANDLER_HINT                                                  \
+  "\nHINT: an unprotected signal handler that unwinds out of protected code "  \
+  "and then returns causes this too; compile the handler with "                \
+  "-fsanitize=shadowstack."
+
 /// Reports that What.Subject held What.Found instead of What.Expected.
 inline void reportOverwrite(Violation &What) {
   What.Allowable = false;

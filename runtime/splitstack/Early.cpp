@@ -8,16 +8,17 @@
 // as a malloc that the loader calls, or from another library's constructor.
 //
 // The origin cannot change under a live frame, and all threads share it. So the
-// module starts at the first call that comes after the loader has finished
-// relocating, which is before any other thread can enter it. Until then it has
-// a provisional origin, for a part of the one stack. That needs no relocation,
-// thread-local storage or libc.
+// module takes the real one as soon as the runtime can make it, which is before
+// any other thread can enter. Until then an executable has the wide provisional
+// shadow, and a library a mapping of its own that grows with the one stack.
+// Neither needs a relocation, thread-local storage or libc.
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Peek.h"
 #include "common/SetUpFailure.h"
-#include "common/Syscall.h"
-#include "mirror/Layout.h"
+#include "mirror/Module.h"
+#include "mirror/Provisional.h"
 #include "splitstack/Module.h"
 
 #include <sys/mman.h>
@@ -40,20 +41,22 @@ enum class Phase : char {
 
 BACKSTOP_ALWAYS_WRITTEN static Phase Progress;
 
-/// The addresses that the provisional origin serves, if there is one.
+/// The addresses that the module's own mapping serves before it grows.
 BACKSTOP_ALWAYS_WRITTEN static Range Served;
 BACKSTOP_ALWAYS_WRITTEN static uintptr_t Mapped;
 
 /// How much that is, around the first call. Later ones may come from above it.
 constexpr uintptr_t Above = 256 << 10, Below = 1 << 20;
-/// With an inaccessible page in front.
-constexpr uintptr_t MappedSize = PageSize + (Below + Above) / 2;
+constexpr uintptr_t MappedSize = (Below + Above) / 2;
+
+/// Room for it to grow into, which is more than any thread's stack needs.
+constexpr uintptr_t Headroom = uintptr_t(1) << 38;
 
 static uintptr_t here() { return uintptr_t(__builtin_frame_address(0)); }
 
 static void freeMapping() {
   if (Mapped)
-    sys(SYS_munmap, Mapped, MappedSize);
+    provisional::unmapGrown({Mapped, Mapped + MappedSize});
   Mapped = 0;
 }
 
@@ -73,38 +76,82 @@ void splitstack::freeProvisionalOrigin() {
   __backstop_splitstack_free_provisional();
 }
 
+static bool isOnServedStack() {
+  if (here() >= Served.Start)
+    return here() < Served.End;
+  return Served.Start - here() < Headroom && isReadable(slotOf(here()));
+}
+
 static bool mayStart() {
   if (Progress == Phase::Unrelocated)
     return false;
-  if (__backstop_splitstack_mirror_origin_v1())
-    return true;
-  if (Progress == Phase::LoadedFirst)
-    return __environ;
-  // dlopen may yet fail, and take the runtime away. A call on a second stack
-  // shows that relocation is over.
-  return Mapped && !Served.contains(here());
+  // Otherwise dlopen may yet fail, and take the runtime away.
+  return __backstop_splitstack_mirror_origin_v1() ||
+         (Progress == Phase::LoadedFirst && __environ);
 }
 
-static void requireProvisionalOrigin() {
-  Update Alone;
-  if (State.Ready || (Mapped && Served.contains(here())))
-    return;
-  freeMapping();
-  long Memory = sys(SYS_mmap, 0, MappedSize, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (failed(Memory) || sys(SYS_mprotect, Memory, PageSize, PROT_NONE))
-    failSetUp();
+/// An origin that serves every stack and thread, or zero.
+static uintptr_t findSharedOrigin() {
+  if (IsExecutable)
+    provisional::ensureWide();
+  else
+    enterMirror(Progress != Phase::Unrelocated);
+  uintptr_t Base = provisional::askForBase();
+  return isOrigin(Base) || (IsExecutable && Base == WideOrigin) ? Base : 0;
+}
+
+static void mapOwnOrigin() {
   uintptr_t Lowest = alignDown(here() - min(here(), Below), PageSize);
-  Mapped = Memory;
+  // Well below the stack, where it can grow and is out of the mirror's way.
+  // Each module that needs one takes the next free place.
+  for (uintptr_t Place = 1; Place <= 64 && !Mapped; ++Place) {
+    uintptr_t Wanted =
+        max(Lowest, 4 * Headroom) - Headroom - Place * (Headroom / 64);
+    long Got = sys(SYS_mmap, Wanted, MappedSize, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1, 0);
+    if (uintptr_t(Got) == Wanted)
+      Mapped = Wanted;
+    else if (!failed(Got))
+      sys(SYS_munmap, Got, MappedSize);
+  }
+  if (!Mapped)
+    failSetUp();
   // The caller's return address lies a register save area above here().
   Served = {Lowest, Lowest + Below + Above - 2 * PageSize};
-  State.Origin = Mapped + PageSize - Lowest / 2 + OriginSignature;
+  State.Origin = Mapped - Lowest / 2 + OriginSignature;
+}
+
+[[noreturn]] static void reportSecondStack() {
+  static constexpr char Message[] =
+      "ERROR: Backstop: shadow-setup-failed: split-stack code has switched "
+      "stacks while its module is being relocated\nHINT: exclude the functions "
+      "that an ifunc resolver runs on another stack\n";
+  sys(SYS_write, 2, Message, sizeof(Message) - 1);
+  __builtin_trap();
+}
+
+static void requireEarlyOrigin() {
+  // A frame may be live on the module's own mapping.
+  if (Mapped && isOnServedStack())
+    return;
+  const uintptr_t Shared = findSharedOrigin();
+  Update Alone;
+  if (State.Ready)
+    return;
+  if (Shared) {
+    freeMapping();
+    State.Origin = Shared;
+  } else if (Mapped) {
+    reportSecondStack();
+  } else {
+    mapOwnOrigin();
+  }
 }
 
 /// Continues StartEarly.S.
 extern "C" void __backstop_splitstack_serve_early() {
   if (mayStart())
-    startModule(nullptr);
+    splitstack::startModule(nullptr);
   if (!State.Ready)
-    requireProvisionalOrigin();
+    requireEarlyOrigin();
 }

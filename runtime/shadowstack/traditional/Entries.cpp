@@ -101,13 +101,14 @@ static void push(uintptr_t Position, uintptr_t Value) {
     Stack->Guests.End = 0;
 
   // Pending entries stay if this may be a handler that interrupted their owner.
-  // It is not if they lie on stale ones, or there is no room for its signal.
+  // It is not if they lie on stale ones, and there are no more such owners than
+  // there is room for signals.
   volatile Entry *Below = top(), *Live = Below;
   for (; Live->Position <= Position; --Live)
     if (Live->Position)
       Below = Live - 1;
-  if (Live->Position - Position < SmallestSignalFrame)
-    Below = Live;
+  Below = Live + min<uintptr_t>(Below - Live, (Live->Position - Position) /
+                                                  SmallestSignalFrame);
   truncate(*Stack, Below);
 
   bool Lowers = Position < usualFloor(*Stack);
@@ -160,7 +161,7 @@ static void verify(const SavedRegisters &Registers) {
   What.Expected = alignUp(top()->Position, sizeof(uintptr_t));
   What.Site = {Registers.ReturnAddress, Position, Registers.Rbp};
   What.Saved = findSaved;
-  What.Hint = BACKSTOP_OVERWRITE_HINT;
+  What.Hint = BACKSTOP_OVERWRITE_HINT BACKSTOP_HANDLER_HINT;
   reportOverwrite(What);
 }
 

@@ -36,10 +36,12 @@ static_assert(offsetof(Entry, Position) == BACKSTOP_ENTRY_POSITION);
 static_assert(sizeof(Entry) == BACKSTOP_ENTRY_SIZE);
 
 extern "C" {
-/// In .tdata, to lie beside the byte that StaticStart.S makes readable.
+/// The order of linking puts it beside the byte that StaticStart.S makes
+/// readable.
 __attribute__((
-    visibility("default"), tls_model("initial-exec"),
-    section(".tdata"))) __thread ThreadState __backstop_shadowstack_thread_v1;
+    visibility("default"),
+    tls_model(
+        "initial-exec"))) __thread ThreadState __backstop_shadowstack_thread_v1;
 
 /// The name above may be bound to another copy's state, but the modules that
 /// call this copy use this one.
@@ -126,6 +128,16 @@ static Range mappingOf(const CompactStack &Stack) {
   return Range{uintptr_t(&Stack), uintptr_t(Stack.End)}.padded(PageSize);
 }
 
+static void unmap(const CompactStack &Stack) {
+  Range Mapping = mappingOf(Stack);
+  sys(SYS_munmap, Mapping.Start, Mapping.size());
+}
+
+/// A thread whose end will go unnoticed leaves its stack in this loose slot,
+/// for the next thread with the same descriptor to free. No frame has that
+/// position, which lies above the address space.
+static uintptr_t orphanPosition() { return threadDescriptor() + 128 * TiB; }
+
 extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   volatile ThreadState &Thread = thread();
   // A signal handler, or a malloc that libc calls, uses the loose slots until
@@ -138,6 +150,8 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   if (Positions.empty())
     return;
 
+  if (uintptr_t Orphan = looseSlots().take(orphanPosition()))
+    unmap(*reinterpret_cast<CompactStack *>(Orphan));
   size_t Size = shadowSizeFor(Positions);
   uintptr_t Start = mapHidden(Size + 2 * PageSize) + PageSize;
   const uintptr_t Guards[] = {Start - PageSize, Start + Size};
@@ -157,7 +171,8 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   Thread.ForeignSize = -Positions.size();
   Thread.Top = encode(&Stack->Bottom);
   Thread.Stack = encode(Stack);
-  releaseAtThreadExit();
+  if (!releaseAtThreadExit())
+    looseSlots().put(orphanPosition(), Start, mapHidden);
 }
 
 CompactStack *traditional::currentStack() {
@@ -181,6 +196,7 @@ void __backstop_thread_destructing() {
   thread().Floor = UINTPTR_MAX;
   thread().Stack = NoStack;
   thread().Top = 0;
-  Range Mapping = mappingOf(*Stack);
-  sys(SYS_munmap, Mapping.Start, Mapping.size());
+  // The other layout may have set the key since.
+  looseSlots().take(orphanPosition());
+  unmap(*Stack);
 }

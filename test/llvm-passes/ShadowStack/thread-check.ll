@@ -6,9 +6,9 @@ target triple = "x86_64-unknown-linux-gnu"
 declare void @opaque()
 
 ; CHECK-LABEL: exported:
-; CHECK:        movq __backstop_shadowstack_thread_pending@GOTTPOFF(%rip), %r11
+; CHECK:        movq __backstop_shadowstack_thread_ready@GOTTPOFF(%rip), %r11
 ; CHECK-NEXT:   testb $1, %fs:(%r11)
-; CHECK-NEXT:   jne [[SLOW:.LBB[0-9_]+]]
+; CHECK-NEXT:   je [[SLOW:.LBB[0-9_]+]]
 ; CHECK-NEXT: [[BODY:.LBB[0-9_]+]]:
 ; CHECK-NEXT:   movq (%rsp), %r10
 ; CHECK:      [[SLOW]]:
@@ -35,7 +35,7 @@ define internal void @sheltered() nounwind {
 
 ; Needs no check of its own return address, but its target needs the shadow.
 ; CHECK-LABEL: tail_calls_sheltered:
-; CHECK:        thread_pending
+; CHECK:        thread_ready
 define void @tail_calls_sheltered() nounwind {
   tail call void @sheltered()
   ret void
@@ -44,14 +44,14 @@ define void @tail_calls_sheltered() nounwind {
 @table = global ptr @callback
 
 ; CHECK-LABEL: callback:
-; CHECK:        thread_pending
+; CHECK:        thread_ready
 define internal void @callback() nounwind {
   call void @opaque()
   ret void
 }
 
 ; CHECK-LABEL: called_by_excluded:
-; CHECK:        thread_pending
+; CHECK:        thread_ready
 define internal void @called_by_excluded() nounwind {
   call void @opaque()
   ret void

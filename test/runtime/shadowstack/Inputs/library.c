@@ -25,8 +25,8 @@ double librarySum(long A, long B, long C, long D, long E, long F, double G,
 
 #ifdef __SANITIZE_SHADOWSTACK__
 // Whether this library's calls still take the slow way through the runtime.
-extern __thread char __backstop_shadowstack_thread_pending;
-int libraryIsPending(void) { return __backstop_shadowstack_thread_pending; }
+extern __thread char __backstop_shadowstack_thread_ready;
+int libraryIsPending(void) { return !__backstop_shadowstack_thread_ready; }
 #endif
 
 // A resolver that calls protected code while the library is being relocated.

@@ -105,7 +105,7 @@ SUBJECT void interruptedAlloca(void) {
 }
 
 // Abandons a call at each of its instructions, more often than the shadow has
-// entries.
+// entries, and in a frame with room for a signal's.
 static volatile int StepsLeft;
 
 UNPROTECTED void step(int Signal, siginfo_t *Info, void *Context) {
@@ -118,6 +118,8 @@ UNPROTECTED void step(int Signal, siginfo_t *Info, void *Context) {
 SUBJECT void abandonEverywhere(void) {
   static struct sigaction Action = {.sa_sigaction = step,
                                     .sa_flags = SA_SIGINFO};
+  char Padding[2048];
+  Escaped = Padding;
   REQUIRE(!sigaction(SIGTRAP, &Action, NULL));
   for (volatile int Round = 0; Round < 6000; ++Round) {
     work();
