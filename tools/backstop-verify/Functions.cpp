@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Program.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace backstop::verify;
@@ -56,6 +57,23 @@ static void addUnrecorded(const Binary &File, FunctionMap &Known) {
     Add(S.Code);
 }
 
+/// Whether \p Code only holds the hash of a function's type, which
+/// -fsanitize=function and -fsanitize=kcfi put before that function.
+static bool isTypePrefix(const Program &P, Range Code) {
+  auto SkipPadding = [&](uint64_t At) {
+    while (At < Code.End && P.paddingAt(At))
+      At += P.paddingAt(At);
+    return At;
+  };
+  uint64_t At = SkipPadding(Code.Begin);
+  StringRef Bytes = toStringRef(P.file().bytesAt(At));
+  // The hash follows UBSan's signature, or is the operand of a mov to eax.
+  for (StringRef Lead : {"\xfe\xca\x05\xc1", "\xb8"})
+    if (Bytes.starts_with(Lead))
+      return SkipPadding(At + Lead.size() + sizeof(uint32_t)) == Code.End;
+  return false;
+}
+
 void Program::findFunctions() {
   FunctionMap Known;
   for (const Record &R : File.Records) {
@@ -99,6 +117,14 @@ void Program::findFunctions() {
         At = End;
       }
     }
+  }
+
+  for (auto Each = Known.begin(); Each != Known.end();) {
+    const Function &F = Each->second;
+    auto Next = Known.find(F.Code.End);
+    bool IsPrefix = !F.isRecorded() && Next != Known.end() &&
+                    Next->second.isRecorded() && isTypePrefix(*this, F.Code);
+    Each = IsPrefix ? Known.erase(Each) : std::next(Each);
   }
 
   for (const Symbol &S : File.Symbols)
