@@ -133,7 +133,7 @@ static void appendLinkerInputs(SmallVectorImpl<const char *> &Out,
   if (const Arg *Rest = Args.getLastArg(OPT__DASH_DASH)) {
     Out.truncate(Rest->getIndex());
     for (StringRef File : Rest->getValues())
-      Out.push_back(Saver.save(asInputFile(File)).data());
+      Out.push_back(Saver.save(asInputFile(File)).begin());
   }
   InputArgList TailArgs = parseArgs(Tail);
   ArgStringList Inputs;

@@ -68,9 +68,9 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
   if (StringRef Paths = std::getenv("COMPILER_PATH"); !Paths.empty())
     for (StringRef Each : split(Paths, ':'))
       Prefixes.emplace_back(Each);
-  for (const std::string &Prefix : Prefixes)
+  for (StringRef Prefix : Prefixes)
     if (std::string Path =
-            Prefix + (sys::fs::is_directory(Prefix) ? "/" : "") + Name;
+            (Prefix + (sys::fs::is_directory(Prefix) ? "/" : "") + Name).str();
         sys::fs::can_execute(Path))
       return Path;
 

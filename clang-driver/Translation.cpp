@@ -181,7 +181,7 @@ static std::vector<std::string> drawnOptions(const Request &R) {
 void Translator::addLineMarkers() {
   if (!Args.hasArg(OPT_E) || Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
     return;
-  std::vector<LineMarker> Markers;
+  SmallVector<LineMarker> Markers;
   for (const IgnoreListFile &List : R.IgnoreLists)
     Markers.push_back(markerForFile(List.Name, List.Path));
   for (const std::string &File : R.ConfigFiles)
