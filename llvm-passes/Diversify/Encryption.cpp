@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Encryption.h"
+#include "Diversify/Request.h"
+#include "Support/Diagnostics.h"
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "X86/Blocks.h"
@@ -15,6 +17,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -71,13 +74,32 @@ static void decryptResult(CallBase &Call) {
   Call.replaceUsesWithIf(Plain, [&](Use &U) { return U.getUser() != Plain; });
 }
 
+/// Whether \p Call is the nongnu libunwind's unw_set_reg(UNW_REG_IP), which
+/// writes to where it found the return address. A decrypted one is nowhere.
+static bool setsPcInPlace(const CallBase &Call) {
+  constexpr unsigned Pc = 16;
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->getName() == "_ULx86_64_set_reg" &&
+         Call.arg_size() == 3 &&
+         PatternMatch::match(Call.getArgOperand(1),
+                             PatternMatch::m_SpecificInt(Pc));
+}
+
 void diversify::prepareForEncryption(Function &F) {
   addProfilingCallsNow(F);
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      if (Call->getIntrinsicID() == Intrinsic::returnaddress &&
-          cast<Constant>(Call->getArgOperand(0))->isNullValue())
-        decryptResult(*Call);
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      continue;
+    if (Call->getIntrinsicID() == Intrinsic::returnaddress &&
+        cast<Constant>(Call->getArgOperand(0))->isNullValue())
+      decryptResult(*Call);
+    if (setsPcInPlace(*Call))
+      refuse(F, Name,
+             "it sets a frame's pc through the nongnu libunwind, which cannot "
+             "do that above an encrypted return address; use LLVM's libunwind "
+             "or -fsanitize-diversify-returns=decoy");
+  }
 
   bool HasHandlers =
       any_of(F, [](const BasicBlock &Block) { return Block.isEHPad(); });
@@ -112,11 +134,11 @@ void diversify::openKeysForBacktraces(Function &F) {
 /// encrypted, and the key is in the last entry sequence before the frame's pc.
 static MCCFIInstruction decryptionRule() {
   using namespace dwarf;
-  constexpr uint8_t Rdx = 1, Pc = 16;
+  constexpr uint8_t R11 = 11, Pc = 16;
   // clang-format off
   static constexpr uint8_t Rule[] = {
-      // The personality routine may set rdx, which then touches no memory.
-      DW_CFA_val_expression, Rdx, 1, DW_OP_lit0,
+      // The personality routine may set r11, which then touches no memory.
+      DW_CFA_val_expression, R11, 1, DW_OP_lit0,
       DW_CFA_val_expression, Pc, 38,
       DW_OP_lit8, DW_OP_minus, DW_OP_deref,
       // LLVM's libunwind compares without a sign, so this shifts instead.

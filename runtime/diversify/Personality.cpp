@@ -12,7 +12,7 @@
 // A frame that is being left can keep its real return address there. Otherwise
 // the slot gets the address of a relay: a frame of no size, in Relays.S, whose
 // own personality routine writes the slot once more and whose rule leads on to
-// the real caller. There are two:
+// the real caller. There are two reasons for one:
 //
 // - The search for a handler may fail, and then every frame must still be able
 //   to return. Its relay puts the encrypted address back.
@@ -68,11 +68,12 @@ __libunwind_Unwind_SetIP(_Unwind_Context *, _Unwind_Word);
 
 #pragma GCC visibility push(hidden)
 extern "C" const char __backstop_diversify_search_relay[],
+    __backstop_diversify_nongnu_search_relay[],
     __backstop_diversify_landing_relay[];
 #pragma GCC visibility pop
 
-/// The register that carries the real return address to a relay.
-constexpr int DwarfRdx = 1;
+/// The registers that carry the real return address to a relay.
+constexpr int DwarfRdx = 1, DwarfR11 = 11;
 
 static bool usesNongnuUnwinder() {
   // A compiler would take two functions' addresses to differ.
@@ -143,7 +144,9 @@ extern "C" _Unwind_Reason_Code __backstop_diversify_personality(
     // The unwinders have no use for these fields until the search is over.
     Exception->private_1 = Plain;
     Exception->private_2 = Slot;
-    Slot = returnAddressIn(__backstop_diversify_search_relay);
+    Slot = returnAddressIn(usesNongnuUnwinder()
+                               ? __backstop_diversify_nongnu_search_relay
+                               : __backstop_diversify_search_relay);
   } else if (!LibgccEndsThread && usesNongnuUnwinder()) {
     // That unwinder keeps this value from frame to frame, whatever the rules.
     _Unwind_SetGR(Context, DwarfRdx, Plain);
@@ -157,7 +160,8 @@ extern "C" _Unwind_Reason_Code __backstop_diversify_personality(
 extern "C" _Unwind_Reason_Code __backstop_diversify_search_personality(
     int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception *Exception,
     _Unwind_Context *Context) {
-  _Unwind_SetGR(Context, DwarfRdx, Exception->private_1);
+  _Unwind_SetGR(Context, usesNongnuUnwinder() ? DwarfRdx : DwarfR11,
+                Exception->private_1);
   slotBelow(_Unwind_GetCFA(Context)) = Exception->private_2;
   Exception->private_1 = Exception->private_2 = 0;
   return _URC_CONTINUE_UNWIND;
