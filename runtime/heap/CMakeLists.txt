@@ -13,6 +13,7 @@ add_library(backstop-heap-objects OBJECT
   Exports.cpp
   Fork.cpp
   Interrupt.cpp
+  LibraryOperators.cpp
   Malloc.cpp
   MallocInfo.cpp
   Misuse.cpp

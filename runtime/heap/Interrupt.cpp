@@ -28,7 +28,7 @@ static InterruptHandler Handlers[size_t(Interrupt::Count)];
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   for (InterruptHandler &Each : Handlers)
-    if (Info->si_code == SI_QUEUE && Info->si_ptr == &Each)
+    if (Info->si_code == SI_QUEUE && Info->si_ptr == static_cast<void *>(&Each))
       return __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(
           *static_cast<ucontext_t *>(Context));
   const SignalHandler Next = __atomic_load_n(&LibcHandler, __ATOMIC_ACQUIRE);
@@ -58,7 +58,7 @@ void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
 long interrupt(ThreadId Target, Interrupt Kind) {
   siginfo_t Info = {};
   Info.si_code = SI_QUEUE;
-  Info.si_ptr = &Handlers[size_t(Kind)];
+  Info.si_ptr = static_cast<void *>(&Handlers[size_t(Kind)]);
   return sys(SYS_rt_tgsigqueueinfo, Target.Process, Target.Thread,
              InterruptSignal, &Info);
 }

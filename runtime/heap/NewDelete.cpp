@@ -17,6 +17,7 @@
 
 #include "heap/NewDelete.h"
 #include "heap/Entry.h"
+#include "heap/LibraryOperators.h"
 #include "heap/Misuse.h"
 #include "heap/Start.h"
 
@@ -79,12 +80,14 @@ static bool areKnownToBe(Operators Wanted) {
 static Operators classify() {
   if (findRivalMalloc())
     return Operators::OverOtherHeap;
-  return areAllOurs() ? Operators::Ours : Operators::Replaced;
+  return areAllOurs() && !hasLibraryOperators() ? Operators::Ours
+                                                : Operators::Replaced;
 }
 
 void heap::findReplacedOperators() {
   if (!areKnownToBe(Operators::Unknown))
     return;
+  sealLibraryOperators();
   Operators Found = classify();
   if (Found != Operators::Ours)
     stopCheckingFamilies("the program replaces new, delete or malloc");
@@ -126,89 +129,116 @@ createSlowly(size_t Size, size_t Alignment, Family From, uintptr_t Caller) {
       return Object;
 }
 
-/// The operators jump here, which keeps their return address for free.
-template <Family From>
-__attribute__((cold, noinline)) static void *newSlowly(size_t Size) {
-  return createSlowly(Size, MinAlignment, From, BACKSTOP_CALLER);
+/// Returns from operator \p Which by way of a library's replacement, if any.
+#define BACKSTOP_PREFER_LIBRARY(Which, Own, ...)                               \
+  if (const uintptr_t Theirs = libraryOperator(Operator::Which))               \
+  return reinterpret_cast<decltype(&(Own))>(Theirs)(__VA_ARGS__)
+
+/// The operators jump to these two, which keeps their return address for free.
+__attribute__((cold, noinline)) static void *newObjectSlowly(size_t Size) {
+  BACKSTOP_PREFER_LIBRARY(NewObject, newObject, Size);
+  return createSlowly(Size, MinAlignment, Family::New, BACKSTOP_CALLER);
+}
+
+__attribute__((cold, noinline)) static void *newArraySlowly(size_t Size) {
+  BACKSTOP_PREFER_LIBRARY(NewArray, newArray, Size);
+  if (mustForward())
+    return operator new(Size);
+  return createSlowly(Size, MinAlignment, Family::NewArray, BACKSTOP_CALLER);
 }
 
 static void *newObject(size_t Size) {
   if (areKnownToBe(Operators::Ours))
     if (void *Object = allocate(Size, Family::New, BACKSTOP_CALLER))
       return Object;
-  [[clang::musttail]] return newSlowly<Family::New>(Size);
+  [[clang::musttail]] return newObjectSlowly(Size);
 }
 
 static void *newArray(size_t Size) {
-  if (mustForward())
-    return operator new(Size);
-  if (void *Object = allocate(Size, Family::NewArray, BACKSTOP_CALLER))
-    return Object;
-  [[clang::musttail]] return newSlowly<Family::NewArray>(Size);
+  if (areKnownToBe(Operators::Ours))
+    if (void *Object = allocate(Size, Family::NewArray, BACKSTOP_CALLER))
+      return Object;
+  [[clang::musttail]] return newArraySlowly(Size);
 }
 
 static void *newAligned(size_t Size, Align To) {
+  if (mustForward())
+    BACKSTOP_PREFER_LIBRARY(NewAligned, newAligned, Size, To);
   return createSlowly(Size, size_t(To), Family::New, BACKSTOP_CALLER);
 }
 
 static void *newAlignedArray(size_t Size, Align To) {
-  if (mustForward())
-    return operator new(Size, To);
-  return createSlowly(Size, size_t(To), Family::NewArray, BACKSTOP_CALLER);
+  if (!mustForward())
+    return createSlowly(Size, size_t(To), Family::NewArray, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(NewAlignedArray, newAlignedArray, Size, To);
+  return operator new(Size, To);
 }
 
-__attribute__((cold, noinline)) static void deleteSlowly(void *Object,
-                                                         uintptr_t Caller) {
+static void destroy(void *Object, uintptr_t Caller) {
   if (mustUseOtherHeap())
     return free(Object);
   deallocate(Object, Family::New, UnknownSize, Caller);
 }
 
+__attribute__((cold, noinline)) static void
+deleteObjectSlowly(void *Object, uintptr_t Caller) {
+  BACKSTOP_PREFER_LIBRARY(DeleteObject, deleteObject, Object);
+  destroy(Object, Caller);
+}
+
 static void deleteObject(void *Object) noexcept {
   if (!areKnownToBe(Operators::Ours))
-    return deleteSlowly(Object, BACKSTOP_CALLER);
+    return deleteObjectSlowly(Object, BACKSTOP_CALLER);
   deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
+}
+
+static void deleteAligned(void *Object, Align To) noexcept {
+  if (mustForward())
+    BACKSTOP_PREFER_LIBRARY(DeleteAligned, deleteAligned, Object, To);
+  destroy(Object, BACKSTOP_CALLER);
 }
 
 static void deleteArray(void *Object) noexcept {
-  if (mustForward())
-    return operator delete(Object);
-  deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteArray, deleteArray, Object);
+  operator delete(Object);
 }
 
 static void deleteSized(void *Object, size_t Size) noexcept {
-  if (mustForward())
-    return operator delete(Object);
-  deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteSized, deleteSized, Object, Size);
+  operator delete(Object);
 }
 
 static void deleteSizedArray(void *Object, size_t Size) noexcept {
-  if (mustForward())
-    return operator delete[](Object);
-  deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
-}
-
-static void deleteAligned(void *Object, Align) noexcept {
-  if (!areKnownToBe(Operators::Ours))
-    return deleteSlowly(Object, BACKSTOP_CALLER);
-  deallocate(Object, Family::New, UnknownSize, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteSizedArray, deleteSizedArray, Object, Size);
+  operator delete[](Object);
 }
 
 static void deleteAlignedArray(void *Object, Align To) noexcept {
-  if (mustForward())
-    return operator delete(Object, To);
-  deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::NewArray, UnknownSize, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteAlignedArray, deleteAlignedArray, Object, To);
+  operator delete(Object, To);
 }
 
 static void deleteSizedAligned(void *Object, size_t Size, Align To) noexcept {
-  if (mustForward())
-    return operator delete(Object, To);
-  deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::New, Size, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteSizedAligned, deleteSizedAligned, Object, Size,
+                          To);
+  operator delete(Object, To);
 }
 
 static void deleteSizedAlignedArray(void *Object, size_t Size,
                                     Align To) noexcept {
-  if (mustForward())
-    return operator delete[](Object, To);
-  deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
+  if (!mustForward())
+    return deallocate(Object, Family::NewArray, Size, BACKSTOP_CALLER);
+  BACKSTOP_PREFER_LIBRARY(DeleteSizedAlignedArray, deleteSizedAlignedArray,
+                          Object, Size, To);
+  operator delete[](Object, To);
 }

@@ -113,6 +113,7 @@ void oscar::takeOverHeap() {
   for (Heap &Each : allHeaps())
     Each.forEachSlab([](Slab &Memory) { Memory.separate(ParentsTables); });
   Copying.finishInChild();
+  IsUnderWay = false;
   for (Heap &Each : allHeaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
       restoreView(*Own);

@@ -79,7 +79,8 @@ static void *work(void *Unused) {
     destroy(*Slot);
     *Slot = create(40, State);
     Slot->Size = 33 + State % 7;
-    REQUIRE(Slot->Start = realloc(Slot->Start, Slot->Size));
+    void *Resized = realloc(Slot->Start, Slot->Size);
+    REQUIRE(Slot->Start = Resized);
     free(atomic_exchange(&Passed[nextRandom(&State) % Count], malloc(40)));
   }
   return Unused;
