@@ -1,12 +1,12 @@
 // mlockall locks the program's memory and not the mirror. A mistake here would
-// fill the machine, so each run has a deadline.
+// fill the machine, so each run has a limit on its processor time.
 //
 // RUN: %clang_plain -O2 %s -o %t.plain
 // RUN: %clang_shadowstack -O2 %s -o %t
 // RUN: %clang_shadowstack -O2 %s -static -o %t.static
 // RUN: %clang_plain -O2 %S/Inputs/host.c -o %t.host
 // RUN: %clang_shadowstack -O2 -fPIC -shared %S/Inputs/library.c -o %t.so
-// DEFINE: %{bounded} = timeout -s KILL 3
+// DEFINE: %{bounded} = prlimit --cpu=3
 // DEFINE: %{limited} = %{bounded} %no_lock_privilege prlimit
 //
 // RUN: %if lock-8mb %{ %hijacked %{limited} --memlock=8388608 %t.plain %}

@@ -1,5 +1,7 @@
 // After start-up, threads need no system call that libc does not make itself.
 //
+// Without the FSGSBASE instructions they need arch_prctl.
+// REQUIRES: fsgsbase
 // RUN: %clang_plain -O2 %s -o %t && %hijacked %t
 // RUN: %clang_shadowstack -O2 %s -o %t && %t | FileCheck %s
 // RUN: %clang_shadowstack -O2 %s -static -o %t && %t | FileCheck %s

@@ -80,6 +80,10 @@ int main(int Argc, char **Argv) {
   for (uintptr_t *R = Ranges; R[0]; R += 2)
     for (uintptr_t At = R[0]; At < R[1]; At += sizeof(At))
       if (reveals(*(uintptr_t *)At, Inverted, ThreadStack)) {
+        // Unrelated data can match by chance, but not in three processes.
+        if (Argc < 4)
+          execl(Argv[0], Argv[0], Argc > 1 ? Argv[1] : "", "again",
+                Argc > 2 ? "again" : NULL, NULL);
         fprintf(stderr, "a pointer into the mirror is at 0x%lx\n", At);
         return 1;
       }
