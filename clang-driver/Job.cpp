@@ -142,6 +142,13 @@ Job backstop::predictJob(const InputArgList &Args) {
   BumpPtrAllocator Alloc;
   SmallVector<const char *> LinkerArgs = linkerArgs(Args, Alloc);
   J.Produces = predictOutput(Args, LinkerArgs);
+  auto LinkerGets = [&](StringRef Name) {
+    return any_of(LinkerArgs, [&](StringRef Flag) {
+      return Flag.starts_with("-") && Flag.ltrim('-').split('=').first == Name;
+    });
+  };
+  J.ExcludesLibraries = LinkerGets("exclude-libs");
+  J.ListsDependencies = LinkerGets("dependency-file");
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

@@ -52,6 +52,10 @@ struct Job {
   /// The flag that chooses the linker, and the one that turns LTO on, or null.
   const llvm::opt::Arg *LinkerFlag = nullptr;
   const llvm::opt::Arg *LTOFlag = nullptr;
+  /// Whether the linker hides the symbols of some archives.
+  bool ExcludesLibraries = false;
+  /// Whether the linker lists the files that it reads, for a build system.
+  bool ListsDependencies = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }

@@ -23,6 +23,7 @@
 #include "ResponseFiles.h"
 #include "Translation.h"
 #include "Version.h"
+#include "VersionScript.h"
 #include "Warnings.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
@@ -81,6 +82,10 @@ static Error prepare(const opt::InputArgList &Args, const Clang &Compiler,
       joinErrors(Compiler.checkVersion(), checkCompatibility(Args, R, J));
   if (Error E = joinErrors(std::move(All), prepareIgnoreLists(R, Warn)))
     return E;
+  // The build system could not watch a script that exists only in memory.
+  if (sharesMirror(R, J) && !J.ListsDependencies)
+    if (Error E = amendVersionScript(R.ClangArgs))
+      return E;
   return sendNoteToWorker(Args, R);
 }
 

@@ -135,6 +135,11 @@ bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
 }
 
+bool backstop::sharesMirror(const Request &R, const Job &J) {
+  return J.Last == Stage::Link && J.Produces == Output::Executable &&
+         (R.find("shadowstack") || R.find("splitstack"));
+}
+
 static StringRef response(const Setting &S) {
   if (S.Trap)
     return "trap";
@@ -318,6 +323,10 @@ Runtime Translator::allocatorRuntime() const {
 /// Where OpenMP's device is a processor, Clang links the device's image with
 /// every archive of the host's link. It does not look into a linker script.
 void Translator::addArchive(StringRef Name) {
+  // --exclude-libs would hide what these export, but not from an object.
+  if (J.ExcludesLibraries && sharesMirror(R, J) &&
+      (Name == "libbackstop-rt.a" || Name == "libbackstop-dynamic-exe.a"))
+    return addForLinker(library(Name.drop_back()) + "o");
   if (!Args.hasArg(OPT_offload_targets_EQ, OPT_offload_link))
     return addForLinker(library(Name));
   Expected<std::string> Script =

@@ -96,6 +96,16 @@ foreach(library IN LISTS libraries)
   backstop_list_functions(${library})
   backstop_place_target(${library} ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()
+
+# The same as single objects, whose symbols --exclude-libs does not hide.
+foreach(library IN ITEMS backstop-rt backstop-dynamic-exe)
+  set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${library}.o")
+  add_custom_command(TARGET ${library} POST_BUILD VERBATIM
+    COMMAND "${CMAKE_LINKER}" -r --unique --whole-archive
+            $<TARGET_FILE:${library}> -o "${object}"
+    BYPRODUCTS "${object}")
+  install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
+endforeach()
 backstop_place_file(include/backstop/backstop.h include/backstop)
 
 add_subdirectory(common)
