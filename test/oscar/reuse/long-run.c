@@ -10,12 +10,29 @@
 
 #include "../Inputs/probe.h"
 
+#include <sched.h>
+
+// Oscar counts the processors as it starts, and makes more heaps for more. Each
+// heap that a thread has used holds on to a part of this small arena.
+static void restartOnTwoProcessors(char **Argv) {
+  cpu_set_t Allowed;
+  REQUIRE(sched_getaffinity(0, sizeof(Allowed), &Allowed) == 0);
+  if (CPU_COUNT(&Allowed) <= 2)
+    return;
+  for (int I = 0; CPU_COUNT(&Allowed) > 2; ++I)
+    CPU_CLR(I, &Allowed);
+  REQUIRE(sched_setaffinity(0, sizeof(Allowed), &Allowed) == 0);
+  REQUIRE(execv(Argv[0], Argv) == 0);
+}
+
 static void *work(void *Seed) {
   churn((uintptr_t)Seed, 2500);
   return NULL;
 }
 
-int main(void) {
+int main(int Argc, char **Argv) {
+  REQUIRE(Argc == 1);
+  restartOnTwoProcessors(Argv);
   Object Kept[SizeCount], Freed[SizeCount];
   for (int I = 0; I < SizeCount; ++I) {
     Kept[I] = create(Sizes[I], I);
