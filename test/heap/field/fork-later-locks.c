@@ -7,7 +7,8 @@
 // RUN: %clang_heap -O1 -fno-builtin -pthread %s %t.so -o %t
 // RUN: %heap %t
 // RUN: %if linked %{ %clang_heap -O1 -fno-builtin -static -DLIBRARY -DSTATIC -c %s -o %t.o %}
-// RUN: %if linked %{ %clang_heap -O1 -fno-builtin -static -pthread %t.o %s -o %t && %t %}
+// RUN: %if linked %{ %clang_heap -O1 -fno-builtin -static -pthread %t.o %s -o %t \
+// RUN:   -Wl,--wrap=__register_atfork && %t %}
 
 #include "../Inputs/exercise.h"
 
@@ -28,18 +29,23 @@ static void parent(void) { Parent(); }
 static void child(void) { Child(); }
 
 // Handlers that are registered before the allocator's run inside them.
-static void registerHandlers(void) {
+#ifdef STATIC
+// NOLINTBEGIN(readability-identifier-naming)
+typedef void (*Handler)(void);
+int __real___register_atfork(Handler, Handler, Handler, void *);
+
+// Nothing starts before the allocator here, so this slips into its call.
+int __wrap___register_atfork(Handler A, Handler B, Handler C, void *Module) {
+  REQUIRE(__real___register_atfork(prepare, parent, child, NULL) == 0);
+  return __real___register_atfork(A, B, C, Module);
+}
+// NOLINTEND(readability-identifier-naming)
+#else
+// The library gets ahead of the allocator with -z initfirst.
+__attribute__((constructor)) static void registerHandlers(void) {
   REQUIRE(pthread_atfork(prepare, parent, child) == 0);
 }
-
-// A library with -z initfirst gets ahead of a preloaded allocator.
-#ifdef STATIC
-#define FIRST ".preinit_array"
-#else
-#define FIRST ".init_array"
 #endif
-static void (*First)(void)
-    __attribute__((section(FIRST), used)) = registerHandlers;
 
 #else
 
