@@ -6,15 +6,13 @@ int probe(void);
 static int right(void) { return 1; }
 static int wrong(void) { return 0; }
 
-#define INDIRECT(Linkage, Name)                                                \
-  static int (*Name##Resolver(void))(void) { return probe() ? right : wrong; } \
-  Linkage int Name(void) __attribute__((ifunc(#Name "Resolver")))
+static int (*resolve(void))(void) { return probe() ? right : wrong; }
 
-INDIRECT(extern, called);
-INDIRECT(extern, taken);
-INDIRECT(extern, listed);
-INDIRECT(static, calledLocally);
-INDIRECT(static, listedLocally);
+int called(void) __attribute__((ifunc("resolve")));
+int taken(void) __attribute__((ifunc("resolve")));
+int listed(void) __attribute__((ifunc("resolve")));
+static int calledLocally(void) __attribute__((ifunc("resolve")));
+static int listedLocally(void) __attribute__((ifunc("resolve")));
 
 static int (*const Table[])(void) = {listed, listedLocally};
 

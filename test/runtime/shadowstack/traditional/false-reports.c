@@ -39,6 +39,7 @@ SUBJECT void innerStack(void) {
 }
 
 SUBJECT void jumpOutOfAlloca(void) {
+  // NOLINTNEXTLINE(bugprone-signal-handler): the signal is synchronous.
   Escaped = __builtin_alloca(Size);
   if (Size)
     siglongjmp(Target, 1);
