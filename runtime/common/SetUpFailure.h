@@ -16,12 +16,16 @@
 namespace backstop {
 
 /// The runtime's own printing may not be relocated yet.
-[[noreturn]] inline void failSetUp() {
-  static constexpr char Message[] =
-      "ERROR: Backstop: shadow-setup-failed: a module cannot map or protect "
-      "memory\nHINT: raise ulimit -v, and allow mmap and mprotect\n";
-  sys(SYS_write, 2, Message, sizeof(Message) - 1);
+template <size_t Size> [[noreturn]] void failSetUp(const char (&Reason)[Size]) {
+  static constexpr char Kind[] = "ERROR: Backstop: shadow-setup-failed: ";
+  sys(SYS_write, 2, Kind, sizeof(Kind) - 1);
+  sys(SYS_write, 2, Reason, Size - 1);
   __builtin_trap();
+}
+
+[[noreturn]] inline void failSetUp() {
+  failSetUp("a module cannot map or protect memory\nHINT: raise ulimit -v, and "
+            "allow mmap and mprotect\n");
 }
 
 } // namespace backstop

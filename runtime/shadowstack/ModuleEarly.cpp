@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/Syscall.h"
+#include "common/SetUpFailure.h"
 #include "mirror/Module.h"
 #include "mirror/Provisional.h"
 
@@ -24,23 +24,20 @@ BACKSTOP_ALWAYS_WRITTEN static bool Started;
 
 BACKSTOP_ALWAYS_WRITTEN static bool IsRelocated;
 
+/// Whether the module is an executable that has a provisional shadow.
+BACKSTOP_ALWAYS_WRITTEN static bool IsPrepared;
+
 void backstop::__backstop_shadowstack_require_provisional() {
-  if (Started || provisional::ensure())
-    return;
-  // The runtime's own printing may not be relocated yet.
-  static constexpr char Message[] =
-      "ERROR: Backstop: shadow-setup-failed: no shadow for code that runs "
-      "before start-up\nHINT: %gs must be unused, and arch_prctl and mmap "
-      "allowed\n";
-  sys(SYS_write, 2, Message, sizeof(Message) - 1);
-  __builtin_trap();
+  if (!Started && !provisional::ensure())
+    failSetUp("no shadow for code that runs before start-up\nHINT: %gs must be "
+              "unused, and arch_prctl and mmap allowed\n");
 }
 
 /// A failure is left to start-up, which can say more about it.
 __attribute__((zero_call_used_regs("all-gpr"))) void
 backstop::__backstop_shadowstack_prepare_executable() {
-  if (!Started)
-    provisional::ensureWide();
+  if (!Started && !IsPrepared)
+    IsPrepared = provisional::ensureWide();
 }
 
 /// Continues EnterThread.S.
@@ -56,7 +53,8 @@ extern "C" {
 __attribute__((used, zero_call_used_regs("all-gpr"))) static auto
 resolveMarkStarted() -> void (*)() {
   IsRelocated = true;
-  provisional::ensure();
+  if (!IsPrepared)
+    provisional::ensure();
   return markStarted;
 }
 

@@ -121,15 +121,6 @@ static void mapOwnOrigin() {
   State.Origin = Mapped - Lowest / 2 + OriginSignature;
 }
 
-[[noreturn]] static void reportSecondStack() {
-  static constexpr char Message[] =
-      "ERROR: Backstop: shadow-setup-failed: split-stack code has switched "
-      "stacks while its module is being relocated\nHINT: exclude the functions "
-      "that an ifunc resolver runs on another stack\n";
-  sys(SYS_write, 2, Message, sizeof(Message) - 1);
-  __builtin_trap();
-}
-
 static void requireEarlyOrigin() {
   // A frame may be live on the module's own mapping.
   if (Mapped && isOnServedStack())
@@ -142,7 +133,9 @@ static void requireEarlyOrigin() {
     freeMapping();
     State.Origin = Shared;
   } else if (Mapped) {
-    reportSecondStack();
+    failSetUp("split-stack code has switched stacks while its module is being "
+              "relocated\nHINT: exclude the functions that an ifunc resolver "
+              "runs on another stack\n");
   } else {
     mapOwnOrigin();
   }
