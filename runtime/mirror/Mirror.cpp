@@ -22,6 +22,7 @@
 #include "common/Random.h"
 #include "common/Syscall.h"
 #include "common/Vacancy.h"
+#include "mirror/Provisional.h"
 #include "mirror/Rendezvous.h"
 #include "mirror/Reserve.h"
 
@@ -110,6 +111,15 @@ static void addMmapArea(RangeSet &Used, uintptr_t Span) {
     reportNoAddresses(Probe);
   sys(SYS_munmap, Probe, Span);
   Range Area = {uintptr_t(Probe), Probe + Span};
+  // The provisional shadow can have pushed the probe down, but is about to go.
+  if (Range Early = provisional::narrowPages();
+      !Early.empty() && Early.Start - Area.End < 16 * MiB) {
+    const Range *Above = Used.begin();
+    while (Above != Used.end() && Above->Start < Early.End)
+      ++Above;
+    if (Above != Used.end() && Above->Start - Early.End < Span + 16 * MiB)
+      Area = {Above->Start - Span, Above->Start};
+  }
   for (uintptr_t Size = 0; Size != Area.size();) {
     Size = Area.size();
     for (Range R : Used)

@@ -154,6 +154,11 @@ __attribute__((weak)) void provisional::unmapGrown(Range Pages) {
   unmap({grownStart(Pages.Start), Pages.End});
 }
 
+__attribute__((weak)) Range provisional::narrowPages() {
+  const uintptr_t Base = askForBase();
+  return isOwnNarrow(Base) ? pagesOf(Base) : Range{};
+}
+
 __attribute__((weak)) void provisional::release(uintptr_t Base) {
   unmapGrown(pagesOf(Base));
 }

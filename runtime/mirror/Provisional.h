@@ -48,6 +48,9 @@ void narrow(uintptr_t Top);
 /// if \p Base is this thread's own narrow shadow. Returns whether it is.
 bool copyLiveSlots(uintptr_t Base, uintptr_t Origin, uintptr_t Top);
 
+/// The pages of the calling thread's own narrow shadow. Empty if it has none.
+Range narrowPages();
+
 /// Unmaps the narrow shadow at \p Base.
 void release(uintptr_t Base);
 
