@@ -59,7 +59,9 @@ __attribute__((noinline)) static const char *hintFor(const Violation &What) {
         "function's first instruction; move it there, and build without "
         "-fsanitize-shadowstack-save=call-site.";
   if (What.Expected)
-    return BACKSTOP_OVERWRITE_HINT COPYING_HINT;
+    return BACKSTOP_OVERWRITE_HINT COPYING_HINT
+        " So does a tracer that replaces return addresses (uftrace), unless "
+        "the traced functions are excluded.";
   if (Process->Traditional.Key)
     return "no address was saved for this frame, so the stack pointer may have "
            "been overwritten.\nHINT: a fibre or signal stack inside the "

@@ -9,6 +9,11 @@
 // CHECK: ERROR: Backstop: gs-in-use: the program has set the %gs base to 0x{{0*}}7e0000001000
 // CHECK-NEXT: HINT: {{.*}}traditional
 //
+// Unprotected code goes unseen, but the report of a live frame names the cause.
+// RUN: env BACKSTOP_OPTIONS=symbolize=0 not --crash %t unseen 2>&1 | FileCheck %s --check-prefix=UNSEEN
+// UNSEEN: ERROR: Backstop: return-address-mismatch
+// UNSEEN: HINT: the program has set this thread's %gs base
+//
 // It may borrow the base around other code, and the remedy works.
 // RUN: %caught %t borrow
 // RUN: %clang_shadowstack %traditional -O2 -mfsgsbase %s -o %t && %caught %t then-call
@@ -43,6 +48,13 @@ SUBJECT void borrow(uintptr_t Old) {
   syscall(SYS_arch_prctl, ARCH_SET_GS, Old);
 }
 
+// The slots stay within the mirror, where they read as zero.
+__attribute__((disable_sanitizer_instrumentation)) SUBJECT void shift(void) {
+  syscall(SYS_arch_prctl, ARCH_SET_GS, (segmentBase() & -4096UL) - (1UL << 30));
+}
+
+__attribute__((disable_tail_calls)) SUBJECT void callShift(void) { shift(); }
+
 int main(int Argc, char **Argv) {
   REQUIRE(Argc == 2);
   if (is(Argv[1], "syscall"))
@@ -53,6 +65,8 @@ int main(int Argc, char **Argv) {
     byAssembly();
   if (is(Argv[1], "then-call"))
     thenCall();
+  if (is(Argv[1], "unseen"))
+    callShift();
   if (is(Argv[1], "borrow"))
     borrow(segmentBase());
   exercise();
