@@ -50,7 +50,7 @@ SUBJECT void borrow(uintptr_t Old) {
 
 // The slots stay within the mirror, where they read as zero.
 __attribute__((disable_sanitizer_instrumentation)) SUBJECT void shift(void) {
-  syscall(SYS_arch_prctl, ARCH_SET_GS, (segmentBase() & -4096UL) - (1UL << 30));
+  syscall(SYS_arch_prctl, ARCH_SET_GS, (segmentBase() & -4096UL) - (1UL << 20));
 }
 
 __attribute__((disable_tail_calls)) SUBJECT void callShift(void) { shift(); }
