@@ -2,6 +2,7 @@ target_sources(backstop-rt-objects PRIVATE
   Base.cpp
   CodeShape.cpp
   Die.cpp
+  Exports.cpp
   Faults.cpp
   FrameExpression.cpp
   FramePrinter.cpp

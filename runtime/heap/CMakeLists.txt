@@ -10,7 +10,6 @@ target_compile_options(backstop-heap-options INTERFACE
 target_sources(backstop-rt-objects PRIVATE Report.cpp)
 
 add_library(backstop-heap-objects OBJECT
-  Exports.cpp
   Fork.cpp
   Interrupt.cpp
   LibraryOperators.cpp

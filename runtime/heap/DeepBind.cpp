@@ -15,15 +15,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Exports.h"
 #include "common/Print.h"
 #include "common/Syscall.h"
 #include "heap/Entry.h"
-#include "heap/Exports.h"
 #include "heap/Misuse.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/mman.h>
 
 using namespace backstop;
 using namespace backstop::heap;
@@ -58,31 +57,16 @@ static constexpr const char *Redirected[] = {"malloc",
                                              "__libc_mallopt",
                                              "__libc_mallinfo"};
 
-static int protectionOf(const Elf64_Phdr &Segment) {
-  return PROT_READ | (Segment.p_flags & PF_W ? PROT_WRITE : 0) |
-         (Segment.p_flags & PF_X ? PROT_EXEC : 0);
-}
-
-/// Returns zero or an error. Other threads may be looking \p Symbol up.
-static long redirect(const Exports &Libc, Elf64_Sym &Symbol, uintptr_t Target) {
-  uintptr_t Page = alignDown(uintptr_t(&Symbol.st_value), PageSize);
-  int Protection = protectionOf(*Libc.segmentOf(&Symbol));
-  if (long Error = sys(SYS_mprotect, Page, PageSize, Protection | PROT_WRITE))
-    return Error;
-  __atomic_store_n(&Symbol.st_value, Target - Libc.bias(), __ATOMIC_RELAXED);
-  return sys(SYS_mprotect, Page, PageSize, Protection);
-}
-
 static void redirectLibc() {
   // The C++ library's operators come first too, and those call malloc and free.
   stopCheckingFamilies("a library is loaded with RTLD_DEEPBIND");
-  Exports Libc = Exports::firstWith("gnu_get_libc_version");
+  Exports Libc = Exports::ofLibc();
   for (const char *Name : Redirected) {
     Elf64_Sym *Symbol = Libc.find(Name);
     if (!Symbol)
       continue;
     uintptr_t Target = Exports::firstWith(Name).addressOf(Name);
-    if (long Error = redirect(Libc, *Symbol, Target))
+    if (long Error = Libc.redirect(*Symbol, Target))
       return warn("a library that is loaded with RTLD_DEEPBIND will use "
                   "libc's heap, because libc's symbols cannot be changed: %s",
                   describeError(Error));

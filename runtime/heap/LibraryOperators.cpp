@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "heap/LibraryOperators.h"
+#include "common/Exports.h"
 #include "common/Sealed.h"
-#include "heap/Exports.h"
 
 namespace backstop::heap {
 

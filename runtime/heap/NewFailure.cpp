@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Exports.h"
 #include "common/Print.h"
-#include "heap/Exports.h"
 #include "heap/NewDelete.h"
 
 using namespace backstop;

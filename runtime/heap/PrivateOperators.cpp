@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "heap/PrivateOperators.h"
+#include "common/Exports.h"
 #include "common/Print.h"
-#include "heap/Exports.h"
 
 namespace backstop::heap {
 

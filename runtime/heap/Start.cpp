@@ -11,10 +11,10 @@
 
 #include "heap/Start.h"
 #include "common/EarlyClaim.h"
+#include "common/Exports.h"
 #include "common/Options.h"
 #include "common/Print.h"
 #include "heap/Allocator.h"
-#include "heap/Exports.h"
 #include "heap/Fork.h"
 #include "heap/NewDelete.h"
 

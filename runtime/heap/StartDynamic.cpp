@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "common/Exports.h"
 #include "common/Options.h"
 #include "common/Print.h"
-#include "heap/Exports.h"
 #include "heap/Start.h"
 
 using namespace backstop;

@@ -9,10 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "heap/Exports.h"
+#include "common/Exports.h"
+#include "common/Syscall.h"
+
+#include <sys/mman.h>
 
 using namespace backstop;
-using namespace backstop::heap;
 
 Exports::Exports(const dl_phdr_info &Module)
     : Bias(Module.dlpi_addr), Path(Module.dlpi_name),
@@ -93,6 +95,26 @@ Elf64_Sym *Exports::find(const char *Name) const {
 uintptr_t Exports::addressOf(const char *Name) const {
   const Elf64_Sym *Symbol = find(Name);
   return Symbol ? Bias + Symbol->st_value : 0;
+}
+
+long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
+  const uintptr_t Page = alignDown(uintptr_t(&Word), PageSize);
+  const Elf64_Word Flags = segmentOf(&Word)->p_flags;
+  int Protection = PROT_READ | (Flags & PF_W ? PROT_WRITE : 0) |
+                   (Flags & PF_X ? PROT_EXEC : 0);
+  // The loader rounds both ends of this range down.
+  for (unsigned I = 0; I < SegmentCount; ++I)
+    if (const uintptr_t Start = Bias + Segments[I].p_vaddr;
+        Segments[I].p_type == PT_GNU_RELRO &&
+        Page >= alignDown(Start, PageSize) &&
+        Page < alignDown(Start + Segments[I].p_memsz, PageSize))
+      Protection = PROT_READ;
+  const bool IsReadOnly = !(Protection & PROT_WRITE);
+  if (IsReadOnly)
+    if (long Error = sys(SYS_mprotect, Page, PageSize, Protection | PROT_WRITE))
+      return Error;
+  __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
+  return IsReadOnly ? sys(SYS_mprotect, Page, PageSize, Protection) : 0;
 }
 
 bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {

@@ -9,14 +9,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_HEAP_EXPORTS_H
-#define BACKSTOP_HEAP_EXPORTS_H
+#ifndef BACKSTOP_COMMON_EXPORTS_H
+#define BACKSTOP_COMMON_EXPORTS_H
 
 #include "common/Base.h"
 
 #include <link.h>
 
-namespace backstop::heap {
+namespace backstop {
 
 class Exports {
 public:
@@ -24,6 +24,8 @@ public:
   template <typename Predicate> static Exports firstWhere(Predicate IsWanted);
   /// Those of the earliest module that defines \p Name, or else none.
   static Exports firstWith(const char *Name);
+  /// None in a static executable.
+  static Exports ofLibc() { return firstWith("gnu_get_libc_version"); }
   /// Those of the module that holds \p Address, or else none.
   static Exports around(uintptr_t Address);
 
@@ -50,6 +52,17 @@ public:
           Visit(Names + Symbols[Symbol].st_name,
                 Bias + Table.Entries[I].r_offset);
   }
+
+  // These two return zero or an error. Other threads may be reading the word
+  // that they change, and the module must be fully relocated.
+
+  /// Makes the loader bind later references to \p Symbol, which is one of this
+  /// module's, to \p Target.
+  long redirect(Elf64_Sym &Symbol, uintptr_t Target) const {
+    return overwrite(Symbol.st_value, Target - Bias);
+  }
+  /// Sets a word of this module, even one that is read-only.
+  long overwrite(uintptr_t &Word, uintptr_t Value) const;
 
   /// Whether the module has an entry \p Tag, such as DT_NEEDED, for \p Name.
   bool lists(Elf64_Sxword Tag, const char *Name) const;
@@ -103,6 +116,6 @@ template <typename Predicate> Exports Exports::firstWhere(Predicate IsWanted) {
   return State.Found;
 }
 
-} // namespace backstop::heap
+} // namespace backstop
 
-#endif // BACKSTOP_HEAP_EXPORTS_H
+#endif // BACKSTOP_COMMON_EXPORTS_H
