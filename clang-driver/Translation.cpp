@@ -98,7 +98,8 @@ private:
 } // namespace
 
 static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
-static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk"};
+static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
+                                                      "ssignal", "syscall"};
 static constexpr StringLiteral ShadowStackWrapped[] = {
     "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
 
@@ -289,6 +290,9 @@ void Translator::addLayout() {
 
 void Translator::addSplitStackLayout() {
   addForLinker("--script=" + library("splitstack.ld"));
+  // The process's signal handlers may come to lead through this runtime.
+  if (J.Produces == Output::SharedLibrary && runtime() == Runtime::Static)
+    addForLinker("-znodelete");
   // Calls know the protected functions by bounds in the global offset table.
   addForLinker("-zrelro");
 }

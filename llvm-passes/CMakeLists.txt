@@ -51,6 +51,7 @@ add_library(BackstopPasses MODULE
   SplitStack/Entries.cpp
   SplitStack/Frame.cpp
   SplitStack/Misfits.cpp
+  SplitStack/NativeEntry.cpp
   SplitStack/Outcome.cpp
   SplitStack/Prepare.cpp
   SplitStack/Request.cpp

@@ -1,4 +1,4 @@
-//===- Anchor.cpp - A return stack that can be found again ----------------===//
+//===- Anchor.cpp - A return stack that follows the frame -----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,9 +6,12 @@
 
 #include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
-#include "X86/Blocks.h"
+#include "SplitStack/Misfits.h"
+#include "SplitStack/Toggles.h"
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
+#include "splitstack/ABI.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -16,31 +19,64 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
-using x86::Address;
 using x86::Builder;
+
+static constexpr StringLiteral MoveRoutine =
+    "__backstop_splitstack_move_anchor";
+
+/// A smaller local has no room for a function's frame and its red zone.
+static constexpr int64_t SmallestStack = 256;
+
+static bool mayHoldStack(const MachineFrameInfo &MFI) {
+  return MFI.hasVarSizedObjects() ||
+         any_of(seq(MFI.getObjectIndexEnd()), [&](int I) {
+           return !MFI.isDeadObjectIndex(I) && !MFI.isSpillSlotObjectIndex(I) &&
+                  MFI.getObjectSize(I) >= SmallestStack;
+         });
+}
+
+Anchor splitstack::anchorOf(const x86::ISA &X86, const MachineFunction &MF) {
+  const MachineFrameInfo &MFI = MF.getFrameInfo();
+  bool ReadsAddress = readsReturnAddress(MF.getFunction());
+  bool IsNeededAgain = ReadsAddress || any_of(MF, [&](const auto &MBB) {
+                         return any_of(MBB, [&](const MachineInstr &MI) {
+                           return losesReturnStack(X86, MI);
+                         });
+                       });
+  bool HoldsStack = mayHoldStack(MFI) && (IsNeededAgain || mayCall(X86, MF));
+  if (!IsNeededAgain && !HoldsStack)
+    return Anchor::None;
+  // The runtime finds the return address by the anchor at the top.
+  if (MFI.hasVarSizedObjects() || (HoldsStack && ReadsAddress) ||
+      MF.getSubtarget().getRegisterInfo()->hasStackRealignment(MF))
+    return Anchor::Moving;
+  return HoldsStack ? Anchor::Bottom : Anchor::Top;
+}
 
 bool splitstack::handlesAnchor(const MachineInstr &MI) {
   return x86::markOf(MI) == x86::Mark::Anchor;
 }
 
-/// \p Frame is where the return address would be on the data stack. The anchor
-/// lies two words below that address's slot, as a native entry takes both.
-static void locateAnchor(Builder &B, Address Frame, MCRegister Result) {
-  Frame.Offset -= 2 * 16;
-  B.loadAddress(Frame, Result);
-  B.shiftRight(1, Result);
-  B.addVariable("__backstop_splitstack_origin", Result);
+bool splitstack::movesAnchor(const MachineInstr &MI) {
+  return x86::isInertCall(MI) && MI.getOperand(0).isSymbol() &&
+         MI.getOperand(0).getSymbolName() == MoveRoutine;
 }
 
-/// For where the offsets cannot be followed, which is always within the frame.
-static Address frameInBody(const x86::ISA &X86, const MachineFunction &MF) {
-  if (MF.getSubtarget().getFrameLowering()->hasFP(MF))
-    return {X86.RBP, 8};
-  return {X86.RSP, int64_t(MF.getFrameInfo().getStackSize())};
+static void findSlot(Builder &B, MCRegister Reg) {
+  B.shiftRight(1, Reg);
+  B.addVariable("__backstop_splitstack_origin", Reg);
 }
 
-static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
-                             Address Frame) {
+void splitstack::locateAnchor(const x86::ISA &X86, Builder &B, Anchor Kind) {
+  B.loadAddress({X86.R14, Kind == Anchor::Bottom ? BACKSTOP_BOTTOM_ANCHOR
+                                                 : BACKSTOP_TOP_ANCHOR - 8},
+                X86.R11);
+  findSlot(B, X86.R11);
+}
+
+/// \p Depth is the distance from rsp up to the place of the return address.
+static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI, Anchor Kind,
+                             std::optional<int64_t> Depth) {
   MachineBasicBlock &MBB = *MI.getParent();
   const MachineFunction &MF = *MBB.getParent();
   const TargetRegisterInfo *TRI = MF.getSubtarget().getRegisterInfo();
@@ -53,80 +89,96 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI,
     return createStringError(
         "assembly that names r14 or calls cannot be `asm goto`, or "
         "have the flags as an output");
-  // LLVM saves the frame pointer around assembly that overwrites it.
+  // LLVM pushes the frame pointer around assembly that overwrites it.
   auto SetsRBP = [&](const MachineInstr &Each) {
     return Each.definesRegister(X86.RBP, TRI);
   };
-  if (MF.getSubtarget().getFrameLowering()->hasFP(MF) && SetsRBP(MI)) {
+  if (Kind != Anchor::Moving &&
+      MF.getSubtarget().getFrameLowering()->hasFP(MF) && SetsRBP(MI)) {
     After = std::find_if(After, MBB.end(), SetsRBP);
     if (After == MBB.end())
       return createStringError("its assembly overwrites both rbp and r14");
     ++After;
-    Frame = frameInBody(X86, MF);
+    Depth.reset();
   }
   // longjmp lands on endbr64.
   while (After != MBB.end() &&
          (After->getOpcode() == X86.ENDBR64 || After->isCFIInstruction()))
     ++After;
+
+  // Offsets are lost only within the frame.
+  int64_t FrameSize = MF.getFrameInfo().getStackSize();
+  int64_t Offset = BACKSTOP_BOTTOM_ANCHOR;
+  if (Kind == Anchor::Top)
+    Offset = Depth.value_or(FrameSize) + BACKSTOP_TOP_ANCHOR;
+  else if (Kind == Anchor::Bottom)
+    Offset += Depth.value_or(FrameSize) - FrameSize;
   // An unwinder may need r14 in the meantime.
   bool IsR11Free = !MI.isInlineAsm() && MI.getOpcode() != X86.TLS_desc64;
   MCRegister Scratch = IsR11Free ? X86.R11 : X86.R14;
   Builder B(X86, MBB, After, MI.getDebugLoc(), x86::MarkFlag);
-  locateAnchor(B, Frame, Scratch);
+  if (Kind == Anchor::Moving) {
+    B.move(X86.RSP, Scratch);
+    B.andConstant(-16, Scratch);
+    B.loadAddress({Scratch, Offset}, Scratch);
+  } else {
+    B.loadAddress({X86.RSP, Offset}, Scratch);
+  }
+  findSlot(B, Scratch);
   B.move(Scratch, X86.R14);
   return Error::success();
 }
 
-/// Whether rbp is at a known distance from the return address. It is not where
-/// LLVM realigns the stack first, which it does if assembly takes rbx.
-static bool hasOrdinaryFramePointer(const x86::FrameOffsets &Offsets,
-                                    const MachineFunction &MF) {
-  return any_of(MF, [&](const MachineBasicBlock &MBB) {
-    x86::FrameState State = Offsets.atStartOf(MBB);
-    return any_of(MBB, [&](const MachineInstr &MI) {
-      Offsets.step(MI, State);
-      return State.FP.has_value();
-    });
-  });
+static void moveAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
+                       MachineBasicBlock::iterator Where) {
+  MachineInstr *Call =
+      Builder(X86, MBB, Where, MBB.findDebugLoc(Where)).callInert(MoveRoutine);
+  // This routine keeps the flags too.
+  Call->removeOperand(Call->findRegisterDefOperandIdx(X86.EFLAGS, nullptr));
 }
 
-Error splitstack::findAnchorAgain(const x86::ISA &X86, MachineFunction &MF) {
+/// By then the frame has been probed, so an overflow cannot take the anchor to
+/// the slots of another stack.
+static void moveAnchorAfterPrologue(const x86::ISA &X86, MachineFunction &MF) {
+  MachineInstr *Last = nullptr;
+  for (MachineBasicBlock *MBB : ReversePostOrderTraversal(&MF))
+    for (MachineInstr &MI : *MBB)
+      if (MI.getFlag(MachineInstr::FrameSetup) && !MI.isMetaInstruction())
+        Last = &MI;
+  assert(Last && "a function with a local has a prologue");
+  MachineBasicBlock &MBB = *Last->getParent();
+  MachineBasicBlock::iterator After = Last;
+  do
+    ++After;
+  while (After != MBB.end() && After->isCFIInstruction());
+  moveAnchor(X86, MBB, After);
+}
+
+Error splitstack::followAnchor(const x86::ISA &X86, MachineFunction &MF,
+                               Anchor Kind) {
+  if (Kind == Anchor::None)
+    return Error::success();
+  if (Kind == Anchor::Bottom)
+    moveAnchorAfterPrologue(X86, MF);
   x86::FrameOffsets Offsets(X86, MF);
-  if (MF.getSubtarget().getFrameLowering()->hasFP(MF) &&
-      !hasOrdinaryFramePointer(Offsets, MF))
-    return createStringError(
-        "its frame is realigned and of variable size, and its assembly "
-        "overwrites rbx; move that assembly to a function of its own");
   for (MachineBasicBlock &MBB : MF) {
     x86::FrameState State = Offsets.atStartOf(MBB);
     for (MachineInstr &MI : MBB) {
       Offsets.step(MI, State);
+      // Only these can start a fibre, or leave a signal no sign of the anchor.
+      bool RunsOtherCode = MI.isCall() && !MI.isReturn();
+      if (Kind == Anchor::Moving && !handlesAnchor(MI) &&
+          !x86::isInertCall(MI) && !MI.getFlag(MachineInstr::FrameSetup) &&
+          (RunsOtherCode || needsDataStack(X86, MI)))
+        moveAnchor(X86, MBB, MI);
       if (!losesReturnStack(X86, MI))
         continue;
-      Address Frame = Offsets.returnSlot(State).value_or(frameInBody(X86, MF));
-      if (Error E = findAnchorAfter(X86, MI, Frame))
+      std::optional<int64_t> Depth;
+      if (State.SP)
+        Depth = -*State.SP;
+      if (Error E = findAnchorAfter(X86, MI, Kind, Depth))
         return E;
     }
   }
   return Error::success();
-}
-
-void splitstack::dropAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
-                            MachineBasicBlock::iterator Where,
-                            UnwindTable &Table) {
-  Builder B(X86, MBB, Where, {},
-            MachineInstr::MIFlag(x86::MarkFlag | MachineInstr::FrameSetup));
-  locateAnchor(B, {X86.R14, -8}, X86.R11);
-  // A signal may overwrite whatever lies below rsp, so that moves first.
-  B.exchange(X86.R11, X86.RSP);
-  Table.noteReturnStack(Where, X86.R11, /*IsAnchored=*/false);
-  B.store(X86.R11, {X86.RSP});
-  Table.noteReturnStack(Where, X86.RSP, /*IsAnchored=*/true);
-}
-
-void splitstack::raiseAnchor(const x86::ISA &X86, MachineInstr &MI,
-                             UnwindTable &Table) {
-  Builder(X86, *MI.getParent(), MI, MI.getDebugLoc(), x86::MarkFlag)
-      .load({X86.RSP}, X86.RSP);
-  Table.noteReturnStack(MI, X86.RSP, /*IsAnchored=*/false);
 }

@@ -1,4 +1,4 @@
-//===- Calls.cpp - Send each call to a split entry ------------------------===//
+//===- Calls.cpp - Send each call to its callee or to the runtime ---------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,15 +6,12 @@
 
 #include "SplitStack/Calls.h"
 #include "SplitStack/Entries.h"
-#include "SplitStack/Misfits.h"
-#include "SplitStack/Reserve.h"
 #include "Support/Request.h"
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "X86/Marks.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
@@ -68,13 +65,13 @@ bool splitstack::losesReturnStack(const x86::ISA &X86, const MachineInstr &MI) {
   return isNativeCall(X86, MI);
 }
 
-bool splitstack::needsAnchor(const x86::ISA &X86, const MachineFunction &MF) {
-  return readsReturnAddress(MF.getFunction()) ||
-         any_of(MF, [&](const MachineBasicBlock &MBB) {
-           return any_of(MBB, [&](const MachineInstr &MI) {
-             return losesReturnStack(X86, MI);
-           });
-         });
+bool splitstack::mayCall(const x86::ISA &X86, const MachineFunction &MF) {
+  return any_of(MF, [&](const MachineBasicBlock &MBB) {
+    return any_of(MBB, [&](const MachineInstr &MI) {
+      return (MI.isCall() && !MI.isReturn() && !x86::isInertCall(MI)) ||
+             isNativeCall(X86, MI) || MI.isStackAligningInlineAsm();
+    });
+  });
 }
 
 bool splitstack::isSplitCall(const x86::ISA &X86, const MachineInstr &MI) {
@@ -110,14 +107,11 @@ static bool isPreemptibleIFunc(const GlobalValue *Callee) {
   return isa_and_nonnull<GlobalIFunc>(Callee) && !Callee->isDSOLocal();
 }
 
-/// Has \p Routine call \p Entry or, without that, \p MI's own target.
+/// Has \p Routine call \p MI's target.
 static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
-                               const char *Routine, const GlobalValue *Entry) {
+                               const char *Routine) {
   x86::Builder B(X86, *MI.getParent(), MI, MI.getDebugLoc());
-  MachineOperand Symbol = MachineOperand::CreateGA(Entry, /*Offset=*/0);
-  if (Entry)
-    B.loadAddress({X86.RIP, 0, {}, {}, 1, &Symbol}, X86.R11);
-  else if (isThroughMemory(X86, MI))
+  if (isThroughMemory(X86, MI))
     B.load(x86::Address::of(MI, 0), X86.R11);
   else if (isPreemptibleIFunc(calleeOf(X86, MI)))
     B.loadAddress({X86.RIP, 0, {}, {}, 1, &MI.getOperand(0)}, X86.R11);
@@ -159,8 +153,7 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
     Detour.jump(Call);
   }
   MCRegister Target = MI.isReturn() ? X86.R11 : X86.R10;
-  x86::Builder(X86, Protected, Protected.end(), Loc)
-      .loadAddress({X86.R11, NativeEntrySize}, Target);
+  x86::Builder(X86, Protected, Protected.end(), Loc).move(X86.R11, Target);
   MI.setDesc(MF.getSubtarget().getInstrInfo()->get(
       MI.isReturn() ? X86.TAILJMPr64 : X86.CALL64r));
   MI.getOperand(0).ChangeToRegister(Target, /*isDef=*/false);
@@ -177,12 +170,12 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
 /// For a callee that may or may not be protected.
 static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (!isR10Free(X86, MI))
-    return callThroughRuntime(X86, MI, "__backstop_splitstack_call_keeping_r10",
-                              nullptr);
+    return callThroughRuntime(X86, MI,
+                              "__backstop_splitstack_call_keeping_r10");
   if (isDirect(X86, MI) || calleeOf(X86, MI) ||
       MI.getMF()->getFunction().hasOptSize())
-    return callThroughRuntime(X86, MI, "__backstop_splitstack_call", nullptr);
-  callThroughRuntime(X86, MI, "__backstop_splitstack_call_out", nullptr);
+    return callThroughRuntime(X86, MI, "__backstop_splitstack_call");
+  callThroughRuntime(X86, MI, "__backstop_splitstack_call_out");
   dispatchInLine(X86, MI);
 }
 
@@ -190,14 +183,6 @@ static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {
   return (isDirect(X86, MI) || isThroughMemory(X86, MI) ||
           isThroughRegister(X86, MI)) &&
          !MI.hasRegisterImplicitUseOperand(X86.R11);
-}
-
-static bool mayHoldStack(const MachineFrameInfo &MFI) {
-  return MFI.hasVarSizedObjects() ||
-         any_of(seq(MFI.getObjectIndexEnd()), [&](int I) {
-           return !MFI.isDeadObjectIndex(I) &&
-                  MFI.getObjectSize(I) >= SmallestStack;
-         });
 }
 
 static void fillThunk(const x86::ISA &X86, MachineFunction &MF) {
@@ -218,7 +203,6 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
       if (MI.isCall() && !isNativeCall(X86, MI))
         Calls.push_back(&MI);
 
-  bool MayHoldStack = mayHoldStack(MF.getFrameInfo());
   for (MachineInstr *MI : Calls) {
     if (!isRoutable(X86, *MI))
       return createStringError(
@@ -231,11 +215,6 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
       Entry = nullptr;
     if (x86::isInertCall(*MI)) {
       // It needs no data stack, and calls nothing back.
-    } else if (MayHoldStack && !MI->isReturn()) {
-      callThroughRuntime(X86, *MI,
-                         Entry ? "__backstop_splitstack_call_entry_below"
-                               : "__backstop_splitstack_call_below",
-                         Entry);
     } else if (Entry) {
       makeDirect(X86, *MI).ChangeToGA(Entry, /*Offset=*/0);
     } else {

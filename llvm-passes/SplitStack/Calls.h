@@ -1,4 +1,4 @@
-//===- Calls.h - Send each call to a split entry --------------------------===//
+//===- Calls.h - Send each call to its callee or to the runtime -----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -19,8 +19,8 @@ bool isNativeCall(const x86::ISA &X86, const llvm::MachineInstr &MI);
 /// Whether r14 is not to be trusted after \p MI.
 bool losesReturnStack(const x86::ISA &X86, const llvm::MachineInstr &MI);
 
-/// Whether \p MF keeps its return stack at a place that it can find again.
-bool needsAnchor(const x86::ISA &X86, const llvm::MachineFunction &MF);
+/// Whether other code may run below \p MF's frame. Tail calls do not count.
+bool mayCall(const x86::ISA &X86, const llvm::MachineFunction &MF);
 
 /// Redirects all other calls and tail calls. Each then has r14 as an operand.
 llvm::Error routeCalls(const x86::ISA &X86, llvm::MachineFunction &MF);

@@ -1,4 +1,4 @@
-//===- Entries.cpp - A function's two entries -----------------------------===//
+//===- Entries.cpp - Symbols for protected callers ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,11 +7,9 @@
 #include "SplitStack/Entries.h"
 #include "SplitStack/Outcome.h"
 #include "Support/Functions.h"
-#include "Support/Runtime.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/RuntimeLibcalls.h"
@@ -24,40 +22,6 @@ using namespace backstop::splitstack;
 
 static std::string nameFor(const GlobalValue &Symbol, StringRef Suffix) {
   return (GlobalValue::dropLLVMManglingEscape(Symbol.getName()) + Suffix).str();
-}
-
-/// Code that precedes the function's own has to be given as data:
-///
-///   endbr64                     # if branches are tracked
-///   lea  f+16(%rip), %r11
-///   jmp  __backstop_splitstack_enter
-///   int3 ...
-static Constant *createNativeEntry(Function &F) {
-  Module &M = *F.getParent();
-  LLVMContext &Context = M.getContext();
-  SmallVector<uint8_t, NativeEntrySize> Code;
-  if (M.getModuleFlag("cf-protection-branch"))
-    Code = {0xf3, 0x0f, 0x1e, 0xfa};
-  constexpr unsigned LeaSize = 7;
-  uint8_t Distance = NativeEntrySize - LeaSize - Code.size();
-  Code.append({0x4c, 0x8d, 0x1d, Distance, 0, 0, 0, 0xe9});
-
-  Type *Word = Type::getInt64Ty(Context);
-  size_t JumpEnd = Code.size() + sizeof(int32_t);
-  auto *Enter = cast<Constant>(
-      declareRuntimeFunction(M, "__backstop_splitstack_enter",
-                             FunctionType::get(Type::getVoidTy(Context), false))
-          .getCallee());
-  Constant *Jump = ConstantExpr::getSub(
-      ConstantExpr::getSub(ConstantExpr::getPtrToInt(Enter, Word),
-                           ConstantExpr::getPtrToInt(&F, Word)),
-      ConstantInt::get(Word, JumpEnd));
-  SmallVector<uint8_t> Padding(NativeEntrySize - JumpEnd, 0xcc);
-  return ConstantStruct::getAnon(
-      {ConstantDataArray::get(Context, Code),
-       ConstantExpr::getTrunc(Jump, Type::getInt32Ty(Context)),
-       ConstantDataArray::get(Context, Padding)},
-      /*Packed=*/true);
 }
 
 static bool isCallFromProtectedCode(const Use &U) {
@@ -95,12 +59,7 @@ static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
 
 static void nameSplitEntry(Function &F, const Twine &Symbol,
                            GlobalValue::LinkageTypes Linkage) {
-  Type *Byte = Type::getInt8Ty(F.getContext());
-  Constant *Entry = ConstantExpr::getGetElementPtr(
-      Byte, &F,
-      ConstantInt::get(Type::getInt64Ty(F.getContext()), NativeEntrySize));
-  auto *Alias =
-      GlobalAlias::create(Byte, 0, Linkage, Symbol, Entry, F.getParent());
+  GlobalAlias *Alias = GlobalAlias::create(Linkage, Symbol, &F);
   if (!Alias->hasLocalLinkage())
     Alias->setVisibility(GlobalValue::HiddenVisibility);
 }
@@ -209,10 +168,8 @@ void splitstack::createEntries(Module &M,
   auto IsAlwaysKept = [&](const Function &F) {
     return !F.hasComdat() || Regrouped.contains(F.getComdat());
   };
-  for (Function *F : TwoEntries) {
-    F->setPrologueData(createNativeEntry(*F));
+  for (Function *F : TwoEntries)
     publish(*F, *F, IsAlwaysKept(*F));
-  }
   for (GlobalAlias *Alias : Aliases)
     if (auto *F = dyn_cast<Function>(Alias->getAliasee()); F && isProtected(*F))
       publish(*Alias, *F, IsAlwaysKept(*F));
@@ -223,12 +180,11 @@ void splitstack::createEntries(Module &M,
 }
 
 void splitstack::markSplitEntriesAsLabels(const MachineFunction &MF) {
-  for (const User *Offset : MF.getFunction().users())
-    if (isa<ConstantExpr>(Offset))
-      for (const User *Each : Offset->users())
-        if (const auto *Entry = dyn_cast<GlobalAlias>(Each))
-          static_cast<MCSymbolELF *>(MF.getTarget().getSymbol(Entry))
-              ->setSize(MCConstantExpr::create(0, MF.getContext()));
+  for (const User *Each : MF.getFunction().users())
+    if (const auto *Entry = dyn_cast<GlobalAlias>(Each);
+        Entry && Entry->getName().ends_with(".split"))
+      static_cast<MCSymbolELF *>(MF.getTarget().getSymbol(Entry))
+          ->setSize(MCConstantExpr::create(0, MF.getContext()));
 }
 
 bool splitstack::isThunk(const GlobalValue &Entry) {

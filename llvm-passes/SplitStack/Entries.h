@@ -1,12 +1,11 @@
-//===- Entries.h - A function's two entries -------------------------------===//
+//===- Entries.h - Symbols for protected callers --------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The symbol of a protected function f keeps the System V convention. Its first
-// 16 bytes lead through the runtime to the split entry, f.split, which follows
-// them.
+// Protected code may call f with rsp on the return stack only if f is protected
+// too. Such a function has a second name for its address, f.split.
 //
 // A caller in another file cannot know whether f is protected. It calls f.split
 // all the same, and brings a weak definition of that: a thunk which has the
@@ -27,15 +26,12 @@ class TargetLibraryInfoImpl;
 
 namespace backstop::splitstack {
 
-/// The runtime relies on this.
-inline constexpr unsigned NativeEntrySize = 16;
-
-/// Gives the protected functions their native entries and their split symbols,
-/// and each callee that lies elsewhere a thunk.
+/// Gives the protected functions their split symbols, and each callee that lies
+/// elsewhere a thunk.
 void createEntries(llvm::Module &M, const llvm::TargetLibraryInfoImpl &Library);
 
-/// An alias inherits its function's size, and would reach into the next one.
-/// Profilers then blame the wrong function.
+/// Of several names for one address, debuggers and profilers prefer one that
+/// has a size. This takes the size from the split symbols.
 void markSplitEntriesAsLabels(const llvm::MachineFunction &MF);
 
 /// Whether \p Entry is one of those thunks. They overwrite r10.

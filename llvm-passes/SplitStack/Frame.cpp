@@ -5,17 +5,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Frame.h"
-#include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
 #include "X86/Accesses.h"
 #include "X86/Arithmetic.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/MC/MCContext.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -60,28 +61,36 @@ private:
 
 class Rewriter {
 public:
-  Rewriter(const x86::ISA &X86, MachineFunction &MF, bool IsAnchored)
-      : X86(X86), Biases(X86, MF), Table(X86, MF), IsAnchored(IsAnchored) {}
+  Rewriter(const x86::ISA &X86, MachineFunction &MF, Anchor Kind,
+           UnwindTable &Table);
 
   void rewrite(MachineBasicBlock &MBB, bool StartsOnData);
 
 private:
   using Position = MachineBasicBlock::iterator;
 
+  void describe(Position Where, bool MayLag = false);
+  void moveR14(Position Where, int64_t Wanted);
   void settle(Position Where, int64_t Wanted);
   void absorb(MachineInstr &MI, int64_t Growth);
   bool replace(MachineInstr &MI);
   bool rebase(MachineInstr &MI);
   void substitute(MachineInstr &MI);
+  void dropAnchor(Position Where);
+  void raiseAnchor(MachineInstr &Exit);
   void rewrite(MachineInstr &MI);
 
   const x86::ISA &X86;
   Junctions Biases;
-  UnwindTable Table;
-  bool IsAnchored;
+  x86::FrameOffsets Offsets;
+  UnwindTable &Table;
+  Anchor Kind;
+  /// The blocks that start before the anchor is set.
+  SmallPtrSet<const MachineBasicBlock *, 4> BeforeAnchor;
 
   MachineBasicBlock *Block = nullptr;
-  bool OnData = false;
+  x86::FrameState Frame;
+  bool OnData = false, IsAnchored = false;
   int64_t Bias = 0;
   /// The flag of the instruction that last changed the bias.
   MachineInstr::MIFlag Cause = MachineInstr::NoFlags;
@@ -106,17 +115,41 @@ Junctions::Junctions(const x86::ISA &X86, const MachineFunction &MF)
   Classes.compress();
 }
 
-void Rewriter::settle(Position Where, int64_t Wanted) {
-  if (Bias != Wanted) {
-    DebugLoc Loc = Cause == MachineInstr::FrameSetup
-                       ? DebugLoc()
-                       : Block->findDebugLoc(Where);
-    Builder(X86, *Block, Where, Loc, Cause)
-        .loadAddress({X86.R14, Wanted - Bias}, X86.R14);
-    Table.noteR14Moved(Where, Wanted - Bias);
+Rewriter::Rewriter(const x86::ISA &X86, MachineFunction &MF, Anchor Kind,
+                   UnwindTable &Table)
+    : X86(X86), Biases(X86, MF), Offsets(X86, MF), Table(Table), Kind(Kind) {
+  for (SmallVector<const MachineBasicBlock *> Work = {&MF.front()};
+       !Work.empty();) {
+    const MachineBasicBlock *MBB = Work.pop_back_val();
+    if (BeforeAnchor.insert(MBB).second && Kind == Anchor::Bottom &&
+        none_of(*MBB, movesAnchor))
+      append_range(Work, MBB->successors());
   }
+}
+
+void Rewriter::describe(Position Where, bool MayLag) {
+  Table.describe(Where,
+                 {OnData ? X86.RSP : X86.R14, Bias, Frame.SP,
+                  OnData ? X86.R14 : X86.RSP, IsAnchored},
+                 MayLag);
+}
+
+void Rewriter::moveR14(Position Where, int64_t Wanted) {
+  DebugLoc Loc = Cause == MachineInstr::FrameSetup ? DebugLoc()
+                                                   : Block->findDebugLoc(Where);
+  Builder(X86, *Block, Where, Loc, Cause)
+      .loadAddress({X86.R14, Wanted - Bias}, X86.R14);
   Bias = Wanted;
   Cause = MachineInstr::NoFlags;
+}
+
+void Rewriter::settle(Position Where, int64_t Wanted) {
+  if (Bias != Wanted) {
+    describe(Where, /*MayLag=*/true);
+    moveR14(Where, Wanted);
+  }
+  Cause = MachineInstr::NoFlags;
+  describe(Where);
 }
 
 static MachineInstr::MIFlag frameFlagOf(const MachineInstr &MI) {
@@ -131,14 +164,30 @@ void Rewriter::absorb(MachineInstr &MI, int64_t Growth) {
   Bias += Growth;
   Cause = frameFlagOf(MI);
   if (std::abs(Bias) > MaxBias)
-    settle(MI, 0);
+    moveR14(MI, 0);
   MI.eraseFromParent();
+}
+
+/// Whether \p MI is a push or a pop that only changes the size of the frame.
+static bool onlyResizesFrame(const x86::ISA &X86, const MachineInstr &MI) {
+  const MachineOperand &Value = MI.getOperand(0);
+  return frameFlagOf(MI) && Value.isReg() &&
+         (Value.isDef() || Value.isUndef()) && Value.getReg() != X86.RBP &&
+         none_of(MI.getMF()->getFrameInfo().getCalleeSavedInfo(),
+                 [&](const CalleeSavedInfo &Saved) {
+                   return Saved.getReg() == Value.getReg().asMCReg();
+                 });
 }
 
 /// Deals with the instructions that give way to others.
 bool Rewriter::replace(MachineInstr &MI) {
   Builder B(X86, *Block, MI, MI.getDebugLoc(), frameFlagOf(MI));
   unsigned Opcode = MI.getOpcode();
+  if ((Opcode == X86.PUSH64r || Opcode == X86.POP64r) &&
+      onlyResizesFrame(X86, MI)) {
+    absorb(MI, Opcode == X86.PUSH64r ? 8 : -8);
+    return true;
+  }
   if (Opcode == X86.POP64r) {
     B.load({X86.R14, -Bias}, MI.getOperand(0).getReg());
     absorb(MI, -8);
@@ -198,40 +247,76 @@ void Rewriter::substitute(MachineInstr &MI) {
       MO.setReg(X86.samePartOf(X86.R14, MO.getReg(), *TRI));
 }
 
+void Rewriter::dropAnchor(Position Where) {
+  describe(Where);
+  Builder B(X86, *Block, Where, {},
+            MachineInstr::MIFlag(x86::MarkFlag | MachineInstr::FrameSetup));
+  if (Table.hasCancelFrame()) {
+    MCContext &Symbols = Block->getParent()->getContext();
+    B.loadAddress(
+        Symbols.getOrCreateSymbol("__backstop_splitstack_cancel_frame"),
+        X86.R11);
+    B.store(X86.R11, {X86.RSP, -8});
+  }
+  locateAnchor(X86, B, Kind);
+  // A signal may overwrite whatever lies below rsp, so that moves first.
+  B.exchange(X86.R11, X86.RSP);
+  Table.describe(Where, {X86.R14, Bias, Frame.SP, X86.R11, IsAnchored});
+  B.store(X86.R11, {X86.RSP});
+  IsAnchored = true;
+}
+
+void Rewriter::raiseAnchor(MachineInstr &Exit) {
+  Builder(X86, *Block, Exit, Exit.getDebugLoc(), x86::MarkFlag)
+      .load({X86.RSP}, X86.RSP);
+  IsAnchored = false;
+  describe(Exit);
+}
+
 void Rewriter::rewrite(MachineInstr &MI) {
   if (MI.isCFIInstruction())
-    return Table.translate(MI, Bias);
+    return Table.consume(MI);
+  if (isWeightless(MI))
+    return;
   if (isToggle(X86, MI)) {
     settle(MI, 0);
     OnData = !OnData;
-    return Table.noteToggle(std::next(Position(MI)));
-  }
-  if (OnData || isWeightless(MI))
     return;
+  }
   // Debug information has one offset for the whole body.
   if (Cause == MachineInstr::FrameSetup && !MI.getFlag(Cause))
     settle(MI, 0);
+  if (!OnData && MI.isCall() && !MI.isReturn() &&
+      (!x86::isInertCall(MI) || movesAnchor(MI)))
+    settle(MI, 0);
+  describe(MI);
+  if (OnData)
+    return;
   if (MI.isReturn()) {
     if (IsAnchored)
-      raiseAnchor(X86, MI, Table);
-  } else if (MI.isCall()) {
-    if (!x86::isInertCall(MI))
-      settle(MI, 0);
-  } else if (!replace(MI) && !rebase(MI)) {
+      raiseAnchor(MI);
+  } else if (Kind == Anchor::Bottom && movesAnchor(MI)) {
+    dropAnchor(MI);
+    MI.eraseFromParent();
+  } else if (!MI.isCall() && !replace(MI) && !rebase(MI)) {
     substitute(MI);
   }
 }
 
 void Rewriter::rewrite(MachineBasicBlock &MBB, bool StartsOnData) {
   Block = &MBB;
+  Frame = Offsets.atStartOf(MBB);
   OnData = StartsOnData;
+  IsAnchored = Kind != Anchor::None && !BeforeAnchor.contains(&MBB);
   Bias = OnData ? 0 : Biases.biasAtStartOf(MBB);
   Cause = MachineInstr::NoFlags;
-  SmallVector<MachineInstr *> Original(make_pointer_range(MBB));
+  Table.enterBlock(MBB);
   Position Start = x86::firstInsertionPoint(X86, MBB);
-  Table.enterBlock(MBB, OnData, Bias, IsAnchored && !MBB.isEntryBlock());
-  if (IsAnchored && MBB.isEntryBlock())
-    dropAnchor(X86, MBB, Start, Table);
+  // Nothing is described before the instructions that have to come first.
+  SmallVector<MachineInstr *> Original(make_pointer_range(
+      make_range(MBB.isEntryBlock() ? Start : MBB.begin(), MBB.end())));
+  if (MBB.isEntryBlock() && (Kind == Anchor::Top || Kind == Anchor::Moving))
+    dropAnchor(Start);
 
   bool IsSettled = false;
   auto SettleForEnd = [&](Position Where) {
@@ -239,17 +324,24 @@ void Rewriter::rewrite(MachineBasicBlock &MBB, bool StartsOnData) {
       settle(Where, Biases.biasAtEndOf(MBB));
   };
   for (MachineInstr *MI : Original) {
+    x86::FrameState After = Frame;
+    Offsets.step(*MI, After);
     if (MI->isTerminator())
       SettleForEnd(MI);
     rewrite(*MI);
+    Frame = After;
   }
-  if (!MBB.succ_empty())
+  // Control may fall through padding into the next block.
+  if (!MBB.succ_empty() && MBB.terminators().empty()) {
     SettleForEnd(MBB.end());
+    describe(MBB.end());
+  }
 }
 
 void splitstack::moveFrameToR14(const x86::ISA &X86, MachineFunction &MF,
-                                const Toggles &Placed, bool IsAnchored) {
-  Rewriter Blocks(X86, MF, IsAnchored);
+                                const Toggles &Placed, Anchor Kind,
+                                UnwindTable &Table) {
+  Rewriter Blocks(X86, MF, Kind, Table);
   for (MachineBasicBlock &MBB : MF) {
     Blocks.rewrite(MBB, Placed.OnData.contains(&MBB));
     MBB.addLiveIn(X86.R14);

@@ -15,13 +15,14 @@
 #define BACKSTOP_SPLITSTACK_FRAME_H
 
 #include "SplitStack/Toggles.h"
+#include "SplitStack/UnwindTable.h"
 
 namespace backstop::splitstack {
 
 /// Rewrites whatever uses the data stack while rsp is on the return stack, and
 /// the unwind table with it.
 void moveFrameToR14(const x86::ISA &X86, llvm::MachineFunction &MF,
-                    const Toggles &Placed, bool IsAnchored);
+                    const Toggles &Placed, Anchor Kind, UnwindTable &Table);
 
 /// Makes sure that a function that calls writes to its part of the data stack,
 /// as a call would have, so that an overflow meets the guard page.

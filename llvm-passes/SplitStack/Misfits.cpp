@@ -16,6 +16,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -28,6 +29,19 @@ void splitstack::noteFunctionsThatReturnTwice(Module &M) {
                            "vfork", "__vfork", "getcontext", "swapcontext"})
     if (Function *F = M.getFunction(Symbol); F && F->isDeclaration())
       F->addFnAttr(Attribute::ReturnsTwice);
+  // These record their caller's registers, for an unwinder that starts later.
+  for (StringRef Symbol :
+       {"unw_getcontext", "__unw_getcontext", "_Ux86_64_getcontext"}) {
+    Function *F = M.getFunction(Symbol);
+    if (!F || !F->isDeclaration())
+      continue;
+    F->addFnAttr(Attribute::ReturnsTwice);
+    F->setDoesNotThrow();
+    for (User *Each : make_early_inc_range(F->users()))
+      if (auto *Invoke = dyn_cast<InvokeInst>(Each);
+          Invoke && Invoke->getCalledFunction() == F)
+        changeToCall(Invoke);
+  }
 }
 
 /// The register allocator must not hear that r14 is overwritten, or it would
@@ -75,6 +89,20 @@ static void rewriteReturnAddress(CallBase &Call) {
   Call.eraseFromParent();
 }
 
+/// Has the runtime make sure that no other task has used the return stack by
+/// the time \p Switch comes back.
+static void checkAround(CallInst &Switch) {
+  IRBuilder<> Builder(&Switch);
+  Type *Word = Builder.getInt64Ty();
+  FunctionCallee Check = declareRuntimeFunction(
+      *Switch.getModule(), "__backstop_splitstack_check_switch",
+      FunctionType::get(Word, Word, /*isVarArg=*/false));
+  CallInst *Before = Builder.CreateCall(Check, Builder.getInt64(0));
+  Before->setDoesNotThrow();
+  Builder.SetInsertPoint(Switch.getParent(), std::next(Switch.getIterator()));
+  Builder.CreateCall(Check, Before)->setDoesNotThrow();
+}
+
 /// Moves \p Call, whose convention is unusual, to an unprotected function.
 static void bridge(CallBase &Call) {
   Function &Caller = *Call.getFunction();
@@ -117,6 +145,10 @@ void splitstack::rewriteMisfits(Function &F) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
       continue;
+    if (auto *Switch = dyn_cast<CallInst>(Call);
+        Switch && Switch->getCalledOperand()->getName() == "swapcontext" &&
+        Switch->hasFnAttr(Attribute::ReturnsTwice) && !Switch->isMustTailCall())
+      checkAround(*Switch);
     if (Call->isInlineAsm())
       rewriteAssembly(*Call);
     else if (Call->getIntrinsicID() == Intrinsic::returnaddress)
@@ -133,4 +165,12 @@ void splitstack::rewriteMisfits(Function &F) {
 
 bool splitstack::readsReturnAddress(const Function &F) {
   return F.hasFnAttribute(ReadsAttr);
+}
+
+bool splitstack::pushesCleanupHandler(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Call->getCalledOperand()->getName().starts_with(
+                       "__pthread_register_cancel");
+  });
 }

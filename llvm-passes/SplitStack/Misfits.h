@@ -24,6 +24,10 @@ void rewriteMisfits(llvm::Function &F);
 /// Whether \p F did read its own return address.
 bool readsReturnAddress(const llvm::Function &F);
 
+/// Whether \p F uses the form of pthread_cleanup_push that is for code without
+/// exceptions.
+bool pushesCleanupHandler(const llvm::Function &F);
+
 } // namespace backstop::splitstack
 
 #endif // BACKSTOP_SPLITSTACK_MISFITS_H

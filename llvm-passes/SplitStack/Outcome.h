@@ -18,9 +18,9 @@ namespace backstop::splitstack {
 
 /// These values are stored in objects: add to them, never renumber.
 enum class Outcome : uint8_t {
-  /// With a native entry at its symbol, and the split entry after that.
+  /// It has a native entry too, so any code may call it.
   TwoEntries = 1,
-  /// Only protected code can reach it, so its symbol is the split entry.
+  /// Only protected code can reach it.
   OneEntry = 2,
   OptOutAttribute = 6,
   OptOutMacro = 7,

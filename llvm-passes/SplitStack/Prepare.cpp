@@ -81,8 +81,8 @@ void splitstack::prepareModule(Module &M) {
 
     Settings Wanted = settingsOf(*F);
     Constructors.insert(Wanted.Isolate
-                            ? Wanted.symbolFor("init_isolated") + "_v1"
-                            : "__backstop_splitstack_init_v1");
+                            ? Wanted.symbolFor("init_isolated") + "_v2"
+                            : "__backstop_splitstack_init_v2");
     if (!Wanted.Isolate)
       continue;
     F->addFnAttr(Attribute::NoRedZone);

@@ -5,20 +5,20 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Reserve.h"
+#include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
 #include "SplitStack/Outcome.h"
 #include "X86/Builder.h"
+#include "splitstack/ABI.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
-
-/// An anchor is a fifth word.
-static constexpr int64_t MinAnchoredFrameSize = MinFrameSize + 16;
 
 static void pin(const x86::ISA &X86, MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF) {
@@ -47,34 +47,64 @@ static void unpin(const x86::ISA &X86, MachineFunction &MF) {
   }
 }
 
-static bool mayCall(const x86::ISA &X86, const MachineFunction &MF) {
+static bool passesArgumentsOnStack(const MachineFunction &MF) {
+  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   return any_of(MF, [&](const MachineBasicBlock &MBB) {
     return any_of(MBB, [&](const MachineInstr &MI) {
-      return (MI.isCall() && !MI.isReturn()) || isNativeCall(X86, MI) ||
-             MI.isStackAligningInlineAsm();
+      return TII.isFrameSetup(MI) && TII.getFrameSize(MI);
     });
   });
 }
 
+/// The size counts the word where the return address would be.
+static int64_t leastFrameSize(const x86::ISA &X86, const MachineFunction &MF,
+                              Anchor Kind) {
+  // The runtime makes room to cross the boundary where there is none, but it
+  // cannot move arguments.
+  if (isBelowLocals(Kind) ||
+      (Kind == Anchor::Top && passesArgumentsOnStack(MF)))
+    return BACKSTOP_BOTTOM_ANCHOR - BACKSTOP_TOP_ANCHOR + 8;
+  if (passesArgumentsOnStack(MF) || (Kind == Anchor::Top && mayCall(X86, MF)))
+    return BACKSTOP_CROSSING_FRAME;
+  return 0;
+}
+
+/// From the end of the frame to its locals, if one of those may be a stack.
+static constexpr int64_t AboveLocals = 16 - BACKSTOP_TOP_ANCHOR;
+
+/// Keeps the slots of a local that may be a stack clear of the owner's return
+/// stack, both above and below.
+static void isolateLocals(const x86::ISA &X86, MachineFunction &MF) {
+  // Locals start below every fixed object.
+  MF.getFrameInfo().CreateFixedObject(8, -AboveLocals,
+                                      /*IsImmutable=*/true);
+  MF.getFunction().addFnAttr(Attribute::NoRedZone);
+  // A use of rsp at the entry keeps shrink-wrapping from moving the prologue.
+  x86::Builder(X86, MF.front(), MF.front().begin())
+      .build(TargetOpcode::FAKE_USE)
+      .addReg(X86.RSP, RegState::Implicit);
+}
+
 static void padFrame(const x86::ISA &X86, MachineFunction &MF) {
-  if (!mayCall(X86, MF))
+  Anchor Kind = anchorOf(X86, MF);
+  if (isBelowLocals(Kind))
+    isolateLocals(X86, MF);
+  int64_t Missing = leastFrameSize(X86, MF, Kind);
+  if (!Missing)
     return;
   MachineFrameInfo &MFI = MF.getFrameInfo();
   BitVector Saved;
   MF.getSubtarget()
       .getFrameLowering()
       ->TargetFrameLowering::determineCalleeSaves(MF, Saved);
-  int64_t Missing = needsAnchor(X86, MF) ? MinAnchoredFrameSize : MinFrameSize;
-  // Alignment rounds the frame up to 16 bytes.
-  Missing -= 16 + 8 * Saved.count();
-  for (int I = 0; I != MFI.getObjectIndexEnd(); ++I) {
-    if (MFI.isDeadObjectIndex(I))
-      continue;
-    // The top of a stack must not own the slots that this function uses.
-    if (MFI.getObjectSize(I) >= SmallestStack)
-      MFI.setObjectSize(I, MFI.getObjectSize(I) + MinFrameSize);
-    Missing -= MFI.getObjectSize(I);
-  }
+  Missing -= std::max<int64_t>(8 + 8 * Saved.count(),
+                               isBelowLocals(Kind) ? AboveLocals : 0);
+  // Alignment rounds the frame of a function that calls up to 16 bytes.
+  if (mayCall(X86, MF))
+    Missing -= 8;
+  for (int I = 0; I != MFI.getObjectIndexEnd(); ++I)
+    if (!MFI.isDeadObjectIndex(I))
+      Missing -= MFI.getObjectSize(I);
   if (Missing > 0)
     MFI.CreateStackObject(Missing, Align(1), /*isSpillSlot=*/false);
 }

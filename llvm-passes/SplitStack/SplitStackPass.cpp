@@ -11,6 +11,7 @@
 #include "SplitStack/Entries.h"
 #include "SplitStack/Frame.h"
 #include "SplitStack/Isolation.h"
+#include "SplitStack/NativeEntry.h"
 #include "SplitStack/Outcome.h"
 #include "SplitStack/Verifier.h"
 #include "Support/Diagnostics.h"
@@ -124,19 +125,24 @@ Error SplitStackPass::protect(MachineFunction &MF, const Settings &Wanted,
     if (Error E = isolate(MF, Result.Isolation))
       return E;
   touchFrame(X86, MF);
-  Result.IsAnchored = needsAnchor(X86, MF);
-  if (Result.IsAnchored)
-    if (Error E = findAnchorAgain(X86, MF))
-      return E;
+  Anchor Kind = anchorOf(X86, MF);
+  Result.IsAnchored = Kind != Anchor::None;
+  if (Error E = followAnchor(X86, MF, Kind))
+    return E;
   if (Error E = routeCalls(X86, MF))
     return E;
   std::optional<Frequencies> Known;
   Toggles Placed =
-      placeToggles(X86, MF, Wanted.Toggles, Result.IsAnchored,
+      placeToggles(X86, MF, Wanted.Toggles, Kind,
                    [&]() -> const auto & { return Known.emplace(MF).Blocks; });
   Result.Toggles = Placed.Count;
-  moveFrameToR14(X86, MF, Placed, Result.IsAnchored);
-  return verify(X86, MF);
+  UnwindTable Table(X86, MF);
+  moveFrameToR14(X86, MF, Placed, Kind, Table);
+  if (Error E = verify(X86, MF))
+    return E;
+  if (outcomeOf(MF.getFunction()) == Outcome::TwoEntries)
+    addNativeEntry(X86, MF, Table);
+  return Error::success();
 }
 
 bool SplitStackPass::runOnMachineFunction(MachineFunction &MF) {

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Toggles.h"
-#include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
 #include "Support/MinCut.h"
 #include "X86/Blocks.h"
@@ -13,7 +12,6 @@
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/MC/MCDwarf.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -33,12 +31,6 @@ using Needs = SmallVector<Need, 4>;
 bool splitstack::isWeightless(const MachineInstr &MI) {
   return MI.isMetaInstruction() ||
          (MI.isInlineAsm() && !x86::isAssemblyWithCode(MI));
-}
-
-bool splitstack::isToggle(const x86::ISA &X86, const MachineInstr &MI) {
-  return MI.getOpcode() == X86.XCHG64rr &&
-         MI.getOperand(0).getReg() == X86.R14 &&
-         MI.getOperand(1).getReg() == X86.RSP;
 }
 
 /// Whether \p MI could name r14 wherever it names rsp.
@@ -85,20 +77,19 @@ static Stack needOf(const x86::ISA &X86, const MachineInstr &MI,
              : Stack::Data;
 }
 
+bool splitstack::needsDataStack(const x86::ISA &X86, const MachineInstr &MI) {
+  return needOf(X86, MI, Flavour::Fewest) == Stack::Data;
+}
+
 static Needs findNeeds(const x86::ISA &X86, MachineBasicBlock &MBB,
-                       Flavour Wanted) {
+                       Flavour Wanted, Anchor Kind) {
   Needs Result;
   for (MachineInstr &MI : MBB) {
     Stack On = needOf(X86, MI, Wanted);
-    // Between these two, the unwind table finds the frame through rsp.
-    if (MI.isCFIInstruction() &&
-        is_contained(
-            {MCCFIInstruction::OpRememberState,
-             MCCFIInstruction::OpRestoreState},
-            MBB.getParent()
-                ->getFrameInstructions()[MI.getOperand(0).getCFIIndex()]
-                .getOperation()))
-      On = Stack::Data;
+    // While rsp is on the data stack, it must not rise far above the anchor.
+    if (On == Stack::Either && isBelowLocals(Kind) &&
+        MI.definesRegister(X86.RSP, /*TRI=*/nullptr))
+      On = Stack::Return;
     if (On != Stack::Either)
       Result.push_back({&MI, On});
   }
@@ -109,8 +100,9 @@ namespace {
 
 class Placer {
 public:
-  Placer(const x86::ISA &X86, MachineFunction &MF, Flavour Wanted)
-      : X86(X86), MF(MF), Wanted(Wanted) {}
+  Placer(const x86::ISA &X86, MachineFunction &MF, Flavour Wanted, Anchor Kind)
+      : X86(X86), MF(MF), Kind(Kind),
+        Wanted(isBelowLocals(Kind) ? Flavour::Fewest : Wanted) {}
 
   /// Returns whether anything needs the data stack.
   bool survey();
@@ -137,6 +129,7 @@ private:
 
   const x86::ISA &X86;
   MachineFunction &MF;
+  Anchor Kind;
   Flavour Wanted;
   /// By block number.
   std::vector<Needs> AllNeeds;
@@ -150,7 +143,8 @@ bool Placer::survey() {
   AllNeeds.assign(MF.getNumBlockIDs(), {});
   bool UsesData = false;
   for (MachineBasicBlock &MBB : MF) {
-    Needs &Found = AllNeeds[MBB.getNumber()] = findNeeds(X86, MBB, Wanted);
+    Needs &Found = AllNeeds[MBB.getNumber()] =
+        findNeeds(X86, MBB, Wanted, Kind);
     UsesData |= any_of(Found, [](Need N) { return N.On == Stack::Data; });
   }
   return UsesData;
@@ -245,10 +239,10 @@ Toggles Placer::insert() {
 }
 
 Toggles splitstack::placeToggles(
-    const x86::ISA &X86, MachineFunction &MF, Flavour Wanted, bool OpenExits,
+    const x86::ISA &X86, MachineFunction &MF, Flavour Wanted, Anchor Kind,
     function_ref<const MachineBlockFrequencyInfo &()> Frequencies) {
-  Placer Places(X86, MF, Wanted);
-  if (!Places.survey() && !OpenExits)
+  Placer Places(X86, MF, Wanted, Kind);
+  if (!Places.survey() && Kind == Anchor::None)
     return {};
   x86::expandConditionalTailCalls(X86, MF);
   Places.survey();

@@ -14,8 +14,8 @@
 #ifndef BACKSTOP_SPLITSTACK_TOGGLES_H
 #define BACKSTOP_SPLITSTACK_TOGGLES_H
 
+#include "SplitStack/Anchor.h"
 #include "SplitStack/Request.h"
-#include "X86/ISA.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace llvm {
@@ -33,13 +33,13 @@ struct Toggles {
 /// Whether \p MI yields no instruction.
 bool isWeightless(const llvm::MachineInstr &MI);
 
-bool isToggle(const x86::ISA &X86, const llvm::MachineInstr &MI);
+/// Whether \p MI works only with rsp on the data stack.
+bool needsDataStack(const x86::ISA &X86, const llvm::MachineInstr &MI);
 
 /// Inserts the toggles that cost least, into a function whose calls have been
-/// routed. There is then room for code before each exit, if \p OpenExits.
+/// routed. If it has an anchor, there is then room for code before each exit.
 Toggles placeToggles(
-    const x86::ISA &X86, llvm::MachineFunction &MF, Flavour Wanted,
-    bool OpenExits,
+    const x86::ISA &X86, llvm::MachineFunction &MF, Flavour Wanted, Anchor Kind,
     llvm::function_ref<const llvm::MachineBlockFrequencyInfo &()> Frequencies);
 
 } // namespace backstop::splitstack

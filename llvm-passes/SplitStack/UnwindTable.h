@@ -1,13 +1,17 @@
-//===- UnwindTable.h - Describe a frame on two stacks ---------------------===//
+//===- UnwindTable.h - Unwind rules for two stacks ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The canonical frame address stays on the data stack, so the rules for saved
-// registers hold as they are. Three more rules give the return address and the
-// caller's rsp, from the return stack, and the caller's r14, which is that
-// address.
+// The canonical frame address (CFA) lies on the return stack, because some
+// unwinders take it for the caller's rsp whatever the rules say. What LLVM
+// calls the CFA is the caller's r14. That and the saved registers are given by
+// expressions, which follow r14 and read no memory where they can: a profiler's
+// sample holds only the stack that rsp is on.
+//
+// Each rule is an escape, so LLVM does not repair it, and is repeated wherever
+// it differs from the rule that comes before it in the layout.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,12 +20,22 @@
 
 #include "X86/ISA.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
-
-namespace llvm {
-class MCCFIInstruction;
-} // namespace llvm
+#include <map>
+#include <variant>
 
 namespace backstop::splitstack {
+
+/// Where the two stacks are, at some instruction.
+struct StackPointers {
+  /// Holds the data stack pointer plus Bias.
+  llvm::MCRegister Data;
+  int64_t Bias = 0;
+  /// The data stack pointer's offset from the return address, if it is known.
+  std::optional<int64_t> Offset;
+  /// Points to the return address or, if IsAnchored, to a pointer to that.
+  llvm::MCRegister Return;
+  bool IsAnchored = false;
+};
 
 /// Follows the rewriting of a function's blocks, in the order of their layout.
 class UnwindTable {
@@ -31,42 +45,65 @@ public:
   /// Reads the rules that \p MF has for one stack.
   UnwindTable(const x86::ISA &X86, llvm::MachineFunction &MF);
 
-  /// \p Bias is by how much r14 exceeds the data stack pointer. It is zero
-  /// where rsp is that pointer.
-  void enterBlock(llvm::MachineBasicBlock &MBB, bool OnData, int64_t Bias,
-                  bool IsAnchored);
-  /// Replaces the rule \p MI if it locates the frame.
-  void translate(llvm::MachineInstr &MI, int64_t Bias);
+  /// Whether an anchored frame is to show the runtime's cancel_frame as its
+  /// caller. That address has to be stored just below the return address.
+  bool hasCancelFrame() const { return HasCancelFrame; }
 
-  // These describe what has happened just before \p Where.
-  void noteR14Moved(Position Where, int64_t Distance);
-  void noteToggle(Position Where);
-  /// The return address is at \p Reg or, if \p IsAnchored, where that points.
-  void noteReturnStack(Position Where, llvm::MCRegister Reg, bool IsAnchored);
+  void enterBlock(llvm::MachineBasicBlock &MBB);
+  /// Takes note of \p MI, one of LLVM's rules, and removes it.
+  void consume(llvm::MachineInstr &MI);
+  /// Makes the table right from \p Where on. If \p MayLag, a register that has
+  /// just been saved or restored is no reason for a change.
+  void describe(Position Where, const StackPointers &Now, bool MayLag = false);
+  /// For a new block at the function's end, which runs before its prologue.
+  void describeAsEntry(llvm::MachineBasicBlock &MBB);
 
 private:
-  /// Where the canonical frame address is.
-  struct Rule {
-    llvm::MCRegister Base;
-    int64_t Offset;
-  };
+  /// The value of a register plus an offset, after further DWARF operations.
+  struct Expression {
+    unsigned Register = 0;
+    int64_t Offset = 0;
+    std::string Then;
 
-  bool apply(const llvm::MachineInstr &MI, Rule &To) const;
-  Rule translated(int64_t Bias) const;
-  void describe(Position Where, Rule New);
-  void emit(Position Where, const llvm::MCCFIInstruction &What);
-  unsigned dwarfNumberOf(llvm::MCRegister Reg) const;
+    std::string encode(int64_t Addend = 0) const;
+    bool operator==(const Expression &Other) const {
+      return std::tie(Register, Offset, Then) ==
+             std::tie(Other.Register, Other.Offset, Other.Then);
+    }
+  };
+  /// What LLVM's rules say of the data stack.
+  struct Frame {
+    Expression Top;
+    std::optional<Expression> RememberedTop;
+    /// By register: an offset from the top, or a finished rule.
+    std::map<unsigned, std::variant<int64_t, std::string>> Saved;
+  };
+  /// The encoded rules that differ from those at a function's entry, by column.
+  using Row = std::map<unsigned, std::string>;
+
+  bool apply(const llvm::MachineInstr &MI, Frame &To) const;
+  Expression topOfFrame(const StackPointers &Now) const;
+  Row rowFor(const StackPointers &Now, const Expression &Top,
+             bool HasFrame) const;
+  void change(Position Where, Row New, bool IsBody);
+  unsigned numberOf(llvm::MCRegister Reg) const;
 
   const x86::ISA &X86;
   llvm::MachineFunction &MF;
-  /// By block number, for one stack.
-  std::vector<Rule> AtStart;
+  bool HasCancelFrame;
+  /// By block number.
+  std::vector<Frame> AtStart;
 
   llvm::MachineBasicBlock *Block = nullptr;
-  bool OnData = false;
-  Rule Original = {}, Described = {};
-  llvm::MCRegister ReturnStack;
-  bool Anchored = false;
+  Frame Original;
+
+  Row Described;
+  /// What that row was made from, so that most instructions need no new one.
+  std::tuple<Expression, llvm::MCRegister, bool> Basis;
+  bool HasSameRegisters = false;
+  /// The row of the function's body comes back after each epilogue and toggle.
+  bool IsInBody = false;
+  std::optional<Row> Remembered;
 };
 
 } // namespace backstop::splitstack

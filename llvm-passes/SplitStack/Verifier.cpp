@@ -7,11 +7,8 @@
 #include "SplitStack/Verifier.h"
 #include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
-#include "SplitStack/Reserve.h"
 #include "SplitStack/Toggles.h"
 #include "X86/Builder.h"
-#include "X86/Marks.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -38,7 +35,6 @@ static bool isAllowed(const x86::ISA &X86, const MachineInstr &MI,
 }
 
 Error splitstack::verify(const x86::ISA &X86, const MachineFunction &MF) {
-  bool HasRoom = MF.getFrameInfo().getStackSize() + 8 >= MinFrameSize;
   std::vector<std::optional<bool>> StartsOnData(MF.getNumBlockIDs());
   SmallVector<std::pair<const MachineBasicBlock *, bool>> Work = {
       {&MF.front(), false}};
@@ -52,8 +48,6 @@ Error splitstack::verify(const x86::ISA &X86, const MachineFunction &MF) {
     if (Known)
       continue;
     for (const MachineInstr &MI : *MBB) {
-      if (!HasRoom && MI.isCall() && !MI.isReturn() && !x86::isInertCall(MI))
-        return createStringError("its frame is too small for it to call");
       if (isToggle(X86, MI))
         OnData = !OnData;
       else if (!isAllowed(X86, MI, OnData))

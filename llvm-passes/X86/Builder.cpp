@@ -204,6 +204,14 @@ void Builder::testByte(uint8_t Mask, Address Of) {
   add(build(X86.TEST8mi), Of).addImm(Mask);
 }
 
+void Builder::testByte(uint8_t Mask, MCRegister Of) {
+  build(X86.TEST8ri).addReg(Of).addImm(Mask);
+}
+
+void Builder::andConstant(int32_t Mask, MCRegister Into) {
+  build(X86.AND64ri32).addDef(Into).addReg(Into).addImm(Mask);
+}
+
 void Builder::jumpIf(unsigned Condition, MachineBasicBlock &To) {
   build(X86.JCC_1).addMBB(&To).addImm(Condition);
   MBB.addSuccessor(&To, BranchProbability::getZero());

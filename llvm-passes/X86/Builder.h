@@ -79,6 +79,8 @@ public:
   void compare(llvm::MCRegister Reg, Address With);
   void compare32(int32_t Value, Address With);
   void testByte(uint8_t Mask, Address Of);
+  void testByte(uint8_t Mask, llvm::MCRegister Of);
+  void andConstant(int32_t Mask, llvm::MCRegister Into);
 
   /// The jumps also add \p To as a successor.
   void jumpIf(unsigned Condition, llvm::MachineBasicBlock &To);

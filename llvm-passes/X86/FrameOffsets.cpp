@@ -101,7 +101,8 @@ std::optional<int64_t> FrameOffsets::resultOf(const MachineInstr &MI,
 }
 
 void FrameOffsets::step(const MachineInstr &MI, FrameState &State) const {
-  if (MI.isMetaInstruction() || MI.isBundle() ||
+  // A toggle changes only which register holds the data stack's pointer.
+  if (MI.isMetaInstruction() || MI.isBundle() || isToggle(X86, MI) ||
       MI.isReturn(MachineInstr::IgnoreBundle))
     return;
   if (MI.isCall(MachineInstr::IgnoreBundle)) {

@@ -76,6 +76,7 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
     reportMissing("register " + Name);
   };
   RSP = Find("RSP");
+  SPL = Find("SPL");
   RAX = Find("RAX");
   RBP = Find("RBP");
   DS = Find("DS");
@@ -209,4 +210,10 @@ bool backstop::x86::isAssemblyWithCode(const MachineInstr &MI) {
 
 bool backstop::x86::tracksBranches(const MachineFunction &MF) {
   return MF.getFunction().getParent()->getModuleFlag("cf-protection-branch");
+}
+
+bool backstop::x86::isToggle(const ISA &X86, const MachineInstr &MI) {
+  return MI.getOpcode() == X86.XCHG64rr &&
+         MI.getOperand(0).getReg() == X86.R14 &&
+         MI.getOperand(1).getReg() == X86.RSP;
 }

@@ -62,7 +62,7 @@ public:
 #define OPCODE(Name) unsigned Name = 0;
 #include "X86/Opcodes.def"
 
-  llvm::MCRegister RAX, RSP, RBP, RSI, RDI, R10, R11, R14, RIP, DS, FS, GS,
+  llvm::MCRegister RAX, RSP, SPL, RBP, RSI, RDI, R10, R11, R14, RIP, DS, FS, GS,
       EFLAGS;
   /// In order of preference: argument and result registers come last.
   std::array<llvm::MCRegister, NumScratch> Scratch;
@@ -117,6 +117,10 @@ bool isSupportedTarget(const llvm::MachineFunction &MF);
 
 /// Whether indirect branches in \p MF's module must land on endbr64.
 bool tracksBranches(const llvm::MachineFunction &MF);
+
+/// Whether \p MI is `xchg %r14, %rsp`, which takes split-stack code from one of
+/// its stacks to the other.
+bool isToggle(const ISA &X86, const llvm::MachineInstr &MI);
 
 /// Whether \p MI is inline assembly that holds more than white space.
 bool isAssemblyWithCode(const llvm::MachineInstr &MI);

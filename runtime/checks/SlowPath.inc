@@ -31,30 +31,20 @@
   BACKSTOP_RETURN
 .endm
 
-// Describes a routine that is called in the split state. Its CFA differs from
-// those of splitstack/Boundary.S.
-.macro CFI_SPLIT_ENTRY
-  .cfi_def_cfa %r14, 3
-  CFI_RETURN_STACK_IN DW_RSP
-  CFI_IS_BELOW_CFA DW_R14, 3
-.endm
-
 // Defines \name, for a caller in the split state. Only the call may use the
 // return stack, since a signal handler's starts not far below.
 .macro BACKSTOP_REPORT_SPLIT name, report, response
 BACKSTOP_FUNCTION \name
-  CFI_SPLIT_ENTRY
   sub $SPLIT_RED_ZONE, %r14
-  .cfi_adjust_cfa_offset SPLIT_RED_ZONE
+  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
   xchg %r14, %rsp
-  .cfi_def_cfa_register %rsp
-  CFI_RETURN_STACK_IN DW_R14
+  CFI_TOGGLED SPLIT_RED_ZONE
   call \name\()_toggled
   xchg %r14, %rsp
-  .cfi_def_cfa_register %r14
-  CFI_RETURN_STACK_IN DW_RSP
+  .cfi_def_cfa %rsp, 8
+  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
   add $SPLIT_RED_ZONE, %r14
-  .cfi_adjust_cfa_offset -SPLIT_RED_ZONE
+  .cfi_restore %r14
   ret
 BACKSTOP_END \name
 

@@ -82,8 +82,6 @@ void Interpreter::setRule(uint64_t Register, RegisterRule How) {
     Rule.Rbx = How;
   else if (Register == DwarfRbp)
     Rule.Rbp = How;
-  else if (Register == DwarfRsp)
-    Rule.Rsp = How;
   else if (Register == DwarfR14)
     Rule.R14 = How;
   else if (Register == DwarfReturnAddress)
@@ -128,7 +126,9 @@ bool Interpreter::execute(DwarfReader &In) {
     setRule(Operand, {});
     return true;
   case DW_CFA_undefined:
-    Rule.IsOutermost |= In.readLeb() == DwarfReturnAddress;
+    Operand = In.readLeb();
+    Rule.IsOutermost |= Operand == DwarfReturnAddress;
+    Rule.IsBoundary |= Operand == DwarfR11;
     return true;
   case DW_CFA_remember_state:
     if (RememberedCount == MaxRemembered)

@@ -24,6 +24,7 @@ enum DwarfRegister : uint8_t {
   DwarfRbx = 3,
   DwarfRbp = 6,
   DwarfRsp = 7,
+  DwarfR11 = 11,
   DwarfR14 = 14,
   DwarfReturnAddress = 16,
   NoRegister = 0xff,
@@ -52,9 +53,11 @@ struct FrameRule {
   /// The instruction before which rbp became CfaBase.
   uintptr_t FramePointerSetAt;
 
-  RegisterRule Rbx, Rbp, Rsp, R14, ReturnAddress;
+  RegisterRule Rbx, Rbp, R14, ReturnAddress;
 
   bool IsOutermost;
+  /// Whether this is one of the routines between split-stack code and the rest.
+  bool IsBoundary;
   bool IsSignalFrame;
 };
 

@@ -21,6 +21,7 @@
 #include "common/KeyRights.h"
 #include "common/Peek.h"
 #include "common/ReturnKeys.h"
+#include "splitstack/ABI.h"
 
 namespace backstop {
 
@@ -45,7 +46,9 @@ public:
 
   const Frame &frame() const { return Current; }
   bool usedSavedCopy() const { return UsedSavedCopy; }
-  bool isInBoundary() const { return isEntering() || isCallingOut(); }
+  bool isInBoundary() const {
+    return HasRule && Rule.IsBoundary && !Current.Interrupted;
+  }
 
   /// Moves to the caller; false if there is none to be found.
   bool step();
@@ -55,7 +58,9 @@ private:
   void findRule() { HasRule = findFrameRule(Current.instruction(), Rule); }
   bool isExact() const {
     return HasRule && !Rule.IsSignalFrame &&
-           (Rule.ReturnAddress.Kind == RegisterRule::InRegister ||
+           (Current.Sp % 2 || Rule.IsBoundary ||
+            Rule.R14.Kind == RegisterRule::IsExpression ||
+            Rule.ReturnAddress.Kind == RegisterRule::InRegister ||
             Rule.ReturnAddress.Kind == RegisterRule::AtExpression);
   }
   /// From the return address to the frame's end. A decoy may lie between.
@@ -64,21 +69,12 @@ private:
                ? -Rule.ReturnAddress.Operand
                : Word;
   }
-  // splitstack/Boundary.S sets its two routines apart by their CFA.
-  bool isEntering() const {
-    return isExact() && !Current.Interrupted && Rule.CfaOffset % Word == 1 &&
-           Rule.R14.Kind != RegisterRule::IsExpression;
-  }
-  bool isCallingOut() const {
-    return isExact() && !Current.Interrupted && Rule.CfaBase == DwarfRsp &&
-           Rule.CfaOffset == 2;
-  }
   uintptr_t valueOf(uintptr_t Register) const;
   uintptr_t evaluateHere(uintptr_t Expression, uintptr_t Cfa) const;
   uintptr_t findCfa() const;
   uintptr_t follow(RegisterRule How, uintptr_t Cfa, uintptr_t Usual) const;
   void leaveFrame(uintptr_t Cfa, uintptr_t Pc);
-  void recoverR14();
+  void recoverRegisters();
   bool stepExactly();
   bool moveToCaller();
   bool leaveSignalFrame();
@@ -120,13 +116,19 @@ uintptr_t Unwinder::valueOf(uintptr_t Register) const {
              : 0;
 }
 
-/// At a boundary the mirror tells what r14 is, even if its saved copy is lost.
-void Unwinder::recoverR14() {
-  uintptr_t Origin = returnStackOrigin();
-  if (Origin && isCallingOut())
-    Current.R14 = peekOrZero(Origin + Current.Sp / 2 + Word / 2);
-  else if (isEntering() && isInReturnStacks(Current.Sp))
-    Current.R14 = 2 * (Current.Sp - Origin) + Word;
+/// At a boundary the stack pointer tells what the other registers of the rule
+/// are, even if their saved copies are lost.
+void Unwinder::recoverRegisters() {
+  const uintptr_t Origin = returnStackOrigin() - BACKSTOP_SKEW;
+  if (!returnStackOrigin() || !isInBoundary())
+    return;
+  if (Rule.CfaBase == DwarfRbx) // In the stub that calls a signal handler.
+    Current.Bx = Current.Sp + 2 * Word;
+  else if (Rule.CfaBase == NoRegister) // In a call out of protected code.
+    Current.R14 = peekOrZero(Origin + Current.Sp / 2 + BACKSTOP_PARKED);
+  else if (Rule.CfaBase == DwarfR14 && Current.Sp % 2 &&
+           isInReturnStacks(Current.Sp)) // In an entry.
+    Current.R14 = 2 * (Current.Sp + Word - Origin) + Word;
 }
 
 uintptr_t Unwinder::evaluateHere(uintptr_t Expression, uintptr_t Cfa) const {
@@ -165,7 +167,7 @@ uintptr_t Unwinder::follow(RegisterRule How, uintptr_t Cfa,
 /// Moves to the caller, which is at \p Pc.
 void Unwinder::leaveFrame(uintptr_t Cfa, uintptr_t Pc) {
   Current = {Pc,
-             follow(Rule.Rsp, Cfa, Cfa),
+             Cfa,
              follow(Rule.Rbp, Cfa, Current.Bp),
              /*Interrupted=*/false,
              follow(Rule.R14, Cfa, Current.R14),
@@ -173,9 +175,9 @@ void Unwinder::leaveFrame(uintptr_t Cfa, uintptr_t Pc) {
 }
 
 bool Unwinder::stepExactly() {
-  recoverR14();
+  recoverRegisters();
   const uintptr_t Cfa = findCfa();
-  leaveFrame(Cfa, follow(Rule.ReturnAddress, Cfa, 0));
+  leaveFrame(Cfa, follow(Rule.ReturnAddress, Cfa, peekOrZero(Cfa - Word)));
   return isReturnAddress(Current.Pc);
 }
 
@@ -280,7 +282,10 @@ Frame skipBoundary(Frame Start) {
   if (!returnStackOrigin() || Start.Interrupted)
     return Start;
   Unwinder Walk(Start, nullptr);
-  return Walk.isInBoundary() && Walk.step() ? Walk.frame() : Start;
+  while (Walk.isInBoundary())
+    if (!Walk.step())
+      return Start;
+  return Walk.frame();
 }
 
 Frame skipTo(Frame Start, uintptr_t Pc) {
@@ -303,8 +308,8 @@ uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address) {
 void StackTrace::unwind(Frame Start, SavedReturnAddress Saved, unsigned Limit) {
   AllKeysOpen Access;
   Unwinder Walk(Start, Saved);
-  // At most two routines of the boundary lie between any two other frames.
-  for (unsigned Steps = 0; Size < Limit && Steps < 3 * Limit; ++Steps) {
+  // At most four routines of the boundary lie between any two other frames.
+  for (unsigned Steps = 0; Size < Limit && Steps < 5 * Limit; ++Steps) {
     if (!Walk.isInBoundary())
       Pcs[Size++] = Walk.frame().instruction();
     Restored += Walk.usedSavedCopy();

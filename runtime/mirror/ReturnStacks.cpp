@@ -28,11 +28,20 @@ uintptr_t backstop::returnStackOrigin() {
   return __atomic_load_n(&Process->ReturnStackOrigin, __ATOMIC_ACQUIRE);
 }
 
+Range backstop::mirrorPieceAround(uintptr_t Address) {
+  const uintptr_t Origin = returnStackOrigin();
+  if (Origin & IsInPieces) {
+    for (Range Piece : *Process->Pieces)
+      if (Piece.contains(Address))
+        return Piece;
+    return {};
+  }
+  const Range Whole = shadowFor({Origin, Origin + MirrorSize});
+  return Origin && Whole.contains(Address) ? Whole : Range();
+}
+
 bool backstop::isInReturnStacks(uintptr_t Address) {
-  uintptr_t Origin = returnStackOrigin();
-  if (Origin & IsInPieces)
-    return Process->Pieces->overlaps({Address, Address + 1});
-  return Origin && shadowFor({Origin, Origin + MirrorSize}).contains(Address);
+  return !mirrorPieceAround(Address).empty();
 }
 
 static void requireSuccess(long Result) {

@@ -13,8 +13,13 @@
 #define BACKSTOP_MIRROR_RETURNSTACKS_H
 
 #include "common/ReturnStacks.h"
+#include "mirror/RangeSet.h"
 
 namespace backstop {
+
+/// The stretch of the mirror that holds \p Address, if the mirror holds return
+/// stacks. Otherwise it is empty.
+Range mirrorPieceAround(uintptr_t Address);
 
 /// Sets returnStackOrigin(). Call once, after the mirror's start-up.
 void holdReturnStacks();

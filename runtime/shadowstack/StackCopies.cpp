@@ -13,10 +13,12 @@
 
 #include "backstop/backstop.h"
 #include "common/Print.h"
+#include "common/ReturnStacks.h"
 #include "mirror/Process.h"
 #include "mirror/Segment.h"
 #include "shadowstack/CopyStore.h"
 #include "shadowstack/traditional/Copies.h"
+#include "splitstack/Interface.h"
 
 using namespace backstop;
 
@@ -102,6 +104,9 @@ void __backstop_restore_return_addresses(backstop_return_addresses Saved,
                                          const void *Start, size_t Size) {
   if (!Saved)
     return;
+  // The split stack then notices if this changes the caller's own return stack.
+  if (returnStackOrigin())
+    __backstop_splitstack_suspend_v2();
   restore(Saved, positionsIn(Start, Size));
   forgetOrigin(CopyDepth);
 }

@@ -13,22 +13,35 @@
 #include "checks/SlowPath.inc"
 
   .hidden __backstop_splitstack_low, __backstop_splitstack_high
+  .hidden __backstop_splitstack_origin
 
 .macro CHECK name, response
   .text
   .p2align 5
 BACKSTOP_FUNCTION \name
-  CFI_SPLIT_ENTRY
   _CET_ENDBR
   cmp __backstop_splitstack_low(%rip), %r10
   jb 1f
   cmp __backstop_splitstack_high(%rip), %r10
-  jb \name\()_failed
+  jb 2f
 1:
   ret
+2:
+  // As isGuarded(). The return stack tells where the data stack really is.
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  mov %rsp, %rax
+  sub __backstop_splitstack_origin(%rip), %rax
+  lea BACKSTOP_OWN_STACK(%rax, %rax), %rax
+  sub %r10, %rax
+  cmp $2 * BACKSTOP_OWN_STACK, %rax
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  jb 1b
   .if \response == BACKSTOP_TRAP
-\name\()_failed:
   ud2
+  .else
+  jmp \name\()_failed
   .endif
 BACKSTOP_END \name
 

@@ -118,7 +118,7 @@ static void mapOwnOrigin() {
     failSetUp();
   // The caller's return address lies a register save area above here().
   Served = {Lowest, Lowest + Below + Above - 2 * PageSize};
-  State.Origin = Mapped - Lowest / 2 + OriginSignature;
+  State.Origin = Mapped - Lowest / 2 + OriginSignature - BACKSTOP_SKEW;
 }
 
 static void requireEarlyOrigin() {
@@ -131,7 +131,7 @@ static void requireEarlyOrigin() {
     return;
   if (Shared) {
     freeMapping();
-    State.Origin = Shared;
+    State.Origin = Shared - BACKSTOP_SKEW;
   } else if (Mapped) {
     failSetUp("split-stack code has switched stacks while its module is being "
               "relocated\nHINT: exclude the functions that an ifunc resolver "

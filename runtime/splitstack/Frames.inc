@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The canonical frame address (CFA) always lies on the data stack, because glibc
-// compares it with the stack pointer of a jmp_buf.
+// The canonical frame address (CFA) is always the caller's rsp, whichever stack
+// that is on, because some unwinders take no other rule for rsp.
 //
 //===----------------------------------------------------------------------===//
+
+#include "splitstack/ABI.h"
 
 // DWARF's numbers for the registers, and for the return address.
 #define DW_RAX 0
@@ -19,11 +21,10 @@
 #define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
-#define DW_OP_deref 0x06
-#define DW_OP_const1s 0x09
-#define DW_OP_and 0x1a
-#define DW_OP_minus 0x1c
+#define DW_OP_or 0x21
 #define DW_OP_plus_uconst 0x23
+#define DW_OP_shl 0x24
+#define DW_OP_shr 0x25
 #define DW_OP_lit0 0x30
 #define DW_OP_breg0 0x70
 
@@ -33,35 +34,39 @@
   add __backstop_splitstack_origin(%rip), \result
 .endm
 
-// The caller's \reg is \bytes below the CFA.
-.macro CFI_IS_BELOW_CFA reg, bytes
-  .cfi_escape DW_CFA_val_expression, \reg, 2, DW_OP_lit0 + \bytes, DW_OP_minus
+// Tells the runtime's own unwinder to leave this frame out of a trace.
+.macro CFI_BOUNDARY_FRAME
+  .cfi_undefined %r11
 .endm
 
-// The caller's \reg is saved there.
-.macro CFI_SAVED_BELOW_CFA reg, bytes
-  .cfi_escape DW_CFA_expression, \reg, 2, DW_OP_lit0 + \bytes, DW_OP_minus
+// The caller's r14 is \reg plus \offset, which is below 8192.
+.macro CFI_R14_IS reg, offset=0
+  .cfi_escape DW_CFA_val_expression, DW_R14, 3, DW_OP_breg0 + \reg, \
+    (\offset) & 0x7f | 0x80, (\offset) >> 7
 .endm
 
-.macro CFI_RETURN_ADDRESS_AT reg
-  .cfi_escape DW_CFA_expression, DW_PC, 2, DW_OP_breg0 + \reg, 0
+// The caller is protected. r14 points to the top of its return stack, but may
+// have a tag, and rsp lies \offset below its data.
+.macro CFI_TOGGLED offset=0
+  .cfi_escape DW_CFA_def_cfa_expression, 8, DW_OP_breg0 + DW_R14, 0, \
+    DW_OP_lit0 + BACKSTOP_TAG_BITS, DW_OP_shl, \
+    DW_OP_lit0 + BACKSTOP_TAG_BITS, DW_OP_shr, DW_OP_plus_uconst, 8
+  CFI_R14_IS DW_RSP, \offset
 .endm
 
-// The caller is protected, and \reg points to the top of its return stack.
-.macro CFI_RETURN_STACK_IN reg
-  CFI_RETURN_ADDRESS_AT \reg
-  .cfi_escape DW_CFA_val_expression, DW_RSP, 2, DW_OP_breg0 + \reg, 8
+// The caller is protected, and both stack pointers are as it left them.
+.macro CFI_SPLIT
+  .cfi_def_cfa %rsp, 8
+  .cfi_restore %r14
 .endm
 
-// The same, where rsp points to a word that points to that top.
-.macro CFI_RETURN_STACK_ANCHORED
-  .cfi_escape DW_CFA_expression, DW_PC, 3, DW_OP_breg0 + DW_RSP, 0, DW_OP_deref
-  .cfi_escape DW_CFA_val_expression, DW_RSP, 5, DW_OP_breg0 + DW_RSP, 0, \
-    DW_OP_deref, DW_OP_plus_uconst, 8
+// gdb ends a backtrace where the CFA falls, except in a function of this name.
+// A file can have one such stretch of code.
+.macro BEGIN_STACK_CHANGE
+  .type __morestack, @function
+__morestack:
 .endm
 
-// The lowest bit of rsp does not count.
-.macro CFI_RETURN_ADDRESS_AT_EVEN_RSP
-  .cfi_escape DW_CFA_expression, DW_PC, 5, DW_OP_breg0 + DW_RSP, 0, \
-    DW_OP_const1s, 0xfe, DW_OP_and
+.macro END_STACK_CHANGE
+  .size __morestack, . - __morestack
 .endm

@@ -42,7 +42,7 @@ void backstop::checkIsolation(const Checker &Guard, uintptr_t Address, bool) {
 }
 
 static void startIsolated(Response OnAccess, char **Envp) {
-  startModule(Envp);
+  runConstructor(Envp);
   if (State.HasResponse && State.OnAccess >= OnAccess)
     return;
   Update Alone;
@@ -51,7 +51,7 @@ static void startIsolated(Response OnAccess, char **Envp) {
 }
 
 #define DEFINE_CONSTRUCTOR(Name, OnAccess)                                     \
-  extern "C" void __backstop_splitstack_init_isolated_##Name##_v1(             \
+  extern "C" void __backstop_splitstack_init_isolated_##Name##_v2(             \
       int, char **, char **Envp) {                                             \
     startIsolated(OnAccess, Envp);                                             \
   }

@@ -13,6 +13,7 @@
 #include "common/SetUpFailure.h"
 #include "mirror/Module.h"
 #include "splitstack/Module.h"
+#include "splitstack/signals/Interface.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -45,13 +46,14 @@ Update::~Update() {
 void splitstack::startModule(char **Envp) {
   if (State.Ready)
     return;
-  uintptr_t Origin = __backstop_splitstack_start_v1(Envp);
+  uintptr_t Origin = __backstop_splitstack_start_v2(Envp);
   if (!Origin)
     return;
   if (setBounds)
     __backstop_splitstack_require_whole_mirror_v1();
   Update Alone;
-  State.Origin = Origin;
+  State.Origin = Origin - BACKSTOP_SKEW;
+  State.Thread = __backstop_splitstack_thread_offset_v2();
   if (setBounds)
     setBounds();
   __atomic_store_n(&State.Ready, true, __ATOMIC_RELEASE);
@@ -64,6 +66,17 @@ void backstop::startSplitStackExecutable(char **Argv, char **Envp) {
   splitstack::startModule(Envp);
 }
 
-extern "C" void __backstop_splitstack_init_v1(int, char **, char **Envp) {
-  splitstack::startModule(Envp);
+void splitstack::runConstructor(char **Envp) {
+  startModule(Envp);
+  if (!State.Ready || State.HasRunConstructor)
+    return;
+  __backstop_splitstack_start_signals_v2(nullptr);
+  const Range Unwinder = findUnwinder();
+  Update Alone;
+  State.Unwinder = Unwinder;
+  State.HasRunConstructor = true;
+}
+
+extern "C" void __backstop_splitstack_init_v2(int, char **, char **Envp) {
+  runConstructor(Envp);
 }

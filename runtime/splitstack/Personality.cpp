@@ -14,7 +14,7 @@
 
 #include "splitstack/Module.h"
 
-#include <dlfcn.h>
+#include <link.h>
 #include <unwind.h>
 
 using namespace backstop;
@@ -24,41 +24,50 @@ using namespace backstop;
 #pragma weak _Unwind_GetIPInfo
 #pragma weak _Unwind_SetGR
 
-/// The module that holds \p Code, or null if libc cannot tell without a lock.
-static const void *moduleOf([[maybe_unused]] void *Code) {
-#if __GLIBC_PREREQ(2, 35)
-  dl_find_object Found;
-  if (!_dl_find_object(Code, &Found))
-    return Found.dlfo_link_map;
-#endif
-  return nullptr;
-}
-
-/// A process can hold several unwinders, and each knows only its own contexts.
-static bool isOurUnwinder(void *Code) {
-  return _Unwind_GetCFA && _Unwind_GetGR && _Unwind_GetIPInfo &&
-         _Unwind_SetGR &&
-         moduleOf(Code) == moduleOf(reinterpret_cast<void *>(_Unwind_GetGR));
+Range splitstack::findUnwinder() {
+  Range Found = {};
+  if (_Unwind_GetCFA && _Unwind_GetGR && _Unwind_GetIPInfo && _Unwind_SetGR)
+    dl_iterate_phdr(
+        [](dl_phdr_info *Module, size_t, void *Result) {
+          for (unsigned I = 0; I < Module->dlpi_phnum; ++I) {
+            const Elf64_Phdr &Segment = Module->dlpi_phdr[I];
+            const uintptr_t Start = Module->dlpi_addr + Segment.p_vaddr;
+            const Range Memory = {Start, Start + Segment.p_memsz};
+            if (Segment.p_type == PT_LOAD &&
+                Memory.contains(uintptr_t(_Unwind_GetGR))) {
+              *static_cast<Range *>(Result) = Memory;
+              return 1;
+            }
+          }
+          return 0;
+        },
+        &Found);
+  return Found;
 }
 
 extern "C" _Unwind_Reason_Code
 __backstop_splitstack_personality(int, _Unwind_Action, _Unwind_Exception_Class,
                                   _Unwind_Exception *,
                                   _Unwind_Context *Context) {
-  if (!isOurUnwinder(__builtin_return_address(0)))
+  // A process can hold several unwinders, and each knows only its own contexts.
+  if (!splitstack::State.Unwinder.contains(
+          uintptr_t(__builtin_return_address(0))))
     return _URC_CONTINUE_UNWIND;
-  // The routine makes one call. Anywhere else, it was stopped by a signal.
+  // Anywhere but at a call, the routine was stopped by a signal.
   int WasInterrupted = 0;
   _Unwind_GetIPInfo(Context, &WasInterrupted);
   if (WasInterrupted)
     return _URC_CONTINUE_UNWIND;
 
-  // The routines of Boundary.S add a little to the CFA.
-  uintptr_t DataSp = alignDown(_Unwind_GetCFA(Context), sizeof(uintptr_t));
-  uintptr_t Trusted =
-      *reinterpret_cast<uintptr_t *>(splitstack::slotOf(DataSp) + 4);
   constexpr int R14 = 14;
-  if (_Unwind_GetGR(Context, R14) != Trusted)
+  const uintptr_t Place =
+      splitstack::slotOf(_Unwind_GetCFA(Context)) + BACKSTOP_PARKED;
+  const uintptr_t Found = _Unwind_GetGR(Context, R14);
+  if (splitstack::loadWord(Place) == Found)
+    return _URC_CONTINUE_UNWIND;
+  __backstop_splitstack_resume_v2(Place, Found);
+  const uintptr_t Trusted = splitstack::loadWord(Place);
+  if (splitstack::withoutTag(Trusted) != splitstack::withoutTag(Found))
     _Unwind_SetGR(Context, R14, Trusted);
   return _URC_CONTINUE_UNWIND;
 }

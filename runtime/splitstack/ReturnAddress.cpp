@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A function that calls setjmp, or calls libc for thread-local storage, keeps
-// its return stack pointer in the mirror, just below the slot of its frame.
+// A function that asks for its return address has an anchor at the top of its
+// frame, which points to that address.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,19 +14,17 @@
 using namespace backstop::splitstack;
 
 extern "C"
-    __attribute__((visibility("hidden"))) char __backstop_splitstack_exit[],
-    __backstop_splitstack_call_below_return[],
-    __backstop_splitstack_call_entry_below_return[];
+    __attribute__((visibility("hidden"))) char __backstop_splitstack_exit[];
 
 /// \p Place is where the address would lie without the split stack.
 extern "C" void *__backstop_splitstack_return_address(void *Place) {
-  auto *Slot = reinterpret_cast<void **>(slotOf(uintptr_t(Place)));
-  auto *Top = static_cast<void **>(Slot[-2]);
+  uintptr_t Top = loadWord(slotOf(uintptr_t(Place) + BACKSTOP_TOP_ANCHOR));
   // The runtime may have put itself in between.
-  if (*Top == __backstop_splitstack_exit)
-    return *Slot;
-  if (*Top == __backstop_splitstack_call_below_return ||
-      *Top == __backstop_splitstack_call_entry_below_return)
-    return *static_cast<void **>(Top[1]);
-  return *Top;
+  if (loadWord(Top) == uintptr_t(__backstop_splitstack_exit)) {
+    const bool IsLinked = loadWord(Top + sizeof(uintptr_t)) == Linked;
+    Top += BACKSTOP_ENTRY_DEPTH;
+    if (IsLinked)
+      Top = skipPadding(followLink(Top));
+  }
+  return reinterpret_cast<void *>(loadWord(Top));
 }

@@ -20,7 +20,7 @@
 
 using namespace backstop;
 
-uintptr_t __backstop_splitstack_start_v1(char **Envp) {
+uintptr_t __backstop_splitstack_start_v2(char **Envp) {
   if (uintptr_t Origin = returnStackOrigin())
     return Origin;
   BACKSTOP_ALWAYS_WRITTEN static Lock Starter;

@@ -23,7 +23,7 @@ __backstop_splitstack_\name:
   .bss
   .p2align 12
   VARIABLE variables, 0
-  .irp name, origin, start, size, bound, low, high
+  .irp name, origin, start, size, bound, low, high, thread
   VARIABLE \name, 8
   .endr
   VARIABLE ready, 1

@@ -46,7 +46,8 @@ static void followCalls(const greg_t *Registers) {
   Pc = Registers[REG_RIP];
   Sp = Registers[REG_RSP];
   // A return by a jump pops the address one instruction before it is over.
-  if (Depth && Sp > Calls[Depth - 1].Slot &&
+  // The split stack's routine that moves an anchor takes its own along.
+  if (Depth && (Sp > Calls[Depth - 1].Slot || Sp == LastSp + 8) &&
       Pc == Calls[Depth - 1].ReturnAddress)
     --Depth;
 

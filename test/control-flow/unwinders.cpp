@@ -26,6 +26,10 @@
 // RUN: %{check}
 // REDEFINE: %{flags} = -O2 %{diversify} -fsanitize-diversify-returns=decoy
 // RUN: %{check}
+// REDEFINE: %{flags} = -O0 -fsanitize=splitstack
+// RUN: %{check}
+// REDEFINE: %{flags} = -O2 -fsanitize=splitstack,hide-code-pointers %isolate -fsanitize-diversify-seed=1
+// RUN: %{check}
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -148,7 +152,7 @@ FRAME static void checkBacktrace() {
 /// Resumes the caller of nest<2>, which goes on as if that had returned.
 FRAME static void resumeOuterFrame() {
   alignas(16) uintptr_t Context[256], Cursor[256];
-  (IsNongnu ? _Ux86_64_getcontext : unw_getcontext)(Context);
+  IsNongnu ? _Ux86_64_getcontext(Context) : unw_getcontext(Context);
   EXPECT(!(IsNongnu ? _ULx86_64_init_local : unw_init_local)(Cursor, Context));
   for (int Step = 0; Step != 4; ++Step)
     EXPECT((IsNongnu ? _ULx86_64_step(Cursor) : unw_step(Cursor)) > 0);

@@ -1,4 +1,4 @@
-// A fibre's stack may be a local array, of fixed or variable size. Its return
+// A fibre's stack may be a local array, of any size, fixed or not. Its return
 // stack survives the owner's calls, however deep they go.
 //
 // RUN: %clang_splitstack -O0 %s -o %t && %t
@@ -26,7 +26,7 @@ static void resume(void) { swapcontext(&Owner, &Fibre); }
 
 static void body(void) {
   for (;; ++Rounds)
-    nest(20, yield);
+    nest(8, yield);
 }
 
 static void unwind(void) {
@@ -49,6 +49,16 @@ SUBJECT static void fixed(void) {
   use(Stack, sizeof(Stack));
 }
 
+SUBJECT static void small(void) {
+  _Alignas(16) char Stack[1024];
+  use(Stack, sizeof(Stack));
+}
+
+SUBJECT static void realigned(void) {
+  _Alignas(256) char Stack[2048];
+  use(Stack, sizeof(Stack));
+}
+
 SUBJECT static void variable(void) {
   use(__builtin_alloca(16384 + Rounds * 16), 16384);
 }
@@ -57,5 +67,7 @@ int main(void) {
   getcontext(&Fibre);
   nest(100, fixed);
   nest(100, variable);
-  return Rounds != 4;
+  nest(100, small);
+  nest(100, realigned);
+  return Rounds != 8;
 }

@@ -11,8 +11,8 @@ enum { StackSize = 1 << 20 };
 static volatile long Depth;
 
 __attribute__((noinline, disable_tail_calls)) static void descend(void) {
-  // Each frame takes at least 64 bytes.
-  if (++Depth > StackSize / 64)
+  // Each frame takes at least 16 bytes.
+  if (++Depth > StackSize / 16)
     _exit(1);
   descend();
 }

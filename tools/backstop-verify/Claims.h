@@ -65,7 +65,7 @@ enum Outcome : uint8_t {
 };
 enum Flag : uint8_t { Isolated = 1 << 2, Anchored = 1 << 3 };
 constexpr char SectionName[] = ".text.__backstop_split";
-/// From a function's own symbol to its split entry.
+/// The size of a native entry that lies at the start of its function.
 constexpr uint64_t NativeEntrySize = 16;
 } // namespace splitstack
 

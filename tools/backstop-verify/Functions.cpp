@@ -28,11 +28,28 @@ bool Function::isTrampoline() const {
   return Said && Said->Outcome == diversify::Trampoline;
 }
 
-uint64_t Function::entry() const {
-  const std::optional<Claim> &Said = claim(Mechanism::SplitStack);
-  return Said && Said->Outcome == splitstack::TwoEntries
-             ? Code.Begin + splitstack::NativeEntrySize
-             : Code.Begin;
+/// A function either tests which stack it was called on, or has an entry of a
+/// fixed size for unprotected callers.
+void Program::findNativeEntry(Function &F) const {
+  auto SkipEndBranch = [&](uint64_t Address) {
+    Instruction I = decodeAt(Address);
+    return I.Op == Operation::EndBranch ? decodeAt(I.end()) : I;
+  };
+  uint64_t Native = F.Code.Begin, Body = Native + splitstack::NativeEntrySize;
+  Instruction Test = SkipEndBranch(F.Code.Begin), Branch = decodeAt(Test.end());
+  if (X86.print(File.bytesAt(Test.At), Test.At) == "testb $1, %spl" &&
+      Branch.Op == Operation::Branch && Branch.When == Condition::Equal) {
+    Native = Branch.Immediate;
+    Body = Branch.end();
+  }
+  Instruction Load = SkipEndBranch(Native), Jump = decodeAt(Load.end());
+  if (F.Code.contains(Native) && Load.is(Operation::LoadAddress) &&
+      Load.To.Reg == R11 && Load.Memory.IsInImage &&
+      uint64_t(Load.Memory.Offset) == Body && Jump.Op == Operation::Jump &&
+      routineOf(Jump).Kind == RoutineKind::Enter) {
+    F.Body = Body;
+    F.NativeEntry = Native;
+  }
 }
 
 using FunctionMap = std::map<uint64_t, Function>;
@@ -130,8 +147,16 @@ void Program::findFunctions() {
   for (const Symbol &S : File.Symbols)
     if (auto Found = Known.find(S.Code.Begin); Found != Known.end()) {
       Function &F = Found->second;
-      F.Name = F.Name.empty() ? S.Name : F.Name;
+      // A split symbol is a second name, and has no size.
+      if (F.Name.empty() || (S.Code.size() && F.Name.ends_with(".split")))
+        F.Name = S.Name;
       F.IsGlobal |= S.IsGlobal;
     }
   append_range(Functions, make_second_range(Known));
+  // A trampoline has no record of the split stack.
+  for (Function &F : Functions) {
+    if (F.applied(Mechanism::SplitStack) || F.isTrampoline())
+      findNativeEntry(F);
+    HasSeparateEntries |= F.splitEntry() != F.Code.Begin;
+  }
 }

@@ -23,6 +23,16 @@ Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
       IsCut(Code.size()) {
   if (Code.empty())
     return;
+  // The two instructions of a native entry are no part of the body.
+  if (std::optional<size_t> Native = indexOf(F.NativeEntry))
+    for (Instruction &I :
+         MutableArrayRef(Code).drop_front(*Native).take_front(2)) {
+      Instruction Trap;
+      Trap.At = I.At;
+      Trap.Size = I.Size;
+      Trap.Op = Operation::Trap;
+      I = Trap;
+    }
   for (auto [N, I] : enumerate(Code)) {
     if (I.Op == Operation::Call)
       IsDeadEnd[N] =

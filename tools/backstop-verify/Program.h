@@ -35,6 +35,9 @@ struct Function {
   /// Whether code that cannot be reached may run into its neighbour, as records
   /// of version 1 allow. Otherwise it ends in a trap.
   bool HasOpenEnds = false;
+  /// Under the split stack, the end of the code that sorts out unprotected
+  /// callers, and the place where it sends them. Zero if there is none.
+  uint64_t Body = 0, NativeEntry = 0;
 
   const std::optional<Claim> &claim(Mechanism M) const {
     return Claims[unsigned(M) - 1];
@@ -43,8 +46,12 @@ struct Function {
   /// The claim, if it is that the mechanism was applied.
   std::optional<Claim> applied(Mechanism M) const;
   bool isTrampoline() const;
+  /// The first instruction that only protected callers reach.
+  uint64_t entry() const { return Body ? Body : Code.Begin; }
   /// Where protected callers enter.
-  uint64_t entry() const;
+  uint64_t splitEntry() const {
+    return NativeEntry == Code.Begin ? Body : Code.Begin;
+  }
 };
 
 /// Where a call or a jump leads. All is empty if that is not known.
@@ -78,6 +85,8 @@ public:
   Routine routineOf(const Instruction &I) const;
   Routine routineAt(uint64_t Address) const;
   const std::optional<SplitVariables> &splitVariables() const { return Split; }
+  /// Whether protected callers enter a split-stack function behind its symbol.
+  bool hasSeparateEntries() const { return HasSeparateEntries; }
 
   /// The function that \p Code[N] ends up in, behind the procedure linkage
   /// table and the split stack's routines.
@@ -103,6 +112,7 @@ private:
 
   // In Functions.cpp.
   void findFunctions();
+  void findNativeEntry(Function &F) const;
 
   // In DeadEnds.cpp.
   std::vector<uint64_t> findEntrances(const Function &F) const;
@@ -119,6 +129,7 @@ private:
   std::vector<Function> Functions;
   std::optional<uint64_t> Conflict;
   std::optional<SplitVariables> Split;
+  bool HasSeparateEntries = false;
   llvm::DenseSet<const Function *> DeadEnds;
   /// Each in ascending order.
   std::vector<uint64_t> References, StoredPointers, Exposed;

@@ -34,11 +34,16 @@ static constexpr std::pair<RoutineKind, StringLiteral> Beginnings[] = {
     {RoutineKind::AddGSBase,
      "pushq %rax; testb $2, ?(%rip); je ?; rdgsbaseq %rax"},
     {RoutineKind::Tripwire, "movq (%rsp), %rdi; andq $-16, %rsp; cld"},
+    {RoutineKind::MoveAnchor,
+     "movq %rax, -16(%r14); movq %r10, -24(%r14); lahf; seto %al"},
     {RoutineKind::Enter,
      "cmpb $0, ?(%rip); je ?; movq %rax, -8(%rsp); movq (%rsp), %rax"},
     {RoutineKind::CallAny, "cmpq ?, %r11; jb ?; movq %r14, %r10; shrq %r10"},
     {RoutineKind::CallAny,
      "cmpq ?, %r11; jb ?; movq %rax, -16(%r14); movq %r14, %rax"},
+    {RoutineKind::CallAny, "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; "
+                           "addq $13, %r10; cmpq %r10, %rsp"},
+    // The last three are those of binaries whose functions have two entries.
     {RoutineKind::CallAny,
      "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; cmpq %r10, %rsp"},
     {RoutineKind::CallSplitEntry,

@@ -36,7 +36,9 @@ enum class RoutineKind : uint8_t {
   AddGSBase,
   // Diversification.
   Tripwire,
-  // The split stack. These go on to the function in r11.
+  // The split stack.
+  MoveAnchor,
+  // These go on to the function in r11.
   Enter,
   CallAny,
   CallSplitEntry,

@@ -60,6 +60,7 @@ private:
   bool expectsSplitState(uint64_t Address) const;
   bool isThunk(uint64_t Address) const;
   bool handlesAnchor(const State &S, size_t N) const;
+  bool takesSplitEntry(const Instruction &I) const;
   StringRef findFaultOnDataStack(const State &S, size_t N) const;
   StringRef findFaultOnReturnStack(const State &S, size_t N) const;
 
@@ -85,10 +86,10 @@ bool Analysis::isThunk(uint64_t Address) const {
 bool Analysis::expectsSplitState(uint64_t Address) const {
   const Function *F = P.functionAt(Address);
   if (F && F->applied(Mechanism::SplitStack))
-    return Address == F->entry();
+    return Address == F->splitEntry();
   // A trampoline has no record of this mechanism.
   if (F && F->isTrampoline() && Gathered.contains(Address))
-    return Address == F->Code.Begin + splitstack::NativeEntrySize;
+    return F->Body && Address == F->splitEntry();
   // As for -mfunction-return=thunk-extern.
   if (P.decodeAt(Address).Op == Operation::Return ||
       (F && F->Name == "__x86_return_thunk"))
@@ -106,6 +107,14 @@ bool Analysis::handlesAnchor(const State &S, size_t N) const {
   return I.is(Operation::Move) && I.Memory.is(RSP, 0) && S.IsAnchored == true &&
          (I.To.Reg == RSP ||
           (I.From.Reg == R11 && N && G[N - 1].exchanges(R11, RSP)));
+}
+
+/// Whether \p I gives the split entry of the protected function in r11.
+bool Analysis::takesSplitEntry(const Instruction &I) const {
+  if (P.hasSeparateEntries())
+    return I.is(Operation::LoadAddress) &&
+           I.Memory.is(R11, splitstack::NativeEntrySize);
+  return I.is(Operation::Move) && I.From.Reg == R11;
 }
 
 void Analysis::step(State &S, size_t N) const {
@@ -133,11 +142,9 @@ void Analysis::step(State &S, size_t N) const {
     S.KeepsReturnStack = FindsAnchor && S.IsAnchored == true;
 
   bool FindsTarget =
-      I.is(Operation::LoadAddress) &&
-      (I.Memory.IsInImage
-           ? P.routineAt(I.Memory.Offset).Kind == RoutineKind::CallAny
-           : I.Memory.is(R11, splitstack::NativeEntrySize) && S.IsAboveStart &&
-                 S.IsBelowEnd);
+      I.is(Operation::LoadAddress) && I.Memory.IsInImage
+          ? P.routineAt(I.Memory.Offset).Kind == RoutineKind::CallAny
+          : S.IsAboveStart && S.IsBelowEnd && takesSplitEntry(I);
   if (FindsTarget || Writes & setOf(S.Target))
     S.Target = FindsTarget ? I.To.Reg : NoRegister;
   if (Writes & setOf(R11))
@@ -183,11 +190,20 @@ StringRef Analysis::findFaultOnReturnStack(const State &S, size_t N) const {
   if (G.isExit(N) && G.depth(N).value_or(0) != 0)
     return "leaves without giving its frame back";
   if (I.Op == Operation::Call || (I.isJump() && G.isExit(N))) {
-    bool IsExpected = I.isDirect() ? expectsSplitState(I.Immediate)
-                                   : I.From.Reg == S.Target && !I.Loads;
+    bool IsTested = I.From.Reg == R11 && S.IsAboveStart && S.IsBelowEnd &&
+                    !P.hasSeparateEntries();
+    bool IsExpected = I.isDirect()
+                          ? expectsSplitState(I.Immediate)
+                          : (I.From.Reg == S.Target || IsTested) && !I.Loads;
     return IsExpected ? "" : "gives the return stack to unprotected code";
   }
-  if (I.Op == Operation::Return || I.isToggle() || handlesAnchor(S, N))
+  // A function with a cleanup handler leaves an address there for unwinders.
+  bool NamesCancelFrame = I.is(Operation::Move) && I.From.Reg == R11 &&
+                          I.Memory.is(RSP, -8) && N &&
+                          G[N - 1].is(Operation::LoadAddress) &&
+                          G[N - 1].Memory.IsInImage && G[N - 1].To.Reg == R11;
+  if (I.Op == Operation::Return || I.isToggle() || handlesAnchor(S, N) ||
+      NamesCancelFrame)
     return "";
   return I.Names & setOf(RSP) ? "uses the return stack for data" : "";
 }
@@ -202,21 +218,12 @@ void Analysis::check(const State &S, size_t N) {
     Out.Faults.push_back({Mechanism::SplitStack, G[N].At, What});
 }
 
-/// Unprotected callers must be sent through the runtime.
-static bool hasNativeEntry(const Program &P, const Function &F) {
-  Instruction Load = P.decodeAt(F.Code.Begin);
-  if (Load.Op == Operation::EndBranch)
-    Load = P.decodeAt(Load.end());
-  Instruction Jump = P.decodeAt(Load.end());
-  return Load.is(Operation::LoadAddress) && Load.To.Reg == R11 &&
-         Load.Memory.IsInImage && uint64_t(Load.Memory.Offset) == F.entry() &&
-         Jump.Op == Operation::Jump &&
-         P.routineOf(Jump).Kind == RoutineKind::Enter;
-}
-
 void backstop::verify::checkSplitStack(const Graph &G, Findings &Out) {
   const Function &F = G.function();
-  if (F.entry() != F.Code.Begin && !hasNativeEntry(G.program(), F))
+  // Unprotected callers must be sent through the runtime.
+  if (F.claim(Mechanism::SplitStack).value_or(Claim()).Outcome ==
+          splitstack::TwoEntries &&
+      !F.Body)
     Out.Faults.push_back({Mechanism::SplitStack, F.Code.Begin,
                           "its entry does not start a return stack"});
   Analysis Stacks(G, Out);

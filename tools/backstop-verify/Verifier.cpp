@@ -91,7 +91,7 @@ std::vector<Fault> Verifier::check(const Graph &G,
 void Verifier::noteReturns(const Graph &G) {
   for (auto [N, I] : enumerate(G.code())) {
     if (I.Op == Operation::Return)
-      Returning.insert({G.function().entry(), {}});
+      Returning.insert({G.function().splitEntry(), {}});
     else if (G.isRealCall(N) && G.expectsReturn(N))
       Returning.insert(nameOf(G.callee(N)));
   }

@@ -9,16 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/Lock.h"
-#include "common/ReturnStacks.h"
-#include "common/Sealed.h"
-#include "splitstack/signals/KernelStack.h"
 #include "splitstack/signals/Relay.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
-
-RelayState splitstack::__backstop_relay_state;
 
 /// The stub needs these whatever the program wants.
 static constexpr unsigned StubFlags = SA_ONSTACK | SA_SIGINFO;
@@ -27,15 +21,6 @@ static constexpr SignalSet Blockable =
     ~(signalBit(SIGKILL) | signalBit(SIGSTOP));
 
 static constexpr unsigned NoEntry = RELAY_ENTRIES;
-
-template <typename Function> static void changeState(Function Change) {
-  static Lock Writer;
-  changeAlone(Writer, [&] {
-    setWritable(&__backstop_relay_state, sizeof(RelayState), true);
-    Change(__backstop_relay_state);
-    setWritable(&__backstop_relay_state, sizeof(RelayState), false);
-  });
-}
 
 static unsigned entryOf(const SignalAction &Installed) {
   uintptr_t Offset =
@@ -68,6 +53,12 @@ static unsigned obtainEntry(int Signal, const Action &Wanted) {
   return Entry;
 }
 
+/// A signal never interrupts its own stub, which bounds the frames that the
+/// kernel can pile up. libc's handlers must not run on top of those.
+static SignalSet maskForKernel(int Signal, SignalSet Wanted) {
+  return Wanted | signalBit(Signal) | LibcSignals;
+}
+
 static void toKernel(int Signal, SignalAction &Wanted) {
   // A program can have learnt of the stub from the kernel.
   if (entryOf(Wanted) == NoEntry) {
@@ -77,23 +68,28 @@ static void toKernel(int Signal, SignalAction &Wanted) {
     Wanted.sa_sigaction = reinterpret_cast<InfoHandler>(
         uintptr_t(__backstop_relay_enter) + Entry * RELAY_ENTRY_SIZE);
   }
-  Wanted.sa_mask.__val[0] = AllSignals;
+  Wanted.sa_mask.__val[0] = maskForKernel(Signal, Wanted.sa_mask.__val[0]);
   Wanted.sa_flags |= StubFlags;
 }
 
 static void fromKernel(int Signal, SignalAction &Installed) {
-  constexpr unsigned ResetFlags = StubFlags | SA_RESETHAND;
-  if (unsigned Entry = entryOf(Installed); Entry != NoEntry) {
-    const Action &Wanted = relay().BySignal[Signal].Actions[Entry];
-    Installed.sa_sigaction = Wanted.Handler;
+  const Choices &Recent = relay().BySignal[Signal];
+  auto Restore = [&](const Action &Wanted) {
     Installed.sa_mask.__val[0] = Wanted.Mask;
     Installed.sa_flags = (Installed.sa_flags & ~StubFlags) | Wanted.Flags;
-  } else if (Installed.sa_handler == SIG_DFL &&
-             (Installed.sa_flags & ResetFlags) == ResetFlags &&
-             Installed.sa_mask.__val[0] == Blockable) {
-    // SA_RESETHAND has replaced the stub, and left the rest.
-    Installed.sa_mask.__val[0] = 0;
-    Installed.sa_flags &= ~StubFlags;
+  };
+  if (unsigned Entry = entryOf(Installed); Entry != NoEntry) {
+    Installed.sa_sigaction = Recent.Actions[Entry].Handler;
+    return Restore(Recent.Actions[Entry]);
+  }
+  // SA_RESETHAND replaces the stub, and leaves the rest.
+  if (Installed.sa_handler != SIG_DFL || !(Installed.sa_flags & SA_RESETHAND))
+    return;
+  for (unsigned Age = 0; Age < RELAY_ENTRIES; ++Age) {
+    const Action &Past = Recent.Actions[(Recent.Newest - Age) % RELAY_ENTRIES];
+    if (Past.Handler &&
+        maskForKernel(Signal, Past.Mask) == Installed.sa_mask.__val[0])
+      return Restore(Past);
   }
 }
 
@@ -114,21 +110,26 @@ static int relaySigaction(SigactionFunction *Next, int Signal,
   return 0;
 }
 
-void __backstop_splitstack_start_signals_v1(const ExecutableInfo &Executable) {
-  changeState([&](RelayState &State) {
-    State.Origin = returnStackOrigin();
-    State.Executable = Executable;
-  });
-  createKernelStack();
-  setSignalRelay(relaySigaction);
-
-  int Error = errno;
-  SignalAction Early;
-  for (int Signal = 1; Signal < NSIG; ++Signal)
-    if (!__sigaction(Signal, nullptr, &Early) && hasHandler(Early))
-      relaySigaction(__sigaction, Signal, &Early, nullptr);
-  errno = Error;
+/// Another thread may change the action at the same time, and its choice wins.
+static void takeOver(int Signal) {
+  SignalAction Expected, Found;
+  if (relaySigaction(__sigaction, Signal, nullptr, &Expected) ||
+      !hasHandler(Expected))
+    return;
+  SignalAction Wanted = Expected;
+  while (!relaySigaction(__sigaction, Signal, &Wanted, &Found) &&
+         Found.sa_handler != Expected.sa_handler) {
+    Expected = Wanted;
+    Wanted = Found;
+  }
 }
+
+void splitstack::relayHandlers() {
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    takeOver(Signal);
+}
+
+void splitstack::relayLaterHandlers() { setSignalRelay(relaySigaction); }
 
 /// For a handler that was installed behind our back, and calls the one that it
 /// has displaced.

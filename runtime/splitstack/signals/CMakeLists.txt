@@ -2,7 +2,10 @@ target_sources(backstop-rt-objects PRIVATE
   Actions.cpp
   Deliver.cpp
   KernelStack.cpp
+  OtherCalls.cpp
+  Rebind.cpp
   Resume.cpp
+  Start.cpp
   Stub.S)
 
 target_sources(backstop-splitstack-dynamic-exe PRIVATE

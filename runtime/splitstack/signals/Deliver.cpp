@@ -10,7 +10,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/Lock.h"
 #include "common/Print.h"
 #include "common/ReturnStacks.h"
 #include "splitstack/signals/KernelStack.h"
@@ -31,38 +30,32 @@ struct Place {
 };
 } // namespace
 
-static bool isKnownProtected(uintptr_t Pc) {
-  const ExecutableInfo &Executable = relay().Executable;
-  return (Pc >= Executable.CodeStart && Pc < Executable.CodeEnd) ||
-         (Pc >= uintptr_t(__backstop_relay_enter) &&
-          Pc < uintptr_t(__backstop_relay_end));
+static bool isBetween(const char *Start, uintptr_t Pc, const char *End) {
+  return Pc >= uintptr_t(Start) && Pc < uintptr_t(End);
 }
 
-/// Whether rsp is on a return stack and r14 on its data stack. A handler that
-/// the kernel entered directly has rsp there too, but its own use for r14.
+/// Whether rsp is on a return stack and r14 on its data stack.
 static bool isSplit(const KernelContext &Context) {
-  // A slow path may push below the slot. Large frames leave rsp far above it.
-  constexpr intptr_t MostBelow = 64 * 1024, MostAbove = intptr_t(1) << 36;
-  const greg_t *Registers = Context.Machine.gregs;
-  intptr_t Distance = Registers[REG_RSP] - slotOf(Registers[REG_R14]);
-  if (Distance < -MostBelow || Distance > MostAbove ||
-      !isInReturnStacks(Registers[REG_RSP]))
-    return false;
-  // A mask that merely blocks everything has both of glibc's signals.
-  bool IsBeingCancelled = Context.Mask & signalBit(CancelSignal) &&
-                          !(Context.Mask & signalBit(SetIdSignal));
-  return !IsBeingCancelled || isKnownProtected(Registers[REG_RIP]);
+  const uintptr_t Sp = Context.Machine.gregs[REG_RSP];
+  // The stub's last instructions run on the Delivery.
+  const auto *Ending = reinterpret_cast<void *>(Context.Machine.gregs[REG_R14]);
+  return isInReturnStacks(Sp) &&
+         (Sp % 2 || Sp - uintptr_t(&deliveryOf(Ending)) <= sizeof(uintptr_t));
 }
 
+/// \p IsApart says that the frame does not lie on the interrupted stack.
 static Place choosePlace(const KernelContext &Context, bool IsSplit,
-                         const stack_t &Program, bool WantsProgramStack) {
-  // What this function's caller has yet to put on its stack.
+                         bool IsApart, const Action &Wanted) {
+  // What this function's callers have yet to put on its stack.
   constexpr uintptr_t OwnRoom = 512;
   const stack_t &Known = Context.Stack;
+  const stack_t *Recorded = programStackBehind(Known);
+  const stack_t &Program = Recorded ? *Recorded : Known;
   const uintptr_t Sp = Context.Machine.gregs[REG_RSP];
   const uintptr_t DataSp = IsSplit ? Context.Machine.gregs[REG_R14] : Sp;
   const bool KernelSwitched = Known.ss_size && !isInUse(Known, Sp);
-  if (KernelSwitched && isInUse(Known, DataSp))
+  if (KernelSwitched && isInUse(Known, DataSp) &&
+      !(Recorded && holds(spareStackIn(Known), DataSp)))
     fatal("signal-stack-overwritten",
           "the kernel has put a signal frame over those of a handler, as it "
           "cannot tell that protected code is on the alternate stack\nHINT: "
@@ -70,28 +63,42 @@ static Place choosePlace(const KernelContext &Context, bool IsSplit,
           "sigaltstack");
 
   // Leaving the known stack while it is in use would make it look free.
-  if (WantsProgramStack && KernelSwitched && Program.ss_size &&
-      !isInUse(Program, DataSp))
-    return {Program.ss_sp == Known.ss_sp ? 0 : topOf(Program), true};
+  if (Wanted.Flags & SA_ONSTACK && KernelSwitched) {
+    if (Program.ss_size && !isInUse(Program, DataSp))
+      return {Recorded ? topOf(Program) : 0, true};
+    // A runtime such as Go's asks the kernel whether there is an alternate
+    // stack, and then relies on it to keep handlers off its own small stacks.
+    if (!Program.ss_size && !isInReturnStacks(Sp) &&
+        !relay().Guarded.contains(uintptr_t(Wanted.Handler)) &&
+        !isOnOwnStack(Known, Sp))
+      return {topOf(spareStackIn(Known)), false};
+  }
 
   Place Result = {0, isInUse(Program, DataSp)};
+  const uintptr_t Here = uintptr_t(__builtin_frame_address(0));
   if (IsSplit) {
-    uintptr_t LowestLive =
-        KernelSwitched ? Sp - ReturnRedZone
-                       : uintptr_t(__builtin_frame_address(0)) - OwnRoom;
+    uintptr_t LowestLive = KernelSwitched ? Sp - ReturnRedZone : Here - OwnRoom;
     Result.Top = min(DataSp - DataRedZone, ownerOf(LowestLive));
-  } else if (KernelSwitched) {
+  } else if (KernelSwitched || IsApart) {
     Result.Top = DataSp - DataRedZone;
   }
   return Result;
 }
 
+// The kernel puts these two on either side of the context.
+static uintptr_t &restorerOf(KernelContext &Context) {
+  return reinterpret_cast<uintptr_t *>(&Context)[-1];
+}
+static siginfo_t *infoOf(KernelContext &Context) {
+  return reinterpret_cast<siginfo_t *>(&Context + 1);
+}
+
 /// From the context to the end of the vector state, which comes last.
-static size_t frameSize(const KernelContext &Context, const siginfo_t *Info) {
+static size_t frameSize(const KernelContext &Context) {
   constexpr size_t DescriptionAt = 464;
   uintptr_t Area = uintptr_t(Context.Machine.fpregs);
   if (!Area)
-    return uintptr_t(Info + 1) - uintptr_t(&Context);
+    return sizeof(Context) + sizeof(siginfo_t);
   auto &Description = *reinterpret_cast<_fpx_sw_bytes *>(Area + DescriptionAt);
   size_t Size = Description.magic1 == FP_XSTATE_MAGIC1
                     ? Description.extended_size
@@ -109,6 +116,11 @@ static bool canOverwrite(uintptr_t Start, uintptr_t End) {
   return true;
 }
 
+static void sendAgain(int Signal, siginfo_t &Info) {
+  ThreadId Self = ThreadId::current();
+  sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, Signal, &Info);
+}
+
 /// Does as the kernel does when a frame does not fit: sends SIGSEGV instead.
 __attribute__((noinline)) static void failDelivery(int Signal,
                                                    KernelContext &Context) {
@@ -120,21 +132,19 @@ __attribute__((noinline)) static void failDelivery(int Signal,
   siginfo_t Info = {};
   Info.si_signo = SIGSEGV;
   Info.si_code = SI_KERNEL;
-  ThreadId Self = ThreadId::current();
-  sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, SIGSEGV, &Info);
+  sendAgain(SIGSEGV, Info);
 }
 
 /// Returns null if the copy does not fit.
-static KernelContext *copyFrame(const KernelContext &Context,
-                                const siginfo_t *Info, Place Where,
+static KernelContext *copyFrame(KernelContext &Context, Place Where,
                                 const stack_t &Program) {
   constexpr uintptr_t VectorAlignment = 64;
   const uintptr_t From = uintptr_t(&Context);
-  const size_t Size = frameSize(Context, Info);
+  const size_t Size = frameSize(Context);
   const uintptr_t To =
       From +
       alignDown(Where.Top - max(Size, LeastFrameSize) - From, VectorAlignment);
-  const uintptr_t ReturnAddressAt = To - sizeof(uintptr_t);
+  const uintptr_t ReturnAddressAt = To - CONTEXT_ABOVE_RSP - sizeof(uintptr_t);
   if (Where.IsOnProgramStack && !holds(Program, ReturnAddressAt))
     return nullptr;
   // With no stack to recover on, a fault in the copying is the right end.
@@ -143,6 +153,7 @@ static KernelContext *copyFrame(const KernelContext &Context,
     return nullptr;
 
   auto *Copy = reinterpret_cast<KernelContext *>(To);
+  restorerOf(*Copy) = restorerOf(Context);
   copyBytes(Copy, &Context, Size);
   if (Context.Machine.fpregs)
     Copy->Machine.fpregs = reinterpret_cast<fpregset_t>(
@@ -150,48 +161,100 @@ static KernelContext *copyFrame(const KernelContext &Context,
   return Copy;
 }
 
-/// Returns null if no handler is to run.
-extern "C" Delivery *__backstop_relay_deliver(int Signal, siginfo_t *Info,
-                                              KernelContext &Context,
-                                              unsigned Entry) {
+static Delivery *deliver(int Signal, unsigned Entry, KernelContext &Context,
+                         SignalSet KernelMask, bool IsApart) {
   const Action &Wanted = relay().BySignal[Signal].Actions[Entry];
   stack_t *Recorded = programStackBehind(Context.Stack);
   const stack_t Program = Recorded ? *Recorded : Context.Stack;
   const bool IsSplit = isSplit(Context);
-  const Place Where =
-      choosePlace(Context, IsSplit, Program, Wanted.Flags & SA_ONSTACK);
+  const Place Where = choosePlace(Context, IsSplit, IsApart, Wanted);
   KernelContext *Copy =
-      Where.Top ? copyFrame(Context, Info, Where, Program) : &Context;
+      Where.Top ? copyFrame(Context, Where, Program) : &Context;
   if (!Copy) {
     failDelivery(Signal, Context);
     return nullptr;
   }
 
   Delivery &Result = deliveryOf(Copy);
-  Result.Restorer = reinterpret_cast<uintptr_t *>(&Context)[-1];
+  Result.Restorer = restorerOf(Context);
   Result.Context = Context;
   Result.Context.Machine.fpregs = Copy->Machine.fpregs;
   Result.Copy = Copy;
-  Result.Info = reinterpret_cast<siginfo_t *>(
-      uintptr_t(Info) - uintptr_t(&Context) + uintptr_t(Copy));
+  Result.Info = infoOf(*Copy);
   Result.Handler = Wanted.Handler;
-  Result.HandlerMask = Context.Mask | Wanted.Mask |
-                       (Wanted.Flags & SA_NODEFER ? 0 : signalBit(Signal));
+  // Takes out what Actions.cpp has added.
+  const SignalSet Added = (LibcSignals & ~Context.Mask) |
+                          (Wanted.Flags & SA_NODEFER ? signalBit(Signal) : 0);
+  Result.HandlerMask = (KernelMask & ~Added) | Wanted.Mask;
   Result.Signal = Signal;
+  const uintptr_t Pc = Context.Machine.gregs[REG_RIP];
   Result.IsProtected =
-      IsSplit || isKnownProtected(Context.Machine.gregs[REG_RIP]);
+      !relay().Guarded.empty() &&
+      (IsSplit || relay().Guarded.contains(Pc) ||
+       isBetween(__backstop_relay_enter, Pc, __backstop_relay_end));
   Result.ForUnwinders = Result.IsProtected ? &Result.Context : Copy;
-  Result.Disarmed = NoStack;
-  Copy->Stack = Program;
+  Result.ProgramStack = Copy->Stack = Program;
+  Result.StackChanges =
+      __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED);
 
   if (Recorded && Program.ss_flags & AutoDisarm) {
-    Result.Disarmed = Program;
     *Recorded = NoStack;
+    --Result.StackChanges;
   }
+  // The kernel would not see that protected code is on the program's stack.
+  if (!Recorded && isInUse(Program, uintptr_t(Copy)))
+    reclaimKernelStack(Program);
   // rt_sigreturn would set the kernel stack to this, though the handler may by
   // then have made one or moved to another thread. It skips an invalid request.
   constexpr int InvalidMode = 4;
   if (!(Context.Stack.ss_flags & AutoDisarm))
     Result.Context.Stack.ss_flags = InvalidMode;
   return &Result;
+}
+
+/// Whether \p Context is that of the stub, entered by the kernel for another
+/// signal and not yet past blocking the rest.
+static bool isEnteringStub(const KernelContext &Context) {
+  const greg_t *Registers = Context.Machine.gregs;
+  const uintptr_t Pc = Registers[REG_RIP];
+  return isBetween(__backstop_relay_from_kernel, Pc,
+                   __backstop_relay_blocked) ||
+         (isBetween(__backstop_relay_enter, Pc, __backstop_relay_from_kernel) &&
+          Registers[REG_RDX] == Registers[REG_RSP] + greg_t(sizeof(greg_t)));
+}
+
+/// \p KernelMask was in force when the stub was entered. Returns null if no
+/// handler is to run.
+extern "C" Delivery *__backstop_relay_deliver(int Signal, unsigned Entry,
+                                              KernelContext &Context,
+                                              SignalSet KernelMask) {
+  if (!isEnteringStub(Context))
+    return deliver(Signal, Entry, Context, KernelMask, /*IsApart=*/false);
+
+  // Delivers the earlier signal, and lets this one interrupt that just before
+  // its handler is called.
+  greg_t *Registers = Context.Machine.gregs;
+  const uintptr_t Offset =
+      Registers[REG_RIP] - uintptr_t(__backstop_relay_enter);
+  const bool IsInEntry = Offset < uintptr_t(RELAY_ENTRIES) * RELAY_ENTRY_SIZE;
+  auto &Earlier = *reinterpret_cast<KernelContext *>(Registers[REG_RSP] +
+                                                     sizeof(uintptr_t));
+  const Delivery *First = __backstop_relay_deliver(
+      int(Registers[IsInEntry ? REG_RDI : REG_R9]),
+      IsInEntry ? Offset / RELAY_ENTRY_SIZE : Registers[REG_R8], Earlier,
+      Context.Mask);
+  if (!First) {
+    Registers[REG_RIP] = greg_t(__backstop_relay_skip);
+    Context.Mask = AllSignals;
+    sendAgain(Signal, *infoOf(Context));
+    return nullptr;
+  }
+  // These were blocked only for the kernel's sake.
+  const SignalSet Released = Context.Mask & ~First->HandlerMask;
+  Registers[REG_RIP] = greg_t(__backstop_relay_unblocked);
+  Registers[REG_RSP] = greg_t(First->Copy) - CONTEXT_ABOVE_RSP;
+  Registers[REG_RBX] = greg_t(First->ForUnwinders);
+  Context.Mask = First->HandlerMask;
+  return deliver(Signal, Entry, Context, KernelMask & ~Released,
+                 /*IsApart=*/First->Copy != &Earlier);
 }

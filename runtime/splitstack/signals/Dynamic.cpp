@@ -10,18 +10,9 @@
 
 #include "splitstack/signals/Interface.h"
 
-#include <dlfcn.h>
-
 using namespace backstop::splitstack;
 
-static void preinit(int Argc, char **Argv, char **Envp) {
-  auto *FindObject =
-      reinterpret_cast<FindFunction *>(dlsym(RTLD_NEXT, "_dl_find_object"));
-  startSignals(
-      Argc, Argv, Envp,
-      reinterpret_cast<JumpFunction *>(dlsym(RTLD_NEXT, "__longjmp_chk")),
-      FindObject);
-}
+static void preinit(int, char **, char **Envp) { startSignals(Envp, nullptr); }
 
 __attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
 

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "common/Faults.h"
-#include "common/Syscall.h"
+#include "splitstack/Module.h"
 #include "splitstack/signals/Interface.h"
 
 using namespace backstop;
@@ -20,27 +20,21 @@ using namespace backstop;
 extern "C" {
 extern const char __backstop_splitstack_code_start[],
     __backstop_splitstack_code_end[];
-void __backstop_splitstack_init_v1(int Argc, char **Argv, char **Envp);
 }
 #pragma GCC visibility pop
 
-void splitstack::startSignals(int Argc, char **Argv, char **Envp,
-                              JumpFunction *CheckedJump,
-                              FindFunction *FindObject) {
-  __backstop_splitstack_init_v1(Argc, Argv, Envp);
-  __backstop_splitstack_start_signals_v1(
-      {uintptr_t(__backstop_splitstack_code_start),
-       uintptr_t(__backstop_splitstack_code_end), CheckedJump, FindObject});
+void splitstack::startSignals(char **Envp, JumpFunction *CheckedJump) {
+  startModule(Envp);
+  const ExecutableInfo Executable = {
+      uintptr_t(__backstop_splitstack_code_start),
+      uintptr_t(__backstop_splitstack_code_end), CheckedJump};
+  __backstop_splitstack_start_signals_v2(&Executable);
 }
 
 /// compiler-rt's sigaltstack is weak too, and jumps to this name.
 BACKSTOP_EXPORT int __interceptor_sigaltstack(const stack_t *New,
                                               stack_t *Old) noexcept {
-  long Result = __backstop_splitstack_sigaltstack_v1(New, Old);
-  if (!failed(Result))
-    return 0;
-  errno = -Result;
-  return -1;
+  return __backstop_splitstack_sigaltstack_v2(New, Old);
 }
 
 // NOLINTBEGIN(readability-identifier-naming)

@@ -17,36 +17,49 @@
 
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/syscall.h>
 
 namespace backstop::splitstack {
 
 using JumpFunction = void(sigjmp_buf, int);
-using FindFunction = int(uintptr_t Address, void *Result);
+using SystemCallFunction = long(long, long, long, long, long, long, long);
+
+/// Whether the runtime makes system call \p Number in the program's place.
+constexpr bool setsUpSignals(long Number) {
+  return Number == SYS_rt_sigaction || Number == SYS_sigaltstack;
+}
 
 struct ExecutableInfo {
   /// The bounds of its protected functions.
   uintptr_t CodeStart, CodeEnd;
-  /// libc's __longjmp_chk.
+  /// libc's __longjmp_chk, in a static executable.
   JumpFunction *CheckedJump;
-  /// Its _dl_find_object, from glibc 2.35; else null.
-  FindFunction *FindObject;
 };
 
 /// Starts the relay from the executable's .preinit_array.
 __attribute__((visibility("hidden"))) void
-startSignals(int Argc, char **Argv, char **Envp, JumpFunction *CheckedJump,
-             FindFunction *FindObject);
+startSignals(char **Envp, JumpFunction *CheckedJump);
 
 } // namespace backstop::splitstack
 
-/// Puts the relay in front of every handler, present and future. Call once,
-/// when the mirror exists.
-BACKSTOP_EXPORT void __backstop_splitstack_start_signals_v1(
-    const backstop::splitstack::ExecutableInfo &Executable);
+/// Puts the relay in front of every handler, present and future. Call when the
+/// mirror exists and every module is relocated. Only the first call counts. A
+/// library passes null.
+BACKSTOP_EXPORT void __backstop_splitstack_start_signals_v2(
+    const backstop::splitstack::ExecutableInfo *Executable);
 
-/// Stands in for the system call, and returns as sys() does.
-BACKSTOP_EXPORT long __backstop_splitstack_sigaltstack_v1(const stack_t *New,
-                                                          stack_t *Old);
+/// Stands in for sigaltstack.
+BACKSTOP_EXPORT int __backstop_splitstack_sigaltstack_v2(const stack_t *New,
+                                                         stack_t *Old);
+
+/// Stands in for sigset.
+BACKSTOP_EXPORT sighandler_t
+__backstop_splitstack_sigset_v2(int Signal, sighandler_t Wanted);
+
+/// Stands in for syscall, if setsUpSignals() holds of \p Number.
+BACKSTOP_EXPORT long __backstop_splitstack_signal_call_v2(long Number, long A,
+                                                          long B, long C,
+                                                          long D);
 
 /// Stands in for __longjmp_chk.
 BACKSTOP_EXPORT void __backstop_splitstack_checked_jump_v1(sigjmp_buf Target,

@@ -44,8 +44,20 @@ inline bool isInUse(const stack_t &Stack, uintptr_t Sp) {
 /// program's, or null if they are the same.
 stack_t *programStackBehind(const stack_t &Known);
 
+/// The part of the kernel stack \p Known on which a handler can run.
+stack_t spareStackIn(const stack_t &Known);
+
+/// Whether \p Sp lies on the stack that the thread was started with, or may do.
+/// \p Known is its kernel stack.
+bool isOnOwnStack(const stack_t &Known, uintptr_t Sp);
+
 /// Gives the calling thread a kernel stack, if it has none and there is room.
 void createKernelStack();
+void releaseKernelStack();
+
+/// Puts the thread's kernel stack back after a system call has replaced it with
+/// \p ProgramStack. Returns false if the thread has never had one.
+bool reclaimKernelStack(const stack_t &ProgramStack);
 
 /// Makes \p Stack the program's alternate stack. Call with signals blocked.
 void setProgramStack(const stack_t &Stack);

@@ -22,13 +22,16 @@
 // clears the words that the handler's own entry writes.
 #define DELIVERY_ABOVE_SLOT 20
 
+// The stub calls a handler with rsp this far below the handler's context.
+#define CONTEXT_ABOVE_RSP 16
+
 #define DELIVERY_CONTEXT 8
 #define DELIVERY_COPY 312
 #define DELIVERY_INFO 320
 #define DELIVERY_HANDLER 328
 #define DELIVERY_MASK 336
 #define DELIVERY_FOR_UNWINDERS 344
-#define DELIVERY_SIGNAL 352
-#define DELIVERY_DISARMED_SIZE 376
+#define DELIVERY_STACK_CHANGES 352
+#define DELIVERY_SIGNAL 360
 
 #endif // BACKSTOP_SPLITSTACK_SIGNALS_OFFSETS_H

@@ -9,13 +9,19 @@
 // the copy's slots, which no return stack uses, and is what the thread resumes
 // from. So nothing needs cleaning up if the handler never returns.
 //
+// The kernel works out the handler's mask, since only it knows the mask of a
+// call such as sigsuspend. So another signal can arrive before the stub has
+// blocked them all, and its delivery then completes the first one's.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_SPLITSTACK_SIGNALS_RELAY_H
 #define BACKSTOP_SPLITSTACK_SIGNALS_RELAY_H
 
 #include "common/Faults.h"
+#include "common/Sealed.h"
 #include "common/Syscall.h"
+#include "mirror/RangeSet.h"
 #include "splitstack/signals/Interface.h"
 #include "splitstack/signals/Offsets.h"
 
@@ -30,6 +36,14 @@ struct Action {
   unsigned Flags;
 };
 
+/// An action as rt_sigaction takes it.
+struct KernelAction {
+  sighandler_t Handler;
+  uintptr_t Flags;
+  void (*Restorer)();
+  SignalSet Mask;
+};
+
 /// The stub has several entries, each with an action for every signal. So the
 /// kernel holds the choice among a signal's recent actions: it changes at one
 /// stroke, and a vfork child's choice is not its parent's.
@@ -42,7 +56,17 @@ struct Choices {
 struct alignas(PageSize) RelayState {
   /// Zero until the relay has started. Stub.S reads it.
   uintptr_t Origin;
-  ExecutableInfo Executable;
+  /// The bounds of the executable's protected functions. Without any, a
+  /// handler's changes to its context are not checked.
+  Range Guarded;
+  /// libc's __longjmp_chk.
+  JumpFunction *CheckedJump;
+  /// Its syscall, in a dynamic process.
+  SystemCallFunction *SystemCall;
+  /// Its _dl_find_object, from glibc 2.35; else null.
+  int (*FindObject)(uintptr_t Address, void *Result);
+  /// Whether this copy of the runtime, or another, stands in for sigaltstack.
+  bool IsActive;
   Choices BySignal[NSIG];
 };
 
@@ -66,11 +90,12 @@ struct Delivery {
   SignalSet HandlerMask;
   /// Where unwinders find rip, rsp and r14.
   const KernelContext *ForUnwinders;
+  /// Unless the count is still this, ProgramStack has to be put back.
+  uintptr_t StackChanges;
   int Signal;
   /// Whether the interrupted code is known to be protected.
   bool IsProtected;
-  /// The alternate stack that SS_AUTODISARM has put aside, or one of size zero.
-  stack_t Disarmed;
+  stack_t ProgramStack;
 };
 
 /// The data stack that a copy takes, at the least.
@@ -90,22 +115,43 @@ static_assert(offsetof(Delivery, Context) == DELIVERY_CONTEXT &&
               offsetof(Delivery, HandlerMask) == DELIVERY_MASK &&
               offsetof(Delivery, ForUnwinders) == DELIVERY_FOR_UNWINDERS &&
               offsetof(Delivery, Signal) == DELIVERY_SIGNAL &&
-              offsetof(Delivery, Disarmed.ss_size) == DELIVERY_DISARMED_SIZE);
+              offsetof(Delivery, StackChanges) == DELIVERY_STACK_CHANGES);
 
 /// glibc's own signals, whose handlers it does not let anyone see.
 constexpr int CancelSignal = 32, SetIdSignal = 33;
+constexpr SignalSet LibcSignals =
+    signalBit(CancelSignal) | signalBit(SetIdSignal);
 
 #pragma GCC visibility push(hidden)
 extern "C" {
 // NOLINTBEGIN(bugprone-dynamic-static-initializers): none has an initialiser.
 extern RelayState __backstop_relay_state;
-/// The bounds of Stub.S, which begins with its entries.
-extern const char __backstop_relay_enter[], __backstop_relay_end[];
-// NOLINTEND(bugprone-dynamic-static-initializers)
+/// Counts the changes of the program's alternate stacks, in all threads.
+extern uintptr_t __backstop_relay_stack_changes;
+/// Places in Stub.S, in order. It begins with its entries.
+extern const char __backstop_relay_enter[], __backstop_relay_from_kernel[],
+    __backstop_relay_blocked[], __backstop_relay_skip[],
+    __backstop_relay_unblocked[], __backstop_relay_end[];
 }
+extern Lock RelayWriter;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 #pragma GCC visibility pop
 
 inline const RelayState &relay() { return __backstop_relay_state; }
+
+/// Has the stand-ins for sigaction and its kin install the stub.
+void relayLaterHandlers();
+/// Puts the stub in front of each handler that is installed now.
+void relayHandlers();
+
+/// Runs \p Change while the state is writable.
+template <typename Function> void changeState(Function Change) {
+  changeAlone(RelayWriter, [&] {
+    setWritable(&__backstop_relay_state, sizeof(RelayState), true);
+    Change(__backstop_relay_state);
+    setWritable(&__backstop_relay_state, sizeof(RelayState), false);
+  });
+}
 
 inline uintptr_t slotOf(uintptr_t Address) {
   return relay().Origin + Address / 2;

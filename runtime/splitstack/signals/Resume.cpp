@@ -35,17 +35,15 @@ static constexpr GuardedRegister Guarded[] = {{REG_RIP, "rip"},
                                               {REG_CSGSFS, "code segment"}};
 
 /// Tells a library's toggled code, which Deliver.cpp cannot afford to look for.
-/// Only its unwind rules keep the caller's rsp apart from the frame.
+/// Only its unwind rules give the caller's r14 as a value.
 __attribute__((noinline)) static bool hasSplitStackRules(uintptr_t Pc) {
   // A JIT may come here often, and this answers it without a system call.
   uintptr_t Object[32];
-  FindFunction *FindObject = relay().Executable.FindObject;
-  if (FindObject && FindObject(Pc, Object))
+  if (relay().FindObject && relay().FindObject(Pc, Object))
     return false;
   FrameRule Rule;
   return findFrameRule(Pc, Rule) && !Rule.IsSignalFrame &&
-         Rule.ReturnAddress.Kind == RegisterRule::AtExpression &&
-         Rule.Rsp.Kind == RegisterRule::IsExpression;
+         Rule.R14.Kind == RegisterRule::IsExpression;
 }
 
 static void reportMismatch(const Delivery &Ended, GuardedRegister Register) {
@@ -73,11 +71,11 @@ static void reportMismatch(const Delivery &Ended, GuardedRegister Register) {
   reportViolation(What);
 }
 
-/// Called if a guarded register has changed, or a stack has been disarmed.
+/// Called if a guarded register has changed, or an alternate stack may have.
 extern "C" void __backstop_relay_settle(KernelContext &Copy) {
   Delivery &Ended = deliveryOf(&Copy);
   greg_t *Trusted = Ended.Context.Machine.gregs;
-  bool MayChange = false;
+  bool MayChange = relay().Guarded.empty();
   for (const GuardedRegister &Register : Guarded) {
     greg_t Found = Copy.Machine.gregs[Register.Index];
     if (Found == Trusted[Register.Index])
@@ -88,10 +86,11 @@ extern "C" void __backstop_relay_settle(KernelContext &Copy) {
     MayChange = true;
     Trusted[Register.Index] = Found;
   }
-  if (Ended.Disarmed.ss_size) {
-    // Until rt_sigreturn, since the stack is still in use.
+  if (Ended.StackChanges !=
+      __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)) {
+    // Until rt_sigreturn, since the stack may still be in use.
     setSignalMask(AllSignals);
-    setProgramStack(Ended.Disarmed);
+    setProgramStack(Ended.ProgramStack);
   }
 }
 

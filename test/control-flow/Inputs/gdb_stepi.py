@@ -40,11 +40,7 @@ def callers():
 
 
 gdb.execute("set suppress-cli-notifications on")
-is_split = (
-    "splitstack"
-    in gdb.execute("info functions splitstack_enter", to_string=True).partition(":")[2]
-)
-gdb.execute(f"tbreak *runShapes + {16 if is_split else 0}")
+gdb.execute("tbreak *runShapes")
 gdb.execute("run")
 expected = [state_after_return()]
 stride = int(os.environ.get("STRIDE", "1"))
@@ -54,7 +50,11 @@ while expected:
     frame = gdb.newest_frame()
     if steps % stride == 0 or re.search(r"xor .*\(%rsp\)", instruction):
         checked += 1
-        if (found := list(callers())) != expected:
+        found = list(callers())
+        # This routine exists to change its caller's rsp.
+        if frame.name() == "__backstop_splitstack_move_anchor":
+            expected[0][1] = found[0][1]
+        if found != expected:
             place = gdb.execute("x/i $pc", to_string=True)
             raise gdb.GdbError(f"{place}expected {expected}\n   found {found}")
     instruction = frame.architecture().disassemble(frame.pc())[0]["asm"]

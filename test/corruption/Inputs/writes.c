@@ -63,10 +63,11 @@ static void overwriteCompactStack(Slot Victim) {
 }
 
 // A return stack starts at a slot of the mirror, and is more compact than that.
+// Its words lie one byte lower than the slots.
 static void overwriteReturnStack(Slot Victim, void *Address) {
   Word Base = 0;
   syscall(SYS_arch_prctl, ARCH_GET_GS, &Base);
-  Slot Entry = (Slot)(Base + (Word)Victim / 2);
+  Slot Entry = (Slot)(Base + (Word)Victim / 2 - 1);
   while (*Entry != Address)
     ++Entry;
   *Entry = (void *)hijacked;

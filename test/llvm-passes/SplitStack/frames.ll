@@ -5,10 +5,15 @@
 declare i64 @elsewhere(i64)
 
 ; CHECK-LABEL: {{^}}leaf:
-; CHECK: .long __backstop_splitstack_enter
+; CHECK: testb $1, %spl
+; CHECK-NEXT: je [[NATIVE:.LBB[0-9_]+]]
+; CHECK-NEXT: [[BODY:.Ltmp[0-9]+]]:
 ; CHECK-NOT: %r14,
 ; CHECK: leaq 1(%rdi), %rax
 ; CHECK-NEXT: retq
+; CHECK-NEXT: [[NATIVE]]:
+; CHECK-NEXT: leaq [[BODY]](%rip), %r11
+; CHECK-NEXT: jmp __backstop_splitstack_enter
 define dso_local i64 @leaf(i64 %x) nounwind {
   %sum = add i64 %x, 1
   ret i64 %sum
@@ -25,16 +30,16 @@ define internal i64 @seventh(i64, i64, i64, i64, i64, i64, i64 %x) nounwind {
 
 ; CHECK-LABEL: {{^}}calls:
 ; CHECK: movq %rbx, -16(%r14)
-; CHECK-NEXT: leaq -64(%r14), %r14
+; CHECK-NEXT: leaq -16(%r14), %r14
 ; CHECK: callq leaf.split
 ; CHECK: callq elsewhere.split
 ; CHECK: movq %rbx, %r11
 ; CHECK-NEXT: cmpq __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
 ; CHECK: cmpq __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
-; CHECK: leaq 16(%r11), %r10
+; CHECK: movq %r11, %r10
 ; CHECK: callq *%r10
-; CHECK-NEXT: movq 48(%r14), %rbx
-; CHECK-NEXT: leaq 64(%r14), %r14
+; CHECK-NEXT: movq (%r14), %rbx
+; CHECK-NEXT: leaq 16(%r14), %r14
 ; CHECK-NEXT: retq
 ; CHECK: leaq __backstop_splitstack_call_out(%rip), %r10
 define i64 @calls(ptr %target) nounwind {

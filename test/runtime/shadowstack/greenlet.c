@@ -8,6 +8,10 @@
 // DEFINE:   not --crash %{python} unaware 2>&1 | FileCheck %s --check-prefix=UNAWARE
 // RUN: %clang_shadowstack -O2 -fPIC -shared %s -o %t.so && %{check}
 // RUN: %clang_shadowstack %traditional -O2 -fPIC -shared %s -o %t.so && %{check}
+// RUN: %clang_splitstack -O2 -fPIC -shared %s -o %t.so
+// RUN: not --crash %{python} unaware 2>&1 | FileCheck %s --check-prefix=SPLIT
+// SPLIT-NOT: results
+// SPLIT: ERROR: Backstop: return-stack-replaced
 // CHECK: results [10, 21]
 // UNAWARE-NOT: results
 // UNAWARE: ERROR: Backstop: return-address-mismatch

@@ -106,7 +106,7 @@ static void onHijack(void) {
 // Searches its return stack, which lies above the slot of its frame.
 NOINLINE static void overwrite(void) {
   uintptr_t Slot = (uintptr_t)slotOf(__builtin_frame_address(0)) & -8UL;
-  void *volatile *Entry = (void *volatile *)Slot;
+  void *volatile *Entry = (void *volatile *)(Slot - 1);
   while (*Entry != __builtin_return_address(0))
     ++Entry;
   *Entry = (void *)onHijack;

@@ -1,7 +1,10 @@
-// A function that calls setjmp finds its return address, by either entry.
+// A function that calls setjmp finds its return address, by either entry, and
+// so does one in another module.
 //
-// RUN: %clang_splitstack -O2 %s -o %t && %t
-// RUN: %clang_splitstack -O0 %s -o %t && %t
+// RUN: echo 'void *inLibrary(void) { return __builtin_return_address(0); }' | \
+// RUN:   %clang_splitstack -O2 -fPIC -shared -x c - -o %t.so
+// RUN: %clang_splitstack -O2 %s %t.so -o %t && %t
+// RUN: %clang_splitstack -O0 %s %t.so -o %t && %t
 
 #include "Inputs/split.h"
 
@@ -9,6 +12,7 @@
 #include <setjmp.h>
 
 typedef void *Finder(void);
+Finder inLibrary;
 
 NOINLINE static void *plain(void) { return __builtin_return_address(0); }
 
@@ -25,7 +29,7 @@ BACKSTOP_NO_SPLITSTACK NOINLINE static void *fromOther(Finder *volatile Find) {
   return Find();
 }
 
-// Its calls go through the runtime.
+// It has an anchor below its locals.
 NOINLINE static int fromLargeFrame(Finder *volatile Find) {
   char Large[1 << 16];
   __asm__ volatile("" : : "r"(Large));
@@ -35,6 +39,8 @@ NOINLINE static int fromLargeFrame(Finder *volatile Find) {
 
 int main(void) {
   REQUIRE(fromLargeFrame(plain));
+  REQUIRE(fromLargeFrame(inLibrary));
+  REQUIRE(fromProtected(inLibrary) == fromProtected(plain));
   REQUIRE(fromProtected(anchored) == fromProtected(plain));
   REQUIRE((uintptr_t)fromOther(anchored) - (uintptr_t)fromOther < 64);
 }

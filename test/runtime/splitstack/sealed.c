@@ -29,7 +29,7 @@ static void requireFence(uintptr_t Address, int Pipe) {
 int main(void) {
   uintptr_t Start = __backstop_splitstack_start;
   uintptr_t End = Start + __backstop_splitstack_size;
-  REQUIRE(__backstop_splitstack_origin == (uintptr_t)slotOf(NULL));
+  REQUIRE(__backstop_splitstack_origin == (uintptr_t)slotOf(NULL) - 1);
   REQUIRE(__backstop_splitstack_bound == End);
   REQUIRE(__backstop_splitstack_is_in_mirror_v1(Start + Gap) &&
           __backstop_splitstack_is_in_mirror_v1(End - Gap - 1));

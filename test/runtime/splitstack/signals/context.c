@@ -16,7 +16,7 @@
 BACKSTOP_NO_SPLITSTACK NOINLINE static int
 kernelWrote(const greg_t *Registers) {
   stack_t Known;
-  REQUIRE(!syscall(SYS_sigaltstack, NULL, &Known));
+  setStackDirectly(NULL, &Known);
   return IS_IN_MIRROR(Known.ss_sp) &&
          memmem(Known.ss_sp, Known.ss_size, Registers, sizeof(gregset_t));
 }

@@ -59,9 +59,9 @@ static void work(void) {
 }
 
 int main(int Argc, char **Argv) {
-  // As in a thread that the runtime has not seen start.
+  // As in a thread for whose kernel stack there was no room.
   if (Argc > 1)
-    syscall(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    setStackDirectly(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
   void *Trace[16];
   Outermost = Trace[backtrace(Trace, 16) - 1];
   handle(SIGUSR1, stepOut, 0);

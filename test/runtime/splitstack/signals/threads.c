@@ -1,5 +1,5 @@
-// Threads get a kernel stack and give it back, and do without one if the runtime
-// has not seen them start. All of it happens under a hail of signals.
+// Threads get a kernel stack and give it back, also if the runtime has not seen
+// them start. All of it happens under a hail of signals.
 //
 // RUN: %clang_splitstack -O2 %isolate %s -o %t && %t
 // RUN: %clang_splitstack -O2 -fexceptions -static %s -o %t && %t
@@ -21,7 +21,7 @@ static void tick(int Signal, siginfo_t *Info, void *Context) {
 
 static int hasKernelStack(void) {
   stack_t Known;
-  REQUIRE(!syscall(SYS_sigaltstack, NULL, &Known));
+  setStackDirectly(NULL, &Known);
   return IS_IN_MIRROR(Known.ss_sp);
 }
 
@@ -52,7 +52,7 @@ static void *runKnown(void *Unused) {
 static void runUnknown(union sigval Unused) {
   sigset_t None = {};
   pthread_sigmask(SIG_SETMASK, &None, NULL);
-  REQUIRE(!hasKernelStack());
+  REQUIRE(hasKernelStack());
   trapTwice(NULL);
   sem_post(&Ready);
 }

@@ -37,6 +37,37 @@ static inline void handle(int Signal, Handler *Function, int Flags) {
   REQUIRE(!sigaction(Signal, &Action, NULL));
 }
 
+// Goes to the kernel itself, which syscall() does not for the calls that set up
+// signals.
+static inline long askKernel(long Number, long A, const void *B, void *C) {
+  register long Size __asm__("r10") = 8;
+  __asm__ volatile("syscall"
+                   : "+a"(Number)
+                   : "D"(A), "S"(B), "d"(C), "r"(Size)
+                   : "rcx", "r11", "memory");
+  return Number;
+}
+
+static inline void setStackDirectly(const stack_t *New, stack_t *Old) {
+  REQUIRE(!askKernel(SYS_sigaltstack, (long)New, Old, NULL));
+}
+
+// Installs a handler that the kernel enters with no help from the runtime.
+static inline void handleDirectly(int Signal, Handler *Function, int Flags) {
+  struct {
+    Handler *Function;
+    unsigned long Flags, Restorer, Mask;
+  } Action;
+  // libc supplies the restorer.
+  handle(Signal, Function, Flags);
+  REQUIRE(!askKernel(SYS_rt_sigaction, Signal, NULL, &Action));
+  enum { HasRestorer = 0x04000000 };
+  Action.Function = Function;
+  Action.Flags = (unsigned)Flags | SA_SIGINFO | HasRestorer;
+  Action.Mask = 0;
+  REQUIRE(!askKernel(SYS_rt_sigaction, Signal, &Action, NULL));
+}
+
 static inline greg_t *registersOf(void *Context) {
   return ((ucontext_t *)Context)->uc_mcontext.gregs;
 }

@@ -1,0 +1,33 @@
+//===- NativeEntry.cpp - The way in for unprotected callers ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/NativeEntry.h"
+#include "X86/Blocks.h"
+#include "X86/Builder.h"
+#include "llvm/MC/MCContext.h"
+
+using namespace llvm;
+using namespace backstop;
+
+void splitstack::addNativeEntry(const x86::ISA &X86, MachineFunction &MF,
+                                UnwindTable &Table) {
+  MachineBasicBlock &Entry = MF.front();
+  x86::splitBefore(Entry, x86::firstInsertionPoint(X86, Entry));
+  MachineBasicBlock &Native = x86::createBlockAfter(MF.back());
+
+  x86::Builder Test(X86, Entry, Entry.end(), {}, MachineInstr::FrameSetup);
+  Test.testByte(1, X86.SPL);
+  Test.jumpIf(x86::CondEqual, Native);
+  MCSymbol *Body = MF.getContext().createTempSymbol();
+  Entry.back().setPostInstrSymbol(MF, Body);
+
+  Table.describeAsEntry(Native);
+  x86::Builder Leave(X86, Native, Native.end());
+  Leave.loadAddress(Body, X86.R11);
+  Leave.build(X86.TAILJMPd64)
+      .addExternalSymbol("__backstop_splitstack_enter")
+      .addReg(X86.R11, RegState::Implicit);
+}
