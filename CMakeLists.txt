@@ -24,5 +24,5 @@ if(BACKSTOP_INCLUDE_TESTS)
 endif()
 
 install(DIRECTORY docs examples DESTINATION share/doc/backstop)
-install(FILES README.md LICENSE DESTINATION share/doc/backstop)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/backstop)
 include(cmake/Packages.cmake)
