@@ -41,11 +41,14 @@ static bool canUseR14(const x86::ISA &X86, const MachineInstr &MI) {
   const TargetSubtargetInfo &STI = MI.getMF()->getSubtarget();
   const TargetRegisterInfo &TRI = *STI.getRegisterInfo();
   return all_of(MI.operands(), [&](const MachineOperand &MO) {
-    if (!MO.isReg() || X86.wholeOf(MO.getReg()) != X86.RSP)
+    if (!MO.isReg())
       return true;
+    // An instruction on %ah and its kin has no prefix to name r14 with. Its
+    // opcode need not show that, since LLVM propagates copies into any.
+    if (X86.wholeOf(MO.getReg()) != X86.RSP)
+      return MO.isImplicit() || !X86.isHighByte(MO.getReg());
     if (MO.isImplicit())
       return false;
-    // An instruction on %ah and its kin has no prefix to name r14 with.
     const TargetRegisterClass *Class =
         STI.getInstrInfo()->getRegClass(MI.getDesc(), MO.getOperandNo());
     return Class && Class->contains(X86.samePartOf(X86.R14, MO.getReg(), TRI));

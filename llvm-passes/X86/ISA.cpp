@@ -112,6 +112,7 @@ void ISA::findRegisterClasses(const TargetSubtargetInfo &STI) {
     reportMissing("register class " + Name);
   };
   Masks = &Find("VK16");
+  HighBytes = &Find("GR8_ABCD_H");
   Wholes.resize(TRI.getNumRegs());
   for (MCPhysReg Reg : Find("GR64"))
     for (MCRegister Part : TRI.subregs_inclusive(Reg))
@@ -147,6 +148,8 @@ MCRegister ISA::samePartOf(MCRegister Whole, MCRegister Like,
 }
 
 bool ISA::isMask(MCRegister Reg) const { return Masks->contains(Reg); }
+
+bool ISA::isHighByte(MCRegister Reg) const { return HighBytes->contains(Reg); }
 
 Trait ISA::traitOf(const MachineInstr &MI) const {
   return Traits[MI.getOpcode()];

@@ -85,6 +85,8 @@ public:
   llvm::MCRegister samePartOf(llvm::MCRegister Whole, llvm::MCRegister Like,
                               const llvm::MCRegisterInfo &Registers) const;
   bool isMask(llvm::MCRegister Reg) const;
+  /// Whether \p Reg is ah, bh, ch or dh.
+  bool isHighByte(llvm::MCRegister Reg) const;
   /// The size of a general or vector register, or else zero.
   unsigned bytesOf(llvm::MCRegister Reg) const { return Sizes[Reg.id()]; }
 
@@ -109,7 +111,7 @@ private:
   std::vector<RegSet> Overlaps;
   std::vector<llvm::MCRegister> Wholes;
   std::vector<uint8_t> Sizes;
-  const llvm::MCRegisterClass *Masks = nullptr;
+  const llvm::MCRegisterClass *Masks = nullptr, *HighBytes = nullptr;
 };
 
 /// Whether \p MF is for x86-64 Linux.
