@@ -89,7 +89,7 @@ add_library(BackstopPasses MODULE
 target_link_libraries(BackstopPasses
   PRIVATE backstop-ignorelist backstop-options)
 # For the headers that say what compiled code and the runtime agree on.
-target_include_directories(BackstopPasses PRIVATE ../runtime)
+target_include_directories(BackstopPasses PRIVATE ..)
 # Parsing these takes most of the time that a file takes to compile.
 target_precompile_headers(BackstopPasses PRIVATE
   <llvm/CodeGen/LivePhysRegs.h>

@@ -37,7 +37,7 @@ done < <(find "${paths[@]:-.}" \( -path './build*' -o -name '.?*' ! -name .ci \)
   -o -type f -print0 | LC_ALL=C sort -z)
 
 tidy() {
-  local flags=(-Itest/Inputs -Iruntime -Iruntime/include)
+  local flags=(-Itest/Inputs -I. -Iruntime -Iruntime/include)
   if grep -qF "/$1\"" "$build/compile_commands.json"; then
     "$clang_tidy" --quiet -p "$build" "$1"
   else

@@ -11,7 +11,7 @@
 #include "Support/Runtime.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
-#include "common/ReturnKeys.h"
+#include "abi/ReturnKeys.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/IR/IRBuilder.h"

@@ -8,7 +8,7 @@
 // out. The key is an immediate, since code that protection keys hide cannot be
 // loaded from. It is zero in the file; the runtime finds the instructions by
 // their bytes, and writes a key whose top bit is set.
-// runtime/common/ReturnKeys.h has those bytes.
+// abi/ReturnKeys.h has those bytes.
 //
 //===----------------------------------------------------------------------===//
 

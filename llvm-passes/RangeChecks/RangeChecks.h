@@ -21,7 +21,7 @@
 
 #include "X86/Accesses.h"
 #include "X86/Arithmetic.h"
-#include "checks/ABI.h"
+#include "abi/RangeChecks.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {

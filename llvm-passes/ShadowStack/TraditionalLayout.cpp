@@ -12,7 +12,7 @@
 
 #include "ShadowStack/Layout.h"
 #include "X86/Blocks.h"
-#include "shadowstack/traditional/ABI.h"
+#include "mechanisms/shadowstack/traditional/ABI.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 
 using namespace llvm;

@@ -10,7 +10,7 @@
 #include "SplitStack/Toggles.h"
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
-#include "splitstack/ABI.h"
+#include "abi/SplitStack.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"

@@ -9,7 +9,7 @@
 #include "SplitStack/Calls.h"
 #include "SplitStack/Outcome.h"
 #include "X86/Builder.h"
-#include "splitstack/ABI.h"
+#include "abi/SplitStack.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"

@@ -18,8 +18,9 @@ function(add_fuzzer name)
   target_link_libraries(${name} PRIVATE backstop-options)
 endfunction()
 
-set(sources Base.cpp OptionParser.cpp Print.cpp Sealed.cpp Settings.cpp)
-list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/common/")
+set(sources base/Base.cpp core/OptionParser.cpp core/Print.cpp core/Sealed.cpp
+            core/Settings.cpp)
+list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
 add_fuzzer(fuzz-options OptionsFuzzer.cpp ${sources})
 target_include_directories(fuzz-options PRIVATE
   "${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")

@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "common/OptionParser.h"
-#include "common/Output.h"
-#include "common/Print.h"
-#include "common/Syscall.h"
+#include "core/OptionParser.h"
+#include "core/Output.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
 
 #include <csetjmp>
 #include <cstdio>
@@ -112,7 +112,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   if (accepts(*State, Text.data())) {
 #define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
   checkValue(*State, State->Values.Member);
-#include "common/Options.def"
+#include "core/Options.def"
 #undef BACKSTOP_OPTION
     require(State->Values.ExitCode <= 255, "the exit code fits a byte");
   } else {

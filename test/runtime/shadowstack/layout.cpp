@@ -1,10 +1,10 @@
 // The planners' promises hold on seeded, synthetic memory maps.
 //
 // RUN: %clangxx_plain -O1 -std=c++20 -DBACKSTOP_DEFINES_BUILTINS -I%root/runtime %s \
-// RUN:   %root/runtime/mirror/Layout.cpp %root/runtime/mirror/RangeSet.cpp -o %t
+// RUN:   %root/runtime/services/mirror/Layout.cpp %root/runtime/services/mirror/RangeSet.cpp -o %t
 // RUN: %t
 
-#include "mirror/Layout.h"
+#include "services/mirror/Layout.h"
 #include "Inputs/exercise.h"
 
 using namespace backstop;

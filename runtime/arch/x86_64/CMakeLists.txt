@@ -1,0 +1,1 @@
+target_sources(backstop-rt-objects PRIVATE Switch.S)

@@ -1,0 +1,58 @@
+//===- KeyRights.h - A thread's rights to protection keys -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The PKRU register has two bits for each key, which deny access and writes.
+// Reading or writing it faults unless the machine has keys.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_ARCH_X86_64_KEYRIGHTS_H
+#define BACKSTOP_ARCH_X86_64_KEYRIGHTS_H
+
+#include "base/Base.h"
+
+#include <cpuid.h>
+
+namespace backstop {
+
+/// Slow in a virtual machine.
+inline bool machineHasKeys() {
+  unsigned Eax, Ebx, Ecx, Edx;
+  return __get_cpuid_count(7, 0, &Eax, &Ebx, &Ecx, &Edx) && Ecx & bit_OSPKE;
+}
+
+constexpr uint32_t denyAccess(int Key) { return 1U << 2 * Key; }
+constexpr uint32_t denyAll(int Key) { return 3U << 2 * Key; }
+
+inline uint32_t keyRights() {
+  uint32_t Rights;
+  asm volatile("rdpkru" : "=a"(Rights) : "c"(0) : "rdx");
+  return Rights;
+}
+
+inline void setKeyRights(uint32_t Rights) {
+  asm volatile("wrpkru" : : "a"(Rights), "c"(0), "d"(0) : "memory");
+}
+
+/// For reading code, or other memory that a protection key may hide.
+class AllKeysOpen {
+public:
+  AllKeysOpen() {
+    if (Rights)
+      setKeyRights(0);
+  }
+  ~AllKeysOpen() {
+    if (Rights)
+      setKeyRights(Rights);
+  }
+
+private:
+  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
+};
+
+} // namespace backstop
+
+#endif // BACKSTOP_ARCH_X86_64_KEYRIGHTS_H

@@ -1,0 +1,68 @@
+//===- Base.h - Types and helpers for the whole runtime ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What every runtime source needs in place of the C and C++ libraries. A
+// program may replace any libc function with protected code of its own, so the
+// runtime calls none that it can do without.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_BASE_BASE_H
+#define BACKSTOP_BASE_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// Marks an entry point that other modules call. It stays interposable, so an
+/// executable's copy of the runtime wins over libbackstop-rt.so.
+#define BACKSTOP_EXPORT extern "C" __attribute__((visibility("default")))
+
+/// For a small variable that every process writes. In .bss it would lie between
+/// page-aligned objects, and take a page of memory for itself.
+#define BACKSTOP_ALWAYS_WRITTEN __attribute__((section(".data.backstop")))
+
+#define BACKSTOP_PRINTF(Format, First)                                         \
+  __attribute__((format(printf, Format, First)))
+
+// Compilers call these for large copies and initialisers even under
+// -fno-builtin. The replacements are hidden in libbackstop-rt, so the other
+// libraries must not mention them.
+#ifdef BACKSTOP_REDIRECT_BUILTINS
+asm(".set memcpy, __backstop_internal_memcpy\n"
+    ".set memset, __backstop_internal_memset");
+#endif
+
+namespace backstop {
+
+constexpr uintptr_t PageSize = 4096;
+
+/// \p Alignment is a power of two.
+constexpr uintptr_t alignDown(uintptr_t Value, uintptr_t Alignment) {
+  return Value & ~(Alignment - 1);
+}
+constexpr uintptr_t alignUp(uintptr_t Value, uintptr_t Alignment) {
+  return alignDown(Value + Alignment - 1, Alignment);
+}
+
+template <typename T> constexpr T min(T A, T B) { return B < A ? B : A; }
+template <typename T> constexpr T max(T A, T B) { return A < B ? B : A; }
+
+void copyBytes(void *To, const void *From, size_t Size);
+size_t stringLength(const char *String);
+bool stringsEqual(const char *A, const char *B);
+
+/// What follows \p Prefix in \p String, or null if it does not start so.
+const char *skipPrefix(const char *String, const char *Prefix);
+
+/// The first \p Wanted in \p String, or else its terminator.
+const char *findOrEnd(const char *String, char Wanted);
+
+/// Reads lower-case digits in \p Radix and moves \p Cursor past them.
+uint64_t consumeNumber(const char *&Cursor, unsigned Radix);
+
+} // namespace backstop
+
+#endif // BACKSTOP_BASE_BASE_H

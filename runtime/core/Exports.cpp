@@ -1,0 +1,148 @@
+//===- Exports.cpp - The dynamic symbols of loaded modules ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads the tables that the loader reads. A module with only the older kind of
+// hash table is searched from end to end.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Exports.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+using namespace backstop;
+
+Exports::Exports(const dl_phdr_info &Module)
+    : Bias(Module.dlpi_addr), Path(Module.dlpi_name),
+      Segments(Module.dlpi_phdr), SegmentCount(Module.dlpi_phnum) {
+  for (unsigned I = 0; I < SegmentCount; ++I)
+    if (Segments[I].p_type == PT_DYNAMIC)
+      readDynamicSection(
+          reinterpret_cast<const Elf64_Dyn *>(Bias + Segments[I].p_vaddr));
+}
+
+void Exports::readDynamicSection(const Elf64_Dyn *Entry) {
+  for (Dynamic = Entry; Entry->d_tag != DT_NULL; ++Entry) {
+    // The loader relocates these, unless the section is read-only.
+    auto *Table = reinterpret_cast<char *>(Entry->d_un.d_ptr);
+    if (!segmentOf(Table))
+      Table = reinterpret_cast<char *>(Bias + Entry->d_un.d_ptr);
+    if (Entry->d_tag == DT_SYMTAB)
+      Symbols = reinterpret_cast<Elf64_Sym *>(Table);
+    else if (Entry->d_tag == DT_STRTAB)
+      Names = Table;
+    else if (Entry->d_tag == DT_GNU_HASH)
+      GnuHash = reinterpret_cast<const uint32_t *>(Table);
+    else if (Entry->d_tag == DT_HASH)
+      SysVHash = reinterpret_cast<const uint32_t *>(Table);
+    else if (Entry->d_tag == DT_RELA || Entry->d_tag == DT_JMPREL)
+      Relocations[Entry->d_tag == DT_JMPREL].Entries =
+          reinterpret_cast<const Elf64_Rela *>(Table);
+    else if (Entry->d_tag == DT_RELASZ || Entry->d_tag == DT_PLTRELSZ)
+      Relocations[Entry->d_tag == DT_PLTRELSZ].Size = Entry->d_un.d_val;
+  }
+}
+
+const Elf64_Phdr *Exports::segmentOf(const void *Address) const {
+  uintptr_t Offset = reinterpret_cast<uintptr_t>(Address) - Bias;
+  for (unsigned I = 0; I < SegmentCount; ++I)
+    if (Segments[I].p_type == PT_LOAD &&
+        Offset - Segments[I].p_vaddr < Segments[I].p_memsz)
+      return &Segments[I];
+  return nullptr;
+}
+
+bool Exports::defines(uint32_t Index, const char *Name) const {
+  return Symbols[Index].st_shndx != SHN_UNDEF &&
+         stringsEqual(Names + Symbols[Index].st_name, Name);
+}
+
+Elf64_Sym *Exports::findByGnuHash(const char *Name) const {
+  uint32_t BucketCount = GnuHash[0], FirstHashed = GnuHash[1];
+  uint32_t FilterWords = GnuHash[2];
+  if (!BucketCount)
+    return nullptr;
+  const uint32_t *Buckets = GnuHash + 4 + 2 * FilterWords;
+  const uint32_t *Chains = Buckets + BucketCount;
+
+  uint32_t Hash = 5381;
+  for (const char *Cursor = Name; *Cursor; ++Cursor)
+    Hash = Hash * 33 + uint8_t(*Cursor);
+  // The lowest bit of an entry marks the end of its chain.
+  for (uint32_t Index = Buckets[Hash % BucketCount]; Index; ++Index) {
+    if (defines(Index, Name))
+      return &Symbols[Index];
+    if (Chains[Index - FirstHashed] & 1)
+      break;
+  }
+  return nullptr;
+}
+
+Elf64_Sym *Exports::find(const char *Name) const {
+  if (GnuHash)
+    return findByGnuHash(Name);
+  uint32_t Count = SysVHash ? SysVHash[1] : 0;
+  for (uint32_t Index = 0; Index < Count; ++Index)
+    if (defines(Index, Name))
+      return &Symbols[Index];
+  return nullptr;
+}
+
+uintptr_t Exports::addressOf(const char *Name) const {
+  const Elf64_Sym *Symbol = find(Name);
+  return Symbol ? Bias + Symbol->st_value : 0;
+}
+
+long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
+  const uintptr_t Page = alignDown(uintptr_t(&Word), PageSize);
+  const Elf64_Word Flags = segmentOf(&Word)->p_flags;
+  int Protection = PROT_READ | (Flags & PF_W ? PROT_WRITE : 0) |
+                   (Flags & PF_X ? PROT_EXEC : 0);
+  // The loader rounds both ends of this range down.
+  for (unsigned I = 0; I < SegmentCount; ++I)
+    if (const uintptr_t Start = Bias + Segments[I].p_vaddr;
+        Segments[I].p_type == PT_GNU_RELRO &&
+        Page >= alignDown(Start, PageSize) &&
+        Page < alignDown(Start + Segments[I].p_memsz, PageSize))
+      Protection = PROT_READ;
+  const bool IsReadOnly = !(Protection & PROT_WRITE);
+  if (IsReadOnly)
+    if (long Error = sys(SYS_mprotect, Page, PageSize, Protection | PROT_WRITE))
+      return Error;
+  __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
+  return IsReadOnly ? sys(SYS_mprotect, Page, PageSize, Protection) : 0;
+}
+
+bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {
+  for (const Elf64_Dyn *Each = Dynamic; Each && Each->d_tag != DT_NULL; ++Each)
+    if (Each->d_tag == Tag && stringsEqual(Names + Each->d_un.d_val, Name))
+      return true;
+  return false;
+}
+
+const char *Exports::fileName() const {
+  const char *Name = Path;
+  for (const char *End; *(End = findOrEnd(Name, '/'));)
+    Name = End + 1;
+  return Name;
+}
+
+Exports Exports::firstWith(const char *Name) {
+  return firstWhere([&](const Exports &Each) { return Each.find(Name); });
+}
+
+Exports Exports::around(uintptr_t Address) {
+  return firstWhere([&](const Exports &Each) {
+    return Each.segmentOf(reinterpret_cast<void *>(Address));
+  });
+}
+
+bool Exports::wasAnyUnloaded() {
+  return dl_iterate_phdr([](dl_phdr_info *Module, size_t,
+                            void *) { return Module->dlpi_subs ? 1 : -1; },
+                         nullptr) > 0;
+}

@@ -1,0 +1,121 @@
+//===- Exports.h - The dynamic symbols of loaded modules --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Unlike dlsym this allocates nothing, sees modules that were loaded with
+// RTLD_LOCAL, and does not take a PLT entry for a definition.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_EXPORTS_H
+#define BACKSTOP_CORE_EXPORTS_H
+
+#include "base/Base.h"
+
+#include <link.h>
+
+namespace backstop {
+
+class Exports {
+public:
+  /// Those of the earliest module for which \p IsWanted holds, or else none.
+  template <typename Predicate> static Exports firstWhere(Predicate IsWanted);
+  /// Those of the earliest module that defines \p Name, or else none.
+  static Exports firstWith(const char *Name);
+  /// None in a static executable.
+  static Exports ofLibc() { return firstWith("gnu_get_libc_version"); }
+  /// Those of the module that holds \p Address, or else none.
+  static Exports around(uintptr_t Address);
+
+  /// Whether any module has been unloaded from the process.
+  static bool wasAnyUnloaded();
+
+  explicit operator bool() const { return Segments; }
+
+  /// The definition of \p Name, in whichever version comes first, or null.
+  Elf64_Sym *find(const char *Name) const;
+  /// Zero if \p Name is not defined.
+  uintptr_t addressOf(const char *Name) const;
+
+  /// The header of the loaded segment that holds \p Address, or null.
+  const Elf64_Phdr *segmentOf(const void *Address) const;
+
+  /// Calls \p Visit with the name of each symbol that the loader binds for this
+  /// module, and the place that it writes. A call that the linker has bound is
+  /// not among them.
+  template <typename Function> void forEachReference(Function Visit) const {
+    for (const RelocationTable &Table : Relocations)
+      for (size_t I = 0; I < Table.Size / sizeof(Elf64_Rela); ++I)
+        if (const size_t Symbol = ELF64_R_SYM(Table.Entries[I].r_info))
+          Visit(Names + Symbols[Symbol].st_name,
+                Bias + Table.Entries[I].r_offset);
+  }
+
+  // These two return zero or an error. Other threads may be reading the word
+  // that they change, and the module must be fully relocated.
+
+  /// Makes the loader bind later references to \p Symbol, which is one of this
+  /// module's, to \p Target.
+  long redirect(Elf64_Sym &Symbol, uintptr_t Target) const {
+    return overwrite(Symbol.st_value, Target - Bias);
+  }
+  /// Sets a word of this module, even one that is read-only.
+  long overwrite(uintptr_t &Word, uintptr_t Value) const;
+
+  /// Whether the module has an entry \p Tag, such as DT_NEEDED, for \p Name.
+  bool lists(Elf64_Sxword Tag, const char *Name) const;
+  /// The file's name, without its folder.
+  const char *fileName() const;
+
+  uintptr_t bias() const { return Bias; }
+  /// Empty for the executable.
+  const char *path() const { return Path; }
+
+private:
+  struct RelocationTable {
+    const Elf64_Rela *Entries = nullptr;
+    size_t Size = 0;
+  };
+
+  Exports() = default;
+  explicit Exports(const dl_phdr_info &Module);
+
+  void readDynamicSection(const Elf64_Dyn *Entry);
+  bool defines(uint32_t Index, const char *Name) const;
+  Elf64_Sym *findByGnuHash(const char *Name) const;
+
+  uintptr_t Bias = 0;
+  const char *Path = "";
+  const Elf64_Phdr *Segments = nullptr;
+  unsigned SegmentCount = 0;
+  Elf64_Sym *Symbols = nullptr;
+  const char *Names = nullptr;
+  const uint32_t *GnuHash = nullptr, *SysVHash = nullptr;
+  const Elf64_Dyn *Dynamic = nullptr;
+  /// The ordinary table, and the PLT's.
+  RelocationTable Relocations[2];
+};
+
+template <typename Predicate> Exports Exports::firstWhere(Predicate IsWanted) {
+  struct Search {
+    Predicate &IsWanted;
+    Exports Found;
+  } State = {IsWanted, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info *Module, size_t, void *Argument) {
+        auto &State = *static_cast<Search *>(Argument);
+        Exports Candidate(*Module);
+        if (!State.IsWanted(Candidate))
+          return 0;
+        State.Found = Candidate;
+        return 1;
+      },
+      &State);
+  return State.Found;
+}
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_EXPORTS_H

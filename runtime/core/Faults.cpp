@@ -1,0 +1,298 @@
+//===- Faults.cpp - Seeing faults before the program does -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// There are three handlers, for SIG_DFL, SIG_IGN and a function of the
+// program's. So the kernel holds that choice, and a vfork child that resets its
+// signals does not reset its parent's.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Faults.h"
+#include "core/Sealed.h"
+
+using namespace backstop;
+
+/// libc's signal, by a name that no one interposes.
+extern "C" SignalFunction bsd_signal; // NOLINT(readability-identifier-naming)
+
+namespace {
+using InfoHandler = void (*)(int, siginfo_t *, void *);
+
+struct Claim {
+  FaultFilter Filters[4];
+  /// The program's latest action, of those that have a function.
+  InfoHandler Handler;
+  SignalSet Mask;
+  unsigned Flags;
+};
+
+struct FaultState {
+  Claim Claims[SIGSEGV + 1];
+  SigactionFunction *NextSigaction;
+  SignalFunction *NextSignal;
+  SignalRelay *Relay;
+  HandlerMaskHook *MaskHook;
+};
+} // namespace
+
+static Sealed<FaultState> State;
+static Lock Writer;
+
+/// The signals from whose handlers' masks SIGSEGV was taken out.
+static SignalSet Unmasked;
+
+/// The signals for which signal() is to leave out SA_RESTART.
+static SignalSet Interrupting;
+
+static bool has(const SignalSet &Set, int Signal) {
+  return Signal > 0 && Signal < NSIG &&
+         __atomic_load_n(&Set, __ATOMIC_RELAXED) & signalBit(Signal);
+}
+
+static void note(SignalSet &Set, int Signal, bool IsMember) {
+  if (IsMember)
+    __atomic_fetch_or(&Set, signalBit(Signal), __ATOMIC_RELAXED);
+  else
+    __atomic_fetch_and(&Set, ~signalBit(Signal), __ATOMIC_RELAXED);
+}
+
+static int passOn(SigactionFunction *Next, int Signal, const SignalAction *New,
+                  SignalAction *Old) {
+  return State->Relay ? State->Relay(Next, Signal, New, Old)
+                      : Next(Signal, New, Old);
+}
+
+static bool isClaimed(int Signal) {
+  return Signal > 0 && Signal <= SIGSEGV && State->Claims[Signal].Filters[0];
+}
+
+static bool filter(int Signal, siginfo_t *Info, void *Context) {
+  for (FaultFilter Filter : State->Claims[Signal].Filters)
+    if (Filter && Info && Context &&
+        Filter(*Info, *static_cast<ucontext_t *>(Context)))
+      return true;
+  return false;
+}
+
+void backstop::takeDefaultAction(int Signal, siginfo_t *Info) {
+  const uintptr_t DefaultAction[4] = {};
+  sys(SYS_rt_sigaction, Signal, DefaultAction, nullptr, sizeof(SignalSet));
+  bool Recurs = Info && Info->si_code > 0 && Info->si_code != SI_KERNEL &&
+                Signal != SIGTRAP;
+  if (Recurs)
+    return;
+  ThreadId Self = ThreadId::current();
+  if (failed(
+          sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, Signal, Info)))
+    sys(SYS_tgkill, Self.Process, Self.Thread, Signal);
+}
+
+static void onDefault(int Signal, siginfo_t *Info, void *Context) {
+  if (!filter(Signal, Info, Context))
+    takeDefaultAction(Signal, Info);
+}
+
+/// Only a signal that a process has sent can be ignored.
+static void onIgnored(int Signal, siginfo_t *Info, void *Context) {
+  if (!filter(Signal, Info, Context) && Info && Info->si_code > 0)
+    takeDefaultAction(Signal, Info);
+}
+
+static void onHandled(int Signal, siginfo_t *Info, void *Context);
+
+static bool isOurs(const SignalAction &Action) {
+  InfoHandler Handler = Action.sa_sigaction;
+  return Handler == onDefault || Handler == onIgnored || Handler == onHandled;
+}
+
+/// Out of line, so that a small alternate stack is left to the program.
+__attribute__((noinline)) static void install(int Signal, InfoHandler Handler,
+                                              unsigned Flags) {
+  SignalAction Action = {};
+  Action.sa_sigaction = Handler;
+  Action.sa_mask.__val[0] = AllSignals;
+  Action.sa_flags = (Flags & ~SA_RESETHAND) | SA_SIGINFO;
+  // Through libc, whose return path is the one that unwinders know.
+  passOn(__sigaction, Signal, &Action, nullptr);
+}
+
+static void onHandled(int Signal, siginfo_t *Info, void *Context) {
+  if (filter(Signal, Info, Context))
+    return;
+  const Claim &Program = State->Claims[Signal];
+  if (Program.Flags & SA_RESETHAND)
+    install(Signal, onDefault, Program.Flags);
+  if (Context) {
+    SignalSet Before = signalMaskOf(*static_cast<ucontext_t *>(Context));
+    SignalSet Wanted = Before | Program.Mask |
+                       (Program.Flags & SA_NODEFER ? 0 : signalBit(Signal));
+    setSignalMask(State->MaskHook ? State->MaskHook(Before, Wanted) : Wanted);
+  }
+  // The kernel too passes all three arguments to either kind of handler.
+  Program.Handler(Signal, Info, Context);
+}
+
+/// Gives the action that the program believes in, and returns whether our
+/// handler stands in front of it.
+static bool getAction(int Signal, SignalAction &Action) {
+  Action = {};
+  passOn(__sigaction, Signal, nullptr, &Action);
+  if (!isOurs(Action))
+    return false;
+  if (Action.sa_sigaction == onHandled) {
+    const Claim &Program = State->Claims[Signal];
+    Action.sa_sigaction = Program.Handler;
+    Action.sa_mask.__val[0] = Program.Mask;
+    Action.sa_flags = Program.Flags;
+  } else {
+    Action.sa_handler = Action.sa_sigaction == onDefault ? SIG_DFL : SIG_IGN;
+    Action.sa_mask.__val[0] = 0;
+    Action.sa_flags &= ~SA_SIGINFO;
+  }
+  return true;
+}
+
+static void setAction(int Signal, const SignalAction &Action) {
+  if (isOurs(Action))
+    return install(Signal, Action.sa_sigaction, Action.sa_flags);
+  if (Action.sa_handler == SIG_DFL)
+    return install(Signal, onDefault, Action.sa_flags);
+  if (Action.sa_handler == SIG_IGN)
+    return install(Signal, onIgnored, Action.sa_flags);
+  Claim &Program = State.unseal().Claims[Signal];
+  Program.Mask = Action.sa_mask.__val[0];
+  Program.Flags = Action.sa_flags;
+  Program.Handler = Action.sa_sigaction;
+  State.seal();
+  install(Signal, onHandled, Action.sa_flags);
+}
+
+void backstop::claimSignal(int Signal, FaultFilter Filter) {
+  changeAlone(Writer, [&] {
+    const FaultFilter *Filters = State->Claims[Signal].Filters;
+    unsigned Index = 0;
+    while (Filters[Index] && Filters[Index] != Filter)
+      ++Index;
+    if (!Filters[Index]) {
+      State.unseal().Claims[Signal].Filters[Index] = Filter;
+      State.seal();
+    }
+    SignalAction Action;
+    if (!getAction(Signal, Action))
+      setAction(Signal, Action);
+  });
+}
+
+void backstop::releaseSignals() {
+  SignalAction Action;
+  for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
+    if (isClaimed(Signal) && getAction(Signal, Action))
+      passOn(__sigaction, Signal, &Action, nullptr);
+}
+
+void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
+                                         SignalFunction *Signal) {
+  FaultState &Writable = State.unseal();
+  Writable.NextSigaction = Sigaction;
+  Writable.NextSignal = Signal;
+  State.seal();
+}
+
+void backstop::setSignalRelay(SignalRelay *Relay) {
+  changeAlone(Writer, [&] {
+    State.unseal().Relay = Relay;
+    State.seal();
+  });
+}
+
+void backstop::setHandlerMaskHook(HandlerMaskHook *Hook) {
+  changeAlone(Writer, [&] {
+    State.unseal().MaskHook = Hook;
+    State.seal();
+  });
+}
+
+/// A fault while SIGSEGV is blocked ends the process unfiltered, and handlers
+/// commonly block everything. So it is left out of their masks.
+static int setOtherAction(SigactionFunction *Next, int Signal,
+                          const SignalAction *New, SignalAction *Old) {
+  SignalAction Changed;
+  bool Unmasks = New && New->sa_mask.__val[0] & signalBit(SIGSEGV);
+  if (Unmasks) {
+    Changed = *New;
+    Changed.sa_mask.__val[0] &= ~signalBit(SIGSEGV);
+  }
+  if (int Error = passOn(Next, Signal, Unmasks ? &Changed : New, Old))
+    return Error;
+  if (Old && has(Unmasked, Signal))
+    Old->sa_mask.__val[0] |= signalBit(SIGSEGV);
+  if (New)
+    note(Unmasked, Signal, Unmasks);
+  return 0;
+}
+
+int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
+                            const SignalAction *New, SignalAction *Old) {
+  if (!Next)
+    Next = State->NextSigaction ? State->NextSigaction : __sigaction;
+  if (!isClaimed(Signal))
+    return isClaimed(SIGSEGV) ? setOtherAction(Next, Signal, New, Old)
+                              : passOn(Next, Signal, New, Old);
+  // Copied, since the two may be one object, and a bad pointer must not fault
+  // with signals blocked.
+  SignalAction Wanted, Previous;
+  if (New)
+    Wanted = *New;
+  changeAlone(Writer, [&] {
+    getAction(Signal, Previous);
+    if (New)
+      setAction(Signal, Wanted);
+  });
+  if (Old)
+    *Old = Previous;
+  return 0;
+}
+
+static sighandler_t setHandler(int Signal, sighandler_t Handler,
+                               unsigned Flags) {
+  if (Handler == SIG_ERR) {
+    errno = EINVAL;
+    return SIG_ERR;
+  }
+  SignalAction Action = {}, Old;
+  Action.sa_handler = Handler;
+  Action.sa_flags = Flags;
+  return __backstop_sigaction_v1(nullptr, Signal, &Action, &Old)
+             ? SIG_ERR
+             : Old.sa_handler;
+}
+
+sighandler_t __backstop_signal_v1(SignalFunction *Next, int Signal,
+                                  sighandler_t Handler) {
+  if (isClaimed(Signal) || State->Relay)
+    return setHandler(Signal, Handler,
+                      has(Interrupting, Signal) ? 0 : SA_RESTART);
+  if (!Next)
+    Next = State->NextSignal ? State->NextSignal : bsd_signal;
+  sighandler_t Old = Next(Signal, Handler);
+  if (Old != SIG_ERR)
+    note(Unmasked, Signal, false);
+  return Old;
+}
+
+sighandler_t __backstop_sysv_signal_v1(int Signal, sighandler_t Handler) {
+  return setHandler(Signal, Handler, SA_RESETHAND | SA_NODEFER);
+}
+
+int __backstop_siginterrupt_v1(int Signal, bool Interrupts) {
+  SignalAction Action;
+  if (int Error = __backstop_sigaction_v1(nullptr, Signal, nullptr, &Action))
+    return Error;
+  note(Interrupting, Signal, Interrupts);
+  Action.sa_flags &= ~SA_RESTART;
+  Action.sa_flags |= Interrupts ? 0 : SA_RESTART;
+  return __backstop_sigaction_v1(nullptr, Signal, &Action, nullptr);
+}

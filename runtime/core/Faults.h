@@ -1,0 +1,97 @@
+//===- Faults.h - Seeing faults before the program does ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A mechanism claims a signal and filters it. What no filter takes goes to the
+// action that the program asked for, with its mask and flags. The stand-ins for
+// sigaction and signal keep that so when the program changes its action later.
+// Beneath all this, one mechanism may relay every handler.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_FAULTS_H
+#define BACKSTOP_CORE_FAULTS_H
+
+#include "os/linux/Lock.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+namespace backstop {
+
+/// Returns whether it has dealt with the signal. Runs with all signals blocked.
+using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
+
+/// Puts \p Filter in front of the present action of \p Signal, which is
+/// SIGSEGV, SIGBUS or SIGTRAP. A repeated call takes the signal back from a
+/// handler that was installed behind our back. Safe in a signal handler.
+void claimSignal(int Signal, FaultFilter Filter);
+
+/// Gives the signals back to the program, before this code is unloaded.
+void releaseSignals();
+
+/// Has the signal arrive again, with its default action, when the handler
+/// returns. A core dump then shows the place and the cause.
+void takeDefaultAction(int Signal, siginfo_t *Info);
+
+/// Gives the mask under which the program's handler of a claimed signal is to
+/// run, from the interrupted mask and the one that the program expects.
+using HandlerMaskHook = SignalSet(SignalSet Before, SignalSet Wanted);
+void setHandlerMaskHook(HandlerMaskHook *Hook);
+
+/// The mask that a handler's return will restore.
+inline uint64_t &signalMaskOf(ucontext_t &Context) {
+  return Context.uc_sigmask.__val[0];
+}
+
+using SignalAction = struct sigaction;
+using SigactionFunction = int(int, const SignalAction *, SignalAction *);
+using SignalFunction = sighandler_t(int, sighandler_t);
+
+/// Does the work of sigaction by way of \p Next.
+using SignalRelay = int(SigactionFunction *Next, int Signal,
+                        const SignalAction *New, SignalAction *Old);
+
+/// Sends every later change of an action through \p Relay, the filters' too.
+void setSignalRelay(SignalRelay *Relay);
+
+/// Runs \p Change with signals blocked and \p Writer held.
+template <typename Function> void changeAlone(Lock &Writer, Function Change) {
+  SignalSet Mask = setSignalMask(AllSignals);
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  Change();
+  Writer.release();
+  setSignalMask(Mask);
+}
+
+} // namespace backstop
+
+/// libc's sigaction, by a name that no one interposes.
+extern "C" backstop::SigactionFunction __sigaction;
+
+/// Keeps, in read-only memory, the definitions that the interposers of a
+/// dynamic executable hide.
+BACKSTOP_EXPORT void
+__backstop_set_signal_successors_v1(backstop::SigactionFunction *Sigaction,
+                                    backstop::SignalFunction *Signal);
+
+// These stand in for libc's functions. For a signal that is not claimed they
+// call \p Next or, if that is null, the successor.
+BACKSTOP_EXPORT int __backstop_sigaction_v1(backstop::SigactionFunction *Next,
+                                            int Signal,
+                                            const backstop::SignalAction *New,
+                                            backstop::SignalAction *Old);
+BACKSTOP_EXPORT sighandler_t __backstop_signal_v1(
+    backstop::SignalFunction *Next, int Signal, sighandler_t Handler);
+
+/// What signal() is under a strict C standard.
+BACKSTOP_EXPORT sighandler_t __backstop_sysv_signal_v1(int Signal,
+                                                       sighandler_t Handler);
+
+/// libc keeps this setting where only its own signal() can see it.
+BACKSTOP_EXPORT int __backstop_siginterrupt_v1(int Signal, bool Interrupts);
+
+#endif // BACKSTOP_CORE_FAULTS_H

@@ -1,0 +1,206 @@
+//===- OptionParser.cpp - The syntax of run-time options ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Expands Options.def into code rather than into a table of pointers, which
+// every process would have to relocate.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/OptionParser.h"
+#include "core/Output.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+namespace backstop {
+namespace {
+
+struct Token {
+  const char *Start;
+  int Length;
+
+  __attribute__((noinline)) bool is(const char *Word) const {
+    int I = 0;
+    while (I < Length && Start[I] == Word[I])
+      ++I;
+    return I == Length && !Word[I];
+  }
+};
+
+class Parser {
+public:
+  Parser(Settings &State, const char *Source, unsigned Depth = 0)
+      : State(State), Source(Source), Depth(Depth) {}
+
+  void parse(const char *Text);
+
+private:
+  bool readItem(const char *&Cursor);
+  void applyItem();
+  void store(bool &Option);
+  void store(int &Option);
+  void store(const char *&Option);
+  void include(const char *Path, bool MayBeMissing);
+  [[noreturn]] void reject(const char *Reason);
+
+  Settings &State;
+  const char *Source;
+  unsigned Depth;
+  Token Name = {}, Value = {};
+};
+
+} // namespace
+
+static bool isLineEnd(char C) { return C == '\n' || C == '\r'; }
+
+static bool isSeparator(char C) {
+  return C == ':' || C == ',' || C == ' ' || C == '\t' || isLineEnd(C);
+}
+
+void Parser::reject(const char *Reason) {
+  fatal("bad-option",
+        "%s: '%.*s' %s\nHINT: BACKSTOP_OPTIONS=help=1 lists the options",
+        Source, int(Value.Start + Value.Length - Name.Start), Name.Start,
+        Reason);
+}
+
+void Parser::store(bool &Option) {
+  Option = Value.is("1") || Value.is("yes") || Value.is("true");
+  if (!Option && !Value.is("0") && !Value.is("no") && !Value.is("false"))
+    reject("needs one of 0, 1, no, yes, false and true");
+}
+
+void Parser::store(int &Option) {
+  const char *End = Value.Start;
+  uint64_t Number = consumeNumber(End, 10);
+  if (!Value.Length || Value.Length > 10 || End != Value.Start + Value.Length ||
+      Number > INT32_MAX)
+    reject("needs a number from 0 to 2147483647");
+  if (&Option == &State.Values.ExitCode && Number > 255)
+    reject("needs a number from 0 to 255");
+  Option = Number;
+}
+
+void Parser::store(const char *&Option) {
+  Options &Values = State.Values;
+  if (&Option == &Values.Color && !Value.is("auto") && !Value.is("always") &&
+      !Value.is("never"))
+    reject("needs one of auto, always and never");
+  const char *Copy = State.keepString(Value.Start, Value.Length);
+  if (!Copy || size_t(Value.Length) > MaxLogPath) {
+    Value = {Name.Start, Name.Length};
+    reject("is too long");
+  }
+  Option = Copy;
+  if (*Copy &&
+      (&Option == &Values.Include || &Option == &Values.IncludeIfExists))
+    include(Copy, &Option == &Values.IncludeIfExists);
+}
+
+void Parser::include(const char *Path, bool MayBeMissing) {
+  constexpr unsigned MaxDepth = 8;
+  constexpr long Size = 1 << 20;
+  if (Depth == MaxDepth)
+    reject("is nested too deeply: does the file include itself?");
+
+  long Buffer = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *Text = reinterpret_cast<char *>(Buffer);
+  long Length = failed(Buffer) ? Buffer : readFile(Path, Text, Size);
+  if (!failed(Length)) {
+    if (Length == Size - 1)
+      reject("names a file of 1 MiB or more");
+    if (stringLength(Text) != size_t(Length))
+      reject("names a file that is not UTF-8 text");
+    const char *AfterMark = skipPrefix(Text, "\xEF\xBB\xBF");
+    Parser(State, Path, Depth + 1).parse(AfterMark ? AfterMark : Text);
+  } else if (!MayBeMissing || (Length != -ENOENT && Length != -ENOTDIR)) {
+    fatal("bad-option", "%s: cannot read '%s': %s", Source, Path,
+          describeError(Length));
+  }
+  sys(SYS_munmap, Buffer, Size);
+}
+
+bool Parser::readItem(const char *&Cursor) {
+  for (bool InComment = false; *Cursor; ++Cursor) {
+    InComment = (InComment || *Cursor == '#') && !isLineEnd(*Cursor);
+    if (!InComment && !isSeparator(*Cursor))
+      break;
+  }
+  if (!*Cursor)
+    return false;
+
+  const char *Start = Cursor;
+  while (*Cursor && *Cursor != '=' && !isSeparator(*Cursor))
+    ++Cursor;
+  Name = Value = {Start, int(Cursor - Start)};
+  if (*Cursor != '=' || !Name.Length) {
+    Value.Length += *Cursor == '=';
+    reject("is not of the form name=value");
+  }
+
+  Start = ++Cursor;
+  if (*Start == '"' || *Start == '\'') {
+    Cursor = findOrEnd(Start + 1, *Start);
+    Value = {Start + 1, int(Cursor - Start - 1)};
+    if (!*Cursor++)
+      reject("has no closing quote");
+    return true;
+  }
+  while (*Cursor && !isSeparator(*Cursor))
+    ++Cursor;
+  Value = {Start, int(Cursor - Start)};
+  return true;
+}
+
+void Parser::applyItem() {
+#define BACKSTOP_OPTION(Type, Member, OptionName, Default, Help)               \
+  if (Name.is(OptionName))                                                     \
+    return store(State.Values.Member);
+#include "core/Options.def"
+#undef BACKSTOP_OPTION
+  warn("%s: unknown option '%.*s' is ignored", Source, Name.Length, Name.Start);
+}
+
+void Parser::parse(const char *Text) {
+  while (readItem(Text))
+    applyItem();
+}
+
+void parseOptions(Settings &State, const char *Text, const char *Source) {
+  Parser(State, Source).parse(Text);
+}
+
+void setDefaultOptions(Settings &State) {
+  static const char Defaults[] =
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
+  Name "='" Default "' "
+#include "core/Options.def"
+#undef BACKSTOP_OPTION
+      ;
+  parseOptions(State, Defaults, "Options.def");
+}
+
+static void printOption(const char *Name, const char *Help, const char *Value) {
+  print("\t%s\n\t\t- %s (Current Value: %s)\n", Name, Help, Value);
+}
+
+static void printOption(const char *Name, const char *Help, int Value) {
+  char Digits[16];
+  format(Digits, sizeof(Digits), "%d", Value);
+  printOption(Name, Help, Digits);
+}
+
+void printOptions() {
+  print("Available flags for Backstop:\n");
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
+  printOption(Name, Help, options().Member);
+#include "core/Options.def"
+#undef BACKSTOP_OPTION
+}
+
+} // namespace backstop

@@ -1,0 +1,33 @@
+//===- SetUpFailure.h - When a module cannot start --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// For libbackstop-module.a, whose code can run before it is relocated.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_SETUPFAILURE_H
+#define BACKSTOP_CORE_SETUPFAILURE_H
+
+#include "os/linux/Syscall.h"
+
+namespace backstop {
+
+/// The runtime's own printing may not be relocated yet.
+template <size_t Size> [[noreturn]] void failSetUp(const char (&Reason)[Size]) {
+  static constexpr char Kind[] = "ERROR: Backstop: shadow-setup-failed: ";
+  sys(SYS_write, 2, Kind, sizeof(Kind) - 1);
+  sys(SYS_write, 2, Reason, Size - 1);
+  __builtin_trap();
+}
+
+[[noreturn]] inline void failSetUp() {
+  failSetUp("a module cannot map or protect memory\nHINT: raise ulimit -v, and "
+            "allow mmap and mprotect\n");
+}
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_SETUPFAILURE_H

@@ -1,0 +1,154 @@
+//===- Settings.cpp - Start-up and the public setters ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// All the code that writes the sealed settings. The sanitizer functions are
+// weak, so that they yield to a sanitizer's runtime; Sanitizers.h says how the
+// values are reached then.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Settings.h"
+#include "core/OptionParser.h"
+#include "core/Output.h"
+#include "core/Print.h"
+#include "os/linux/Lock.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/auxv.h>
+
+extern "C" char **__environ;
+#pragma weak __backstop_default_options
+
+namespace backstop {
+
+RuntimeMemory Memory;
+
+const Options &options() { return settings().Values; }
+
+bool isReadingOptions() { return settings().IsReadingOptions; }
+
+bool isSecureExecution() {
+  return settings().Started ? settings().Secure : getauxval(AT_SECURE);
+}
+
+const char *Settings::keepString(const char *String, size_t Length) {
+  if (Length >= sizeof(Strings) - StringsUsed)
+    return nullptr;
+  char *Copy = Strings + StringsUsed;
+  copyBytes(Copy, String, Length);
+  StringsUsed += Length + 1;
+  return Copy;
+}
+
+static const char *findVariable(char **Envp, const char *NameAndEquals) {
+  for (; Envp && *Envp; ++Envp)
+    if (const char *Value = skipPrefix(*Envp, NameAndEquals))
+      return Value;
+  return nullptr;
+}
+
+static void readEnvironment(Settings &State, char **Envp) {
+  if (const char *Text = findVariable(Envp, "BACKSTOP_OPTIONS="))
+    parseOptions(State, Text, "BACKSTOP_OPTIONS");
+  if (const char *Path = findVariable(Envp, "PATH="))
+    State.SearchPath = State.keepString(Path, stringLength(Path));
+}
+
+/// A program that a privileged one starts may have its privileges without
+/// AT_SECURE, and must not obey the user's options either.
+static void blankOptions(char **Envp) {
+  static char Blank[] = "BACKSTOP_OPTIONS=";
+  for (; Envp && *Envp; ++Envp)
+    if (skipPrefix(*Envp, Blank))
+      *Envp = Blank;
+}
+
+void initCommon(char **Envp) {
+  if (settings().Started)
+    return;
+  Settings &State = Memory.State.unseal();
+  State.Secure = isSecureExecution();
+  State.Started = State.IsReadingOptions = true;
+  setDefaultOptions(State);
+  // getauxval sets errno for an entry that is missing.
+  int Error = errno;
+  State.ProgramHeaders = getauxval(AT_PHDR);
+  State.Vdso = getauxval(AT_SYSINFO_EHDR);
+  errno = Error;
+
+  if (__backstop_default_options) {
+    const char *Text = __backstop_default_options();
+    // It may have called a setter, which seals.
+    parseOptions(Memory.State.unseal(), Text ? Text : "",
+                 "__backstop_default_options()");
+  }
+  if (!Envp)
+    Envp = __environ;
+  if (State.Secure)
+    blankOptions(Envp);
+  else
+    readEnvironment(State, Envp);
+  State.IsReadingOptions = false;
+  Memory.State.seal();
+  if (options().Help)
+    printOptions();
+}
+
+/// Runs \p Change on the settings, alone.
+template <typename Function> static void changeSettings(Function Change) {
+  static Lock Writer;
+  SignalSet Mask = setSignalMask(AllSignals);
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  Change(Memory.State.unseal());
+  Memory.State.seal();
+  Writer.release();
+  setSignalMask(Mask);
+}
+
+} // namespace backstop
+
+using namespace backstop;
+
+BACKSTOP_EXPORT backstop_violation_handler
+__backstop_set_violation_handler(backstop_violation_handler Handler) {
+  backstop_violation_handler Previous;
+  changeSettings([&](Settings &State) {
+    Previous = State.Handler;
+    State.Handler = Handler;
+  });
+  return Previous;
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) void
+__sanitizer_set_death_callback(void (*Callback)()) {
+  changeSettings([&](Settings &State) { State.DeathCallback = Callback; });
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) void __sanitizer_set_report_fd(void *Fd) {
+  changeSettings([&](Settings &State) {
+    State.ReportFd = int(intptr_t(Fd));
+    State.HasReportFd = true;
+  });
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) void
+__sanitizer_set_report_path(const char *Path) {
+  if (!Path || !*Path)
+    Path = "stderr";
+  if (stringLength(Path) > MaxLogPath)
+    fatal("bad-option", "__sanitizer_set_report_path: the path is too long");
+  changeSettings([&](Settings &State) {
+    copyBytes(State.ReportPath, Path, stringLength(Path) + 1);
+    State.HasReportFd = false;
+  });
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) const char *
+__sanitizer_get_report_path() {
+  static char Path[MaxPath];
+  return getLogFile(Path) ? Path : nullptr;
+}

@@ -1,0 +1,96 @@
+//===- Unwind.h - Stack traces of smashed stacks ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Walks a stack whose return addresses and saved frame pointers may all have
+// been overwritten. It never faults; where the evidence runs out, it stops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_UNWIND_H
+#define BACKSTOP_CORE_UNWIND_H
+
+#include "core/ReturnStacks.h"
+
+#include <sys/ucontext.h>
+
+namespace backstop {
+
+/// A function in mid-call: Pc is a return address into it, and Sp is the stack
+/// pointer once that call has returned.
+struct Frame {
+  uintptr_t Pc, Sp, Bp;
+  /// The function was stopped by a signal instead, just before Pc.
+  bool Interrupted = false;
+  /// The split stack's other stack pointer. After a call from split-stack code
+  /// to other code it need not be known.
+  uintptr_t R14 = 0;
+  /// The base of the loader's frames for lazy binding, or zero if not known.
+  uintptr_t Bx = 0;
+
+  /// The frame that a signal has stopped.
+  static Frame from(const gregset_t &Context) {
+    return {uintptr_t(Context[REG_RIP]), uintptr_t(Context[REG_RSP]),
+            uintptr_t(Context[REG_RBP]), /*Interrupted=*/true,
+            uintptr_t(Context[REG_R14]), uintptr_t(Context[REG_RBX])};
+  }
+
+  /// The frame of the function that calls this.
+  __attribute__((always_inline)) static Frame current() {
+    Frame Own = {0, 0, 0, /*Interrupted=*/true};
+    asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%r14, %3"
+                 : "=a"(Own.Pc), "=c"(Own.Sp), "=d"(Own.Bp), "=S"(Own.R14));
+    asm volatile("mov %%rbx, %0" : "=a"(Own.Bx));
+    return Own;
+  }
+
+  /// Whichever stack pointer is on the data stack.
+  uintptr_t dataSp() const { return isInReturnStacks(Sp) ? R14 : Sp; }
+
+  /// An address within the instruction that the function is executing.
+  uintptr_t instruction() const { return Pc - !Interrupted; }
+};
+
+/// Gives a mechanism's copy of the return address at \p Slot, or zero. It may
+/// be left over from an earlier call, if the slot's present owner saved none.
+using SavedReturnAddress = uintptr_t (*)(uintptr_t Slot);
+
+/// \p Start, or the function that it acts for if it is the split stack's
+/// routine for calling other code.
+Frame skipBoundary(Frame Start);
+
+/// The nearest caller of \p Start that is at \p Pc, or else \p Start.
+Frame skipTo(Frame Start, uintptr_t Pc);
+
+/// The return address that the function at \p Pc has stored as \p Address.
+uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address);
+
+struct StackTrace {
+  static constexpr unsigned MaxSize = 128;
+
+  /// Each lies within the instruction that its frame was executing.
+  uintptr_t Pcs[MaxSize];
+  unsigned Size = 0;
+  /// How many came from saved copies, because the stack's were overwritten.
+  unsigned Restored = 0;
+
+  /// Appends \p Start and its callers, up to \p Limit in all. \p Saved may be
+  /// null.
+  void unwind(Frame Start, SavedReturnAddress Saved, unsigned Limit = MaxSize);
+};
+
+/// The top of a stack as it once was.
+struct RecordedStack {
+  static constexpr unsigned MaxSize = 16;
+
+  /// What happened there, as in "freed".
+  const char *Action;
+  unsigned Thread, Size;
+  uintptr_t Pcs[MaxSize];
+};
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_UNWIND_H

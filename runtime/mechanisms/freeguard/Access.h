@@ -1,0 +1,76 @@
+//===- Access.h - Sharing a heap with visitors ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A heap's lanes are for its owner alone, whose quick paths need no lock. Its
+// bags and its totals change only on the slow paths, and between those another
+// thread may visit: to take back the remote frees of an idle owner, or to fork.
+//
+// The lock is biased. An owner sets a flag and reads another, with no atomic
+// instruction, and a visitor makes up for the missing fence with membarrier.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_ACCESS_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_ACCESS_H
+
+#include "mechanisms/freeguard/Heap.h"
+#include "services/heap/Mutex.h"
+
+namespace backstop::freeguard {
+
+/// A visitor holds this. It comes before ArenaMutex.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern heap::Mutex VisitorMutex __attribute__((visibility("hidden")));
+
+/// The address of the heap that is being visited, or AllHeaps, or zero.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern uintptr_t Visited __attribute__((visibility("hidden")));
+constexpr uintptr_t AllHeaps = 1;
+
+/// Keeps visitors out while the owner is on a slow path. It may nest.
+class OwnerAccess {
+public:
+  explicit OwnerAccess(Heap &Own) : Own(Own), WasChanging(Own.IsChanging) {
+    __atomic_store_n(&Own.IsChanging, true, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (__builtin_expect(__atomic_load_n(&Visited, __ATOMIC_ACQUIRE), 0) &&
+        !WasChanging)
+      awaitVisitor(Own);
+  }
+  ~OwnerAccess() {
+    __atomic_store_n(&Own.IsChanging, WasChanging, __ATOMIC_RELEASE);
+  }
+  OwnerAccess(const OwnerAccess &) = delete;
+  OwnerAccess &operator=(const OwnerAccess &) = delete;
+
+private:
+  static void awaitVisitor(Heap &Own);
+
+  Heap &Own;
+  const bool WasChanging;
+};
+
+/// Keeps the owner off its slow paths. False if it is on one, or if the kernel
+/// refuses the barrier.
+class VisitorAccess {
+public:
+  explicit VisitorAccess(Heap &Other);
+  ~VisitorAccess();
+  VisitorAccess(const VisitorAccess &) = delete;
+  VisitorAccess &operator=(const VisitorAccess &) = delete;
+
+  explicit operator bool() const { return IsGranted; }
+
+private:
+  heap::ScopedLock Lock;
+  /// AllHeaps if the visitor is a fork handler, and otherwise zero.
+  const uintptr_t Before;
+  bool IsGranted;
+};
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_ACCESS_H

@@ -1,0 +1,72 @@
+//===- Arena.h - Address space, and who has it ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What all threads share: the regions that bags and metadata are cut from, and
+// the map from an address to its metadata. Nothing is reserved ahead of need,
+// and nothing is cut twice.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_ARENA_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_ARENA_H
+
+#include "mechanisms/freeguard/Config.h"
+#include "services/heap/Mutex.h"
+
+namespace backstop::freeguard {
+
+class Heap;
+
+/// The start of a Bag or of a large object's record.
+struct Extent {
+  /// The heap that may free here by the quick path, or else NoHeap.
+  uintptr_t QuickOwner;
+  bool IsLarge;
+};
+/// Differs from every thread's heap, even from a null one.
+constexpr uintptr_t NoHeap = 1;
+
+/// The functions below need this held, unless they say otherwise.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
+
+/// Whole granules for a bag, after a gap whose size is put in \p Gap. Returns 0
+/// on failure.
+uintptr_t cutBag(size_t Size, size_t &Gap);
+
+/// Gives a range of granules that cutBag() has returned back to the system.
+void unmapBag(uintptr_t Start, size_t Size);
+
+/// Zeroed and aligned to a cache line. Returns null on failure.
+void *cutMetadata(size_t Size);
+
+/// Makes later placement differ from the parent process's.
+void reseedArena();
+
+constexpr unsigned LeafBits = 15, RootBits = 47 - 16 - LeafBits;
+static_assert(Granule == 1 << 16);
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern Extent **ExtentMap[1 << RootBits] __attribute__((visibility("hidden")));
+
+/// Makes \p What the extent of the granules that a range touches. Fails only
+/// for lack of memory, and then changes nothing.
+bool setExtent(uintptr_t Start, size_t Size, Extent *What);
+
+/// Needs no lock. The top bits are ignored, so the extent need not contain
+/// \p Address.
+inline Extent *findExtent(uintptr_t Address) {
+  Extent **Leaf = __atomic_load_n(
+      &ExtentMap[(Address / Granule >> LeafBits) % (1 << RootBits)],
+      __ATOMIC_ACQUIRE);
+  if (__builtin_expect(!Leaf, false))
+    return nullptr;
+  return __atomic_load_n(&Leaf[Address / Granule % (1 << LeafBits)],
+                         __ATOMIC_ACQUIRE);
+}
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_ARENA_H

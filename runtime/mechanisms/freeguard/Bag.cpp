@@ -1,0 +1,201 @@
+//===- Bag.cpp - Slots of one size for one heap ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/freeguard/Bag.h"
+#include "mechanisms/freeguard/Guards.h"
+#include "mechanisms/freeguard/Heap.h"
+#include "services/heap/Pages.h"
+
+using namespace backstop::heap;
+
+namespace backstop::freeguard {
+
+/// Of an odd number, modulo 2^64. Each step doubles the bits that are right.
+static uint64_t invert(uint64_t Odd) {
+  uint64_t Inverse = Odd;
+  for (unsigned Bits = 3; Bits < 64; Bits *= 2)
+    Inverse *= 2 - Odd * Inverse;
+  return Inverse;
+}
+
+/// The bits of the group that starts at \p Base for slots from \p First to
+/// before \p End. The two ranges overlap.
+static uint64_t bitsOf(size_t Base, size_t First, size_t End) {
+  return ~uint64_t(0) << (max(First, Base) - Base) &
+         ~uint64_t(0) >> (Base + 64 - min(End, Base + 64));
+}
+
+Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck) {
+  const size_t SlotSize = Class.SlotSize;
+  const unsigned Shift = __builtin_ctzl(SlotSize);
+  // Slots keep the alignment of their size, up to a granule.
+  const size_t Lead =
+      alignDown(Luck.below(Granule / 2), max(PageSize, size_t(1) << Shift));
+  Size = min(Size, MaxSlots * SlotSize);
+  Size =
+      alignUp(max(Size - Luck.below(Size / 2), Lead + 4 * SlotSize + PageSize),
+              Granule);
+  const size_t PageCount = (Size - Lead) / PageSize;
+  // The last page is for the last run's guard.
+  const size_t SlotCount = min(MaxSlots, (PageCount - 1) * PageSize / SlotSize);
+  const size_t GroupCount = alignUp(SlotCount, 64) / 64;
+
+  ScopedLock Lock(ArenaMutex);
+  size_t Gap;
+  uintptr_t Base = cutBag(Size, Gap);
+  if (!Base)
+    return nullptr;
+  auto *New = static_cast<Bag *>(
+      cutMetadata(sizeof(Bag) + GroupCount * sizeof(Group) +
+                  alignUp(PageCount, sizeof(Record)) +
+                  (SlotCount + 2 * DefaultNeighbors) * sizeof(Record)));
+  if (!New)
+    return nullptr;
+  New->Groups = reinterpret_cast<Group *>(New + 1);
+  New->Pages = reinterpret_cast<Page *>(New->Groups + GroupCount);
+  New->Records = reinterpret_cast<Record *>(
+                     New->Pages + alignUp(PageCount, sizeof(Record))) +
+                 DefaultNeighbors;
+  New->QuickOwner = Parameters->freesQuickly() ? uintptr_t(&Owner) : NoHeap;
+  New->Shift = Shift;
+  New->ChunkShift = 64 - __builtin_clzl((GroupCount - 1) | 1);
+  New->SlotCount = SlotCount;
+  New->Start = Base + Lead;
+  New->Inverse = invert(SlotSize >> Shift);
+  New->SlotSize = SlotSize;
+  New->Class = &Class;
+  New->Secret = Class.Secret;
+  New->Owner = &Owner;
+  New->PageCount = PageCount;
+  New->Margin = Gap + Lead;
+  return setExtent(Base, Size, New) ? New : nullptr;
+}
+
+ObjectInfo Bag::objectAround(uintptr_t Address) const {
+  size_t Index = (Address - Start) / SlotSize;
+  if (Index >= SlotCount || !Records[Index].load().isLive())
+    return {};
+  return Records[Index].load().describe(slot(Index));
+}
+
+bool Bag::openRun(Dice &Luck) {
+  const size_t First = Frontier;
+  if (First >= SlotCount)
+    return false;
+  // Each page, or each slot if that is larger, has the same chance of being the
+  // run's last.
+  const unsigned Percent = Parameters->GuardPercent;
+  const size_t Unit = max(PageSize, SlotSize);
+  size_t Limit = First * SlotSize + Unit;
+  while (Limit < size() && Luck.below(100 - Percent) >= Percent)
+    Limit += Unit;
+  // No slot ends on the guard page, unless the run would be empty otherwise.
+  const size_t End = min<size_t>(
+      max(alignDown(Limit, PageSize) / SlotSize, First + 1), SlotCount);
+  const size_t GuardAt = alignUp(End * SlotSize, PageSize);
+  if (Percent && installRandomGuard(Start + GuardAt) == Guard::Mapping)
+    ++GuardMappings;
+  Frontier = (GuardAt + PageSize + SlotSize - 1) / SlotSize;
+
+  for (size_t I = First * SlotSize / PageSize; I < GuardAt / PageSize; ++I)
+    Pages[I] = Page::Fresh;
+  for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
+    Group &Slots = Groups[Base / 64];
+    Slots.Opened |= bitsOf(Base, First, End);
+    Slots.Available |= bitsOf(Base, First, End);
+    makeAvailable(max(Base, First));
+  }
+  return true;
+}
+
+SlotSet Bag::claim(unsigned Window) {
+  uint64_t *Word = Summary;
+  while (!*Word)
+    ++Word;
+  const size_t Index = (Word - Summary) * 64 + __builtin_ctzl(*Word);
+  uint64_t &Available = Groups[Index].Available;
+  const uint64_t Mask =
+      Available & ~uint64_t(0) >> (64 - Window) << __builtin_ctzl(Available);
+  if (!(Available &= ~Mask))
+    *Word &= *Word - 1;
+  return {Index * 64, Mask};
+}
+
+Growth Bag::commit(SlotSet Slots, size_t Prefault) {
+  const size_t First = Slots.First + __builtin_ctzl(Slots.Mask);
+  const size_t End = Slots.First + 64 - __builtin_clzl(Slots.Mask);
+  const size_t EndPage = alignUp(End * SlotSize, PageSize) / PageSize;
+  auto IsAbsent = [&](size_t I) {
+    return Pages[I] == Page::Fresh || Pages[I] == Page::Released;
+  };
+  Growth Added;
+  for (size_t I = First * SlotSize / PageSize; I < EndPage; ++I) {
+    if (!IsAbsent(I))
+      continue;
+    // The bag's last page is closed, which ends this loop.
+    const size_t From = I, Limit = max(EndPage, From + Prefault / PageSize);
+    for (; I < Limit && IsAbsent(I); ++I) {
+      (Pages[I] == Page::Fresh ? Added.Fresh : Added.Reused) += PageSize;
+      Pages[I] = Page::Resident;
+    }
+    if (Prefault && I - From > 1)
+      populatePages(Start + From * PageSize, (I - From) * PageSize);
+  }
+  return Added;
+}
+
+bool Bag::isIdle(size_t PageIndex) const {
+  if (Pages[PageIndex] != Page::Resident)
+    return false;
+  const size_t First = uint32_t(PageIndex * PageSize) / uint32_t(SlotSize);
+  const size_t End =
+      min(uint32_t((PageIndex + 1) * PageSize - 1) / uint32_t(SlotSize) + 1,
+          SlotCount);
+  for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
+    const Group &Slots = Groups[Base / 64];
+    if (Slots.Opened & ~Slots.Available & bitsOf(Base, First, End))
+      return false;
+  }
+  return true;
+}
+
+size_t Bag::release(size_t Wanted) {
+  size_t Released = 0;
+  // From the end, because slots are claimed from the start.
+  for (size_t I = PageCount; I && Released < Wanted; --I) {
+    const size_t End = I;
+    while (I && isIdle(I - 1))
+      --I;
+    if (I < End && releasePages(Start + I * PageSize, (End - I) * PageSize)) {
+      __builtin_memset(Pages + I, int(Page::Released), End - I);
+      Released += (End - I) * PageSize;
+    }
+    if (!I)
+      break;
+  }
+  return Released;
+}
+
+bool Bag::unmapIfEmpty() {
+  for (size_t Base = 0; Base < SlotCount; Base += 64)
+    if (Groups[Base / 64].Opened != Groups[Base / 64].Available)
+      return false;
+  // Locked pages cannot be released, and the heap still counts them.
+  for (size_t I = 0; I < PageCount; ++I)
+    if (Pages[I] == Page::Resident)
+      return false;
+  const uintptr_t First = alignUp(uintptr_t(Records), PageSize);
+  const uintptr_t End = alignDown(uintptr_t(Records + SlotCount), PageSize);
+  SlotCount = 0;
+  if (First < End)
+    unmapPages(First, End - First);
+  forgetGuard(Guard::Mapping, GuardMappings);
+  ScopedLock Lock(ArenaMutex);
+  unmapBag(Start - Margin, Margin + size());
+  return true;
+}
+
+} // namespace backstop::freeguard

@@ -1,0 +1,162 @@
+//===- Bag.h - Slots of one size for one heap -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A bag's pages hold objects and canaries, and nothing else. Its slots are
+// opened in runs of random length, each of which ends at a guard page.
+//
+// An opened slot is available, or else busy: live, on a free list, or held by a
+// bump pointer. Only the thread that has the bag's heap may call the functions
+// that change it, unless they say otherwise.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_BAG_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_BAG_H
+
+#include "mechanisms/freeguard/Arena.h"
+#include "mechanisms/freeguard/Canary.h"
+#include "mechanisms/freeguard/Dice.h"
+#include "mechanisms/freeguard/Record.h"
+
+namespace backstop::freeguard {
+
+struct SizeClass;
+
+/// Some of the 64 slots from First on.
+struct SlotSet {
+  size_t First;
+  uint64_t Mask;
+};
+
+/// Bytes that have become resident.
+struct Growth {
+  size_t Fresh = 0;  ///< For the first time.
+  size_t Reused = 0; ///< After being given back.
+};
+
+class Bag : public Extent {
+public:
+  /// Makes a bag of about \p Size bytes, or returns null.
+  static Bag *create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck);
+
+  /// Returns slotCount() or more unless \p Address is the start of a slot. This
+  /// is exact division: multiplying by the inverse of the divisor's odd part
+  /// and rotating turns any remainder into high bits.
+  size_t indexOf(uintptr_t Address) const {
+    uint64_t Product = (Address - Start) * Inverse;
+    return Product >> Shift | Product << (-Shift & 63);
+  }
+  uintptr_t slot(size_t Index) const { return Start + Index * SlotSize; }
+  size_t slotCount() const { return SlotCount; }
+  size_t slotSize() const { return SlotSize; }
+  size_t size() const { return PageCount * PageSize; }
+  SizeClass &sizeClass() const { return *Class; }
+  Heap &owner() const { return *Owner; }
+  Canary canary() const { return Secret; }
+
+  /// DefaultNeighbors unused records lie before and after them.
+  Record *records() const { return Records; }
+
+  /// The live object that \p Address lies in, if any. For any thread.
+  heap::ObjectInfo objectAround(uintptr_t Address) const;
+
+  /// Makes the next run of slots available. Fails if there is none.
+  bool openRun(Dice &Luck);
+
+  bool hasAvailable() const {
+    return Summary[0] | Summary[1] | Summary[2] | Summary[3];
+  }
+
+  /// Takes the first available slot, and those among the next \p Window - 1.
+  SlotSet claim(unsigned Window);
+
+  void makeAvailable(size_t Index) {
+    Groups[Index / 64].Available |= uint64_t(1) << Index % 64;
+    Summary[Index / 4096] |= uint64_t(1) << Index / 64 % 64;
+  }
+
+  /// Counts the pages of \p Slots as resident. If \p Prefault is not zero, they
+  /// are faulted in together with up to that many bytes of their run.
+  Growth commit(SlotSet Slots, size_t Prefault);
+
+  /// Gives back pages that have no busy slot, until \p Wanted bytes are
+  /// reached. Returns how many it was.
+  size_t release(size_t Wanted);
+
+  /// Gives back the bag's addresses, and leaves it without slots, unless one is
+  /// busy. The bag itself stays: another thread may be finishing a free.
+  bool unmapIfEmpty();
+
+  /// For any thread, once it has made a record remote. Returns whether the bag
+  /// has to be put on its heap's pending list.
+  bool noteRemote(size_t Index) {
+    uint64_t Bit = uint64_t(1) << (Index >> ChunkShift);
+    return !(__atomic_load_n(&RemoteChunks, __ATOMIC_SEQ_CST) & Bit) &&
+           !__atomic_fetch_or(&RemoteChunks, Bit, __ATOMIC_SEQ_CST);
+  }
+
+  /// Calls \p Visit with the index of each remote record. The bag may be put on
+  /// the pending list again as soon as this starts.
+  template <typename Function> void takeRemote(Function Visit) {
+    for (uint64_t Chunks =
+             __atomic_exchange_n(&RemoteChunks, 0, __ATOMIC_SEQ_CST);
+         Chunks; Chunks &= Chunks - 1) {
+      size_t First = size_t(__builtin_ctzl(Chunks)) << ChunkShift;
+      size_t End = min<size_t>(First + (size_t(1) << ChunkShift), SlotCount);
+      for (size_t I = First; I < End; ++I)
+        if (Records[I].load().isRemote())
+          Visit(I);
+    }
+  }
+
+private:
+  static constexpr size_t MaxSlots = 4 * 64 * 64;
+
+  struct Group {
+    uint64_t Available, Opened;
+  };
+  enum class Page : uint8_t { Closed, Fresh, Released, Resident };
+
+  bool isIdle(size_t PageIndex) const;
+
+  // The rest of the first cache line is what a free reads.
+  uint8_t Shift, ChunkShift;
+  uint32_t SlotCount;
+  uintptr_t Start;
+  uint64_t Inverse;
+  size_t SlotSize;
+  Record *Records;
+  SizeClass *Class;
+  Canary Secret;
+
+  /// A bit for each group that has an available slot.
+  alignas(64) uint64_t Summary[MaxSlots / 64 / 64];
+  Group *Groups;
+
+public:
+  /// The heap's lists of bags that have an available slot, and of those that
+  /// may have a page to give back.
+  Bag *NextOpen, *NextDirty;
+  bool IsOpen, IsDirty;
+
+private:
+  // What other threads write has a line of its own.
+  alignas(64) uint64_t RemoteChunks;
+  Heap *Owner;
+  Page *Pages;
+  uint32_t PageCount;
+  /// The first slot of the next run.
+  uint32_t Frontier;
+  /// The unused bytes before Start, and the guards that are mappings.
+  uint32_t Margin, GuardMappings;
+
+public:
+  Bag *NextPending;
+};
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_BAG_H

@@ -1,0 +1,47 @@
+//===- Config.h - FreeGuard's parameters ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_CONFIG_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_CONFIG_H
+
+#include "core/Sealed.h"
+#include "services/heap/SizeClasses.h"
+
+namespace backstop::freeguard {
+
+/// Bags, and the starts of large objects, have granules to themselves.
+constexpr size_t Granule = 64 << 10;
+constexpr size_t MaxSlotSize = 1 << 20;
+constexpr unsigned ClassCount = heap::classOf(MaxSlotSize) + 1;
+constexpr size_t MaxQuarantine = 4096;
+constexpr unsigned DefaultNeighbors = 2;
+
+/// The run-time options, checked and in the form in which they are used.
+struct Config {
+  bool IsReady;
+  bool Destroys, ChecksFreed;
+  unsigned Lanes, GuardPercent, Neighbors;
+  /// A bump is forced if 32 random bits are below this.
+  uint64_t BumpThreshold;
+  /// Objects of this size or more are large.
+  size_t LargeSize;
+  size_t BagSize, Quarantine, MaxAllowance;
+
+  bool freesQuickly() const {
+    return !Destroys && Neighbors == DefaultNeighbors;
+  }
+};
+
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern Sealed<Config> Parameters __attribute__((visibility("hidden")));
+
+/// Fills in Parameters, once. A call from __backstop_default_options() leaves
+/// them zero, which makes every object large.
+void configure();
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_CONFIG_H

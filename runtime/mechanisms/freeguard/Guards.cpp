@@ -1,0 +1,96 @@
+//===- Guards.cpp - Guard pages -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/freeguard/Guards.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
+#include "services/heap/Pages.h"
+
+#include <sys/mman.h>
+
+using namespace backstop::heap;
+
+namespace backstop::freeguard {
+
+/// Both count guards that are mappings.
+static size_t budget() {
+  static size_t Known;
+  if (!__atomic_load_n(&Known, __ATOMIC_RELAXED))
+    __atomic_store_n(&Known, mappingLimit() / 4, __ATOMIC_RELAXED);
+  return __atomic_load_n(&Known, __ATOMIC_RELAXED);
+}
+static size_t Spent;
+
+static size_t remaining() {
+  return budget() - min(budget(), __atomic_load_n(&Spent, __ATOMIC_RELAXED));
+}
+
+static void warnOnce(const char *Why) {
+  static bool HasWarned;
+  if (!__atomic_exchange_n(&HasWarned, true, __ATOMIC_RELAXED))
+    warn("the heap gets fewer guard pages from here on: %s", Why);
+}
+
+static void warnOfLimit() {
+  warnOnce("they have nearly used up their half of vm.max_map_count. Raise "
+           "that, or lower freeguard_guard_percent.");
+}
+
+static Guard protect(uintptr_t Page) {
+  long Result = sys(SYS_mprotect, Page, PageSize, PROT_NONE);
+  if (failed(Result)) {
+    warnOnce(Result == -ENOMEM
+                 ? "the process has reached vm.max_map_count. Raise that."
+                 : "mprotect is refused.");
+    return Guard::None;
+  }
+  __atomic_fetch_add(&Spent, 1, __ATOMIC_RELAXED);
+  return Guard::Mapping;
+}
+
+Guard installRandomGuard(uintptr_t Page) {
+  if (installMarkers(Page, PageSize))
+    return Guard::Marker;
+  // The last eighth of the budget is for large objects. The eighth before it is
+  // spread ever more thinly, so that a heap of any size keeps getting guards.
+  const size_t Eighth = budget() / 8, Left = remaining();
+  if (Left <= 2 * Eighth) {
+    warnOfLimit();
+    static size_t Asked;
+    size_t Turn = __atomic_fetch_add(&Asked, 1, __ATOMIC_RELAXED);
+    if (Left <= Eighth ||
+        Turn % (size_t(2) << 16 * (2 * Eighth - Left) / Eighth))
+      return Guard::None;
+  }
+  return protect(Page);
+}
+
+Guard installGuard(uintptr_t Page) {
+  if (installMarkers(Page, PageSize))
+    return Guard::Marker;
+  if (remaining())
+    return protect(Page);
+  warnOfLimit();
+  return Guard::None;
+}
+
+bool removeGuard(uintptr_t Page, Guard &Kind) {
+  if (Kind == Guard::Marker && !removeMarkers(Page, PageSize))
+    return false;
+  if (Kind == Guard::Mapping &&
+      failed(sys(SYS_mprotect, Page, PageSize, PROT_READ | PROT_WRITE)))
+    return false;
+  forgetGuard(Kind);
+  Kind = Guard::None;
+  return true;
+}
+
+void forgetGuard(Guard Kind, size_t Count) {
+  if (Kind == Guard::Mapping)
+    __atomic_fetch_sub(&Spent, Count, __ATOMIC_RELAXED);
+}
+
+} // namespace backstop::freeguard

@@ -1,0 +1,55 @@
+//===- Process.cpp - What concerns the whole process ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Threads.h"
+#include "services/heap/Fork.h"
+
+using namespace backstop;
+using namespace backstop::freeguard;
+
+void heap::start() { configure(); }
+
+bool heap::trim() { return trimHeaps(); }
+
+heap::Usage heap::usage() {
+  Usage Total = {};
+  addUsageOfHeaps(Total);
+  addUsageOfLarge(Total);
+  return Total;
+}
+
+bool heap::beforeFork() {
+  lockForFork();
+  return true;
+}
+
+void heap::afterForkInParent() { unlockAfterFork(); }
+
+void heap::afterUnpreparedFork() {
+  // A heap that changes hands is reseeded then.
+  if (ThreadHeap)
+    ThreadHeap->reseed();
+  reseedArena();
+}
+
+void heap::afterForkInChild() {
+  afterUnpreparedFork();
+  // A thread that an earlier handler has started may have a heap already.
+  if (!hasYieldedInChild())
+    disownOtherHeaps();
+  unlockAfterFork();
+}
+
+void heap::lockAllMutexes() {
+  pauseHeaps();
+  ArenaMutex.acquire();
+}
+
+void heap::unlockAllMutexes() {
+  ArenaMutex.release();
+  resumeHeaps();
+}

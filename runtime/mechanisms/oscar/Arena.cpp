@@ -1,0 +1,186 @@
+//===- Arena.cpp - The addresses that objects get -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Arena.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/BlockMap.h"
+#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Limits.h"
+#include "os/linux/Random.h"
+#include "os/linux/Syscall.h"
+#include "os/linux/Vacancy.h"
+#include "services/heap/Pages.h"
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+Mutex ArenaMutex;
+
+constexpr size_t TiB = size_t(1) << 40;
+
+static uintptr_t ArenaStart;
+static size_t FullSize;
+
+/// These count from ArenaStart, so that a scan does not take them for pointers.
+/// What lies between Mark and Reserved is mapped, and inaccessible.
+static size_t Mark, Reserved, HighestMark;
+
+static uint64_t *PinnedSpans;
+static unsigned Pass;
+static thread_local unsigned ExhaustedPass;
+
+/// Takes the largest size that fits at \p Lowest or higher. The first choice is
+/// above a position-independent executable, and 7 TiB below the libraries.
+static bool placeArenaFrom(uintptr_t Lowest) {
+  const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
+  for (size_t Size = 32 * TiB; Size >= TiB / 16; Size /= 2)
+    for (uintptr_t Base = 88 * TiB; Base >= Lowest; Base -= 4 * TiB)
+      if (isVacant(Base + Slide, Size)) {
+        FullSize = Size;
+        __atomic_store_n(&ArenaStart, Base + Slide, __ATOMIC_RELEASE);
+        return true;
+      }
+  return false;
+}
+
+static void placeArena() {
+  // The shadow stack's mirror needs half of the address space, and so covers
+  // its middle. If one may still come, a smaller arena leaves it the low half.
+  if (isVacant(64 * TiB, PageSize) && placeArenaFrom(68 * TiB))
+    return;
+  if (!placeArenaFrom(4 * TiB))
+    fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
+}
+
+size_t arenaSize() {
+  const size_t Size = FullSize ? FullSize : 32 * TiB;
+  return Parameters->ArenaSize
+             ? min(alignDown(Parameters->ArenaSize, SpanSize), Size)
+             : Size;
+}
+
+static size_t bitmapSize() {
+  return alignUp(arenaSize() / SpanSize / 8 + sizeof(uint64_t), PageSize);
+}
+
+static bool isPinned(size_t Offset) {
+  const size_t Span = Offset / SpanSize;
+  return PinnedSpans[Span / 64] >> Span % 64 & 1;
+}
+
+/// The first offset from \p From on at which \p Size bytes are not pinned, or
+/// else one at which they do not fit.
+static size_t findUnpinned(size_t From, size_t Size, size_t Alignment) {
+  auto Align = [&](size_t Offset) {
+    return alignUp(ArenaStart + Offset, Alignment) - ArenaStart;
+  };
+  From = Align(From);
+  for (size_t At = From; PinnedSpans && At < From + Size && At < arenaSize();) {
+    const bool IsTaken = isPinned(At);
+    At = alignDown(At, SpanSize) + SpanSize;
+    if (IsTaken)
+      At = From = Align(At);
+  }
+  return From;
+}
+
+/// Lets go of what is reserved below \p Offset.
+static void skipTo(size_t Offset) {
+  if (const size_t End = min(Offset, Reserved); Mark < End)
+    sys(SYS_munmap, ArenaStart + Mark, End - Mark);
+  Mark = Offset;
+  Reserved = max(Reserved, Offset);
+}
+
+/// Moves the mark to the start of \p Size reserved bytes.
+static bool advance(size_t Size, size_t Alignment) {
+  size_t From = Mark;
+  for (size_t Stride = SpanSize;; Stride *= 2) {
+    From = findUnpinned(From, Size, Alignment);
+    if (From + Size > arenaSize()) {
+      ExhaustedPass = Pass;
+      noteShortage(Shortage::Addresses);
+      return false;
+    }
+    const size_t First = max(From, Reserved);
+    const size_t End = alignUp(From + Size, SpanSize);
+    const long Error =
+        First < End ? reserveAt(ArenaStart + First, End - First) : 0;
+    if (!Error) {
+      skipTo(From);
+      Reserved = max(Reserved, End);
+      return true;
+    }
+    if (Error != -EEXIST) {
+      noteMappingError(Error);
+      return false;
+    }
+    // The program has put a mapping of its own there.
+    From = alignDown(First, SpanSize) + Stride;
+  }
+}
+
+uintptr_t takeRange(size_t Size, size_t Alignment) {
+  ScopedLock Lock(ArenaMutex);
+  if (!ArenaStart)
+    placeArena();
+  if (!advance(Size, Alignment))
+    return 0;
+  const uintptr_t Start = ArenaStart + Mark;
+  if (!coverBlocks(Start, Size))
+    return 0;
+  Mark += Size;
+  __atomic_store_n(&HighestMark, max(HighestMark, Mark), __ATOMIC_RELAXED);
+  return Start;
+}
+
+void forgetRange(uintptr_t Start, size_t Size) {
+  ScopedLock Lock(ArenaMutex);
+  uncoverBlocks(Start, Size);
+}
+
+void cancelRange(uintptr_t Start, size_t Size) {
+  ScopedLock Lock(ArenaMutex);
+  uncoverBlocks(Start, Size);
+  sys(SYS_munmap, Start, Size);
+  // Requests that are too big for memory must not use up addresses.
+  if (Start + Size == ArenaStart + Mark) {
+    skipTo(Reserved);
+    Mark = Reserved = Start - ArenaStart;
+  }
+}
+
+bool wasHandedOut(uintptr_t Address) {
+  return Address - __atomic_load_n(&ArenaStart, __ATOMIC_ACQUIRE) <
+         __atomic_load_n(&HighestMark, __ATOMIC_RELAXED);
+}
+
+bool hasRestarted() { return ExhaustedPass != Pass; }
+
+NextPass::NextPass()
+    : Start(ArenaStart), SpanCount(arenaSize() / SpanSize),
+      Pinned(reinterpret_cast<uint64_t *>(mapPages(bitmapSize()))) {}
+
+NextPass::~NextPass() {
+  if (Pinned)
+    unmapPages(uintptr_t(Pinned), bitmapSize());
+}
+
+size_t NextPass::begin() {
+  size_t Free = SpanCount;
+  for (size_t I = 0; I <= SpanCount / 64; ++I)
+    Free -= __builtin_popcountl(Pinned[I]);
+  uint64_t *Old = PinnedSpans;
+  PinnedSpans = Pinned;
+  Pinned = Old;
+  skipTo(Reserved);
+  Mark = Reserved = 0;
+  ++Pass;
+  return Free * SpanSize;
+}
+
+} // namespace backstop::oscar

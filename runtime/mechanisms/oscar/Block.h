@@ -1,0 +1,196 @@
+//===- Block.h - The metadata of virtual pages ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A view is a range of addresses that was mapped at once. It is made of blocks
+// of 64 pages, and a block has a record for each object that it was ever given.
+// A page is open, held by live objects, pending and then dead, in that order.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_BLOCK_H
+#define BACKSTOP_MECHANISMS_OSCAR_BLOCK_H
+
+#include "services/heap/Misuse.h"
+
+namespace backstop::oscar {
+
+class Heap;
+class Slab;
+
+constexpr unsigned BlockPages = 64;
+constexpr size_t BlockSize = BlockPages * PageSize;
+/// What one page table maps.
+constexpr size_t SpanSize = 512 * PageSize;
+
+/// \p Count bits from \p First on. \p Count is from 1 to 64.
+constexpr uint64_t bitRange(size_t First, size_t Count) {
+  return ~uint64_t(0) >> (64 - Count) << First;
+}
+
+/// From the lowest bit of \p Mask to its highest.
+constexpr uint64_t hull(uint64_t Mask) {
+  return ~uint64_t(0) >> __builtin_clzl(Mask) & -(Mask & -Mask);
+}
+
+/// Calls \p Visit with each longest run of bits in \p Mask.
+template <typename Function> void forEachRun(uint64_t Mask, Function Visit) {
+  while (Mask) {
+    const uint64_t Rest = Mask & (Mask + (Mask & -Mask));
+    Visit(Mask ^ Rest);
+    Mask = Rest;
+  }
+}
+
+/// Zero if there was never such an object.
+struct Record {
+  uint32_t IsLive : 1;
+  uint32_t From : 2;
+  /// Within the page, in units of MinAlignment.
+  uint32_t Position : 8;
+  uint32_t Size : 21;
+
+  static Record live(uintptr_t Address, size_t Size, heap::Family From) {
+    return {true, uint32_t(From),
+            uint32_t(Address % PageSize / heap::MinAlignment), uint32_t(Size)};
+  }
+  bool wasUsed() const { return From; }
+  size_t offset() const { return Position * heap::MinAlignment; }
+};
+
+/// A place in shared memory. Source is null for private memory.
+struct Backing {
+  Slab *Source;
+  size_t Offset;
+};
+
+struct View {
+  enum class Kind : uint8_t {
+    Bulk,    ///< Its pages are handed out one by one.
+    Solo,    ///< It holds one object, and has only its first block.
+    Singles, ///< Each object in it is mapped by itself.
+  };
+
+  uintptr_t Start, End;
+  /// From here on there are no blocks yet.
+  uintptr_t Swept;
+  Backing Memory;
+  size_t SoloSize;
+  /// Its blocks, and one for whoever is handing out its pages.
+  uint32_t Users;
+  /// For a pool's view: its live objects, and all that it has had.
+  uint32_t LiveCount, TotalCount;
+  Kind Is;
+  bool IsPools, HasMarkers;
+  View *Previous, *Next, *NextOpen;
+};
+
+/// Of the first object on a page, for predicting lifetimes.
+struct Birth {
+  uint16_t Key, Time;
+};
+
+struct Block {
+  /// Never changes, even while the block is spare, so it can be read before its
+  /// lock is held.
+  Heap *Owner;
+  View *Parent;
+  uintptr_t Start;
+  /// Pages that may still get an object.
+  uint64_t Open;
+  uint64_t Held;
+  /// Pages whose objects are freed, but accessible and still have their memory.
+  uint64_t Pending;
+  uint64_t Unmapped;
+  /// Among the heap's queued blocks, or its spare ones.
+  Block *Next;
+  /// Records for each page.
+  uint8_t Width;
+  /// What the sizes of its objects are rounded up to, as a power of two.
+  uint8_t Shift;
+  bool IsQueued;
+
+  Record *records(unsigned Page) {
+    return reinterpret_cast<Record *>(this + 1) + size_t(Page) * Width;
+  }
+  /// One for each page, if the block is wide.
+  Birth *births() { return reinterpret_cast<Birth *>(records(BlockPages)); }
+  /// One for each page, in a view of singles.
+  Backing *backings() {
+    return reinterpret_cast<Backing *>(records(BlockPages));
+  }
+
+  uintptr_t page(unsigned Index) const { return Start + Index * PageSize; }
+  uintptr_t startOf(uint64_t Pages) const {
+    return page(__builtin_ctzl(Pages));
+  }
+  uintptr_t endOf(uint64_t Pages) const {
+    return page(BlockPages - __builtin_clzl(Pages));
+  }
+
+  size_t footprint(size_t Size) const {
+    return alignUp(max<size_t>(Size, 1), size_t(1) << Shift);
+  }
+  uint64_t pagesOf(unsigned Page, Record Object) const {
+    return bitRange(
+        Page, (Object.offset() + footprint(Object.Size) - 1) / PageSize + 1);
+  }
+  Backing backing(unsigned Page) {
+    if (Parent->Is == View::Kind::Singles)
+      return backings()[Page];
+    return {Parent->Memory.Source,
+            Parent->Memory.Offset + (page(Page) - Parent->Start)};
+  }
+
+  bool hasLiveObject(unsigned Page) {
+    for (unsigned I = 0; I < Width; ++I)
+      if (records(Page)[I].IsLive)
+        return true;
+    return false;
+  }
+  bool isDead() const { return !(Open | Held); }
+};
+
+/// An object, live or freed, in a block whose heap is locked.
+struct Object {
+  Block *Home = nullptr;
+  Record *Known = nullptr;
+  unsigned Page = 0;
+
+  explicit operator bool() const { return Known; }
+  bool isSolo() const { return Home->Parent->Is == View::Kind::Solo; }
+  uintptr_t start() const { return Home->page(Page) + Known->offset(); }
+  size_t size() const {
+    return isSolo() ? Home->Parent->SoloSize : Known->Size;
+  }
+  heap::ObjectInfo describe() const {
+    return {start(), size(), heap::Family(Known->From)};
+  }
+};
+
+/// The object of \p Home that starts at \p Address.
+inline Object objectAt(Block &Home, uintptr_t Address) {
+  const unsigned Page = Address / PageSize % BlockPages;
+  Record *Known = Home.records(Page);
+  for (unsigned I = 0; I < Home.Width && Known->wasUsed(); ++I, ++Known)
+    if (Known->offset() == Address % PageSize)
+      return {&Home, Known, Page};
+  return {};
+}
+
+/// The one that \p Address lies in.
+inline Object objectAround(Block &Home, uintptr_t Address) {
+  for (unsigned Page = 0; Page < BlockPages; ++Page)
+    for (unsigned I = 0; I < Home.Width; ++I)
+      if (Object Each = {&Home, Home.records(Page) + I, Page};
+          Each.Known->wasUsed() &&
+          Address - Each.start() < max<size_t>(Each.size(), 1))
+        return Each;
+  return {};
+}
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_BLOCK_H

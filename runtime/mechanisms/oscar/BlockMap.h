@@ -1,0 +1,65 @@
+//===- BlockMap.h - From an address to its block ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An entry is null if its addresses are unmapped, or have no block yet. It
+// changes under the lock of its view's heap. Without that lock, a lookup may
+// give any block, so the reader locks that block's heap and looks again.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
+#define BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
+
+#include "mechanisms/oscar/Block.h"
+
+namespace backstop::oscar {
+
+/// Stands for a dead block that is still mapped.
+inline Block *tombstone() { return reinterpret_cast<Block *>(alignof(Block)); }
+inline bool isBlock(const Block *Entry) {
+  return Entry && Entry != tombstone();
+}
+
+/// Makes room for the entries of a range, and lets go of it. Both need
+/// ArenaMutex. The entries must be null again by then.
+bool coverBlocks(uintptr_t Start, size_t Size);
+void uncoverBlocks(uintptr_t Start, size_t Size);
+
+struct MapLeaf {
+  static constexpr size_t Length = 4096, Reach = Length * BlockSize;
+
+  /// How many ranges it covers.
+  size_t Users;
+  MapLeaf *NextSpare;
+  Block *Entries[Length];
+};
+
+constexpr size_t MapRootLength = (size_t(1) << 47) / MapLeaf::Reach;
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern MapLeaf *MapRoot[MapRootLength] __attribute__((visibility("hidden")));
+
+inline MapLeaf *&leafOf(uintptr_t Address) {
+  return MapRoot[Address / MapLeaf::Reach % MapRootLength];
+}
+
+/// The top bits of \p Address are ignored.
+inline Block *entryOf(uintptr_t Address) {
+  MapLeaf *Leaf = __atomic_load_n(&leafOf(Address), __ATOMIC_ACQUIRE);
+  if (!Leaf)
+    return nullptr;
+  return __atomic_load_n(&Leaf->Entries[Address / BlockSize % MapLeaf::Length],
+                         __ATOMIC_ACQUIRE);
+}
+
+inline void setEntry(uintptr_t Address, Block *Entry) {
+  __atomic_store_n(
+      &leafOf(Address)->Entries[Address / BlockSize % MapLeaf::Length], Entry,
+      __ATOMIC_RELEASE);
+}
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H

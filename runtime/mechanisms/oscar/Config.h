@@ -1,0 +1,46 @@
+//===- Config.h - Oscar's settings ------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_CONFIG_H
+#define BACKSTOP_MECHANISMS_OSCAR_CONFIG_H
+
+#include "core/Sealed.h"
+
+namespace backstop::oscar {
+
+/// What the lifetime of a new object is guessed from.
+enum class Predictor : uint8_t { None, Size, Site };
+
+constexpr unsigned MaxHeaps = 64;
+
+/// The run-time options, checked and in the form in which they are used.
+struct Config {
+  bool IsReady;
+  /// Each small object has a mapping of its own, as in the paper.
+  bool MapsSingly;
+  bool UsesMarkers, StopsAtLimit;
+  Predictor Predicts;
+  /// How many small objects share a virtual page.
+  unsigned Width;
+  /// How many freed pages a heap collects before it revokes them.
+  unsigned Batch;
+  unsigned History, HeapCount;
+  /// Zero for all there is.
+  size_t ArenaSize;
+  /// Reads as false in a child until that has a heap of its own.
+  bool *OwnsHeap;
+};
+
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern Sealed<Config> Parameters __attribute__((visibility("hidden")));
+
+/// Fills in Parameters, once. A call from __backstop_default_options() leaves
+/// them zero.
+void configure();
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_CONFIG_H

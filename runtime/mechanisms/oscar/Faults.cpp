@@ -1,0 +1,69 @@
+//===- Faults.cpp - Telling a stale access from other faults --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Faults.h"
+#include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/BlockMap.h"
+#include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/Heaps.h"
+#include "mechanisms/oscar/History.h"
+#include "services/heap/Report.h"
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+/// The map has only the first block of such an object. Metadata stays mapped,
+/// so a race can at worst cut the search short.
+static bool isInLiveSolo(uintptr_t Address) {
+  for (const Heap &Each : allHeaps())
+    for (const View *In = Each.Views.first(); In; In = In->Next)
+      if (In->Is == View::Kind::Solo && Address >= In->Start &&
+          Address < In->End) {
+        const Block *Home = entryOf(In->Start);
+        return isBlock(Home) && Home->Held;
+      }
+  return false;
+}
+
+/// Takes no lock: the fault may be in a handler that has interrupted malloc.
+/// Returns if the page is a live object's, which the program must have
+/// unmapped.
+__attribute__((noinline)) static void report(uintptr_t Address,
+                                             const ucontext_t &Context) {
+  if (isInLiveSolo(Address))
+    return;
+  ObjectInfo Known;
+  if (Block *Home = entryOf(Address); isBlock(Home)) {
+    // The record comes first: a free that is under way may still hold the page.
+    const Object Found = objectAround(*Home, Address);
+    if (Found ? Found.Known->IsLive
+              : Home->Held >> Address / PageSize % BlockPages & 1)
+      return;
+    if (Found)
+      Known = Found.describe();
+  }
+  Past Stacks;
+  recall(Address, Known, Stacks);
+  reportStaleAccess(Address, Known, Context);
+}
+
+static bool filter(siginfo_t &Info, ucontext_t &Context) {
+  // A guard marker gives the same code as a hole does.
+  const uintptr_t Address = uintptr_t(Info.si_addr);
+  if (Info.si_code != SEGV_MAPERR || !wasHandedOut(Address))
+    return false;
+  if (!ownsHeap()) {
+    takeOverHeap();
+    return true;
+  }
+  report(Address, Context);
+  return false;
+}
+
+void watchFaults() { __backstop_heap_filter_faults_v1(filter); }
+
+} // namespace backstop::oscar

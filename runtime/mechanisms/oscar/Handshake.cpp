@@ -1,0 +1,89 @@
+//===- Handshake.cpp - Making a parent wait for its child -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Handshake.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
+#include "services/heap/Pages.h"
+
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <time.h>
+
+namespace backstop::oscar {
+
+struct Handshake::Page {
+  robust_list_head Head;
+  robust_list Only;
+  /// Zero, then the child's ID with FUTEX_WAITERS, then FUTEX_OWNER_DIED.
+  uint32_t Word;
+};
+
+/// A child that is killed before it begins leaves no trace.
+constexpr time_t SecondsToBegin = 60;
+
+void Handshake::prepare() {
+  const long Start = sys(SYS_mmap, 0, PageSize, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (failed(Start))
+    fatal("fork-failed", "cannot share a page with the child: %s",
+          describeError(Start));
+  Shared = reinterpret_cast<Page *>(Start);
+  Shared->Head.list.next = &Shared->Only;
+  Shared->Only.next = &Shared->Head.list;
+  Shared->Head.futex_offset = offsetof(Page, Word) - offsetof(Page, Only);
+}
+
+static bool leaveZero(uint32_t &Word, uint32_t Value) {
+  uint32_t Zero = 0;
+  return __atomic_compare_exchange_n(&Word, &Zero, Value, false,
+                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
+
+void Handshake::beginInChild() {
+  if (!Shared)
+    return;
+  if (failed(sys(SYS_get_robust_list, 0, &OldList, &OldListSize)))
+    OldListSize = 0;
+  else
+    sys(SYS_set_robust_list, &Shared->Head, sizeof(Shared->Head));
+  if (!leaveZero(Shared->Word, sys(SYS_gettid) | FUTEX_WAITERS))
+    fatal("fork-failed",
+          "the child did not run for %ld seconds, and its parent has gone on "
+          "to change the heap",
+          SecondsToBegin);
+}
+
+void Handshake::finishInChild() {
+  if (!Shared)
+    return;
+  __atomic_store_n(&Shared->Word, FUTEX_OWNER_DIED, __ATOMIC_SEQ_CST);
+  sys(SYS_futex, &Shared->Word, FUTEX_WAKE, 1);
+  if (OldListSize)
+    sys(SYS_set_robust_list, OldList, OldListSize);
+  heap::unmapPages(uintptr_t(Shared), PageSize);
+  Shared = nullptr;
+}
+
+void Handshake::finishInParent(bool HasChild) {
+  if (!Shared)
+    return;
+  // In short steps, so that time spent frozen or suspended does not count.
+  const timespec Step = {1, 0};
+  for (time_t Waited = HasChild ? 0 : SecondsToBegin;;) {
+    if (Waited >= SecondsToBegin)
+      leaveZero(Shared->Word, FUTEX_OWNER_DIED);
+    const uint32_t Seen = __atomic_load_n(&Shared->Word, __ATOMIC_SEQ_CST);
+    if (Seen & FUTEX_OWNER_DIED)
+      break;
+    Waited +=
+        sys(SYS_futex, &Shared->Word, FUTEX_WAIT, Seen, &Step) == -ETIMEDOUT;
+  }
+  heap::unmapPages(uintptr_t(Shared), PageSize);
+  Shared = nullptr;
+}
+
+} // namespace backstop::oscar

@@ -1,0 +1,41 @@
+//===- Handshake.h - Making a parent wait for its child ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// It uses a robust futex in a shared page. That needs neither a descriptor nor
+// the child's ID, and the kernel wakes the parent if the child dies half way.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_HANDSHAKE_H
+#define BACKSTOP_MECHANISMS_OSCAR_HANDSHAKE_H
+
+#include "base/Base.h"
+
+namespace backstop::oscar {
+
+class Handshake {
+public:
+  /// Before the fork. Without it, the rest does nothing.
+  void prepare();
+
+  /// Stops the child if its parent has given up on it.
+  void beginInChild();
+  void finishInChild();
+
+  /// Waits for finishInChild(), or the child's death.
+  void finishInParent(bool HasChild);
+
+private:
+  struct Page;
+  Page *Shared;
+  /// The child's own list of robust futexes.
+  void *OldList;
+  size_t OldListSize;
+};
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_HANDSHAKE_H

@@ -1,0 +1,51 @@
+//===- Limits.h - What to do when something runs out ------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Whatever fails notes why. Once the thread has let go of its heap, it asks
+// whether to try again. Only a lack of memory is an ordinary failure.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_LIMITS_H
+#define BACKSTOP_MECHANISMS_OSCAR_LIMITS_H
+
+#include "base/Base.h"
+
+namespace backstop::oscar {
+
+enum class Shortage : uint8_t { Memory, Mappings, Addresses, Sharing };
+
+void noteShortage(Shortage What);
+/// Notes why a system call that makes a mapping has given \p Error.
+void noteMappingError(long Error);
+
+/// Deals with the latest shortage, for the \p Attempt-th time in one
+/// allocation. Returns whether to try again, or does not return.
+bool overcomeShortage(unsigned Attempt);
+
+/// Whether a sandbox has refused to alias memory.
+bool isSharingRefused();
+
+void readMappingLimit();
+size_t knownMappingLimit();
+
+/// Keeps count of the heap's mappings, and warns as they near the limit. The
+/// kernel merges some, so the count may be too high.
+void countMappings(intptr_t Change);
+
+/// Whether a mapping may be spent merely to free page tables.
+bool areMappingsPlentiful();
+
+/// Whether to leave a freed object accessible, with its memory held, rather
+/// than split a mapping. Only if the user has chosen that.
+bool mustSpareMappings();
+
+/// Stops the program, because a freed object cannot be made inaccessible.
+[[noreturn]] void failToRevoke(long Error);
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_LIMITS_H

@@ -1,0 +1,262 @@
+//===- Pool.cpp - Protection for the objects of a custom allocator --------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The program says where in its pool an object lies, so the pages of a view are
+// used in any order. Each 2 MiB of the pool keeps its recent views open, and an
+// object takes the first in which its pages are still unused.
+//
+//===----------------------------------------------------------------------===//
+
+#include "backstop/pool.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/Heaps.h"
+#include "mechanisms/oscar/History.h"
+#include "mechanisms/oscar/Solo.h"
+#include "services/heap/Entry.h"
+
+using namespace backstop;
+using namespace backstop::heap;
+using namespace backstop::oscar;
+
+namespace {
+/// The views of one span of a pool.
+struct Window {
+  /// Newest first.
+  View *Open;
+  unsigned OpenCount;
+  /// Its objects have lately died one by one, so a whole view would be wasted.
+  bool IsThrifty;
+};
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): a C interface.
+struct backstop_pool {
+  Heap *Owner;
+  Slab *Memory;
+  size_t Size;
+
+  static size_t lengthFor(size_t Size) {
+    return alignUp(sizeof(backstop_pool) +
+                       (Size / SpanSize + 1) * sizeof(Window),
+                   PageSize);
+  }
+  Window &windowAt(size_t Offset) {
+    return reinterpret_cast<Window *>(this + 1)[Offset / SpanSize];
+  }
+};
+using Pool = backstop_pool;
+
+/// As many as a page has objects of the smallest size.
+constexpr unsigned MaxOpenViews = PageSize / MinAlignment;
+
+/// Takes the view that \p Link points to off the list.
+static void closeView(Heap &Owner, Window &In, View **Link) {
+  View &Done = **Link;
+  *Link = Done.NextOpen;
+  --In.OpenCount;
+  while (Done.Swept < Done.End)
+    ViewList::skipBlock(Done);
+  forEachEntry(Done, [&](uintptr_t, Block *Entry) {
+    if (isBlock(Entry))
+      Owner.Freed.close(Owner.Views, *Entry, 0);
+  });
+  Owner.Views.leave(Done);
+}
+
+static View *openView(Pool &Own, size_t Offset) {
+  Window &In = Own.windowAt(Offset);
+  if (In.OpenCount == MaxOpenViews) {
+    View **Last = &In.Open;
+    while ((*Last)->NextOpen)
+      Last = &(*Last)->NextOpen;
+    closeView(*Own.Owner, In, Last);
+  }
+  if (In.Open && In.Open->End - In.Open->Start == BlockSize)
+    In.IsThrifty = false;
+  const size_t Most = In.IsThrifty ? BlockSize : SpanSize;
+  const size_t First = alignDown(Offset, Most);
+  View *New = Own.Owner->Views.open(View::Kind::Bulk, {Own.Memory, First},
+                                    min(Most, Own.Memory->size() - First));
+  if (!New)
+    return nullptr;
+  New->IsPools = true;
+  New->NextOpen = In.Open;
+  ++In.OpenCount;
+  return In.Open = New;
+}
+
+static bool hasOpenPages(const View &Each, size_t Offset, uint64_t Pages) {
+  const size_t Distance = Offset - Each.Memory.Offset;
+  if (Distance >= Each.End - Each.Start)
+    return false;
+  const Block *Entry = entryOf(Each.Start + Distance);
+  return Each.Start + Distance >= Each.Swept ||
+         (isBlock(Entry) && (Entry->Open & Pages) == Pages);
+}
+
+/// \p Offset is aligned, and the object lies within one block.
+static Object lendFromView(Pool &Own, size_t Offset, size_t Size) {
+  ViewList &Views = Own.Owner->Views;
+  const unsigned Page = Offset / PageSize % BlockPages;
+  const uint64_t Pages =
+      bitRange(Page, (Offset % PageSize + Size - 1) / PageSize + 1);
+  View *Chosen = Own.windowAt(Offset).Open;
+  while (Chosen && !hasOpenPages(*Chosen, Offset, Pages))
+    Chosen = Chosen->NextOpen;
+  if (!Chosen && !(Chosen = openView(Own, Offset)))
+    return {};
+  const uintptr_t Address = Chosen->Start + (Offset - Chosen->Memory.Offset);
+  while (Chosen->Swept <= Address) {
+    if (!Views.prepareBlock(*Own.Owner, View::Kind::Bulk, 1))
+      return {};
+    Views.addBlock(*Chosen, 1, 0);
+  }
+  Block &Home = *entryOf(Address);
+  *Home.records(Page) = Record::live(Address, Size, Family::Malloc);
+  Home.Open &= ~Pages;
+  Home.Held |= Pages;
+  ++Chosen->LiveCount;
+  ++Chosen->TotalCount;
+  return {&Home, Home.records(Page), Page};
+}
+
+static Object lend(Pool &Own, size_t Offset, size_t Size) {
+  Own.Memory->noteLent(Offset, Size);
+  if (Offset / BlockSize == (Offset + Size - 1) / BlockSize)
+    return lendFromView(Own, Offset, Size);
+  const Object New = allocateSolo(*Own.Owner, {Own.Memory, Offset},
+                                  {Size, MinAlignment, Family::Malloc});
+  if (New)
+    New.Home->Parent->IsPools = true;
+  return New;
+}
+
+static void reclaim(Pool &Own, Object Live) {
+  View &Parent = *Live.Home->Parent;
+  if (Live.isSolo())
+    return freeSolo(Live);
+  Window &In = Own.windowAt(Parent.Memory.Offset);
+  if (!--Parent.LiveCount) {
+    for (View **Link = &In.Open; *Link; Link = &(*Link)->NextOpen) {
+      if (*Link != &Parent)
+        continue;
+      In.IsThrifty = Parent.TotalCount < 8;
+      closeView(*Own.Owner, In, Link);
+      break;
+    }
+  }
+  Own.Owner->Freed.add(Own.Owner->Views, Live);
+}
+
+/// Any live object in \p Parent.
+static Object findLive(const View &Parent) {
+  Object Found;
+  forEachEntry(Parent, [&](uintptr_t, Block *Entry) {
+    if (isBlock(Entry) && Entry->Held) {
+      const unsigned Page = __builtin_ctzl(Entry->Held);
+      Found = {Entry, Entry->records(Page), Page};
+    }
+  });
+  return Found;
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+Pool *__backstop_pool_create(size_t Size) {
+  Heap &Owner = ownHeap();
+  requireOwnHeap();
+  if (!Size || Size >= size_t(1) << 46) {
+    errno = Size ? ENOMEM : EINVAL;
+    return nullptr;
+  }
+  const LockedHeap Locked(Owner);
+  auto *New = reinterpret_cast<Pool *>(mapPages(Pool::lengthFor(Size)));
+  Slab *Memory = New ? Slab::create(alignUp(Size, BlockSize), nullptr,
+                                    __builtin_ctzl(PageSize))
+                     : nullptr;
+  if (!Memory) {
+    if (New)
+      unmapPages(uintptr_t(New), Pool::lengthFor(Size));
+    errno = ENOMEM;
+    return nullptr;
+  }
+  Memory->Next = Owner.PoolSlabs;
+  Owner.PoolSlabs = Memory;
+  *New = {&Owner, Memory, Size};
+  return New;
+}
+
+void *__backstop_pool_memory(const Pool *Own) {
+  return reinterpret_cast<void *>(Own->Memory->base());
+}
+
+void *__backstop_pool_lend(Pool *Own, void *Chunk, size_t Size) {
+  requireOwnHeap();
+  const size_t Offset = uintptr_t(Chunk) - Own->Memory->base();
+  if (Offset >= Own->Size || Size > Own->Size - Offset)
+    fatal("bad-pool-chunk", "the %zu bytes at %p do not lie in the pool", Size,
+          Chunk);
+  // Records know only aligned places, so the object starts a little early.
+  const size_t Odd = Offset % MinAlignment;
+  const Event Now(BACKSTOP_CALLER);
+  const uintptr_t Start = allocateIn(*Own->Owner, [&] {
+    const Object New = lend(*Own, Offset - Odd, max<size_t>(Size, 1) + Odd);
+    if (New)
+      Now.noteAllocation(New.start());
+    return New;
+  });
+  return Start ? reinterpret_cast<void *>(Start + Odd) : nullptr;
+}
+
+void *__backstop_pool_reclaim(Pool *Own, void *Pointer) {
+  requireOwnHeap();
+  const uintptr_t Start = alignDown(uintptr_t(Pointer), MinAlignment);
+  const Event Now(BACKSTOP_CALLER);
+  {
+    const LockedBlock Locked(Start);
+    const Object Live =
+        Locked.get() ? objectAt(*Locked.get(), Start) : Object();
+    if (Live && Live.Known->IsLive &&
+        Live.Home->Parent->Memory.Source == Own->Memory) {
+      const uintptr_t Chunk = Own->Memory->base() +
+                              Live.Home->backing(Live.Page).Offset +
+                              uintptr_t(Pointer) % PageSize;
+      Now.noteFree(Start, Live.size());
+      reclaim(*Own, Live);
+      return reinterpret_cast<void *>(Chunk);
+    }
+  }
+  noteCaller(BACKSTOP_CALLER);
+  reportBadFree(Start);
+}
+
+void __backstop_pool_destroy(Pool *Own) {
+  if (!Own)
+    return;
+  requireOwnHeap();
+  const Event Now(BACKSTOP_CALLER);
+  Heap &Owner = *Own->Owner;
+  const LockedHeap Locked(Owner);
+  for (size_t At = 0; At < Own->Size; At += SpanSize)
+    for (Window &In = Own->windowAt(At); In.Open;)
+      closeView(Owner, In, &In.Open);
+  for (View *Each = Owner.Views.first(), *Next; Each; Each = Next) {
+    Next = Each->Next;
+    // The view is cleared when its last object goes.
+    while (Each->Memory.Source == Own->Memory) {
+      const Object Live = findLive(*Each);
+      Now.noteFree(Live.start(), Live.size());
+      reclaim(*Own, Live);
+    }
+  }
+  Slab **Link = &Owner.PoolSlabs;
+  while (*Link != Own->Memory)
+    Link = &(*Link)->Next;
+  *Link = Own->Memory->Next;
+  Own->Memory->destroy();
+  unmapPages(uintptr_t(Own), Pool::lengthFor(Own->Size));
+}
+// NOLINTEND(readability-identifier-naming)

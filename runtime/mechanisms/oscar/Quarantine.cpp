@@ -1,0 +1,94 @@
+//===- Quarantine.cpp - From free to reuse --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Quarantine.h"
+#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Revoke.h"
+#include "mechanisms/oscar/Store.h"
+
+namespace backstop::oscar {
+
+static void giveMemoryBack(Block &Home, uint64_t Pages) {
+  Home.Pending &= ~Pages;
+  const Backing First = Home.backing(0);
+  if (!First.Source || Home.Parent->IsPools)
+    return;
+  for (; Pages; Pages &= Pages - 1) {
+    const unsigned Page = __builtin_ctzl(Pages);
+    const Record *Each = Home.records(Page);
+    for (unsigned I = 0; I < Home.Width && Each->wasUsed(); ++I, ++Each)
+      Store::give(
+          {First.Source, First.Offset + Page * PageSize + Each->offset()},
+          Home.footprint(Each->Size));
+  }
+}
+
+static void revoke(ViewList &Views, Block &Home) {
+  if (!Home.isDead()) {
+    // A pool reuses its memory whatever happens here.
+    if (Home.Pending)
+      giveMemoryBack(Home, revokePending(Home, !Home.Parent->IsPools));
+    return;
+  }
+  revokeBlock(Home);
+  giveMemoryBack(Home, Home.Pending);
+  Views.removeBlock(Home);
+}
+
+void Quarantine::handOver(ViewList &Views, Block &Home) {
+  // Blocks that never had an object would pile up, as they fill no batch.
+  if (Parameters->Batch <= 1 || Home.Parent->IsPools ||
+      !(Home.Pending || Home.IsQueued))
+    return revoke(Views, Home);
+  if (!Home.IsQueued) {
+    Home.IsQueued = true;
+    Home.Next = Queue;
+    Queue = &Home;
+  }
+  constexpr size_t BytesPerPage = 1024;
+  if (PageCount >= Parameters->Batch ||
+      ByteCount >= Parameters->Batch * BytesPerPage)
+    flush(Views);
+}
+
+void Quarantine::flush(ViewList &Views) {
+  while (Block *Home = Queue) {
+    Queue = Home->Next;
+    Home->IsQueued = false;
+    revoke(Views, *Home);
+  }
+  PageCount = ByteCount = 0;
+}
+
+void Quarantine::add(ViewList &Views, Object Freed) {
+  Block &Home = *Freed.Home;
+  Freed.Known->IsLive = false;
+  ByteCount += Freed.Known->Size;
+  if (Home.Width > 1 &&
+      (Home.Open >> Freed.Page & 1 || Home.hasLiveObject(Freed.Page)))
+    return;
+  const uint64_t Pages = Home.pagesOf(Freed.Page, *Freed.Known);
+  Home.Held &= ~Pages;
+  Home.Pending |= Pages;
+  ++PageCount;
+  handOver(Views, Home);
+}
+
+void Quarantine::close(ViewList &Views, Block &Home, uint64_t StillOpen) {
+  // Only a page that takes several objects can be both open and held.
+  uint64_t Emptied = Home.Width > 1 ? Home.Open & ~StillOpen & Home.Held : 0;
+  for (uint64_t Rest = Emptied; Rest; Rest &= Rest - 1)
+    if (Home.hasLiveObject(__builtin_ctzl(Rest)))
+      Emptied &= ~(Rest & -Rest);
+  Home.Open = StillOpen;
+  Home.Held &= ~Emptied;
+  Home.Pending |= Emptied;
+  PageCount += Emptied != 0;
+  if (Emptied || Home.isDead())
+    handOver(Views, Home);
+}
+
+} // namespace backstop::oscar

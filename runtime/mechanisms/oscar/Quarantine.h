@@ -1,0 +1,40 @@
+//===- Quarantine.h - From free to reuse ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A freed object keeps its memory until its pages are inaccessible. In strict
+// mode that is before free returns. The other modes collect pages, so that one
+// system call serves several.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
+#define BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
+
+#include "mechanisms/oscar/Views.h"
+
+namespace backstop::oscar {
+
+class Quarantine {
+public:
+  /// For a live object in a bulk view.
+  void add(ViewList &Views, Object Freed);
+
+  /// Says that only \p StillOpen may get more objects. \p Home may be gone
+  /// afterwards.
+  void close(ViewList &Views, Block &Home, uint64_t StillOpen);
+
+  void flush(ViewList &Views);
+
+private:
+  void handOver(ViewList &Views, Block &Home);
+
+  Block *Queue;
+  size_t PageCount, ByteCount;
+};
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H

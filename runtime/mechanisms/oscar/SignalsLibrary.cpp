@@ -1,0 +1,41 @@
+//===- SignalsLibrary.cpp - Keeping the fault filter in front -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The library's stand-ins for sigaction and signal. An executable that the
+// driver has linked may have its own, which call these as they would libc's.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Faults.h"
+
+using namespace backstop;
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" SignalFunction bsd_signal;
+
+/// Defined beside an executable's stand-ins.
+BACKSTOP_EXPORT __attribute__((weak)) const char __backstop_signals_present;
+
+BACKSTOP_EXPORT int sigaction(int Signal, const SignalAction *New,
+                              SignalAction *Old) noexcept {
+  if (&__backstop_signals_present)
+    return __sigaction(Signal, New, Old);
+  return __backstop_sigaction_v1(__sigaction, Signal, New, Old);
+}
+
+BACKSTOP_EXPORT sighandler_t signal(int Signal, sighandler_t Handler) noexcept {
+  if (&__backstop_signals_present)
+    return bsd_signal(Signal, Handler);
+  return __backstop_signal_v1(bsd_signal, Signal, Handler);
+}
+
+BACKSTOP_EXPORT sighandler_t __sysv_signal(int Signal,
+                                           sighandler_t Handler) noexcept {
+  return __backstop_sysv_signal_v1(Signal, Handler);
+}
+BACKSTOP_EXPORT
+__attribute__((alias("__sysv_signal"))) decltype(sysv_signal) sysv_signal;
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,146 @@
+//===- Singles.cpp - The paper's back end ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Singles.h"
+#include "mechanisms/oscar/Heap.h"
+#include "mechanisms/oscar/Revoke.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+namespace backstop::oscar {
+
+static Object place(Block &Home, unsigned Page, size_t Offset,
+                    const Request &Wanted) {
+  const Backing Memory = Home.backing(Page);
+  Store::take({Memory.Source, Memory.Offset + Offset},
+              Home.footprint(Wanted.Size));
+  const Object New = {&Home, Home.records(Page), Page};
+  *New.Known = Record::live(Offset, Wanted.Size, Wanted.From);
+  Home.Open &= ~Home.pagesOf(Page, *New.Known);
+  Home.Held |= Home.pagesOf(Page, *New.Known);
+  return New;
+}
+
+static void dropPages(Heap &Owner, Block &Home, uint64_t Pages) {
+  Home.Open &= ~Pages;
+  Home.Held &= ~Pages;
+  Home.Unmapped |= Pages;
+  if (!Home.isDead())
+    return;
+  setEntry(Home.Start, nullptr);
+  Owner.Views.removeBlock(Home);
+}
+
+Object Singles::takeSpare(const Request &Wanted) {
+  for (unsigned I = SpareCount; I--;) {
+    const Alias Spare = Spares[I];
+    const Backing Behind = Spare.Home->backing(Spare.Page);
+    const size_t Length = Spare.Home->footprint(Wanted.Size);
+    const size_t End = Behind.Offset + PageSize;
+    const size_t At =
+        Behind.Source->find(Behind.Offset, End, Length, Wanted.Alignment);
+    if (At + Length > End)
+      continue;
+    Spares[I] = Spares[--SpareCount];
+    return place(*Spare.Home, Spare.Page, At - Behind.Offset, Wanted);
+  }
+  return {};
+}
+
+void Singles::dropSpares(Heap &Owner) {
+  while (SpareCount) {
+    const Alias Spare = Spares[--SpareCount];
+    unmapWhole(Spare.Home->page(Spare.Page), PageSize);
+    dropPages(Owner, *Spare.Home, uint64_t(1) << Spare.Page);
+  }
+}
+
+Backing Singles::findRoom(Store &From, unsigned Tier, const Request &Wanted) {
+  const size_t Length =
+      alignUp(max<size_t>(Wanted.Size, 1), size_t(1) << shiftOfTier(Tier));
+  for (;; Store::judge(Memory, /*HadRoom=*/false), Memory = {}) {
+    if (!Memory.Source && !(Memory = From.findWindow(Tier, BlockSize)).Source)
+      return {};
+    const size_t End = Memory.Offset + BlockSize;
+    const size_t At =
+        Memory.Source->find(Memory.Offset, End, Length, Wanted.Alignment);
+    if (At < End)
+      return {Memory.Source, At};
+  }
+}
+
+/// Makes sure that Home has \p Count pages left, and one more: that keeps it
+/// from dying.
+bool Singles::reservePages(Heap &Owner, unsigned Tier, unsigned Count) {
+  if (Home && Page + Count < BlockPages)
+    return true;
+  if (!Owner.Views.prepareBlock(Owner, View::Kind::Singles, 1))
+    return false;
+  if (Home) {
+    sys(SYS_munmap, Home->page(Page), (BlockPages - Page) * PageSize);
+    dropPages(Owner, *Home, ~uint64_t(0) << Page);
+    Home = nullptr;
+  }
+  if (Current && Current->Swept == Current->End) {
+    Owner.Views.leave(*Current);
+    Current = nullptr;
+  }
+  if (!Current &&
+      !(Current = Owner.Views.reserve(View::Kind::Singles, SpanSize, SpanSize)))
+    return false;
+  Home = &Owner.Views.addBlock(*Current, 1, shiftOfTier(Tier));
+  Page = 0;
+  return true;
+}
+
+Singles::Alias Singles::claimPages(Backing Behind, unsigned Count) {
+  for (unsigned I = 0; I < Count; ++I)
+    Home->backings()[Page + I] = {Behind.Source, Behind.Offset + I * PageSize};
+  Page += Count;
+  return {Home, Page - Count};
+}
+
+Object Singles::take(Heap &Owner, unsigned Tier, const Request &Wanted) {
+  if (Wanted.Size <= PageSize)
+    if (const Object New = takeSpare(Wanted))
+      return New;
+  const Backing Room = findRoom(Owner.Stores[Tier], Tier, Wanted);
+  const size_t Offset = Room.Offset % PageSize;
+  const unsigned Count =
+      (Offset + max<size_t>(Wanted.Size, 1) - 1) / PageSize + 1;
+  if (!Room.Source || !reservePages(Owner, Tier, Count))
+    return {};
+  const Backing Behind = {Room.Source, Room.Offset - Offset};
+  if (const long Result = mapAlias(Behind, Count * PageSize, Home->page(Page));
+      failed(Result)) {
+    noteMappingError(Result);
+    return {};
+  }
+  countMappings(1);
+  const Alias New = claimPages(Behind, Count);
+  return place(*New.Home, New.Page, Offset, Wanted);
+}
+
+void Singles::free(Heap &Owner, unsigned Tier, Object Freed) {
+  Block &Old = *Freed.Home;
+  const uint64_t Pages = Old.pagesOf(Freed.Page, *Freed.Known);
+  const uintptr_t Start = Old.startOf(Pages), Length = Old.endOf(Pages) - Start;
+  const Backing Behind = Old.backing(Freed.Page);
+  Freed.Known->IsLive = false;
+  if (Length == PageSize && SpareCount < MaxSpares &&
+      reservePages(Owner, Tier, 1) &&
+      !failed(sys(SYS_mremap, Start, PageSize, PageSize,
+                  MREMAP_MAYMOVE | MREMAP_FIXED, Home->page(Page))))
+    Spares[SpareCount++] = claimPages(Behind, 1);
+  else
+    unmapWhole(Start, Length);
+  Store::give({Behind.Source, Behind.Offset + Freed.Known->offset()},
+              Old.footprint(Freed.Known->Size));
+  dropPages(Owner, Old, Pages);
+}
+
+} // namespace backstop::oscar

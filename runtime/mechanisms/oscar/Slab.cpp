@@ -1,0 +1,136 @@
+//===- Slab.cpp - Shared memory -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Slab.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/Limits.h"
+#include "os/linux/Syscall.h"
+#include "services/heap/Pages.h"
+
+#include <sys/mman.h>
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+long mapShared(size_t Size) {
+  const long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (failed(Start))
+    return Start;
+  const long Result = sys(SYS_madvise, Start, Size, MADV_DONTFORK);
+  if (!failed(Result))
+    return Start;
+  sys(SYS_munmap, Start, Size);
+  return Result;
+}
+
+long mapAlias(Backing From, size_t Size, uintptr_t To) {
+  const long Result = sys(SYS_mremap, From.Source->base() + From.Offset, 0,
+                          Size, MREMAP_MAYMOVE | MREMAP_FIXED, To);
+  // An alias takes after its slab, which is inherited just now.
+  if (!failed(Result) && isForkUnderWay())
+    sys(SYS_madvise, To, Size, MADV_DONTFORK);
+  return Result;
+}
+
+Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
+  const size_t ChunksSize =
+      Owner ? alignUp(Size / BlockSize * sizeof(Chunk), 64) : 0;
+  const size_t MetadataSize =
+      alignUp(sizeof(Slab) + ChunksSize + (Size >> Shift) / 8, PageSize);
+  const uintptr_t Metadata = mapPages(MetadataSize);
+  const long Base = Metadata ? mapShared(Size) : -ENOMEM;
+  if (failed(Base)) {
+    noteMappingError(Base);
+    if (Metadata)
+      unmapPages(Metadata, MetadataSize);
+    return nullptr;
+  }
+  countMappings(2);
+  auto *New = reinterpret_cast<Slab *>(Metadata);
+  New->Base = Base;
+  New->Size = Size;
+  New->MetadataSize = MetadataSize;
+  New->Owner = Owner;
+  New->Shift = Shift;
+  New->Chunks = reinterpret_cast<Chunk *>(New + 1);
+  New->Bits =
+      reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
+  // Making or splitting a huge page would empty the page tables.
+  if (!Owner)
+    sys(SYS_madvise, Base, Size, MADV_NOHUGEPAGE);
+  if (isForkUnderWay())
+    New->setInherited(true);
+  return New;
+}
+
+void Slab::destroy() {
+  countMappings(-2);
+  unmapPages(Base, Size);
+  unmapPages(uintptr_t(this), MetadataSize);
+}
+
+void Slab::noteLent(size_t Offset, size_t Length) {
+  for (size_t At = alignDown(Offset, PageSize); At < Offset + Length;
+       At += PageSize)
+    word(At) |= bitsOf(At, PageSize);
+}
+
+void Slab::setInherited(bool Inherited) const {
+  const long Result =
+      sys(SYS_madvise, Base, Size, Inherited ? MADV_DOFORK : MADV_DONTFORK);
+  if (failed(Result))
+    fatal("fork-failed", "madvise on the heap has failed: %s",
+          describeError(Result));
+}
+
+size_t Slab::usedLength(size_t Offset) const {
+  const size_t WordSize = size_t(64) << Shift;
+  size_t Length = BlockSize;
+  while (!word(Offset + Length - WordSize))
+    Length -= WordSize;
+  return alignUp(Length, PageSize);
+}
+
+static void copyRange(uintptr_t To, uintptr_t From, size_t Size) {
+  populateSharedPages(From, Size);
+  populateSharedPages(To, Size);
+  __builtin_memcpy(reinterpret_cast<void *>(To), reinterpret_cast<void *>(From),
+                   Size);
+}
+
+bool Slab::isUntouched() const {
+  for (size_t At = 0; At < Size; At += BlockSize)
+    if (chunkAt(At).Is != Chunk::State::Fresh)
+      return false;
+  return true;
+}
+
+void Slab::separate(const PageMap &Parents) {
+  // No object will ever lie in it, and the sandbox would refuse the copy.
+  if (Owner && isSharingRefused() && isUntouched() && revokePages(Base, Size))
+    return;
+  long Copy = mapShared(Size);
+  if (!failed(Copy)) {
+    if (!Owner)
+      forEachTouchedPage(Parents, [&](uintptr_t Page) {
+        __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
+                         reinterpret_cast<void *>(Page), PageSize);
+      });
+    for (size_t At = 0; Owner && At < Size; At += BlockSize)
+      if (chunkAt(At).Used)
+        copyRange(Copy + At, Base + At, usedLength(At));
+    Copy =
+        sys(SYS_mremap, Copy, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, Base);
+  }
+  if (failed(Copy))
+    fatal("fork-failed", "the child cannot have a copy of the heap: %s",
+          describeError(Copy));
+}
+
+} // namespace backstop::oscar

@@ -1,0 +1,156 @@
+//===- Slab.h - Shared memory -----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A slab is mapped once, and aliased from there by mremap, so it needs no
+// descriptor. No child inherits the mapping or its aliases.
+//
+// A bitmap says which granules are taken. Objects of several sizes are mixed,
+// so that they can all use the same views. None spans two words of the bitmap.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_SLAB_H
+#define BACKSTOP_MECHANISMS_OSCAR_SLAB_H
+
+#include "mechanisms/oscar/Block.h"
+#include "mechanisms/oscar/Presence.h"
+
+namespace backstop::oscar {
+
+class Store;
+
+/// These return an address, or an error.
+long mapShared(size_t Size);
+/// Replaces what is at \p To.
+long mapAlias(Backing From, size_t Size, uintptr_t To);
+
+/// The part of a slab that one block aliases.
+struct Chunk {
+  enum class State : uint8_t { Fresh, Released, Resident };
+
+  /// In bytes. It is worth a block only while Used is at most Ceiling.
+  uint32_t Used, Ceiling;
+  State Is;
+
+  bool isPromising() const { return Used <= Ceiling; }
+};
+
+class Slab {
+public:
+  /// \p Size is a multiple of BlockSize. A pool's slab has no \p Owner, and
+  /// its bitmap has the pages that have ever been lent. Returns null on
+  /// failure.
+  static Slab *create(size_t Size, Store *Owner, unsigned Shift);
+  void destroy();
+
+  uintptr_t base() const { return Base; }
+  size_t size() const { return Size; }
+  Store *owner() const { return Owner; }
+  size_t chunkCount() const { return Size / BlockSize; }
+  Chunk &chunkAt(size_t Offset) const { return Chunks[Offset / BlockSize]; }
+
+  /// The offset, from \p From on and before \p End, of \p Length free bytes; or
+  /// \p End. \p End lies at the end of a word.
+  size_t find(size_t From, size_t End, size_t Length, size_t Alignment) const;
+
+  /// Whether what is taken up to \p End can grow by \p Length bytes.
+  bool canExtend(size_t End, size_t Length) const {
+    return (End >> Shift) % 64 &&
+           (End >> Shift) % 64 + (Length >> Shift) <= 64 &&
+           !(word(End) & bitsOf(End, Length));
+  }
+
+  /// Takes free bytes, or frees taken ones.
+  void flip(size_t Offset, size_t Length) {
+    word(Offset) ^= bitsOf(Offset, Length);
+  }
+
+  /// Calls \p Visit with the address and the length of what is taken.
+  template <typename Function> void forEachUsedRange(Function Visit) const {
+    for (size_t At = 0; At < Size; At += size_t(64) << Shift)
+      forEachRun(word(At), [&](uint64_t Run) {
+        Visit(Base + At + (size_t(__builtin_ctzl(Run)) << Shift),
+              size_t(__builtin_popcountl(Run)) << Shift);
+      });
+  }
+
+  /// For a pool's slab, whose aliases leave no trace in its own page tables.
+  void noteLent(size_t Offset, size_t Length);
+
+  /// Calls \p Visit with each page of a pool's slab that may hold data.
+  template <typename Function>
+  void forEachTouchedPage(const PageMap &Tables, Function Visit) const {
+    const bool MayBeSwapped = systemMaySwap();
+    Tables.forEachPage(Base, Size, [&](uintptr_t Page, bool IsPresent) {
+      if (IsPresent || MayBeSwapped ||
+          word(Page - Base) & bitsOf(Page - Base, PageSize))
+        Visit(Page);
+    });
+  }
+
+  /// Lets the next child inherit the slab, or stops that again.
+  void setInherited(bool Inherited) const;
+
+  /// In a child, replaces the parent's memory with a copy.
+  void separate(const PageMap &Parents);
+
+  /// Among all of its heap's slabs, oldest first.
+  Slab *Next;
+
+private:
+  bool isUntouched() const;
+  /// Up to the last page in use of the chunk at \p Offset, which has one.
+  size_t usedLength(size_t Offset) const;
+  uint64_t &word(size_t Offset) const { return Bits[(Offset >> Shift) / 64]; }
+  uint64_t bitsOf(size_t Offset, size_t Length) const {
+    return bitRange((Offset >> Shift) % 64, Length >> Shift);
+  }
+
+  uintptr_t Base;
+  size_t Size, MetadataSize;
+  Store *Owner;
+  unsigned Shift;
+  Chunk *Chunks;
+  uint64_t *Bits;
+};
+
+inline size_t Slab::find(size_t From, size_t End, size_t Length,
+                         size_t Alignment) const {
+  const size_t Count = Length >> Shift, WordSize = size_t(64) << Shift;
+  uint64_t Starts = ~uint64_t(0);
+  if (const size_t Step = Alignment >> Shift; Step > 1)
+    Starts /= bitRange(0, Step);
+  uint64_t Allowed = Starts & ~uint64_t(0) << (From >> Shift) % 64;
+  for (size_t At = alignDown(From, WordSize); At < End;
+       At += WordSize, Allowed = Starts) {
+    const uint64_t Taken = word(At);
+    uint64_t Fits = ~Taken;
+    for (size_t Have = 1; Have < Count; Have *= 2)
+      Fits &= Fits >> min(Have, Count - Have);
+    if (!(Fits &= Allowed))
+      continue;
+    // Leave a gap that a later view can fill with objects of this size.
+    const unsigned First = __builtin_ctzl(Fits);
+    const uint64_t Below = Taken & ~(~uint64_t(0) << First);
+    const unsigned Gap = First - (Below ? 64 - __builtin_clzl(Below) : 0);
+    const unsigned Odd = Gap ? Gap % unsigned(Count) : 0;
+    if (!Odd)
+      return At + (size_t(First) << Shift);
+    const size_t Better = First + Count - Odd;
+    if (Better < 64 && Fits >> Better & 1)
+      return At + (Better << Shift);
+    // Otherwise leave this gap whole, unless it is an alignment's doing.
+    if (Alignment >> Shift > 1)
+      return At + (size_t(First) << Shift);
+    if (const uint64_t Later = Fits & ~(Fits << 1) & ~bitRange(0, First + 1))
+      return At + (size_t(__builtin_ctzl(Later)) << Shift);
+  }
+  return End;
+}
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_SLAB_H

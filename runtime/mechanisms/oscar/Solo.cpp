@@ -1,0 +1,106 @@
+//===- Solo.cpp - Objects that are a view by themselves -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Solo.h"
+#include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/Heap.h"
+#include "mechanisms/oscar/Revoke.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+namespace backstop::oscar {
+
+static Object occupy(ViewList &Views, View &Own, size_t Offset, size_t Size,
+                     heap::Family From) {
+  Block &Home = Views.addBlock(Own, 1, 0);
+  Home.Open = 0;
+  Home.Held = 1;
+  *Home.records(0) = Record::live(Offset, 0, From);
+  Own.SoloSize = Size;
+  Views.leave(Own);
+  return {&Home, Home.records(0), 0};
+}
+
+/// Another thread can fault before the call that takes the pages has returned,
+/// and is reported only if the object counts as freed by then.
+static void setLive(Object Solo, bool IsLive) {
+  Solo.Home->Held = Solo.Known->IsLive = IsLive;
+}
+
+static void vacate(Block &Home) {
+  setEntry(Home.Start, nullptr);
+  Home.Owner->Views.removeBlock(Home);
+}
+
+/// Looking for the addresses of a huge object may take scans, and stops the
+/// program if they fail. So the kernel is asked first if it has the memory.
+static bool mayHaveMemory(size_t Size) {
+  constexpr size_t HugeSize = size_t(1) << 30;
+  if (Size < HugeSize)
+    return true;
+  const uintptr_t Trial = heap::mapPages(Size);
+  if (Trial)
+    heap::unmapPages(Trial, Size);
+  else
+    noteMappingError(-ENOMEM);
+  return Trial;
+}
+
+Object allocateSolo(Heap &Owner, Backing Memory, const Request &Wanted) {
+  noteShortage(Shortage::Memory);
+  if (Wanted.Size > arenaSize() / 2 || Wanted.Alignment > arenaSize() / 2 ||
+      (!Memory.Source && !mayHaveMemory(Wanted.Size)) ||
+      !Owner.Views.prepareBlock(Owner, View::Kind::Solo, 1))
+    return {};
+  const size_t Offset = Memory.Offset % PageSize;
+  View *Own = Owner.Views.open(
+      View::Kind::Solo, {Memory.Source, Memory.Offset - Offset},
+      alignUp(Offset + max<size_t>(Wanted.Size, 1), BlockSize),
+      Wanted.Alignment);
+  return Own ? occupy(Owner.Views, *Own, Offset, Wanted.Size, Wanted.From)
+             : Object();
+}
+
+void freeSolo(Object Freed) {
+  const View &Own = *Freed.Home->Parent;
+  setLive(Freed, false);
+  unmapWhole(Own.Start, Own.End - Own.Start);
+  vacate(*Freed.Home);
+}
+
+Object resizeSolo(Object Old, size_t Size) {
+  Heap &Owner = *Old.Home->Owner;
+  View &From = *Old.Home->Parent;
+  const size_t Length = From.End - From.Start;
+  if (Size <= MaxSweptSize || Size > arenaSize() / 4)
+    return {};
+  if (Size <= Length && Size > Length / 2) {
+    From.SoloSize = Size;
+    return Old;
+  }
+  // Room to spare keeps growth by small steps linear in time.
+  const size_t NewLength =
+      alignUp(Size > Length ? Size + Size / 4 : Size, BlockSize);
+  if (NewLength > Length && !mayHaveMemory(NewLength - Length))
+    return {};
+  View *To = Owner.Views.prepareBlock(Owner, View::Kind::Solo, 1)
+                 ? Owner.Views.reserve(View::Kind::Solo, NewLength, BlockSize)
+                 : nullptr;
+  if (!To)
+    return {};
+  setLive(Old, false);
+  if (failed(sys(SYS_mremap, From.Start, Length, NewLength,
+                 MREMAP_MAYMOVE | MREMAP_FIXED, To->Start))) {
+    setLive(Old, true);
+    Owner.Views.cancel(*To);
+    return {};
+  }
+  vacate(*Old.Home);
+  return occupy(Owner.Views, *To, 0, Size, heap::Family::Malloc);
+}
+
+} // namespace backstop::oscar

@@ -1,0 +1,54 @@
+//===- Sweep.h - Handing out the pages of views -----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A sweep goes through a view page by page, and puts each object where the
+// memory behind that page has room. Then it maps another view, mostly of the
+// same memory. So one mapping serves hundreds of objects, and an allocation
+// needs no system call of its own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_SWEEP_H
+#define BACKSTOP_MECHANISMS_OSCAR_SWEEP_H
+
+#include "mechanisms/oscar/Block.h"
+
+namespace backstop::oscar {
+
+struct Request {
+  size_t Size, Alignment;
+  heap::Family From;
+};
+
+/// The tier of a sweep over private memory.
+constexpr unsigned PrivateTier = ~0U;
+/// The largest size and alignment that it takes.
+constexpr size_t MaxSweptSize = BlockSize / 2;
+
+class Sweep {
+public:
+  /// \p Tier is the same each time. Gives no object on failure.
+  Object take(Heap &Owner, unsigned Tier, const Request &Wanted);
+
+private:
+  bool openBlock(Heap &Owner, unsigned Tier);
+  void closeBlock(Heap &Owner);
+  size_t findRoom(const Request &Wanted) const;
+  void turnTo(Heap &Owner, unsigned NewPage);
+
+  View *Current;
+  Block *Home;
+  Backing Memory;
+  /// The first open page, its objects so far, and where in the block to look
+  /// for the next.
+  unsigned Page, OnPage;
+  size_t Hint;
+  unsigned PagesUsed;
+};
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_SWEEP_H

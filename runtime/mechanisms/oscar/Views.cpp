@@ -1,0 +1,136 @@
+//===- Views.cpp - A heap's views and blocks ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Views.h"
+#include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/Revoke.h"
+#include "mechanisms/oscar/Slab.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+namespace backstop::oscar {
+
+static size_t BulkViewCount;
+
+size_t viewSize() {
+  const size_t Doublings = __atomic_load_n(&BulkViewCount, __ATOMIC_RELAXED) /
+                           (min<size_t>(knownMappingLimit(), 1 << 16) / 32 + 1);
+  size_t Size = BlockSize << min<size_t>(Doublings, 10);
+  // A survivor holds all of its view's addresses, so a small arena needs many.
+  while (Size > BlockSize && Size > arenaSize() / 256)
+    Size /= 2;
+  return Size;
+}
+
+View *ViewList::reserve(View::Kind Is, size_t Size, size_t Alignment) {
+  if (!SpareViews &&
+      !(SpareViews = static_cast<View *>(Source.cut(sizeof(View)))))
+    return nullptr;
+  const uintptr_t Start =
+      takeRange(Size, max(Alignment, Size >= SpanSize ? SpanSize : BlockSize));
+  if (!Start)
+    return nullptr;
+  View *New = SpareViews;
+  SpareViews = New->Next;
+  New->Start = New->Swept = Start;
+  New->End = Start + Size;
+  New->Users = 1;
+  New->Is = Is;
+  if ((New->Next = First))
+    First->Previous = New;
+  if (Is == View::Kind::Bulk)
+    __atomic_fetch_add(&BulkViewCount, 1, __ATOMIC_RELAXED);
+  return First = New;
+}
+
+void ViewList::recycle(View &Dead) {
+  if (Dead.Is == View::Kind::Bulk)
+    __atomic_fetch_sub(&BulkViewCount, 1, __ATOMIC_RELAXED);
+  (Dead.Previous ? Dead.Previous->Next : First) = Dead.Next;
+  if (Dead.Next)
+    Dead.Next->Previous = Dead.Previous;
+  // A scan would take its addresses for pointers.
+  Dead = {};
+  Dead.Next = SpareViews;
+  SpareViews = &Dead;
+}
+
+void ViewList::cancel(View &Unused) {
+  cancelRange(Unused.Start, Unused.End - Unused.Start);
+  recycle(Unused);
+}
+
+View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
+                     size_t Alignment) {
+  View *New = reserve(Is, Size, Alignment);
+  if (!New)
+    return nullptr;
+  const long Result =
+      Memory.Source ? mapAlias(Memory, Size, New->Start)
+                    : sys(SYS_mmap, New->Start, Size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  if (failed(Result)) {
+    noteMappingError(Result);
+    cancel(*New);
+    return nullptr;
+  }
+  New->Memory = Memory;
+  countMappings(1);
+  return New;
+}
+
+void ViewList::leave(View &Used) {
+  if (--Used.Users)
+    return;
+  unmapTombstones(Used);
+  forgetRange(Used.Start, Used.End - Used.Start);
+  recycle(Used);
+}
+
+/// Of what follows the block itself.
+static size_t tailSize(View::Kind Is, unsigned Width) {
+  const size_t Extra = Is == View::Kind::Singles ? sizeof(Backing)
+                       : Width > 1               ? sizeof(Birth)
+                                                 : 0;
+  return BlockPages * (Width * sizeof(Record) + Extra);
+}
+
+bool ViewList::prepareBlock(Heap &Owner, View::Kind Is, unsigned Width) {
+  Block *&Spare = spareBlocks(Is, Width);
+  if (!Spare && (Spare = static_cast<Block *>(
+                     Source.cut(sizeof(Block) + tailSize(Is, Width)))))
+    Spare->Owner = &Owner;
+  return Spare;
+}
+
+Block &ViewList::addBlock(View &Parent, unsigned Width, unsigned Shift) {
+  Block *&Spare = spareBlocks(Parent.Is, Width);
+  Block &New = *Spare;
+  Spare = New.Next;
+  New.Parent = &Parent;
+  New.Start = Parent.Swept;
+  New.Open = ~uint64_t(0);
+  New.Held = New.Pending = New.Unmapped = 0;
+  New.Width = Width;
+  New.Shift = Shift;
+  __builtin_memset(New.records(0), 0, tailSize(Parent.Is, Width));
+  Parent.Swept += BlockSize;
+  ++Parent.Users;
+  setEntry(New.Start, &New);
+  return New;
+}
+
+void ViewList::removeBlock(Block &Dead) {
+  View &Parent = *Dead.Parent;
+  Block *&Spare = spareBlocks(Parent.Is, Dead.Width);
+  Dead.Start = 0;
+  Dead.Next = Spare;
+  Spare = &Dead;
+  leave(Parent);
+}
+
+} // namespace backstop::oscar

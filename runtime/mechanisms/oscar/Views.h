@@ -1,0 +1,77 @@
+//===- Views.h - A heap's views and blocks ----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Makes them and keeps track of them. Revoke.h says how their pages die.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_OSCAR_VIEWS_H
+#define BACKSTOP_MECHANISMS_OSCAR_VIEWS_H
+
+#include "mechanisms/oscar/BlockMap.h"
+#include "mechanisms/oscar/Metadata.h"
+
+namespace backstop::oscar {
+
+class ViewList {
+public:
+  /// Maps \p Size bytes, a multiple of BlockSize, at new addresses. The caller
+  /// is the view's first user. Returns null on failure.
+  View *open(View::Kind Is, Backing Memory, size_t Size,
+             size_t Alignment = BlockSize);
+
+  /// The same, but the addresses are only reserved.
+  View *reserve(View::Kind Is, size_t Size, size_t Alignment);
+  /// Undoes reserve().
+  void cancel(View &Unused);
+
+  /// Ends one use. After the last, the view is gone.
+  void leave(View &Used);
+
+  /// Makes sure that addBlock() has memory.
+  bool prepareBlock(Heap &Owner, View::Kind Is, unsigned Width);
+
+  /// Gives \p Parent its next block, with all pages open.
+  Block &addBlock(View &Parent, unsigned Width, unsigned Shift);
+
+  /// Passes over the next block of \p Parent, which no object will have.
+  static void skipBlock(View &Parent) {
+    setEntry(Parent.Swept, tombstone());
+    Parent.Swept += BlockSize;
+  }
+
+  /// Recycles a block that is no longer in the map.
+  void removeBlock(Block &Dead);
+
+  View *first() const { return First; }
+
+private:
+  Block *&spareBlocks(View::Kind Is, unsigned Width) {
+    return SpareBlocks[Width > 1 || Is == View::Kind::Singles];
+  }
+  void recycle(View &Dead);
+
+  MetadataSource Source;
+  View *First, *SpareViews;
+  /// Plain ones, and those of the one larger shape that the options call for.
+  Block *SpareBlocks[2];
+};
+
+/// How large a new view should be. Views grow as their number does, so that
+/// scattered survivors cannot use up the mappings.
+size_t viewSize();
+
+/// Calls \p Visit with the address and the entry of each of a view's blocks.
+template <typename Function>
+void forEachEntry(const View &Parent, Function Visit) {
+  for (uintptr_t At = Parent.Start; At < Parent.Swept; At += BlockSize)
+    if (Block *Entry = entryOf(At))
+      Visit(At, Entry);
+}
+
+} // namespace backstop::oscar
+
+#endif // BACKSTOP_MECHANISMS_OSCAR_VIEWS_H

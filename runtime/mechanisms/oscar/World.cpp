@@ -1,0 +1,161 @@
+//===- World.cpp - Stopping the other threads -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/World.h"
+#include "core/Print.h"
+#include "os/linux/Lock.h"
+#include "services/heap/Interrupt.h"
+#include "services/heap/Pages.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <time.h>
+
+namespace backstop::oscar {
+
+namespace {
+/// Of thread IDs.
+class IdSet {
+public:
+  bool has(unsigned Id) const {
+    return __atomic_load_n(&Words[Id / 64], __ATOMIC_ACQUIRE) >> Id % 64 & 1;
+  }
+  void add(unsigned Id) {
+    __atomic_fetch_or(&Words[Id / 64], uint64_t(1) << Id % 64,
+                      __ATOMIC_RELEASE);
+  }
+
+private:
+  uint64_t Words[(1 << 22) / 64];
+};
+
+struct Roll {
+  IdSet Called, Stopped;
+};
+} // namespace
+
+/// Odd while threads are to stop.
+static uint32_t Round;
+/// How many threads are in the handler, and may use Present.
+static uint32_t Visitors;
+static Roll *Present;
+static const StoppedWorld::Thread *Threads;
+
+static void stopHere(const ucontext_t &Context) {
+  __atomic_fetch_add(&Visitors, 1, __ATOMIC_SEQ_CST);
+  StoppedWorld::Thread Self = {&Context, nullptr};
+  if (const uint32_t Own = __atomic_load_n(&Round, __ATOMIC_SEQ_CST); Own % 2) {
+    while (!__atomic_compare_exchange_n(&Threads, &Self.Next, &Self, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+      continue;
+    Present->Stopped.add(sys(SYS_gettid));
+    while (__atomic_load_n(&Round, __ATOMIC_ACQUIRE) == Own)
+      sys(SYS_futex, &Round, FUTEX_WAIT_PRIVATE, Own, nullptr);
+  }
+  __atomic_fetch_sub(&Visitors, 1, __ATOMIC_SEQ_CST);
+}
+
+/// False for a thread that has exited, and for the kernel's own workers.
+static bool runsOurCode(unsigned Id) {
+  char Path[48], Text[256];
+  format(Path, sizeof(Path), "/proc/self/task/%u/stat", Id);
+  long End = readFile(Path, Text, sizeof(Text));
+  if (failed(End))
+    return End != -ENOENT && End != -ESRCH;
+  while (End && Text[End - 1] != ')')
+    --End;
+  const char *Field = Text + End + 1;
+  if (!End || *Field == 'Z' || *Field == 'X')
+    return !End;
+  for (unsigned I = 0; I < 6 && *Field; ++I)
+    Field = findOrEnd(Field + 1, ' ');
+  // These are PF_IO_WORKER, of io_uring, and PF_USER_WORKER, of vhost and KVM.
+  constexpr uint64_t KernelWorker = 0x10 | 0x4000;
+  if (!*Field)
+    return true;
+  return !(consumeNumber(++Field, 10) & KernelWorker);
+}
+
+/// Signals the threads that it has not yet. Returns how many still run, or an
+/// error.
+static long callRoll() {
+  const long Folder = sys(SYS_openat, AT_FDCWD, "/proc/self/task",
+                          O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (failed(Folder))
+    return Folder;
+  const ThreadId Self = ThreadId::current();
+  long Running = 0, Size;
+  bool SawSelf = false;
+  alignas(dirent64) char Buffer[1024];
+  while ((Size = sys(SYS_getdents64, Folder, Buffer, sizeof(Buffer))) > 0) {
+    for (long At = 0; At < Size;) {
+      const auto &Entry = *reinterpret_cast<dirent64 *>(Buffer + At);
+      At += Entry.d_reclen;
+      const char *Name = Entry.d_name;
+      const unsigned Id = consumeNumber(Name, 10);
+      SawSelf |= Id == unsigned(Self.Thread);
+      if (!Id || Id == unsigned(Self.Thread) || Present->Stopped.has(Id))
+        continue;
+      if (Present->Called.has(Id)) {
+        Running += runsOurCode(Id);
+        continue;
+      }
+      ++Running;
+      if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopForScan) !=
+          -EAGAIN)
+        Present->Called.add(Id);
+    }
+  }
+  sys(SYS_close, Folder);
+  // Then this /proc belongs to another PID namespace.
+  return failed(Size) || !SawSelf ? -ESRCH : Running;
+}
+
+static const char *stopAll() {
+  if (!(Present = reinterpret_cast<Roll *>(heap::mapPages(sizeof(Roll)))))
+    return "there is no memory for a scan";
+  heap::handleInterrupt(heap::Interrupt::StopForScan, stopHere);
+  __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
+  constexpr long Patience = 30'000'000'000;
+  // A thread that exits can hide another from a listing, so two must agree.
+  unsigned QuietCalls = 0;
+  for (long Waited = 0; Waited < Patience;) {
+    const long Running = callRoll();
+    if (failed(Running))
+      return "a scan needs to read /proc/self/task";
+    QuietCalls = Running ? 0 : QuietCalls + 1;
+    if (QuietCalls == 2)
+      return nullptr;
+    const timespec Pause = {0, min(50'000 + Waited / 4, 100'000'000L)};
+    if (Running)
+      sys(SYS_nanosleep, &Pause, nullptr);
+    Waited += Pause.tv_nsec;
+  }
+  return "a thread does not stop for the scan";
+}
+
+StoppedWorld::StoppedWorld()
+    : Mask(setSignalMask(AllSignals)), Failure(stopAll()) {}
+
+StoppedWorld::~StoppedWorld() {
+  if (Present) {
+    __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
+    sys(SYS_futex, &Round, FUTEX_WAKE_PRIVATE, INT_MAX);
+    while (__atomic_load_n(&Visitors, __ATOMIC_SEQ_CST))
+      sys(SYS_sched_yield);
+    heap::unmapPages(uintptr_t(Present), sizeof(Roll));
+  }
+  Threads = nullptr;
+  setSignalMask(Mask);
+}
+
+const StoppedWorld::Thread *StoppedWorld::threads() const {
+  return __atomic_load_n(&Threads, __ATOMIC_ACQUIRE);
+}
+
+} // namespace backstop::oscar

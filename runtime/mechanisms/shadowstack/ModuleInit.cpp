@@ -1,0 +1,16 @@
+//===- ModuleInit.cpp - The constructor of protected modules --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Instrumented objects that are fit for a shared library list this function in
+// .init_array. It is hidden, so each module has its own.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/Module.h"
+
+extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
+  backstop::startModule(Envp);
+}

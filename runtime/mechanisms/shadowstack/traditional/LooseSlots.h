@@ -1,0 +1,100 @@
+//===- LooseSlots.h - Return addresses of other stacks ----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Frames on fibres and alternate signal stacks do not nest with those of the
+// thread's own stack, and can move between threads. Their return addresses go
+// in one table of three levels, by position, so that switching stacks needs no
+// hook. It is lock-free, only grows, and needs no relocation.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
+#define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
+
+#include "mechanisms/shadowstack/traditional/ABI.h"
+#include "os/linux/Syscall.h"
+#include "services/mirror/RangeSet.h"
+
+#include <sys/mman.h>
+
+namespace backstop::traditional {
+
+class LooseSlots {
+public:
+  static constexpr uintptr_t Fanout = 1 << BACKSTOP_LOOSE_BITS;
+  static constexpr size_t NodeSize = Fanout * sizeof(uintptr_t);
+
+  /// Returns NodeSize bytes of zeroed pages, or does not return.
+  using Allocator = uintptr_t(size_t Size);
+
+  /// Makes the node that \p Link points to, unless it is there.
+  static uintptr_t require(uintptr_t &Link, Allocator *Allocate) {
+    uintptr_t Node = __atomic_load_n(&Link, __ATOMIC_ACQUIRE);
+    if (Node || !Allocate)
+      return Node;
+    uintptr_t New = Allocate(NodeSize);
+    if (__atomic_compare_exchange_n(&Link, &Node, New, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+      return New;
+    sys(SYS_munmap, New, NodeSize);
+    return Node;
+  }
+
+  explicit LooseSlots(uintptr_t Root) : Root(Root) {}
+
+  void put(uintptr_t Position, uintptr_t Value, Allocator *Allocate) const {
+    *find(Position, Allocate) = Value;
+  }
+
+  /// Returns zero if there is no value.
+  uintptr_t peek(uintptr_t Position) const {
+    const uintptr_t *Slot = find(Position, nullptr);
+    return Slot ? *Slot : 0;
+  }
+
+  /// Like peek(), but the value expires.
+  uintptr_t take(uintptr_t Position) const {
+    uintptr_t *Slot = find(Position, nullptr);
+    uintptr_t Value = Slot ? *Slot : 0;
+    if (Value)
+      *Slot = 0;
+    return Value;
+  }
+
+  /// Gives back the pages that serve only \p Positions.
+  void release(Range Positions) const {
+    constexpr uintptr_t PerLeaf = Fanout << BACKSTOP_LOOSE_SHIFT;
+    for (uintptr_t Start = alignDown(Positions.Start, PerLeaf);
+         Start < Positions.End; Start += PerLeaf) {
+      auto Leaf = reinterpret_cast<uintptr_t>(find(Start, nullptr));
+      Range Part = Positions.within({Start, Start + PerLeaf});
+      Range Pages =
+          Range{Leaf + (Part.Start - Start) / 2, Leaf + (Part.End - Start) / 2}
+              .innerPages();
+      if (Leaf && !Pages.empty())
+        sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED);
+    }
+  }
+
+private:
+  static uintptr_t &child(uintptr_t Node, uintptr_t Position, int Level) {
+    int Shift = BACKSTOP_LOOSE_SHIFT + Level * BACKSTOP_LOOSE_BITS;
+    return reinterpret_cast<uintptr_t *>(Node)[(Position >> Shift) % Fanout];
+  }
+
+  uintptr_t *find(uintptr_t Position, Allocator *Allocate) const {
+    uintptr_t Node = Root;
+    for (int Level = 2; Node && Level > 0; --Level)
+      Node = require(child(Node, Position, Level), Allocate);
+    return Node ? &child(Node, Position, 0) : nullptr;
+  }
+
+  uintptr_t Root;
+};
+
+} // namespace backstop::traditional
+
+#endif // BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H

@@ -1,0 +1,67 @@
+//===- ModuleStart.cpp - A module with traditional functions --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Gives the module's stubs a read-only copy of the secrets, which they reach
+// without a relocation. Until its constructor has run, as in an ifunc resolver,
+// the module keeps return addresses in a table of its own.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/SetUpFailure.h"
+#include "mechanisms/shadowstack/traditional/LooseSlots.h"
+#include "services/mirror/Module.h"
+
+using namespace backstop;
+using traditional::LooseSlots;
+
+const bool backstop::HasTraditionalCode = true;
+
+namespace {
+struct alignas(PageSize) SecretsPage : TraditionalSecrets {};
+} // namespace
+
+extern "C" {
+SecretsPage __backstop_shadowstack_secrets_v1;
+}
+static constexpr SecretsPage &Secrets = __backstop_shadowstack_secrets_v1;
+
+static uintptr_t EarlyRoot;
+
+static uintptr_t mapEarly(size_t Size) {
+  long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (failed(Start))
+    failSetUp();
+  return Start;
+}
+
+extern "C" void
+__backstop_shadowstack_serve_in_module(SavedRegisters &Registers) {
+  uintptr_t Wanted = Registers.Argument;
+  if (__atomic_load_n(&Secrets.Key, __ATOMIC_ACQUIRE))
+    __backstop_shadowstack_traditional_v1.Serve(Registers);
+  else if (Wanted == BACKSTOP_PUSH)
+    LooseSlots(LooseSlots::require(EarlyRoot, mapEarly))
+        .put(Registers.R11, Registers.R10, mapEarly);
+
+  // Another thread may have run the constructor since this frame's push.
+  if ((Wanted == BACKSTOP_POP || Wanted == BACKSTOP_POP_EXACT) &&
+      !Registers.R11)
+    Registers.R11 = LooseSlots(EarlyRoot).take(Registers.R10);
+}
+
+extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
+                                                           char **Envp) {
+  // Every object of the module may have an entry.
+  if (Secrets.Key)
+    return;
+  const TraditionalSecrets *Found =
+      __backstop_shadowstack_traditional_v1.Start(Envp);
+  Secrets.LooseRoot = Found->LooseRoot;
+  __atomic_store_n(&Secrets.Key, Found->Key, __ATOMIC_RELEASE);
+  if (sys(SYS_mprotect, &Secrets, sizeof(Secrets), PROT_READ))
+    failSetUp();
+}

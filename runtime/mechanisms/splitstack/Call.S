@@ -1,0 +1,147 @@
+//===- Call.S - From protected code into any function ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These routines leave the state that Enter.S describes if the callee is not
+// protected, and come back to it. They change at most r10, r11 and the flags, and
+// move no argument that was passed on the stack.
+//
+//===----------------------------------------------------------------------===//
+
+#include "arch/x86_64/Asm.inc"
+#include "mechanisms/splitstack/Frames.inc"
+
+  .hidden __backstop_splitstack_origin, __backstop_splitstack_thread
+  .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
+  .hidden __backstop_splitstack_exit, __backstop_splitstack_personality
+
+// Called, or jumped to, in place of the function whose address is in r11. The
+// entry \name\()_out is for a function that is known not to be protected. The
+// code leaves off just before the call.
+.macro BEGIN_CALL name, scratch
+  .text
+  .p2align 6
+BACKSTOP_FUNCTION \name
+  CFI_BOUNDARY_FRAME
+  // Libraries usually lie above.
+  cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
+  jb .L\name\()_not_above
+  .globl \name\()_out
+  .hidden \name\()_out
+\name\()_out:
+  _CET_ENDBR
+  .ifc \scratch, %rax
+  // The word above this one may hold an unprotected caller's r14.
+  mov %rax, -16(%r14)
+  .endif
+  SLOT_OF %r14, \scratch
+  add $BACKSTOP_PARKED + 8, \scratch
+  cmp \scratch, %rsp
+  jb .L\name\()_no_room
+.L\name\()_cross:
+  // Until now a signal frame would have overwritten the parked pointer.
+  xchg %r14, %rsp
+  CFI_TOGGLED
+  mov __backstop_splitstack_thread(%rip), \scratch
+  test \scratch, \scratch
+  jz 1f
+  or %fs:BACKSTOP_THREAD_TAG(\scratch), %r14
+  mov %rsp, %fs:BACKSTOP_THREAD_PENDING(\scratch)
+1:
+  // The callee may save r14 where it can be overwritten, unlike this copy.
+  SLOT_OF %rsp, \scratch
+  mov %r14, BACKSTOP_PARKED(\scratch)
+  .ifc \scratch, %rax
+  mov -16(%rsp), %rax
+  .endif
+.endm
+
+.macro END_CALL name, scratch
+.L\name\()_not_above:
+  CFI_SPLIT
+  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
+  jb \name\()_out
+  jmp *%r11
+
+// If the return stack was started for this very frame, it is ended first, so
+// that a chain of tail calls takes no room. rsp says so, since the data stack
+// has no hold on that.
+.L\name\()_no_room:
+  lea __backstop_splitstack_exit(%rip), \scratch
+  cmp \scratch, (%rsp)
+  jne 1f
+  .ifnc \scratch, %rax
+  mov %rax, -16(%r14)
+  .endif
+  ret $2
+1:
+  SLOT_OF %r14, \scratch
+  sub $4 + BACKSTOP_ENTRY_DEPTH, \scratch
+  cmp \scratch, %rsp
+  .ifc \scratch, %rax
+  mov -16(%r14), %rax
+  .endif
+  jb .L\name\()_cross // The program has moved its data stack.
+  jmp \name\()_padded
+BACKSTOP_END \name
+
+// A function that passes arguments on the stack never lacks room.
+BACKSTOP_FUNCTION \name\()_padded
+  CFI_BOUNDARY_FRAME
+  lea -(BACKSTOP_CROSSING_FRAME + 16)(%r14), %r14
+  CFI_R14_IS DW_R14, BACKSTOP_CROSSING_FRAME + 16
+  push $BACKSTOP_PADDING_MARK
+  .cfi_adjust_cfa_offset 8
+  call \name\()_out
+  lea 8(%rsp), %rsp
+  .cfi_adjust_cfa_offset -8
+  lea BACKSTOP_CROSSING_FRAME + 16(%r14), %r14
+  .cfi_restore %r14
+  ret
+BACKSTOP_END \name\()_padded
+.endm
+
+BEGIN_CALL __backstop_splitstack_call, %r10
+  .cfi_personality 0x1b, __backstop_splitstack_personality
+.Lcall:
+  BEGIN_STACK_CHANGE
+  call *%r11
+  END_STACK_CHANGE
+  // A branch, unlike a load, does not hold up all that depends on rsp.
+  SLOT_OF %rsp, %r11
+  cmp BACKSTOP_PARKED(%r11), %r14
+  jne .Lchanged
+.Lback:
+  movq $0, BACKSTOP_PARKED(%r11)
+  shl $BACKSTOP_TAG_BITS, %r14
+  .cfi_escape DW_CFA_def_cfa_expression, 6, DW_OP_breg0 + DW_R14, 0, \
+    DW_OP_lit0 + BACKSTOP_TAG_BITS, DW_OP_shr, DW_OP_plus_uconst, 8
+  shr $BACKSTOP_TAG_BITS, %r14
+  .cfi_def_cfa %r14, 8
+  xchg %r14, %rsp
+  CFI_SPLIT
+  ret
+
+.Lchanged:
+  CFI_TOGGLED
+  call __backstop_splitstack_resume
+  SLOT_OF %rsp, %r11
+  mov BACKSTOP_PARKED(%r11), %r14
+  jmp .Lback
+END_CALL __backstop_splitstack_call, %r10
+
+// For a static chain, and for conventions that preserve r10.
+BEGIN_CALL __backstop_splitstack_call_keeping_r10, %rax
+  jmp .Lcall
+END_CALL __backstop_splitstack_call_keeping_r10, %rax
+
+BACKSTOP_FUNCTION __backstop_splitstack_resume
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  lea BACKSTOP_PARKED(%r11), %rdi
+  mov %r14, %rsi
+  call *__backstop_splitstack_resume_v2@GOTPCREL(%rip)
+  BACKSTOP_RETURN
+BACKSTOP_END __backstop_splitstack_resume

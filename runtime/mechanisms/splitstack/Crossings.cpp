@@ -1,0 +1,126 @@
+//===- Crossings.cpp - Notice a return stack that has been replaced -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A scheduler that copies stacks runs several tasks at one address. Unless it
+// moves their return addresses too, a task comes back from its call of the
+// scheduler to another task's. This finds that out before the first return.
+//
+// Only other protected code writes to a return stack. So a call out just notes
+// that it is pending, and parks its pointer with the thread's tag. If protected
+// code runs before the call is over, the runtime first suspends it: it adds a
+// hash of the return stack to the parked copy, and changes the thread's tag.
+// The copy then differs from r14, which takes the call's return to the slow
+// path.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Print.h"
+#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/Thread.h"
+#include "services/mirror/ReturnStacks.h"
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+constexpr uintptr_t Word = sizeof(uintptr_t);
+
+static bool isReturnStack(uintptr_t Address) {
+  return Address % 2 && isInReturnStacks(Address);
+}
+
+/// Whether \p Value, at \p Place, points further up the same return stack.
+static bool isAnchor(uintptr_t Place, uintptr_t Value, uintptr_t End) {
+  return Value > Place && Value < End;
+}
+
+/// Hashes the words from \p Top to the return stack's start, or else to \p End.
+/// It may have been abandoned, so nothing in it is trusted. This calls nothing,
+/// so that no return address is spilt to the data stack.
+__attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
+                                                  uintptr_t End) {
+  // Bounds what a call costs at the bottom of a deep recursion.
+  constexpr unsigned MostWords = 4096;
+  constexpr uintptr_t Multiplier = 0x9e3779b97f4a7c15;
+  uintptr_t Hash = End;
+  for (unsigned Count = 0; Count < MostWords && Top + 4 * Word < End; ++Count) {
+    const uintptr_t Value = loadWord(Top);
+    if (isAnchor(Top, Value, End)) {
+      Top = Value;
+      continue;
+    }
+    Top += Word;
+    Hash = (Hash + (Value > Linked ? Value : loadWord(Top))) * Multiplier;
+    if (Value > Linked)
+      continue;
+    const uintptr_t Outer = followLink(Top);
+    if (Value == Unlinked || !isAnchor(Top, Outer, End))
+      break;
+    Top = Outer;
+  }
+  // So few bits tell nothing of the addresses.
+  return (Hash >> TagShift | 1) << TagShift;
+}
+
+/// What suspending adds to a parked pointer. It makes the tag odd.
+static uintptr_t sealOf(uintptr_t Top) {
+  return hashOf(Top, mirrorPieceAround(Top).End);
+}
+
+[[noreturn]] static void reportReplaced() {
+  fatal("return-stack-replaced",
+        "a call comes back to protected code whose return addresses are no "
+        "longer its own\nHINT: a scheduler that copies stacks, as greenlet and "
+        "libaco do, must call __backstop_save_return_addresses and "
+        "__backstop_restore_return_addresses from <backstop/backstop.h>. "
+        "Otherwise the callee has returned twice without the attribute "
+        "returns_twice, or its saved r14 has been overwritten.");
+}
+
+static void suspend() {
+  const uintptr_t Sp = ThisThread.Pending, Tag = ThisThread.Tag;
+  if (Sp <= BACKSTOP_NOTHING_PENDING)
+    return;
+  ThisThread.Pending = BACKSTOP_NOTHING_PENDING;
+  ThisThread.Tag = makeTag((Tag >> (TagShift + 1)) + 1);
+  // The call may be over, or may end on another thread at any moment.
+  const uintptr_t Place =
+      returnStackOrigin() - BACKSTOP_SKEW + Sp / 2 + BACKSTOP_PARKED;
+  if (Place % Word || !isInReturnStacks(Place))
+    return;
+  uintptr_t Parked = loadWord(Place);
+  const uintptr_t Top = withoutTag(Parked);
+  if (Parked - Top == Tag && isReturnStack(Top))
+    __atomic_compare_exchange_n(reinterpret_cast<uintptr_t *>(Place), &Parked,
+                                Parked + sealOf(Top), /*weak=*/false,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+void __backstop_splitstack_suspend_v2() { suspend(); }
+
+void __backstop_splitstack_resume_v2(uintptr_t Place, uintptr_t R14) {
+  const uintptr_t Parked = loadWord(Place), Top = withoutTag(Parked);
+  // Early code has no tag, and a return stack outside the mirror.
+  if (Parked && Parked == Top && !(R14 >> 63))
+    return;
+  // An r14 that was never a parked pointer has just been overwritten.
+  const bool WasParked = R14 >> 63 && isReturnStack(withoutTag(R14));
+  if (!isReturnStack(Top) ||
+      (WasParked && Parked != R14 && Parked != R14 + sealOf(Top)))
+    reportReplaced();
+  if (Parked != R14 && WasParked)
+    suspend();
+}
+
+uintptr_t __backstop_splitstack_check_switch_v2(uintptr_t Place,
+                                                uintptr_t Expected) {
+  // The words below the caller's anchor belong to this very call.
+  const uintptr_t Found =
+      sealOf(skipPadding(withoutTag(loadWord(Place))) + Word);
+  if (Expected && Found != Expected)
+    reportReplaced();
+  return Found;
+}

@@ -1,0 +1,142 @@
+//===- Enter.S - From unprotected code into protected code ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Protected code runs with rsp on the return stack and r14 on the data stack.
+// This leads into that state and out of it again. It changes only r11 and the
+// flags, and moves no argument that was passed on the stack.
+//
+// Whenever rsp is on a return stack, r14 is the data stack pointer and nothing is
+// live below rsp, as a signal may need both.
+//
+//===----------------------------------------------------------------------===//
+
+#include "arch/x86_64/Asm.inc"
+#include "mechanisms/splitstack/Frames.inc"
+
+  .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
+  .hidden __backstop_splitstack_thread, __backstop_splitstack_start_early
+
+// Jumped to by a native entry, with the function's body in r11. Starts a return
+// stack at the slot of the return address, and moves that address there. The
+// caller's r14 takes its place.
+  .text
+  .p2align 6
+BACKSTOP_FUNCTION __backstop_splitstack_enter
+  CFI_BOUNDARY_FRAME
+  cmpb $0, __backstop_splitstack_ready(%rip)
+  je .Learly
+.Lready:
+  mov %rax, -8(%rsp)
+  mov (%rsp), %rax
+  .cfi_register DW_PC, DW_RAX
+  mov %r10, -16(%rsp)
+  mov %r14, (%rsp)
+  .cfi_offset %r14, -8
+  .cfi_remember_state
+  // See Crossings.cpp. Before start-up there is no thread-local storage.
+  mov __backstop_splitstack_thread(%rip), %r14
+  test %r14, %r14
+  jz .Lstart
+  mov %fs:BACKSTOP_THREAD_PENDING(%r14), %r14
+  cmp $BACKSTOP_NOTHING_PENDING, %r14
+  jb .Lask_runtime
+  je .Lunlinked
+  SLOT_OF %r14, %r10
+  cmpq $0, BACKSTOP_PARKED(%r10)
+  js .Lpending
+.Lunlinked:
+  xor %r14d, %r14d
+.Lstart:
+  SLOT_OF %rsp, %r10
+  mov %rax, (%r10)
+  mov %r14, -8(%r10)
+  lea 8(%rsp), %r14
+  lea -8(%r10), %rsp
+  // A tail call adds 2 to rsp, which this expression takes off again.
+  .cfi_def_cfa %r14, 0
+  .cfi_escape DW_CFA_expression, DW_PC, 4, DW_OP_breg0 + DW_RSP, 6, \
+    DW_OP_lit0 + 2, DW_OP_or
+  mov -16(%r14), %rax
+  mov -24(%r14), %r10
+  BEGIN_STACK_CHANGE
+  notrack call *%r11
+  END_STACK_CHANGE
+
+  .globl __backstop_splitstack_exit
+  .hidden __backstop_splitstack_exit
+__backstop_splitstack_exit:
+  test $2, %spl
+  jz .Ltail_call
+  .cfi_remember_state
+  mov 8(%rsp), %r11
+  .cfi_register DW_PC, DW_R11
+  lea -8(%r14), %rsp
+  .cfi_def_cfa %rsp, 8
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %r11, (%rsp)
+  ret
+
+// The function has ended in a tail call to the unprotected code at r11.
+.Ltail_call:
+  .cfi_restore_state
+  // That code takes over the call which another module has pending.
+  mov __backstop_splitstack_thread(%rip), %rax
+  cmpq $0, -2(%rsp)
+  je 1f
+  mov %r14, %fs:BACKSTOP_THREAD_PENDING(%rax)
+1:
+  mov 6(%rsp), %rax
+  .cfi_register DW_PC, DW_RAX
+  lea -8(%r14), %rsp
+  .cfi_def_cfa %rsp, 8
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %rax, (%rsp)
+  .cfi_offset DW_PC, -8
+  mov -8(%rsp), %rax
+  jmp *%r11
+
+// r14 is the data stack pointer of a call that has not come back. If that call
+// has led straight here, the two return stacks count as one.
+.Lpending:
+  .cfi_restore_state
+  lea 8(%rsp), %r10
+  cmp %r10, %r14
+  jne .Lask_runtime
+  mov $1, %r14d
+  jmp .Lstart
+
+// r14 is zero if the thread is new here.
+.Lask_runtime:
+  test %r14, %r14
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %rax, (%rsp)
+  .cfi_offset DW_PC, -8
+  mov -8(%rsp), %rax
+  mov -16(%rsp), %r10
+  jz 1f
+  call __backstop_splitstack_suspend
+  jmp .Lready
+1:
+  call __backstop_splitstack_adopt_thread
+  jmp .Lready
+
+.Learly:
+  call __backstop_splitstack_start_early
+  jmp .Lready
+BACKSTOP_END __backstop_splitstack_enter
+
+BACKSTOP_FUNCTION __backstop_splitstack_suspend
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  call *__backstop_splitstack_suspend_v2@GOTPCREL(%rip)
+  BACKSTOP_RETURN
+BACKSTOP_END __backstop_splitstack_suspend
+
+BACKSTOP_PRESERVING_STUB __backstop_splitstack_adopt_thread, \
+  __backstop_splitstack_adopt_thread_v2

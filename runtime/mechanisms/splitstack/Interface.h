@@ -1,0 +1,60 @@
+//===- Interface.h - What modules call in the runtime -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The entry points of libbackstop-rt that the small archives call. Those
+// archives may be linked against the shared runtime, so they can use nothing
+// else of it. Instrumented code does not call these itself.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H
+#define BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H
+
+#include "arch/x86_64/Registers.h"
+#include "services/checks/Interface.h"
+
+/// Sets the process up, once, and returns the mirror's origin. Any thread may
+/// call it. Code that start-up itself has called may get zero instead. \p Envp
+/// is as for initCommon().
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_start_v2(char **Envp);
+
+/// Zero before start-up. Safe in a signal handler, on any thread, and needs no
+/// relocation.
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_mirror_origin_v1();
+
+/// False before start-up, and for what lies between the mirror's pieces. As
+/// safe as the function above.
+BACKSTOP_EXPORT bool __backstop_splitstack_is_in_mirror_v1(uintptr_t Address);
+
+/// Stops the process unless range checks can guard the mirror.
+BACKSTOP_EXPORT void __backstop_splitstack_require_whole_mirror_v1();
+
+BACKSTOP_EXPORT backstop::ReportFunction __backstop_splitstack_report_access_v1;
+
+/// From the base of %fs to each thread's ThreadState.
+BACKSTOP_EXPORT intptr_t __backstop_splitstack_thread_offset_v2();
+
+/// Sets the calling thread up, when it first enters protected code.
+BACKSTOP_EXPORT void
+__backstop_splitstack_adopt_thread_v2(backstop::SavedRegisters *Unused);
+
+// The rest use no vector register, and are safe in a signal handler.
+
+/// Called before protected code runs while a call out is pending.
+BACKSTOP_EXPORT void __backstop_splitstack_suspend_v2();
+
+/// Called if a call out has come back with an \p R14 that differs from the
+/// pointer that is parked at \p Place. Returns if the latter is still right.
+BACKSTOP_EXPORT void __backstop_splitstack_resume_v2(uintptr_t Place,
+                                                     uintptr_t R14);
+
+/// For a function that calls swapcontext, and has a call out parked at \p
+/// Place. Gives a hash of its return stack, which must be \p Expected unless
+/// that is zero.
+BACKSTOP_EXPORT uintptr_t
+__backstop_splitstack_check_switch_v2(uintptr_t Place, uintptr_t Expected);
+
+#endif // BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H

@@ -1,0 +1,82 @@
+//===- ModuleStart.cpp - Start-up of a module -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Copies the mirror's origin into the module's own page, and seals that. Every
+// protected object lists the constructor in .init_array.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/SetUpFailure.h"
+#include "mechanisms/splitstack/Module.h"
+#include "mechanisms/splitstack/signals/Interface.h"
+#include "os/linux/Lock.h"
+#include "services/mirror/Module.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
+
+static void protect(int Protection) {
+  if (sys(SYS_mprotect, &State, sizeof(State), Protection))
+    failSetUp();
+}
+
+Update::Update() {
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &AllSignals, &Mask, sizeof(Mask));
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  if (State.Ready)
+    protect(PROT_READ | PROT_WRITE);
+}
+
+Update::~Update() {
+  if (State.Ready)
+    protect(PROT_READ);
+  Writer.release();
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, nullptr, sizeof(Mask));
+}
+
+void splitstack::startModule(char **Envp) {
+  if (State.Ready)
+    return;
+  uintptr_t Origin = __backstop_splitstack_start_v2(Envp);
+  if (!Origin)
+    return;
+  if (setBounds)
+    __backstop_splitstack_require_whole_mirror_v1();
+  Update Alone;
+  State.Origin = Origin - BACKSTOP_SKEW;
+  State.Thread = __backstop_splitstack_thread_offset_v2();
+  if (setBounds)
+    setBounds();
+  __atomic_store_n(&State.Ready, true, __ATOMIC_RELEASE);
+  freeProvisionalOrigin();
+}
+
+void backstop::startSplitStackExecutable(char **Argv, char **Envp) {
+  if (prepareIsolation)
+    prepareIsolation(Argv, Envp);
+  splitstack::startModule(Envp);
+}
+
+void splitstack::runConstructor(char **Envp) {
+  startModule(Envp);
+  if (!State.Ready || State.HasRunConstructor)
+    return;
+  __backstop_splitstack_start_signals_v2(nullptr);
+  const Range Unwinder = findUnwinder();
+  Update Alone;
+  State.Unwinder = Unwinder;
+  State.HasRunConstructor = true;
+}
+
+extern "C" void __backstop_splitstack_init_v2(int, char **, char **Envp) {
+  runConstructor(Envp);
+}

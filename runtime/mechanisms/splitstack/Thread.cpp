@@ -1,0 +1,49 @@
+//===- Thread.cpp - What the split stack keeps for each thread ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/splitstack/Thread.h"
+#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/signals/KernelStack.h"
+#include "os/linux/Syscall.h"
+#include "services/mirror/Process.h"
+#include "services/mirror/ReturnStacks.h"
+#include "services/mirror/Segment.h"
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+__thread ThreadState splitstack::ThisThread;
+
+void splitstack::setUpThread() {
+  // A fibre may move between threads, so their tags start far apart.
+  static unsigned Threads;
+  constexpr unsigned Stride = 10125;
+  // This comes first, since libc may call a protected malloc.
+  if (!ThisThread.Pending) {
+    ThisThread.Tag =
+        makeTag(__atomic_add_fetch(&Threads, Stride, __ATOMIC_RELAXED));
+    ThisThread.Pending = BACKSTOP_NOTHING_PENDING;
+  }
+  int Error = errno;
+  if (releaseAtThreadExit())
+    createKernelStack();
+  dumpThreadReturnStack();
+  errno = Error;
+}
+
+void __backstop_splitstack_adopt_thread_v2(SavedRegisters *) { setUpThread(); }
+
+intptr_t __backstop_splitstack_thread_offset_v2() {
+  return uintptr_t(&ThisThread) - threadDescriptor();
+}
+
+extern "C" void __backstop_thread_started() {
+  if (returnStackOrigin())
+    setUpThread();
+}
+
+extern "C" void __backstop_thread_ending() { releaseKernelStack(); }

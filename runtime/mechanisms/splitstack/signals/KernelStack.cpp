@@ -1,0 +1,287 @@
+//===- KernelStack.cpp - A thread's alternate stack in the mirror ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The stack takes the slots of an inaccessible mapping, which can be no data
+// stack's.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/splitstack/signals/KernelStack.h"
+#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/Thread.h"
+#include "mechanisms/splitstack/signals/Relay.h"
+#include "os/linux/Peek.h"
+#include "services/mirror/Layout.h"
+#include "services/mirror/Mirror.h"
+#include "services/mirror/Reserve.h"
+#include "services/mirror/ThreadStack.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+namespace {
+/// Lies just above the kernel stack.
+struct Record {
+  stack_t ProgramStack;
+  /// The thread that may change it.
+  long Owner;
+  uintptr_t Reservation;
+  Range OwnStack;
+};
+} // namespace
+
+/// When many signals are pending, the kernel writes all their frames at once.
+/// The lower half doubles as the spare stack.
+static constexpr size_t StackSize = 256 * 1024;
+/// Has slots for the stack's whole pages wherever the origin lies in its page.
+static constexpr size_t ReservationSize = 2 * (StackSize + PageSize);
+
+/// While this is zero, a checked longjmp needs no system call.
+uintptr_t splitstack::__backstop_relay_stack_changes;
+
+static void countChange() {
+  __atomic_add_fetch(&__backstop_relay_stack_changes, 1, __ATOMIC_RELAXED);
+}
+
+static stack_t knownStack() {
+  stack_t Known = NoStack;
+  sys(SYS_sigaltstack, nullptr, &Known);
+  return Known;
+}
+
+static Record *recordAbove(const stack_t &Known) {
+  if (!Known.ss_size || !isInReturnStacks(uintptr_t(Known.ss_sp)))
+    return nullptr;
+  return reinterpret_cast<Record *>(topOf(Known));
+}
+
+stack_t *splitstack::programStackBehind(const stack_t &Known) {
+  Record *Found = recordAbove(Known);
+  return Found ? &Found->ProgramStack : nullptr;
+}
+
+stack_t splitstack::spareStackIn(const stack_t &Known) {
+  return {Known.ss_sp, 0, StackSize / 2};
+}
+
+bool splitstack::isOnOwnStack(const stack_t &Known, uintptr_t Sp) {
+  const Range Own = recordAbove(Known)->OwnStack;
+  return Own.empty() || Own.contains(Sp);
+}
+
+static Range findOwnStack() {
+  if (Range Stack = findThreadStack(); !Stack.empty())
+    return Stack;
+  if (sys(SYS_gettid) != sys(SYS_getpid))
+    return {};
+  constexpr uintptr_t MostWithoutLimit = uintptr_t(1) << 40;
+  const uintptr_t Top = stackTop();
+  return {Top - min(softLimit(RLIMIT_STACK), MostWithoutLimit), Top};
+}
+
+/// Tells the kernel of \p Known. It refuses that while rsp is on the present
+/// alternate stack, so this takes rsp off it.
+static long tellKernel(const stack_t &Known) {
+  long Result = sys(SYS_sigaltstack, &Known, nullptr);
+  if (Result != -EPERM)
+    return Result;
+  SignalSet Mask = setSignalMask(AllSignals);
+  uintptr_t Sp = topOf(Known);
+  asm volatile("xchg %[Sp], %%rsp; syscall; xchg %[Sp], %%rsp"
+               : "=a"(Result), [Sp] "+r"(Sp)
+               : "a"(SYS_sigaltstack), "D"(&Known), "S"(nullptr)
+               : "rcx", "r11", "memory");
+  setSignalMask(Mask);
+  return Result;
+}
+
+/// Makes the top of \p Memory a record, and the rest the kernel stack.
+static bool install(stack_t Memory, Record Wanted) {
+  const stack_t Known = {Memory.ss_sp, 0, Memory.ss_size - sizeof(Record)};
+  Wanted.Owner = sys(SYS_gettid);
+  Wanted.ProgramStack.ss_flags &= ~SS_ONSTACK;
+  *reinterpret_cast<Record *>(topOf(Known)) = Wanted;
+  if (Wanted.ProgramStack.ss_size)
+    countChange();
+  return !failed(tellKernel(Known));
+}
+
+static stack_t pagesOf(uintptr_t Reservation) {
+  return {reinterpret_cast<void *>(alignUp(slotOf(Reservation), PageSize)), 0,
+          StackSize};
+}
+
+/// A mirror with windows may have no slots for a reservation.
+static bool hasSlots(uintptr_t Reservation) {
+  const stack_t Pages = pagesOf(Reservation);
+  return isInReturnStacks(uintptr_t(Pages.ss_sp)) &&
+         isInReturnStacks(topOf(Pages) - 1);
+}
+
+/// The record of the kernel stack that was made for this thread, if any. The
+/// kernel may have been given another stack since.
+static const Record *ownRecord() {
+  const uintptr_t Noted = ThisThread.Reservation;
+  if (!Noted || !hasSlots(Noted))
+    return nullptr;
+  const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
+  return Found->Reservation == Noted ? Found : nullptr;
+}
+
+bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
+  const Record *Own = ownRecord();
+  return Own && (recordAbove(knownStack()) ||
+                 install(pagesOf(Own->Reservation),
+                         {ProgramStack, 0, Own->Reservation, Own->OwnStack}));
+}
+
+/// glibc's handler for setuid and its kin runs on the kernel stack. No other
+/// may interrupt it, since that one would leave the stack looking free.
+static void shieldSetIdHandler() {
+  static bool Done;
+  KernelAction Installed = {};
+  // glibc installs it along with the first thread.
+  if (__atomic_load_n(&Done, __ATOMIC_RELAXED) ||
+      failed(sys(SYS_rt_sigaction, SetIdSignal, nullptr, &Installed,
+                 sizeof(SignalSet))) ||
+      !(Installed.Flags & SA_ONSTACK))
+    return;
+  Installed.Mask = AllSignals;
+  sys(SYS_rt_sigaction, SetIdSignal, &Installed, nullptr, sizeof(SignalSet));
+  __atomic_store_n(&Done, true, __ATOMIC_RELAXED);
+}
+
+void splitstack::createKernelStack() {
+  if (!relay().IsActive)
+    return;
+  const stack_t Known = knownStack();
+  if (recordAbove(Known))
+    return;
+  shieldSetIdHandler();
+  if (reclaimKernelStack(Known))
+    return;
+  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
+  if (failed(Reservation))
+    return;
+  if (!hasSlots(Reservation)) {
+    sys(SYS_munmap, Reservation, ReservationSize);
+    return;
+  }
+  ThisThread.Reservation = Reservation;
+  install(pagesOf(Reservation),
+          {Known, 0, uintptr_t(Reservation), findOwnStack()});
+}
+
+void splitstack::releaseKernelStack() {
+  if (!ownRecord())
+    return;
+  const uintptr_t Reservation = ThisThread.Reservation;
+  const stack_t Pages = pagesOf(Reservation), Known = knownStack();
+  if (Known.ss_sp == Pages.ss_sp &&
+      failed(sys(SYS_sigaltstack, &recordAbove(Known)->ProgramStack, nullptr)))
+    return;
+  ThisThread.Reservation = 0;
+  sys(SYS_madvise, Pages.ss_sp, StackSize, MADV_DONTNEED);
+  sys(SYS_munmap, Reservation, ReservationSize);
+}
+
+void splitstack::setProgramStack(const stack_t &Stack) {
+  const stack_t Known = knownStack();
+  Record *Present = recordAbove(Known);
+  if (!Present) {
+    sys(SYS_sigaltstack, &Stack, nullptr);
+    return;
+  }
+  const stack_t &Old = Present->ProgramStack;
+  if (Old.ss_sp == Stack.ss_sp && Old.ss_size == Stack.ss_size &&
+      Old.ss_flags == Stack.ss_flags)
+    return;
+  countChange();
+  // A vfork child shares the record, but not the kernel's idea of its place.
+  if (Present->Owner != sys(SYS_gettid) && Known.ss_size > StackSize * 3 / 4 &&
+      install(Known, {Stack, 0, Present->Reservation, Present->OwnStack}))
+    return;
+  Present->ProgramStack = Stack;
+}
+
+/// Checks \p Wanted as the kernel does, and brings it into the form it keeps.
+static long normalize(stack_t &Wanted) {
+  constexpr size_t KernelMinimum = 2048;
+  int Mode = Wanted.ss_flags & ~AutoDisarm;
+  if (Mode == SS_DISABLE) {
+    Wanted = {nullptr, Wanted.ss_flags, 0};
+    return 0;
+  }
+  if (Mode && Mode != SS_ONSTACK)
+    return -EINVAL;
+  Wanted.ss_flags &= AutoDisarm;
+  return Wanted.ss_size < KernelMinimum ? -ENOMEM : 0;
+}
+
+/// So that a debugger can unwind from a crash handler in a core dump.
+static void dumpReturnStackOf(const stack_t &Stack) {
+  if (!Stack.ss_size)
+    return;
+  Range Pages = slotsOf(relay().Origin, {uintptr_t(Stack.ss_sp), topOf(Stack)})
+                    .outerPages();
+  sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DODUMP);
+}
+
+/// Returns as sys() does.
+static long changeProgramStack(const stack_t *New, stack_t *Old) {
+  // The kernel would not see that protected code is on the program's stack.
+  if (relay().IsActive && New && !recordAbove(knownStack()))
+    setUpThread();
+  const stack_t *Program =
+      relay().Origin ? programStackBehind(knownStack()) : nullptr;
+  if (!Program)
+    return sys(SYS_sigaltstack, New, Old);
+
+  stack_t Previous = *Program;
+  if (isInUse(Previous, uintptr_t(__builtin_frame_address(0))))
+    Previous.ss_flags |= SS_ONSTACK;
+  if (New) {
+    stack_t Wanted;
+    if (!peek(uintptr_t(New), Wanted))
+      return -EFAULT;
+    if (Previous.ss_flags & SS_ONSTACK)
+      return -EPERM;
+    if (long Error = normalize(Wanted))
+      return Error;
+    SignalSet Mask = setSignalMask(AllSignals);
+    setProgramStack(Wanted);
+    setSignalMask(Mask);
+    dumpReturnStackOf(Wanted);
+  }
+  if (Old)
+    *Old = Previous;
+  return 0;
+}
+
+int __backstop_splitstack_sigaltstack_v2(const stack_t *New, stack_t *Old) {
+  long Result = changeProgramStack(New, Old);
+  if (!failed(Result))
+    return 0;
+  errno = -Result;
+  return -1;
+}
+
+/// libc allows a jump to a lower address only from the alternate stack, and
+/// asks the kernel where that is.
+void __backstop_splitstack_checked_jump_v1(sigjmp_buf Target, int Value) {
+  const stack_t *Program =
+      __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)
+          ? programStackBehind(knownStack())
+          : nullptr;
+  JumpFunction *Checked = relay().CheckedJump;
+  if (!Checked ||
+      (Program && holds(*Program, uintptr_t(__builtin_frame_address(0)))))
+    siglongjmp(Target, Value);
+  Checked(Target, Value);
+}

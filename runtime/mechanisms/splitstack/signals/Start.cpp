@@ -1,0 +1,55 @@
+//===- Start.cpp - Start-up of the relay ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A protected executable starts the relay before any constructor runs. In any
+// other process the first protected library does, from its constructor.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Exports.h"
+#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/Thread.h"
+#include "mechanisms/splitstack/signals/Rebind.h"
+#include "mechanisms/splitstack/signals/Relay.h"
+
+using namespace backstop;
+using namespace backstop::splitstack;
+
+RelayState splitstack::__backstop_relay_state;
+Lock splitstack::RelayWriter;
+
+void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
+  if (relay().Origin)
+    return;
+  int Error = errno;
+  const Exports Libc = Exports::ofLibc();
+  // Another copy of the runtime may have come first.
+  const bool IsFirst = !isRebound(Libc);
+  changeState([&](RelayState &State) {
+    State.Origin = returnStackOrigin();
+    State.CheckedJump =
+        reinterpret_cast<JumpFunction *>(Libc.addressOf("__longjmp_chk"));
+    State.SystemCall =
+        reinterpret_cast<SystemCallFunction *>(Libc.addressOf("syscall"));
+    State.FindObject = reinterpret_cast<decltype(State.FindObject)>(
+        Libc.addressOf("_dl_find_object"));
+    if (Executable) {
+      State.Guarded = {Executable->CodeStart, Executable->CodeEnd};
+      if (Executable->CheckedJump)
+        State.CheckedJump = Executable->CheckedJump;
+    }
+  });
+  if (IsFirst)
+    relayLaterHandlers();
+  // An executable has its interposers to fall back on.
+  if (!IsFirst || rebindSignalFunctions(Libc) || Executable) {
+    changeState([](RelayState &State) { State.IsActive = true; });
+    if (IsFirst)
+      relayHandlers();
+  }
+  setUpThread();
+  errno = Error;
+}

@@ -1,0 +1,49 @@
+//===- Static.cpp - Signal start-up of a static executable ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Also stands in for the longjmp of _FORTIFY_SOURCE, which the driver wraps.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/splitstack/signals/Interface.h"
+
+using namespace backstop::splitstack;
+
+extern "C" JumpFunction __real___longjmp_chk;
+
+static void preinit(int, char **, char **Envp) {
+  startSignals(Envp, __real___longjmp_chk);
+}
+
+__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
+
+extern "C" __attribute__((weak)) void __wrap___longjmp_chk(sigjmp_buf Target,
+                                                           int Value) {
+  __backstop_splitstack_checked_jump_v1(Target, Value);
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+SystemCallFunction __real_syscall;
+
+__attribute__((weak)) long __wrap_syscall(long Number, long A, long B, long C,
+                                          long D, long E, long F) {
+  if (setsUpSignals(Number))
+    return __backstop_splitstack_signal_call_v2(Number, A, B, C, D);
+  [[clang::musttail]] return __real_syscall(Number, A, B, C, D, E, F);
+}
+
+__attribute__((weak)) sighandler_t __wrap_sigset(int Signal,
+                                                 sighandler_t Wanted) {
+  return __backstop_splitstack_sigset_v2(Signal, Wanted);
+}
+
+__attribute__((weak)) sighandler_t __wrap_ssignal(int Signal,
+                                                  sighandler_t Handler) {
+  return signal(Signal, Handler);
+}
+}
+// NOLINTEND(readability-identifier-naming)

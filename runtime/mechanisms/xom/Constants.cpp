@@ -1,0 +1,184 @@
+//===- Constants.cpp - Constants among the instructions -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A constant lies between the functions that have unwind information, in a
+// stretch whose address some instruction spells out. Both are facts of the
+// binary, so a forged pointer cannot reveal any other page, not even by way of
+// the padding between functions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/xom/Constants.h"
+#include "core/FrameRule.h"
+#include "core/Print.h"
+#include "mechanisms/xom/Keys.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+using namespace backstop;
+using namespace backstop::xom;
+
+static uint8_t byteAt(uintptr_t At) { return *reinterpret_cast<uint8_t *>(At); }
+
+static intptr_t displacementAt(uintptr_t At) {
+  int32_t Value;
+  copyBytes(&Value, reinterpret_cast<void *>(At), sizeof(Value));
+  return Value;
+}
+
+/// The length of a ModR/M byte with a 32-bit displacement.
+constexpr size_t OperandSize = 5;
+
+/// Whether \p At holds a ModR/M byte that addresses \p Target relative to rip.
+/// An immediate may follow the operand, and adds to the address.
+static bool isRelativeOperand(uintptr_t At, Span Target,
+                              size_t MaxImmediate = 0) {
+  if ((byteAt(At) & 0xc7) != 5)
+    return false;
+  uintptr_t Address = At + OperandSize + displacementAt(At + 1);
+  return Target.overlaps({Address, Address + MaxImmediate + 1});
+}
+
+/// Whether the instruction at \p Pc has an address within \p Target in it.
+static bool readsByName(Span Code, uintptr_t Pc, Span Target) {
+  constexpr size_t MaxBeforeOperand = 8, MaxImmediate = 4;
+  for (uintptr_t At = Pc + 1;
+       At <= min(Pc + MaxBeforeOperand, Code.End - OperandSize); ++At)
+    if (isRelativeOperand(At, Target, MaxImmediate) ||
+        Target.contains(displacementAt(At + 1)))
+      return true;
+  return false;
+}
+
+/// Whether a "lea" anywhere in \p Code takes an address within \p Target.
+static bool isAddressTaken(Span Code, Span Target) {
+  for (uintptr_t At = Code.Start + 2; At + OperandSize <= Code.End; ++At)
+    if (byteAt(At - 1) == 0x8d && (byteAt(At - 2) & 0xfb) == 0x48 &&
+        isRelativeOperand(At, Target))
+      return true;
+  return false;
+}
+
+static Span codeSegmentAt(const Image &Module, uintptr_t Address) {
+  for (const Elf64_Phdr &Segment : Module)
+    if (isCode(Segment) && Module.memoryOf(Segment).contains(Address))
+      return Module.memoryOf(Segment);
+  return {};
+}
+
+static bool reveal(Span Stretch) {
+  const Span Pages = Stretch.pages();
+  verbose(1,
+          "the code from %p to %p holds constants, and has range checks only",
+          reinterpret_cast<void *>(Pages.Start),
+          reinterpret_cast<void *>(Pages.End));
+  return !sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
+}
+
+bool xom::revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc) {
+  const Span Code = codeSegmentAt(Module, Address);
+  Span Stretch;
+  if (!Code.contains(Pc) || !findUnwindGap(Address, Stretch.Start, Stretch.End))
+    return false;
+  Stretch = {max(Stretch.Start, Code.Start), min(Stretch.End, Code.End)};
+  OpenKey Access;
+  return (readsByName(Code, Pc, Stretch) || isAddressTaken(Code, Stretch)) &&
+         reveal(Stretch);
+}
+
+/// Whether \p Stretch holds only the bytes of traps, zeros and long nops.
+static bool isPadding(Span Stretch) {
+  // Most stretches are that short, and to look would page in all the code.
+  constexpr size_t FunctionAlignment = 16;
+  if (Stretch.size() < FunctionAlignment)
+    return true;
+  for (uintptr_t At = Stretch.Start; At < Stretch.End; ++At)
+    if (byteAt(At) && !*findOrEnd("\xcc\x90\x66\x2e\x0f\x1f\x40\x44\x80\x84",
+                                  char(byteAt(At))))
+      return false;
+  return true;
+}
+
+/// Whether \p Stretch is the compiler's start file, which has no unwind
+/// information and is in every library. It is known by its destructor.
+static bool isStartFile(const Image &Module, Span Stretch) {
+  constexpr size_t MaxSize = 256;
+  const Elf64_Phdr *Dynamic = Module.find(PT_DYNAMIC);
+  if (!Dynamic || Stretch.size() > MaxSize)
+    return false;
+  const uintptr_t *Destructors = nullptr;
+  size_t Count = 0;
+  for (auto *Entry =
+           reinterpret_cast<const Elf64_Dyn *>(Module.memoryOf(*Dynamic).Start);
+       Entry->d_tag != DT_NULL; ++Entry) {
+    if (Entry->d_tag == DT_FINI_ARRAY)
+      Destructors =
+          reinterpret_cast<const uintptr_t *>(Module.Bias + Entry->d_un.d_ptr);
+    else if (Entry->d_tag == DT_FINI_ARRAYSZ)
+      Count = Entry->d_un.d_val / sizeof(*Destructors);
+  }
+  for (size_t I = 0; Destructors && I < Count; ++I)
+    if (Stretch.contains(Destructors[I]))
+      return true;
+  return false;
+}
+
+/// Reveals those of the \p Count sorted \p Stretches that some operand in
+/// \p Module addresses relative to rip.
+static void revealNamed(const Image &Module, const Span *Stretches,
+                        size_t Count) {
+  const Span Code = codeSegmentAt(Module, Stretches[0].Start);
+  const Span All = {Stretches[0].Start, Stretches[Count - 1].End};
+  uint64_t Revealed = 0;
+  for (uintptr_t At = Code.Start; At + OperandSize <= Code.End; ++At)
+    if (isRelativeOperand(At, All))
+      for (size_t I = 0; I < Count; ++I)
+        if (!(Revealed >> I & 1) && isRelativeOperand(At, Stretches[I]))
+          Revealed |= uint64_t(reveal(Stretches[I])) << I;
+}
+
+void xom::revealAllConstants(const Image &Module) {
+  // This is .eh_frame_hdr as linkers write it.
+  struct Index {
+    uint32_t Encodings;
+    int32_t Frames;
+    uint32_t Count;
+    struct {
+      int32_t Start, Entry;
+    } Rows[];
+  };
+  constexpr uint32_t UsualEncodings = 0x3b031b01;
+  const Elf64_Phdr *Segment = Module.find(PT_GNU_EH_FRAME);
+  const uintptr_t Base = Segment ? Module.memoryOf(*Segment).Start : 0;
+  const auto *Table = reinterpret_cast<const Index *>(Base);
+  if (!Table || Table->Encodings != UsualEncodings)
+    return;
+
+  OpenKey Access;
+  constexpr size_t Batch = 64;
+  Span Stretches[Batch];
+  size_t Count = 0;
+  for (uint32_t I = 1; I < Table->Count; ++I) {
+    // An entry has its function's start and size after two other words.
+    const uintptr_t Start = Base + Table->Rows[I - 1].Start;
+    const uintptr_t Field = Base + Table->Rows[I - 1].Entry + 8;
+    const Span Stretch = {Start + displacementAt(Field + 4),
+                          Base + Table->Rows[I].Start};
+    if (Field + displacementAt(Field) != Start ||
+        Stretch.Start >= Stretch.End ||
+        !codeSegmentAt(Module, Stretch.End).contains(Stretch.Start) ||
+        isPadding(Stretch) || isStartFile(Module, Stretch))
+      continue;
+    if (Count == Batch) {
+      revealNamed(Module, Stretches, Count);
+      Count = 0;
+    }
+    Stretches[Count++] = Stretch;
+  }
+  if (Count)
+    revealNamed(Module, Stretches, Count);
+}

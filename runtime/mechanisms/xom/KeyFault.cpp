@@ -1,0 +1,62 @@
+//===- KeyFault.cpp - Faults on code that a key hides ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides what a fault is: a read to report, one that a range check has already
+// let pass, the system unwinder's probe, a read of a constant, or the program's
+// own business.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/xom/KeyFault.h"
+#include "mechanisms/xom/CodeRead.h"
+#include "mechanisms/xom/Constants.h"
+#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/Pardon.h"
+#include "mechanisms/xom/SignalMask.h"
+#include "mechanisms/xom/SingleStep.h"
+#include "mechanisms/xom/UnwinderProbe.h"
+#include "os/linux/Syscall.h"
+
+using namespace backstop;
+using namespace backstop::xom;
+
+/// Returns false if the fault is not a read of hidden code.
+static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
+  const uintptr_t Address = uintptr_t(Info.si_addr);
+  if (cancelStep(Context) || Info.si_code != SEGV_PKUERR ||
+      !isHiddenCode(Address))
+    return false;
+  // Another thread is about to find the key's number, so the read is retried.
+  if (!codeKey())
+    return true;
+  if (int(Info.si_pkey) != codeKey())
+    return false;
+  const greg_t *Registers = Context.uc_mcontext.gregs;
+  constexpr greg_t WriteAccess = 2;
+  if (Registers[REG_ERR] & WriteAccess) {
+    Info.si_code = SEGV_ACCERR; // As without the key.
+    return false;
+  }
+  if (skipUnwinderProbe(Context))
+    return true;
+  if (uintptr_t Header = headerIfConstantsAllowed(Address);
+      Header && revealConstant(Image::at(Header), Address, Registers[REG_RIP]))
+    return true;
+
+  Response OnRead = responseAt(Address);
+  if (OnRead == Response::Trap) {
+    setSignalMask(signalMaskOf(Context));
+    __builtin_trap();
+  }
+  const Frame Reader = Frame::from(Context.uc_mcontext.gregs);
+  if (!isPardoned(Address, OnRead, Reader))
+    reportRead(Address, OnRead, Reader);
+  return stepWithKeyOpen(Context);
+}
+
+bool xom::filterKeyFault(siginfo_t &Info, ucontext_t &Context) {
+  return answerRead(Info, Context) || withholdMaskedSignal(Info, Context);
+}

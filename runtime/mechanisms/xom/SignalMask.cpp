@@ -1,0 +1,137 @@
+//===- SignalMask.cpp - Keeping SIGSEGV deliverable -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The fact that SIGSEGV is masked has to pass to new threads and to be restored
+// after handlers, as a signal mask is. So it is kept in two bits that the
+// kernel looks after, and holds only while both are set. One is the key's
+// write-disable bit, which means nothing for code. The other is the blocking of
+// SIGSTKFLT, which Linux never raises, and which siglongjmp and setcontext
+// undo.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/xom/SignalMask.h"
+#include "arch/x86_64/KeyRights.h"
+#include "core/Sealed.h"
+#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/SingleStep.h"
+
+using namespace backstop;
+using namespace backstop::xom;
+
+namespace {
+struct Successors {
+  MaskFunction *Functions[2];
+};
+} // namespace
+
+static Sealed<Successors> Next;
+
+/// Whether SIGSEGV was masked for a handler of the program's own faults.
+static __thread bool IsInHandler __attribute__((tls_model("initial-exec")));
+
+constexpr SignalSet Segv = signalBit(SIGSEGV), Witness = signalBit(SIGSTKFLT);
+
+static uint32_t maskedBit() {
+  return denyAll(codeKey()) ^ denyAccess(codeKey());
+}
+
+static SignalSet changeMask(int How, SignalSet Set) {
+  SignalSet Old = 0;
+  sys(SYS_rt_sigprocmask, How, &Set, &Old, sizeof(Set));
+  return Old;
+}
+
+/// Turns a blocked SIGSEGV into a masked one. A program that has singled it out
+/// gets what it asked for.
+static void mask() {
+  if (~changeMask(SIG_BLOCK, 0) & (Segv | Witness))
+    return;
+  setKeyRights(keyRights() | maskedBit());
+  changeMask(SIG_UNBLOCK, Segv);
+}
+
+/// Turns a masked SIGSEGV into a blocked one, and returns whether it was
+/// masked.
+static bool unmask() {
+  if (!(keyRights() & maskedBit()))
+    return false;
+  bool WasMasked = changeMask(SIG_BLOCK, 0) & Witness;
+  if (WasMasked)
+    changeMask(SIG_BLOCK, Segv);
+  setKeyRights(keyRights() & ~maskedBit());
+  return WasMasked;
+}
+
+static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
+  // A jump out of the handler has to unblock the witness.
+  if (!(Wanted & Segv) || Before & Witness)
+    return Wanted;
+  IsInHandler = true;
+  setKeyRights(keyRights() | maskedBit());
+  return (Wanted & ~Segv) | Witness;
+}
+
+bool xom::startMasking() {
+  if (!codeKey() || !Next->Functions[0])
+    return false;
+  setHandlerMaskHook(maskForHandler);
+  // The mask may have been inherited.
+  mask();
+  return true;
+}
+
+bool xom::withholdMaskedSignal(siginfo_t &Info, ucontext_t &Context) {
+  if (!codeKey() || !(signalMaskOf(Context) & Witness))
+    return false;
+  const uint32_t *Rights = savedRights(Context);
+  if (!Rights || !(*Rights & maskedBit()))
+    return false;
+
+  // POSIX leaves a fault undefined while its signal is blocked, but a handler
+  // that faults must not be entered again and again.
+  if (Info.si_code > 0) {
+    if (IsInHandler)
+      takeDefaultAction(SIGSEGV, &Info);
+    return IsInHandler;
+  }
+
+  // The signal was sent. It stays pending, or goes to another thread.
+  signalMaskOf(Context) |= Segv;
+  ThreadId Self = ThreadId::current();
+  // Only a call that names the thread itself may keep the sender's identity.
+  // The second one still queues the signal for the whole process.
+  if (Info.si_code == SI_TKILL)
+    sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, SIGSEGV, &Info);
+  else
+    sys(SYS_rt_sigqueueinfo, Self.Thread, SIGSEGV, &Info);
+  return true;
+}
+
+void __backstop_xom_set_mask_successors_v1(MaskFunction *Sigprocmask,
+                                           MaskFunction *PthreadSigmask) {
+  Next.unseal() = {{Sigprocmask, PthreadSigmask}};
+  Next.seal();
+}
+
+int __backstop_xom_change_mask_v1(MaskCall Call, int How, const sigset_t *New,
+                                  sigset_t *Old) {
+  MaskFunction *Change = Next->Functions[unsigned(Call)];
+  // An ifunc resolver runs before the successors are known.
+  if (!Change)
+    return -sys(SYS_rt_sigprocmask, How, New, Old, sizeof(SignalSet));
+  if (!codeKey())
+    return Change(How, New, Old);
+
+  const bool WasMasked = unmask();
+  const bool Blocks = New && How != SIG_UNBLOCK && New->__val[0] & Segv;
+  int Result = Change(How, New, Old);
+  if (Blocks && !WasMasked)
+    IsInHandler = false;
+  if (Blocks || WasMasked)
+    mask();
+  return Result;
+}

@@ -1,0 +1,64 @@
+//===- Maps.h - The process's memory map ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads /proc/self/maps a line at a time, in a few hundred bytes of stack. The
+// result is no snapshot: other threads may change the map meanwhile.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_LINUX_MAPS_H
+#define BACKSTOP_OS_LINUX_MAPS_H
+
+#include "base/Base.h"
+
+namespace backstop {
+
+struct Mapping {
+  uintptr_t Start, End;
+  uint64_t Offset; ///< In the mapped file.
+  uint64_t Inode;  ///< Zero for anonymous memory.
+  bool Readable, Writable, Executable, Shared;
+};
+
+/// What only /proc/self/smaps tells.
+struct MappingDetails {
+  uint64_t AnonymousKb, SwapKb, HugeKb;
+  bool MayWrite, GrowsDown, IsDevice, IsLeftOutOfDumps, IsNotInherited;
+};
+
+class MapsReader {
+public:
+  /// If \p Detailed, each call of next() must be followed by readDetails().
+  explicit MapsReader(bool Detailed = false);
+  ~MapsReader();
+  MapsReader(const MapsReader &) = delete;
+  MapsReader &operator=(const MapsReader &) = delete;
+
+  /// Zero, or the failed result of opening the file, as without /proc.
+  long error() const { return min(Fd, 0L); }
+
+  /// Reads the next mapping, in rising order; false at the end. \p Name gets
+  /// its path or a label such as "[stack]", cut to fit \p NameSize.
+  bool next(Mapping &Result, char *Name = nullptr, size_t NameSize = 0);
+
+  bool readDetails(MappingDetails &Result);
+
+private:
+  /// Returns zero at the end.
+  char nextChar();
+
+  long Fd;
+  unsigned Position = 0, Filled = 0;
+  char Buffer[512];
+};
+
+/// Finds the mapping that holds \p Address. \p Name is as for next().
+bool findMapping(uintptr_t Address, Mapping &Result, char *Name = nullptr,
+                 size_t NameSize = 0);
+
+} // namespace backstop
+
+#endif // BACKSTOP_OS_LINUX_MAPS_H

@@ -1,0 +1,25 @@
+//===- Random.cpp - Random numbers for secrets ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "os/linux/Random.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/auxv.h>
+#include <sys/random.h>
+
+uint64_t backstop::Random::next() {
+  if (!Seed && sys(SYS_getrandom, &Seed, sizeof(Seed), GRND_NONBLOCK) < 0) {
+    // libc makes its canary and pointer guard of these, so neither may show.
+    uint64_t Words[2];
+    copyBytes(Words, reinterpret_cast<void *>(getauxval(AT_RANDOM)), 16);
+    Seed = Words[0] * (Words[1] | 1) + __builtin_ia32_rdtsc();
+  }
+  // SplitMix64.
+  uint64_t Value = Seed += 0x9e3779b97f4a7c15;
+  Value = (Value ^ (Value >> 30)) * 0xbf58476d1ce4e5b9;
+  Value = (Value ^ (Value >> 27)) * 0x94d049bb133111eb;
+  return Value ^ (Value >> 31);
+}

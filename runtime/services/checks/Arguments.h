@@ -1,0 +1,95 @@
+//===- Arguments.h - Checks of the pointers that libc follows ---*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Walks formats, I/O vectors and messages, and hands each pointer in them to a
+// mechanism. All of it is hidden, so each module tests against its own bounds.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_CHECKS_ARGUMENTS_H
+#define BACKSTOP_SERVICES_CHECKS_ARGUMENTS_H
+
+#include "services/checks/Interface.h"
+
+#include <sys/socket.h>
+
+#pragma GCC visibility push(hidden)
+
+namespace backstop {
+
+/// A va_list as the x86-64 ABI lays it out.
+struct ArgumentList {
+  unsigned IntegerOffset, VectorOffset;
+  uintptr_t Stack, Registers;
+};
+
+/// Checks addresses on behalf of an instrumented function.
+struct Checker {
+  /// \p IsRead is false if libc will only write there.
+  using Test = void(const Checker &, uintptr_t Address, bool IsRead);
+
+  Test *Check;
+  Response OnAccess;
+  /// The frame that the entry point has built by pushing rbp.
+  const void *Entry;
+  /// If not null, a failure only sets this flag.
+  bool *Failed = nullptr;
+
+  void check(const void *Pointer, bool IsRead = true) const {
+    Check(*this, uintptr_t(Pointer), IsRead);
+  }
+
+  void fail(ReportFunction &Report, uintptr_t Address, Response How) const {
+    if (Failed) {
+      *Failed = true;
+      return;
+    }
+    if (How == Response::Trap)
+      __builtin_trap();
+    auto *Saved = static_cast<const uintptr_t *>(Entry);
+    Report(Address, How, Saved[1], uintptr_t(Saved + 2), Saved[0], 0);
+  }
+};
+
+void checkFormat(const Checker &Guard, const char *Format,
+                 const ArgumentList *Arguments);
+void checkVector(const Checker &Guard, const iovec *Vector, size_t Count);
+void checkMessage(const Checker &Guard, const msghdr *Message);
+
+/// Defined if the module has isolated split-stack code. It has its own
+/// response, so other mechanisms' tests can pass their addresses on to it.
+__attribute__((weak)) Checker::Test checkIsolation;
+
+} // namespace backstop
+
+#pragma GCC visibility pop
+
+/// Defines the entry points of \p Mechanism for one response. A va_list is
+/// passed as a pointer to its one element.
+#define BACKSTOP_ARGUMENT_CHECKS(Mechanism, Check, Name, OnAccess)             \
+  extern "C" void __backstop_##Mechanism##_check_format_##Name(                \
+      const char *Format, const ArgumentList *Arguments) {                     \
+    checkFormat({Check, OnAccess, __builtin_frame_address(0)}, Format,         \
+                Arguments);                                                    \
+  }                                                                            \
+  extern "C" void __backstop_##Mechanism##_check_iovec_##Name(                 \
+      const iovec *Vector, int Count) {                                        \
+    checkVector({Check, OnAccess, __builtin_frame_address(0)}, Vector, Count); \
+  }                                                                            \
+  extern "C" void __backstop_##Mechanism##_check_msghdr_##Name(                \
+      const msghdr *Message) {                                                 \
+    checkMessage({Check, OnAccess, __builtin_frame_address(0)}, Message);      \
+  }
+
+/// Defines what the entries of Printf.inc call.
+#define BACKSTOP_PRINTF_CHECK(Mechanism, Check)                                \
+  extern "C" void __backstop_##Mechanism##_check_printf(                       \
+      const char *Format, const ArgumentList *Arguments, Response OnAccess,    \
+      const void *Entry) {                                                     \
+    checkFormat({Check, OnAccess, Entry}, Format, Arguments);                  \
+  }
+
+#endif // BACKSTOP_SERVICES_CHECKS_ARGUMENTS_H

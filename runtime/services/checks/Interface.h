@@ -1,0 +1,48 @@
+//===- Interface.h - What all range checks share ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The types of ABI.h, and the one entry point of libbackstop-rt that serves the
+// checks of every mechanism.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_CHECKS_INTERFACE_H
+#define BACKSTOP_SERVICES_CHECKS_INTERFACE_H
+
+#include "abi/RangeChecks.h"
+#include "base/Base.h"
+
+namespace backstop {
+
+constexpr uintptr_t Gap = BACKSTOP_GAP, Reach = BACKSTOP_REACH;
+
+enum class Response : unsigned {
+  Recover = BACKSTOP_RECOVER,
+  Abort = BACKSTOP_ABORT,
+  Trap = BACKSTOP_TRAP
+};
+
+/// Applies \p Define to the name and the value of each response.
+#define BACKSTOP_FOR_EACH_RESPONSE(Define)                                     \
+  Define(abort, Response::Abort) Define(recover, Response::Recover)            \
+      Define(trap, Response::Trap)
+
+/// Responds to a failed check of \p Address, made by the function that the
+/// other arguments describe as a Frame does. Returns if the access may go
+/// ahead, with the x87 and vector state unchanged.
+using ReportFunction = void(uintptr_t Address, Response OnAccess, uintptr_t Pc,
+                            uintptr_t Sp, uintptr_t Bp, uintptr_t R14);
+
+} // namespace backstop
+
+/// Executes the program again if that puts libraries above \p Code. In the
+/// second run it returns the default stack size that threads should have, and
+/// otherwise zero. Only the first call does anything.
+BACKSTOP_EXPORT size_t __backstop_xom_restore_order_v1(uintptr_t Code,
+                                                       char **Argv,
+                                                       char **Envp);
+
+#endif // BACKSTOP_SERVICES_CHECKS_INTERFACE_H

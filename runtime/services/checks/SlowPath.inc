@@ -1,0 +1,63 @@
+//===- SlowPath.inc - From a failed check to its report -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The ends of the slow paths. Each is reached with the address in r10, the
+// checking function's return address at rsp, and every other register live.
+// \report is a ReportFunction.
+//
+//===----------------------------------------------------------------------===//
+
+#include "abi/RangeChecks.h"
+#include "arch/x86_64/Asm.inc"
+#include "mechanisms/splitstack/Frames.inc"
+
+// How far below r14 a split-stack function may keep data.
+#define SPLIT_RED_ZONE 256
+
+// For a caller whose rsp is on the data stack.
+.macro BACKSTOP_REPORT report, response
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  mov %r10, %rdi
+  mov $\response, %esi
+  mov 8(%rbp), %rdx // SavedRegisters::Argument, the return address
+  lea 144(%rbp), %rcx
+  mov (%rbp), %r8
+  mov %r14, %r9
+  call *\report@GOTPCREL(%rip)
+  BACKSTOP_RETURN
+.endm
+
+// Defines \name, for a caller in the split state. Only the call may use the
+// return stack, since a signal handler's starts not far below.
+.macro BACKSTOP_REPORT_SPLIT name, report, response
+BACKSTOP_FUNCTION \name
+  sub $SPLIT_RED_ZONE, %r14
+  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
+  xchg %r14, %rsp
+  CFI_TOGGLED SPLIT_RED_ZONE
+  call \name\()_toggled
+  xchg %r14, %rsp
+  .cfi_def_cfa %rsp, 8
+  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
+  add $SPLIT_RED_ZONE, %r14
+  .cfi_restore %r14
+  ret
+BACKSTOP_END \name
+
+BACKSTOP_FUNCTION \name\()_toggled
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  mov %r10, %rdi
+  mov $\response, %esi
+  mov (%r14), %rdx
+  lea 8(%r14), %rcx
+  mov (%rbp), %r8
+  lea 144 + SPLIT_RED_ZONE(%rbp), %r9
+  call *\report@GOTPCREL(%rip)
+  BACKSTOP_RETURN
+BACKSTOP_END \name\()_toggled
+.endm

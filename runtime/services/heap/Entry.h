@@ -1,0 +1,26 @@
+//===- Entry.h - Defining the functions that programs call ------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Macros for the files that stand in for the C and C++ libraries.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_HEAP_ENTRY_H
+#define BACKSTOP_SERVICES_HEAP_ENTRY_H
+
+#include "base/Base.h"
+
+/// The return address of the function that uses it.
+#define BACKSTOP_CALLER reinterpret_cast<uintptr_t>(__builtin_return_address(0))
+
+/// Marks an entry point that yields to the program's own definition.
+#define BACKSTOP_EXPORT_WEAK BACKSTOP_EXPORT __attribute__((weak))
+
+/// Defines glibc's second name for \p Name, which wrappers of malloc call.
+#define BACKSTOP_LIBC_ALIAS(Name)                                              \
+  BACKSTOP_EXPORT __attribute__((alias(#Name))) decltype(Name) __libc_##Name
+
+#endif // BACKSTOP_SERVICES_HEAP_ENTRY_H

@@ -1,0 +1,169 @@
+//===- Fork.cpp - Holding the heap across a fork --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/heap/Fork.h"
+#include "core/Print.h"
+#include "services/heap/Allocator.h"
+#include "services/heap/Interrupt.h"
+#include "services/heap/Mutex.h"
+
+#include <signal.h>
+#include <time.h>
+
+/// Unlike pthread_atfork this can name no module, so that the handlers outlast
+/// the module's destructors.
+extern "C" int __register_atfork(void (*Prepare)(), void (*Parent)(),
+                                 void (*Child)(), void *Module);
+
+namespace backstop::heap {
+
+namespace {
+enum class Phase : uint16_t { Idle, Holding, Asked };
+
+struct alignas(8) ForkState {
+  Phase Is;
+  uint16_t Turn;
+  /// The process that has asked. Its signal does not pass to a child.
+  uint32_t Asker;
+};
+} // namespace
+
+static ForkState State;
+
+/// Guards the variables below, also while the heap is yielded.
+static Mutex ForkMutex;
+static ThreadId Forking;
+static long PauseNanoseconds;
+static bool InterruptWasBlocked, HasYieldedInChild;
+
+/// The depth of a forking thread that is not allocating: it holds ForkMutex,
+/// and everything else.
+constexpr unsigned ForkingDepth = 2;
+
+/// Counts this thread's forks for which the heap could not be locked.
+static thread_local unsigned UnpreparedForks;
+
+void lockForFork() {
+  ForkMutex.lock();
+  lockEverything();
+}
+
+void unlockAfterFork() {
+  unlockEverything();
+  ForkMutex.unlock();
+}
+
+bool hasYieldedInChild() { return HasYieldedInChild; }
+
+static ForkState loadState() {
+  ForkState Now;
+  __atomic_load(&State, &Now, __ATOMIC_ACQUIRE);
+  return Now;
+}
+
+static bool changeState(ForkState From, ForkState To) {
+  return __atomic_compare_exchange(&State, &From, &To, false, __ATOMIC_ACQ_REL,
+                                   __ATOMIC_ACQUIRE);
+}
+
+static void startTurn(Phase Next) {
+  ForkState New = {Next, uint16_t(loadState().Turn + 1), 0};
+  __atomic_store(&State, &New, __ATOMIC_RELEASE);
+}
+
+/// Returns whether the signal was blocked before. libc would refuse to do this.
+static bool maskInterrupt(int How) {
+  const SignalSet Only = signalBit(InterruptSignal);
+  SignalSet Old = 0;
+  sys(SYS_rt_sigprocmask, How, &Only, &Old, sizeof(SignalSet));
+  return Old & Only;
+}
+
+static void yieldHeap(const ucontext_t &) {
+  if (loadState().Is != Phase::Asked)
+    return;
+  // Another fork handler may be in the allocator. Then the waiter asks again.
+  if (lockDepth() == ForkingDepth) {
+    // Another thread's allocation may need this one to stop for a scan.
+    maskInterrupt(SIG_UNBLOCK);
+    HasYieldedInChild = sys(SYS_getpid) != Forking.Process;
+    unlockEverything();
+    const timespec Pause = {0, PauseNanoseconds};
+    sys(SYS_nanosleep, &Pause, nullptr);
+    // A waiter may need longer, if it allocates much or the machine is busy.
+    PauseNanoseconds = min(2 * PauseNanoseconds, 128'000'000L);
+    lockEverything();
+    maskInterrupt(SIG_BLOCK);
+  }
+  startTurn(Phase::Holding);
+}
+
+ForkTurn currentForkTurn() { return __builtin_bit_cast(ForkTurn, loadState()); }
+
+void askForkToYield(ForkTurn Turn) {
+  const auto Seen = __builtin_bit_cast(ForkState, Turn);
+  if (Seen.Is == Phase::Idle)
+    return;
+  const uint32_t Process = sys(SYS_getpid);
+  const ForkState Wanted = {Phase::Asked, Seen.Turn, Process};
+  if (Seen.Asker == Process || !changeState(Seen, Wanted))
+    return;
+  // An earlier handler may have started this thread in the child, where the
+  // forking thread is the main one.
+  const ThreadId Target =
+      Process == Forking.Process ? Forking : ThreadId{Process, Process};
+  handleInterrupt(Interrupt::YieldFork, yieldHeap);
+  if (failed(interrupt(Target, Interrupt::YieldFork)))
+    changeState(Wanted, Seen);
+}
+
+static void prepare() {
+  // A signal handler may fork, but cannot wait for the code it has interrupted.
+  if (lockDepth() || !beforeFork()) {
+    ++UnpreparedForks;
+    return;
+  }
+  Forking = ThreadId::current();
+  HasYieldedInChild = false;
+  PauseNanoseconds = 1'000'000;
+  InterruptWasBlocked = maskInterrupt(SIG_UNBLOCK);
+  startTurn(Phase::Holding);
+}
+
+static void resumeParent() {
+  if (UnpreparedForks) {
+    --UnpreparedForks;
+    return;
+  }
+  // A signal that is on its way must not reach the program after the fork.
+  for (ForkState Now; (Now = loadState()).Is == Phase::Asked ||
+                      !changeState(Now, {Phase::Idle, Now.Turn, 0});) {
+    maskInterrupt(SIG_UNBLOCK);
+    const timespec Pause = {0, 50'000};
+    sys(SYS_nanosleep, &Pause, nullptr);
+  }
+  if (InterruptWasBlocked)
+    maskInterrupt(SIG_BLOCK);
+  afterForkInParent();
+}
+
+static void resumeChild() {
+  if (UnpreparedForks) {
+    --UnpreparedForks;
+    return afterUnpreparedFork();
+  }
+  startTurn(Phase::Idle);
+  if (InterruptWasBlocked)
+    maskInterrupt(SIG_BLOCK);
+  afterForkInChild();
+}
+
+void registerForkHandlers() {
+  if (__register_atfork(prepare, resumeParent, resumeChild, nullptr))
+    fatal("out-of-memory", "cannot register the allocator's fork handlers");
+}
+
+} // namespace backstop::heap

@@ -1,0 +1,46 @@
+//===- Fork.h - Holding the heap across a fork ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A child needs a heap that no thread was changing, so the prepare handler
+// takes every mutex. But fork goes on to take other locks: those of later
+// handlers, and libc's own, which differ by version and are mostly private.
+// Their holders may be waiting for the heap, and no order of locking can
+// prevent that.
+//
+// So a thread that has waited long for a mutex interrupts the forking thread,
+// whose signal handler releases them all, sleeps, and takes them again. A
+// thread that is in a handler cannot be in the fork system call, so the child's
+// heap is whole however often that happens.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_HEAP_FORK_H
+#define BACKSTOP_SERVICES_HEAP_FORK_H
+
+#include "base/Base.h"
+
+namespace backstop::heap {
+
+void registerForkHandlers();
+
+/// Lock and unlock everything, for one fork at a time.
+void lockForFork();
+void unlockAfterFork();
+
+/// Whether the heap has been yielded in the child, before the allocator's own
+/// handler has run there.
+bool hasYieldedInChild();
+
+/// Names a stretch of time for which a fork holds the heap without a break.
+enum class ForkTurn : uint64_t {};
+ForkTurn currentForkTurn();
+
+/// Does nothing unless a fork had the heap in \p Turn, and still has.
+void askForkToYield(ForkTurn Turn);
+
+} // namespace backstop::heap
+
+#endif // BACKSTOP_SERVICES_HEAP_FORK_H

@@ -1,0 +1,38 @@
+//===- Interrupt.h - Running code in another thread -------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// It uses the signal with which glibc makes all threads change their user ID,
+// because no program can block, catch or ignore that one through libc. The
+// handler is installed at the first use, and passes glibc's own signals on.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_HEAP_INTERRUPT_H
+#define BACKSTOP_SERVICES_HEAP_INTERRUPT_H
+
+#include "os/linux/Lock.h"
+
+#include <ucontext.h>
+
+namespace backstop::heap {
+
+constexpr int InterruptSignal = 33;
+
+enum class Interrupt : uint8_t { YieldFork, StopForScan, Count };
+
+/// Runs with all signals blocked.
+using InterruptHandler = void (*)(const ucontext_t &Context);
+
+/// Must come before each round of interrupt(): libc replaces the action when it
+/// makes its first thread.
+void handleInterrupt(Interrupt Kind, InterruptHandler Handler);
+
+/// Returns zero or an error.
+long interrupt(ThreadId Target, Interrupt Kind);
+
+} // namespace backstop::heap
+
+#endif // BACKSTOP_SERVICES_HEAP_INTERRUPT_H

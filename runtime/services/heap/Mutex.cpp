@@ -1,0 +1,83 @@
+//===- Mutex.cpp - A lock for an allocator's shared state -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/heap/Mutex.h"
+#include "os/linux/Syscall.h"
+#include "services/heap/Allocator.h"
+#include "services/heap/Fork.h"
+
+#include <linux/futex.h>
+#include <time.h>
+
+namespace backstop::heap {
+
+static thread_local unsigned Depth, EverythingDepth;
+
+unsigned lockDepth() { return Depth; }
+
+static void changeDepth(int Change) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  Depth += Change;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+inline bool Mutex::tryLock() {
+  int Expected = Unlocked;
+  return __atomic_compare_exchange_n(&Word, &Expected, Locked, false,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+__attribute__((noinline)) void Mutex::acquire() {
+  // The holder is likely to be in one short system call.
+  for (unsigned Spins = 0; Spins < 200; ++Spins) {
+    if (__atomic_load_n(&Word, __ATOMIC_RELAXED) == Unlocked && tryLock())
+      return;
+    __builtin_ia32_pause();
+  }
+  // The holder may also be a fork that is waiting for this thread.
+  const timespec Patience = {0, 20'000'000};
+  unsigned Signals = 0;
+  while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Unlocked) {
+    const ForkTurn Before = currentForkTurn();
+    const long Result =
+        sys(SYS_futex, &Word, FUTEX_WAIT_PRIVATE, Contended, &Patience);
+    // A fast timer's signals keep the wait from ever timing out.
+    if (Result == -ETIMEDOUT || (Result == -EINTR && ++Signals % 16 == 0))
+      askForkToYield(Before);
+  }
+}
+
+void Mutex::release() {
+  if (__atomic_exchange_n(&Word, Unlocked, __ATOMIC_RELEASE) == Contended)
+    sys(SYS_futex, &Word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void Mutex::lock() {
+  changeDepth(1);
+  if (!EverythingDepth && !tryLock())
+    acquire();
+}
+
+void Mutex::unlock() {
+  if (!EverythingDepth)
+    release();
+  changeDepth(-1);
+}
+
+void lockEverything() {
+  changeDepth(1);
+  if (!EverythingDepth)
+    lockAllMutexes();
+  ++EverythingDepth;
+}
+
+void unlockEverything() {
+  if (!--EverythingDepth)
+    unlockAllMutexes();
+  changeDepth(-1);
+}
+
+} // namespace backstop::heap

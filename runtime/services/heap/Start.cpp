@@ -1,0 +1,75 @@
+//===- Start.cpp - Start-up of the heap layer -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What executables and the shared library have in common. The allocator may be
+// in use long before: the loader and a static libc allocate as they start.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/heap/Start.h"
+#include "core/EarlyClaim.h"
+#include "core/Exports.h"
+#include "core/Options.h"
+#include "core/Print.h"
+#include "services/heap/Allocator.h"
+#include "services/heap/Fork.h"
+#include "services/heap/NewDelete.h"
+
+using namespace backstop;
+
+extern "C" {
+extern char **__environ;
+extern void *__libc_stack_end;
+}
+
+/// Tells a preloaded allocator that a module has one of Backstop's already.
+BACKSTOP_EXPORT const char __backstop_heap_present = 1;
+
+/// The loader leaves __libc_stack_end at the argument count, which is followed
+/// by the arguments, a null and the environment.
+static char **initialEnvironment() {
+  auto *Count = static_cast<uintptr_t *>(__libc_stack_end);
+  return reinterpret_cast<char **>(Count + 1 + *Count + 1);
+}
+
+// A definition, since gold resolves a hidden weak reference to the load
+// address.
+__attribute__((weak)) void backstop::claimAddresses(char **) {}
+
+void heap::readOptions() {
+  // A shared libc sets __environ in its constructor, and a static one at once.
+  static bool HaveRead;
+  if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
+    return;
+  char **Envp = __environ ? __environ : initialEnvironment();
+  initCommon(Envp);
+  claimAddresses(Envp);
+  __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
+}
+
+size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {
+  if (Value < Least || Value > Most)
+    fatal("bad-option", "'%s=%d' needs a number from %d to %d", Name, Value,
+          Least, Most);
+  return Value;
+}
+
+const char *heap::findRivalMalloc() {
+  const Exports Owner = Exports::firstWith("malloc");
+  if (!Owner || Owner.segmentOf(reinterpret_cast<void *>(startLayer)) ||
+      Owner.find("__backstop_heap_present"))
+    return nullptr;
+  return *Owner.path() ? Owner.path() : "the executable";
+}
+
+void heap::startLayer(char **Envp) {
+  initCommon(Envp);
+  // While __environ still tells the truth: the program may clear it.
+  readOptions();
+  start();
+  findReplacedOperators();
+  registerForkHandlers();
+}

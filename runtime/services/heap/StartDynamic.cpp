@@ -1,0 +1,36 @@
+//===- StartDynamic.cpp - Start-up in a dynamic executable ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Starts the allocator before any constructor, having made sure that libc uses
+// it too. With two heaps, correct programs would free to the wrong one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Exports.h"
+#include "core/Options.h"
+#include "core/Print.h"
+#include "services/heap/Start.h"
+
+using namespace backstop;
+using namespace backstop::heap;
+
+static void preinit(int, char **, char **Envp) {
+  initCommon(Envp);
+  static constexpr const char *Shared[] = {
+      "malloc",         "free",     "calloc", "realloc", "aligned_alloc",
+      "posix_memalign", "memalign", "valloc", "pvalloc", "malloc_usable_size"};
+  for (const char *Name : Shared)
+    if (*Exports::firstWith(Name).path())
+      fatal(
+          "allocator-hidden",
+          "the executable does not export %s, so its libraries would use "
+          "another heap\nHINT: link it without --exclude-libs=ALL or a version "
+          "script that hides the allocator, or with -shared-libsan",
+          Name);
+  startLayer(Envp);
+}
+
+__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

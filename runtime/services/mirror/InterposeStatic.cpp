@@ -1,0 +1,38 @@
+//===- InterposeStatic.cpp - Thread creation in static programs -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A static program has no next definition to look up, so the driver links it
+// with --wrap. The wrappers are weak, in case the program wraps the same names.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/Interface.h"
+
+#include <sys/mman.h>
+
+extern "C" {
+decltype(pthread_create) __real_pthread_create;
+decltype(thrd_create) __real_thrd_create;
+decltype(mlockall) __real_mlockall;
+
+__attribute__((weak)) int
+__wrap_pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
+                      void *(*Routine)(void *), void *Argument) {
+  return __backstop_shadowstack_pthread_create(__real_pthread_create, Thread,
+                                               Attributes, Routine, Argument);
+}
+
+__attribute__((weak)) int
+__wrap_thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
+  return __backstop_shadowstack_thrd_create(__real_thrd_create, Thread, Routine,
+                                            Argument);
+}
+
+/// Leads to the definition in Executable.cpp, which displaces libc's.
+__attribute__((weak)) int __wrap_mlockall(int Flags) {
+  return __real_mlockall(Flags);
+}
+}

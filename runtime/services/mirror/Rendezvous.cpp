@@ -1,0 +1,46 @@
+//===- Rendezvous.cpp - Finding another copy's mirror ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The origin is the file offset of an inaccessible mapping of an empty, named
+// memfd. It shows in /proc/self/maps, as the mirror itself does, survives fork,
+// and holds no descriptor open.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/Rendezvous.h"
+#include "core/Print.h"
+#include "os/linux/Maps.h"
+#include "os/linux/Syscall.h"
+
+#include <sys/mman.h>
+
+using namespace backstop;
+
+#define MARKER_NAME "backstop-shadowstack-v1"
+
+/// Turns an origin, which is a multiple of 4, into a multiple of a page.
+static constexpr unsigned OffsetShift = 10;
+
+void backstop::publishOrigin(uintptr_t Origin) {
+  long Result = sys(SYS_memfd_create, MARKER_NAME, MFD_CLOEXEC);
+  if (long Fd = Result; !failed(Fd)) {
+    Result = sys(SYS_mmap, 0, PageSize, PROT_NONE, MAP_PRIVATE, Fd,
+                 Origin << OffsetShift);
+    sys(SYS_close, Fd);
+  }
+  if (failed(Result))
+    verbose(1, "other copies of the runtime will not find the mirror: %s",
+            describeError(Result));
+}
+
+uintptr_t backstop::findPublishedOrigin() {
+  MapsReader Reader;
+  char Name[64];
+  for (Mapping Entry; Reader.next(Entry, Name, sizeof(Name));)
+    if (stringsEqual(Name, "/memfd:" MARKER_NAME " (deleted)"))
+      return Entry.Offset >> OffsetShift;
+  return 0;
+}

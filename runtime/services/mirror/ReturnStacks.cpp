@@ -1,0 +1,113 @@
+//===- ReturnStacks.cpp - The mirror as a home for return stacks ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The origin is kept in the read-only page, as each split-stack module keeps it
+// in its own. Slots that have been added to core dumps stay so: libc reuses its
+// stacks, and the slots of neighbouring ones share a mapping.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/ReturnStacks.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
+#include "services/mirror/Mirror.h"
+#include "services/mirror/Process.h"
+#include "services/mirror/Reserve.h"
+#include "services/mirror/Segment.h"
+#include "services/mirror/ThreadStack.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+using namespace backstop;
+
+uintptr_t backstop::returnStackOrigin() {
+  return __atomic_load_n(&Process->ReturnStackOrigin, __ATOMIC_ACQUIRE);
+}
+
+Range backstop::mirrorPieceAround(uintptr_t Address) {
+  const uintptr_t Origin = returnStackOrigin();
+  if (Origin & IsInPieces) {
+    for (Range Piece : *Process->Pieces)
+      if (Piece.contains(Address))
+        return Piece;
+    return {};
+  }
+  const Range Whole = shadowFor({Origin, Origin + MirrorSize});
+  return Origin && Whole.contains(Address) ? Whole : Range();
+}
+
+bool backstop::isInReturnStacks(uintptr_t Address) {
+  return !mirrorPieceAround(Address).empty();
+}
+
+static void requireSuccess(long Result) {
+  if (failed(Result))
+    fatal("shadow-setup-failed",
+          "cannot list the pieces of the mirror: %s\nHINT: mount /proc, or run "
+          "with ASLR on and the default ulimit -s and ulimit -v",
+          describeError(Result));
+}
+
+template <typename Visitor>
+static void forEachPiece(uintptr_t Origin, Visitor Visit) {
+  MapsReader Reader;
+  requireSuccess(Reader.error());
+  char Name[2];
+  for (Mapping Entry; Reader.next(Entry, Name, sizeof(Name));)
+    if (!Name[0] && isPartOfMirror(Entry, Origin))
+      Visit(Range{Entry.Start, Entry.End});
+}
+
+/// The kernel is asked, since another copy of the runtime may have made them.
+static const RangeSet *listPieces(uintptr_t Origin) {
+  size_t Count = 0;
+  forEachPiece(Origin, [&](Range) { ++Count; });
+  const size_t Size = sizeof(RangeSet) + Count * sizeof(Range);
+  long Storage = mapAnywhere(Size, PROT_READ | PROT_WRITE);
+  requireSuccess(Storage);
+  auto *Pieces = reinterpret_cast<RangeSet *>(Storage);
+  RangeSet Found(reinterpret_cast<Range *>(Pieces + 1), Count);
+  forEachPiece(Origin, [&](Range Piece) { Found.add(Piece); });
+  copyBytes(Pieces, &Found, sizeof(Found));
+  setWritable(Pieces, Size, false);
+  return Pieces;
+}
+
+/// Returns the end of the pages that it has added.
+static uintptr_t dumpSlotsOf(Range Stack) {
+  Range Pages = slotsOf(returnStackOrigin(), Stack).outerPages();
+  sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DODUMP);
+  return Pages.End;
+}
+
+static void dumpMainReturnStack() {
+  // A dump that goes to a pipe also holds the pages that were never used.
+  constexpr uintptr_t MaxDepth = 256 << 20;
+  uintptr_t Top = stackTop();
+  uintptr_t End =
+      dumpSlotsOf({Top - min(softLimit(RLIMIT_STACK), MaxDepth), Top});
+  // That has split the mapping. These slots belong to the environment.
+  if (isInReturnStacks(End))
+    deterLocking(End);
+}
+
+void backstop::holdReturnStacks() {
+  uintptr_t Origin = currentOrigin();
+  const RangeSet *Pieces = Origin & IsInPieces ? listPieces(Origin) : nullptr;
+  ProcessState &State = Process.unseal();
+  State.Pieces = Pieces;
+  __atomic_store_n(&State.ReturnStackOrigin, Origin, __ATOMIC_RELEASE);
+  Process.seal();
+  dumpMainReturnStack();
+}
+
+void backstop::dumpThreadReturnStack() {
+  if (!returnStackOrigin())
+    return;
+  if (Range Stack = findThreadStack(); !Stack.empty())
+    dumpSlotsOf(Stack);
+}

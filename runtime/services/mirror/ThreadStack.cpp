@@ -1,0 +1,106 @@
+//===- ThreadStack.cpp - The shadow of a thread's stack -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// pthread_getattr_np calls malloc, which gives the thread an arena of 64 MiB,
+// and makes a system call that sandboxes forbid. So the bounds are first looked
+// for in glibc's thread descriptor, by their values and not by their offset.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/ThreadStack.h"
+#include "core/Print.h"
+#include "os/linux/Syscall.h"
+#include "services/mirror/Segment.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/ucontext.h>
+
+using namespace backstop;
+
+/// The descriptor lies at the top of the thread's stack block and records that
+/// block's start and size, side by side. Returns an empty range unless exactly
+/// one pair of words describes a block that ends just above the descriptor.
+static Range findStackInDescriptor() {
+  constexpr uintptr_t LeastDescriptorSize = 2048;
+  uintptr_t Self = threadDescriptor();
+  const auto *Words = reinterpret_cast<const uintptr_t *>(Self);
+  Range Found = {};
+  for (size_t I = 1; I < LeastDescriptorSize / sizeof(*Words); ++I) {
+    uintptr_t Start = Words[I - 1], Size = Words[I];
+    // A small number followed by a pointer has such a sum too.
+    if (Start >= Self || Size >= Start ||
+        Start + Size < Self + LeastDescriptorSize ||
+        Start + Size > Self + 2 * PageSize)
+      continue;
+    if (!Found.empty())
+      return {};
+    Found = {Start, Start + Size};
+  }
+  return Found;
+}
+
+static Range askLibcForStack() {
+  pthread_attr_t Attributes;
+  if (sys(SYS_gettid) == sys(SYS_getpid) ||
+      pthread_getattr_np(pthread_self(), &Attributes))
+    return {};
+  void *Start = nullptr;
+  size_t Size = 0;
+  pthread_attr_getstack(&Attributes, &Start, &Size);
+  pthread_attr_destroy(&Attributes);
+  return {uintptr_t(Start), uintptr_t(Start) + Size};
+}
+
+void backstop::requireThreadShadow() {
+  if (!(currentOrigin() & IsWindowed))
+    return;
+  Range Stack = findStackInDescriptor();
+  Range Pages = slotsOf(currentOrigin(), Stack).outerPages();
+  // This does nothing, but fails on addresses that are not mapped.
+  if (!Stack.empty() &&
+      sys(SYS_msync, Pages.Start, Pages.size(), MS_ASYNC) == -ENOMEM)
+    fatal("stack-outside-mirror",
+          "the thread stack at 0x%lx lies outside the windows of the shadow "
+          "mirror\nHINT: raise or remove ulimit -v or shadow_span_mb",
+          Stack.Start);
+}
+
+Range backstop::findThreadStack() {
+  Range Stack = findStackInDescriptor();
+  return Stack.empty() ? askLibcForStack() : Stack;
+}
+
+bool backstop::mayBeInSignalHandler() {
+  // getcontext leaves the segment registers out, and the kernel does not.
+  constexpr uint16_t UserCodeSegment = 0x33;
+  const auto Here = uintptr_t(__builtin_frame_address(0));
+  if (!findStackInDescriptor().contains(Here))
+    return true;
+  for (uintptr_t At = Here; At < threadDescriptor(); At += sizeof(At)) {
+    const auto &Context = *reinterpret_cast<const ucontext_t *>(At);
+    if (uint16_t(Context.uc_mcontext.gregs[REG_CSGSFS]) == UserCodeSegment &&
+        !Context.uc_link && Context.uc_mcontext.fpregs)
+      return true;
+  }
+  return false;
+}
+
+void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }
+
+void backstop::releaseShadowOf(Range Stack) {
+  /// MADV_DONTNEED_LOCKED, from Linux 5.18.
+  constexpr int DiscardLocked = 24;
+  uintptr_t Origin = processOrigin();
+  if (!Origin || Stack.empty())
+    return;
+  // The page at each end may also serve a neighbouring stack.
+  Range Pages =
+      slotsOf(Origin, {Stack.Start + 16, Stack.End - 16}).innerPages();
+  if (!Pages.empty() &&
+      sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED) == -EINVAL)
+    sys(SYS_madvise, Pages.Start, Pages.size(), DiscardLocked);
+}
