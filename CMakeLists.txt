@@ -4,6 +4,7 @@ include(cmake/PreferClang.cmake)
 project(Backstop VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(BACKSTOP_WERROR "Treat compiler warnings as errors" OFF)
+option(BACKSTOP_ASSERTIONS "Keep assertions in an optimised build" OFF)
 option(BACKSTOP_INCLUDE_TESTS "Add the check target" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

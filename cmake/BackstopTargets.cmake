@@ -7,7 +7,8 @@ set(BACKSTOP_PRIVATE_LIBDIR lib/backstop)
 add_library(backstop-options INTERFACE)
 target_compile_features(backstop-options INTERFACE cxx_std_17)
 target_compile_options(backstop-options INTERFACE
-  -Wall -Wextra $<$<BOOL:${BACKSTOP_WERROR}>:-Werror>)
+  -Wall -Wextra $<$<BOOL:${BACKSTOP_WERROR}>:-Werror>
+  $<$<BOOL:${BACKSTOP_ASSERTIONS}>:-UNDEBUG>)
 
 # LLVM's headers, without any of its libraries.
 add_library(backstop-llvm-headers INTERFACE)
