@@ -120,7 +120,7 @@ void RecordHandler::endFunction(const MachineFunction *MF) {
   Out.switchSection(Section);
   for (const FunctionRecord &Record : Current) {
     Out.emitInt8(FormatVersion);
-    Out.emitInt8(static_cast<uint8_t>(Record.Owner));
+    Out.emitInt8(recordNumberOf(Record.Owner));
     Out.emitInt8(Record.Outcome);
     Out.emitInt8(Record.Flags);
     if (MF->hasBBSections())

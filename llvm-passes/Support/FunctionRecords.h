@@ -12,20 +12,13 @@
 #ifndef BACKSTOP_SUPPORT_FUNCTIONRECORDS_H
 #define BACKSTOP_SUPPORT_FUNCTIONRECORDS_H
 
+#include "abi/Mechanisms.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Pass.h"
 #include <cstdint>
 
 namespace backstop {
-
-/// These values are stored in objects: add to them, never renumber.
-enum class Mechanism : uint8_t {
-  ShadowStack = 1,
-  XOM = 2,
-  SplitStack = 3,
-  Diversify = 4
-};
 
 struct FunctionRecord {
   Mechanism Owner;
