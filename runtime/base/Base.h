@@ -20,6 +20,10 @@
 /// executable's copy of the runtime wins over libbackstop-rt.so.
 #define BACKSTOP_EXPORT extern "C" __attribute__((visibility("default")))
 
+/// Marks a function that is always inlined, so that its callers depend on no
+/// other object file and on no relocation.
+#define BACKSTOP_INLINE __attribute__((always_inline)) inline
+
 /// For a small variable that every process writes. In .bss it would lie between
 /// page-aligned objects, and take a page of memory for itself.
 #define BACKSTOP_ALWAYS_WRITTEN __attribute__((section(".data.backstop")))

@@ -12,8 +12,8 @@
 #include "core/CodeShape.h"
 #include "core/FrameRule.h"
 #include "core/Module.h"
-#include "os/linux/Maps.h"
-#include "os/linux/Peek.h"
+#include "os/Maps.h"
+#include "os/Peek.h"
 
 namespace backstop {
 

@@ -12,7 +12,10 @@
 #include "core/Print.h"
 #include "core/Sanitizers.h"
 #include "core/Settings.h"
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 #include <signal.h>
 
@@ -21,13 +24,13 @@ namespace backstop {
 static void raiseAbort() {
   ThreadId Self = ThreadId::current();
   sys(SYS_tgkill, Self.Process, Self.Thread, SIGABRT);
-  setSignalMask(~signalBit(SIGABRT));
-  setSignalMask(AllSignals);
+  os::setSignalMask(~signalBit(SIGABRT));
+  os::setSignalMask(AllSignals);
 }
 
 [[noreturn]] static void endProcess() {
   // A callback may have unblocked signals.
-  setSignalMask(AllSignals);
+  os::setSignalMask(AllSignals);
   if (settings().Started && !options().AbortOnError)
     sys(SYS_exit_group, options().ExitCode);
 
@@ -56,7 +59,7 @@ static void runDeathCallback() {
 }
 
 void die() {
-  setSignalMask(AllSignals);
+  os::setSignalMask(AllSignals);
   // A process id rather than a flag, since a vfork child shares this memory.
   static long Dying;
   long Pid = sys(SYS_getpid);

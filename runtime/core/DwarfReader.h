@@ -7,7 +7,7 @@
 #ifndef BACKSTOP_CORE_DWARFREADER_H
 #define BACKSTOP_CORE_DWARFREADER_H
 
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 namespace backstop {
 

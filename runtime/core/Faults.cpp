@@ -12,6 +12,9 @@
 
 #include "core/Faults.h"
 #include "core/Sealed.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 using namespace backstop;
 
@@ -129,7 +132,8 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
     SignalSet Before = signalMaskOf(*static_cast<ucontext_t *>(Context));
     SignalSet Wanted = Before | Program.Mask |
                        (Program.Flags & SA_NODEFER ? 0 : signalBit(Signal));
-    setSignalMask(State->MaskHook ? State->MaskHook(Before, Wanted) : Wanted);
+    os::setSignalMask(State->MaskHook ? State->MaskHook(Before, Wanted)
+                                      : Wanted);
   }
   // The kernel too passes all three arguments to either kind of handler.
   Program.Handler(Signal, Info, Context);

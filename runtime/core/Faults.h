@@ -14,7 +14,9 @@
 #ifndef BACKSTOP_CORE_FAULTS_H
 #define BACKSTOP_CORE_FAULTS_H
 
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
 
 #include <signal.h>
 #include <ucontext.h>
@@ -59,12 +61,12 @@ void setSignalRelay(SignalRelay *Relay);
 
 /// Runs \p Change with signals blocked and \p Writer held.
 template <typename Function> void changeAlone(Lock &Writer, Function Change) {
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
     continue;
   Change();
   Writer.release();
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 } // namespace backstop

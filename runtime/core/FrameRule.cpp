@@ -12,7 +12,7 @@
 #include "core/FrameRule.h"
 #include "core/DwarfReader.h"
 #include "core/Module.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 namespace backstop {
 namespace {

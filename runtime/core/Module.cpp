@@ -12,8 +12,9 @@
 #include "core/Module.h"
 #include "core/Print.h"
 #include "core/Settings.h"
-#include "os/linux/Maps.h"
-#include "os/linux/Peek.h"
+#include "os/Maps.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 
 #include <link.h>
 

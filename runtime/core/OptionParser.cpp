@@ -12,6 +12,7 @@
 #include "core/OptionParser.h"
 #include "core/Output.h"
 #include "core/Print.h"
+#include "os/Files.h"
 #include "os/linux/Syscall.h"
 
 #include <sys/mman.h>
@@ -110,7 +111,7 @@ void Parser::include(const char *Path, bool MayBeMissing) {
   long Buffer = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   char *Text = reinterpret_cast<char *>(Buffer);
-  long Length = failed(Buffer) ? Buffer : readFile(Path, Text, Size);
+  long Length = failed(Buffer) ? Buffer : os::readFile(Path, Text, Size);
   if (!failed(Length)) {
     if (Length == Size - 1)
       reject("names a file of 1 MiB or more");

@@ -12,6 +12,7 @@
 #include "core/Output.h"
 #include "core/Print.h"
 #include "core/Sanitizers.h"
+#include "os/Signals.h"
 #include "os/linux/Syscall.h"
 
 #include <fcntl.h>

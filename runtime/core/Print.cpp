@@ -11,6 +11,7 @@
 
 #include "core/Print.h"
 #include "core/Output.h"
+#include "os/Signals.h"
 #include "os/linux/Syscall.h"
 
 #include <stdarg.h>
@@ -214,7 +215,7 @@ void warn(const char *Format, ...) {
 }
 
 void fatal(const char *Kind, const char *Format, ...) {
-  setSignalMask(AllSignals);
+  os::setSignalMask(AllSignals);
   va_list Args;
   va_start(Args, Format);
   printMessage("ERROR: ", Kind, Format, Args);

@@ -15,7 +15,10 @@
 #include "core/Module.h"
 #include "core/Output.h"
 #include "core/Print.h"
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 #include <sys/mman.h>
 
@@ -194,13 +197,13 @@ dieWithoutReport(const char *Kind, const char *Why) {
 }
 
 void reportViolation(const Violation &What) {
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   Lock::Result Result = runAlone([&] { return respond(What); });
   if (Result == Lock::Nested)
     dieWithoutReport(What.Kind, "during a report, aborting");
   if (Result == Lock::TimedOut && !goesOn(What))
     dieWithoutReport(What.Kind, "while another report is stuck, aborting");
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 __attribute__((noinline)) static bool printStackFrom(Frame Start) {
@@ -221,10 +224,10 @@ using namespace backstop;
 BACKSTOP_EXPORT __attribute__((weak)) void __sanitizer_print_stack_trace() {
   auto *Own = static_cast<uintptr_t *>(__builtin_frame_address(0));
   const Frame Caller = {Own[1], uintptr_t(Own + 2), Own[0]};
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   // From a handler or a death callback, there is room below the report's
   // frames.
   if (runAlone([&] { return printStackFrom(Caller); }) == Lock::Nested)
     printStackFrom(Caller);
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }

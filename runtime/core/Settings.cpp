@@ -14,8 +14,9 @@
 #include "core/OptionParser.h"
 #include "core/Output.h"
 #include "core/Print.h"
-#include "os/linux/Lock.h"
-#include "os/linux/Syscall.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
 
 #include <sys/auxv.h>
 
@@ -100,13 +101,13 @@ void initCommon(char **Envp) {
 /// Runs \p Change on the settings, alone.
 template <typename Function> static void changeSettings(Function Change) {
   static Lock Writer;
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
     continue;
   Change(Memory.State.unseal());
   Memory.State.seal();
   Writer.release();
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 } // namespace backstop

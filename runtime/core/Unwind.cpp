@@ -21,7 +21,7 @@
 #include "arch/x86_64/KeyRights.h"
 #include "core/CodeShape.h"
 #include "core/FrameRule.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 namespace backstop {
 

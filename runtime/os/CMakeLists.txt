@@ -1,6 +1,8 @@
 target_sources(backstop-rt-objects PRIVATE
+  Peek.cpp
+  linux/Error.cpp
+  linux/Files.cpp
   linux/Maps.cpp
-  linux/Peek.cpp
+  linux/Memory.cpp
   linux/Random.cpp
-  linux/Syscall.cpp
-  linux/Vacancy.cpp)
+  linux/Signals.cpp)

@@ -13,7 +13,8 @@
 #include "core/OptionParser.h"
 #include "core/Output.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Files.h"
+#include "os/Signals.h"
 
 #include <csetjmp>
 #include <cstdio>
@@ -57,13 +58,13 @@ void backstop::writeOutput(const char *Text) {
 }
 
 bool backstop::getLogFile(char (&)[MaxPath]) { return false; }
-SignalSet backstop::setSignalMask(SignalSet) { return 0; }
+SignalSet backstop::os::setSignalMask(SignalSet) { return 0; }
 const char *backstop::describeError(long) { return "an error"; }
 
 // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): the runtime cannot unwind.
 void backstop::die() { std::longjmp(Current->Rejected, 1); }
 
-long backstop::readFile(const char *Path, char *Buffer, size_t Size) {
+long backstop::os::readFile(const char *Path, char *Buffer, size_t Size) {
   if (Current->Buffers.size() != Current->Buffers.capacity())
     Current->Buffers.emplace_back(Buffer, Size);
   if (++Current->Reads > MaxReads)

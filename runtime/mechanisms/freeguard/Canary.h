@@ -7,7 +7,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_CANARY_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_CANARY_H
 
-#include "os/linux/Random.h"
+#include "os/Random.h"
 
 namespace backstop::freeguard {
 

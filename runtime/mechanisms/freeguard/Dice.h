@@ -13,7 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_DICE_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_DICE_H
 
-#include "os/linux/Random.h"
+#include "os/Random.h"
 
 namespace backstop::freeguard {
 

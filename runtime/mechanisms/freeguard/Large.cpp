@@ -13,11 +13,9 @@
 #include "core/Print.h"
 #include "mechanisms/freeguard/Canary.h"
 #include "mechanisms/freeguard/Guards.h"
+#include "os/Memory.h"
 #include "os/linux/Syscall.h"
-#include "os/linux/Vacancy.h"
 #include "services/heap/Pages.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
@@ -232,7 +230,7 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
   Moved->Length = Length;
   Object.IsLive = false;
   // Another thread's mapping may get there first.
-  if (!failed(reserveAt(Object.Mapping, Object.Length)))
+  if (!failed(os::mapNoReplace(Object.Mapping, Object.Length)))
     quarantine(Object);
   else
     dropRecord(Object);

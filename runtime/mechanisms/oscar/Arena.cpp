@@ -9,9 +9,9 @@
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Limits.h"
-#include "os/linux/Random.h"
+#include "os/Memory.h"
+#include "os/Random.h"
 #include "os/linux/Syscall.h"
-#include "os/linux/Vacancy.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -39,7 +39,7 @@ static bool placeArenaFrom(uintptr_t Lowest) {
   const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
   for (size_t Size = 32 * TiB; Size >= TiB / 16; Size /= 2)
     for (uintptr_t Base = 88 * TiB; Base >= Lowest; Base -= 4 * TiB)
-      if (isVacant(Base + Slide, Size)) {
+      if (os::isUnmapped(Base + Slide, Size)) {
         FullSize = Size;
         __atomic_store_n(&ArenaStart, Base + Slide, __ATOMIC_RELEASE);
         return true;
@@ -50,7 +50,7 @@ static bool placeArenaFrom(uintptr_t Lowest) {
 static void placeArena() {
   // The shadow stack's mirror needs half of the address space, and so covers
   // its middle. If one may still come, a smaller arena leaves it the low half.
-  if (isVacant(64 * TiB, PageSize) && placeArenaFrom(68 * TiB))
+  if (os::isUnmapped(64 * TiB, PageSize) && placeArenaFrom(68 * TiB))
     return;
   if (!placeArenaFrom(4 * TiB))
     fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
@@ -109,7 +109,7 @@ static bool advance(size_t Size, size_t Alignment) {
     const size_t First = max(From, Reserved);
     const size_t End = alignUp(From + Size, SpanSize);
     const long Error =
-        First < End ? reserveAt(ArenaStart + First, End - First) : 0;
+        First < End ? os::mapNoReplace(ArenaStart + First, End - First) : 0;
     if (!Error) {
       skipTo(From);
       Reserved = max(Reserved, End);

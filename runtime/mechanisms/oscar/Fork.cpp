@@ -16,6 +16,7 @@
 #include "mechanisms/oscar/Handshake.h"
 #include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/Revoke.h"
+#include "os/Signals.h"
 #include "os/linux/Syscall.h"
 #include "services/heap/Fork.h"
 
@@ -78,7 +79,7 @@ bool heap::beforeFork() {
   // Signals come second: a scan that holds the locks needs this thread to stop.
   lockForFork();
   Before.Errno = errno;
-  Before.Mask = setSignalMask(AllSignals & ~signalBit(SIGSEGV));
+  Before.Mask = os::setSignalMask(AllSignals & ~signalBit(SIGSEGV));
   if (isAliased(uintptr_t(__builtin_frame_address(0))))
     fatal("fork-failed",
           "fork is called on a stack that lies in a small heap object, which a "
@@ -129,7 +130,7 @@ static void resume() {
   if (!errno)
     errno = Own.Errno;
   heap::unlockAfterFork();
-  setSignalMask(Own.Mask);
+  os::setSignalMask(Own.Mask);
 }
 
 void heap::afterForkInParent() {

@@ -7,7 +7,8 @@
 #include "mechanisms/oscar/History.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Metadata.h"
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Threads.h"
 #include "services/heap/Mutex.h"
 
 using namespace backstop::heap;

@@ -8,8 +8,8 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Reuse.h"
-#include "os/linux/Maps.h"
-#include "os/linux/Syscall.h"
+#include "os/Error.h"
+#include "os/Maps.h"
 #include "services/heap/Pages.h"
 
 namespace backstop::oscar {

@@ -17,8 +17,9 @@
 #include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/Presence.h"
 #include "mechanisms/oscar/World.h"
-#include "os/linux/Maps.h"
-#include "os/linux/Peek.h"
+#include "os/Maps.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 
 #include <sys/mman.h>
 

@@ -6,12 +6,15 @@
 
 #include "mechanisms/oscar/World.h"
 #include "core/Print.h"
-#include "os/linux/Lock.h"
+#include "os/Files.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 #include "services/heap/Interrupt.h"
 #include "services/heap/Pages.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <time.h>
@@ -64,7 +67,7 @@ static void stopHere(const ucontext_t &Context) {
 static bool runsOurCode(unsigned Id) {
   char Path[48], Text[256];
   format(Path, sizeof(Path), "/proc/self/task/%u/stat", Id);
-  long End = readFile(Path, Text, sizeof(Text));
+  long End = os::readFile(Path, Text, sizeof(Text));
   if (failed(End))
     return End != -ENOENT && End != -ESRCH;
   while (End && Text[End - 1] != ')')
@@ -140,7 +143,7 @@ static const char *stopAll() {
 }
 
 StoppedWorld::StoppedWorld()
-    : Mask(setSignalMask(AllSignals)), Failure(stopAll()) {}
+    : Mask(os::setSignalMask(AllSignals)), Failure(stopAll()) {}
 
 StoppedWorld::~StoppedWorld() {
   if (Present) {
@@ -151,7 +154,7 @@ StoppedWorld::~StoppedWorld() {
     heap::unmapPages(uintptr_t(Present), sizeof(Roll));
   }
   Threads = nullptr;
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 const StoppedWorld::Thread *StoppedWorld::threads() const {

@@ -7,7 +7,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_WORLD_H
 #define BACKSTOP_MECHANISMS_OSCAR_WORLD_H
 
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 
 #include <ucontext.h>
 

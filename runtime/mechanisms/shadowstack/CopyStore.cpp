@@ -16,8 +16,10 @@
 #include "mechanisms/shadowstack/CopyStore.h"
 #include "core/Print.h"
 #include "mechanisms/shadowstack/traditional/Thread.h"
-#include "os/linux/Lock.h"
-#include "os/linux/Peek.h"
+#include "os/Lock.h"
+#include "os/Peek.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
 
@@ -62,12 +64,12 @@ static Sealed<StoreLocation> Location;
 /// Runs \p Grow on one thread at a time.
 template <typename Function> static void growAlone(Function Grow) {
   static Lock Grower;
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   while (Grower.acquire(ThreadId::current()) == Lock::TimedOut)
     continue;
   Grow();
   Grower.release();
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 /// The memory may hold what an earlier stack left in its slots.

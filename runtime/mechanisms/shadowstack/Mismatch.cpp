@@ -12,7 +12,8 @@
 #include "arch/x86_64/Registers.h"
 #include "mechanisms/shadowstack/Overwrite.h"
 #include "mechanisms/shadowstack/traditional/Entries.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
 

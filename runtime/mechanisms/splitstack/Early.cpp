@@ -17,7 +17,8 @@
 
 #include "core/SetUpFailure.h"
 #include "mechanisms/splitstack/Module.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Module.h"
 #include "services/mirror/Provisional.h"
 

@@ -12,7 +12,10 @@
 #include "core/SetUpFailure.h"
 #include "mechanisms/splitstack/Module.h"
 #include "mechanisms/splitstack/signals/Interface.h"
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Module.h"
 
 #include <signal.h>

@@ -13,7 +13,9 @@
 #include "core/Options.h"
 #include "core/Print.h"
 #include "mechanisms/splitstack/Interface.h"
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
 #include "services/mirror/Interface.h"
 #include "services/mirror/Layout.h"
 #include "services/mirror/ReturnStacks.h"
@@ -24,7 +26,7 @@ uintptr_t __backstop_splitstack_start_v2(char **Envp) {
   if (uintptr_t Origin = returnStackOrigin())
     return Origin;
   BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   Lock::Result Result;
   do
     Result = Starter.acquire(ThreadId::current());
@@ -37,7 +39,7 @@ uintptr_t __backstop_splitstack_start_v2(char **Envp) {
     }
     Starter.release();
   }
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
   return returnStackOrigin();
 }
 

@@ -18,7 +18,7 @@
 #include "mechanisms/xom/SignalMask.h"
 #include "mechanisms/xom/SingleStep.h"
 #include "mechanisms/xom/UnwinderProbe.h"
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 
 using namespace backstop;
 using namespace backstop::xom;
@@ -48,7 +48,7 @@ static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
 
   Response OnRead = responseAt(Address);
   if (OnRead == Response::Trap) {
-    setSignalMask(signalMaskOf(Context));
+    os::setSignalMask(signalMaskOf(Context));
     __builtin_trap();
   }
   const Frame Reader = Frame::from(Context.uc_mcontext.gregs);

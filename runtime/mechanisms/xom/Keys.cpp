@@ -18,7 +18,9 @@
 #include "core/Options.h"
 #include "core/Sealed.h"
 #include "mechanisms/xom/KeyFault.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/Signals.h"
+#include "os/linux/Syscall.h"
 
 #include <sys/mman.h>
 
@@ -128,10 +130,10 @@ const char *hideCode(Span Pages) {
   // The kernel closes the key, even inside a function that may read code.
   const bool WasOpen = codeKey() && !isKeyClosed();
   // A handler on this thread could not wait for the key's number.
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   const char *Error = applyKey(Pages);
   __backstop_xom_set_access_v1(WasOpen);
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
   return Error;
 }
 

@@ -14,7 +14,7 @@
 #include "core/Print.h"
 #include "core/Settings.h"
 #include "mechanisms/xom/Keys.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 #include <link.h>
 

@@ -13,7 +13,7 @@
 #include "mechanisms/xom/Pardon.h"
 #include "core/Settings.h"
 #include "mechanisms/xom/Keys.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 namespace backstop::xom {
 namespace {

@@ -13,11 +13,11 @@
 
 #include "mechanisms/xom/Placement.h"
 #include "mechanisms/xom/Image.h"
-#include "os/linux/Peek.h"
-#include "os/linux/Vacancy.h"
+#include "os/Memory.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 
 #include <sys/auxv.h>
-#include <sys/mman.h>
 
 namespace backstop::xom {
 
@@ -73,7 +73,8 @@ const char *findLayoutError(const Region &Where, unsigned Needs) {
 
 /// Maps what is free of \p Hole. Nothing else may be accessible in \p Guarded.
 static const char *fill(Span Hole, Span Guarded) {
-  if (long Result = reserveAt(Hole.Start, Hole.size()); Result != -EEXIST)
+  if (long Result = os::mapNoReplace(Hole.Start, Hole.size());
+      Result != -EEXIST)
     return failed(Result) ? describeError(Result) : nullptr;
 
   if (Hole.size() == PageSize)

@@ -18,6 +18,9 @@
 #include "core/Sealed.h"
 #include "mechanisms/xom/Keys.h"
 #include "mechanisms/xom/SingleStep.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 using namespace backstop;
 using namespace backstop::xom;

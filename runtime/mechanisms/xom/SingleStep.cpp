@@ -13,7 +13,7 @@
 #include "arch/x86_64/KeyRights.h"
 #include "core/Faults.h"
 #include "mechanisms/xom/Keys.h"
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 
 namespace backstop::xom {
 namespace {

@@ -14,7 +14,7 @@
 #include "mechanisms/xom/Keys.h"
 #include "mechanisms/xom/Placement.h"
 #include "mechanisms/xom/SignalMask.h"
-#include "os/linux/Maps.h"
+#include "os/Maps.h"
 
 using namespace backstop;
 using namespace backstop::xom;

@@ -15,7 +15,7 @@
 
 #include "mechanisms/xom/UnwinderProbe.h"
 #include "mechanisms/xom/Keys.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 using namespace backstop;
 

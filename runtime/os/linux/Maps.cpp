@@ -8,32 +8,28 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Maps.h"
-#include "os/linux/Syscall.h"
-
-#include <fcntl.h>
+#include "os/Maps.h"
+#include "os/Files.h"
 
 namespace backstop {
 
 // /proc/self is the main thread, whose map reads as empty once it has exited.
 MapsReader::MapsReader(bool Detailed)
-    : Fd(sys(SYS_openat, AT_FDCWD,
-             Detailed ? "/proc/thread-self/smaps" : "/proc/thread-self/maps",
-             O_RDONLY | O_CLOEXEC)) {
+    : Fd(os::open(Detailed ? "/proc/thread-self/smaps"
+                           : "/proc/thread-self/maps",
+                  O_RDONLY)) {
   if (failed(Fd))
-    Fd = sys(SYS_openat, AT_FDCWD,
-             Detailed ? "/proc/self/smaps" : "/proc/self/maps",
-             O_RDONLY | O_CLOEXEC);
+    Fd = os::open(Detailed ? "/proc/self/smaps" : "/proc/self/maps", O_RDONLY);
 }
 
 MapsReader::~MapsReader() {
   if (!failed(Fd))
-    sys(SYS_close, Fd);
+    os::close(Fd);
 }
 
 char MapsReader::nextChar() {
   if (Position == Filled) {
-    long Count = failed(Fd) ? 0 : readFully(Fd, Buffer, sizeof(Buffer));
+    long Count = failed(Fd) ? 0 : os::readFully(Fd, Buffer, sizeof(Buffer));
     if (Count <= 0)
       return '\0';
     Position = 0;

@@ -4,18 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Random.h"
-#include "os/linux/Syscall.h"
+#include "os/Random.h"
+#include "arch/x86_64/CPU.h"
 
 #include <sys/auxv.h>
-#include <sys/random.h>
 
 uint64_t backstop::Random::next() {
-  if (!Seed && sys(SYS_getrandom, &Seed, sizeof(Seed), GRND_NONBLOCK) < 0) {
+  if (!Seed && os::getRandom(&Seed, sizeof(Seed), /*MayBlock=*/false) < 0) {
     // libc makes its canary and pointer guard of these, so neither may show.
     uint64_t Words[2];
     copyBytes(Words, reinterpret_cast<void *>(getauxval(AT_RANDOM)), 16);
-    Seed = Words[0] * (Words[1] | 1) + __builtin_ia32_rdtsc();
+    Seed = Words[0] * (Words[1] | 1) + arch::cycleCount();
   }
   // SplitMix64.
   uint64_t Value = Seed += 0x9e3779b97f4a7c15;

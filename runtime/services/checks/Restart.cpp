@@ -16,6 +16,7 @@
 
 #include "core/Options.h"
 #include "core/Print.h"
+#include "os/Files.h"
 #include "os/linux/Syscall.h"
 #include "services/checks/Interface.h"
 
@@ -68,7 +69,7 @@ static bool isSelf(const char *Path) {
 
 static bool isScript(const char *Path) {
   char Start[3];
-  readFile(Path, Start, sizeof(Start));
+  os::readFile(Path, Start, sizeof(Start));
   return stringsEqual(Start, "#!");
 }
 

@@ -6,6 +6,9 @@
 
 #include "services/heap/Fork.h"
 #include "core/Print.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Interrupt.h"
 #include "services/heap/Mutex.h"

@@ -5,6 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Interrupt.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 #include <signal.h>
 

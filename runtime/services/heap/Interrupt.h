@@ -13,7 +13,8 @@
 #ifndef BACKSTOP_SERVICES_HEAP_INTERRUPT_H
 #define BACKSTOP_SERVICES_HEAP_INTERRUPT_H
 
-#include "os/linux/Lock.h"
+#include "os/Lock.h"
+#include "os/Threads.h"
 
 #include <ucontext.h>
 

@@ -6,6 +6,7 @@
 
 #include "services/heap/Pages.h"
 #include "core/Options.h"
+#include "os/Files.h"
 #include "os/linux/Syscall.h"
 
 #include <sys/mman.h>
@@ -80,7 +81,7 @@ bool removeMarkers(uintptr_t Start, size_t Size) {
 size_t mappingLimit() {
   constexpr size_t KernelDefault = 65530;
   char Text[24];
-  if (failed(readFile("/proc/sys/vm/max_map_count", Text, sizeof(Text))))
+  if (failed(os::readFile("/proc/sys/vm/max_map_count", Text, sizeof(Text))))
     return KernelDefault;
   const char *Cursor = Text;
   size_t Limit = consumeNumber(Cursor, 10);

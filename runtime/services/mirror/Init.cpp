@@ -12,8 +12,10 @@
 
 #include "core/Options.h"
 #include "core/Print.h"
-#include "os/linux/Lock.h"
-#include "os/linux/Maps.h"
+#include "os/Lock.h"
+#include "os/Maps.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
 #include "os/linux/Syscall.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Module.h"
@@ -85,7 +87,7 @@ void backstop::adoptThread() {
 /// those may come back here.
 template <typename Function> static void startAlone(Function Step) {
   BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   Lock::Result Result;
   do
     Result = Starter.acquire(ThreadId::current());
@@ -93,7 +95,7 @@ template <typename Function> static void startAlone(Function Step) {
   Step();
   if (Result == Lock::Acquired)
     Starter.release();
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
 }
 
 static void startMirror(char **Envp) {

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Maps.h"
+#include "os/Maps.h"
 #include "os/linux/Syscall.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"

@@ -18,16 +18,16 @@
 #include "services/mirror/Mirror.h"
 #include "core/Options.h"
 #include "core/Print.h"
-#include "os/linux/Maps.h"
-#include "os/linux/Random.h"
+#include "os/Files.h"
+#include "os/Maps.h"
+#include "os/Memory.h"
+#include "os/Random.h"
 #include "os/linux/Syscall.h"
-#include "os/linux/Vacancy.h"
 #include "services/mirror/Provisional.h"
 #include "services/mirror/Rendezvous.h"
 #include "services/mirror/Reserve.h"
 
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 using namespace backstop;
@@ -61,7 +61,7 @@ static void addGrowth(RangeSet &Used, uintptr_t HeapRoom, uintptr_t StackRoom) {
 
 [[noreturn]] static void reportNoCommit(long Error) {
   char Mode[4] = {};
-  readFile("/proc/sys/vm/overcommit_memory", Mode, sizeof(Mode));
+  os::readFile("/proc/sys/vm/overcommit_memory", Mode, sizeof(Mode));
   if (Error == -ENOMEM && Mode[0] == '2')
     fatal(Kind,
           "strict overcommit (vm.overcommit_memory=2) refuses the shadow "
@@ -198,8 +198,9 @@ bool Builder::map() {
 /// above it of every higher one.
 bool Builder::learnFromFailure() {
   const Range Region = regionOf(Plan.Origin);
-  const bool IsTooLow = !isVacant(Region.Start, MirrorSize - Region.Start);
-  const bool IsTooHigh = !isVacant(MirrorSize, Region.End - MirrorSize);
+  const bool IsTooLow =
+      !os::isUnmapped(Region.Start, MirrorSize - Region.Start);
+  const bool IsTooHigh = !os::isUnmapped(MirrorSize, Region.End - MirrorSize);
   if (IsTooLow)
     Used.add({0, Region.Start});
   if (IsTooHigh)

@@ -10,7 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Provisional.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/linux/Syscall.h"
 
 #include <asm/prctl.h>
 #include <sys/mman.h>

@@ -12,7 +12,7 @@
 
 #include "services/mirror/Rendezvous.h"
 #include "core/Print.h"
-#include "os/linux/Maps.h"
+#include "os/Maps.h"
 #include "os/linux/Syscall.h"
 
 #include <sys/mman.h>

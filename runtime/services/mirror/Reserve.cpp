@@ -11,10 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Reserve.h"
+#include "os/Memory.h"
 #include "os/linux/Syscall.h"
-#include "os/linux/Vacancy.h"
-
-#include <sys/mman.h>
 
 using namespace backstop;
 
@@ -49,7 +47,7 @@ void backstop::deterLocking(uintptr_t Page) {
 static void unmap(Range R) { sys(SYS_munmap, R.Start, R.size()); }
 
 static long mapInaccessible(Range R, int Flags) {
-  if (long Error = reserveAt(R.Start, R.size(), Flags))
+  if (long Error = os::mapNoReplace(R.Start, R.size(), Flags))
     return Error;
   // Sandboxes often forbid munlock, so it is not called on the off chance.
   if (!isLocked(R.Start))

@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_RESERVE_H
 #define BACKSTOP_SERVICES_MIRROR_RESERVE_H
 
-#include "os/linux/Maps.h"
+#include "os/Maps.h"
 #include "services/mirror/Layout.h"
 
 namespace backstop {

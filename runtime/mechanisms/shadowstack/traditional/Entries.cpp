@@ -21,6 +21,7 @@
 #include "core/Print.h"
 #include "mechanisms/shadowstack/Overwrite.h"
 #include "mechanisms/shadowstack/traditional/Thread.h"
+#include "os/Signals.h"
 
 using namespace backstop;
 using namespace backstop::traditional;
@@ -204,7 +205,7 @@ static void noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent) {
     Guest = {min(Guest.Start, Stack->Guests.Start),
              max(Guest.End, Stack->Guests.End)};
 
-  SignalSet Blocked = setSignalMask(AllSignals);
+  SignalSet Blocked = os::setSignalMask(AllSignals);
   // Frames that lie between two guests become loose with them.
   for (volatile Entry *E = top(); E > &Stack->Bottom; --E) {
     uintptr_t Position = alignUp(E->Position, sizeof(uintptr_t));
@@ -216,7 +217,7 @@ static void noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent) {
   }
   Stack->Guests = Guest;
   thread().Floor = usualFloor(*Stack);
-  setSignalMask(Blocked);
+  os::setSignalMask(Blocked);
 }
 
 const TraditionalRuntime __backstop_shadowstack_traditional_v1 = {start, serve,

@@ -12,6 +12,7 @@
 
 #include "core/SetUpFailure.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Module.h"
 
 using namespace backstop;

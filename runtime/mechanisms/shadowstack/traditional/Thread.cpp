@@ -12,7 +12,8 @@
 #include "mechanisms/shadowstack/traditional/Thread.h"
 #include "core/Options.h"
 #include "core/Print.h"
-#include "os/linux/Random.h"
+#include "os/Random.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
 

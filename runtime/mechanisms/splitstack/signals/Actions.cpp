@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/splitstack/signals/Relay.h"
+#include "os/Signals.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;

@@ -14,6 +14,9 @@
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "mechanisms/splitstack/signals/Relay.h"
+#include "os/Signals.h"
+#include "os/Threads.h"
+#include "os/linux/Syscall.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;

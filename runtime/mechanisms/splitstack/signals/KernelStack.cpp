@@ -13,7 +13,9 @@
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/Signals.h"
+#include "os/linux/Syscall.h"
 #include "services/mirror/Layout.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Reserve.h"
@@ -91,13 +93,13 @@ static long tellKernel(const stack_t &Known) {
   long Result = sys(SYS_sigaltstack, &Known, nullptr);
   if (Result != -EPERM)
     return Result;
-  SignalSet Mask = setSignalMask(AllSignals);
+  SignalSet Mask = os::setSignalMask(AllSignals);
   uintptr_t Sp = topOf(Known);
   asm volatile("xchg %[Sp], %%rsp; syscall; xchg %[Sp], %%rsp"
                : "=a"(Result), [Sp] "+r"(Sp)
                : "a"(SYS_sigaltstack), "D"(&Known), "S"(nullptr)
                : "rcx", "r11", "memory");
-  setSignalMask(Mask);
+  os::setSignalMask(Mask);
   return Result;
 }
 
@@ -254,9 +256,9 @@ static long changeProgramStack(const stack_t *New, stack_t *Old) {
       return -EPERM;
     if (long Error = normalize(Wanted))
       return Error;
-    SignalSet Mask = setSignalMask(AllSignals);
+    SignalSet Mask = os::setSignalMask(AllSignals);
     setProgramStack(Wanted);
-    setSignalMask(Mask);
+    os::setSignalMask(Mask);
     dumpReturnStackOf(Wanted);
   }
   if (Old)

@@ -9,7 +9,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/splitstack/signals/Relay.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/Signals.h"
+#include "os/linux/Syscall.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;

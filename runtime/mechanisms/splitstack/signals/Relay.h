@@ -22,7 +22,7 @@
 #include "core/Sealed.h"
 #include "mechanisms/splitstack/signals/Interface.h"
 #include "mechanisms/splitstack/signals/Offsets.h"
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop::splitstack {

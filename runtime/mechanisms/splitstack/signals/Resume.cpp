@@ -16,7 +16,8 @@
 #include "core/Report.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "mechanisms/splitstack/signals/Relay.h"
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
+#include "os/Signals.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -89,7 +90,7 @@ extern "C" void __backstop_relay_settle(KernelContext &Copy) {
   if (Ended.StackChanges !=
       __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)) {
     // Until rt_sigreturn, since the stack may still be in use.
-    setSignalMask(AllSignals);
+    os::setSignalMask(AllSignals);
     setProgramStack(Ended.ProgramStack);
   }
 }

@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_OS_LINUX_MAPS_H
-#define BACKSTOP_OS_LINUX_MAPS_H
+#ifndef BACKSTOP_OS_MAPS_H
+#define BACKSTOP_OS_MAPS_H
 
 #include "base/Base.h"
 
@@ -61,4 +61,4 @@ bool findMapping(uintptr_t Address, Mapping &Result, char *Name = nullptr,
 
 } // namespace backstop
 
-#endif // BACKSTOP_OS_LINUX_MAPS_H
+#endif // BACKSTOP_OS_MAPS_H

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Peek.h"
+#include "os/Peek.h"
 
 namespace backstop {
 

@@ -9,22 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_OS_LINUX_LOCK_H
-#define BACKSTOP_OS_LINUX_LOCK_H
+#ifndef BACKSTOP_OS_LOCK_H
+#define BACKSTOP_OS_LOCK_H
 
-#include "os/linux/Syscall.h"
-
-#include <time.h>
+#include "os/Threads.h"
 
 namespace backstop {
-
-struct ThreadId {
-  uint32_t Process, Thread;
-
-  static ThreadId current() {
-    return {uint32_t(sys(SYS_getpid)), uint32_t(sys(SYS_gettid))};
-  }
-};
 
 /// For globals only. Hold it with signals blocked.
 class Lock {
@@ -46,8 +36,7 @@ public:
       if (Holder != Seen)
         Waits = 0;
       Seen = Holder;
-      const timespec Millisecond = {0, 1000000};
-      sys(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &Millisecond, nullptr);
+      os::sleepOnClock(Millisecond);
     }
     return TimedOut;
   }
@@ -60,4 +49,4 @@ private:
 
 } // namespace backstop
 
-#endif // BACKSTOP_OS_LINUX_LOCK_H
+#endif // BACKSTOP_OS_LOCK_H

@@ -10,12 +10,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_OS_LINUX_RANDOM_H
-#define BACKSTOP_OS_LINUX_RANDOM_H
+#ifndef BACKSTOP_OS_RANDOM_H
+#define BACKSTOP_OS_RANDOM_H
 
-#include "base/Base.h"
+#include "os/Error.h"
 
 namespace backstop {
+namespace os {
+/// Fills \p Buffer from the kernel's generator and returns the count. Early in
+/// boot the generator is not ready, and this fails unless \p MayBlock.
+BACKSTOP_INLINE long getRandom(void *Buffer, size_t Size, bool MayBlock);
+} // namespace os
 
 class Random {
 public:
@@ -27,4 +32,6 @@ private:
 
 } // namespace backstop
 
-#endif // BACKSTOP_OS_LINUX_RANDOM_H
+#include "os/linux/Random.inc"
+
+#endif // BACKSTOP_OS_RANDOM_H

@@ -9,20 +9,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_OS_LINUX_PEEK_H
-#define BACKSTOP_OS_LINUX_PEEK_H
+#ifndef BACKSTOP_OS_PEEK_H
+#define BACKSTOP_OS_PEEK_H
 
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 
 namespace backstop {
 
-/// Probes with rt_sigprocmask, which reads the signal set before it rejects a
-/// meaningless operation. Unlike other probes, that needs no descriptor and
-/// passes most sandboxes. Like any read, it can make a stack grow.
+/// Whether the word that holds \p Address can be read. Like any read, the probe
+/// can make a stack grow.
 inline bool isReadable(uintptr_t Address) {
-  // Aligned, so that the probe stays within the page.
-  return sys(SYS_rt_sigprocmask, -1, alignDown(Address, sizeof(SignalSet)),
-             nullptr, sizeof(SignalSet)) == -EINVAL;
+  // The word is aligned so that the probe stays within the page.
+  return os::probeRead(alignDown(Address, sizeof(SignalSet))) == -EINVAL;
 }
 
 /// Reads at most a page.
@@ -41,4 +39,4 @@ template <typename T = uintptr_t> T peekOrZero(uintptr_t Address) {
 
 } // namespace backstop
 
-#endif // BACKSTOP_OS_LINUX_PEEK_H
+#endif // BACKSTOP_OS_PEEK_H

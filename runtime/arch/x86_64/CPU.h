@@ -1,0 +1,46 @@
+//===- CPU.h - Address widths and single instructions -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_ARCH_X86_64_CPU_H
+#define BACKSTOP_ARCH_X86_64_CPU_H
+
+#include "base/Base.h"
+
+namespace backstop::arch {
+
+/// Addresses in user space have this many bits. The kernel hands out higher
+/// ones only to a program that asks for them, on a machine with five-level
+/// paging.
+constexpr unsigned AddressBits = 47;
+constexpr uintptr_t AddressSpaceSize = uintptr_t(1) << AddressBits;
+
+/// Tells the processor that the caller is waiting in a loop.
+BACKSTOP_INLINE void spinHint() { __builtin_ia32_pause(); }
+
+BACKSTOP_INLINE uint64_t cycleCount() { return __builtin_ia32_rdtsc(); }
+
+/// Returns the thread pointer, which is the address of libc's record of the
+/// calling thread.
+BACKSTOP_INLINE uintptr_t threadPointer() {
+  uintptr_t Self;
+  asm("mov %%fs:0, %0" : "=r"(Self));
+  return Self;
+}
+
+/// Returns \p Then if bit 7 of \p Bits is set, and otherwise \p Else. It never
+/// branches, which a compiler would do if a load depends on the result.
+BACKSTOP_INLINE uintptr_t selectByBit7(uint32_t Bits, uintptr_t Then,
+                                       uintptr_t Else) {
+  asm("test %b1, %b1; cmovns %2, %0"
+      : "+r"(Then)
+      : "r"(Bits), "r"(Else)
+      : "cc");
+  return Then;
+}
+
+} // namespace backstop::arch
+
+#endif // BACKSTOP_ARCH_X86_64_CPU_H

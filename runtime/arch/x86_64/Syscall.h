@@ -1,0 +1,39 @@
+//===- Syscall.h - The system-call instruction ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_ARCH_X86_64_SYSCALL_H
+#define BACKSTOP_ARCH_X86_64_SYSCALL_H
+
+#include "base/Base.h"
+
+namespace backstop::arch {
+
+/// Enters the kernel with the first \p Count of \p Args, and returns its
+/// result.
+template <size_t Count>
+BACKSTOP_INLINE long systemCall(long Number, const long (&Args)[6]) {
+  long Result;
+  if constexpr (Count <= 3) {
+    asm volatile("syscall"
+                 : "=a"(Result)
+                 : "a"(Number), "D"(Args[0]), "S"(Args[1]), "d"(Args[2])
+                 : "rcx", "r11", "memory");
+  } else {
+    register long R10 asm("r10") = Args[3];
+    register long R8 asm("r8") = Args[4];
+    register long R9 asm("r9") = Args[5];
+    asm volatile("syscall"
+                 : "=a"(Result)
+                 : "a"(Number), "D"(Args[0]), "S"(Args[1]), "d"(Args[2]),
+                   "r"(R10), "r"(R8), "r"(R9)
+                 : "rcx", "r11", "memory");
+  }
+  return Result;
+}
+
+} // namespace backstop::arch
+
+#endif // BACKSTOP_ARCH_X86_64_SYSCALL_H

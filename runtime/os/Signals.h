@@ -1,0 +1,81 @@
+//===- Signals.h - Signal masks, actions and stacks -------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These functions bypass libc and every interposer, Backstop's included, so
+// they also reach the signals that libc reserves. os/Error.h says how they
+// fail.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_SIGNALS_H
+#define BACKSTOP_OS_SIGNALS_H
+
+#include "os/Threads.h"
+
+#include <signal.h>
+
+namespace backstop {
+
+/// A set of signals in the kernel's form, which is far smaller than sigset_t.
+using SignalSet = uint64_t;
+constexpr SignalSet AllSignals = ~SignalSet(0);
+constexpr SignalSet signalBit(int Signal) {
+  return SignalSet(1) << (Signal - 1);
+}
+
+} // namespace backstop
+
+namespace backstop::os {
+
+/// Does the work of sigprocmask for the calling thread.
+BACKSTOP_INLINE long changeSignalMask(int How, const SignalSet *New,
+                                      SignalSet *Old);
+
+/// Makes \p Blocked the calling thread's mask, and returns the previous one.
+SignalSet setSignalMask(SignalSet Blocked);
+
+/// Has the kernel read the eight bytes at \p Address. Returns -EINVAL if it
+/// could, -EFAULT if it could not, and anything else if a sandbox interferes.
+BACKSTOP_INLINE long probeRead(uintptr_t Address);
+
+/// Takes one pending signal of \p Set, if there is one, without handling it.
+BACKSTOP_INLINE void discardPendingSignal(SignalSet Set);
+
+/// A signal's action in the kernel's form, which differs from libc's.
+struct KernelAction {
+  union {
+    sighandler_t Handler;
+    void (*InfoHandler)(int, siginfo_t *, void *); ///< With SA_SIGINFO.
+  };
+  uintptr_t Flags;
+  /// The code that the handler returns to, if Flags include HasRestorer.
+  void (*Restorer)();
+  SignalSet Mask;
+
+  static constexpr uintptr_t HasRestorer = 0x04000000;
+};
+
+BACKSTOP_INLINE long changeSignalAction(int Signal, const KernelAction *New,
+                                        KernelAction *Old);
+BACKSTOP_INLINE long restoreDefaultAction(int Signal);
+
+/// Does the work of sigaltstack.
+BACKSTOP_INLINE long changeSignalStack(const stack_t *New, stack_t *Old);
+
+BACKSTOP_INLINE long signalProcess(int Process, int Signal);
+BACKSTOP_INLINE long signalThread(ThreadId Target, int Signal);
+
+// These also choose the information that the handler receives.
+BACKSTOP_INLINE long signalProcess(int Process, int Signal,
+                                   const siginfo_t &Info);
+BACKSTOP_INLINE long signalThread(ThreadId Target, int Signal,
+                                  const siginfo_t &Info);
+
+} // namespace backstop::os
+
+#include "os/linux/Signals.inc"
+
+#endif // BACKSTOP_OS_SIGNALS_H

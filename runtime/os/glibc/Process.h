@@ -1,0 +1,48 @@
+//===- Process.h - glibc's private names for the process's state *- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_GLIBC_PROCESS_H
+#define BACKSTOP_OS_GLIBC_PROCESS_H
+
+#include "base/Base.h"
+
+#include <sys/single_threaded.h>
+
+extern "C" {
+extern char **__environ;
+extern void *__libc_stack_end;
+int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
+                      void *Module);
+}
+
+namespace backstop::libc {
+
+/// Returns `environ`, by a name that a program cannot take for itself. It is
+/// null until libc has started: a shared libc sets it in its constructor, and a
+/// static one at once.
+BACKSTOP_INLINE char **&environment() { return __environ; }
+
+/// Returns the environment that the kernel passed, even before libc has
+/// started.
+BACKSTOP_INLINE char **initialEnvironment() {
+  // The loader leaves __libc_stack_end at the argument count, which is followed
+  // by the arguments, a null and the environment.
+  auto *Count = static_cast<uintptr_t *>(__libc_stack_end);
+  return reinterpret_cast<char **>(Count + 1 + *Count + 1);
+}
+
+/// Whether the process is known never to have had a second thread.
+BACKSTOP_INLINE bool isSingleThreaded() { return __libc_single_threaded; }
+
+/// Does the work of pthread_atfork, for handlers that are never removed.
+BACKSTOP_INLINE int registerForkHandlers(void (*Prepare)(), void (*Parent)(),
+                                         void (*Child)()) {
+  return __register_atfork(Prepare, Parent, Child, nullptr);
+}
+
+} // namespace backstop::libc
+
+#endif // BACKSTOP_OS_GLIBC_PROCESS_H

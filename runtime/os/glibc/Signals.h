@@ -1,0 +1,28 @@
+//===- Signals.h - glibc's private names for signals ------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_GLIBC_SIGNALS_H
+#define BACKSTOP_OS_GLIBC_SIGNALS_H
+
+#include "os/Signals.h"
+
+extern "C" int __sigaction(int, const struct sigaction *, struct sigaction *);
+
+namespace backstop::libc {
+
+/// This is libc's own sigaction, reached by a name that nobody interposes.
+constexpr auto &sigaction =
+    __sigaction; // NOLINT(readability-identifier-naming)
+
+// The kernel uses only the first word of libc's set of signals.
+BACKSTOP_INLINE SignalSet &kernelSet(sigset_t &Set) { return Set.__val[0]; }
+BACKSTOP_INLINE const SignalSet &kernelSet(const sigset_t &Set) {
+  return Set.__val[0];
+}
+
+} // namespace backstop::libc
+
+#endif // BACKSTOP_OS_GLIBC_SIGNALS_H

@@ -1,0 +1,47 @@
+//===- Process.inc - Linux's definitions for os/Process.h -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "os/linux/Syscall.h"
+
+#include <sys/wait.h>
+
+extern "C" long __backstop_run_in_child(void (*Body)(void *), void *Argument);
+
+namespace backstop::os {
+
+inline int processId() { return sys(SYS_getpid); }
+
+inline void exitProcess(int Status) { sys(SYS_exit_group, Status); }
+
+inline long execute(const char *Path, const char *const *Argv,
+                    const char *const *Envp) {
+  return sys(SYS_execve, Path, Argv, Envp);
+}
+
+inline long runInChild(void (*Body)(void *), void *Argument) {
+  return __backstop_run_in_child(Body, Argument);
+}
+
+inline void reapChild(int Child) {
+  sys(SYS_wait4, Child, nullptr, __WALL, nullptr);
+}
+
+inline long changeLimit(int Process, int Resource, const rlimit *New,
+                        rlimit *Old) {
+  return sys(SYS_prlimit64, Process, Resource, New, Old);
+}
+
+inline rlimit getLimit(int Resource, rlim_t Fallback) {
+  rlimit Limit = {Fallback, Fallback};
+  changeLimit(0, Resource, nullptr, &Limit);
+  return Limit;
+}
+
+inline long getAffinity(void *Bits, size_t Size) {
+  return sys(SYS_sched_getaffinity, 0, Size, Bits);
+}
+
+} // namespace backstop::os

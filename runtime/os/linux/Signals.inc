@@ -1,0 +1,57 @@
+//===- Signals.inc - Linux's definitions for os/Signals.h -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "os/linux/Syscall.h"
+
+namespace backstop::os {
+
+inline long changeSignalMask(int How, const SignalSet *New, SignalSet *Old) {
+  return sys(SYS_rt_sigprocmask, How, New, Old, sizeof(SignalSet));
+}
+
+// The kernel reads the set before it rejects the meaningless operation. Unlike
+// other probes, this needs no descriptor and passes most sandboxes.
+inline long probeRead(uintptr_t Address) {
+  return sys(SYS_rt_sigprocmask, -1, Address, nullptr, sizeof(SignalSet));
+}
+
+inline void discardPendingSignal(SignalSet Set) {
+  const timespec NoWait = {};
+  sys(SYS_rt_sigtimedwait, &Set, nullptr, &NoWait, sizeof(Set));
+}
+
+inline long changeSignalAction(int Signal, const KernelAction *New,
+                               KernelAction *Old) {
+  return sys(SYS_rt_sigaction, Signal, New, Old, sizeof(SignalSet));
+}
+
+inline long restoreDefaultAction(int Signal) {
+  const KernelAction Default = {};
+  return changeSignalAction(Signal, &Default, nullptr);
+}
+
+inline long changeSignalStack(const stack_t *New, stack_t *Old) {
+  return sys(SYS_sigaltstack, New, Old);
+}
+
+inline long signalProcess(int Process, int Signal) {
+  return sys(SYS_kill, Process, Signal);
+}
+
+inline long signalThread(ThreadId Target, int Signal) {
+  return sys(SYS_tgkill, Target.Process, Target.Thread, Signal);
+}
+
+inline long signalProcess(int Process, int Signal, const siginfo_t &Info) {
+  return sys(SYS_rt_sigqueueinfo, Process, Signal, &Info);
+}
+
+inline long signalThread(ThreadId Target, int Signal, const siginfo_t &Info) {
+  return sys(SYS_rt_tgsigqueueinfo, Target.Process, Target.Thread, Signal,
+             &Info);
+}
+
+} // namespace backstop::os

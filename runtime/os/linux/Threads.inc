@@ -1,0 +1,69 @@
+//===- Threads.inc - Linux's definitions for os/Threads.h -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "os/linux/Syscall.h"
+
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <time.h>
+
+namespace backstop::os {
+
+BACKSTOP_INLINE timespec toTimespec(uint64_t Nanoseconds) {
+  return {time_t(Nanoseconds / Second), long(Nanoseconds % Second)};
+}
+
+inline int threadId() { return sys(SYS_gettid); }
+
+inline bool isMainThread() { return threadId() == processId(); }
+
+inline void yield() { sys(SYS_sched_yield); }
+
+inline void sleepFor(uint64_t Nanoseconds) {
+  const timespec Time = toTimespec(Nanoseconds);
+  sys(SYS_nanosleep, &Time, nullptr);
+}
+
+inline void sleepOnClock(uint64_t Nanoseconds) {
+  const timespec Time = toTimespec(Nanoseconds);
+  sys(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &Time, nullptr);
+}
+
+inline long futexWait(const void *Word, uint32_t Expected, uint64_t Nanoseconds,
+                      FutexScope Scope) {
+  const timespec Time = toTimespec(Nanoseconds);
+  return sys(SYS_futex, Word,
+             Scope == FutexScope::Shared ? FUTEX_WAIT : FUTEX_WAIT_PRIVATE,
+             Expected, Nanoseconds == NoTimeout ? nullptr : &Time);
+}
+
+inline void futexWake(const void *Word, int Count, FutexScope Scope) {
+  sys(SYS_futex, Word,
+      Scope == FutexScope::Shared ? FUTEX_WAKE : FUTEX_WAKE_PRIVATE, Count);
+}
+
+inline long getRobustList(void *&Head, size_t &Size) {
+  return sys(SYS_get_robust_list, 0, &Head, &Size);
+}
+
+inline long setRobustList(void *Head, size_t Size) {
+  return sys(SYS_set_robust_list, Head, Size);
+}
+
+inline bool fenceAllThreads() {
+  auto Run = [](int Command) {
+    return !failed(sys(SYS_membarrier, Command, 0, 0));
+  };
+  return Run(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
+         (Run(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+          Run(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+}
+
+} // namespace backstop::os
+
+inline backstop::ThreadId backstop::ThreadId::current() {
+  return {uint32_t(os::processId()), uint32_t(os::threadId())};
+}
