@@ -12,7 +12,7 @@
 
 #include "ShadowStack/Layout.h"
 #include "X86/Blocks.h"
-#include "mechanisms/shadowstack/traditional/ABI.h"
+#include "runtime/mechanisms/shadowstack/traditional/ABI.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 
 using namespace llvm;
