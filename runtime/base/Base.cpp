@@ -10,6 +10,7 @@
 
 #undef BACKSTOP_REDIRECT_BUILTINS
 #include "base/Base.h"
+#include "base/x86_64/Bytes.h"
 
 extern "C" void *__backstop_internal_memcpy(void *To, const void *From,
                                             size_t Size) {
@@ -18,15 +19,14 @@ extern "C" void *__backstop_internal_memcpy(void *To, const void *From,
 }
 
 extern "C" void *__backstop_internal_memset(void *To, int Value, size_t Size) {
-  void *Cursor = To;
-  asm volatile("rep stosb" : "+D"(Cursor), "+c"(Size) : "a"(Value) : "memory");
+  backstop::arch::fillBytes(To, Value, Size);
   return To;
 }
 
 namespace backstop {
 
 void copyBytes(void *To, const void *From, size_t Size) {
-  asm volatile("rep movsb" : "+D"(To), "+S"(From), "+c"(Size) : : "memory");
+  arch::copyBytes(To, From, Size);
 }
 
 size_t stringLength(const char *String) {

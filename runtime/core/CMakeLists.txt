@@ -1,5 +1,5 @@
 target_sources(backstop-rt-objects PRIVATE
-  CodeShape.cpp
+  x86_64/CodeShape.cpp
   Die.cpp
   Exports.cpp
   Faults.cpp

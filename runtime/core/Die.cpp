@@ -13,9 +13,9 @@
 #include "core/Sanitizers.h"
 #include "core/Settings.h"
 #include "os/Lock.h"
+#include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
 
 #include <signal.h>
 
@@ -23,7 +23,7 @@ namespace backstop {
 
 static void raiseAbort() {
   ThreadId Self = ThreadId::current();
-  sys(SYS_tgkill, Self.Process, Self.Thread, SIGABRT);
+  os::signalThread(Self, SIGABRT);
   os::setSignalMask(~signalBit(SIGABRT));
   os::setSignalMask(AllSignals);
 }
@@ -32,15 +32,13 @@ static void raiseAbort() {
   // A callback may have unblocked signals.
   os::setSignalMask(AllSignals);
   if (settings().Started && !options().AbortOnError)
-    sys(SYS_exit_group, options().ExitCode);
+    os::exitProcess(options().ExitCode);
 
-  const uintptr_t DefaultAction[4] = {};
-  if (!failed(sys(SYS_rt_sigaction, SIGABRT, DefaultAction, nullptr,
-                  sizeof(SignalSet))))
+  if (!failed(os::restoreDefaultAction(SIGABRT)))
     raiseAbort();
   // A namespace's first process ignores the signal, and a sandbox may refuse
   // it. This is the status that a shell shows for it.
-  sys(SYS_exit_group, 128 + SIGABRT);
+  os::exitProcess(128 + SIGABRT);
   __builtin_trap();
 }
 
@@ -62,7 +60,7 @@ void die() {
   os::setSignalMask(AllSignals);
   // A process id rather than a flag, since a vfork child shares this memory.
   static long Dying;
-  long Pid = sys(SYS_getpid);
+  long Pid = os::processId();
   if (__atomic_exchange_n(&Dying, Pid, __ATOMIC_RELAXED) != Pid)
     runDeathCallback();
   endProcess();

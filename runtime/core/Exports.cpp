@@ -10,9 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Exports.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 using namespace backstop;
 
@@ -111,10 +109,10 @@ long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
       Protection = PROT_READ;
   const bool IsReadOnly = !(Protection & PROT_WRITE);
   if (IsReadOnly)
-    if (long Error = sys(SYS_mprotect, Page, PageSize, Protection | PROT_WRITE))
+    if (long Error = os::protect(Page, PageSize, Protection | PROT_WRITE))
       return Error;
   __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
-  return IsReadOnly ? sys(SYS_mprotect, Page, PageSize, Protection) : 0;
+  return IsReadOnly ? os::protect(Page, PageSize, Protection) : 0;
 }
 
 bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {

@@ -14,7 +14,7 @@
 #include "core/Sealed.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 
@@ -81,16 +81,14 @@ static bool filter(int Signal, siginfo_t *Info, void *Context) {
 }
 
 void backstop::takeDefaultAction(int Signal, siginfo_t *Info) {
-  const uintptr_t DefaultAction[4] = {};
-  sys(SYS_rt_sigaction, Signal, DefaultAction, nullptr, sizeof(SignalSet));
+  os::restoreDefaultAction(Signal);
   bool Recurs = Info && Info->si_code > 0 && Info->si_code != SI_KERNEL &&
                 Signal != SIGTRAP;
   if (Recurs)
     return;
   ThreadId Self = ThreadId::current();
-  if (failed(
-          sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, Signal, Info)))
-    sys(SYS_tgkill, Self.Process, Self.Thread, Signal);
+  if (!Info || failed(os::signalThread(Self, Signal, *Info)))
+    os::signalThread(Self, Signal);
 }
 
 static void onDefault(int Signal, siginfo_t *Info, void *Context) {
@@ -116,10 +114,10 @@ __attribute__((noinline)) static void install(int Signal, InfoHandler Handler,
                                               unsigned Flags) {
   SignalAction Action = {};
   Action.sa_sigaction = Handler;
-  Action.sa_mask.__val[0] = AllSignals;
+  libc::kernelSet(Action.sa_mask) = AllSignals;
   Action.sa_flags = (Flags & ~SA_RESETHAND) | SA_SIGINFO;
   // Through libc, whose return path is the one that unwinders know.
-  passOn(__sigaction, Signal, &Action, nullptr);
+  passOn(libc::sigaction, Signal, &Action, nullptr);
 }
 
 static void onHandled(int Signal, siginfo_t *Info, void *Context) {
@@ -143,17 +141,17 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
 /// handler stands in front of it.
 static bool getAction(int Signal, SignalAction &Action) {
   Action = {};
-  passOn(__sigaction, Signal, nullptr, &Action);
+  passOn(libc::sigaction, Signal, nullptr, &Action);
   if (!isOurs(Action))
     return false;
   if (Action.sa_sigaction == onHandled) {
     const Claim &Program = State->Claims[Signal];
     Action.sa_sigaction = Program.Handler;
-    Action.sa_mask.__val[0] = Program.Mask;
+    libc::kernelSet(Action.sa_mask) = Program.Mask;
     Action.sa_flags = Program.Flags;
   } else {
     Action.sa_handler = Action.sa_sigaction == onDefault ? SIG_DFL : SIG_IGN;
-    Action.sa_mask.__val[0] = 0;
+    libc::kernelSet(Action.sa_mask) = 0;
     Action.sa_flags &= ~SA_SIGINFO;
   }
   return true;
@@ -167,7 +165,7 @@ static void setAction(int Signal, const SignalAction &Action) {
   if (Action.sa_handler == SIG_IGN)
     return install(Signal, onIgnored, Action.sa_flags);
   Claim &Program = State.unseal().Claims[Signal];
-  Program.Mask = Action.sa_mask.__val[0];
+  Program.Mask = libc::kernelSet(Action.sa_mask);
   Program.Flags = Action.sa_flags;
   Program.Handler = Action.sa_sigaction;
   State.seal();
@@ -194,7 +192,7 @@ void backstop::releaseSignals() {
   SignalAction Action;
   for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
     if (isClaimed(Signal) && getAction(Signal, Action))
-      passOn(__sigaction, Signal, &Action, nullptr);
+      passOn(libc::sigaction, Signal, &Action, nullptr);
 }
 
 void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
@@ -224,15 +222,15 @@ void backstop::setHandlerMaskHook(HandlerMaskHook *Hook) {
 static int setOtherAction(SigactionFunction *Next, int Signal,
                           const SignalAction *New, SignalAction *Old) {
   SignalAction Changed;
-  bool Unmasks = New && New->sa_mask.__val[0] & signalBit(SIGSEGV);
+  bool Unmasks = New && libc::kernelSet(New->sa_mask) & signalBit(SIGSEGV);
   if (Unmasks) {
     Changed = *New;
-    Changed.sa_mask.__val[0] &= ~signalBit(SIGSEGV);
+    libc::kernelSet(Changed.sa_mask) &= ~signalBit(SIGSEGV);
   }
   if (int Error = passOn(Next, Signal, Unmasks ? &Changed : New, Old))
     return Error;
   if (Old && has(Unmasked, Signal))
-    Old->sa_mask.__val[0] |= signalBit(SIGSEGV);
+    libc::kernelSet(Old->sa_mask) |= signalBit(SIGSEGV);
   if (New)
     note(Unmasked, Signal, Unmasks);
   return 0;
@@ -241,7 +239,7 @@ static int setOtherAction(SigactionFunction *Next, int Signal,
 int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
                             const SignalAction *New, SignalAction *Old) {
   if (!Next)
-    Next = State->NextSigaction ? State->NextSigaction : __sigaction;
+    Next = State->NextSigaction ? State->NextSigaction : libc::sigaction;
   if (!isClaimed(Signal))
     return isClaimed(SIGSEGV) ? setOtherAction(Next, Signal, New, Old)
                               : passOn(Next, Signal, New, Old);

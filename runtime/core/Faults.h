@@ -17,6 +17,7 @@
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "os/glibc/Signals.h"
 
 #include <signal.h>
 #include <ucontext.h>
@@ -45,7 +46,7 @@ void setHandlerMaskHook(HandlerMaskHook *Hook);
 
 /// The mask that a handler's return will restore.
 inline uint64_t &signalMaskOf(ucontext_t &Context) {
-  return Context.uc_sigmask.__val[0];
+  return libc::kernelSet(Context.uc_sigmask);
 }
 
 using SignalAction = struct sigaction;
@@ -70,9 +71,6 @@ template <typename Function> void changeAlone(Lock &Writer, Function Change) {
 }
 
 } // namespace backstop
-
-/// libc's sigaction, by a name that no one interposes.
-extern "C" backstop::SigactionFunction __sigaction;
 
 /// Keeps, in read-only memory, the definitions that the interposers of a
 /// dynamic executable hide.

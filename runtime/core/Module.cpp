@@ -12,9 +12,9 @@
 #include "core/Module.h"
 #include "core/Print.h"
 #include "core/Settings.h"
+#include "os/Files.h"
 #include "os/Maps.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
 
 #include <link.h>
 
@@ -106,7 +106,7 @@ void Module::getPath(char *Path, size_t Size) const {
   Path[Length] = '\0';
   if (Length)
     return;
-  long Count = sys(SYS_readlink, "/proc/self/exe", Path, Size - 1);
+  long Count = os::readLink("/proc/self/exe", Path, Size - 1);
   if (Header == settings().Vdso || Count <= 0)
     format(Path, Size, Header == settings().Vdso ? "[vdso]" : "[executable]");
   else

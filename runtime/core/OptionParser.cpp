@@ -13,9 +13,7 @@
 #include "core/Output.h"
 #include "core/Print.h"
 #include "os/Files.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 namespace backstop {
 namespace {
@@ -108,8 +106,7 @@ void Parser::include(const char *Path, bool MayBeMissing) {
   if (Depth == MaxDepth)
     reject("is nested too deeply: does the file include itself?");
 
-  long Buffer = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  long Buffer = os::map(0, Size, PROT_READ | PROT_WRITE);
   char *Text = reinterpret_cast<char *>(Buffer);
   long Length = failed(Buffer) ? Buffer : os::readFile(Path, Text, Size);
   if (!failed(Length)) {
@@ -123,7 +120,7 @@ void Parser::include(const char *Path, bool MayBeMissing) {
     fatal("bad-option", "%s: cannot read '%s': %s", Source, Path,
           describeError(Length));
   }
-  sys(SYS_munmap, Buffer, Size);
+  os::unmap(Buffer, Size);
 }
 
 bool Parser::readItem(const char *&Cursor) {

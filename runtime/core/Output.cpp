@@ -12,14 +12,11 @@
 #include "core/Output.h"
 #include "core/Print.h"
 #include "core/Sanitizers.h"
+#include "os/Files.h"
+#include "os/Process.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/ioctl.h>
-#include <time.h>
 
 namespace backstop {
 
@@ -42,37 +39,26 @@ static int destination() {
 
 bool getLogFile(char (&Path)[MaxPath]) {
   return destination() == ToLogFile &&
-         format(Path, MaxPath, "%s.%ld", logPath(), sys(SYS_getpid));
+         format(Path, MaxPath, "%s.%d", logPath(), os::processId());
 }
 
 bool useColor() {
   if (!stringsEqual(options().Color, "auto"))
     return stringsEqual(options().Color, "always");
-  winsize Size;
-  return destination() >= 0 &&
-         !failed(sys(SYS_ioctl, destination(), TIOCGWINSZ, &Size));
-}
-
-/// Takes back a signal that a failed write raised while it was blocked.
-static void discardSignal(int Signal) {
-  const SignalSet Set = signalBit(Signal);
-  const timespec Now = {};
-  sys(SYS_rt_sigtimedwait, &Set, nullptr, &Now, sizeof(Set));
-}
-
-static bool waitUntilWritable(int Fd) {
-  pollfd Wait = {Fd, POLLOUT, 0};
-  return sys(SYS_poll, &Wait, 1, 1000) > 0;
+  return destination() >= 0 && os::isTerminal(destination());
 }
 
 /// Returns zero or an error.
 static long writeAll(int Fd, const char *Text) {
   while (*Text) {
-    long Count = sys(SYS_write, Fd, Text, stringLength(Text));
-    if (Count == -EINTR || (Count == -EAGAIN && waitUntilWritable(Fd)))
+    long Count = os::write(Fd, Text, stringLength(Text));
+    if (Count == -EINTR ||
+        (Count == -EAGAIN && os::waitUntilWritable(Fd, 1000)))
       continue;
+    // A failed write raises a signal, which is blocked now and would come
+    // later.
     if (Count == -EPIPE || Count == -EFBIG)
-      discardSignal(Count == -EPIPE ? SIGPIPE : SIGXFSZ);
+      os::discardPendingSignal(signalBit(Count == -EPIPE ? SIGPIPE : SIGXFSZ));
     if (Count <= 0)
       return Count;
     Text += Count;
@@ -85,19 +71,18 @@ __attribute__((noinline)) static void writeToLogFile(const char *Text) {
   char Path[MaxPath];
   getLogFile(Path);
   // Reports hold addresses, and the name is easy to guess.
-  long Fd = sys(SYS_openat, AT_FDCWD, Path,
-                O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+  long Fd = os::open(Path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600);
   long Result = Fd;
   if (!failed(Fd)) {
     Result = writeAll(Fd, Text);
-    sys(SYS_close, Fd);
+    os::close(Fd);
   }
   if (!failed(Result))
     return;
 
   static bool Warned;
   if (!__atomic_exchange_n(&Warned, true, __ATOMIC_RELAXED)) {
-    long Pid = sys(SYS_getpid);
+    long Pid = os::processId();
     formatMessage(Path, sizeof(Path),
                   "==%ld==WARNING: Backstop: cannot write to '%s.%ld': %s\n",
                   Pid, logPath(), Pid, describeError(Result));

@@ -11,8 +11,8 @@
 
 #include "core/Print.h"
 #include "core/Output.h"
+#include "os/Process.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
 
 #include <stdarg.h>
 
@@ -176,7 +176,7 @@ static void printMessage(const char *Severity, const char *Kind,
   Formatter Out(Buffer, sizeof(Buffer), Purpose::Printing);
   if (Severity) {
     Out.put("==");
-    Out.putNumber(sys(SYS_getpid), 10);
+    Out.putNumber(os::processId(), 10);
     Out.put("==");
     Out.put(Severity);
     Out.put("Backstop: ");
@@ -220,7 +220,7 @@ void fatal(const char *Kind, const char *Format, ...) {
   va_start(Args, Format);
   printMessage("ERROR: ", Kind, Format, Args);
   va_end(Args);
-  print("==%ld==ABORTING\n", sys(SYS_getpid));
+  print("==%d==ABORTING\n", os::processId());
   die();
 }
 

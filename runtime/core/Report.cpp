@@ -15,12 +15,12 @@
 #include "core/Module.h"
 #include "core/Output.h"
 #include "core/Print.h"
+#include "os/Files.h"
 #include "os/Lock.h"
+#include "os/Memory.h"
+#include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
 
 extern "C" void __backstop_run_on_stack(void *Argument, void (*Body)(void *),
                                         void *StackTop);
@@ -58,8 +58,9 @@ template <typename Function> static Lock::Result runAlone(Function Body) {
       &Run, [](void *Callee) { (*static_cast<decltype(Run) *>(Callee))(); },
       Memory.ReportStack + sizeof(Memory.ReportStack));
   // Unwinding leaves a mechanism's secrets on the stack.
-  if (Traced && failed(sys(SYS_madvise, Memory.ReportStack,
-                           sizeof(Memory.ReportStack), MADV_DONTNEED)))
+  if (Traced &&
+      failed(os::advise(uintptr_t(Memory.ReportStack),
+                        sizeof(Memory.ReportStack), os::Advice::Discard)))
     __builtin_memset(Memory.ReportStack, 0, sizeof(Memory.ReportStack));
   ReportLock.release();
   return Result;
@@ -178,8 +179,7 @@ static bool respond(const Violation &Given) {
   if (Prints) {
     printHeadline(What);
     printDetails(What);
-    print(GoesOn ? "==%ld==CONTINUING\n" : "==%ld==ABORTING\n",
-          sys(SYS_getpid));
+    print(GoesOn ? "==%d==CONTINUING\n" : "==%d==ABORTING\n", os::processId());
   }
   if (!GoesOn)
     die();
@@ -190,9 +190,9 @@ static bool respond(const Violation &Given) {
 [[noreturn]] __attribute__((noinline)) static void
 dieWithoutReport(const char *Kind, const char *Why) {
   char Line[128];
-  format(Line, sizeof(Line), "==%ld==ERROR: Backstop: %s %s\n", sys(SYS_getpid),
+  format(Line, sizeof(Line), "==%d==ERROR: Backstop: %s %s\n", os::processId(),
          Kind, Why);
-  sys(SYS_write, 2, Line, stringLength(Line));
+  os::write(os::StandardError, Line, stringLength(Line));
   die();
 }
 

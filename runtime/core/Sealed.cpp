@@ -10,13 +10,11 @@
 
 #include "core/Sealed.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 void backstop::setWritable(void *Pages, size_t Size, bool Writable) {
-  long Result =
-      sys(SYS_mprotect, Pages, Size, PROT_READ | (Writable ? PROT_WRITE : 0));
+  long Result = os::protect(uintptr_t(Pages), Size,
+                            PROT_READ | (Writable ? PROT_WRITE : 0));
   if (failed(Result))
     fatal("cannot-seal",
           "mprotect of the runtime's settings failed: %s\n"

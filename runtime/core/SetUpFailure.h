@@ -11,15 +11,15 @@
 #ifndef BACKSTOP_CORE_SETUPFAILURE_H
 #define BACKSTOP_CORE_SETUPFAILURE_H
 
-#include "os/linux/Syscall.h"
+#include "os/Files.h"
 
 namespace backstop {
 
 /// The runtime's own printing may not be relocated yet.
 template <size_t Size> [[noreturn]] void failSetUp(const char (&Reason)[Size]) {
   static constexpr char Kind[] = "ERROR: Backstop: shadow-setup-failed: ";
-  sys(SYS_write, 2, Kind, sizeof(Kind) - 1);
-  sys(SYS_write, 2, Reason, Size - 1);
+  os::write(os::StandardError, Kind, sizeof(Kind) - 1);
+  os::write(os::StandardError, Reason, Size - 1);
   __builtin_trap();
 }
 

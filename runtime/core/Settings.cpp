@@ -17,10 +17,10 @@
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "os/glibc/Process.h"
 
 #include <sys/auxv.h>
 
-extern "C" char **__environ;
 #pragma weak __backstop_default_options
 
 namespace backstop {
@@ -87,7 +87,7 @@ void initCommon(char **Envp) {
                  "__backstop_default_options()");
   }
   if (!Envp)
-    Envp = __environ;
+    Envp = libc::environment();
   if (State.Secure)
     blankOptions(Envp);
   else

@@ -13,16 +13,11 @@
 #include "core/Symbolizer.h"
 #include "core/Print.h"
 #include "core/Settings.h"
-#include "os/linux/Syscall.h"
+#include "os/Files.h"
+#include "os/Process.h"
+#include "os/Signals.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
-
-/// Runs \p Body in a new process on this stack, like vfork, and returns its id
-/// once it has ended or called execve.
-extern "C" long __backstop_run_in_child(void (*Body)(void *), void *Argument);
 
 namespace backstop {
 namespace {
@@ -40,7 +35,7 @@ constexpr int TimeoutMilliseconds = 30000;
 /// preload libraries or send the symbolizer to the network.
 static void tryToExecute(const char *Path, const char *const *Argv) {
   const char *Environment[] = {nullptr};
-  sys(SYS_execve, Path, Argv, Environment);
+  os::execute(Path, Argv, Environment);
 }
 
 /// Skips relative entries. There is no search path under AT_SECURE.
@@ -58,7 +53,7 @@ static void searchAndExecute(const char *Name, const char *const *Argv) {
 static void becomeSymbolizer(void *Argument) {
   const char *const *Argv = static_cast<Job *>(Argument)->Argv;
   const char *Choice = options().ExternalSymbolizerPath;
-  sys(SYS_close, ReadFd);
+  os::close(ReadFd);
   if (stringsEqual(Choice, "auto")) {
     tryToExecute(BACKSTOP_LLVM_TOOLS_DIR "/llvm-symbolizer", Argv);
     searchAndExecute("llvm-symbolizer-22", Argv);
@@ -70,37 +65,27 @@ static void becomeSymbolizer(void *Argument) {
   }
 }
 
-static void reap(long Child) {
-  sys(SYS_wait4, Child, nullptr, __WALL, nullptr);
-}
-
 static void goBetween(void *Argument) {
   Job &Work = *static_cast<Job *>(Argument);
-  // Kernels before 5.9 lack close_range.
-  constexpr long CloseRange = 436;
-  if (failed(sys(CloseRange, 0, UINT32_MAX, 0)))
-    for (int Fd = 0; Fd < 1024; ++Fd)
-      sys(SYS_close, Fd);
+  os::closeAllFiles();
   int Pipe[2] = {};
-  if (failed(sys(SYS_pipe2, Pipe, 0)) || Pipe[1] != WriteFd)
+  if (failed(os::createPipe(Pipe)) || Pipe[1] != WriteFd)
     return;
-  long Child = __backstop_run_in_child(becomeSymbolizer, Argument);
+  long Child = os::runInChild(becomeSymbolizer, Argument);
   if (failed(Child))
     return;
-  sys(SYS_close, WriteFd);
+  os::close(WriteFd);
 
-  pollfd Wait = {ReadFd, POLLIN, 0};
   for (size_t Length = 0; Length + 1 < Work.Size &&
-                          sys(SYS_poll, &Wait, 1, TimeoutMilliseconds) > 0;) {
-    long Count =
-        sys(SYS_read, ReadFd, Work.Output + Length, Work.Size - Length - 1);
+                          os::waitUntilReadable(ReadFd, TimeoutMilliseconds);) {
+    long Count = os::read(ReadFd, Work.Output + Length, Work.Size - Length - 1);
     if (Count <= 0)
       break;
     Length += Count;
     Work.Output[Length] = '\0';
   }
-  sys(SYS_kill, Child, SIGKILL);
-  reap(Child);
+  os::signalProcess(Child, SIGKILL);
+  os::reapChild(Child);
 }
 
 void runSymbolizer(const char *const *Argv, char *Output, size_t Size) {
@@ -108,9 +93,9 @@ void runSymbolizer(const char *const *Argv, char *Output, size_t Size) {
   if (!options().Symbolize || !*options().ExternalSymbolizerPath)
     return;
   Job Work = {Argv, Output, Size};
-  long Child = __backstop_run_in_child(goBetween, &Work);
+  long Child = os::runInChild(goBetween, &Work);
   if (!failed(Child))
-    reap(Child);
+    os::reapChild(Child);
   if (!*Output)
     warn("the symbolizer did not run (external_symbolizer_path=%s)",
          options().ExternalSymbolizerPath);

@@ -18,6 +18,7 @@
 #include "core/Unwind.h"
 #include "abi/ReturnKeys.h"
 #include "abi/SplitStack.h"
+#include "arch/x86_64/Context.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/CodeShape.h"
 #include "core/FrameRule.h"
@@ -87,7 +88,7 @@ private:
   FrameRule Rule = {};
   bool HasRule = false, UsedSavedCopy = false;
   /// Those of the last signal frame.
-  gregset_t Context = {};
+  mcontext_t Context = {};
 };
 
 } // namespace
@@ -108,11 +109,8 @@ uintptr_t Unwinder::valueOf(uintptr_t Register) const {
   default:
     break;
   }
-  static constexpr uint8_t PlaceInContext[DwarfReturnAddress] = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
-      REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
   return Current.Interrupted && Register < DwarfReturnAddress
-             ? Context[PlaceInContext[Register]]
+             ? arch::getDwarfRegister(Context, Register)
              : 0;
 }
 
@@ -182,7 +180,7 @@ bool Unwinder::stepExactly() {
 }
 
 bool Unwinder::leaveSignalFrame() {
-  if (!peek(Current.Sp + offsetof(ucontext_t, uc_mcontext.gregs), Context))
+  if (!peek(Current.Sp + offsetof(ucontext_t, uc_mcontext), Context))
     return false;
   const Frame Stopped = Frame::from(Context);
   // An overflow in a handler can run over the saved context too.

@@ -12,9 +12,8 @@
 #ifndef BACKSTOP_CORE_UNWIND_H
 #define BACKSTOP_CORE_UNWIND_H
 
+#include "arch/x86_64/Context.h"
 #include "core/ReturnStacks.h"
-
-#include <sys/ucontext.h>
 
 namespace backstop {
 
@@ -31,18 +30,20 @@ struct Frame {
   uintptr_t Bx = 0;
 
   /// The frame that a signal has stopped.
-  static Frame from(const gregset_t &Context) {
-    return {uintptr_t(Context[REG_RIP]), uintptr_t(Context[REG_RSP]),
-            uintptr_t(Context[REG_RBP]), /*Interrupted=*/true,
-            uintptr_t(Context[REG_R14]), uintptr_t(Context[REG_RBX])};
+  static Frame from(const mcontext_t &Machine) {
+    auto Get = [&](arch::Register Which) {
+      return arch::getRegister(Machine, Which);
+    };
+    using arch::Register;
+    return {Get(Register::Pc),     Get(Register::Sp),
+            Get(Register::Fp),     /*Interrupted=*/true,
+            Get(Register::DataSp), Get(Register::FrameBase)};
   }
 
   /// The frame of the function that calls this.
   __attribute__((always_inline)) static Frame current() {
     Frame Own = {0, 0, 0, /*Interrupted=*/true};
-    asm volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%r14, %3"
-                 : "=a"(Own.Pc), "=c"(Own.Sp), "=d"(Own.Bp), "=S"(Own.R14));
-    asm volatile("mov %%rbx, %0" : "=a"(Own.Bx));
+    arch::readOwnRegisters(Own.Pc, Own.Sp, Own.Bp, Own.R14, Own.Bx);
     return Own;
   }
 

@@ -5,4 +5,5 @@ target_sources(backstop-rt-objects PRIVATE
   linux/Maps.cpp
   linux/Memory.cpp
   linux/Random.cpp
-  linux/Signals.cpp)
+  linux/Signals.cpp
+  linux/x86_64/RunInChild.S)

@@ -30,6 +30,29 @@ BACKSTOP_INLINE uintptr_t threadPointer() {
   return Self;
 }
 
+// These two fault unless os::allowsSegmentInstructions() holds.
+BACKSTOP_INLINE uintptr_t readGsBase() {
+  uintptr_t Base;
+  asm volatile("rdgsbase %0" : "=r"(Base));
+  return Base;
+}
+BACKSTOP_INLINE void writeGsBase(uintptr_t Base) {
+  asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+}
+
+/// Zeroes \p Size bytes, and the general registers that a call may leave values
+/// in.
+BACKSTOP_INLINE void wipeMemoryAndRegisters(void *Start, size_t Size) {
+  asm volatile("xor %%eax, %%eax\n"
+               "rep stosb\n"
+               ".irp reg, edx, esi, r8d, r9d, r10d, r11d\n"
+               "xor %%\\reg, %%\\reg\n"
+               ".endr"
+               : "+D"(Start), "+c"(Size)
+               :
+               : "rax", "rdx", "rsi", "r8", "r9", "r10", "r11", "memory");
+}
+
 /// Returns \p Then if bit 7 of \p Bits is set, and otherwise \p Else. It never
 /// branches, which a compiler would do if a load depends on the result.
 BACKSTOP_INLINE uintptr_t selectByBit7(uint32_t Bits, uintptr_t Then,

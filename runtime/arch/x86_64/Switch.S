@@ -1,16 +1,14 @@
-//===- Switch.S - Running code on another stack or in a child -------------===//
+//===- Switch.S - Running code on another stack ---------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The two transfers of control that reports need and C++ cannot express.
+// A report runs on a stack of its own, since the program's may be nearly full.
 //
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-
-#include <asm/unistd.h>
 
 // Stops an exception or pthread_exit from leaving a report.
 BACKSTOP_FUNCTION __backstop_refuse_unwinding
@@ -40,27 +38,3 @@ BACKSTOP_FUNCTION __backstop_run_on_stack
   .cfi_restore %rbp
   ret
 BACKSTOP_END __backstop_run_on_stack
-
-// long (void (*Body)(void *), void *Argument)
-// The parent sleeps while the child uses the stack below this frame.
-BACKSTOP_FUNCTION __backstop_run_in_child
-  _CET_ENDBR
-  mov %rdi, %r8 // clone ignores both registers, given these flags.
-  mov %rsi, %r9
-  mov $0x4100, %edi // CLONE_VM | CLONE_VFORK, and no signal at its end
-  xor %esi, %esi
-  mov $__NR_clone, %eax
-  syscall
-  test %rax, %rax
-  jz 1f
-  ret
-1:
-  .cfi_undefined %rip
-  push %rax
-  mov %r9, %rdi
-  call *%r8
-  xor %edi, %edi
-  mov $__NR_exit_group, %eax
-  syscall
-  ud2
-BACKSTOP_END __backstop_run_in_child

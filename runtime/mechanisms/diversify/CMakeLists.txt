@@ -8,6 +8,6 @@ target_sources(backstop-module PRIVATE
   Decrypt.cpp
   Keys.cpp
   Personality.cpp
-  Relays.S
+  x86_64/Relays.S
   Start.cpp
-  Tripwire.S)
+  x86_64/Tripwire.S)

@@ -29,10 +29,15 @@ __backstop_diversify_get_tracer_v1();
 /// Readies reports and traces. \p Envp is as for initCommon().
 BACKSTOP_EXPORT void __backstop_diversify_start_v1(char **Envp);
 
-/// Says that the system call \p Call gave \p Error instead of letting a module
-/// draw its keys, and does not return.
-BACKSTOP_EXPORT void __backstop_diversify_report_no_keys_v1(long Call,
-                                                            long Error);
+namespace backstop {
+/// Names the step at which drawing a module's keys failed. Modules pass these
+/// numbers to the runtime, so they are fixed.
+enum class KeyStep : long { ProtectCode = 10, GetRandom = 318 };
+} // namespace backstop
+
+/// Reports that \p Step failed with \p Error, and does not return.
+BACKSTOP_EXPORT void
+__backstop_diversify_report_no_keys_v1(backstop::KeyStep Step, long Error);
 
 /// Gives its caller's __builtin_return_address(Level), or zero. Protected code
 /// calls this itself.

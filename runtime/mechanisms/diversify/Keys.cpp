@@ -17,9 +17,8 @@
 
 #include "abi/ReturnKeys.h"
 #include "mechanisms/diversify/Interface.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
+#include "os/Random.h"
 
 using namespace backstop;
 
@@ -27,13 +26,14 @@ using namespace backstop;
 extern "C" uint8_t __backstop_diversify_start[], __backstop_diversify_end[];
 #pragma GCC visibility pop
 
-/// The system call that failed, and its result.
-static long FailedCall, Failure;
+/// These record the step that failed, and its error.
+static KeyStep FailedStep;
+static long Failure;
 
-static bool succeeds(long Call, long Result) {
+static bool succeeds(KeyStep Step, long Result) {
   if (!failed(Result))
     return true;
-  FailedCall = Call;
+  FailedStep = Step;
   Failure = Result;
   return false;
 }
@@ -54,9 +54,9 @@ private:
   bool refill() {
     long Result;
     do
-      Result = sys(SYS_getrandom, Keys, sizeof(Keys), 0);
+      Result = os::getRandom(Keys, sizeof(Keys), /*MayBlock=*/true);
     while (Result == -EINTR);
-    if (!succeeds(SYS_getrandom,
+    if (!succeeds(KeyStep::GetRandom,
                   Result < 0 || Result == sizeof(Keys) ? Result : -EIO))
       return false;
     Left = sizeof(Keys) / sizeof(*Keys);
@@ -71,9 +71,9 @@ private:
 
 static bool protectCode(int How) {
   const uintptr_t Start = uintptr_t(__backstop_diversify_start);
-  return succeeds(SYS_mprotect,
-                  sys(SYS_mprotect, Start,
-                      uintptr_t(__backstop_diversify_end) - Start, How));
+  return succeeds(
+      KeyStep::ProtectCode,
+      os::protect(Start, uintptr_t(__backstop_diversify_end) - Start, How));
 }
 
 static void writeKeys() {
@@ -92,7 +92,7 @@ static void writeKeys() {
 
 static void requireKeys() {
   if (Failure)
-    __backstop_diversify_report_no_keys_v1(FailedCall, Failure);
+    __backstop_diversify_report_no_keys_v1(FailedStep, Failure);
 }
 
 extern "C" auto __backstop_diversify_draw_keys() -> void (*)() {

@@ -31,8 +31,8 @@ void __backstop_diversify_report_tripwire_v1(uintptr_t Pc) {
   reportViolation(What);
 }
 
-void __backstop_diversify_report_no_keys_v1(long Call, long Error) {
-  if (Call == SYS_getrandom)
+void __backstop_diversify_report_no_keys_v1(KeyStep Step, long Error) {
+  if (Step == KeyStep::GetRandom)
     fatal("cannot-draw-keys", "getrandom failed: %s", describeError(Error));
   fatal("cannot-draw-keys",
         "the keys are written into the code, but mprotect failed: %s\n"

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Faults.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 

@@ -2,16 +2,16 @@ target_sources(backstop-rt-objects PRIVATE
   Annotations.cpp
   CopyStore.cpp
   StackCopies.cpp
-  traditional/BeginThread.S
+  traditional/x86_64/BeginThread.S
   traditional/Copies.cpp
   traditional/Entries.cpp
   traditional/Thread.cpp)
 
 target_sources(backstop-module PRIVATE
-  EnterEarly.S
-  EnterThread.S
+  x86_64/EnterEarly.S
+  x86_64/EnterThread.S
   ModuleEarly.cpp
   ModuleInit.cpp
   ModuleInitExecutable.cpp
   traditional/ModuleStart.cpp
-  traditional/Stubs.S)
+  traditional/x86_64/Stubs.S)

@@ -13,11 +13,9 @@
 #include "mechanisms/shadowstack/Overwrite.h"
 #include "mechanisms/shadowstack/traditional/Entries.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
+#include "os/x86_64/Segment.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
-
-#include <asm/prctl.h>
 
 using namespace backstop;
 
@@ -27,7 +25,7 @@ static uintptr_t readShadow(uintptr_t Slot) {
   if (Saved || isOnlyTraditional())
     return Saved;
   uintptr_t Base = 0;
-  sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
+  os::getGsBase(Base);
   return Base ? peekOrZero(Base + Slot / 2) : 0;
 }
 

@@ -5,19 +5,19 @@ target_sources(backstop-rt-objects PRIVATE
   Thread.cpp)
 
 target_sources(backstop-module PRIVATE
-  Anchor.S
+  x86_64/Anchor.S
   Arguments.cpp
-  Call.S
-  Check.S
+  x86_64/Call.S
+  x86_64/Check.S
   Early.cpp
-  Enter.S
+  x86_64/Enter.S
   Isolation.cpp
   ModuleStart.cpp
   Personality.cpp
-  Printf.S
+  x86_64/Printf.S
   ReturnAddress.cpp
-  StartEarly.S
+  x86_64/StartEarly.S
   Switch.cpp
-  Variables.S)
+  x86_64/Variables.S)
 
 add_subdirectory(signals)

@@ -5,10 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/splitstack/Thread.h"
+#include "arch/x86_64/CPU.h"
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/Interface.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
-#include "os/linux/Syscall.h"
+#include "os/Error.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/ReturnStacks.h"
 #include "services/mirror/Segment.h"
@@ -38,7 +39,7 @@ void splitstack::setUpThread() {
 void __backstop_splitstack_adopt_thread_v2(SavedRegisters *) { setUpThread(); }
 
 intptr_t __backstop_splitstack_thread_offset_v2() {
-  return uintptr_t(&ThisThread) - threadDescriptor();
+  return uintptr_t(&ThisThread) - arch::threadPointer();
 }
 
 extern "C" void __backstop_thread_started() {

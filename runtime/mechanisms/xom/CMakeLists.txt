@@ -7,21 +7,21 @@ target_sources(backstop-rt-objects PRIVATE
   Pardon.cpp
   Placement.cpp
   SignalMask.cpp
-  SingleStep.cpp
+  x86_64/SingleStep.cpp
   Start.cpp
-  UnwinderProbe.cpp)
+  x86_64/UnwinderProbe.cpp)
 target_sources(backstop-rt PRIVATE Unload.cpp)
 
 target_sources(backstop-module PRIVATE
   Arguments.cpp
-  Check.S
+  x86_64/Check.S
   Handler.cpp
   InitChecks.cpp
   InitKeys.cpp
   OptOut.cpp
-  Printf.S
+  x86_64/Printf.S
   Requests.cpp
-  SegmentBase.S)
+  x86_64/SegmentBase.S)
 
 # The order is that of their .preinit_array entries.
 target_sources(backstop-xom-dynamic-exe PRIVATE

@@ -15,9 +15,7 @@
 #include "core/FrameRule.h"
 #include "core/Print.h"
 #include "mechanisms/xom/Keys.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 using namespace backstop;
 using namespace backstop::xom;
@@ -76,7 +74,7 @@ static bool reveal(Span Stretch) {
           "the code from %p to %p holds constants, and has range checks only",
           reinterpret_cast<void *>(Pages.Start),
           reinterpret_cast<void *>(Pages.End));
-  return !sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
+  return !os::protect(Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
 }
 
 bool xom::revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc) {

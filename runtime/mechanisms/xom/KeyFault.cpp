@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/xom/KeyFault.h"
+#include "arch/x86_64/Context.h"
 #include "mechanisms/xom/CodeRead.h"
 #include "mechanisms/xom/Constants.h"
 #include "mechanisms/xom/Keys.h"
@@ -34,16 +35,15 @@ static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
     return true;
   if (int(Info.si_pkey) != codeKey())
     return false;
-  const greg_t *Registers = Context.uc_mcontext.gregs;
-  constexpr greg_t WriteAccess = 2;
-  if (Registers[REG_ERR] & WriteAccess) {
+  if (arch::isWriteFault(Context.uc_mcontext)) {
     Info.si_code = SEGV_ACCERR; // As without the key.
     return false;
   }
   if (skipUnwinderProbe(Context))
     return true;
+  const Frame Reader = Frame::from(Context.uc_mcontext);
   if (uintptr_t Header = headerIfConstantsAllowed(Address);
-      Header && revealConstant(Image::at(Header), Address, Registers[REG_RIP]))
+      Header && revealConstant(Image::at(Header), Address, Reader.Pc))
     return true;
 
   Response OnRead = responseAt(Address);
@@ -51,7 +51,6 @@ static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
     os::setSignalMask(signalMaskOf(Context));
     __builtin_trap();
   }
-  const Frame Reader = Frame::from(Context.uc_mcontext.gregs);
   if (!isPardoned(Address, OnRead, Reader))
     reportRead(Address, OnRead, Reader);
   return stepWithKeyOpen(Context);

@@ -18,11 +18,9 @@
 #include "core/Options.h"
 #include "core/Sealed.h"
 #include "mechanisms/xom/KeyFault.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
 
 namespace backstop::xom {
 namespace {
@@ -112,11 +110,11 @@ static int findKey(uintptr_t Address) {
 }
 
 static const char *applyKey(Span Pages) {
-  if (sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_EXEC))
+  if (os::protect(Pages.Start, Pages.size(), PROT_EXEC))
     return "mprotect is refused";
   int Key = findKey(Pages.Start);
   if (!Key) {
-    sys(SYS_mprotect, Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
+    os::protect(Pages.Start, Pages.size(), PROT_READ | PROT_EXEC);
     return "the kernel has no protection key to give";
   }
   if (!codeKey()) {

@@ -15,7 +15,6 @@
 #include "mechanisms/xom/Image.h"
 #include "os/Memory.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
 
 #include <sys/auxv.h>
 
@@ -97,7 +96,7 @@ const char *reserveHoles(const Region &Where) {
   const bool IsReserved = !wasMappedByKernel(Module);
   auto Reserve = [&](Span Hole) -> const char * {
     if (Hole.Start >= Hole.End ||
-        (IsReserved && !sys(SYS_mprotect, Hole.Start, Hole.size(), PROT_NONE)))
+        (IsReserved && !os::protect(Hole.Start, Hole.size(), PROT_NONE)))
       return nullptr;
     return fill(Hole, {Where.Start + Reach, Where.Bound - Reach});
   };

@@ -20,7 +20,7 @@
 #include "mechanisms/xom/SingleStep.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 using namespace backstop::xom;
@@ -44,7 +44,7 @@ static uint32_t maskedBit() {
 
 static SignalSet changeMask(int How, SignalSet Set) {
   SignalSet Old = 0;
-  sys(SYS_rt_sigprocmask, How, &Set, &Old, sizeof(Set));
+  os::changeSignalMask(How, &Set, &Old);
   return Old;
 }
 
@@ -108,9 +108,9 @@ bool xom::withholdMaskedSignal(siginfo_t &Info, ucontext_t &Context) {
   // Only a call that names the thread itself may keep the sender's identity.
   // The second one still queues the signal for the whole process.
   if (Info.si_code == SI_TKILL)
-    sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, SIGSEGV, &Info);
+    os::signalThread(Self, SIGSEGV, Info);
   else
-    sys(SYS_rt_sigqueueinfo, Self.Thread, SIGSEGV, &Info);
+    os::signalProcess(Self.Thread, SIGSEGV, Info);
   return true;
 }
 
@@ -125,12 +125,13 @@ int __backstop_xom_change_mask_v1(MaskCall Call, int How, const sigset_t *New,
   MaskFunction *Change = Next->Functions[unsigned(Call)];
   // An ifunc resolver runs before the successors are known.
   if (!Change)
-    return -sys(SYS_rt_sigprocmask, How, New, Old, sizeof(SignalSet));
+    return -os::changeSignalMask(How, New ? &libc::kernelSet(*New) : nullptr,
+                                 Old ? &libc::kernelSet(*Old) : nullptr);
   if (!codeKey())
     return Change(How, New, Old);
 
   const bool WasMasked = unmask();
-  const bool Blocks = New && How != SIG_UNBLOCK && New->__val[0] & Segv;
+  const bool Blocks = New && How != SIG_UNBLOCK && libc::kernelSet(*New) & Segv;
   int Result = Change(How, New, Old);
   if (Blocks && !WasMasked)
     IsInHandler = false;

@@ -11,11 +11,11 @@
 
 #include "core/EarlyClaim.h"
 #include "mechanisms/xom/Module.h"
+#include "os/glibc/Signals.h"
 
 void backstop::claimAddresses(char **Envp) { xom::fillHoles(Envp); }
 
-extern "C" backstop::xom::MaskFunction __sigprocmask, __pthread_sigmask;
-
 void backstop::xom::findMaskSuccessors() {
-  __backstop_xom_set_mask_successors_v1(__sigprocmask, __pthread_sigmask);
+  __backstop_xom_set_mask_successors_v1(libc::StaticSigprocmask,
+                                        libc::StaticPthreadSigmask);
 }

@@ -9,6 +9,7 @@
 
 #include "base/Base.h"
 
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 extern "C" {
@@ -19,6 +20,13 @@ int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
 }
 
 namespace backstop::libc {
+
+/// This is the type of the resource in the declaration of prlimit.
+using LimitResource = __rlimit_resource;
+
+/// This names the loader's quick search for the module that holds an address.
+/// glibc has it from 2.35.
+constexpr char FindObjectName[] = "_dl_find_object";
 
 /// Returns `environ`, by a name that a program cannot take for itself. It is
 /// null until libc has started: a shared libc sets it in its constructor, and a

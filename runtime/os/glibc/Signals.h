@@ -9,13 +9,21 @@
 
 #include "os/Signals.h"
 
-extern "C" int __sigaction(int, const struct sigaction *, struct sigaction *);
+extern "C" {
+int __sigaction(int, const struct sigaction *, struct sigaction *);
+int __sigprocmask(int, const sigset_t *, sigset_t *);
+int __pthread_sigmask(int, const sigset_t *, sigset_t *);
+}
 
 namespace backstop::libc {
 
 /// This is libc's own sigaction, reached by a name that nobody interposes.
-constexpr auto &sigaction =
-    __sigaction; // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+static constexpr auto &sigaction = __sigaction;
+
+// Only a static libc offers these two functions by such names.
+static constexpr auto &StaticSigprocmask = __sigprocmask;
+static constexpr auto &StaticPthreadSigmask = __pthread_sigmask;
 
 // The kernel uses only the first word of libc's set of signals.
 BACKSTOP_INLINE SignalSet &kernelSet(sigset_t &Set) { return Set.__val[0]; }

@@ -13,7 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Syscall.h"
+#include "os/Signals.h"
 #include "services/checks/Arguments.h"
 #include "services/checks/FormatParser.h"
 
@@ -49,10 +49,8 @@ static const void *pointerAt(uintptr_t Slot) {
 }
 
 /// A position can lie far beyond the stack. What becomes of that is for libc
-/// to decide. The probe is that of common/Peek.cpp.
-static bool isMapped(uintptr_t Slot) {
-  return sys(SYS_rt_sigprocmask, -1, Slot, nullptr, Word) != -EFAULT;
-}
+/// to decide.
+static bool isMapped(uintptr_t Slot) { return os::probeRead(Slot) != -EFAULT; }
 
 /// Checks the pointers of all conversions but the first \p Done. Without memory
 /// for the types of all arguments, it parses the format once for each batch.

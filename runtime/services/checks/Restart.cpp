@@ -17,12 +17,10 @@
 #include "core/Options.h"
 #include "core/Print.h"
 #include "os/Files.h"
-#include "os/linux/Syscall.h"
+#include "os/Process.h"
 #include "services/checks/Interface.h"
 
 #include <sys/auxv.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 
 using namespace backstop;
 
@@ -47,25 +45,17 @@ static rlim_t unmark(const rlimit &Marked) {
   return KiB ? KiB * 1024 : Marked.rlim_max;
 }
 
-static rlimit getLimit() {
-  rlimit Limit = {};
-  sys(SYS_prlimit64, 0, RLIMIT_STACK, nullptr, &Limit);
-  return Limit;
-}
+static rlimit getLimit() { return os::getLimit(RLIMIT_STACK, /*Fallback=*/0); }
 
 /// Reads the limit back, because emulators accept a change and ignore it.
 static bool setLimit(const rlimit &Limit) {
-  sys(SYS_prlimit64, 0, RLIMIT_STACK, &Limit, nullptr);
+  os::changeLimit(0, RLIMIT_STACK, &Limit, nullptr);
   return getLimit().rlim_cur == Limit.rlim_cur;
 }
 
 constexpr char Self[] = "/proc/self/exe";
 
-static bool isSelf(const char *Path) {
-  struct stat Own = {}, Other = {};
-  return !sys(SYS_stat, Self, &Own) && !sys(SYS_stat, Path, &Other) &&
-         Own.st_dev == Other.st_dev && Own.st_ino == Other.st_ino;
-}
+static bool isSelf(const char *Path) { return os::isSameFile(Self, Path); }
 
 static bool isScript(const char *Path) {
   char Start[3];
@@ -78,13 +68,13 @@ static bool isScript(const char *Path) {
 static long execute(char **Argv, char **Envp) {
   auto *Path = reinterpret_cast<const char *>(getauxval(AT_EXECFN));
   if (Path && isSelf(Path))
-    return sys(SYS_execve, Path, Argv, Envp);
+    return os::execute(Path, Argv, Envp);
   // For a script, the kernel has put us and at most one option in front.
   if (Path && Argv[0] && isSelf(Argv[0]) && isScript(Path))
     for (int I = 1; I <= 2 && Argv[I]; ++I)
       if (stringsEqual(Argv[I], Path))
-        return sys(SYS_execve, Path, Argv + I, Envp);
-  return sys(SYS_execve, Self, Argv, Envp);
+        return os::execute(Path, Argv + I, Envp);
+  return os::execute(Self, Argv, Envp);
 }
 
 /// Returns only on failure, with the cause.

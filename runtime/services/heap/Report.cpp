@@ -24,7 +24,7 @@ void __backstop_heap_report_v1(const heap::Finding *What) {
   Misuse.Hint = What->Hint;
   Misuse.Past = What->Past;
   if (What->Context) {
-    Misuse.Site = Frame::from(What->Context->uc_mcontext.gregs);
+    Misuse.Site = Frame::from(What->Context->uc_mcontext);
   } else {
     Misuse.Site = Frame::current();
     Misuse.EnteredFrom = What->Caller;

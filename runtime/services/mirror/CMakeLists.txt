@@ -18,10 +18,10 @@ target_sources(backstop-module PRIVATE
   Provisional.cpp)
 
 target_sources(backstop-dynamic-exe PRIVATE
-  FirstResolver.S
+  x86_64/FirstResolver.S
   Executable.cpp
   InterposeDynamic.cpp)
 target_sources(backstop-static-exe PRIVATE
   Executable.cpp
   InterposeStatic.cpp
-  StaticStart.S)
+  x86_64/StaticStart.S)

@@ -10,7 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Syscall.h"
+#include "os/Error.h"
+#include "os/glibc/Process.h"
 #include "services/mirror/Module.h"
 
 #include <sys/resource.h>
@@ -64,7 +65,7 @@ BACKSTOP_EXPORT __attribute__((weak)) int arch_prctl(int Code,
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int prlimit(pid_t Pid,
-                                                  __rlimit_resource Resource,
+                                                  libc::LimitResource Resource,
                                                   const rlimit *New,
                                                   rlimit *Old) noexcept {
   return setErrno(__backstop_shadowstack_prlimit(Pid, Resource, New, Old));

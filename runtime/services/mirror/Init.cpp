@@ -14,17 +14,15 @@
 #include "core/Print.h"
 #include "os/Lock.h"
 #include "os/Maps.h"
+#include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Process.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Module.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
-
-#include <sys/resource.h>
-#include <sys/single_threaded.h>
 
 using namespace backstop;
 
@@ -39,8 +37,6 @@ __attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
 extern __thread char __backstop_shadowstack_own_thread_ready
     __attribute__((alias("__backstop_shadowstack_thread_ready"),
                    visibility("hidden"), tls_model("initial-exec")));
-
-extern char **__environ;
 }
 
 const bool backstop::HasOwnRuntime = true;
@@ -52,7 +48,7 @@ __attribute__((noinline)) static void startProcess() {
   uintptr_t Origin = currentOrigin();
   if (!Origin) {
     makeRoomForMirror();
-    Origin = obtainMirror(!__libc_single_threaded);
+    Origin = obtainMirror(!libc::isSingleThreaded());
     setCurrentOrigin(Origin, /*ByKernel=*/true);
   }
   if (Origin & HasOlderThreads)
@@ -110,7 +106,7 @@ static void startMirror(char **Envp) {
   startProcess();
   forgetOrigin(StartUpDepth);
   ProcessState &State = Process.unseal();
-  State.Pid = sys(SYS_getpid);
+  State.Pid = os::processId();
   __atomic_store_n(&State.HasMirror, true, __ATOMIC_RELEASE);
   Process.seal();
 }
@@ -118,8 +114,8 @@ static void startMirror(char **Envp) {
 bool __backstop_shadowstack_enter_v1(bool MayStart) {
   // libc has an environment once the loader has relocated the whole program. A
   // dlopen may yet fail and unload this code, so the key has to wait.
-  if (!Process->HasMirror && MayStart && ifRelocated(&__environ) && __environ &&
-      !isReadingOptions())
+  if (!Process->HasMirror && MayStart && ifRelocated(&libc::environment()) &&
+      libc::environment() && !isReadingOptions())
     startAlone([] { startMirror(nullptr); });
   if (!__atomic_load_n(&Process->HasMirror, __ATOMIC_ACQUIRE))
     return false;
@@ -161,15 +157,15 @@ __attribute__((noinline)) static bool hasWholeMirror() {
 
 long __backstop_shadowstack_prlimit(pid_t Pid, int Resource, const void *New,
                                     void *Old) {
-  long Error = sys(SYS_prlimit64, Pid, Resource, New, Old);
+  long Error = os::changeLimit(Pid, Resource, static_cast<const rlimit *>(New),
+                               static_cast<rlimit *>(Old));
   if (Error || Resource != RLIMIT_AS || !New)
     return Error;
   // A child is usually about to exec, which leaves the mirror behind.
-  if ((Pid && Pid != Process->Pid) || sys(SYS_getpid) != Process->Pid)
+  if ((Pid && Pid != Process->Pid) || os::processId() != Process->Pid)
     return 0;
   // Read back, because Old may be the same object as New.
-  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_prlimit64, 0, RLIMIT_AS, 0, &Limit);
+  const rlimit Limit = os::getLimit(RLIMIT_AS);
   bool Exceeded = Limit.rlim_cur < MirrorSize && hasWholeMirror();
   forgetOrigin(ThreadDepth);
   if (Exceeded)

@@ -75,7 +75,7 @@ BACKSTOP_EXPORT int
 __backstop_shadowstack_thrd_create(decltype(thrd_create) *Next, thrd_t *Thread,
                                    thrd_start_t Routine, void *Argument);
 
-// These stand in for system calls, and return as sys() does.
+// These stand in for system calls, and fail as os/Error.h says.
 BACKSTOP_EXPORT long __backstop_shadowstack_mlockall(int Flags);
 BACKSTOP_EXPORT long __backstop_shadowstack_arch_prctl(int Code,
                                                        uintptr_t Address);

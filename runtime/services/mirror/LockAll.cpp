@@ -11,13 +11,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/Maps.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
+#include "os/Process.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
-
-#include <sys/mman.h>
-#include <sys/resource.h>
 
 using namespace backstop;
 
@@ -42,15 +40,14 @@ template <typename Visitor> static long forEachLockable(Visitor Visit) {
 
 /// Whether the process may lock \p Size bytes; if not, the kernel's error.
 static long checkLimit(uintptr_t Size) {
-  rlimit Limit = {};
-  sys(SYS_prlimit64, 0, RLIMIT_MEMLOCK, 0, &Limit);
+  const rlimit Limit = os::getLimit(RLIMIT_MEMLOCK, /*Fallback=*/0);
   if (Size <= Limit.rlim_cur)
     return 0;
   // Only the kernel knows whether a capability counts in this namespace.
   long Probe = mapAnywhere(Limit.rlim_cur + PageSize, PROT_NONE, MAP_LOCKED);
   if (failed(Probe))
     return Probe == -EPERM ? -EPERM : -ENOMEM;
-  sys(SYS_munmap, Probe, Limit.rlim_cur + PageSize);
+  os::unmap(Probe, Limit.rlim_cur + PageSize);
   return 0;
 }
 
@@ -59,16 +56,16 @@ static bool locksNewMappings() {
   if (failed(Probe))
     return Probe == -EAGAIN;
   bool Locked = isLocked(Probe);
-  sys(SYS_munmap, Probe, PageSize);
+  os::unmap(Probe, PageSize);
   return Locked;
 }
 
 /// Without /proc, a privileged process can still lock pages as they are used.
 static long lockOnFault(int Flags) {
-  long Error = sys(SYS_mlockall, Flags | MCL_ONFAULT);
+  long Error = os::lockAllPages(Flags | MCL_ONFAULT);
   if (Error || !(Flags & MCL_FUTURE))
     return Error;
-  return sys(SYS_mlockall, Flags & ~MCL_CURRENT);
+  return os::lockAllPages(Flags & ~MCL_CURRENT);
 }
 
 static long lockCurrent(int Flags) {
@@ -83,10 +80,10 @@ static long lockCurrent(int Flags) {
 
   // As the system call does, this sets or cancels the locking of new mappings.
   if (Flags & MCL_FUTURE) {
-    if (long Error = sys(SYS_mlockall, Flags & ~MCL_CURRENT))
+    if (long Error = os::lockAllPages(Flags & ~MCL_CURRENT))
       return Error;
   } else if (locksNewMappings()) {
-    sys(SYS_munlockall);
+    os::unlockAllPages();
   }
 
   // Inaccessible memory is locked too, since malloc opens up its arenas bit by
@@ -98,9 +95,9 @@ static long lockCurrent(int Flags) {
     if (IsEmpty && !AllFits)
       return;
     if (Flags & MCL_ONFAULT)
-      sys(SYS_mlock2, R.Start, R.size(), MLOCK_ONFAULT);
+      os::lockPagesOnFault(R.Start, R.size());
     else
-      sys(SYS_mlock, R.Start, R.size());
+      os::lockPages(R.Start, R.size());
   });
 }
 
@@ -108,7 +105,7 @@ long __backstop_shadowstack_mlockall(int Flags) {
   if (Flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
     return -EINVAL;
   if (!(Flags & MCL_CURRENT) || isOnlyTraditional())
-    return sys(SYS_mlockall, Flags);
+    return os::lockAllPages(Flags);
   long Error = lockCurrent(Flags);
   forgetOrigin(2048);
   return Error;

@@ -21,14 +21,13 @@
 #include "os/Files.h"
 #include "os/Maps.h"
 #include "os/Memory.h"
+#include "os/Process.h"
 #include "os/Random.h"
-#include "os/linux/Syscall.h"
 #include "services/mirror/Provisional.h"
 #include "services/mirror/Rendezvous.h"
 #include "services/mirror/Reserve.h"
 
 #include <sys/auxv.h>
-#include <sys/resource.h>
 
 using namespace backstop;
 
@@ -41,9 +40,7 @@ static constexpr int MapAttempts = 8;
 static constexpr const char *Kind = "shadow-setup-failed";
 
 uint64_t backstop::softLimit(int Resource) {
-  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_prlimit64, 0, Resource, 0, &Limit);
-  return Limit.rlim_cur;
+  return os::getLimit(Resource).rlim_cur;
 }
 
 /// The kernel puts AT_RANDOM's bytes above the main stack's first frame.
@@ -51,7 +48,7 @@ uintptr_t backstop::stackTop() {
   return alignUp(getauxval(AT_RANDOM), PageSize);
 }
 
-static uintptr_t heapEnd() { return alignUp(sys(SYS_brk, 0), PageSize); }
+static uintptr_t heapEnd() { return alignUp(os::programBreak(), PageSize); }
 
 static void addGrowth(RangeSet &Used, uintptr_t HeapRoom, uintptr_t StackRoom) {
   uintptr_t Heap = heapEnd(), Stack = stackTop();
@@ -109,7 +106,7 @@ static void addMmapArea(RangeSet &Used, uintptr_t Span) {
   long Probe = mapAnywhere(Span, PROT_NONE);
   if (failed(Probe))
     reportNoAddresses(Probe);
-  sys(SYS_munmap, Probe, Span);
+  os::unmap(Probe, Span);
   Range Area = {uintptr_t(Probe), Probe + Span};
   // The provisional shadow can have pushed the probe down, but is about to go.
   if (Range Early = provisional::narrowPages();
@@ -140,7 +137,7 @@ public:
     if (failed(Address))
       reportNoAddresses(Address);
   }
-  ~Scratch() { sys(SYS_munmap, Address, Size); }
+  ~Scratch() { os::unmap(Address, Size); }
   Range *get() const { return reinterpret_cast<Range *>(Address); }
 
 private:

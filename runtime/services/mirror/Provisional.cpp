@@ -10,11 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Provisional.h"
+#include "base/x86_64/Bytes.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
-
-#include <asm/prctl.h>
-#include <sys/mman.h>
+#include "os/Threads.h"
+#include "os/x86_64/Segment.h"
 
 using namespace backstop;
 using namespace backstop::provisional;
@@ -31,8 +31,6 @@ static constexpr Range WidePages =
 /// and find the mirror in its place.
 static constexpr uintptr_t WideMark = 0x9d3c'51b7'e642'0fa8;
 
-static constexpr int Private = MAP_PRIVATE | MAP_ANONYMOUS;
-
 static uintptr_t here() { return uintptr_t(__builtin_frame_address(0)); }
 
 /// From the stack to its shadow: far enough to be free, and near enough to be
@@ -42,7 +40,9 @@ static constexpr uintptr_t distance(uintptr_t Place) {
   return Place < Places / 2 ? -Size : Size;
 }
 
-static uintptr_t threadTag() { return sys(SYS_gettid) * 8 * Places % Slack; }
+static uintptr_t threadTag() {
+  return uintptr_t(os::threadId()) * 8 * Places % Slack;
+}
 
 /// The addresses that have slots before a narrow shadow grows.
 static Range stackOf(uintptr_t Base) {
@@ -62,32 +62,31 @@ static bool isOwnNarrow(uintptr_t Base) {
          alignDown(Base % Slack, 8 * Places) == threadTag();
 }
 
-static bool isMainThread() { return sys(SYS_gettid) == sys(SYS_getpid); }
-
 static bool setBase(uintptr_t Base) {
   // A sandbox may only pretend to.
-  return !sys(SYS_arch_prctl, ARCH_SET_GS, Base) && askForBase() == Base;
+  return !os::setGsBase(Base) && askForBase() == Base;
 }
 
-static void unmap(Range Pages) { sys(SYS_munmap, Pages.Start, Pages.size()); }
+static void unmap(Range Pages) { os::unmap(Pages.Start, Pages.size()); }
 
 static bool mapExactly(Range Pages, int Protection, int Flags) {
-  long Got = sys(SYS_mmap, Pages.Start, Pages.size(), Protection, Flags, -1, 0);
+  long Got = os::map(Pages.Start, Pages.size(), Protection, Flags);
   if (!failed(Got) && uintptr_t(Got) != Pages.Start)
-    sys(SYS_munmap, Got, Pages.size());
+    os::unmap(Got, Pages.size());
   return uintptr_t(Got) == Pages.Start;
 }
 
 static void copySlots(uintptr_t FromBase, uintptr_t ToBase, Range Stack) {
   uintptr_t From = FromBase + Stack.Start / 2, To = ToBase + Stack.Start / 2;
   size_t Size = Stack.empty() ? 0 : Stack.size() / 2;
-  asm volatile("rep movsb" : "+D"(To), "+S"(From), "+c"(Size) : : "memory");
+  arch::copyBytes(reinterpret_cast<void *>(To), reinterpret_cast<void *>(From),
+                  Size);
 }
 
 /// The lowest page that a mapping which started at \p Start has grown to. The
 /// kernel keeps a gap below it.
 static uintptr_t grownStart(uintptr_t Start) {
-  while (!sys(SYS_msync, Start - PageSize, PageSize, MS_ASYNC))
+  while (!os::checkMapped(Start - PageSize, PageSize))
     Start -= PageSize;
   return Start;
 }
@@ -100,7 +99,7 @@ static uintptr_t mapNarrow() {
         Start / 2 + distance(Place) + threadTag() + 8 * Place + Signature;
     Range Pages = pagesOf(Base);
     if (!mapExactly({Pages.Start - PageSize, Pages.End}, PROT_READ | PROT_WRITE,
-                    Private | MAP_GROWSDOWN))
+                    MAP_GROWSDOWN))
       continue;
     // That has shown the page below to be free, as grownStart() needs.
     unmap({Pages.Start - PageSize, Pages.Start});
@@ -112,16 +111,15 @@ static uintptr_t mapNarrow() {
 }
 
 static bool mapWide() {
-  if (!isMainThread() ||
-      !mapExactly(WidePages, PROT_NONE,
-                  Private | MAP_NORESERVE | MAP_FIXED_NOREPLACE))
+  if (!os::isMainThread() ||
+      !mapExactly(WidePages, PROT_NONE, MAP_NORESERVE | MAP_FIXED_NOREPLACE))
     return false;
   const uintptr_t Start = WidePages.Start, Size = WidePages.size();
-  sys(SYS_madvise, Start, Size, MADV_NOHUGEPAGE);
+  os::advise(Start, Size, os::Advice::NoHugePages);
   // Locked memory refuses the first advice, and would be filled at once.
-  if (sys(SYS_madvise, Start, PageSize, MADV_DONTNEED) ||
-      sys(SYS_madvise, Start, Size, MADV_DONTDUMP) ||
-      sys(SYS_mprotect, Start, Size, PROT_READ | PROT_WRITE) ||
+  if (os::advise(Start, PageSize, os::Advice::Discard) ||
+      os::advise(Start, Size, os::Advice::ExcludeFromDumps) ||
+      os::protect(Start, Size, PROT_READ | PROT_WRITE) ||
       !setBase(WideOrigin)) {
     unmap(WidePages);
     return false;
@@ -145,7 +143,7 @@ __attribute__((weak)) bool provisional::isBase(uintptr_t Base) {
 
 __attribute__((weak)) uintptr_t provisional::askForBase() {
   volatile uintptr_t Found = 0;
-  sys(SYS_arch_prctl, ARCH_GET_GS, &Found);
+  os::getGsBase(Found);
   uintptr_t Base = Found;
   Found = 0; // It may be the secret origin.
   return Base;
@@ -166,7 +164,7 @@ __attribute__((weak)) void provisional::release(uintptr_t Base) {
 
 __attribute__((weak)) bool provisional::ensure() {
   const uintptr_t Base = askForBase();
-  if (isOrigin(Base) || (Base == WideOrigin && isMainThread()))
+  if (isOrigin(Base) || (Base == WideOrigin && os::isMainThread()))
     return true;
   if (!isOwnNarrow(Base))
     return (!Base || isBase(Base)) && mapNarrow();

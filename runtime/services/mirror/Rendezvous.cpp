@@ -12,10 +12,9 @@
 
 #include "services/mirror/Rendezvous.h"
 #include "core/Print.h"
+#include "os/Files.h"
 #include "os/Maps.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 using namespace backstop;
 
@@ -25,11 +24,10 @@ using namespace backstop;
 static constexpr unsigned OffsetShift = 10;
 
 void backstop::publishOrigin(uintptr_t Origin) {
-  long Result = sys(SYS_memfd_create, MARKER_NAME, MFD_CLOEXEC);
+  long Result = os::createMemoryFile(MARKER_NAME);
   if (long Fd = Result; !failed(Fd)) {
-    Result = sys(SYS_mmap, 0, PageSize, PROT_NONE, MAP_PRIVATE, Fd,
-                 Origin << OffsetShift);
-    sys(SYS_close, Fd);
+    Result = os::mapFile(Fd, Origin << OffsetShift, PageSize, PROT_NONE);
+    os::close(Fd);
   }
   if (failed(Result))
     verbose(1, "other copies of the runtime will not find the mirror: %s",

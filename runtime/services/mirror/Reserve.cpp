@@ -12,20 +12,15 @@
 
 #include "services/mirror/Reserve.h"
 #include "os/Memory.h"
-#include "os/linux/Syscall.h"
 
 using namespace backstop;
 
-/// MADV_GUARD_INSTALL, from Linux 6.13.
-static constexpr int InstallGuard = 102;
-
 long backstop::mapAnywhere(size_t Size, int Protection, int Flags) {
-  Flags |= MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-  return sys(SYS_mmap, 0, Size, Protection, Flags, -1, 0);
+  return os::map(0, Size, Protection, Flags | MAP_NORESERVE);
 }
 
 bool backstop::isLocked(uintptr_t EmptyPage) {
-  return sys(SYS_madvise, EmptyPage, PageSize, MADV_DONTNEED) == -EINVAL;
+  return os::advise(EmptyPage, PageSize, os::Advice::Discard) == -EINVAL;
 }
 
 bool backstop::isPartOfMirror(const Mapping &Entry, uintptr_t Origin) {
@@ -36,15 +31,15 @@ bool backstop::isPartOfMirror(const Mapping &Entry, uintptr_t Origin) {
   // Only a mapping that grows down accepts PROT_GROWSDOWN, and the protection
   // is what it already has.
   return Entry.Writable &&
-         sys(SYS_mprotect, Entry.Start, PageSize,
-             PROT_READ | PROT_WRITE | PROT_GROWSDOWN) != -EINVAL;
+         os::protect(Entry.Start, PageSize,
+                     PROT_READ | PROT_WRITE | PROT_GROWSDOWN) != -EINVAL;
 }
 
 void backstop::deterLocking(uintptr_t Page) {
-  sys(SYS_madvise, Page, PageSize, InstallGuard);
+  os::advise(Page, PageSize, os::Advice::InstallGuard);
 }
 
-static void unmap(Range R) { sys(SYS_munmap, R.Start, R.size()); }
+static void unmap(Range R) { os::unmap(R.Start, R.size()); }
 
 static long mapInaccessible(Range R, int Flags) {
   if (long Error = os::mapNoReplace(R.Start, R.size(), Flags))
@@ -52,7 +47,7 @@ static long mapInaccessible(Range R, int Flags) {
   // Sandboxes often forbid munlock, so it is not called on the off chance.
   if (!isLocked(R.Start))
     return 0;
-  long Result = sys(SYS_munlock, R.Start, R.size());
+  long Result = os::unlockPages(R.Start, R.size());
   if (failed(Result))
     unmap(R);
   return Result;
@@ -64,7 +59,7 @@ static long growFromOnePage(Range R, int Flags) {
   const Range First = {R.Start, R.Start + PageSize};
   if (long Error = mapInaccessible(First, Flags))
     return Error;
-  long Result = sys(SYS_mremap, R.Start, PageSize, R.size(), 0);
+  long Result = os::resize(R.Start, PageSize, R.size(), /*MayMove=*/false);
   if (!failed(Result))
     return 0;
   unmap(First);
@@ -76,13 +71,13 @@ static long reserve(Range R, int Flags) {
   if (Error == -EAGAIN)
     Error = growFromOnePage(R, Flags);
   if (!Error)
-    sys(SYS_madvise, R.Start, R.size(), MADV_DONTDUMP);
+    os::advise(R.Start, R.size(), os::Advice::ExcludeFromDumps);
   return Error;
 }
 
 static long commit(Range R) {
-  sys(SYS_madvise, R.Start, R.size(), MADV_NOHUGEPAGE);
-  if (long Error = sys(SYS_mprotect, R.Start, R.size(), PROT_READ | PROT_WRITE))
+  os::advise(R.Start, R.size(), os::Advice::NoHugePages);
+  if (long Error = os::protect(R.Start, R.size(), PROT_READ | PROT_WRITE))
     return Error;
   deterLocking(R.Start);
   return 0;

@@ -23,13 +23,13 @@ struct MapResult {
     Reserving,  ///< Taking the addresses failed.
     Committing, ///< Making them writable failed.
   } FailedStep;
-  long Error; ///< As from sys().
+  long Error; ///< Zero or a negated error number.
 };
 
 /// Maps all of \p Plan, or else nothing.
 MapResult mapLayout(const Layout &Plan);
 
-/// Maps anonymous memory wherever the kernel likes. Returns as sys() does.
+/// Maps anonymous memory wherever the kernel likes. Fails as os/Error.h says.
 long mapAnywhere(size_t Size, int Protection, int Flags = 0);
 
 /// Whether the unnamed mapping \p Entry holds slots of the mirror at \p Origin,

@@ -12,14 +12,13 @@
 
 #include "services/mirror/ReturnStacks.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
 
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 using namespace backstop;
@@ -80,7 +79,7 @@ static const RangeSet *listPieces(uintptr_t Origin) {
 /// Returns the end of the pages that it has added.
 static uintptr_t dumpSlotsOf(Range Stack) {
   Range Pages = slotsOf(returnStackOrigin(), Stack).outerPages();
-  sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DODUMP);
+  os::advise(Pages.Start, Pages.size(), os::Advice::IncludeInDumps);
   return Pages.End;
 }
 

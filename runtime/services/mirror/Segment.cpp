@@ -12,13 +12,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Segment.h"
+#include "arch/x86_64/CPU.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/x86_64/Segment.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Provisional.h"
 
-#include <asm/hwcap2.h>
-#include <asm/prctl.h>
 #include <sys/auxv.h>
 
 using namespace backstop;
@@ -28,9 +27,9 @@ BACKSTOP_ALWAYS_WRITTEN static bool HasInstructions;
 static uintptr_t readBase() {
   uintptr_t Base = 0;
   if (HasInstructions)
-    asm volatile("rdgsbase %0" : "=r"(Base));
+    Base = arch::readGsBase();
   else
-    sys(SYS_arch_prctl, ARCH_GET_GS, &Base);
+    os::getGsBase(Base);
   return Base;
 }
 
@@ -44,7 +43,7 @@ static uintptr_t readBase() {
 }
 
 void backstop::detectSegmentInstructions() {
-  HasInstructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+  HasInstructions = os::allowsSegmentInstructions();
 }
 
 uintptr_t backstop::currentOrigin() {
@@ -67,9 +66,9 @@ uintptr_t backstop::processOrigin() {
 static void writeBase(uintptr_t Base, bool ByKernel) {
   long Error = 0;
   if (ByKernel || !HasInstructions)
-    Error = sys(SYS_arch_prctl, ARCH_SET_GS, Base);
+    Error = os::setGsBase(Base);
   else
-    asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+    arch::writeGsBase(Base);
   if (readBase() != Base)
     fatal("gs-unavailable",
           "the %%gs base cannot be set: %s\nHINT: run outside the sandbox or "
@@ -80,7 +79,7 @@ static void writeBase(uintptr_t Base, bool ByKernel) {
 /// An address above the calling stack's frames.
 static uintptr_t topOfThisStack() {
   // The main stack ends at AT_RANDOM's bytes, another at its descriptor.
-  const uintptr_t Tops[] = {getauxval(AT_RANDOM), threadDescriptor()};
+  const uintptr_t Tops[] = {getauxval(AT_RANDOM), arch::threadPointer()};
   uintptr_t Nearest = UINTPTR_MAX;
   for (uintptr_t Top : Tops)
     if (Top > uintptr_t(__builtin_frame_address(0)))
@@ -119,14 +118,7 @@ void backstop::forgetOrigin(size_t Size) {
       : "i"(forgetOrigin));
 #endif
   void *Dead = __builtin_alloca(Size);
-  asm volatile("xor %%eax, %%eax\n"
-               "rep stosb\n"
-               ".irp reg, edx, esi, r8d, r9d, r10d, r11d\n"
-               "xor %%\\reg, %%\\reg\n"
-               ".endr"
-               : "+D"(Dead), "+c"(Size)
-               :
-               : "rax", "rdx", "rsi", "r8", "r9", "r10", "r11", "memory");
+  arch::wipeMemoryAndRegisters(Dead, Size);
 }
 
 /// The compiler calls this where a function that sets the base needs it again.
@@ -137,7 +129,7 @@ BACKSTOP_EXPORT void __backstop_shadowstack_check_base_v1() {
 }
 
 long __backstop_shadowstack_arch_prctl(int Code, uintptr_t Address) {
-  if (Code == ARCH_SET_GS && !isOnlyTraditional())
+  if (os::setsGsBase(Code) && !isOnlyTraditional())
     reportTaken("tries to set", Address);
-  return sys(SYS_arch_prctl, Code, Address);
+  return os::archPrctl(Code, Address);
 }

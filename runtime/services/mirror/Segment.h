@@ -42,13 +42,6 @@ void makeRoomForMirror();
 /// own idea of the base.
 void setCurrentOrigin(uintptr_t Origin, bool ByKernel);
 
-/// glibc's record of the calling thread, which %fs points to.
-inline uintptr_t threadDescriptor() {
-  uintptr_t Self;
-  asm("mov %%fs:0, %0" : "=r"(Self));
-  return Self;
-}
-
 /// How deep the calls that handle the origin go, once start-up is over.
 constexpr size_t ThreadDepth = 512;
 

@@ -9,12 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/ReturnStacks.h"
-
-#include <sys/mman.h>
 
 using namespace backstop;
 
@@ -52,7 +50,7 @@ static Launch *acquire(void *Routine, void *Argument) {
 
 static void release(Launch *Record) {
   if (uintptr_t(Record) - uintptr_t(Pool) >= sizeof(Pool)) {
-    sys(SYS_munmap, Record, PageSize);
+    os::unmap(uintptr_t(Record), PageSize);
     return;
   }
   Record->Argument = nullptr; // A leak checker would count it as a reference.

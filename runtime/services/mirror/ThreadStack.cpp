@@ -11,12 +11,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/ThreadStack.h"
+#include "arch/x86_64/CPU.h"
+#include "arch/x86_64/Context.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
+#include "os/Threads.h"
 #include "services/mirror/Segment.h"
 
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/ucontext.h>
 
 using namespace backstop;
@@ -26,7 +28,7 @@ using namespace backstop;
 /// one pair of words describes a block that ends just above the descriptor.
 static Range findStackInDescriptor() {
   constexpr uintptr_t LeastDescriptorSize = 2048;
-  uintptr_t Self = threadDescriptor();
+  uintptr_t Self = arch::threadPointer();
   const auto *Words = reinterpret_cast<const uintptr_t *>(Self);
   Range Found = {};
   for (size_t I = 1; I < LeastDescriptorSize / sizeof(*Words); ++I) {
@@ -45,8 +47,7 @@ static Range findStackInDescriptor() {
 
 static Range askLibcForStack() {
   pthread_attr_t Attributes;
-  if (sys(SYS_gettid) == sys(SYS_getpid) ||
-      pthread_getattr_np(pthread_self(), &Attributes))
+  if (os::isMainThread() || pthread_getattr_np(pthread_self(), &Attributes))
     return {};
   void *Start = nullptr;
   size_t Size = 0;
@@ -61,8 +62,7 @@ void backstop::requireThreadShadow() {
   Range Stack = findStackInDescriptor();
   Range Pages = slotsOf(currentOrigin(), Stack).outerPages();
   // This does nothing, but fails on addresses that are not mapped.
-  if (!Stack.empty() &&
-      sys(SYS_msync, Pages.Start, Pages.size(), MS_ASYNC) == -ENOMEM)
+  if (!Stack.empty() && os::checkMapped(Pages.Start, Pages.size()) == -ENOMEM)
     fatal("stack-outside-mirror",
           "the thread stack at 0x%lx lies outside the windows of the shadow "
           "mirror\nHINT: raise or remove ulimit -v or shadow_span_mb",
@@ -75,15 +75,12 @@ Range backstop::findThreadStack() {
 }
 
 bool backstop::mayBeInSignalHandler() {
-  // getcontext leaves the segment registers out, and the kernel does not.
-  constexpr uint16_t UserCodeSegment = 0x33;
   const auto Here = uintptr_t(__builtin_frame_address(0));
   if (!findStackInDescriptor().contains(Here))
     return true;
-  for (uintptr_t At = Here; At < threadDescriptor(); At += sizeof(At)) {
+  for (uintptr_t At = Here; At < arch::threadPointer(); At += sizeof(At)) {
     const auto &Context = *reinterpret_cast<const ucontext_t *>(At);
-    if (uint16_t(Context.uc_mcontext.gregs[REG_CSGSFS]) == UserCodeSegment &&
-        !Context.uc_link && Context.uc_mcontext.fpregs)
+    if (arch::looksLikeSignalContext(Context))
       return true;
   }
   return false;
@@ -92,8 +89,6 @@ bool backstop::mayBeInSignalHandler() {
 void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }
 
 void backstop::releaseShadowOf(Range Stack) {
-  /// MADV_DONTNEED_LOCKED, from Linux 5.18.
-  constexpr int DiscardLocked = 24;
   uintptr_t Origin = processOrigin();
   if (!Origin || Stack.empty())
     return;
@@ -101,6 +96,6 @@ void backstop::releaseShadowOf(Range Stack) {
   Range Pages =
       slotsOf(Origin, {Stack.Start + 16, Stack.End - 16}).innerPages();
   if (!Pages.empty() &&
-      sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED) == -EINVAL)
-    sys(SYS_madvise, Pages.Start, Pages.size(), DiscardLocked);
+      os::advise(Pages.Start, Pages.size(), os::Advice::Discard) == -EINVAL)
+    os::advise(Pages.Start, Pages.size(), os::Advice::DiscardLocked);
 }

@@ -15,10 +15,8 @@
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 
 #include "mechanisms/shadowstack/traditional/ABI.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/mirror/RangeSet.h"
-
-#include <sys/mman.h>
 
 namespace backstop::traditional {
 
@@ -39,7 +37,7 @@ public:
     if (__atomic_compare_exchange_n(&Link, &Node, New, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
       return New;
-    sys(SYS_munmap, New, NodeSize);
+    os::unmap(New, NodeSize);
     return Node;
   }
 
@@ -75,7 +73,7 @@ public:
           Range{Leaf + (Part.Start - Start) / 2, Leaf + (Part.End - Start) / 2}
               .innerPages();
       if (Leaf && !Pages.empty())
-        sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DONTNEED);
+        os::advise(Pages.Start, Pages.size(), os::Advice::Discard);
     }
   }
 

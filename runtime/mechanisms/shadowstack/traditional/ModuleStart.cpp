@@ -12,7 +12,7 @@
 
 #include "core/SetUpFailure.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/mirror/Module.h"
 
 using namespace backstop;
@@ -32,8 +32,7 @@ static constexpr SecretsPage &Secrets = __backstop_shadowstack_secrets_v1;
 static uintptr_t EarlyRoot;
 
 static uintptr_t mapEarly(size_t Size) {
-  long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  long Start = os::map(0, Size, PROT_READ | PROT_WRITE, MAP_NORESERVE);
   if (failed(Start))
     failSetUp();
   return Start;
@@ -63,6 +62,6 @@ extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
       __backstop_shadowstack_traditional_v1.Start(Envp);
   Secrets.LooseRoot = Found->LooseRoot;
   __atomic_store_n(&Secrets.Key, Found->Key, __ATOMIC_RELEASE);
-  if (sys(SYS_mprotect, &Secrets, sizeof(Secrets), PROT_READ))
+  if (os::protect(uintptr_t(&Secrets), sizeof(Secrets), PROT_READ))
     failSetUp();
 }

@@ -10,15 +10,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/shadowstack/traditional/Thread.h"
+#include "arch/x86_64/CPU.h"
 #include "core/Options.h"
 #include "core/Print.h"
+#include "os/Memory.h"
+#include "os/Process.h"
 #include "os/Random.h"
-#include "os/linux/Syscall.h"
+#include "os/Threads.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
 
 #include <sys/auxv.h>
-#include <sys/resource.h>
 
 using namespace backstop;
 using namespace backstop::traditional;
@@ -66,15 +68,14 @@ volatile ThreadState &traditional::thread() {
 }
 
 static uintptr_t mapOrDie(uintptr_t Hint, size_t Size) {
-  long Start = sys(SYS_mmap, Hint, Size, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  long Start = os::map(Hint, Size, PROT_READ | PROT_WRITE, MAP_NORESERVE);
   if (failed(Start))
     fatal("shadow-setup-failed",
           "%zu KiB of shadow stack cannot be mapped: %s\nHINT: raise ulimit -v "
           "or the commit limit, or lower shadow_stack_kb in BACKSTOP_OPTIONS",
           Size / 1024, describeError(Start));
-  sys(SYS_madvise, Start, Size, MADV_DONTDUMP);
-  sys(SYS_madvise, Start, Size, MADV_NOHUGEPAGE);
+  os::advise(Start, Size, os::Advice::ExcludeFromDumps);
+  os::advise(Start, Size, os::Advice::NoHugePages);
   return Start;
 }
 
@@ -108,10 +109,9 @@ const TraditionalSecrets *traditional::start(char **Envp) {
 
 static Range findStack() {
   Range Stack = findThreadStack();
-  if (!Stack.empty() || sys(SYS_gettid) != sys(SYS_getpid))
+  if (!Stack.empty() || !os::isMainThread())
     return Stack;
-  rlimit Limit = {};
-  sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &Limit);
+  const rlimit Limit = os::getLimit(RLIMIT_STACK, /*Fallback=*/0);
   uintptr_t Top = Process->MainStackTop;
   return {Top - min<uintptr_t>(Limit.rlim_cur, LargestMainStack), Top};
 }
@@ -131,13 +131,13 @@ static Range mappingOf(const CompactStack &Stack) {
 
 static void unmap(const CompactStack &Stack) {
   Range Mapping = mappingOf(Stack);
-  sys(SYS_munmap, Mapping.Start, Mapping.size());
+  os::unmap(Mapping.Start, Mapping.size());
 }
 
 /// A thread whose end will go unnoticed leaves its stack in this loose slot,
 /// for the next thread with the same descriptor to free. No frame has that
 /// position, which lies above the address space.
-static uintptr_t orphanPosition() { return threadDescriptor() + 128 * TiB; }
+static uintptr_t orphanPosition() { return arch::threadPointer() + 128 * TiB; }
 
 extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   volatile ThreadState &Thread = thread();
@@ -157,7 +157,7 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   uintptr_t Start = mapHidden(Size + 2 * PageSize) + PageSize;
   const uintptr_t Guards[] = {Start - PageSize, Start + Size};
   for (uintptr_t Guard : Guards)
-    if (long Error = sys(SYS_mprotect, Guard, PageSize, PROT_NONE))
+    if (long Error = os::protect(Guard, PageSize, PROT_NONE))
       fatal("shadow-setup-failed",
             "a shadow stack's guard page cannot be made: %s\nHINT: raise "
             "vm.max_map_count, or run fewer threads",

@@ -6,7 +6,7 @@ target_sources(backstop-rt-objects PRIVATE
   Rebind.cpp
   Resume.cpp
   Start.cpp
-  Stub.S)
+  x86_64/Stub.S)
 
 target_sources(backstop-splitstack-dynamic-exe PRIVATE
   Dynamic.cpp

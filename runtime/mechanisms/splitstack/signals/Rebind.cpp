@@ -8,6 +8,7 @@
 #include "core/Faults.h"
 #include "core/Print.h"
 #include "mechanisms/splitstack/signals/Relay.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 

@@ -68,7 +68,7 @@ static void reportMismatch(const Delivery &Ended, GuardedRegister Register) {
   What.Hint = "if the handler means to change it, call "
               "__backstop_set_signal_pc or __backstop_set_signal_sp from "
               "<backstop/backstop.h>.";
-  What.Site = Frame::from(Ended.Context.Machine.gregs);
+  What.Site = Frame::from(Ended.Context.Machine);
   reportViolation(What);
 }
 

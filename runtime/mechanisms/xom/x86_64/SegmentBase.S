@@ -11,9 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-
-#include <asm/prctl.h>
-#include <asm/unistd.h>
+#include "os/x86_64/Syscall.inc"
 
 BACKSTOP_FUNCTION __backstop_xom_add_gs_base
   _CET_ENDBR
@@ -35,10 +33,8 @@ BACKSTOP_FUNCTION __backstop_xom_add_gs_base
   .endr
   push $0
   .cfi_adjust_cfa_offset 8
-  mov $ARCH_GET_GS, %edi
   mov %rsp, %rsi
-  mov $__NR_arch_prctl, %eax
-  syscall
+  BACKSTOP_ARCH_PRCTL ARCH_GET_GS
   // The base may be the shadow stack's secret, so no copy stays on the stack.
   xor %eax, %eax
   xchg %rax, (%rsp)

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/checks/SlowPath.inc"
+#include "services/checks/x86_64/SlowPath.inc"
 
   .hidden __backstop_xom_start, __backstop_xom_bound
   .weak __backstop_splitstack_code_start, __backstop_splitstack_code_end

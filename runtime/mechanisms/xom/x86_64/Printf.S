@@ -8,6 +8,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/checks/Printf.inc"
+#include "services/checks/x86_64/Printf.inc"
 
 BACKSTOP_PRINTF_ENTRIES __backstop_xom

@@ -12,7 +12,7 @@
 
 #include "abi/RangeChecks.h"
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/splitstack/Frames.inc"
+#include "mechanisms/splitstack/x86_64/Frames.inc"
 
 // How far below r14 a split-stack function may keep data.
 #define SPLIT_RED_ZONE 256

@@ -13,9 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-
-#include <asm/prctl.h>
-#include <asm/unistd.h>
+#include "os/x86_64/Syscall.inc"
 
   .text
   .weak __wrap___libc_start_main
@@ -33,9 +31,7 @@ __wrap___libc_start_main:
   lea .Lzero(%rip), %rsi
   movq $__backstop_shadowstack_thread_ready@tpoff, %rax
   sub %rax, %rsi
-  mov $ARCH_SET_FS, %edi
-  mov $__NR_arch_prctl, %eax
-  syscall
+  BACKSTOP_ARCH_PRCTL ARCH_SET_FS
   .irp reg, rax, r9, r8, rcx, rdx, rsi, rdi
   pop %\reg
   .cfi_adjust_cfa_offset -8

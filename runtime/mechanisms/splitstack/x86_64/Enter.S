@@ -14,7 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/splitstack/Frames.inc"
+#include "mechanisms/splitstack/x86_64/Frames.inc"
 
   .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
   .hidden __backstop_splitstack_thread, __backstop_splitstack_start_early

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/checks/SlowPath.inc"
+#include "services/checks/x86_64/SlowPath.inc"
 
   .hidden __backstop_splitstack_low, __backstop_splitstack_high
   .hidden __backstop_splitstack_origin

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/splitstack/Frames.inc"
+#include "mechanisms/splitstack/x86_64/Frames.inc"
 #include "mechanisms/splitstack/signals/Offsets.h"
 
 #include <asm/unistd.h>

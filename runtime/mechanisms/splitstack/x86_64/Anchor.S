@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/splitstack/Frames.inc"
+#include "mechanisms/splitstack/x86_64/Frames.inc"
 
   .hidden __backstop_splitstack_origin
 
