@@ -1,29 +1,25 @@
-//===- ABI.h - Constants of range checks ------------------------*- C++ -*-===//
+//===- RangeChecks.h - The gaps that range checks rely on -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// What the compiler, the linker scripts and the runtime agree on. Assembly
-// sources include this too.
+// Guarded memory lies between two inaccessible gaps:
 //
 //     start | gap | guarded memory | gap | bound
 //
-// Checks stop accesses from Reach above the start to Reach below the bound. The
-// compiler leaves out those within Reach of an address that passed, which is
-// sound as long as nothing within Reach of the guarded memory can be accessed.
+// Checks stop the accesses from BACKSTOP_REACH above the start to
+// BACKSTOP_REACH below the bound. The compiler leaves out the check of an
+// access within that distance of an address that passed, since such an access
+// can at worst fault.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_ABI_RANGECHECKS_H
 #define BACKSTOP_ABI_RANGECHECKS_H
 
+/// The least size of each gap.
 #define BACKSTOP_GAP 0x200000
 #define BACKSTOP_REACH 0x100000
-
-// The responses to a violation, from the most lenient to the strictest.
-#define BACKSTOP_RECOVER 0
-#define BACKSTOP_ABORT 1
-#define BACKSTOP_TRAP 2
 
 #endif // BACKSTOP_ABI_RANGECHECKS_H

@@ -1,11 +1,8 @@
-//===- ABI.h - Constants of the split stack ---------------------*- C++ -*-===//
+//===- SplitStack.h - The layout of the split stack -------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// What the compiler and the runtime agree on. Assembly sources include this
-// too.
 //
 // The slot of a data-stack address A is origin + A / 2, so each 16 bytes of
 // data own one word of a return stack. Code that is entered from outside, with
@@ -54,6 +51,17 @@
 #define BACKSTOP_THREAD_TAG 0
 #define BACKSTOP_THREAD_PENDING 8
 #define BACKSTOP_NOTHING_PENDING 1
+
+/// A function may keep data this far below r14. The runtime steps over that.
+#define BACKSTOP_SPLIT_RED_ZONE 256
+
+/// A module's variables start a page. These are the offsets of those that
+/// compiled code reads.
+#define BACKSTOP_VARIABLES_ALIGNMENT 4096
+#define BACKSTOP_VARIABLE_ORIGIN 0
+#define BACKSTOP_VARIABLE_START 8
+#define BACKSTOP_VARIABLE_SIZE 16
+#define BACKSTOP_VARIABLE_BOUND 24
 
 /// Isolated code may access this much on either side of its data stack pointer.
 #define BACKSTOP_OWN_STACK 0x80000

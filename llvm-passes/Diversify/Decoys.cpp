@@ -9,6 +9,7 @@
 #include "Diversify/Request.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "abi/Symbols.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
@@ -194,7 +195,7 @@ void diversify::passDecoys(const x86::ISA &X86, MachineFunction &MF) {
     if (Traps)
       Trip.trap();
     else
-      Trip.callPreserving("__backstop_diversify_tripwire");
+      Trip.callPreserving(symbols::DiversifyTripwire);
     MCSymbol *Label = MF.getContext().createTempSymbol("tripwire");
     Tripwire.front().setPreInstrSymbol(MF, Label);
     Builder(X86, *Call->getParent(), Call, Call->getDebugLoc())

@@ -13,6 +13,7 @@
 #include "Support/Diagnostics.h"
 #include "X86/Blocks.h"
 #include "X86/Needs.h"
+#include "abi/Sections.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -133,7 +134,7 @@ static void chooseSection(Function &F) {
   StringRef Kind = F.hasFnAttribute(ThunkAttr)          ? "a"
                    : F.getSectionPrefix() == "unlikely" ? "b"
                                                         : "c";
-  F.setSectionPrefix(formatv("__backstop_shuffled.{0}{1:x-12}", Kind,
+  F.setSectionPrefix(formatv("{0}.{1}{2:x-12}", sections::ShuffledPrefix, Kind,
                              Random(F, "place")() >> 16)
                          .str());
 }

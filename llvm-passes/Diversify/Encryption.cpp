@@ -12,6 +12,7 @@
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "abi/ReturnKeys.h"
+#include "abi/Symbols.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -33,7 +34,7 @@ static Function *personalityAround(Module &M, Constant *Original) {
       FunctionType::get(Int, {Int, Int, Builder.getInt64Ty(), Pointer, Pointer},
                         /*isVarArg=*/false);
   auto *Leave = cast<Function>(
-      declareRuntimeFunction(M, "__backstop_diversify_personality", Type)
+      declareRuntimeFunction(M, symbols::DiversifyPersonality, Type)
           .getCallee());
   if (!Original)
     return Leave;
@@ -66,7 +67,7 @@ static Function *personalityAround(Module &M, Constant *Original) {
 static void decryptResult(CallBase &Call) {
   IRBuilder<> Builder(Call.getNextNode());
   CallInst *Plain = Builder.CreateCall(
-      declareRuntimeFunction(*Call.getModule(), "__backstop_diversify_decrypt",
+      declareRuntimeFunction(*Call.getModule(), symbols::DiversifyDecrypt,
                              FunctionType::get(Call.getType(), Call.getType(),
                                                /*isVarArg=*/false)),
       &Call);

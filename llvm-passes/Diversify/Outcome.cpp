@@ -83,9 +83,12 @@ static Outcome outcomeOf(const Function &F, const Layout &Pieces) {
 }
 
 FunctionRecord diversify::recordOf(const Function &F, const Layout &Pieces) {
-  uint8_t Flags = to_underlying(settingsOf(F).OnViolation) |
-                  to_underlying(ownReturns(F)) << 2 | !isPointedTo(F) << 4 |
-                  F.hasSection() << 5;
+  Returns Addresses = ownReturns(F);
+  uint8_t Flags = responseFlags(settingsOf(F).OnViolation) |
+                  flagIf(Addresses == Returns::Xor, flag::Encrypted) |
+                  flagIf(Addresses == Returns::Decoy, flag::Decoy) |
+                  flagIf(!isPointedTo(F), flag::NoPointer) |
+                  flagIf(F.hasSection(), flag::OwnSection);
   return {Mechanism::Diversify, to_underlying(outcomeOf(F, Pieces)), Flags};
 }
 

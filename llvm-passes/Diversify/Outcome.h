@@ -10,23 +10,13 @@
 #include "Diversify/Permutation.h"
 #include "Diversify/Request.h"
 #include "Support/FunctionRecords.h"
+#include "abi/Records.h"
 
 namespace llvm {
 class MachineOptimizationRemarkEmitter;
 } // namespace llvm
 
 namespace backstop::diversify {
-
-/// These values are stored in objects: add to them, never renumber.
-enum class Outcome : uint8_t {
-  BlocksPermuted = 1,
-  /// It is moved, or left in its own section, as a whole.
-  Whole = 2,
-  Trampoline = 3,
-  OptOutAttribute = 6,
-  OptOutMacro = 7,
-  OptOutIgnoreList = 8,
-};
 
 /// Notes what the next three need to know of \p F's instructions. Later passes
 /// delete dead code, and the answers must stay as \p F was prepared for.

@@ -11,6 +11,7 @@
 #include "Diversify/Trampolines.h"
 #include "Support/Request.h"
 #include "Support/Runtime.h"
+#include "abi/Symbols.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -18,9 +19,6 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
-
-static constexpr StringLiteral TraceRoutine =
-    "__backstop_diversify_return_address_v1";
 
 /// Only the unwind tables tell where the callers of \p F keep their return
 /// addresses, and under which keys.
@@ -31,10 +29,10 @@ static void traceOuterReturnAddresses(Function &F) {
         cast<Constant>(Call->getArgOperand(0))->isNullValue())
       continue;
     IRBuilder<> Builder(Call);
-    CallInst *Traced =
-        Builder.CreateCall(F.getParent()->getOrInsertFunction(
-                               TraceRoutine, Call->getFunctionType()),
-                           Call->getArgOperand(0));
+    CallInst *Traced = Builder.CreateCall(
+        F.getParent()->getOrInsertFunction(symbols::DiversifyReturnAddress,
+                                           Call->getFunctionType()),
+        Call->getArgOperand(0));
     Traced->setDoesNotThrow();
     Call->replaceAllUsesWith(Traced);
     Call->eraseFromParent();
@@ -80,15 +78,15 @@ void diversify::prepareModule(Module &M) {
   createTrampolines(M);
   // lld would put the functions in the order of this call graph.
   dropFlag(M, "CG Profile");
-  addRuntimeConstructor(M, "__backstop_diversify_init_v1");
-  if (M.getFunction(TraceRoutine))
-    addRuntimeConstructor(M, "__backstop_diversify_init_traces_v1");
+  addRuntimeConstructor(M, symbols::DiversifyInit);
+  if (M.getFunction(symbols::DiversifyReturnAddress))
+    addRuntimeConstructor(M, symbols::DiversifyInitTraces);
   // A library must not export the interposers that this brings in.
   if (Encrypts && M.getModuleFlag("backstop.xom.keys") &&
       !isFitForSharedLibrary(M) && !isForSharedLibrary())
-    addRuntimeConstructor(M, "__backstop_diversify_init_backtrace_v1");
+    addRuntimeConstructor(M, symbols::DiversifyInitBacktrace);
   // The code may be unable to run if this finds that the keys are missing.
   if (Encrypts)
-    addRuntimeConstructor(M, "__backstop_diversify_init_xor_v2",
+    addRuntimeConstructor(M, symbols::DiversifyInitXor,
                           /*Priority=*/0);
 }

@@ -21,8 +21,8 @@ namespace backstop::diversify {
 inline constexpr char Name[] = "diversify";
 inline constexpr char HidingName[] = "hide-code-pointers";
 
-/// What is done to return addresses. These values are stored in objects.
-enum class Returns : uint8_t { None = 0, Xor = 1, Decoy = 2 };
+/// What is done to return addresses.
+enum class Returns : uint8_t { None, Xor, Decoy };
 
 struct Settings {
   Response OnViolation = Response::Abort;

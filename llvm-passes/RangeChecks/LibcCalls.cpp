@@ -24,7 +24,6 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::ranges;
 using Addresses = SmallVector<Value *, 4>;
-using SymbolNamer = function_ref<std::string(const Twine &)>;
 
 static constexpr StringLiteral MarkedAttr = "backstop-libc-pointers";
 static constexpr StringLiteral CheckedAttr = "backstop-libc-structures";
@@ -160,7 +159,7 @@ static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
 /// Sends \p Call through the runtime, which then sees the very registers and
 /// stack words that a hostile format could have printed.
 static void divertPrintf(CallBase &Call, unsigned NumFixed,
-                         SymbolNamer SymbolFor) {
+                         const symbols::LibcChecks &Checks, Response How) {
   StringRef Format;
   if (getConstantStringInfo(Call.getArgOperand(NumFixed - 1), Format) &&
       Format.find_first_of("sSn", Format.find('%')) == StringRef::npos)
@@ -172,7 +171,8 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
   auto Types = map_to_vector(ArrayRef(Arguments).take_front(NumFixed + 1),
                              [](Value *V) { return V->getType(); });
   FunctionCallee Stub = declareRuntimeFunction(
-      *Call.getModule(), SymbolFor("printf_" + Twine(NumFixed)),
+      *Call.getModule(),
+      Checks.PrintfPrefix + Twine(NumFixed) + "_" + nameOf(How),
       FunctionType::get(Call.getType(), Types, /*isVarArg=*/true));
 
   // The static chain is passed in r10.
@@ -265,21 +265,21 @@ static void markLibcalls(BasicBlock &Block, bool Writes) {
 }
 
 static void checkStructures(CallBase &Call, StringRef Arguments,
-                            SymbolNamer SymbolFor) {
+                            const symbols::LibcChecks &Checks, Response How) {
   IRBuilder<> Builder(&Call);
   for (auto [I, Role] : enumerate(Arguments)) {
     Value *Pointer = Call.getArgOperand(I);
     auto Next = [&, I = I] { return Call.getArgOperand(I + 1); };
     if (Role == 'F')
-      callRuntime(Builder, SymbolFor("check_format"), {Pointer, Next()});
+      callRuntime(Builder, Checks.Format[How], {Pointer, Next()});
     else if (Role == 'v')
       callRuntime(
-          Builder, SymbolFor("check_iovec"),
+          Builder, Checks.IOVector[How],
           {Pointer, Builder.CreateZExtOrTrunc(Next(), Builder.getInt32Ty())});
     else if (Role == 'm')
-      callRuntime(Builder, SymbolFor("check_msghdr"), Pointer);
+      callRuntime(Builder, Checks.Message[How], Pointer);
     else if (Role == 'f')
-      divertPrintf(Call, I + 1, SymbolFor);
+      divertPrintf(Call, I + 1, Checks, How);
   }
 }
 
@@ -322,13 +322,14 @@ void ranges::markLibcPointers(Function &F, Pointers Wanted) {
   });
 }
 
-void ranges::checkLibcStructures(Function &F, SymbolNamer SymbolFor) {
+void ranges::checkLibcStructures(Function &F, const symbols::LibcChecks &Checks,
+                                 Response How) {
   if (F.hasFnAttribute(CheckedAttr))
     return;
   F.addFnAttr(CheckedAttr);
   bool Writes = F.getFnAttribute(MarkedAttr).getValueAsString() == "written";
   forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
     if (!Call.isMustTailCall())
-      checkStructures(Call, Arguments, SymbolFor);
+      checkStructures(Call, Arguments, Checks, How);
   });
 }

@@ -15,8 +15,7 @@
 #ifndef BACKSTOP_RANGECHECKS_LIBCCALLS_H
 #define BACKSTOP_RANGECHECKS_LIBCCALLS_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/Twine.h"
+#include "abi/Symbols.h"
 
 namespace llvm {
 class Function;
@@ -31,11 +30,10 @@ enum class Pointers { BlocksRead, Read, ReadOrWritten };
 
 void markLibcPointers(llvm::Function &F, Pointers Wanted);
 
-/// Has formats and I/O vectors checked by the routines that \p SymbolFor names.
-/// Their kinds are those that were marked.
-void checkLibcStructures(
-    llvm::Function &F,
-    llvm::function_ref<std::string(const llvm::Twine &)> SymbolFor);
+/// Has formats and I/O vectors checked by those of \p Checks that respond as
+/// \p How says. Their kinds are those that were marked.
+void checkLibcStructures(llvm::Function &F, const symbols::LibcChecks &Checks,
+                         Response How);
 
 } // namespace backstop::ranges
 

@@ -7,6 +7,7 @@
 #include "ShadowStack/Emitter.h"
 #include "X86/Blocks.h"
 #include "X86/UnwindRules.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
@@ -18,10 +19,6 @@ using namespace backstop::shadowstack;
 using x86::Address;
 using x86::Builder;
 using x86::ScratchPool;
-
-static constexpr char EnterEarly[] = "__backstop_shadowstack_enter_early";
-static constexpr char EnterThread[] = "__backstop_shadowstack_enter_thread";
-static constexpr char ThreadReady[] = "__backstop_shadowstack_thread_ready";
 
 namespace {
 
@@ -208,9 +205,9 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
   if (!Recover)
     markRegistersRestored(X86, Failure, Failure.end());
   StringRef Register = MF.getSubtarget().getRegisterInfo()->getName(Expected);
-  B.callPreserving((Twine("__backstop_shadowstack_") +
-                    (Recover ? "recover_" : "abort_") + Register.lower())
-                       .str())
+  B.callPreserving((Recover ? symbols::ShadowStackRecoverPrefix
+                            : symbols::ShadowStackAbortPrefix) +
+                   Register.lower())
       .addReg(Expected, RegState::Implicit);
   Failure.addLiveIn(Expected);
   if (!Recover)
@@ -277,12 +274,12 @@ void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {
   x86::RegSet Free = X86.usableIn(MF) & ~X86.liveInto(Entry);
   const Function &F = MF.getFunction();
   if (!Free || F.hasOptNone() || F.hasMinSize()) {
-    B.callPreserving(EnterThread);
+    B.callPreserving(symbols::ShadowStackEnterThread);
     return;
   }
 
   MCRegister Offset = X86.take(Free);
-  B.loadThreadOffset(ThreadReady, Offset);
+  B.loadThreadOffset(symbols::ShadowStackThreadReady, Offset);
   B.testByte(1, {Offset, 0, X86.FS});
   MachineBasicBlock &Body = x86::splitBefore(Entry, Start);
   MachineBasicBlock &Slow = x86::createBlockAfter(MF.back());
@@ -295,7 +292,7 @@ void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {
     Slow.addLiveIn(LiveIn);
   }
   Builder SetUp(X86, Slow, Slow.end());
-  SetUp.callPreserving(EnterThread);
+  SetUp.callPreserving(symbols::ShadowStackEnterThread);
   SetUp.jump(Body);
 }
 
@@ -303,5 +300,5 @@ void shadowstack::emitEarlyEntry(const x86::ISA &X86, MachineFunction &MF) {
   MachineBasicBlock &Entry = MF.front();
   Builder(X86, Entry, firstInsertionPoint(X86, Entry), {},
           MachineInstr::FrameSetup)
-      .callPreserving(EnterEarly);
+      .callPreserving(symbols::ShadowStackEnterEarly);
 }

@@ -35,9 +35,12 @@ Outcome shadowstack::outcomeOf(const MachineFunction &MF, const Plan &P) {
 }
 
 uint8_t shadowstack::recordFlags(const Settings &Used, bool HasThreadCheck) {
-  return to_underlying(Used.OnMismatch) | HasThreadCheck << 2 |
-         Used.Traditional << 3 | Used.Overwrite << 4 | Used.Jump << 5 |
-         Used.CallSite << 6 | Used.Zero << 7;
+  return responseFlags(Used.OnMismatch) |
+         flagIf(HasThreadCheck, flag::ThreadCheck) |
+         flagIf(Used.Traditional, flag::Traditional) |
+         flagIf(Used.Overwrite, flag::Overwrite) |
+         flagIf(Used.Jump, flag::Jump) | flagIf(Used.CallSite, flag::CallSite) |
+         flagIf(Used.Zero, flag::Zero);
 }
 
 void shadowstack::emitRemark(MachineOptimizationRemarkEmitter &Emitter,

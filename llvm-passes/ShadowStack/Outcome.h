@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gives each outcome its number in the object and its remark.
+// Chooses each function's outcome, and gives it a record and a remark.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +13,7 @@
 
 #include "ShadowStack/Plan.h"
 #include "ShadowStack/Request.h"
+#include "abi/Records.h"
 
 namespace llvm {
 class MachineOptimizationRemarkEmitter;
@@ -20,22 +21,7 @@ class MachineOptimizationRemarkEmitter;
 
 namespace backstop::shadowstack {
 
-/// These values are stored in objects: add to them, never renumber.
-enum class Outcome : uint8_t {
-  Shadow = 1,
-  Register = 2,
-  ShrinkWrapped = 3,
-  CannotWrite = 4,
-  NeverReturns = 5,
-  OptOutAttribute = 6,
-  OptOutMacro = 7,
-  OptOutIgnoreList = 8,
-  Naked = 9,
-  Interrupt = 10,
-  EHReturn = 11,
-};
-
-/// The flags of a record: docs/architecture.md lists the bits.
+/// Returns the flags of the function's record.
 uint8_t recordFlags(const Settings &Used, bool HasThreadCheck);
 
 /// Why \p F must be left as it is, if it must.

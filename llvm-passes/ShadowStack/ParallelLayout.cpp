@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Layout.h"
+#include "abi/Mirror.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -51,10 +52,10 @@ private:
   Address shadowSlot(Builder &B, Address ReturnSlot, MCRegister Reg) const {
     // The address is even, so rotating it halves it.
     if (CanRotate && ReturnSlot.Offset == 0) {
-      B.rotateRight(1, ReturnSlot.Base, Reg);
+      B.rotateRight(BACKSTOP_SLOT_SHIFT, ReturnSlot.Base, Reg);
     } else {
       B.loadAddress(ReturnSlot, Reg);
-      B.shiftRight(1, Reg);
+      B.shiftRight(BACKSTOP_SLOT_SHIFT, Reg);
     }
     return {Reg, 0, X86.GS};
   }

@@ -6,15 +6,13 @@
 
 #include "ShadowStack/Pivots.h"
 #include "X86/Builder.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
 using namespace backstop;
-
-static constexpr char Resync[] = "__backstop_shadowstack_resync";
-static constexpr char Verify[] = "__backstop_shadowstack_verify";
 
 static bool isAssemblyOnStackPointer(const MachineInstr &MI) {
   if (!MI.isInlineAsm())
@@ -73,13 +71,14 @@ bool shadowstack::guardAgainstPivots(const x86::ISA &X86, MachineFunction &MF) {
                       const DebugLoc &Loc) {
     if (At != MBB.end() && At->getOpcode() == X86.ENDBR64)
       ++At;
-    x86::Builder(X86, MBB, At, Loc).callPreserving(Resync);
+    x86::Builder(X86, MBB, At, Loc).callPreserving(symbols::TraditionalResync);
   };
   bool Verifies = pivotsBeforeCalls(MF);
   for (MachineInstr *Call : Calls) {
     MachineBasicBlock &MBB = *Call->getParent();
     if (Verifies)
-      x86::Builder(X86, MBB, Call, Call->getDebugLoc()).callPreserving(Verify);
+      x86::Builder(X86, MBB, Call, Call->getDebugLoc())
+          .callPreserving(symbols::TraditionalVerify);
     if (!x86::trapsOnReturn(*Call))
       ResyncAt(MBB, std::next(MachineBasicBlock::iterator(Call)),
                Call->getDebugLoc());

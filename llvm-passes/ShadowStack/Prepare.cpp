@@ -11,6 +11,7 @@
 #include "Support/CalleeOrder.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
+#include "abi/Symbols.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
@@ -41,10 +42,10 @@ void shadowstack::prepareModule(Module &M) {
   }
   if (NeedsRuntime && anyFunctionHas(M, &Settings::Traditional, false))
     addRuntimeConstructor(M, isLibraryCode(M)
-                                 ? "__backstop_shadowstack_init_v1"
-                                 : "__backstop_shadowstack_init_executable_v1");
+                                 ? symbols::ShadowStackInit
+                                 : symbols::ShadowStackInitExecutable);
   if (anyFunctionHas(M, &Settings::Traditional, true)) {
-    addRuntimeConstructor(M, "__backstop_shadowstack_init_traditional_v1");
+    addRuntimeConstructor(M, symbols::ShadowStackInitTraditional);
     noteNewStacks(M);
   }
   orderCalleesFirst(M);

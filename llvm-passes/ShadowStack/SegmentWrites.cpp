@@ -6,6 +6,7 @@
 
 #include "ShadowStack/SegmentWrites.h"
 #include "ShadowStack/Outcome.h"
+#include "abi/Symbols.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -57,7 +58,7 @@ void shadowstack::checkBaseAfterWrites(Function &F) {
   if (none_of(instructions(F), maySetBase))
     return;
   FunctionCallee Check = F.getParent()->getOrInsertFunction(
-      "__backstop_shadowstack_check_base_v1", Type::getVoidTy(F.getContext()));
+      symbols::ShadowStackCheckBase, Type::getVoidTy(F.getContext()));
   for (Instruction &I : instructions(F))
     if (needsBase(I))
       IRBuilder<>(&I).CreateCall(Check)->setDoesNotThrow();

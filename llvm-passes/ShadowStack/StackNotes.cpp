@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/StackNotes.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
+using namespace backstop;
 
 /// Where uc_stack lies in a ucontext_t.
 static constexpr unsigned StackInContext = 16;
@@ -41,11 +43,11 @@ static void callRuntime(IRBuilder<> &B, StringRef Name,
 }
 
 static void noteDescribed(IRBuilder<> &B, Value *Description) {
-  callRuntime(B, "__backstop_shadowstack_note_stack_t_v1", {Description});
+  callRuntime(B, symbols::ShadowStackNoteSignalStack, {Description});
 }
 
 static void noteBelow(IRBuilder<> &B, Value *Top, Value *Size) {
-  callRuntime(B, "__backstop_note_stack",
+  callRuntime(B, symbols::NoteStack,
               {B.CreatePtrAdd(Top, B.CreateNeg(Size)), Size});
 }
 
@@ -57,8 +59,7 @@ void backstop::shadowstack::noteNewStacks(Module &M) {
     noteDescribed(B, B.CreatePtrAdd(Context, B.getInt64(StackInContext)));
   });
   beforeEachCall(M, "clone", 4, 1, [](auto &B, Value *Top, auto &Call) {
-    callRuntime(B, "__backstop_shadowstack_note_clone_v1",
-                {Top, Call.getArgOperand(2)});
+    callRuntime(B, symbols::ShadowStackNoteClone, {Top, Call.getArgOperand(2)});
   });
   // Boost.Context's headers make this call.
   beforeEachCall(M, "make_fcontext", 3, 0, [](auto &B, Value *Top, auto &Call) {

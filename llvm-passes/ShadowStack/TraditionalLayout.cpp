@@ -12,7 +12,8 @@
 
 #include "ShadowStack/Layout.h"
 #include "X86/Blocks.h"
-#include "runtime/mechanisms/shadowstack/traditional/ABI.h"
+#include "abi/Symbols.h"
+#include "abi/TraditionalStack.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 
 using namespace llvm;
@@ -22,8 +23,6 @@ using x86::Address;
 using x86::Builder;
 using x86::ScratchPool;
 
-static constexpr char ThreadState[] = "__backstop_shadowstack_thread_v1";
-static constexpr char Key[] = "__backstop_shadowstack_secrets_v1";
 static constexpr int ThreadTop = BACKSTOP_THREAD_TOP;
 static constexpr int ThreadFloor = BACKSTOP_THREAD_FLOOR;
 static constexpr int EntryValue = BACKSTOP_ENTRY_VALUE;
@@ -118,10 +117,9 @@ private:
 
 MachineInstr *Traditional::callStub(Builder &B, StringRef Name,
                                     ArrayRef<MCRegister> Arguments) const {
-  MachineInstrBuilder Call =
-      B.callPreserving(("__backstop_shadowstack_" + Name).str())
-          .addReg(X86.R10, RegState::ImplicitDefine)
-          .addReg(X86.R11, RegState::ImplicitDefine);
+  MachineInstrBuilder Call = B.callPreserving(Name)
+                                 .addReg(X86.R10, RegState::ImplicitDefine)
+                                 .addReg(X86.R11, RegState::ImplicitDefine);
   for (MCRegister Argument : Arguments)
     Call.addReg(Argument, RegState::Implicit);
   return Call;
@@ -131,7 +129,8 @@ void Traditional::save(Builder &B, ScratchPool &Pool, Address ReturnSlot,
                        MCRegister Value) {
   claimArguments(B, Pool);
   if (!Value && isAtTop(ReturnSlot) && !PopsExactly) {
-    Sites.push_back({callStub(B, "push"), true, X86.RSP, X86.R10, X86.R11});
+    Sites.push_back({callStub(B, symbols::TraditionalPush), true, X86.RSP,
+                     X86.R10, X86.R11});
     return;
   }
   MCRegister Thread = takeIfInlining(B, Pool), Top = takeIfInlining(B, Pool);
@@ -142,24 +141,25 @@ void Traditional::save(Builder &B, ScratchPool &Pool, Address ReturnSlot,
   if (PopsExactly)
     B.setBit(BACKSTOP_CAN_PIVOT_BIT, X86.R10);
   B.loadAddress(ReturnSlot, X86.R11);
-  Sites.push_back(
-      {callStub(B, "push_at", {X86.R10, X86.R11}), true, X86.R11, Thread, Top});
+  Sites.push_back({callStub(B, symbols::TraditionalPushAt, {X86.R10, X86.R11}),
+                   true, X86.R11, Thread, Top});
 }
 
 MCRegister Traditional::fetch(Builder &B, ScratchPool &Pool, Address ReturnSlot,
                               MCRegister Into) {
   claimArguments(B, Pool);
   if (isAtTop(ReturnSlot)) {
-    Sites.push_back({callStub(B, PopsExactly ? "pop_exact" : "pop"), false,
-                     X86.RSP, X86.R10, X86.R11});
+    Sites.push_back({callStub(B, PopsExactly ? symbols::TraditionalPopExact
+                                             : symbols::TraditionalPop),
+                     false, X86.RSP, X86.R10, X86.R11});
     if (PopsExactly)
       B.clearBit(BACKSTOP_CAN_PIVOT_BIT, X86.R11);
   } else {
     assert(!PopsExactly && "such a function pops only at its exits");
     MCRegister Top = takeIfInlining(B, Pool);
     B.loadAddress(ReturnSlot, X86.R11);
-    Sites.push_back(
-        {callStub(B, "pop_at", {X86.R11}), false, X86.R11, X86.R10, Top});
+    Sites.push_back({callStub(B, symbols::TraditionalPopAt, {X86.R11}), false,
+                     X86.R11, X86.R10, Top});
   }
   if (!Into)
     return X86.R11;
@@ -203,10 +203,10 @@ void Traditional::finish() {
   for (const Site &S : Sites) {
     FastPath Path(X86, *S.Call);
     Builder B = Path.append();
-    B.loadThreadOffset(ThreadState, S.Thread);
+    B.loadThreadOffset(symbols::TraditionalThread, S.Thread);
     B.load({S.Thread, ThreadTop, X86.FS}, S.Top);
     // This carries once both the thread and the module are set up.
-    B.addVariable(Key, S.Top);
+    B.addVariable(symbols::TraditionalSecrets, S.Top);
     Path.giveUpIf(x86::CondNoCarry);
     if (S.IsPush)
       inlinePush(Path, S);

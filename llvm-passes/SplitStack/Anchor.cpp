@@ -10,7 +10,9 @@
 #include "SplitStack/Toggles.h"
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
+#include "abi/Mirror.h"
 #include "abi/SplitStack.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
@@ -20,9 +22,6 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
 using x86::Builder;
-
-static constexpr StringLiteral MoveRoutine =
-    "__backstop_splitstack_move_anchor";
 
 /// A smaller local has no room for a function's frame and its red zone.
 static constexpr int64_t SmallestStack = 256;
@@ -59,12 +58,13 @@ bool splitstack::handlesAnchor(const MachineInstr &MI) {
 
 bool splitstack::movesAnchor(const MachineInstr &MI) {
   return x86::isInertCall(MI) && MI.getOperand(0).isSymbol() &&
-         MI.getOperand(0).getSymbolName() == MoveRoutine;
+         StringRef(MI.getOperand(0).getSymbolName()) ==
+             symbols::SplitStackMoveAnchor;
 }
 
 static void findSlot(Builder &B, MCRegister Reg) {
-  B.shiftRight(1, Reg);
-  B.addVariable("__backstop_splitstack_origin", Reg);
+  B.shiftRight(BACKSTOP_SLOT_SHIFT, Reg);
+  B.addVariable(symbols::SplitStackOrigin, Reg);
 }
 
 void splitstack::locateAnchor(const x86::ISA &X86, Builder &B, Anchor Kind) {
@@ -131,8 +131,8 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI, Anchor Kind,
 
 static void moveAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
                        MachineBasicBlock::iterator Where) {
-  MachineInstr *Call =
-      Builder(X86, MBB, Where, MBB.findDebugLoc(Where)).callInert(MoveRoutine);
+  MachineInstr *Call = Builder(X86, MBB, Where, MBB.findDebugLoc(Where))
+                           .callInert(symbols::SplitStackMoveAnchor);
   // This routine keeps the flags too.
   Call->removeOperand(Call->findRegisterDefOperandIdx(X86.EFLAGS, nullptr));
 }

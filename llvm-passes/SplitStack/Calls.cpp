@@ -11,6 +11,7 @@
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "X86/Marks.h"
+#include "abi/Symbols.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -158,8 +159,8 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
       MI.isReturn() ? X86.TAILJMPr64 : X86.CALL64r));
   MI.getOperand(0).ChangeToRegister(Target, /*isDef=*/false);
   for (auto [MBB, Bound, Condition] :
-       {std::tuple(&Lower, "__backstop_splitstack_code_start", x86::CondBelow),
-        {&Upper, "__backstop_splitstack_code_end", x86::CondNoCarry}}) {
+       {std::tuple(&Lower, symbols::SplitStackCodeStart, x86::CondBelow),
+        {&Upper, symbols::SplitStackCodeEnd, x86::CondNoCarry}}) {
     x86::Builder B(X86, *MBB, MBB->end(), Loc);
     B.compareToAddressOf(Bound, X86.R11);
     B.jumpIf(Condition, Other);
@@ -170,12 +171,11 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
 /// For a callee that may or may not be protected.
 static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (!isR10Free(X86, MI))
-    return callThroughRuntime(X86, MI,
-                              "__backstop_splitstack_call_keeping_r10");
+    return callThroughRuntime(X86, MI, symbols::SplitStackCallKeepingR10);
   if (isDirect(X86, MI) || calleeOf(X86, MI) ||
       MI.getMF()->getFunction().hasOptSize())
-    return callThroughRuntime(X86, MI, "__backstop_splitstack_call");
-  callThroughRuntime(X86, MI, "__backstop_splitstack_call_out");
+    return callThroughRuntime(X86, MI, symbols::SplitStackCall);
+  callThroughRuntime(X86, MI, symbols::SplitStackCallOut);
   dispatchInLine(X86, MI);
 }
 

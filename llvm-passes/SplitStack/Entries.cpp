@@ -7,6 +7,8 @@
 #include "SplitStack/Entries.h"
 #include "SplitStack/Outcome.h"
 #include "Support/Functions.h"
+#include "abi/Sections.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -48,7 +50,8 @@ static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
                  !hasLabels(*Each);
         }))
       continue;
-    Comdat *New = M.getOrInsertComdat((Old->getName() + ".split").str());
+    Comdat *New =
+        M.getOrInsertComdat((Old->getName() + symbols::SplitSuffix).str());
     New->setSelectionKind(Old->getSelectionKind());
     for (GlobalObject *Member : to_vector(Old->getUsers()))
       Member->setComdat(New);
@@ -68,13 +71,15 @@ static void nameSplitEntry(Function &F, const Twine &Symbol,
 /// call to that symbol may always go there.
 static void publish(GlobalValue &Symbol, Function &F, bool IsAlwaysKept) {
   if (isODR(Symbol) && IsAlwaysKept) {
-    nameSplitEntry(F, nameFor(Symbol, ".split"), GlobalValue::WeakODRLinkage);
+    nameSplitEntry(F, nameFor(Symbol, symbols::SplitSuffix),
+                   GlobalValue::WeakODRLinkage);
     return;
   }
   bool IsExported =
       Symbol.hasExternalLinkage() && Symbol.isDSOLocal() && IsAlwaysKept;
   if (IsExported)
-    nameSplitEntry(F, nameFor(Symbol, ".split"), GlobalValue::ExternalLinkage);
+    nameSplitEntry(F, nameFor(Symbol, symbols::SplitSuffix),
+                   GlobalValue::ExternalLinkage);
   // The file's own calls name a symbol wherever they would without the split
   // stack, so that a link can redirect them.
   const Module &M = *F.getParent();
@@ -113,7 +118,7 @@ static void createThunk(GlobalValue &Callee) {
   Module &M = *Callee.getParent();
   auto *Type = FunctionType::get(Type::getVoidTy(M.getContext()), false);
   Function *Thunk = Function::Create(Type, GlobalValue::WeakODRLinkage,
-                                     nameFor(Callee, ".split"), M);
+                                     nameFor(Callee, symbols::SplitSuffix), M);
   Thunk->setVisibility(GlobalValue::HiddenVisibility);
   Thunk->setComdat(M.getOrInsertComdat(nameFor(Callee, ".thunk")));
   Thunk->setUWTableKind(M.getUwtable());
@@ -136,7 +141,7 @@ static void createThunk(GlobalValue &Callee) {
   Constant *Pair = ConstantStruct::getAnon({Name, &Callee});
   auto *Note = new GlobalVariable(M, Pair->getType(), /*isConstant=*/true,
                                   GlobalValue::PrivateLinkage, Pair, "callee");
-  Note->setSection(".backstop.callees");
+  Note->setSection(sections::Callees);
   Note->setMetadata(LLVMContext::MD_exclude, MDNode::get(M.getContext(), {}));
 }
 
@@ -182,7 +187,7 @@ void splitstack::createEntries(Module &M,
 void splitstack::markSplitEntriesAsLabels(const MachineFunction &MF) {
   for (const User *Each : MF.getFunction().users())
     if (const auto *Entry = dyn_cast<GlobalAlias>(Each);
-        Entry && Entry->getName().ends_with(".split"))
+        Entry && Entry->getName().ends_with(symbols::SplitSuffix))
       static_cast<MCSymbolELF *>(MF.getTarget().getSymbol(Entry))
           ->setSize(MCConstantExpr::create(0, MF.getContext()));
 }
@@ -199,5 +204,5 @@ const GlobalValue *splitstack::splitEntryOf(const GlobalValue &Callee) {
       return F;
   const Module &M = *Callee.getParent();
   const GlobalValue *Local = M.getNamedValue(nameFor(Callee, ".split.local"));
-  return Local ? Local : M.getNamedValue(nameFor(Callee, ".split"));
+  return Local ? Local : M.getNamedValue(nameFor(Callee, symbols::SplitSuffix));
 }

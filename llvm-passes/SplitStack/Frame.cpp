@@ -12,6 +12,9 @@
 #include "X86/Builder.h"
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
+#include "abi/SplitStack.h"
+#include "abi/StubFrame.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
@@ -25,9 +28,10 @@ using x86::Address;
 using x86::Builder;
 
 static constexpr int64_t BiasOutsideFrame = 8;
-/// With the red zone, this keeps data within the 256 bytes below r14 that a
-/// signal handler steps over. It also keeps displacements to one byte.
+/// This bias keeps displacements to one byte.
 static constexpr int64_t MaxBias = 120;
+static_assert(MaxBias + BACKSTOP_RED_ZONE <= BACKSTOP_SPLIT_RED_ZONE,
+              "a signal handler would overwrite data below r14");
 
 static bool movesStackPointer(const x86::ISA &X86, const MachineInstr &MI) {
   return !MI.isReturn() && !isWeightless(MI) &&
@@ -253,9 +257,8 @@ void Rewriter::dropAnchor(Position Where) {
             MachineInstr::MIFlag(x86::MarkFlag | MachineInstr::FrameSetup));
   if (Table.hasCancelFrame()) {
     MCContext &Symbols = Block->getParent()->getContext();
-    B.loadAddress(
-        Symbols.getOrCreateSymbol("__backstop_splitstack_cancel_frame"),
-        X86.R11);
+    B.loadAddress(Symbols.getOrCreateSymbol(symbols::SplitStackCancelFrame),
+                  X86.R11);
     B.store(X86.R11, {X86.RSP, -8});
   }
   locateAnchor(X86, B, Kind);

@@ -9,19 +9,17 @@
 
 #include "RangeChecks/RangeChecks.h"
 #include "SplitStack/Request.h"
+#include "abi/Symbols.h"
 
 namespace backstop::splitstack {
 
 inline ranges::Region returnStacks(const llvm::Function &F) {
-  static constexpr llvm::StringLiteral SlowPaths[] = {
-      "__backstop_splitstack_check_abort", "__backstop_splitstack_check_trap",
-      "__backstop_splitstack_check_recover"};
-  ranges::Region Result = {"__backstop_splitstack_bound"};
+  ranges::Region Result = {symbols::SplitStackBound};
   if (!hasAllDataAbove(*F.getParent())) {
-    Result.Start = "__backstop_splitstack_start";
-    Result.Size = "__backstop_splitstack_size";
+    Result.Start = symbols::SplitStackStart;
+    Result.Size = symbols::SplitStackSize;
   }
-  Result.SlowPath = SlowPaths[llvm::to_underlying(settingsOf(F).OnViolation)];
+  Result.SlowPath = symbols::SplitStackCheck[settingsOf(F).OnViolation];
   Result.IsMovable = Result.GuardsReads = Result.GuardsWrites = true;
   return Result;
 }

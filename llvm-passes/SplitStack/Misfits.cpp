@@ -9,6 +9,7 @@
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
 #include "X86/Marks.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -78,7 +79,7 @@ static void rewriteReturnAddress(CallBase &Call) {
     Call.getFunction()->addFnAttr(ReadsAttr);
     CallInst *Lookup = Builder.CreateCall(
         declareRuntimeFunction(*Call.getModule(),
-                               "__backstop_splitstack_return_address",
+                               symbols::SplitStackReturnAddress,
                                FunctionType::get(Pointer, Pointer, false)),
         Builder.CreateIntrinsic(Intrinsic::addressofreturnaddress, Pointer,
                                 {}));
@@ -95,7 +96,7 @@ static void checkAround(CallInst &Switch) {
   IRBuilder<> Builder(&Switch);
   Type *Word = Builder.getInt64Ty();
   FunctionCallee Check = declareRuntimeFunction(
-      *Switch.getModule(), "__backstop_splitstack_check_switch",
+      *Switch.getModule(), symbols::SplitStackCheckSwitch,
       FunctionType::get(Word, Word, /*isVarArg=*/false));
   CallInst *Before = Builder.CreateCall(Check, Builder.getInt64(0));
   Before->setDoesNotThrow();

@@ -7,6 +7,7 @@
 #include "SplitStack/NativeEntry.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "abi/Symbols.h"
 #include "llvm/MC/MCContext.h"
 
 using namespace llvm;
@@ -28,6 +29,6 @@ void splitstack::addNativeEntry(const x86::ISA &X86, MachineFunction &MF,
   x86::Builder Leave(X86, Native, Native.end());
   Leave.loadAddress(Body, X86.R11);
   Leave.build(X86.TAILJMPd64)
-      .addExternalSymbol("__backstop_splitstack_enter")
+      .addExternalSymbol(symbols::SplitStackEnter)
       .addReg(X86.R11, RegState::Implicit);
 }

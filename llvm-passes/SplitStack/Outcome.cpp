@@ -79,8 +79,12 @@ bool splitstack::isProtected(const Function &F) {
 }
 
 uint8_t splitstack::recordFlags(const Settings &Used, const Emitted &What) {
-  return to_underlying(Used.OnViolation) | Used.Isolate << 2 |
-         What.IsAnchored << 3 | to_underlying(Used.Toggles) << 4;
+  return responseFlags(Used.OnViolation) |
+         flagIf(Used.Isolate, flag::Isolated) |
+         flagIf(What.IsAnchored, flag::Anchored) |
+         flagIf(Used.Toggles == Flavour::Placed, flag::PlacedToggles) |
+         flagIf(Used.Toggles == Flavour::Conservative,
+                flag::ConservativeToggles);
 }
 
 void splitstack::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,

@@ -9,26 +9,13 @@
 
 #include "RangeChecks/RangeChecks.h"
 #include "SplitStack/Request.h"
+#include "abi/Records.h"
 
 namespace llvm {
 class MachineOptimizationRemarkEmitter;
 } // namespace llvm
 
 namespace backstop::splitstack {
-
-/// These values are stored in objects: add to them, never renumber.
-enum class Outcome : uint8_t {
-  /// It has a native entry too, so any code may call it.
-  TwoEntries = 1,
-  /// Only protected code can reach it.
-  OneEntry = 2,
-  OptOutAttribute = 6,
-  OptOutMacro = 7,
-  OptOutIgnoreList = 8,
-  Naked = 9,
-  Convention = 10,
-  MovesStack = 11,
-};
 
 /// Whether a call or a function leaves r11 and r14 to the split stack, and its
 /// arguments to the caller.

@@ -13,6 +13,7 @@
 #include "SplitStack/Outcome.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
+#include "abi/Symbols.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -80,9 +81,9 @@ void splitstack::prepareModule(Module &M) {
     rewriteMisfits(*F);
 
     Settings Wanted = settingsOf(*F);
-    Constructors.insert(Wanted.Isolate
-                            ? Wanted.symbolFor("init_isolated") + "_v2"
-                            : "__backstop_splitstack_init_v2");
+    Constructors.insert(
+        Wanted.Isolate ? symbols::SplitStackInitIsolated[Wanted.OnViolation]
+                       : symbols::SplitStackInit);
     if (!Wanted.Isolate)
       continue;
     F->addFnAttr(Attribute::NoRedZone);
@@ -100,8 +101,8 @@ void splitstack::prepareCalls(Module &M) {
       continue;
     removeDeadCalls(F, Library);
     if (Settings Wanted = settingsOf(F); Wanted.Isolate)
-      ranges::checkLibcStructures(
-          F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
+      ranges::checkLibcStructures(F, symbols::SplitStackLibcChecks,
+                                  Wanted.OnViolation);
   }
   createEntries(M, Library);
 }

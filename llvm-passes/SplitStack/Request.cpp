@@ -38,12 +38,6 @@ static cl::opt<Flavour> Toggles(
         clEnumValN(Flavour::Placed, "placed", "For each use of the frame"),
         clEnumValN(Flavour::Conservative, "conservative", "Around each call")));
 
-std::string Settings::symbolFor(const Twine &Routine) const {
-  return ("__backstop_splitstack_" + Routine + "_" +
-          ResponseNames[to_underlying(OnViolation)])
-      .str();
-}
-
 bool splitstack::recordRequest(Module &M) {
   if (!Requested.getNumOccurrences())
     return false;

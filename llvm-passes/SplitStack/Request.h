@@ -21,14 +21,14 @@ namespace backstop::splitstack {
 inline constexpr char Name[] = "splitstack";
 
 /// Where toggles go. The first is the product; the others are the paper's two
-/// flavours, for comparison. These values are stored in objects.
+/// flavours, for comparison.
 enum class Flavour : uint8_t {
   /// Address the frame through r14, and toggle only where that cannot be done.
-  Fewest = 0,
+  Fewest,
   /// Use the frame through rsp, and place the toggles over the whole graph.
-  Placed = 1,
+  Placed,
   /// Toggle at the entry, at the exits and around each call.
-  Conservative = 2,
+  Conservative,
 };
 
 struct Settings {
@@ -36,9 +36,6 @@ struct Settings {
   bool Isolate = false;
   Flavour Toggles = Flavour::Fewest;
   std::optional<OptOut> Excluded;
-
-  /// The name of the runtime's \p Routine that responds as these ask.
-  std::string symbolFor(const llvm::Twine &Routine) const;
 };
 
 /// Records the options in \p M. Returns false if they ask for nothing.

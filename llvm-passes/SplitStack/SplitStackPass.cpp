@@ -17,6 +17,7 @@
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
 #include "X86/Needs.h"
+#include "abi/Sections.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineDominators.h"
@@ -95,7 +96,8 @@ static StringRef findObstacle(const MachineFunction &MF) {
 /// protected function by its address.
 static void gather(Function &F) {
   F.setSectionPrefix(
-      ("__backstop_split." + F.getSectionPrefix().value_or("")).str());
+      (Twine(sections::SplitPrefix) + "." + F.getSectionPrefix().value_or(""))
+          .str());
 }
 
 Error SplitStackPass::isolate(MachineFunction &MF, ranges::Counts &Result) {

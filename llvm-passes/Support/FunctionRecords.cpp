@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support/FunctionRecords.h"
+#include "abi/Records.h"
+#include "abi/Sections.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
@@ -17,14 +19,6 @@
 
 using namespace llvm;
 using namespace backstop;
-
-/// Version 1 has the same fields, but does not promise that dead ends trap.
-static constexpr uint8_t FormatVersion = 2;
-
-/// gold keeps the records of code that it discards, and lets only a section
-/// with this prefix refer to such code.
-static constexpr StringLiteral SectionName =
-    ".gnu.build.attributes_backstop.functions";
 
 SmallVector<FunctionRecord, 2> FunctionRecords::take(const Function &F) {
   auto Result = Records.lookup(&F);
@@ -84,8 +78,8 @@ void RecordHandler::emitHeader(MCSection &Section, const MCSection &Text) {
   MCStreamer &Out = *Printer.OutStreamer;
   Out.pushSection();
   Out.switchSection(&Section);
-  Out.emitInt64(0);
-  Out.emitSymbolValue(Text.getBeginSymbol(), 8);
+  Out.emitIntValue(0, offsetof(StoredRecord, Address));
+  Out.emitSymbolValue(Text.getBeginSymbol(), sizeof(StoredRecord::Address));
   Out.popSection();
 }
 
@@ -108,7 +102,7 @@ void RecordHandler::endFunction(const MachineFunction *MF) {
   const auto &Text = static_cast<const MCSectionELF &>(*MF->getSection());
   const MCSymbolELF *Group = Text.getGroup();
   MCSection *Section = Printer.OutContext.getELFSection(
-      SectionName, ELF::SHT_PROGBITS,
+      sections::Records, ELF::SHT_PROGBITS,
       ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), /*EntrySize=*/0,
       Group, Text.isComdat(), Text.getUniqueID(),
       static_cast<const MCSymbolELF *>(Text.getBeginSymbol()));
@@ -119,15 +113,15 @@ void RecordHandler::endFunction(const MachineFunction *MF) {
   Out.pushSection();
   Out.switchSection(Section);
   for (const FunctionRecord &Record : Current) {
-    Out.emitInt8(FormatVersion);
+    Out.emitInt8(RecordVersion);
     Out.emitInt8(recordNumberOf(Record.Owner));
     Out.emitInt8(Record.Outcome);
     Out.emitInt8(Record.Flags);
     if (MF->hasBBSections())
-      Out.emitInt32(0);
+      Out.emitIntValue(0, sizeof(StoredRecord::Size));
     else
-      Printer.emitLabelDifference(End, Begin, 4);
-    Out.emitSymbolValue(Begin, 8);
+      Printer.emitLabelDifference(End, Begin, sizeof(StoredRecord::Size));
+    Out.emitSymbolValue(Begin, sizeof(StoredRecord::Address));
   }
   Out.popSection();
 }

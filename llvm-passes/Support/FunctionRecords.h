@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Passes note their outcome here, and it is written to the object's
-// section of function records. docs/architecture.md gives the format.
+// section of function records. abi/Records.h gives the format.
 //
 //===----------------------------------------------------------------------===//
 

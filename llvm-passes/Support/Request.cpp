@@ -20,7 +20,7 @@ static cl::opt<bool>
                            "not position-independent"));
 
 ResponseOption::ResponseOption(StringRef Name, StringRef Help)
-    : opt(Name, cl::desc(Help),
+    : opt(Name, cl::desc(Help), cl::init(Response::Abort),
           cl::values(
               clEnumValN(Response::Abort, "abort", "Report and abort"),
               clEnumValN(Response::Trap, "trap", "Trap without a report"),

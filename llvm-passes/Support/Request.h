@@ -13,17 +13,15 @@
 #define BACKSTOP_SUPPORT_REQUEST_H
 
 #include "Support/OptOut.h"
+#include "abi/Response.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace backstop {
 
-/// What a violation leads to. These values are stored in objects.
-enum class Response : uint8_t { Abort = 0, Trap = 1, Recover = 2 };
-
 /// Indexed by Response.
-inline constexpr llvm::StringLiteral ResponseNames[] = {"abort", "trap",
-                                                        "recover"};
+inline constexpr llvm::StringLiteral ResponseNames[] = {"recover", "abort",
+                                                        "trap"};
 
 /// Marks a function that a mechanism has made at the last moment, and that only
 /// jumps to the symbol that is the value. The other mechanisms leave it alone.

@@ -5,13 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support/Runtime.h"
+#include "abi/Symbols.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
-using backstop::CodeKey;
+using namespace backstop;
 
 FunctionCallee backstop::declareRuntimeFunction(Module &M, const Twine &Symbol,
                                                 FunctionType *Type) {
@@ -38,10 +39,10 @@ void backstop::addRuntimeConstructor(Module &M, StringRef Symbol,
 
 CodeKey::CodeKey(Module &M) {
   Type *State = Type::getInt32Ty(M.getContext());
-  Open = declareRuntimeFunction(M, "__backstop_xom_open_v1",
+  Open = declareRuntimeFunction(M, symbols::XOMOpen,
                                 FunctionType::get(State, /*isVarArg=*/false));
   Close =
-      declareRuntimeFunction(M, "__backstop_xom_close_v1",
+      declareRuntimeFunction(M, symbols::XOMClose,
                              FunctionType::get(Type::getVoidTy(M.getContext()),
                                                State, /*isVarArg=*/false));
 }

@@ -21,9 +21,12 @@ Outcome xom::outcomeOf(const Function &F, const Settings &Wanted) {
 }
 
 uint8_t xom::recordFlags(const Settings &Used, bool IsTwoSided) {
-  return to_underlying(Used.OnViolation) | to_underlying(Used.By) << 2 |
-         to_underlying(Used.Effort) << 4 | IsTwoSided << 6 |
-         Used.Freestanding << 7;
+  return responseFlags(Used.OnViolation) |
+         flagIf(Used.By == Enforcement::Checks, flag::ChecksOnly) |
+         flagIf(Used.By == Enforcement::Keys, flag::KeysOnly) |
+         flag::level(to_underlying(Used.Effort)) |
+         flagIf(IsTwoSided, flag::TwoSided) |
+         flagIf(Used.Freestanding, flag::Freestanding);
 }
 
 void xom::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gives each outcome its number in the object and its remark.
+// Chooses each function's outcome, and gives it a record and a remark.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,7 @@
 #define BACKSTOP_XOM_OUTCOME_H
 
 #include "XOM/Request.h"
+#include "abi/Records.h"
 
 namespace llvm {
 class MachineOptimizationRemarkEmitter;
@@ -19,20 +20,9 @@ class MachineOptimizationRemarkEmitter;
 
 namespace backstop::xom {
 
-/// These values are stored in objects: add to them, never renumber. From 6 on
-/// they agree with the shadow stack's.
-enum class Outcome : uint8_t {
-  Checked = 1,
-  KeysAlone = 2,
-  OptOutAttribute = 6,
-  OptOutMacro = 7,
-  OptOutIgnoreList = 8,
-  Naked = 9,
-};
-
 Outcome outcomeOf(const llvm::Function &F, const Settings &Wanted);
 
-/// The flags of a record: docs/architecture.md lists the bits.
+/// Returns the flags of the function's record.
 uint8_t recordFlags(const Settings &Used, bool IsTwoSided);
 
 void emitRemarks(llvm::MachineOptimizationRemarkEmitter &Emitter,

@@ -9,6 +9,7 @@
 #include "Support/Runtime.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Request.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -47,7 +48,7 @@ static Function *createForwarder(Function &User, FunctionCallee Callee) {
 static Function *createHandlerThunk(Function &User) {
   LLVMContext &Context = User.getContext();
   FunctionCallee Handler = User.getParent()->getOrInsertFunction(
-      "__backstop_xom_handler", Type::getVoidTy(Context),
+      symbols::XOMHandler, Type::getVoidTy(Context),
       PointerType::getUnqual(Context));
   // LLVM saves vector registers above the realigned part of a frame, so one
   // function aligns the stack and a second saves them.
@@ -55,6 +56,18 @@ static Function *createHandlerThunk(Function &User) {
   Aligner->addFnAttr("target-features", "-sse");
   Aligner->addFnAttr("stackrealign");
   return Aligner;
+}
+
+static symbols::ByResponse constructorFor(Enforcement By) {
+  switch (By) {
+  case Enforcement::Both:
+    return symbols::XOMInitBoth;
+  case Enforcement::Checks:
+    return symbols::XOMInitChecks;
+  case Enforcement::Keys:
+    return symbols::XOMInitKeys;
+  }
+  llvm_unreachable("unknown enforcement");
 }
 
 void xom::prepareModule(Module &M) {
@@ -66,14 +79,11 @@ void xom::prepareModule(Module &M) {
       continue;
     Settings Wanted = settingsOf(*F);
     if (!Wanted.Freestanding)
-      Constructors.insert(
-          Wanted.symbolFor("init_" +
-                           EnforcementNames[to_underlying(Wanted.By)]) +
-          "_v1");
+      Constructors.insert(constructorFor(Wanted.By)[Wanted.OnViolation]);
     // The runtime takes what lies between unwind entries for constants.
     if (!Wanted.Freestanding && Wanted.hasChecks() &&
         !F->needsUnwindTableEntry())
-      Constructors.insert("__backstop_xom_init_no_unwind_info_v1");
+      Constructors.insert(symbols::XOMInitNoUnwindInfo);
     // The attribute asks for no instrumentation of any kind.
     if (Wanted.Excluded && Wanted.Excluded != OptOut::Attribute &&
         Wanted.hasKeys() && !F->hasFnAttribute(Attribute::Naked))
@@ -89,9 +99,9 @@ void xom::prepareModule(Module &M) {
                                      ? ranges::Pointers::BlocksRead
                                      : ranges::Pointers::Read);
     if (!Wanted.Freestanding) {
-      ranges::checkLibcStructures(
-          *F, [&](const Twine &Routine) { return Wanted.symbolFor(Routine); });
-      F->addFnAttr(SlowPathAttr, Wanted.symbolFor("check"));
+      ranges::checkLibcStructures(*F, symbols::XOMLibcChecks,
+                                  Wanted.OnViolation);
+      F->addFnAttr(SlowPathAttr, symbols::XOMCheck[Wanted.OnViolation]);
       continue;
     }
     Function *&Thunk =

@@ -53,12 +53,6 @@ static cl::opt<bool>
     TwoSided("backstop-xom-two-sided",
              cl::desc("Expect data below the code, as in a static PIE"));
 
-std::string Settings::symbolFor(const Twine &Routine) const {
-  return ("__backstop_xom_" + Routine + "_" +
-          ResponseNames[to_underlying(OnViolation)])
-      .str();
-}
-
 static void setFlags(Module &M) {
   std::pair<StringRef, bool> Flags[] = {
       {RequestFlag, true},

@@ -21,8 +21,7 @@ namespace backstop::xom {
 /// The name in flags, ignore lists and remarks.
 inline constexpr char Name[] = "xom";
 
-/// These values are stored in objects.
-enum class Enforcement : uint8_t { Both = 0, Checks = 1, Keys = 2 };
+enum class Enforcement : uint8_t { Both, Checks, Keys };
 inline constexpr llvm::StringLiteral EnforcementNames[] = {"both", "checks",
                                                            "pkeys"};
 
@@ -36,8 +35,6 @@ struct Settings {
 
   bool hasChecks() const { return By != Enforcement::Keys; }
   bool hasKeys() const { return By != Enforcement::Checks && !Freestanding; }
-  /// The name of the runtime's \p Routine that responds as these ask.
-  std::string symbolFor(const llvm::Twine &Routine) const;
 };
 
 /// Records the options in \p M. Returns false if they ask for nothing.

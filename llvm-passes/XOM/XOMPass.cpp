@@ -12,6 +12,7 @@
 #include "XOM/Outcome.h"
 #include "XOM/Prepare.h"
 #include "XOM/Request.h"
+#include "abi/Symbols.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -52,14 +53,14 @@ static bool isTwoSided(const Function &F, const Settings &Wanted) {
 }
 
 static ranges::Region codeRegion(const Function &F, const Settings &Wanted) {
-  ranges::Region Code = {"__backstop_xom_bound"};
+  ranges::Region Code = {symbols::XOMBound};
   if (isTwoSided(F, Wanted)) {
-    Code.Start = "__backstop_xom_start";
-    Code.Size = "__backstop_xom_size";
+    Code.Start = symbols::XOMStart;
+    Code.Size = symbols::XOMSize;
   }
   Code.SlowPath = F.getFnAttribute(SlowPathAttr).getValueAsString();
   if (!Wanted.Freestanding)
-    Code.AddGSBase = "__backstop_xom_add_gs_base";
+    Code.AddGSBase = symbols::XOMAddGSBase;
   Code.GuardsReads = true;
   return Code;
 }

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The types of ABI.h, and the one entry point of libbackstop-rt that serves the
-// checks of every mechanism.
+// The types that range checks use, and the one entry point of libbackstop-rt
+// that serves the checks of every mechanism.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,17 +13,12 @@
 #define BACKSTOP_SERVICES_CHECKS_INTERFACE_H
 
 #include "abi/RangeChecks.h"
+#include "abi/Response.h"
 #include "base/Base.h"
 
 namespace backstop {
 
 constexpr uintptr_t Gap = BACKSTOP_GAP, Reach = BACKSTOP_REACH;
-
-enum class Response : unsigned {
-  Recover = BACKSTOP_RECOVER,
-  Abort = BACKSTOP_ABORT,
-  Trap = BACKSTOP_TRAP
-};
 
 /// Applies \p Define to the name and the value of each response.
 #define BACKSTOP_FOR_EACH_RESPONSE(Define)                                     \

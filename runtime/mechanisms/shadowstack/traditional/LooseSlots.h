@@ -14,8 +14,8 @@
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 
-#include "mechanisms/shadowstack/traditional/ABI.h"
 #include "os/Memory.h"
+#include "abi/TraditionalStack.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop::traditional {

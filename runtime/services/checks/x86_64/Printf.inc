@@ -12,6 +12,7 @@
 
 #include "abi/RangeChecks.h"
 #include "arch/x86_64/Asm.inc"
+#include "abi/Response.h"
 
 // The frame, from rsp: the ABI's register save area, a va_list, rax and r10.
 #define VECTORS 48

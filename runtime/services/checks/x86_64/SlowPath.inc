@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "abi/RangeChecks.h"
+#include "abi/Response.h"
 #include "arch/x86_64/Asm.inc"
 #include "mechanisms/splitstack/x86_64/Frames.inc"
 

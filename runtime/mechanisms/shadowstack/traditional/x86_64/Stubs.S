@@ -12,7 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/shadowstack/traditional/ABI.h"
+#include "abi/TraditionalStack.h"
 
 #define SECRET(Member)                                                         \
   (__backstop_shadowstack_secrets_v1 + BACKSTOP_SECRETS_##Member)(%rip)

@@ -1,18 +1,17 @@
-//===- ABI.h - Constants of the traditional layout --------------*- C++ -*-===//
+//===- TraditionalStack.h - The traditional shadow stack --------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// Included by assembly and by the compiler too. A frame is known by its
-// *position*: the address of its return address. Compiled code has the top, the
-// floor, the key and the shape of an entry built in, so a change to those needs
-// new symbols.
+// A frame is known by its *position*: the address of its return address.
+// Compiled code has the top, the floor, the key and the shape of an entry built
+// in, so a change to those needs new symbols.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_ABI_H
-#define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_ABI_H
+#ifndef BACKSTOP_ABI_TRADITIONALSTACK_H
+#define BACKSTOP_ABI_TRADITIONALSTACK_H
 
 // NOLINTBEGIN(modernize-macro-to-enum)
 
@@ -31,6 +30,11 @@
 #define BACKSTOP_ENTRY_POSITION 8
 #define BACKSTOP_ENTRY_SIZE 16
 
+// The stubs save rax and rdx at these offsets from their return address. The
+// four words above them are the caller's.
+#define BACKSTOP_SPILLED_RAX (-40)
+#define BACKSTOP_SPILLED_RDX (-48)
+
 // The compiler sets this bit in the value of a function that can pivot. No
 // return address has it, plain or encrypted.
 #define BACKSTOP_CAN_PIVOT_BIT 62
@@ -48,4 +52,4 @@
 
 // NOLINTEND(modernize-macro-to-enum)
 
-#endif // BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_ABI_H
+#endif // BACKSTOP_ABI_TRADITIONALSTACK_H
