@@ -89,10 +89,22 @@ foreach(tool llvm-ar llvm-ranlib)
   endforeach()
 endforeach()
 
-foreach(script diversify large-lld layout-gnu layout-lld splitstack tables-gnu
-               tables-lld)
-  backstop_place_file(${script}.ld ${BACKSTOP_PRIVATE_LIBDIR})
+# The linker scripts take their numbers and names from abi/.
+set(scripts)
+foreach(name diversify large-lld layout-gnu layout-lld splitstack tables-gnu
+             tables-lld)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${name}.ld")
+  set(script "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/${name}.ld")
+  add_custom_command(OUTPUT "${script}" DEPENDS "${source}" DEPFILE ${name}.d
+    COMMAND "${CMAKE_C_COMPILER}" -E -P -x assembler-with-cpp
+            "-I${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d -MQ "${script}"
+            "${source}" -o "${script}"
+    VERBATIM)
+  list(APPEND scripts "${script}")
 endforeach()
+add_custom_target(backstop-linker-scripts DEPENDS ${scripts})
+add_dependencies(backstop-clang backstop-linker-scripts)
+install(FILES ${scripts} DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
 
 # For the build systems of users.
 backstop_place_file(toolchain.cmake share/backstop)

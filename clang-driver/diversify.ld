@@ -6,11 +6,13 @@
  * random name. They fill whole pages, so that the runtime can write keys there.
  */
 
+#include "abi/Sections.h"
+
 SECTIONS {
-  .text.__backstop_shuffled : ALIGN(4K) {
+  .text.BACKSTOP_SHUFFLED_PREFIX : ALIGN(4K) {
     HIDDEN(__backstop_diversify_start = .);
-    *(SORT_BY_NAME(.text.__backstop_shuffled.*))
-    *(SORT_BY_NAME(.ltext.__backstop_shuffled.*))
+    *(SORT_BY_NAME(.text.BACKSTOP_SHUFFLED_PREFIX.*))
+    *(SORT_BY_NAME(.ltext.BACKSTOP_SHUFFLED_PREFIX.*))
     . = ALIGN(4K);
     HIDDEN(__backstop_diversify_end = .);
   }

@@ -6,16 +6,19 @@
  * docs/xom.md shows the result. layout-lld.ld must agree with this file.
  */
 
+#include "abi/RangeChecks.h"
+
 SECTIONS {
   . = ALIGN(4K);
   HIDDEN(__backstop_xom_start = .);
-  . += 2M;
+  . += BACKSTOP_GAP;
 } INSERT BEFORE .init;
 
 SECTIONS {
   /* A gap of less than -z max-page-size would not end the segment before it. */
   .backstop.xom
-      (ALIGN(CONSTANT(MAXPAGESIZE)) + MAX(2M, CONSTANT(MAXPAGESIZE))) : {
+      (ALIGN(CONSTANT(MAXPAGESIZE)) +
+       MAX(BACKSTOP_GAP, CONSTANT(MAXPAGESIZE))) : {
     /* This empty input makes the section read-only, even before GNU ld 2.38. */
     KEEP(*(.rodata.backstop.xom))
     HIDDEN(__backstop_xom_bound = .);

@@ -8,15 +8,17 @@
  * layout-gnu.ld must agree with this file.
  */
 
+#include "abi/RangeChecks.h"
+
 SECTIONS {
-  .text (ALIGN(4K) + 2M) : {
-    HIDDEN(__backstop_xom_start = . - 2M);
+  .text (ALIGN(4K) + BACKSTOP_GAP) : {
+    HIDDEN(__backstop_xom_start = . - BACKSTOP_GAP);
   }
 } INSERT AFTER .eh_frame;
 
 SECTIONS {
   /* AT starts a new segment, even after other read-only data. */
-  .rodata (ALIGN(4K) + 2M) : AT(ADDR(.rodata)) {
+  .rodata (ALIGN(4K) + BACKSTOP_GAP) : AT(ADDR(.rodata)) {
     HIDDEN(__backstop_xom_bound = .);
     HIDDEN(__backstop_xom_size = .);
     QUAD(__backstop_xom_bound - __backstop_xom_start);

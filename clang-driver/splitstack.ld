@@ -6,13 +6,16 @@
  * its target's address whether that is protected.
  */
 
+#include "abi/Sections.h"
+
 SECTIONS {
-  .text.__backstop_split : {
+  .text.BACKSTOP_SPLIT_PREFIX : {
     HIDDEN(__backstop_splitstack_code_start = .);
-    *(SORT_BY_NAME(.text.__backstop_split.__backstop_shuffled.*))
-    *(SORT_BY_NAME(.ltext.__backstop_split.__backstop_shuffled.*))
-    *(.text.__backstop_split.unlikely.* .ltext.__backstop_split.unlikely.*)
-    *(.text.__backstop_split.* .ltext.__backstop_split.*)
+    *(SORT_BY_NAME(.text.BACKSTOP_SPLIT_PREFIX.BACKSTOP_SHUFFLED_PREFIX.*))
+    *(SORT_BY_NAME(.ltext.BACKSTOP_SPLIT_PREFIX.BACKSTOP_SHUFFLED_PREFIX.*))
+    *(.text.BACKSTOP_SPLIT_PREFIX.unlikely.*
+      .ltext.BACKSTOP_SPLIT_PREFIX.unlikely.*)
+    *(.text.BACKSTOP_SPLIT_PREFIX.* .ltext.BACKSTOP_SPLIT_PREFIX.*)
     HIDDEN(__backstop_splitstack_code_end = .);
   }
 } INSERT AFTER .text;

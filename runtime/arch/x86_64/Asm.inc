@@ -11,6 +11,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/Sections.h"
+#include "abi/StubFrame.h"
+
 #include <cet.h>
 
 // Opens a hidden function.
@@ -30,7 +33,7 @@
   .cfi_endproc
   .size \name, . - \name
   .set .Lstart\@, \name
-  .pushsection .gnu.build.attributes_backstop, "o", @progbits, .text
+  .pushsection BACKSTOP_RUNTIME_LIST_SECTION, "o", @progbits, .text
   .quad .Lstart\@
   .uleb128 0
   .popsection
@@ -38,41 +41,44 @@
 
 // Steps over the rest of the caller's red zone and pushes
 // SavedRegisters::Argument. The default makes a frame that profilers can walk.
-.macro BACKSTOP_ENTER argument=120(%rsp)
-  lea -120(%rsp), %rsp
-  .cfi_def_cfa_offset 128
+.macro BACKSTOP_ENTER argument=BACKSTOP_STUB_RED_ZONE(%rsp)
+  lea -BACKSTOP_STUB_RED_ZONE(%rsp), %rsp
+  .cfi_def_cfa_offset BACKSTOP_RED_ZONE
   pushq \argument
-  .cfi_def_cfa_offset 136
+  .cfi_def_cfa_offset BACKSTOP_RED_ZONE + 8
 .endm
 
-// Completes SavedRegisters, which then lies at -80(%rbp), and aligns the stack.
+// Completes SavedRegisters, as abi/StubFrame.h shows it, and aligns the stack.
 // r12 to r15 are left to the callee to keep.
 .macro BACKSTOP_SAVE_REGISTERS
   push %rbp
-  .cfi_def_cfa_offset 144
-  .cfi_offset %rbp, -144
+  .cfi_def_cfa_offset BACKSTOP_STUB_CALLER_SP
+  .cfi_offset %rbp, -BACKSTOP_STUB_CALLER_SP
   mov %rsp, %rbp
   .cfi_def_cfa_register %rbp
-  .set .Lslot, -144
+  .set .Lslot, -BACKSTOP_STUB_CALLER_SP
   .irp reg, rbx, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
   push %\reg
   .set .Lslot, .Lslot - 8
   .cfi_offset %\reg, .Lslot
   .endr
+  .if .Lslot != -(BACKSTOP_STUB_CALLER_SP + BACKSTOP_STUB_SAVED_SIZE)
+  .error "the saved registers do not match abi/StubFrame.h"
+  .endif
   and $-16, %rsp
 .endm
 
 // Undoes the two macros above and returns.
 .macro BACKSTOP_RETURN
-  lea -80(%rbp), %rsp
+  lea -BACKSTOP_STUB_SAVED_SIZE(%rbp), %rsp
   .irp reg, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbx
   pop %\reg
   .cfi_restore %\reg
   .endr
   pop %rbp
-  .cfi_def_cfa %rsp, 136
+  .cfi_def_cfa %rsp, BACKSTOP_RED_ZONE + 8
   .cfi_restore %rbp
-  lea 128(%rsp), %rsp
+  lea BACKSTOP_RED_ZONE(%rsp), %rsp
   .cfi_def_cfa_offset 8
   ret
 .endm
@@ -127,13 +133,13 @@
 
 // Defines the hidden function \name. It calls `void \target(SavedRegisters *)`
 // through the GOT, and keeps every register, the x87 and vector state, and the
-// 120 bytes below its return address.
+// rest of the red zone.
 .macro BACKSTOP_PRESERVING_STUB name, target
 BACKSTOP_FUNCTION \name
   _CET_ENDBR
   BACKSTOP_ENTER
   BACKSTOP_SAVE_REGISTERS
-  lea -80(%rbp), %rdi
+  lea -BACKSTOP_STUB_SAVED_SIZE(%rbp), %rdi
   BACKSTOP_CALL_KEEPING_VECTORS "*\target@GOTPCREL(%rip)"
   BACKSTOP_RETURN
 BACKSTOP_END \name

@@ -41,6 +41,12 @@ struct alignas(PageSize) Variables {
   Range Unwinder;
 };
 
+static_assert(alignof(Variables) == BACKSTOP_VARIABLES_ALIGNMENT);
+static_assert(offsetof(Variables, Origin) == BACKSTOP_VARIABLE_ORIGIN);
+static_assert(offsetof(Variables, Start) == BACKSTOP_VARIABLE_START);
+static_assert(offsetof(Variables, Size) == BACKSTOP_VARIABLE_SIZE);
+static_assert(offsetof(Variables, Bound) == BACKSTOP_VARIABLE_BOUND);
+
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern Variables State asm("__backstop_splitstack_variables");
 

@@ -24,7 +24,7 @@ constexpr uintptr_t withoutTag(uintptr_t Parked) {
   return Parked & ((uintptr_t(1) << TagShift) - 1);
 }
 
-/// The second word of an entry, as ABI.h shows it.
+/// The second word of an entry, as abi/SplitStack.h shows it.
 constexpr uintptr_t Unlinked = 0, Linked = 1;
 
 /// \p Address is the place of an entry's return address, and the entry is

@@ -13,10 +13,13 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_LAYOUT_H
 #define BACKSTOP_SERVICES_MIRROR_LAYOUT_H
 
+#include "abi/Mirror.h"
 #include "abi/RangeChecks.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop {
+
+static_assert(BACKSTOP_SLOT_SHIFT == 1, "the runtime finds a slot by halving");
 
 constexpr uintptr_t MirrorSize = uintptr_t(1) << 46;
 

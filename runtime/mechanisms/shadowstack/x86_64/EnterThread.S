@@ -19,8 +19,8 @@ BACKSTOP_FUNCTION __backstop_shadowstack_enter_thread
   mov __backstop_shadowstack_thread_ready@gottpoff(%rip), %rax
   testb $1, %fs:(%rax)
   pop %rax
-  .cfi_def_cfa_offset 128
-  lea 120(%rsp), %rsp
+  .cfi_def_cfa_offset BACKSTOP_RED_ZONE
+  lea BACKSTOP_STUB_RED_ZONE(%rsp), %rsp
   .cfi_def_cfa_offset 8
   jz __backstop_shadowstack_enter_new_thread
   ret

@@ -18,10 +18,10 @@
   .type \name, @function
 \name:
   .cfi_startproc
-  .cfi_def_cfa_offset 136
+  .cfi_def_cfa_offset BACKSTOP_RED_ZONE + 8
   _CET_ENDBR
   BACKSTOP_SAVE_REGISTERS
-  lea -80(%rbp), %rdi
+  lea -BACKSTOP_STUB_SAVED_SIZE(%rbp), %rdi
   mov $\recoverable, %esi
   call __backstop_shadowstack_handle_mismatch
   .if \recoverable

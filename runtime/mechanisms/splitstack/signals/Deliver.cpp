@@ -10,6 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/SplitStack.h"
+#include "abi/StubFrame.h"
 #include "core/Print.h"
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
@@ -22,7 +24,8 @@ using namespace backstop;
 using namespace backstop::splitstack;
 
 /// How far below its pointer each kind of stack may hold live data.
-static constexpr uintptr_t DataRedZone = 256, ReturnRedZone = 128;
+static constexpr uintptr_t DataRedZone = BACKSTOP_SPLIT_RED_ZONE;
+static constexpr uintptr_t ReturnRedZone = BACKSTOP_RED_ZONE;
 
 namespace {
 /// Where a handler runs.

@@ -25,7 +25,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_move_anchor
   and $-16, %r10
   // This routine's own return address goes below the anchor.
   add $BACKSTOP_BOTTOM_ANCHOR - 16, %r10
-  shr %r10
+  shr $BACKSTOP_SLOT_SHIFT, %r10
   add __backstop_splitstack_origin(%rip), %r10
   cmp %r10, %rsp
   jne .Lmove

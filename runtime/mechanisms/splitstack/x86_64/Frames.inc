@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/Mirror.h"
 #include "abi/SplitStack.h"
 
 // DWARF's numbers for the registers, and for the return address.
@@ -30,7 +31,7 @@
 
 .macro SLOT_OF address, result
   mov \address, \result
-  shr \result
+  shr $BACKSTOP_SLOT_SHIFT, \result
   add __backstop_splitstack_origin(%rip), \result
 .endm
 

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/SplitStack.h"
 #include "arch/x86_64/Asm.inc"
 
 .macro VARIABLE name, bytes
@@ -21,10 +22,18 @@ __backstop_splitstack_\name:
 .endm
 
   .bss
-  .p2align 12
+  .balign BACKSTOP_VARIABLES_ALIGNMENT
   VARIABLE variables, 0
-  .irp name, origin, start, size, bound, low, high, thread
+  .org BACKSTOP_VARIABLE_ORIGIN
+  VARIABLE origin, 8
+  .org BACKSTOP_VARIABLE_START
+  VARIABLE start, 8
+  .org BACKSTOP_VARIABLE_SIZE
+  VARIABLE size, 8
+  .org BACKSTOP_VARIABLE_BOUND
+  VARIABLE bound, 8
+  .irp name, low, high, thread
   VARIABLE \name, 8
   .endr
   VARIABLE ready, 1
-  .p2align 12
+  .balign BACKSTOP_VARIABLES_ALIGNMENT

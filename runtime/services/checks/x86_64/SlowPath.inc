@@ -12,11 +12,9 @@
 
 #include "abi/RangeChecks.h"
 #include "abi/Response.h"
+#include "abi/SplitStack.h"
 #include "arch/x86_64/Asm.inc"
 #include "mechanisms/splitstack/x86_64/Frames.inc"
-
-// How far below r14 a split-stack function may keep data.
-#define SPLIT_RED_ZONE 256
 
 // For a caller whose rsp is on the data stack.
 .macro BACKSTOP_REPORT report, response
@@ -25,7 +23,7 @@
   mov %r10, %rdi
   mov $\response, %esi
   mov 8(%rbp), %rdx // SavedRegisters::Argument, the return address
-  lea 144(%rbp), %rcx
+  lea BACKSTOP_STUB_CALLER_SP(%rbp), %rcx
   mov (%rbp), %r8
   mov %r14, %r9
   call *\report@GOTPCREL(%rip)
@@ -36,15 +34,15 @@
 // return stack, since a signal handler's starts not far below.
 .macro BACKSTOP_REPORT_SPLIT name, report, response
 BACKSTOP_FUNCTION \name
-  sub $SPLIT_RED_ZONE, %r14
-  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
+  sub $BACKSTOP_SPLIT_RED_ZONE, %r14
+  CFI_R14_IS DW_R14, BACKSTOP_SPLIT_RED_ZONE
   xchg %r14, %rsp
-  CFI_TOGGLED SPLIT_RED_ZONE
+  CFI_TOGGLED BACKSTOP_SPLIT_RED_ZONE
   call \name\()_toggled
   xchg %r14, %rsp
   .cfi_def_cfa %rsp, 8
-  CFI_R14_IS DW_R14, SPLIT_RED_ZONE
-  add $SPLIT_RED_ZONE, %r14
+  CFI_R14_IS DW_R14, BACKSTOP_SPLIT_RED_ZONE
+  add $BACKSTOP_SPLIT_RED_ZONE, %r14
   .cfi_restore %r14
   ret
 BACKSTOP_END \name
@@ -57,7 +55,7 @@ BACKSTOP_FUNCTION \name\()_toggled
   mov (%r14), %rdx
   lea 8(%r14), %rcx
   mov (%rbp), %r8
-  lea 144 + SPLIT_RED_ZONE(%rbp), %r9
+  lea BACKSTOP_STUB_CALLER_SP + BACKSTOP_SPLIT_RED_ZONE(%rbp), %r9
   call *\report@GOTPCREL(%rip)
   BACKSTOP_RETURN
 BACKSTOP_END \name\()_toggled

@@ -28,8 +28,8 @@ BACKSTOP_FUNCTION __backstop_shadowstack_\name
 // Borrows two registers: rax for the offset of the thread's state, and rdx for
 // its top entry.
 .macro LOAD_TOP otherwise
-  mov %rax, -40(%rsp)
-  mov %rdx, -48(%rsp)
+  mov %rax, BACKSTOP_SPILLED_RAX(%rsp)
+  mov %rdx, BACKSTOP_SPILLED_RDX(%rsp)
   mov __backstop_shadowstack_thread_v1@gottpoff(%rip), %rax
   mov THREAD(TOP), %rdx
   add SECRET(KEY), %rdx
@@ -37,8 +37,8 @@ BACKSTOP_FUNCTION __backstop_shadowstack_\name
 .endm
 
 .macro GIVE_BACK
-  mov -40(%rsp), %rax
-  mov -48(%rsp), %rdx
+  mov BACKSTOP_SPILLED_RAX(%rsp), %rax
+  mov BACKSTOP_SPILLED_RDX(%rsp), %rdx
 .endm
 
 .macro DONE
@@ -141,9 +141,9 @@ TOP_ABOVE_STUB resync, BACKSTOP_RESYNC
 TOP_ABOVE_STUB verify, BACKSTOP_VERIFY
 
 BACKSTOP_FUNCTION __backstop_shadowstack_serve
-  .cfi_def_cfa_offset 136
+  .cfi_def_cfa_offset BACKSTOP_RED_ZONE + 8
   BACKSTOP_SAVE_REGISTERS
-  lea -80(%rbp), %rdi
+  lea -BACKSTOP_STUB_SAVED_SIZE(%rbp), %rdi
   call __backstop_shadowstack_serve_in_module
   BACKSTOP_RETURN
 BACKSTOP_END __backstop_shadowstack_serve
