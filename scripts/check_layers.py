@@ -33,7 +33,7 @@ STRING_OR_COMMENT = re.compile(
     r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|//[^\n]*|/\*.*?\*/""", re.DOTALL
 )
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)', re.MULTILINE)
-EXPORT = re.compile(r"\bBACKSTOP_EXPORT\b[^;{=]*?\b(__backstop_\w+)")
+EXPORT = re.compile(r'\bBACKSTOP_EXPORT\b[^;{="]*?\b(__backstop_\w+)')
 
 
 @dataclass(frozen=True)

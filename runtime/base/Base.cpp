@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The few string routines that the runtime needs, small rather than fast.
+// The runtime needs few string routines, and they are small rather than fast.
 //
 //===----------------------------------------------------------------------===//
 

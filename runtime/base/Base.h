@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What every runtime source needs in place of the C and C++ libraries. A
+// These stand in for the C and C++ libraries throughout the runtime. A
 // program may replace any libc function with protected code of its own, so the
 // runtime calls none that it can do without.
 //
@@ -24,16 +24,17 @@
 /// other object file and on no relocation.
 #define BACKSTOP_INLINE __attribute__((always_inline)) inline
 
-/// For a small variable that every process writes. In .bss it would lie between
-/// page-aligned objects, and take a page of memory for itself.
+/// Marks a small variable that every process writes, to keep it with others of
+/// its kind. In .bss it would lie between page-aligned objects, and so would
+/// take a page of memory for itself.
 #define BACKSTOP_ALWAYS_WRITTEN __attribute__((section(".data.backstop")))
 
 #define BACKSTOP_PRINTF(Format, First)                                         \
   __attribute__((format(printf, Format, First)))
 
-// Compilers call these for large copies and initialisers even under
-// -fno-builtin. The replacements are hidden in libbackstop-rt, so the other
-// libraries must not mention them.
+// Compilers call memcpy and memset for large copies and initialisers, even
+// under -fno-builtin. This sends those calls to the runtime's own definitions.
+// Those are hidden in libbackstop-rt, so only its sources define the macro.
 #ifdef BACKSTOP_REDIRECT_BUILTINS
 asm(".set memcpy, __backstop_internal_memcpy\n"
     ".set memset, __backstop_internal_memset");
@@ -43,7 +44,7 @@ namespace backstop {
 
 constexpr uintptr_t PageSize = 4096;
 
-/// \p Alignment is a power of two.
+// In both functions, Alignment must be a power of two.
 constexpr uintptr_t alignDown(uintptr_t Value, uintptr_t Alignment) {
   return Value & ~(Alignment - 1);
 }
@@ -58,10 +59,11 @@ void copyBytes(void *To, const void *From, size_t Size);
 size_t stringLength(const char *String);
 bool stringsEqual(const char *A, const char *B);
 
-/// What follows \p Prefix in \p String, or null if it does not start so.
+/// Returns what follows \p Prefix in \p String, or null if it does not start
+/// so.
 const char *skipPrefix(const char *String, const char *Prefix);
 
-/// The first \p Wanted in \p String, or else its terminator.
+/// Returns the first \p Wanted in \p String, or else its terminator.
 const char *findOrEnd(const char *String, char Wanted);
 
 /// Reads lower-case digits in \p Radix and moves \p Cursor past them.

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A lock for rare, slow work. It records its owner, so that it can tell a
-// nested attempt, and an owner that fork left behind, from real contention.
+// This lock is meant for rare, slow work: a waiter polls it. It records the
+// process and the thread that own it. So it notices when its owner tries to
+// take it again, and a child of fork can take it from an owner that stayed in
+// the parent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +18,8 @@
 
 namespace backstop {
 
-/// For globals only. Hold it with signals blocked.
+/// A Lock has no constructor, so it must be a global, which starts as zero.
+/// Block signals before taking it, so that no handler runs while it is held.
 class Lock {
 public:
   enum Result { Acquired, Nested, TimedOut };

@@ -18,12 +18,12 @@ namespace backstop {
 
 struct Mapping {
   uintptr_t Start, End;
-  uint64_t Offset; ///< In the mapped file.
-  uint64_t Inode;  ///< Zero for anonymous memory.
+  uint64_t Offset; ///< Where Start lies in the mapped file.
+  uint64_t Inode;  ///< This is zero for anonymous memory.
   bool Readable, Writable, Executable, Shared;
 };
 
-/// What only /proc/self/smaps tells.
+/// These facts come from /proc/self/smaps, which is slower to read.
 struct MappingDetails {
   uint64_t AnonymousKb, SwapKb, HugeKb;
   bool MayWrite, GrowsDown, IsDevice, IsLeftOutOfDumps, IsNotInherited;
@@ -37,17 +37,19 @@ public:
   MapsReader(const MapsReader &) = delete;
   MapsReader &operator=(const MapsReader &) = delete;
 
-  /// Zero, or the failed result of opening the file, as without /proc.
+  /// Returns zero, or the error from opening the map, as when /proc is not
+  /// mounted.
   long error() const { return min(Fd, 0L); }
 
-  /// Reads the next mapping, in rising order; false at the end. \p Name gets
-  /// its path or a label such as "[stack]", cut to fit \p NameSize.
+  /// Reads the next mapping, in order of address, or returns false at the end.
+  /// \p Name gets its path or a label such as "[stack]", cut to fit \p
+  /// NameSize.
   bool next(Mapping &Result, char *Name = nullptr, size_t NameSize = 0);
 
   bool readDetails(MappingDetails &Result);
 
 private:
-  /// Returns zero at the end.
+  /// Returns the next character, or zero at the end of the file.
   char nextChar();
 
   long Fd;
@@ -55,7 +57,8 @@ private:
   char Buffer[512];
 };
 
-/// Finds the mapping that holds \p Address. \p Name is as for next().
+/// Finds the mapping that holds \p Address. \p Name is filled in as by
+/// MapsReader::next().
 bool findMapping(uintptr_t Address, Mapping &Result, char *Name = nullptr,
                  size_t NameSize = 0);
 

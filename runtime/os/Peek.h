@@ -23,14 +23,15 @@ inline bool isReadable(uintptr_t Address) {
   return os::probeRead(alignDown(Address, sizeof(SignalSet))) == -EINVAL;
 }
 
-/// Reads at most a page.
+/// Copies \p Size bytes, which must not exceed a page, or returns false if they
+/// cannot be read.
 bool peekBytes(uintptr_t Address, void *To, size_t Size);
 
 template <typename T> bool peek(uintptr_t Address, T &Value) {
   return peekBytes(Address, &Value, sizeof(T));
 }
 
-/// Gives zero for what cannot be read.
+/// Returns the value at \p Address, or zero if it cannot be read.
 template <typename T = uintptr_t> T peekOrZero(uintptr_t Address) {
   T Value = 0;
   peek(Address, Value);

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Draws one seed from the kernel and stretches it. Whoever sees a whole output
-// can work out the others, so secrets that must stand alone get a generator
-// each.
+// A Random draws one seed from the kernel and derives its outputs from that.
+// Whoever sees one whole output can work out the others, so secrets that must
+// be independent each need a Random of their own.
 //
 //===----------------------------------------------------------------------===//
 

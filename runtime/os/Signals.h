@@ -65,6 +65,19 @@ BACKSTOP_INLINE long restoreDefaultAction(int Signal);
 /// Does the work of sigaltstack.
 BACKSTOP_INLINE long changeSignalStack(const stack_t *New, stack_t *Old);
 
+/// Sets the alternate stack as if the stack pointer were \p Sp. That replaces
+/// the stack on which the caller runs, which the kernel otherwise refuses. All
+/// signals must be blocked.
+BACKSTOP_INLINE long replaceSignalStack(const stack_t &New, uintptr_t Sp);
+
+// These recognise the numbers that a program passes to libc's syscall().
+BACKSTOP_INLINE bool isSignalActionCall(long Number);
+BACKSTOP_INLINE bool isSignalStackCall(long Number);
+
+/// Makes such a call with the program's own arguments, which may be invalid.
+BACKSTOP_INLINE long forwardSignalCall(long Number, long A, long B, long C,
+                                       long D);
+
 BACKSTOP_INLINE long signalProcess(int Process, int Signal);
 BACKSTOP_INLINE long signalThread(ThreadId Target, int Signal);
 

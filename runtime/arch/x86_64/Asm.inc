@@ -26,9 +26,9 @@
   .cfi_startproc
 .endm
 
-// Closes a function in .text, and lists it as the runtime's (see
-// CMakeLists.txt). A weak name could lead to the program's own definition,
-// which the alias cannot.
+// Closes a function in .text, and adds it to the list by which the verifier
+// knows the runtime's functions (see runtime/CMakeLists.txt). The list holds a
+// local alias, since a weak name might resolve to the program's own definition.
 .macro BACKSTOP_END name
   .cfi_endproc
   .size \name, . - \name
@@ -39,8 +39,9 @@
   .popsection
 .endm
 
-// Steps over the rest of the caller's red zone and pushes
-// SavedRegisters::Argument. The default makes a frame that profilers can walk.
+// Steps over the rest of the caller's red zone, the 128 bytes below its stack
+// pointer, and pushes SavedRegisters::Argument. By default that is a copy of
+// the return address, which makes a frame that profilers can walk.
 .macro BACKSTOP_ENTER argument=BACKSTOP_STUB_RED_ZONE(%rsp)
   lea -BACKSTOP_STUB_RED_ZONE(%rsp), %rsp
   .cfi_def_cfa_offset BACKSTOP_RED_ZONE
@@ -87,8 +88,8 @@
 // to 2.7 KiB, and the x87 stack empty. rdi and rsi reach the callee. Clobbers
 // rbx, and leaves rsp for the caller to restore from rbp.
 .macro BACKSTOP_CALL_KEEPING_VECTORS callee
-  // x87, SSE, AVX, MPX, AVX-512 and APX. AMX would take 8 KiB more, and no
-  // compiler uses it unasked.
+  // The mask selects x87, SSE, AVX, MPX, AVX-512 and APX. AMX would take 8 KiB
+  // more, and no compiler uses it unasked.
   .set .Lcomponents, 0x800ff
   mov $1, %eax
   cpuid

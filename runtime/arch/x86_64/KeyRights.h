@@ -18,12 +18,15 @@
 
 namespace backstop {
 
-/// Slow in a virtual machine.
+/// Whether the processor has protection keys and the kernel has enabled them.
+/// This runs cpuid, which is slow in a virtual machine.
 inline bool machineHasKeys() {
   unsigned Eax, Ebx, Ecx, Edx;
   return __get_cpuid_count(7, 0, &Eax, &Ebx, &Ecx, &Edx) && Ecx & bit_OSPKE;
 }
 
+// These return the bits of PKRU that deny access to a key's pages, and those
+// that deny both access and writes.
 constexpr uint32_t denyAccess(int Key) { return 1U << 2 * Key; }
 constexpr uint32_t denyAll(int Key) { return 3U << 2 * Key; }
 
@@ -37,7 +40,8 @@ inline void setKeyRights(uint32_t Rights) {
   asm volatile("wrpkru" : : "a"(Rights), "c"(0), "d"(0) : "memory");
 }
 
-/// For reading code, or other memory that a protection key may hide.
+/// While one of these lives, the calling thread can read code and other memory
+/// that a protection key hides.
 class AllKeysOpen {
 public:
   AllKeysOpen() {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The C++ view of the frame that Asm.inc builds.
+// This is how C++ sees the frame that Asm.inc builds.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,15 +16,16 @@
 
 namespace backstop {
 
-/// The caller's registers. The stub loads them back from here.
+/// Holds the registers of the code that called a stub. The stub loads them back
+/// from here, so a change reaches that code.
 struct SavedRegisters {
   uintptr_t R11, R10, R9, R8, Rdi, Rsi, Rdx, Rcx, Rax, Rbx, Rbp;
-  /// A copy of ReturnAddress, or what the stub chose to push instead.
+  /// This is a copy of ReturnAddress, unless the stub pushed another value.
   uintptr_t Argument;
   char RedZone[BACKSTOP_STUB_RED_ZONE];
   uintptr_t ReturnAddress;
 
-  /// The caller's stack pointer before its call.
+  /// Returns the caller's stack pointer as it was before its call.
   uintptr_t callerSp() const { return uintptr_t(this + 1); }
 };
 

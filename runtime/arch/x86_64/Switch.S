@@ -10,7 +10,8 @@
 
 #include "arch/x86_64/Asm.inc"
 
-// Stops an exception or pthread_exit from leaving a report.
+// This personality routine stops an exception or pthread_exit from unwinding
+// out of a report.
 BACKSTOP_FUNCTION __backstop_refuse_unwinding
   _CET_ENDBR
   mov $3, %eax // _URC_FATAL_PHASE1_ERROR
@@ -18,7 +19,8 @@ BACKSTOP_FUNCTION __backstop_refuse_unwinding
 BACKSTOP_END __backstop_refuse_unwinding
 
 // void (void *Argument, void (*Body)(void *), void *StackTop)
-// Keeps the x87 and vector state, on the new stack.
+// Calls Body(Argument) on the new stack, where it first saves the x87 and
+// vector state.
 BACKSTOP_FUNCTION __backstop_run_on_stack
   .cfi_personality 0x1b, __backstop_refuse_unwinding // pcrel, sdata4
   _CET_ENDBR

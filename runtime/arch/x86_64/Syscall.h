@@ -34,6 +34,18 @@ BACKSTOP_INLINE long systemCall(long Number, const long (&Args)[6]) {
   return Result;
 }
 
+/// Makes a system call of two arguments while the stack pointer is \p Sp.
+/// Nothing is written there, provided that all signals are blocked.
+BACKSTOP_INLINE long systemCallWithSp(uintptr_t Sp, long Number, long First,
+                                      long Second) {
+  long Result;
+  asm volatile("xchg %[Sp], %%rsp; syscall; xchg %[Sp], %%rsp"
+               : "=a"(Result), [Sp] "+r"(Sp)
+               : "a"(Number), "D"(First), "S"(Second)
+               : "rcx", "r11", "memory");
+  return Result;
+}
+
 } // namespace backstop::arch
 
 #endif // BACKSTOP_ARCH_X86_64_SYSCALL_H

@@ -7,7 +7,7 @@
 #include "core/Report.h"
 #include "core/Print.h"
 #include "mechanisms/diversify/Interface.h"
-#include "os/linux/Syscall.h"
+#include "os/Error.h"
 
 using namespace backstop;
 

@@ -17,17 +17,14 @@
 
 #include "core/SetUpFailure.h"
 #include "mechanisms/splitstack/Module.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Process.h"
 #include "services/mirror/Module.h"
 #include "services/mirror/Provisional.h"
 
-#include <sys/mman.h>
-
 using namespace backstop;
 using namespace backstop::splitstack;
-
-extern "C" char **__environ;
 
 namespace {
 enum class Phase : char {
@@ -64,7 +61,7 @@ static void freeMapping() {
 extern "C" {
 /// Resolvers like this one run after the module's other data relocations.
 __attribute__((used)) static auto noteRelocation() -> void (*)() {
-  Progress = __environ ? Phase::LoadedLater : Phase::LoadedFirst;
+  Progress = libc::environment() ? Phase::LoadedLater : Phase::LoadedFirst;
   return freeMapping;
 }
 
@@ -88,7 +85,7 @@ static bool mayStart() {
     return false;
   // Otherwise dlopen may yet fail, and take the runtime away.
   return __backstop_splitstack_mirror_origin_v1() ||
-         (Progress == Phase::LoadedFirst && __environ);
+         (Progress == Phase::LoadedFirst && libc::environment());
 }
 
 /// An origin that serves every stack and thread, or zero.
@@ -108,12 +105,12 @@ static void mapOwnOrigin() {
   for (uintptr_t Place = 1; Place <= 64 && !Mapped; ++Place) {
     uintptr_t Wanted =
         max(Lowest, 4 * Headroom) - Headroom - Place * (Headroom / 64);
-    long Got = sys(SYS_mmap, Wanted, MappedSize, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1, 0);
+    long Got =
+        os::map(Wanted, MappedSize, PROT_READ | PROT_WRITE, MAP_GROWSDOWN);
     if (uintptr_t(Got) == Wanted)
       Mapped = Wanted;
     else if (!failed(Got))
-      sys(SYS_munmap, Got, MappedSize);
+      os::unmap(Got, MappedSize);
   }
   if (!Mapped)
     failSetUp();

@@ -13,13 +13,12 @@
 #include "mechanisms/splitstack/Module.h"
 #include "mechanisms/splitstack/signals/Interface.h"
 #include "os/Lock.h"
+#include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
 #include "services/mirror/Module.h"
 
 #include <signal.h>
-#include <sys/mman.h>
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -27,12 +26,12 @@ using namespace backstop::splitstack;
 BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
 
 static void protect(int Protection) {
-  if (sys(SYS_mprotect, &State, sizeof(State), Protection))
+  if (os::protect(uintptr_t(&State), sizeof(State), Protection))
     failSetUp();
 }
 
 Update::Update() {
-  sys(SYS_rt_sigprocmask, SIG_SETMASK, &AllSignals, &Mask, sizeof(Mask));
+  os::changeSignalMask(SIG_SETMASK, &AllSignals, &Mask);
   while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
     continue;
   if (State.Ready)
@@ -43,7 +42,7 @@ Update::~Update() {
   if (State.Ready)
     protect(PROT_READ);
   Writer.release();
-  sys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, nullptr, sizeof(Mask));
+  os::changeSignalMask(SIG_SETMASK, &Mask, nullptr);
 }
 
 void splitstack::startModule(char **Envp) {

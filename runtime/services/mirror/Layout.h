@@ -15,13 +15,14 @@
 
 #include "abi/Mirror.h"
 #include "abi/RangeChecks.h"
+#include "arch/x86_64/CPU.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop {
 
 static_assert(BACKSTOP_SLOT_SHIFT == 1, "the runtime finds a slot by halving");
 
-constexpr uintptr_t MirrorSize = uintptr_t(1) << 46;
+constexpr uintptr_t MirrorSize = arch::AddressSpaceSize / 2;
 
 /// What a process can map without asking for 57-bit addresses.
 constexpr Range UserSpace = {0x10000, 2 * MirrorSize - PageSize};

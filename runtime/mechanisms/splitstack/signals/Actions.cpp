@@ -11,6 +11,7 @@
 
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Signals.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -44,7 +45,7 @@ static unsigned obtainEntry(int Signal, const Action &Wanted) {
   unsigned Entry;
   changeState([&](RelayState &State) {
     SignalAction Installed = {};
-    __sigaction(Signal, nullptr, &Installed);
+    libc::sigaction(Signal, nullptr, &Installed);
     Choices &Recent = State.BySignal[Signal];
     do
       Entry = ++Recent.Newest % RELAY_ENTRIES;
@@ -63,20 +64,22 @@ static SignalSet maskForKernel(int Signal, SignalSet Wanted) {
 static void toKernel(int Signal, SignalAction &Wanted) {
   // A program can have learnt of the stub from the kernel.
   if (entryOf(Wanted) == NoEntry) {
-    unsigned Entry = obtainEntry(
-        Signal, {Wanted.sa_sigaction, Wanted.sa_mask.__val[0] & Blockable,
-                 Wanted.sa_flags & (StubFlags | SA_NODEFER)});
+    unsigned Entry =
+        obtainEntry(Signal, {Wanted.sa_sigaction,
+                             libc::kernelSet(Wanted.sa_mask) & Blockable,
+                             Wanted.sa_flags & (StubFlags | SA_NODEFER)});
     Wanted.sa_sigaction = reinterpret_cast<InfoHandler>(
         uintptr_t(__backstop_relay_enter) + Entry * RELAY_ENTRY_SIZE);
   }
-  Wanted.sa_mask.__val[0] = maskForKernel(Signal, Wanted.sa_mask.__val[0]);
+  libc::kernelSet(Wanted.sa_mask) =
+      maskForKernel(Signal, libc::kernelSet(Wanted.sa_mask));
   Wanted.sa_flags |= StubFlags;
 }
 
 static void fromKernel(int Signal, SignalAction &Installed) {
   const Choices &Recent = relay().BySignal[Signal];
   auto Restore = [&](const Action &Wanted) {
-    Installed.sa_mask.__val[0] = Wanted.Mask;
+    libc::kernelSet(Installed.sa_mask) = Wanted.Mask;
     Installed.sa_flags = (Installed.sa_flags & ~StubFlags) | Wanted.Flags;
   };
   if (unsigned Entry = entryOf(Installed); Entry != NoEntry) {
@@ -89,7 +92,7 @@ static void fromKernel(int Signal, SignalAction &Installed) {
   for (unsigned Age = 0; Age < RELAY_ENTRIES; ++Age) {
     const Action &Past = Recent.Actions[(Recent.Newest - Age) % RELAY_ENTRIES];
     if (Past.Handler &&
-        maskForKernel(Signal, Past.Mask) == Installed.sa_mask.__val[0])
+        maskForKernel(Signal, Past.Mask) == libc::kernelSet(Installed.sa_mask))
       return Restore(Past);
   }
 }
@@ -114,11 +117,11 @@ static int relaySigaction(SigactionFunction *Next, int Signal,
 /// Another thread may change the action at the same time, and its choice wins.
 static void takeOver(int Signal) {
   SignalAction Expected, Found;
-  if (relaySigaction(__sigaction, Signal, nullptr, &Expected) ||
+  if (relaySigaction(libc::sigaction, Signal, nullptr, &Expected) ||
       !hasHandler(Expected))
     return;
   SignalAction Wanted = Expected;
-  while (!relaySigaction(__sigaction, Signal, &Wanted, &Found) &&
+  while (!relaySigaction(libc::sigaction, Signal, &Wanted, &Found) &&
          Found.sa_handler != Expected.sa_handler) {
     Expected = Wanted;
     Wanted = Found;

@@ -1,10 +1,10 @@
 target_sources(backstop-rt-objects PRIVATE
   Actions.cpp
-  Deliver.cpp
+  x86_64/Deliver.cpp
   KernelStack.cpp
   OtherCalls.cpp
   Rebind.cpp
-  Resume.cpp
+  x86_64/Resume.cpp
   Start.cpp
   x86_64/Stub.S)
 

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 //
 // The entry points of libbackstop-rt that an executable's interposers call.
-// sigaction and signal come by way of common/Faults.h.
+// sigaction and signal come by way of core/Faults.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,10 +14,10 @@
 #define BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_INTERFACE_H
 
 #include "base/Base.h"
+#include "os/Signals.h"
 
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/syscall.h>
 
 namespace backstop::splitstack {
 
@@ -25,8 +25,8 @@ using JumpFunction = void(sigjmp_buf, int);
 using SystemCallFunction = long(long, long, long, long, long, long, long);
 
 /// Whether the runtime makes system call \p Number in the program's place.
-constexpr bool setsUpSignals(long Number) {
-  return Number == SYS_rt_sigaction || Number == SYS_sigaltstack;
+inline bool setsUpSignals(long Number) {
+  return os::isSignalActionCall(Number) || os::isSignalStackCall(Number);
 }
 
 struct ExecutableInfo {

@@ -13,15 +13,15 @@
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
+#include "os/Threads.h"
 #include "services/mirror/Layout.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/ThreadStack.h"
 
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 using namespace backstop;
@@ -53,7 +53,7 @@ static void countChange() {
 
 static stack_t knownStack() {
   stack_t Known = NoStack;
-  sys(SYS_sigaltstack, nullptr, &Known);
+  os::changeSignalStack(nullptr, &Known);
   return Known;
 }
 
@@ -80,7 +80,7 @@ bool splitstack::isOnOwnStack(const stack_t &Known, uintptr_t Sp) {
 static Range findOwnStack() {
   if (Range Stack = findThreadStack(); !Stack.empty())
     return Stack;
-  if (sys(SYS_gettid) != sys(SYS_getpid))
+  if (!os::isMainThread())
     return {};
   constexpr uintptr_t MostWithoutLimit = uintptr_t(1) << 40;
   const uintptr_t Top = stackTop();
@@ -90,15 +90,11 @@ static Range findOwnStack() {
 /// Tells the kernel of \p Known. It refuses that while rsp is on the present
 /// alternate stack, so this takes rsp off it.
 static long tellKernel(const stack_t &Known) {
-  long Result = sys(SYS_sigaltstack, &Known, nullptr);
+  long Result = os::changeSignalStack(&Known, nullptr);
   if (Result != -EPERM)
     return Result;
   SignalSet Mask = os::setSignalMask(AllSignals);
-  uintptr_t Sp = topOf(Known);
-  asm volatile("xchg %[Sp], %%rsp; syscall; xchg %[Sp], %%rsp"
-               : "=a"(Result), [Sp] "+r"(Sp)
-               : "a"(SYS_sigaltstack), "D"(&Known), "S"(nullptr)
-               : "rcx", "r11", "memory");
+  Result = os::replaceSignalStack(Known, topOf(Known));
   os::setSignalMask(Mask);
   return Result;
 }
@@ -106,7 +102,7 @@ static long tellKernel(const stack_t &Known) {
 /// Makes the top of \p Memory a record, and the rest the kernel stack.
 static bool install(stack_t Memory, Record Wanted) {
   const stack_t Known = {Memory.ss_sp, 0, Memory.ss_size - sizeof(Record)};
-  Wanted.Owner = sys(SYS_gettid);
+  Wanted.Owner = os::threadId();
   Wanted.ProgramStack.ss_flags &= ~SS_ONSTACK;
   *reinterpret_cast<Record *>(topOf(Known)) = Wanted;
   if (Wanted.ProgramStack.ss_size)
@@ -150,12 +146,11 @@ static void shieldSetIdHandler() {
   KernelAction Installed = {};
   // glibc installs it along with the first thread.
   if (__atomic_load_n(&Done, __ATOMIC_RELAXED) ||
-      failed(sys(SYS_rt_sigaction, SetIdSignal, nullptr, &Installed,
-                 sizeof(SignalSet))) ||
+      failed(os::changeSignalAction(SetIdSignal, nullptr, &Installed)) ||
       !(Installed.Flags & SA_ONSTACK))
     return;
   Installed.Mask = AllSignals;
-  sys(SYS_rt_sigaction, SetIdSignal, &Installed, nullptr, sizeof(SignalSet));
+  os::changeSignalAction(SetIdSignal, &Installed, nullptr);
   __atomic_store_n(&Done, true, __ATOMIC_RELAXED);
 }
 
@@ -172,7 +167,7 @@ void splitstack::createKernelStack() {
   if (failed(Reservation))
     return;
   if (!hasSlots(Reservation)) {
-    sys(SYS_munmap, Reservation, ReservationSize);
+    os::unmap(Reservation, ReservationSize);
     return;
   }
   ThisThread.Reservation = Reservation;
@@ -186,18 +181,18 @@ void splitstack::releaseKernelStack() {
   const uintptr_t Reservation = ThisThread.Reservation;
   const stack_t Pages = pagesOf(Reservation), Known = knownStack();
   if (Known.ss_sp == Pages.ss_sp &&
-      failed(sys(SYS_sigaltstack, &recordAbove(Known)->ProgramStack, nullptr)))
+      failed(os::changeSignalStack(&recordAbove(Known)->ProgramStack, nullptr)))
     return;
   ThisThread.Reservation = 0;
-  sys(SYS_madvise, Pages.ss_sp, StackSize, MADV_DONTNEED);
-  sys(SYS_munmap, Reservation, ReservationSize);
+  os::advise(uintptr_t(Pages.ss_sp), StackSize, os::Advice::Discard);
+  os::unmap(Reservation, ReservationSize);
 }
 
 void splitstack::setProgramStack(const stack_t &Stack) {
   const stack_t Known = knownStack();
   Record *Present = recordAbove(Known);
   if (!Present) {
-    sys(SYS_sigaltstack, &Stack, nullptr);
+    os::changeSignalStack(&Stack, nullptr);
     return;
   }
   const stack_t &Old = Present->ProgramStack;
@@ -206,7 +201,7 @@ void splitstack::setProgramStack(const stack_t &Stack) {
     return;
   countChange();
   // A vfork child shares the record, but not the kernel's idea of its place.
-  if (Present->Owner != sys(SYS_gettid) && Known.ss_size > StackSize * 3 / 4 &&
+  if (Present->Owner != os::threadId() && Known.ss_size > StackSize * 3 / 4 &&
       install(Known, {Stack, 0, Present->Reservation, Present->OwnStack}))
     return;
   Present->ProgramStack = Stack;
@@ -232,10 +227,10 @@ static void dumpReturnStackOf(const stack_t &Stack) {
     return;
   Range Pages = slotsOf(relay().Origin, {uintptr_t(Stack.ss_sp), topOf(Stack)})
                     .outerPages();
-  sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DODUMP);
+  os::advise(Pages.Start, Pages.size(), os::Advice::IncludeInDumps);
 }
 
-/// Returns as sys() does.
+/// Fails as os/Error.h says.
 static long changeProgramStack(const stack_t *New, stack_t *Old) {
   // The kernel would not see that protected code is on the program's stack.
   if (relay().IsActive && New && !recordAbove(knownStack()))
@@ -243,7 +238,7 @@ static long changeProgramStack(const stack_t *New, stack_t *Old) {
   const stack_t *Program =
       relay().Origin ? programStackBehind(knownStack()) : nullptr;
   if (!Program)
-    return sys(SYS_sigaltstack, New, Old);
+    return os::changeSignalStack(New, Old);
 
   stack_t Previous = *Program;
   if (isInUse(Previous, uintptr_t(__builtin_frame_address(0))))

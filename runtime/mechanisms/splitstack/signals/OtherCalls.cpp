@@ -11,7 +11,7 @@
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Peek.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Signals.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -20,13 +20,14 @@ sighandler_t __backstop_splitstack_sigset_v2(int Signal, sighandler_t Wanted) {
   const bool Holds = Wanted == SIG_HOLD;
   SignalAction New = {}, Old;
   New.sa_handler = Wanted;
-  if (__backstop_sigaction_v1(__sigaction, Signal, Holds ? nullptr : &New,
+  if (__backstop_sigaction_v1(libc::sigaction, Signal, Holds ? nullptr : &New,
                               &Old))
     return SIG_ERR;
   sigset_t Changed = {}, Before;
-  Changed.__val[0] = signalBit(Signal);
+  libc::kernelSet(Changed) = signalBit(Signal);
   sigprocmask(Holds ? SIG_BLOCK : SIG_UNBLOCK, &Changed, &Before);
-  return Before.__val[0] & signalBit(Signal) ? SIG_HOLD : Old.sa_handler;
+  return libc::kernelSet(Before) & signalBit(Signal) ? SIG_HOLD
+                                                     : Old.sa_handler;
 }
 
 static SignalAction fromSystemCall(const KernelAction &Raw) {
@@ -34,13 +35,15 @@ static SignalAction fromSystemCall(const KernelAction &Raw) {
   Action.sa_handler = Raw.Handler;
   Action.sa_flags = int(Raw.Flags);
   Action.sa_restorer = Raw.Restorer;
-  Action.sa_mask.__val[0] = Raw.Mask;
+  libc::kernelSet(Action.sa_mask) = Raw.Mask;
   return Action;
 }
 
 static KernelAction toSystemCall(const SignalAction &Action) {
-  return {Action.sa_handler, unsigned(Action.sa_flags), Action.sa_restorer,
-          Action.sa_mask.__val[0]};
+  return {{Action.sa_handler},
+          unsigned(Action.sa_flags),
+          Action.sa_restorer,
+          libc::kernelSet(Action.sa_mask)};
 }
 
 static int setErrno(long Result) {
@@ -54,8 +57,8 @@ static int setErrno(long Result) {
 static int askKernel(int Signal, const SignalAction *New, SignalAction *Old) {
   KernelAction Wanted = New ? toSystemCall(*New) : KernelAction(),
                Previous = {};
-  long Result = sys(SYS_rt_sigaction, Signal, New ? &Wanted : nullptr,
-                    &Previous, sizeof(SignalSet));
+  long Result =
+      os::changeSignalAction(Signal, New ? &Wanted : nullptr, &Previous);
   if (Old && !failed(Result))
     *Old = fromSystemCall(Previous);
   return setErrno(Result);
@@ -63,7 +66,7 @@ static int askKernel(int Signal, const SignalAction *New, SignalAction *Old) {
 
 long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
                                           long D) {
-  if (Number == SYS_sigaltstack)
+  if (os::isSignalStackCall(Number))
     return __backstop_splitstack_sigaltstack_v2(
         reinterpret_cast<const stack_t *>(A), reinterpret_cast<stack_t *>(B));
   // A program may pass bad arguments on purpose, to see what the kernel says.
@@ -72,7 +75,7 @@ long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
   if (D != sizeof(SignalSet) || Signal == CancelSignal ||
       Signal == SetIdSignal || (B && !peek(B, Wanted)) ||
       (C && !peek(C, Unused)))
-    return setErrno(sys(Number, A, B, C, D));
+    return setErrno(os::forwardSignalCall(Number, A, B, C, D));
   SignalAction New = fromSystemCall(Wanted), Old;
   if (__backstop_sigaction_v1(askKernel, Signal, B ? &New : nullptr, &Old))
     return -1;

@@ -13,7 +13,7 @@
 using namespace backstop;
 
 static int setAction(int Signal, const SignalAction *New, SignalAction *Old) {
-  return __backstop_sigaction_v1(__sigaction, Signal, New, Old);
+  return __backstop_sigaction_v1(libc::sigaction, Signal, New, Old);
 }
 
 static sighandler_t setHandler(int Signal, sighandler_t Handler) {
@@ -65,7 +65,7 @@ static long rebind(const Exports &Module, const StandIn (&StandIns)[Count]) {
 bool splitstack::rebindSignalFunctions(const Exports &Libc) {
   if (!Libc)
     return false;
-  // The runtime itself reaches libc through __sigaction.
+  // The runtime itself reaches libc through libc::sigaction.
   StandIn StandIns[] = {
       {"sigaltstack", uintptr_t(__backstop_splitstack_sigaltstack_v2)},
       {"__longjmp_chk", uintptr_t(__backstop_splitstack_checked_jump_v1)},

@@ -21,7 +21,7 @@
 #include "core/Faults.h"
 #include "core/Sealed.h"
 #include "mechanisms/splitstack/signals/Interface.h"
-#include "mechanisms/splitstack/signals/Offsets.h"
+#include "mechanisms/splitstack/signals/x86_64/Offsets.h"
 #include "os/Signals.h"
 #include "services/mirror/RangeSet.h"
 
@@ -36,13 +36,7 @@ struct Action {
   unsigned Flags;
 };
 
-/// An action as rt_sigaction takes it.
-struct KernelAction {
-  sighandler_t Handler;
-  uintptr_t Flags;
-  void (*Restorer)();
-  SignalSet Mask;
-};
+using os::KernelAction;
 
 /// The stub has several entries, each with an action for every signal. So the
 /// kernel holds the choice among a signal's recent actions: it changes at one
@@ -104,8 +98,8 @@ static_assert(DELIVERY_ABOVE_SLOT + sizeof(Delivery) <= LeastFrameSize / 2,
               "a delivery must fit the slots of its copy");
 
 static_assert(offsetof(RelayState, Origin) == 0);
-static_assert(offsetof(ucontext_t, uc_mcontext.gregs) == CONTEXT_REGISTER(0) &&
-              offsetof(KernelContext, Machine.gregs) == CONTEXT_REGISTER(0));
+static_assert(offsetof(ucontext_t, uc_mcontext) == CONTEXT_REGISTER(0) &&
+              offsetof(KernelContext, Machine) == CONTEXT_REGISTER(0));
 static_assert(offsetof(ucontext_t, uc_sigmask) == CONTEXT_MASK &&
               offsetof(KernelContext, Mask) == CONTEXT_MASK);
 static_assert(offsetof(Delivery, Context) == DELIVERY_CONTEXT &&

@@ -14,6 +14,7 @@
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Rebind.h"
 #include "mechanisms/splitstack/signals/Relay.h"
+#include "os/glibc/Process.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -35,7 +36,7 @@ void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
     State.SystemCall =
         reinterpret_cast<SystemCallFunction *>(Libc.addressOf("syscall"));
     State.FindObject = reinterpret_cast<decltype(State.FindObject)>(
-        Libc.addressOf("_dl_find_object"));
+        Libc.addressOf(libc::FindObjectName));
     if (Executable) {
       State.Guarded = {Executable->CodeStart, Executable->CodeEnd};
       if (Executable->CheckedJump)

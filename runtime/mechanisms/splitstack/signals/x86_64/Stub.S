@@ -12,9 +12,8 @@
 
 #include "arch/x86_64/Asm.inc"
 #include "mechanisms/splitstack/x86_64/Frames.inc"
-#include "mechanisms/splitstack/signals/Offsets.h"
-
-#include <asm/unistd.h>
+#include "mechanisms/splitstack/signals/x86_64/Offsets.h"
+#include "os/x86_64/Syscall.inc"
 
 #define SIG_SETMASK 2
 
@@ -39,8 +38,7 @@
 .macro SET_SIGNAL_MASK
   mov $SIG_SETMASK, %edi
   mov $8, %r10d
-  mov $__NR_rt_sigprocmask, %eax
-  syscall
+  BACKSTOP_CHANGE_SIGNAL_MASK
 .endm
 
   .hidden __backstop_relay_state, __backstop_relay_stack_changes

@@ -18,7 +18,6 @@
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -116,23 +115,22 @@ static size_t frameSize(const KernelContext &Context) {
 /// fault.
 static bool canOverwrite(uintptr_t Start, uintptr_t End) {
   for (; Start < End; Start = alignDown(Start, PageSize) + PageSize)
-    if (sys(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, Start, sizeof(SignalSet)) ==
-        -EFAULT)
+    if (os::changeSignalMask(SIG_BLOCK, nullptr,
+                             reinterpret_cast<SignalSet *>(Start)) == -EFAULT)
       return false;
   return true;
 }
 
 static void sendAgain(int Signal, siginfo_t &Info) {
   ThreadId Self = ThreadId::current();
-  sys(SYS_rt_tgsigqueueinfo, Self.Process, Self.Thread, Signal, &Info);
+  os::signalThread(Self, Signal, Info);
 }
 
 /// Does as the kernel does when a frame does not fit: sends SIGSEGV instead.
 __attribute__((noinline)) static void failDelivery(int Signal,
                                                    KernelContext &Context) {
   if (Signal == SIGSEGV || Context.Mask & signalBit(SIGSEGV)) {
-    const uintptr_t DefaultAction[4] = {};
-    sys(SYS_rt_sigaction, SIGSEGV, DefaultAction, nullptr, sizeof(SignalSet));
+    os::restoreDefaultAction(SIGSEGV);
     Context.Mask &= ~signalBit(SIGSEGV);
   }
   siginfo_t Info = {};
