@@ -55,6 +55,9 @@ def generated_bias(program: Generated) -> configurations.Bias:
     # Only an executable has an allocator, and it must not hide that from libc.
     if (in_library and not program.main.protected) or program.hiding is not Hiding.NONE:
         excluded |= set(configurations.ALLOCATORS)
+    # dlopen cannot put data that is aligned to a page in glibc's static reserve.
+    if program.linkage is Linkage.LOADED and program.other.thread_alignment > 64:
+        excluded.add("-static-libsan")
     if program.unwinds:
         excluded.add(configurations.NO_UNWIND_TABLES)
     # That layout requires unprotected code to call __backstop_note_stack.

@@ -35,6 +35,8 @@ class Part:
     links_to_other: bool
     headers: set[str] = dataclasses.field(default_factory=set)
     declarations: list[str] = dataclasses.field(default_factory=list)
+    # The strictest alignment among its thread-local variables.
+    thread_alignment: int = 0
 
     @property
     def file(self) -> str:

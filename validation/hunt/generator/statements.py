@@ -188,6 +188,7 @@ def _fibre(graph: Graph, function: Function) -> None:
 
 def _thread_local(graph: Graph, function: Function) -> None:
     name, alignment = graph.fresh("Local"), graph.rng.choice([8, 8, 64, 4096])
+    function.part.thread_alignment = max(function.part.thread_alignment, alignment)
     function.part.declare(
         f"static __thread volatile Word {name}[2] "
         f"__attribute__((aligned({alignment}))) = {{{graph.constant()}}};"
