@@ -31,7 +31,6 @@ add_library(backstop-driver OBJECT
   Request.cpp
   ResponseFiles.cpp
   Translation.cpp
-  VersionScript.cpp
   Warnings.cpp)
 target_link_libraries(backstop-driver PRIVATE
   backstop-options backstop-llvm-headers backstop-ignorelist)

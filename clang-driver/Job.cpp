@@ -148,7 +148,7 @@ Job backstop::predictJob(const InputArgList &Args) {
     });
   };
   J.ExcludesLibraries = LinkerGets("exclude-libs");
-  J.ListsDependencies = LinkerGets("dependency-file");
+  J.HasVersionScript = LinkerGets("version-script");
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

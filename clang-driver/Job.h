@@ -54,11 +54,14 @@ struct Job {
   const llvm::opt::Arg *LTOFlag = nullptr;
   /// Whether the linker hides the symbols of some archives.
   bool ExcludesLibraries = false;
-  /// Whether the linker lists the files that it reads, for a build system.
-  bool ListsDependencies = false;
+  bool HasVersionScript = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }
+  /// Whether a version script could hide the runtime from libraries.
+  bool mayHideExports() const {
+    return HasVersionScript && Produces == Output::Executable;
+  }
   /// Whether the link is made by the lld that belongs to this Clang.
   bool usesOwnLLD() const { return LinksWith == Linker::LLD; }
 };

@@ -86,9 +86,9 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
 }
 
 void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
-                            Job &J) {
+                            const Request &R, Job &J) {
   J.ClangPath = Compiler.command(/*AsCXX=*/false).front();
-  if (J.switchesToLLD()) {
+  if (R.needsPlugin() && J.switchesToLLD()) {
     J.LinkerPath = findProgram(Args, Compiler, "ld.lld");
     J.LinksWith = Linker::LLD;
     return;

@@ -14,12 +14,13 @@
 
 #include "Clang.h"
 #include "Job.h"
+#include "Request.h"
 
 namespace backstop {
 
-/// Says in \p J which linker will make a link that has protected code.
+/// Says in \p J which linker will make the link that \p R asks for.
 void chooseLinker(const llvm::opt::InputArgList &Args, const Clang &Compiler,
-                  Job &J);
+                  const Request &R, Job &J);
 
 } // namespace backstop
 

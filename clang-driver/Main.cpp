@@ -23,7 +23,6 @@
 #include "ResponseFiles.h"
 #include "Translation.h"
 #include "Version.h"
-#include "VersionScript.h"
 #include "Warnings.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
@@ -76,16 +75,12 @@ static Error prepare(const opt::InputArgList &Args, const Clang &Compiler,
                      const Warnings &Warn, Request &R, Job &J) {
   if (Error E = receiveNoteFromClient(Args, R))
     return E;
-  if (J.Last == Stage::Link && R.needsPlugin())
-    chooseLinker(Args, Compiler, J);
+  if (J.Last == Stage::Link && (R.needsPlugin() || J.mayHideExports()))
+    chooseLinker(Args, Compiler, R, J);
   Error All =
       joinErrors(Compiler.checkVersion(), checkCompatibility(Args, R, J));
   if (Error E = joinErrors(std::move(All), prepareIgnoreLists(R, Warn)))
     return E;
-  // The build system could not watch a script that exists only in memory.
-  if (sharesMirror(R, J) && !J.ListsDependencies)
-    if (Error E = amendVersionScript(R.ClangArgs))
-      return E;
   return sendNoteToWorker(Args, R);
 }
 

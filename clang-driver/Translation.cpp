@@ -50,7 +50,7 @@ private:
   void addPreprocessorArgs();
   void addPluginArgs();
   void addLinkerChoice();
-  void addSymbolRepair();
+  void addLinkerWrapper();
   void addLayout();
   void addSplitStackLayout();
   void addShuffledLayout();
@@ -134,11 +134,6 @@ bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
                               const Job &J, StringRef Mechanism) {
   return R.find(Mechanism) && J.Last == Stage::Link &&
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
-}
-
-bool backstop::sharesMirror(const Request &R, const Job &J) {
-  return J.Last == Stage::Link && J.Produces == Output::Executable &&
-         (R.find("shadowstack") || R.find("splitstack"));
 }
 
 static StringRef response(const Setting &S) {
@@ -255,9 +250,13 @@ static bool linksWithLLD(const Job &J) {
 }
 
 /// Puts the program in ld/ between Clang and the linker.
-void Translator::addSymbolRepair() {
+void Translator::addLinkerWrapper() {
   add("--ld-path=" + library(linksWithLLD(J) ? "linker/ld.lld" : "linker/ld"));
   addForLinker("--backstop-linker=" + J.LinkerPath);
+  if (J.mayHideExports())
+    addForLinker("--backstop-keep-exports");
+  if (!R.find("splitstack"))
+    return;
   // The user's ignore lists are not meant for the code that it compiles.
   Request Everything = R;
   Everything.IgnoreLists.clear();
@@ -328,8 +327,8 @@ Runtime Translator::allocatorRuntime() const {
 /// every archive of the host's link. It does not look into a linker script.
 void Translator::addArchive(StringRef Name) {
   // --exclude-libs would hide what these export, but not from an object.
-  if (J.ExcludesLibraries && sharesMirror(R, J) &&
-      (Name == "libbackstop-rt.a" || Name == "libbackstop-dynamic-exe.a"))
+  if (J.ExcludesLibraries && J.Produces == Output::Executable &&
+      Name != "libbackstop-module.a")
     return addForLinker(library(Name.drop_back()) + "o");
   if (!Args.hasArg(OPT_offload_targets_EQ, OPT_offload_link))
     return addForLinker(library(Name));
@@ -469,8 +468,8 @@ std::vector<std::string> Translator::run() {
   addUserArgsForLink();
   if (R.needsPlugin())
     addLinkerChoice();
-  if (R.find("splitstack"))
-    addSymbolRepair();
+  if (R.find("splitstack") || J.mayHideExports())
+    addLinkerWrapper();
   addTrailingLibraries();
   return std::move(Out);
 }

@@ -31,10 +31,6 @@ std::vector<std::string> pluginOptions(const Request &R);
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
                     const Job &J, llvm::StringRef Mechanism);
 
-/// Whether the job links an executable that shares the mirror's runtime and
-/// interposers with its libraries.
-bool sharesMirror(const Request &R, const Job &J);
-
 } // namespace backstop
 
 #endif // BACKSTOP_DRIVER_TRANSLATION_H

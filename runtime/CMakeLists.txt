@@ -97,14 +97,20 @@ foreach(library IN LISTS libraries)
   backstop_place_target(${library} ${BACKSTOP_PRIVATE_LIBDIR})
 endforeach()
 
-# The same as single objects, whose symbols --exclude-libs does not hide.
-foreach(library IN ITEMS backstop-rt backstop-dynamic-exe)
-  set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${library}.o")
-  add_custom_command(TARGET ${library} POST_BUILD VERBATIM
+# Makes the archive TARGET into a single object as well, whose symbols
+# --exclude-libs does not hide.
+function(backstop_place_object target)
+  set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${target}.o")
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND "${CMAKE_LINKER}" -r --unique --whole-archive
-            $<TARGET_FILE:${library}> -o "${object}"
+            $<TARGET_FILE:${target}> -o "${object}"
     BYPRODUCTS "${object}")
   install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
+endfunction()
+foreach(library IN LISTS libraries)
+  if(library MATCHES "-(rt|dynamic-exe)$")
+    backstop_place_object(${library})
+  endif()
 endforeach()
 backstop_place_file(include/backstop/backstop.h include/backstop)
 

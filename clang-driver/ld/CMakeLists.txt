@@ -11,7 +11,8 @@ add_executable(backstop-ld
   Process.cpp
   Repair.cpp
   Scratch.cpp
-  Script.cpp)
+  Script.cpp
+  VersionScript.cpp)
 if(LLVM_LINK_LLVM_DYLIB)
   set(libraries LLVM)
 else()

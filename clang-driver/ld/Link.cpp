@@ -45,7 +45,8 @@ static StringRef expandAbbreviation(StringRef Name) {
 }
 
 static bool isScriptOption(StringRef Name) {
-  return is_contained({"T", "script", "dT", "default-script"}, Name);
+  return is_contained({"T", "script", "dT", "default-script", "version-script"},
+                      Name);
 }
 
 Link::Argument Link::takeArgument(ArrayRef<StringRef> &Args) {
@@ -123,6 +124,8 @@ void Link::readInputs() {
     else if (isScriptOption(A.Name) &&
              !(A.File = open(A.Value, /*MayBePipe=*/true)))
       A.File = search(A.Value.str());
+    if (A.File && A.Name == "version-script")
+      VersionScripts.push_back(A.File);
   }
 }
 
@@ -261,8 +264,11 @@ Expected<std::vector<std::string>> Link::rewrite(Scratch &Files) {
       continue;
     }
     if (isScriptOption(A.Name))
-      Result.push_back(("-" + A.Name).str());
+      Result.push_back(
+          A.Words.front().take_while([](char C) { return C == '-'; }).str() +
+          A.Name.str());
     append_range(Result, A.File->Replacement);
   }
+  append_range(Result, AddedArgs);
   return Result;
 }

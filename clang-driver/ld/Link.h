@@ -44,11 +44,14 @@ public:
   const bool IsLLD;
   /// Each file appears once.
   std::deque<Input> Inputs;
+  std::vector<Input *> VersionScripts;
   /// The symbols that --wrap names, and those that --defsym or a script sets.
   llvm::StringSet<> Wrapped, Assigned;
   bool AllowsMultipleDefinitions = false;
   /// These outputs list the inputs by name.
   llvm::StringRef MapFile, DependencyFile;
+  /// These follow the original arguments.
+  std::vector<std::string> AddedArgs;
 
 private:
   /// An option with its value, or else a file, whose Name is empty.

@@ -4,16 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Under the split stack, the driver has Clang run this program as its linker.
-// So it sees the link as the linker will: with the objects that Clang has just
-// compiled, and with every search directory. It replaces the inputs that Plan.h
-// finds fault with, and runs the real linker.
+// Under the split stack, and for an executable with a version script, the
+// driver has Clang run this program as its linker. So it sees the link as the
+// linker will: with the objects that Clang has just compiled, and with every
+// search directory. It replaces the inputs that Plan.h and VersionScript.h find
+// fault with, and runs the real linker.
 //
 // The driver adds these arguments, which go no further:
 //
 //   --backstop-linker=PATH    The real linker.
-//   --backstop-compiler=WORD  A word of the command that compiles protected
-//   code.
+//   --backstop-compiler=WORD  A word of the command that compiles forwarders.
+//   --backstop-keep-exports   Amend the version script.
 //
 // The program is called ld.lld if the real linker is lld, since Clang goes by
 // the name too.
@@ -23,6 +24,7 @@
 #include "../Execute.h"
 #include "Process.h"
 #include "Repair.h"
+#include "VersionScript.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -85,12 +87,15 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
   StringRef Name = sys::path::filename(Argv.front());
   StringRef Chosen = Name;
   std::vector<std::string> Compiler;
+  bool KeepsExports = false;
   std::vector<StringRef> Args;
   for (StringRef Word : Words) {
     if (Word.consume_front("--backstop-linker="))
       Chosen = Word;
     else if (Word.consume_front("--backstop-compiler="))
       Compiler.emplace_back(Word);
+    else if (Word == "--backstop-keep-exports")
+      KeepsExports = true;
     else
       Args.push_back(Word);
   }
@@ -102,6 +107,9 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
   Scratch Files;
   if (!Compiler.empty())
     if (Error E = repairInputs(L, Compiler, Files))
+      return E;
+  if (KeepsExports)
+    if (Error E = amendVersionScript(L, Files))
       return E;
   std::vector<std::string> Command;
   if (Error E = L.rewrite(Files).moveInto(Command))

@@ -8,9 +8,10 @@
 #include "llvm/ADT/STLExtras.h"
 
 using namespace backstop;
+using namespace backstop::ld;
 using namespace llvm;
 
-static void skipBlanksAndComments(StringRef &Text) {
+void ld::skipBlanksAndComments(StringRef &Text) {
   while (true) {
     Text = Text.ltrim();
     if (Text.consume_front("/*"))
@@ -57,7 +58,7 @@ static bool startsWithAssignment(StringRef Text) {
   return Text.starts_with("=") && !Text.starts_with("==");
 }
 
-ld::Script ld::scanScript(StringRef Text) {
+Script ld::scanScript(StringRef Text) {
   Script Result;
   while (!Text.empty()) {
     StringRef Token = takeToken(Text, /*IsFileName=*/false);

@@ -28,6 +28,8 @@ struct Script {
 
 Script scanScript(llvm::StringRef Text);
 
+void skipBlanksAndComments(llvm::StringRef &Text);
+
 inline llvm::StringRef unquote(llvm::StringRef Word) { return Word.trim('"'); }
 
 } // namespace backstop::ld

@@ -43,6 +43,7 @@ function(backstop_add_allocator name)
   add_library(${target} STATIC ${objects})
   backstop_list_functions(${target})
   backstop_place_target(${target} ${BACKSTOP_PRIVATE_LIBDIR})
+  backstop_place_object(${target})
 
   # With the whole runtime, it stands in for all of libbackstop-rt.so or none.
   add_library(${target}-shared SHARED ${objects}

@@ -27,8 +27,8 @@ static void preinit(int, char **, char **Envp) {
       fatal(
           "allocator-hidden",
           "the executable does not export %s, so its libraries would use "
-          "another heap\nHINT: link it without --exclude-libs=ALL or a version "
-          "script that hides the allocator, or with -shared-libsan",
+          "another heap\nHINT: list the allocator's functions under 'global:' "
+          "in the version script, or link with -shared-libsan",
           Name);
   startLayer(Envp);
 }

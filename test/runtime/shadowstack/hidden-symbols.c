@@ -8,17 +8,24 @@
 // RUN: echo '/* { */ { local: *; };' > bare
 // RUN: echo '{ global : _start; local: *; };' > anonymous
 // RUN: echo 'V1 { global: _start; local: *; };' > named
+// RUN: echo --version-script named > options
 //
 // DEFINE: %{linker} = bfd
-// DEFINE: %{link} = %clang_shadowstack -fuse-ld=%{linker} -rdynamic main.a ./plain.so ./protected.so -o a
+// DEFINE: %{exports} = -rdynamic
+// DEFINE: %{link} = %clang_shadowstack -fuse-ld=%{linker} %{exports} main.a ./plain.so ./protected.so -o a
 // DEFINE: %{check} = env HIJACK=1 ./a | FileCheck %s && \
 // DEFINE:   llvm-nm -D --defined-only a | FileCheck %s --check-prefix=EXPORTS --implicit-check-not="T main"
 // DEFINE: %{all} = %{link} -Wl,--exclude-libs,ALL,--gc-sections && %{check} && \
 // DEFINE:   %{link} -Wl,-O1,--version-script=anonymous && %{check} && \
 // DEFINE:   %{link} -Xlinker --version-script -Xlinker named && %{check} && \
+// DEFINE:   %{link} -Wl,@options && %{check} && \
+// DEFINE:   cat bare | %{link} -Wl,--version-script=/dev/stdin && %{check} && \
 // DEFINE:   %{link} -Wl,--version-script,bare,--exclude-libs=ALL && %{check}
 // RUN: %{all}
 // RUN: %build/bin/backstop-verify --require=shadowstack a
+// REDEFINE: %{exports} =
+// RUN: %{all}
+// REDEFINE: %{exports} = -rdynamic
 // REDEFINE: %{linker} = lld
 // RUN: %{all}
 // REDEFINE: %{linker} = gold

@@ -1,0 +1,157 @@
+//===- VersionScript.cpp - Keep the runtime exported ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "VersionScript.h"
+#include "Script.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
+
+using namespace backstop;
+using namespace backstop::ld;
+using namespace llvm;
+
+namespace {
+struct Exports {
+  /// The symbols are exported if a library's name starts with this.
+  StringLiteral Library;
+  /// The version by which other modules ask for the symbols.
+  StringLiteral Version;
+  StringLiteral Symbols;
+};
+
+/// The names to put under `global:`, by version.
+using Additions = MapVector<StringRef, std::vector<StringRef>>;
+} // namespace
+
+static constexpr Exports AllExports[] = {
+    {"libbackstop-rt.", "BACKSTOP", "__backstop_* __sanitizer_*"},
+    {"libbackstop-dynamic-exe", "GLIBC_2.2.5",
+     "arch_prctl mlockall setrlimit setrlimit64"},
+    {"libbackstop-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
+    {"libbackstop-dynamic-exe", "GLIBC_2.34", "pthread_create thrd_create"},
+    {"libbackstop-signals-dynamic-exe", "GLIBC_2.2.5",
+     "sigaction signal sysv_signal __sysv_signal"},
+    {"libbackstop-xom-dynamic-exe", "BACKSTOP", "__gmon_start__"},
+    {"libbackstop-xom-dynamic-exe", "GLIBC_2.2.5", "sigprocmask"},
+    {"libbackstop-xom-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.2.5",
+     "malloc free cfree calloc realloc memalign posix_memalign valloc pvalloc "
+     "malloc_usable_size malloc_trim malloc_stats mallopt mallinfo "
+     "__libc_malloc __libc_free __libc_calloc __libc_realloc __libc_memalign "
+     "__libc_valloc __libc_pvalloc __libc_mallopt __libc_mallinfo"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.10", "malloc_info"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.16", "aligned_alloc"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.26", "reallocarray"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.33", "mallinfo2"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.34", "dlopen dlmopen"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.43",
+     "free_sized free_aligned_sized"}};
+
+/// Adds the names of versions and the patterns in \p Text to \p Words.
+static void collectWords(StringRef Text, std::vector<StringRef> &Words) {
+  while (skipBlanksAndComments(Text), !Text.empty()) {
+    StringRef Word =
+        Text.take_front(std::max<size_t>(Text.find_first_of(" \t\r\n{};"), 1));
+    Text = Text.drop_front(Word.size());
+    for (StringRef Label : {"global:", "local:", ":"})
+      Word.consume_front(Label);
+    Words.push_back(Word);
+  }
+}
+
+/// A name that no pattern matches is best left without a version, because it
+/// then answers to every version.
+static Additions findAdditions(const Link &L, ArrayRef<StringRef> Words) {
+  std::vector<GlobPattern> Patterns;
+  for (StringRef Word : Words)
+    if (Word.find_first_of("*?[") != StringRef::npos)
+      if (auto Pattern = expectedToOptional(GlobPattern::create(Word)))
+        Patterns.push_back(std::move(*Pattern));
+
+  Additions Result;
+  for (const Exports &Row : AllExports) {
+    if (none_of(L.Inputs, [&](const Input &File) {
+          return sys::path::filename(File.Path).starts_with(Row.Library);
+        }))
+      continue;
+    for (StringRef Name : split(Row.Symbols, ' '))
+      if (any_of(Patterns, [&](const auto &P) { return P.match(Name); }))
+        Result[Row.Version].push_back(Name);
+  }
+  return Result;
+}
+
+/// Written as a pattern, a name gives way if the user lists it.
+static std::string listAsPatterns(ArrayRef<StringRef> Names) {
+  std::string Text;
+  for (StringRef Name : Names)
+    Text +=
+        Name.ends_with("*")
+            ? (" " + Name + ";").str()
+            : (" " + Name.drop_back() + "[" + Name.take_back() + "];").str();
+  return Text;
+}
+
+/// Returns whether \p Text starts with the label \p Name, and then drops that.
+static bool consumeLabel(StringRef &Text, StringRef Name) {
+  StringRef Rest = Text;
+  skipBlanksAndComments(Rest);
+  if (!Rest.consume_front(Name))
+    return false;
+  skipBlanksAndComments(Rest);
+  if (!Rest.consume_front(":"))
+    return false;
+  Text = Rest;
+  return true;
+}
+
+/// No line moves, so the linker's errors keep their line numbers.
+static std::string amend(StringRef Script, const Additions &Wanted,
+                         ArrayRef<StringRef> Words) {
+  std::string Added;
+  StringRef Rest = Script;
+  skipBlanksAndComments(Rest);
+  if (!Rest.consume_front("{")) {
+    // The user's first version must stay the first, since the loader gives it
+    // to references that name none.
+    for (const auto &[Version, Names] : Wanted)
+      if (!is_contained(Words, Version))
+        Added += ("\n" + Version + " { global:" + listAsPatterns(Names) + " };")
+                     .str();
+    return Script.str() + Added;
+  }
+
+  // A node without a name must be the only one, and have each label once.
+  if (StringRef Peek = Rest;
+      !consumeLabel(Rest, "global") && consumeLabel(Peek, "local"))
+    Added = " global:";
+  for (ArrayRef<StringRef> Names : make_second_range(Wanted))
+    Added += listAsPatterns(Names);
+  return (Script.drop_back(Rest.size()) + Added + " " + Rest).str();
+}
+
+Error ld::amendVersionScript(Link &L, Scratch &Files) {
+  std::vector<StringRef> Words;
+  for (const Input *Script : L.VersionScripts)
+    collectWords(Script->Contents->getBuffer(), Words);
+  // A script that names the runtime has said what it wants.
+  if (any_of(Words, [](StringRef W) { return W.starts_with("__backstop_"); }))
+    return Error::success();
+  Additions Wanted = findAdditions(L, Words);
+  if (Wanted.empty())
+    return Error::success();
+  // GNU ld exports a name that libc has only if their versions are the same.
+  for (ArrayRef<StringRef> Names : make_second_range(Wanted))
+    for (StringRef Name : Names)
+      L.AddedArgs.push_back(("--export-dynamic-symbol=" + Name).str());
+  Input &Last = *L.VersionScripts.back();
+  Last.WasDrained = false;
+  return Files
+      .write(Last.Path, amend(Last.Contents->getBuffer(), Wanted, Words))
+      .moveInto(Last.Replacement.emplace_back());
+}

@@ -1,0 +1,27 @@
+//===- VersionScript.h - Keep the runtime exported --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An executable exports the runtime, so that its libraries share it, and its
+// interposers and allocator, so that their calls reach them. A version script
+// with `local: *` would hide these, and GNU ld lets no option or second script
+// undo that. So the linker gets an amended copy of the user's script.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_DRIVER_LD_VERSIONSCRIPT_H
+#define BACKSTOP_DRIVER_LD_VERSIONSCRIPT_H
+
+#include "Link.h"
+
+namespace backstop::ld {
+
+/// Replaces the last version script of \p L if a pattern in any of them matches
+/// a name that the runtime's parts in this link export.
+llvm::Error amendVersionScript(Link &L, Scratch &Files);
+
+} // namespace backstop::ld
+
+#endif // BACKSTOP_DRIVER_LD_VERSIONSCRIPT_H
