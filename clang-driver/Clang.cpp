@@ -53,11 +53,11 @@ std::string Clang::directory(const opt::InputArgList &Args) const {
   return sys::path::parent_path(FollowsLinks ? sibling("clang") : Path).str();
 }
 
-std::string backstop::askVersion(StringRef Program) {
+std::string backstop::ask(ArrayRef<StringRef> Command) {
   std::optional<std::string> Log = expectedToOptional(createMemoryFile());
   if (!Log)
     return "";
-  sys::ExecuteAndWait(Program, {Program, "--version"}, std::nullopt,
+  sys::ExecuteAndWait(Command.front(), Command, std::nullopt,
                       {StringRef(), *Log, StringRef()});
   auto Text = MemoryBuffer::getFile(*Log);
   return Text ? (*Text)->getBuffer().split('\n').first.str() : "";
@@ -70,7 +70,7 @@ Error Clang::checkVersion() const {
   if (sys::fs::equivalent(Path, sibling("clang-" + Major)))
     return Error::success();
 
-  std::string Banner = askVersion(Path);
+  std::string Banner = ask({Path, "--version"});
   if (StringRef(Banner).contains("clang version " + Major + "."))
     return Error::success();
   return createStringError(

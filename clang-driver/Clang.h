@@ -47,8 +47,8 @@ private:
   std::string Path;
 };
 
-/// The first line that \p Program prints for --version, or nothing.
-std::string askVersion(llvm::StringRef Program);
+/// The first line that \p Command prints, or nothing.
+std::string ask(llvm::ArrayRef<llvm::StringRef> Command);
 
 } // namespace backstop
 

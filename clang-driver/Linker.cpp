@@ -12,7 +12,7 @@
 #include "Linker.h"
 #include "clang/Config/config.h"
 #include "clang/Options/Options.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -48,7 +48,7 @@ static Linker identifyProgram(StringRef Path) {
       Named && *Named != Linker::LLD)
     return *Named;
 
-  std::string Text = askVersion(Path);
+  std::string Text = ask({Path, "--version"});
   StringRef Banner = Text;
   if (Banner.contains("LLD " + std::to_string(LLVM_VERSION_MAJOR) + "."))
     return Linker::LLD;
@@ -59,20 +59,32 @@ static Linker identifyProgram(StringRef Path) {
                                                         : Linker::Other;
 }
 
-/// Searches as Clang does, except in the GCC installation, which has GNU's.
+/// Has Clang search for the program \p Name.
+static std::string askForProgram(const InputArgList &Args, StringRef ClangPath,
+                                 StringRef Name) {
+  ArgStringList Options;
+  for (const Arg *A : Args.filtered(
+           OPT_B, OPT_target, OPT_m64, OPT__sysroot_EQ, OPT_gcc_toolchain,
+           OPT_gcc_install_dir_EQ, OPT_gcc_triple_EQ, OPT_ccc_install_dir,
+           OPT_canonical_prefixes, OPT_no_canonical_prefixes,
+           OPT_no_default_config))
+    A->render(Args, Options);
+  std::string Question = ("-print-prog-name=" + Name).str();
+  SmallVector<StringRef> Command = {ClangPath, Question};
+  append_range(Command, Options);
+  return ask(Command);
+}
+
+/// Starting Clang takes as long as a small link. So where the answer only tells
+/// the kind of linker, this looks in the usual places itself. It leaves out the
+/// GCC installation, whose linker is GNU's.
 static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
+                               const Request &R, const Job &J,
                                const std::string &Name) {
   if (StringRef(Name).contains('/'))
     return Name;
-  std::vector<std::string> Prefixes = Args.getAllArgValues(OPT_B);
-  if (StringRef Paths = std::getenv("COMPILER_PATH"); !Paths.empty())
-    for (StringRef Each : split(Paths, ':'))
-      Prefixes.emplace_back(Each);
-  for (StringRef Prefix : Prefixes)
-    if (std::string Path =
-            (Prefix + (sys::fs::is_directory(Prefix) ? "/" : "") + Name).str();
-        sys::fs::can_execute(Path))
-      return Path;
+  if (wrapsLinker(R, J) || Args.hasArg(OPT_B) || std::getenv("COMPILER_PATH"))
+    return askForProgram(Args, J.ClangPath, Name);
 
   StringRef Target =
       Args.getLastArgValue(OPT_target, LLVM_DEFAULT_TARGET_TRIPLE);
@@ -85,11 +97,15 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
   return Name;
 }
 
+bool backstop::wrapsLinker(const Request &R, const Job &J) {
+  return R.find("splitstack") || J.mayHideExports();
+}
+
 void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
                             const Request &R, Job &J) {
   J.ClangPath = Compiler.command(/*AsCXX=*/false).front();
   if (R.needsPlugin() && J.switchesToLLD()) {
-    J.LinkerPath = findProgram(Args, Compiler, "ld.lld");
+    J.LinkerPath = findProgram(Args, Compiler, R, J, "ld.lld");
     J.LinksWith = Linker::LLD;
     return;
   }
@@ -104,7 +120,7 @@ void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,
     Name = "ld";
   else if (Name != "ld" && Name[0] != '/' && !Args.hasArg(OPT_ld_path_EQ))
     Name.insert(0, "ld.");
-  J.LinkerPath = findProgram(Args, Compiler, Name);
+  J.LinkerPath = findProgram(Args, Compiler, R, J, Name);
   J.LinksWith = Named && J.LinkerFlag ? *Named : identifyProgram(J.LinkerPath);
   if (!J.LinkerFlag)
     J.LinkerDescription = "the default linker, '" + J.LinkerPath + "',";

@@ -75,7 +75,7 @@ static Error prepare(const opt::InputArgList &Args, const Clang &Compiler,
                      const Warnings &Warn, Request &R, Job &J) {
   if (Error E = receiveNoteFromClient(Args, R))
     return E;
-  if (J.Last == Stage::Link && (R.needsPlugin() || J.mayHideExports()))
+  if (J.Last == Stage::Link && (R.needsPlugin() || wrapsLinker(R, J)))
     chooseLinker(Args, Compiler, R, J);
   Error All =
       joinErrors(Compiler.checkVersion(), checkCompatibility(Args, R, J));

@@ -11,6 +11,7 @@
 
 #include "Translation.h"
 #include "CacheKey.h"
+#include "Linker.h"
 #include "MemoryFile.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
@@ -468,7 +469,7 @@ std::vector<std::string> Translator::run() {
   addUserArgsForLink();
   if (R.needsPlugin())
     addLinkerChoice();
-  if (R.find("splitstack") || J.mayHideExports())
+  if (wrapsLinker(R, J))
     addLinkerWrapper();
   addTrailingLibraries();
   return std::move(Out);
