@@ -36,6 +36,8 @@ struct Contents {
   std::vector<Member> Members = {};
   /// The archives that hold members of a thin one, by path.
   StringMap<object::OwningBinary<object::Binary>> Nested = {};
+  /// A member of a thin archive whose file is gone. GNU ld may not need it.
+  std::string Missing = {};
 };
 
 class Repairer {
@@ -92,12 +94,20 @@ static Error addMember(Contents &C, const object::Archive::Child &Child) {
     return E;
   bool IsThin = C.Archive->isThin();
   bool IsNested = IsThin && RawName.starts_with("/") && RawName.contains(':');
+  std::string Path;
+  if (IsThin && !IsNested) {
+    if (Error E = Child.getFullName().moveInto(Path))
+      return E;
+    if (!sys::fs::exists(Path)) {
+      C.Missing = Path;
+      return Error::success();
+    }
+  }
   Expected<MemoryBufferRef> Data =
       IsNested ? readNestedMember(C, RawName) : Child.getMemoryBufferRef();
   if (!Data)
     return Data.takeError();
-  C.Members.push_back({IsThin && !IsNested ? cantFail(Child.getFullName())
-                                           : Data->getBufferIdentifier().str(),
+  C.Members.push_back({Path.empty() ? Data->getBufferIdentifier().str() : Path,
                        Data->getBuffer()});
   return Error::success();
 }
@@ -155,6 +165,10 @@ Error Repairer::repair(Member &M) {
 
 /// Forwarders become members too, so they are linked only if they are needed.
 Error Repairer::replaceArchive(const Contents &C) {
+  if (!C.Missing.empty())
+    return createFileError(
+        C.File->Path,
+        createStringError("its member '" + C.Missing + "' does not exist"));
   bool IsThin = C.Archive->isThin() && C.Nested.empty();
   std::deque<std::string> Names;
   std::vector<NewArchiveMember> Members;
