@@ -103,7 +103,9 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
   if (!Linker || sys::fs::equivalent(*Linker, "/proc/self/exe"))
     return createStringError("cannot find the linker '" + Chosen + "'");
 
+  // This may wait for a pipe, and must stay open to interruption.
   Link L(*Linker, Name == "ld.lld", Args);
+  deferInterrupts();
   Scratch Files;
   if (!Compiler.empty())
     if (Error E = repairInputs(L, Compiler, Files))
@@ -118,11 +120,13 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
     return E;
   if (!Files.empty())
     return linkCopies(Command, L, Files);
+  raiseDeferredInterrupt();
   return execute(Command);
 }
 
 int main(int Argc, const char **Argv) {
   Expected<int> Status = runLinker(ArrayRef(Argv, Argc));
+  raiseDeferredInterrupt();
   if (Status)
     return *Status;
   WithColor::error(errs(), "backstop-clang")

@@ -8,9 +8,25 @@
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include <csignal>
 
 using namespace backstop;
 using namespace llvm;
+
+static volatile std::sig_atomic_t Deferred;
+
+void ld::deferInterrupts() {
+  for (int Signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM})
+    if (std::signal(Signal, [](int Got) { Deferred = Got; }) == SIG_IGN)
+      std::signal(Signal, SIG_IGN);
+}
+
+void ld::raiseDeferredInterrupt() {
+  if (!Deferred)
+    return;
+  std::signal(Deferred, SIG_DFL);
+  std::raise(Deferred);
+}
 
 static std::string contentsOf(StringRef Path) {
   auto Text = MemoryBuffer::getFile(Path);
@@ -18,6 +34,8 @@ static std::string contentsOf(StringRef Path) {
 }
 
 Expected<ld::Finished> ld::run(ArrayRef<std::string> Command) {
+  if (Deferred)
+    return createStringError("interrupted");
   SmallString<128> Logs[2];
   FileRemover Removers[2];
   for (auto [Log, Remover] : zip_equal(Logs, Removers)) {

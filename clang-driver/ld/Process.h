@@ -18,7 +18,15 @@ struct Finished {
   std::string Output, Errors;
 };
 
-/// Fails if the program cannot be started, or is killed.
+/// Postpones the signals that end a build, so that temporary files can be
+/// removed first. Programs that run() starts still get them at once.
+void deferInterrupts();
+
+/// Ends this process by the signal that has been postponed, if there is one.
+void raiseDeferredInterrupt();
+
+/// Fails if the program cannot be started, or is killed, or if this process has
+/// been interrupted.
 llvm::Expected<Finished> run(llvm::ArrayRef<std::string> Command);
 
 } // namespace backstop::ld

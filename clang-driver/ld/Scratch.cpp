@@ -7,7 +7,6 @@
 #include "Scratch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace backstop::ld;
@@ -36,7 +35,6 @@ Expected<std::string> Scratch::write(StringRef Original, StringRef Contents) {
   std::string Path = pathOf(Originals.size() - 1);
   if ((EC = sys::fs::create_directory(sys::path::parent_path(Path))))
     return createFileError(Path, EC);
-  sys::RemoveFileOnSignal(Path);
   if (Error E = writeToOutput(Path, [&](raw_ostream &OS) {
         OS << Contents;
         return Error::success();
