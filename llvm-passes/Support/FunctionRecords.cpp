@@ -46,12 +46,13 @@ public:
 
 private:
   MCSymbol *emitLabel();
-  void emitHeader(MCSection &Section, const MCSection &Text);
+  MCSection &sectionFor(const MCSectionELF &Text);
 
   AsmPrinter &Printer;
   FunctionRecords &Records;
   SmallVector<FunctionRecord, 2> Current;
-  SmallPtrSet<const MCSection *, 4> HaveHeader;
+  /// The section of records for each section of code.
+  DenseMap<const MCSection *, MCSection *> Sections;
   MCSymbol *Begin = nullptr;
   MCSymbol *End = nullptr;
 };
@@ -78,15 +79,32 @@ MCSymbol *RecordHandler::emitLabel() {
   return Label;
 }
 
-/// gold gives a discarded section the address 0, so its functions get their
-/// offsets for addresses. The header tells a reader which records those are.
-void RecordHandler::emitHeader(MCSection &Section, const MCSection &Text) {
+/// The section is tied to \p Text, so that the linker keeps or drops both.
+MCSection &RecordHandler::sectionFor(const MCSectionELF &Text) {
+  MCSection *&Section = Sections[&Text];
+  if (Section)
+    return *Section;
+  // Assembly text spells a section's symbol as its name, which several sections
+  // share under -fno-unique-section-names.
   MCStreamer &Out = *Printer.OutStreamer;
+  const MCSymbol *Start = Text.isUnique() && Out.hasRawTextSupport()
+                              ? Begin
+                              : Text.getBeginSymbol();
+  const MCSymbolELF *Group = Text.getGroup();
+  Section = Printer.OutContext.getELFSection(
+      SectionName, ELF::SHT_PROGBITS,
+      ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), /*EntrySize=*/0,
+      Group, Text.isComdat(), Text.getUniqueID(),
+      static_cast<const MCSymbolELF *>(Start));
+
+  // gold gives a discarded section the address 0, so its functions get their
+  // offsets for addresses. A header tells a reader which records those are.
   Out.pushSection();
-  Out.switchSection(&Section);
+  Out.switchSection(Section);
   Out.emitInt64(0);
-  Out.emitSymbolValue(Text.getBeginSymbol(), 8);
+  Out.emitSymbolValue(Start, 8);
   Out.popSection();
+  return *Section;
 }
 
 void RecordHandler::beginFunction(const MachineFunction *MF) {
@@ -104,20 +122,11 @@ void RecordHandler::markFunctionEnd() {
 void RecordHandler::endFunction(const MachineFunction *MF) {
   if (Current.empty())
     return;
-  // Tied to the code's section, so that the linker keeps or drops both.
-  const auto &Text = static_cast<const MCSectionELF &>(*MF->getSection());
-  const MCSymbolELF *Group = Text.getGroup();
-  MCSection *Section = Printer.OutContext.getELFSection(
-      SectionName, ELF::SHT_PROGBITS,
-      ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), /*EntrySize=*/0,
-      Group, Text.isComdat(), Text.getUniqueID(),
-      static_cast<const MCSymbolELF *>(Text.getBeginSymbol()));
-  if (HaveHeader.insert(Section).second)
-    emitHeader(*Section, Text);
-
+  MCSection &Section =
+      sectionFor(static_cast<const MCSectionELF &>(*MF->getSection()));
   MCStreamer &Out = *Printer.OutStreamer;
   Out.pushSection();
-  Out.switchSection(Section);
+  Out.switchSection(&Section);
   for (const FunctionRecord &Record : Current) {
     Out.emitInt8(FormatVersion);
     Out.emitInt8(static_cast<uint8_t>(Record.Owner));
