@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CacheKey.h"
+#include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,6 +21,12 @@ using namespace llvm;
 
 // It sets this so that no compiler calls it again.
 bool backstop::isRunByCcache() { return std::getenv("CCACHE_DISABLE"); }
+
+bool backstop::writesDependenciesForCcache(const opt::InputArgList &Args) {
+  using namespace clang::options;
+  return isRunByCcache() && Args.hasArg(OPT_c, OPT_S) &&
+         Args.hasArg(OPT_MD, OPT_MMD);
+}
 
 LineMarker backstop::markerForFile(StringRef Name, StringRef Path) {
   auto File = MemoryBuffer::getFile(Path);

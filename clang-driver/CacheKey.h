@@ -16,6 +16,9 @@
 // ccache it gets a marker with a random line number. That names a file that
 // does not exist, which keeps ccache from skipping -E the next time.
 //
+// In its depend mode ccache runs no -E, and reads the dependency file instead.
+// So that lists the same files, with Uncached.txt in place of the seed's.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_DRIVER_CACHEKEY_H
@@ -23,6 +26,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Option/ArgList.h"
 #include <string>
 #include <vector>
 
@@ -30,6 +34,9 @@ namespace backstop {
 
 /// Whether ccache has started this process.
 bool isRunByCcache();
+
+/// Whether ccache has started a compile that writes a dependency file.
+bool writesDependenciesForCcache(const llvm::opt::InputArgList &Args);
 
 struct LineMarker {
   std::string File;

@@ -104,7 +104,8 @@ static Expected<Plan> makePlan(ArrayRef<const char *> Argv, StringRef Self,
   if (!Expanded->Malformed.empty() && (R->HasOwnFlags || Expanded->MayHideFlag))
     return createStringError(Expanded->Malformed);
   // An edit could turn a mechanism on, and the cache would not notice.
-  if (!R->Enabled.empty() || (Args.hasArg(OPT_E) && isRunByCcache()))
+  if (!R->Enabled.empty() || (Args.hasArg(OPT_E) && isRunByCcache()) ||
+      writesDependenciesForCcache(Args))
     R->ConfigFiles = Expanded->Files;
 
   Expected<Clang> Compiler = Clang::find(R->Clang, Self);

@@ -47,6 +47,7 @@ public:
   std::vector<std::string> run();
 
 private:
+  void addCacheDependencies();
   void addLineMarkers();
   void addPreprocessorArgs();
   void addPluginArgs();
@@ -180,6 +181,15 @@ static std::vector<std::string> drawnOptions(const Request &R) {
   return Options;
 }
 
+void Translator::addCacheDependencies() {
+  if (!writesDependenciesForCcache(Args))
+    return;
+  for (const std::string &File : R.ConfigFiles)
+    addForCC1("-fdepfile-entry=" + File);
+  if (!drawnOptions(R).empty())
+    addForCC1("-fdepfile-entry=" + library("Uncached.txt"));
+}
+
 void Translator::addLineMarkers() {
   if (!Args.hasArg(OPT_E) || Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
     return;
@@ -202,6 +212,7 @@ void Translator::addPreprocessorArgs() {
   for (const IgnoreListFile &List : R.IgnoreLists)
     if (List.Path == List.Name)
       addForCC1("-fdepfile-entry=" + List.Name);
+  addCacheDependencies();
   addLineMarkers();
 }
 
@@ -438,8 +449,10 @@ void Translator::addTrailingLibraries() {
 
 std::vector<std::string> Translator::run() {
   if (J.Last == Stage::Query) {
-    if (R.Enabled.empty())
+    if (R.Enabled.empty()) {
+      addCacheDependencies();
       addLineMarkers();
+    }
     append_range(Out, R.ClangArgs);
     return std::move(Out);
   }
