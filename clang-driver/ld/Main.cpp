@@ -56,10 +56,19 @@ static Error restoreNamesIn(StringRef Path, const Scratch &Files,
   auto Text = MemoryBuffer::getFile(Path);
   if (!Text)
     return createFileError(Path, Text.getError());
-  return writeToOutput(Path, [&](raw_ostream &OS) {
-    OS << Files.restoreNames((*Text)->getBuffer(), IsEscaped);
+  std::string Restored = Files.restoreNames((*Text)->getBuffer(), IsEscaped);
+  if (Restored == (*Text)->getBuffer())
     return Error::success();
-  });
+  // The path may be a link, such as /dev/stdout, which renaming would replace.
+  std::error_code EC;
+  raw_fd_ostream OS(Path, EC);
+  if (!EC) {
+    OS << Restored;
+    OS.close();
+    EC = OS.error();
+    OS.clear_error();
+  }
+  return EC ? createFileError(Path, EC) : Error::success();
 }
 
 /// Runs a link that reads copies, and returns its exit status.
