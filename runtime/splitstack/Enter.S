@@ -19,6 +19,16 @@
   .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
   .hidden __backstop_splitstack_thread, __backstop_splitstack_start_early
 
+// Frees r10 and r14, and takes the return address into rax.
+.macro TAKE_RETURN_ADDRESS
+  mov %rax, -8(%rsp)
+  mov (%rsp), %rax
+  .cfi_register DW_PC, DW_RAX
+  mov %r10, -16(%rsp)
+  mov %r14, (%rsp)
+  .cfi_offset %r14, -8
+.endm
+
 // Jumped to by a native entry, with the function's body in r11. Starts a return
 // stack at the slot of the return address, and moves that address there. The
 // caller's r14 takes its place.
@@ -29,12 +39,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   cmpb $0, __backstop_splitstack_ready(%rip)
   je .Learly
 .Lready:
-  mov %rax, -8(%rsp)
-  mov (%rsp), %rax
-  .cfi_register DW_PC, DW_RAX
-  mov %r10, -16(%rsp)
-  mov %r14, (%rsp)
-  .cfi_offset %r14, -8
+  TAKE_RETURN_ADDRESS
   .cfi_remember_state
   // See Crossings.cpp. Before start-up there is no thread-local storage.
   mov __backstop_splitstack_thread(%rip), %r14
@@ -119,16 +124,20 @@ __backstop_splitstack_exit:
   .cfi_offset DW_PC, -8
   mov -8(%rsp), %rax
   mov -16(%rsp), %r10
-  jz 1f
-  call __backstop_splitstack_suspend
-  jmp .Lready
-1:
+  jnz .Lsuspend
   call __backstop_splitstack_adopt_thread
   jmp .Lready
 
 .Learly:
   call __backstop_splitstack_start_early
   jmp .Lready
+
+// This does not look again. Each signal's handler may leave a call pending that
+// is over, and frequent signals would then keep the thread here.
+.Lsuspend:
+  call __backstop_splitstack_suspend
+  TAKE_RETURN_ADDRESS
+  jmp .Lunlinked
 BACKSTOP_END __backstop_splitstack_enter
 
 BACKSTOP_FUNCTION __backstop_splitstack_suspend
