@@ -15,6 +15,7 @@ add_custom_command(OUTPUT "${digest}"
 
 # Apart from the executable, so that compiling these need not wait for the plugin.
 add_library(backstop-driver OBJECT
+  Archives.cpp
   CacheKey.cpp
   Clang.cpp
   Compatibility.cpp

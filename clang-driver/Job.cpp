@@ -65,9 +65,8 @@ static Stage stageOfFlags(const InputArgList &Args) {
   return Stage::Link;
 }
 
-/// What -Wl, and -Xlinker pass on, with the linker's response files expanded.
-static SmallVector<const char *> linkerArgs(const InputArgList &Args,
-                                            BumpPtrAllocator &Alloc) {
+SmallVector<const char *> backstop::linkerArgs(const InputArgList &Args,
+                                               BumpPtrAllocator &Alloc) {
   SmallVector<const char *> Result;
   for (const Arg *A : Args.filtered(OPT_Wl_COMMA, OPT_Xlinker))
     for (const char *Value : A->getValues()) {

@@ -14,6 +14,7 @@
 #define BACKSTOP_DRIVER_JOB_H
 
 #include "llvm/Option/ArgList.h"
+#include "llvm/Support/Allocator.h"
 #include "llvm/TargetParser/Triple.h"
 #include <string>
 #include <vector>
@@ -72,6 +73,10 @@ llvm::opt::InputArgList parseArgs(llvm::ArrayRef<const char *> Words,
                                   bool *IsIncomplete = nullptr);
 
 Job predictJob(const llvm::opt::InputArgList &Args);
+
+/// What -Wl, and -Xlinker pass on, with the linker's response files expanded.
+llvm::SmallVector<const char *> linkerArgs(const llvm::opt::InputArgList &Args,
+                                           llvm::BumpPtrAllocator &Alloc);
 
 /// The triple that Clang compiles for.
 llvm::Triple predictTarget(const llvm::opt::InputArgList &Args);

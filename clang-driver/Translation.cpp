@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Translation.h"
+#include "Archives.h"
 #include "CacheKey.h"
 #include "Linker.h"
 #include "MemoryFile.h"
@@ -60,6 +61,7 @@ private:
   void addExecutablePart(const ExecutablePart &Part);
   void addStaticAllocator();
   void addSharedAllocator();
+  void addAllocator();
   void addRunPath(const Twine &Directory);
   void addLeadingLibraries();
   void addUserArgsForLink();
@@ -367,6 +369,7 @@ void Translator::addRunPath(const Twine &Directory) {
 }
 
 void Translator::addStaticAllocator() {
+  addForLinker("--whole-archive");
   addArchive(("libbackstop-" + R.allocator()->Info->Name + ".a").str());
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
@@ -376,12 +379,20 @@ void Translator::addStaticAllocator() {
       addForLinker("--export-dynamic-symbol=" + Pattern);
 }
 
-/// It must be the first library that the loader searches.
+/// The loader must search it before any other library that has a malloc.
 void Translator::addSharedAllocator() {
-  addForLinker("--push-state");
   addForLinker("--no-as-needed");
+  addForLinker("-Bdynamic");
   addForLinker(Prefix + "/lib/libbackstop-" + R.allocator()->Info->Name +
                ".so");
+}
+
+void Translator::addAllocator() {
+  addForLinker("--push-state");
+  if (allocatorRuntime() == Runtime::Static)
+    addStaticAllocator();
+  else
+    addSharedAllocator();
   addForLinker("--pop-state");
 }
 
@@ -400,12 +411,7 @@ void Translator::addLeadingLibraries() {
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
-  // It starts last, when the others have the address space that they need.
-  if (allocatorRuntime() == Runtime::Static)
-    addStaticAllocator();
   addForLinker("--no-whole-archive");
-  if (allocatorRuntime() == Runtime::Shared)
-    addSharedAllocator();
 
   // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
@@ -479,7 +485,14 @@ std::vector<std::string> Translator::run() {
   if (arrangesLayout(Args, R, J, "xom") && linksWithLLD(J))
     addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
+  // It starts after those, when they have the address space that they need.
+  const bool HasAllocator = allocatorRuntime() != Runtime::None;
+  const bool DefersAllocator = HasAllocator && hasOperatorsInArchive(Args);
+  if (HasAllocator && !DefersAllocator)
+    addAllocator();
   addUserArgsForLink();
+  if (DefersAllocator)
+    addAllocator();
   if (R.needsPlugin())
     addLinkerChoice();
   if (wrapsLinker(R, J))
