@@ -57,6 +57,15 @@ static Function *createHandlerThunk(Function &User) {
   return Aligner;
 }
 
+/// Where a function has no unwind table, libgcc's unwinder reads its code. That
+/// fault kills the process if the runtime does not get it, as in a plain host.
+static void requireUnwindTable(Function &F) {
+  // Tables that were left out of shuffled code would give its layout away.
+  if (!F.needsUnwindTableEntry() &&
+      !F.getParent()->getModuleFlag("backstop-diversify-seed"))
+    F.setUWTableKind(UWTableKind::Async);
+}
+
 void xom::prepareModule(Module &M) {
   std::set<std::string> Constructors;
   // By target features.
@@ -70,6 +79,8 @@ void xom::prepareModule(Module &M) {
           Wanted.symbolFor("init_" +
                            EnforcementNames[to_underlying(Wanted.By)]) +
           "_v1");
+    if (Wanted.hasKeys())
+      requireUnwindTable(*F);
     // The runtime takes what lies between unwind entries for constants.
     if (!Wanted.Freestanding && Wanted.hasChecks() &&
         !F->needsUnwindTableEntry())

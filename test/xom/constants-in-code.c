@@ -1,16 +1,19 @@
 // Assembly, and other compilers' objects, may read constants from .text. Under
-// `pkeys`, or without unwind tables, a handler or an excluded caller lets them.
+// `pkeys`, or in shuffled code without unwind tables, a handler or an excluded
+// caller lets them.
 //
 // DEFINE: %{sources} = -O2 %s %S/Inputs/constants.s -o %t
+// DEFINE: %{bare} = -fno-asynchronous-unwind-tables -fsanitize=diversify -frandom-seed=1
+// RUN: %clang_xom %{sources} -fno-asynchronous-unwind-tables && %t | FileCheck %s
 // RUN: %clang_xom %{sources} && %t | FileCheck %s
 // RUN: %clang_xom %{sources} -static -fsanitize=shadowstack && %t | FileCheck %s
 // RUN: %clang_xom %{sources} -fuse-ld=lld -fsanitize-trap=xom && %t | FileCheck %s
-// RUN: %clang_xom %{sources} -fno-asynchronous-unwind-tables -DHANDLER && %t | FileCheck %s
-// RUN: %clang_xom %{sources} -fno-asynchronous-unwind-tables -DMARK=BACKSTOP_NO_XOM && %t | FileCheck %s
+// RUN: %clang_xom %{sources} %{bare} -DHANDLER && %t | FileCheck %s
+// RUN: %clang_xom %{sources} %{bare} -DMARK=BACKSTOP_NO_XOM && %t | FileCheck %s
 // CHECK: 17
 //
 // RUN: %if pkeys %{ %clang_xom %pkeys %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
-// RUN: %if pkeys %{ %clang_xom -fno-asynchronous-unwind-tables %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
+// RUN: %if pkeys %{ %clang_xom %{bare} %{sources} && not --crash %t 2>&1 | FileCheck %s --check-prefix=KEYS %}
 // KEYS: ERROR: Backstop: code-read
 // KEYS: HINT: {{.*}} move it to .rodata
 

@@ -3,7 +3,8 @@
 // too. The same comparison elsewhere is a violation.
 //
 // REQUIRES: pkeys
-// RUN: %clang_xom %keys -O1 -fno-asynchronous-unwind-tables -c %s -o %t.o
+// RUN: %clang_xom %keys -O1 -c %s -o %t.o
+// RUN: llvm-objcopy --remove-section=.eh_frame %t.o
 // RUN: %clang_xom %keys %t.o -fuse-ld=lld -o %t && %run %t nested | FileCheck %s
 // RUN: %run BACKSTOP_OPTIONS=xom_all_modules=1:symbolize=0 %t | FileCheck %s
 // RUN: %clang_xom %keys %t.o -static -o %t && %run %t | FileCheck %s

@@ -1,8 +1,10 @@
 // libgcc's look at code is answered while the program has SIGSEGV blocked, and
 // the program still finds the signal to behave as a blocked one.
 //
-// DEFINE: %{source} = -O1 -fno-asynchronous-unwind-tables %s -o %t
-// RUN: %clang_plain %{source} && %t
+// RUN: %clang_plain -O1 -fno-asynchronous-unwind-tables %s -o %t && %t
+//
+// Only shuffled code is left without unwind tables.
+// DEFINE: %{source} = -O1 -fno-asynchronous-unwind-tables -fsanitize=diversify -frandom-seed=1 %s -o %t
 // RUN: %clang_xom %{source} && %t
 // RUN: %clang_xom %{source} -static && %t
 // RUN: %clang_xom %{source} -shared-libsan -fsanitize=splitstack && %t
