@@ -32,6 +32,8 @@ static Sealed<Successors> Next;
 
 /// Whether SIGSEGV was masked for a handler of the program's own faults.
 static __thread bool IsInHandler __attribute__((tls_model("initial-exec")));
+/// Whether the witness is blocked there although the program has not asked.
+static __thread bool IsWitnessAdded __attribute__((tls_model("initial-exec")));
 
 constexpr SignalSet Segv = signalBit(SIGSEGV), Witness = signalBit(SIGSTKFLT);
 
@@ -45,11 +47,15 @@ static SignalSet changeMask(int How, SignalSet Set) {
   return Old;
 }
 
-/// Turns a blocked SIGSEGV into a masked one. A program that has singled it out
-/// gets what it asked for.
+/// Turns a blocked SIGSEGV into a masked one. Outside its handler, a program
+/// that has singled it out gets what it asked for.
 static void mask() {
-  if (~changeMask(SIG_BLOCK, 0) & (Segv | Witness))
+  const SignalSet Blocked = changeMask(SIG_BLOCK, 0);
+  if (!(Blocked & Segv) || (!(Blocked & Witness) && !IsInHandler))
     return;
+  IsWitnessAdded = !(Blocked & Witness);
+  if (IsWitnessAdded)
+    changeMask(SIG_BLOCK, Witness);
   setKeyRights(keyRights() | maskedBit());
   changeMask(SIG_UNBLOCK, Segv);
 }
@@ -62,6 +68,8 @@ static bool unmask() {
   bool WasMasked = changeMask(SIG_BLOCK, 0) & Witness;
   if (WasMasked)
     changeMask(SIG_BLOCK, Segv);
+  if (WasMasked && IsWitnessAdded)
+    changeMask(SIG_UNBLOCK, Witness);
   setKeyRights(keyRights() & ~maskedBit());
   return WasMasked;
 }
@@ -71,6 +79,7 @@ static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
   if (!(Wanted & Segv) || Before & Witness)
     return Wanted;
   IsInHandler = true;
+  IsWitnessAdded = !(Wanted & Witness);
   setKeyRights(keyRights() | maskedBit());
   return (Wanted & ~Segv) | Witness;
 }

@@ -46,6 +46,14 @@ static void leave(int Signal) {
   siglongjmp(Resume, Signal);
 }
 
+static void unblockAndLeave(int Signal) {
+  sigset_t Only;
+  sigemptyset(&Only);
+  sigaddset(&Only, Signal);
+  REQUIRE(!sigprocmask(SIG_UNBLOCK, &Only, NULL));
+  siglongjmp(Resume, Signal);
+}
+
 static void faultAgain(int Signal) {
   static volatile int Calls;
   REQUIRE(!Calls++);
@@ -95,6 +103,14 @@ int main(int Argc, char **Argv) {
 
   signal(SIGSEGV, leave);
   survivesFaults();
+
+  // This jump restores no mask, so it would show a signal that is left blocked.
+  signal(SIGSEGV, unblockAndLeave);
+  if (!sigsetjmp(Resume, 0))
+    readByte(Nowhere);
+  sigset_t After;
+  REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &After));
+  REQUIRE(After.__val[0] == Original.__val[0]);
 
   int Status;
   if (!fork()) {
