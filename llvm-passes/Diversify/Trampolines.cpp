@@ -63,6 +63,9 @@ static AttributeList attributesForTrampoline(const Function &F) {
                            Each.getKindAsEnum()))
       Kept.addAttribute(Each);
   Kept.addAttribute(Attribute::Naked).addAttribute(Attribute::OptimizeForSize);
+  // This makes the definition inexact. Otherwise interprocedural register
+  // allocation would tell callers that the function changes no register.
+  Kept.addAttribute(Attribute::NoBuiltin);
   return All.removeFnAttributes(F.getContext())
       .addFnAttributes(F.getContext(), Kept);
 }
