@@ -47,8 +47,7 @@ static StringRef readBy(StringRef Function) {
 }
 
 /// Gives the entry of \p Table for a function with \p NumParams parameters,
-/// whose
-/// \p Name may be one that glibc's headers put in place of the plain one.
+/// whose \p Name may be one that glibc's headers put in place of the plain one.
 static std::string lookUp(function_ref<StringRef(StringRef)> Table,
                           StringRef Name, size_t NumParams) {
   if (Name.starts_with("__isoc"))

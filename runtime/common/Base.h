@@ -60,6 +60,13 @@ const char *skipPrefix(const char *String, const char *Prefix);
 /// The first \p Wanted in \p String, or else its terminator.
 const char *findOrEnd(const char *String, char Wanted);
 
+/// The part of \p Path after its last slash.
+inline const char *baseName(const char *Path) {
+  for (const char *Slash; *(Slash = findOrEnd(Path, '/'));)
+    Path = Slash + 1;
+  return Path;
+}
+
 /// Reads lower-case digits in \p Radix and moves \p Cursor past them.
 uint64_t consumeNumber(const char *&Cursor, unsigned Radix);
 

@@ -124,13 +124,6 @@ bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {
   return false;
 }
 
-const char *Exports::fileName() const {
-  const char *Name = Path;
-  for (const char *End; *(End = findOrEnd(Name, '/'));)
-    Name = End + 1;
-  return Name;
-}
-
 Exports Exports::firstWith(const char *Name) {
   return firstWhere([&](const Exports &Each) { return Each.find(Name); });
 }

@@ -67,7 +67,7 @@ public:
   /// Whether the module has an entry \p Tag, such as DT_NEEDED, for \p Name.
   bool lists(Elf64_Sxword Tag, const char *Name) const;
   /// The file's name, without its folder.
-  const char *fileName() const;
+  const char *fileName() const { return baseName(Path); }
 
   uintptr_t bias() const { return Bias; }
   /// Empty for the executable.

@@ -57,16 +57,6 @@ using SignalRelay = int(SigactionFunction *Next, int Signal,
 /// Sends every later change of an action through \p Relay, the filters' too.
 void setSignalRelay(SignalRelay *Relay);
 
-/// Runs \p Change with signals blocked and \p Writer held.
-template <typename Function> void changeAlone(Lock &Writer, Function Change) {
-  SignalSet Mask = setSignalMask(AllSignals);
-  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
-    continue;
-  Change();
-  Writer.release();
-  setSignalMask(Mask);
-}
-
 } // namespace backstop
 
 /// libc's sigaction, by a name that no one interposes.

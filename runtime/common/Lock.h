@@ -58,6 +58,19 @@ private:
   uint64_t Owner;
 };
 
+/// Runs \p Change with signals blocked and \p Writer held. Calls may nest.
+template <typename Function> void changeAlone(Lock &Writer, Function Change) {
+  const SignalSet Mask = setSignalMask(AllSignals);
+  Lock::Result Result;
+  do
+    Result = Writer.acquire(ThreadId::current());
+  while (Result == Lock::TimedOut);
+  Change();
+  if (Result == Lock::Acquired)
+    Writer.release();
+  setSignalMask(Mask);
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_COMMON_LOCK_H

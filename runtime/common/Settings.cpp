@@ -100,13 +100,10 @@ void initCommon(char **Envp) {
 /// Runs \p Change on the settings, alone.
 template <typename Function> static void changeSettings(Function Change) {
   static Lock Writer;
-  SignalSet Mask = setSignalMask(AllSignals);
-  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
-    continue;
-  Change(Memory.State.unseal());
-  Memory.State.seal();
-  Writer.release();
-  setSignalMask(Mask);
+  changeAlone(Writer, [&] {
+    Change(Memory.State.unseal());
+    Memory.State.seal();
+  });
 }
 
 } // namespace backstop

@@ -19,8 +19,7 @@ namespace backstop::heap {
 void findReplacedOperators();
 
 /// Calls the new-handler, or else throws std::bad_alloc. \p Caller has asked
-/// for
-/// \p Size bytes in vain.
+/// for \p Size bytes in vain.
 void handleNewFailure(size_t Size, uintptr_t Caller);
 
 } // namespace backstop::heap

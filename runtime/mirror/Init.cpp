@@ -81,20 +81,9 @@ void backstop::adoptThread() {
   releaseAtThreadExit();
 }
 
-/// Runs \p Step on one thread at a time. It may call the program's hooks, and
-/// those may come back here.
-template <typename Function> static void startAlone(Function Step) {
-  BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
-  SignalSet Mask = setSignalMask(AllSignals);
-  Lock::Result Result;
-  do
-    Result = Starter.acquire(ThreadId::current());
-  while (Result == Lock::TimedOut);
-  Step();
-  if (Result == Lock::Acquired)
-    Starter.release();
-  setSignalMask(Mask);
-}
+/// Held during start-up. That may call the program's hooks, which may come back
+/// here.
+BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
 
 static void startMirror(char **Envp) {
   if (!Process->HasMirror) {
@@ -118,7 +107,7 @@ bool __backstop_shadowstack_enter_v1(bool MayStart) {
   // dlopen may yet fail and unload this code, so the key has to wait.
   if (!Process->HasMirror && MayStart && ifRelocated(&__environ) && __environ &&
       !isReadingOptions())
-    startAlone([] { startMirror(nullptr); });
+    changeAlone(Starter, [] { startMirror(nullptr); });
   if (!__atomic_load_n(&Process->HasMirror, __ATOMIC_ACQUIRE))
     return false;
   adoptThread();
@@ -128,7 +117,7 @@ bool __backstop_shadowstack_enter_v1(bool MayStart) {
 void __backstop_shadowstack_start(char **Envp) {
   const bool WasFinished = Process->IsMirrorFinished;
   if (!WasFinished)
-    startAlone([&] {
+    changeAlone(Starter, [&] {
       startMirror(Envp);
       if (Process->IsMirrorFinished)
         return;

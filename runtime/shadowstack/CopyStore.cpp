@@ -58,17 +58,8 @@ struct StoreLocation {
 } // namespace
 
 static Sealed<StoreLocation> Location;
-
-/// Runs \p Grow on one thread at a time.
-template <typename Function> static void growAlone(Function Grow) {
-  static Lock Grower;
-  SignalSet Mask = setSignalMask(AllSignals);
-  while (Grower.acquire(ThreadId::current()) == Lock::TimedOut)
-    continue;
-  Grow();
-  Grower.release();
-  setSignalMask(Mask);
-}
+/// Held while the store is made, or gains a segment.
+static Lock Grower;
 
 /// The memory may hold what an earlier stack left in its slots.
 static uintptr_t obtainMemory(size_t Size, bool InMirror) {
@@ -95,7 +86,7 @@ static Store *findStore() {
 
 static Store &requireStore() {
   if (!findStore())
-    growAlone([] {
+    changeAlone(Grower, [] {
       if (findStore())
         return;
       const bool InMirror = Process->HasMirror;
@@ -140,7 +131,7 @@ static uint32_t takeChunk(Store &S) {
   uint32_t Number =
       FirstNumber + __atomic_fetch_add(&S.Used, 1, __ATOMIC_RELAXED);
   if (!findChunk(S, Number))
-    growAlone([&] {
+    changeAlone(Grower, [&] {
       if (findChunk(S, Number))
         return;
       unsigned Index = segmentOf(Number);

@@ -27,9 +27,8 @@ static const char *hintFor(uintptr_t Address, bool StoppedByKey) {
   uintptr_t Start, End;
   if (findUnwindGap(Address, Start, End))
     return "if the read is intended, this may be a constant that assembly "
-           "keeps "
-           "in .text: move it to .rodata, or mark the reader or its caller "
-           "BACKSTOP_NO_XOM.";
+           "keeps in .text: move it to .rodata, or mark the reader or its "
+           "caller BACKSTOP_NO_XOM.";
   // Only a function that has a key changes an address.
   if (StoppedByKey && decryptReturnAddress(Address, UINTPTR_MAX) != UINTPTR_MAX)
     return "this function encrypts its return address. If the reader is an "

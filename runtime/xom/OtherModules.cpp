@@ -21,12 +21,6 @@
 using namespace backstop;
 using namespace backstop::xom;
 
-static const char *baseName(const char *Path) {
-  for (const char *Slash; *(Slash = findOrEnd(Path, '/'));)
-    Path = Slash + 1;
-  return Path;
-}
-
 /// Entries are separated by the one character that no file name holds.
 static bool isExcepted(const char *Name) {
   for (const char *Entry = options().XomExcept; *Entry;) {
