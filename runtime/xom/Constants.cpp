@@ -103,28 +103,33 @@ static bool isPadding(Span Stretch) {
   return true;
 }
 
-/// Whether \p Stretch is the compiler's start file, which has no unwind
-/// information and is in every library. It is known by its destructor.
-static bool isStartFile(const Image &Module, Span Stretch) {
-  constexpr size_t MaxSize = 256;
-  const Elf64_Phdr *Dynamic = Module.find(PT_DYNAMIC);
-  if (!Dynamic || Stretch.size() > MaxSize)
-    return false;
-  const uintptr_t *Destructors = nullptr;
-  size_t Count = 0;
-  for (auto *Entry =
-           reinterpret_cast<const Elf64_Dyn *>(Module.memoryOf(*Dynamic).Start);
-       Entry->d_tag != DT_NULL; ++Entry) {
-    if (Entry->d_tag == DT_FINI_ARRAY)
-      Destructors =
-          reinterpret_cast<const uintptr_t *>(Module.Bias + Entry->d_un.d_ptr);
-    else if (Entry->d_tag == DT_FINI_ARRAYSZ)
-      Count = Entry->d_un.d_val / sizeof(*Destructors);
-  }
-  for (size_t I = 0; Destructors && I < Count; ++I)
-    if (Stretch.contains(Destructors[I]))
-      return true;
-  return false;
+/// The entry \p Tag of \p Module's dynamic section, or zero.
+static uintptr_t dynamicValue(const Image &Module, Elf64_Sxword Tag) {
+  if (const Elf64_Phdr *Dynamic = Module.find(PT_DYNAMIC))
+    for (auto *Entry = reinterpret_cast<const Elf64_Dyn *>(
+             Module.memoryOf(*Dynamic).Start);
+         Entry->d_tag != DT_NULL; ++Entry)
+      if (Entry->d_tag == Tag)
+        return Entry->d_un.d_val;
+  return 0;
+}
+
+/// Takes the start files' code off the front of \p Stretch. It has no unwind
+/// information and is in every library, and the first object's constants may
+/// follow it.
+static Span skipStartFiles(const Image &Module, Span Stretch) {
+  constexpr size_t InitSize = 32, MaxSize = 256;
+  if (Stretch.Start == Module.Bias + dynamicValue(Module, DT_INIT))
+    Stretch.Start = min(Stretch.Start + InitSize, Stretch.End);
+  // The compiler's start file ends with a constructor of a few bytes.
+  const Span Front = {Stretch.Start, min(Stretch.Start + MaxSize, Stretch.End)};
+  const auto *Constructors = reinterpret_cast<const uintptr_t *>(
+      Module.Bias + dynamicValue(Module, DT_INIT_ARRAY));
+  const size_t Count = dynamicValue(Module, DT_INIT_ARRAYSZ) / sizeof(void *);
+  for (size_t I = 0; I < Count; ++I)
+    if (Front.contains(Constructors[I]))
+      return {Constructors[I] + 1, Stretch.End};
+  return Stretch;
 }
 
 /// Reveals those of the \p Count sorted \p Stretches that some operand in
@@ -162,16 +167,23 @@ void xom::revealAllConstants(const Image &Module) {
   constexpr size_t Batch = 64;
   Span Stretches[Batch];
   size_t Count = 0;
-  for (uint32_t I = 1; I < Table->Count; ++I) {
-    // An entry has its function's start and size after two other words.
-    const uintptr_t Start = Base + Table->Rows[I - 1].Start;
-    const uintptr_t Field = Base + Table->Rows[I - 1].Entry + 8;
-    const Span Stretch = {Start + displacementAt(Field + 4),
-                          Base + Table->Rows[I].Start};
-    if (Field + displacementAt(Field) != Start ||
-        Stretch.Start >= Stretch.End ||
-        !codeSegmentAt(Module, Stretch.End).contains(Stretch.Start) ||
-        isPadding(Stretch) || isStartFile(Module, Stretch))
+  for (uint32_t I = 0; I < Table->Count; ++I) {
+    const uintptr_t End = Base + Table->Rows[I].Start;
+    const Span Code = codeSegmentAt(Module, End);
+    Span Stretch = {Code.Start, End};
+    if (I) {
+      // An entry has its function's start and size after two other words.
+      const uintptr_t Start = Base + Table->Rows[I - 1].Start;
+      const uintptr_t Field = Base + Table->Rows[I - 1].Entry + 8;
+      if (Field + displacementAt(Field) != Start)
+        continue;
+      Stretch.Start = Start + displacementAt(Field + 4);
+    }
+    if (Stretch.Start >= End || !Code.contains(Stretch.Start) ||
+        isPadding(Stretch))
+      continue;
+    Stretch = skipStartFiles(Module, Stretch);
+    if (isPadding(Stretch))
       continue;
     if (Count == Batch) {
       revealNamed(Module, Stretches, Count);
