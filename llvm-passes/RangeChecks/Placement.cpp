@@ -71,10 +71,17 @@ bool Placer::baseSuffices(const Check &C) const {
          (Rest.High <= Reach || !Wanted.Guarded.isTwoSided());
 }
 
+/// The split stack cannot push anything while a frame is incomplete.
+static bool isOutsideBody(const MachineInstr &MI) {
+  return MI.getFlag(MachineInstr::FrameSetup) ||
+         MI.getFlag(MachineInstr::FrameDestroy) || MI.isReturn();
+}
+
 Check Placer::fit(Check C, const Slot &At) const {
   C.Before = At.Before;
   C.ComparesBase = baseSuffices(C);
-  C.SavesFlags = At.FlagsAreLive || Wanted.Effort < Level::SaveLiveFlags;
+  C.SavesFlags = At.FlagsAreLive || (Wanted.Effort < Level::SaveLiveFlags &&
+                                     !isOutsideBody(*At.Before));
   C.DescribesPushes = At.FrameFollowsRSP;
   C.Scratch = MCRegister();
   for (uint32_t Free = At.Free; Free && !C.Scratch; Free &= Free - 1)

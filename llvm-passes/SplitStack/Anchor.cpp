@@ -27,6 +27,10 @@ static constexpr StringLiteral MoveRoutine =
 /// A smaller local has no room for a function's frame and its red zone.
 static constexpr int64_t SmallestStack = 256;
 
+/// In a frame of this size, the anchors at the top and at the bottom coincide.
+static constexpr int64_t SmallestFrame =
+    BACKSTOP_BOTTOM_ANCHOR - BACKSTOP_TOP_ANCHOR;
+
 static bool mayHoldStack(const MachineFrameInfo &MFI) {
   return MFI.hasVarSizedObjects() ||
          any_of(seq(MFI.getObjectIndexEnd()), [&](int I) {
@@ -164,6 +168,11 @@ Error splitstack::followAnchor(const x86::ISA &X86, MachineFunction &MF,
   for (MachineBasicBlock &MBB : MF) {
     x86::FrameState State = Offsets.atStartOf(MBB);
     for (MachineInstr &MI : MBB) {
+      // The anchor is safe, and can be moved, only while the frame is whole.
+      if (isBelowLocals(Kind) && State.SP && -*State.SP < SmallestFrame &&
+          !x86::isInertCall(MI) && needsDataStack(X86, MI))
+        return createStringError(
+            "its prologue or epilogue needs rsp on the data stack");
       Offsets.step(MI, State);
       // Only these can start a fibre, or leave a signal no sign of the anchor.
       bool RunsOtherCode = MI.isCall() && !MI.isReturn();
