@@ -7,10 +7,26 @@
 #include "SplitStack/NativeEntry.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/MC/MCContext.h"
 
 using namespace llvm;
 using namespace backstop;
+
+/// LLVM looks for the end of the prologue only up to the first terminator, and
+/// without that mark a debugger stops before the arguments are stored. So this
+/// jump takes the form of an asm goto, which is no terminator.
+static void jumpIfEqualInPrologue(x86::Builder &B, MachineBasicBlock &From,
+                                  MachineBasicBlock &To) {
+  B.build(TargetOpcode::INLINEASM_BR)
+      .addExternalSymbol("je ${0:l}")
+      .addImm(InlineAsm::Extra_HasSideEffects)
+      .addImm(InlineAsm::Flag(InlineAsm::Kind::Imm, 1))
+      .addMBB(&To);
+  To.setIsInlineAsmBrIndirectTarget();
+  To.setLabelMustBeEmitted();
+  From.addSuccessor(&To, BranchProbability::getZero());
+}
 
 void splitstack::addNativeEntry(const x86::ISA &X86, MachineFunction &MF,
                                 UnwindTable &Table) {
@@ -20,7 +36,10 @@ void splitstack::addNativeEntry(const x86::ISA &X86, MachineFunction &MF,
 
   x86::Builder Test(X86, Entry, Entry.end(), {}, MachineInstr::FrameSetup);
   Test.testByte(1, X86.SPL);
-  Test.jumpIf(x86::CondEqual, Native);
+  if (MF.getFunction().getSubprogram())
+    jumpIfEqualInPrologue(Test, Entry, Native);
+  else
+    Test.jumpIf(x86::CondEqual, Native);
   MCSymbol *Body = MF.getContext().createTempSymbol();
   Entry.back().setPostInstrSymbol(MF, Body);
 
