@@ -11,6 +11,7 @@
 #include "llvm/CodeGen/CFIInstBuilder.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/Support/DataExtractor.h"
+#include "llvm/Support/EndianStream.h"
 #include "llvm/Support/LEB128.h"
 
 using namespace llvm;
@@ -32,6 +33,21 @@ static std::string encodeSigned(int64_t Value) {
   return Result;
 }
 
+/// Valgrind aborts on a CFA whose expression has DW_OP_consts.
+static std::string encodeAddition(int32_t Addend) {
+  std::string Result;
+  raw_string_ostream Out(Result);
+  if (Addend >= 0) {
+    Out << char(DW_OP_plus_uconst);
+    encodeULEB128(Addend, Out);
+  } else {
+    Out << char(DW_OP_const4s);
+    support::endian::write(Out, Addend, endianness::little);
+    Out << char(DW_OP_plus);
+  }
+  return Result;
+}
+
 /// Every expression here is short enough for a length of one byte.
 static std::string rule(std::initializer_list<unsigned> Head,
                         const std::string &Operations) {
@@ -42,8 +58,7 @@ std::string UnwindTable::Expression::encode(int64_t Addend) const {
   std::string Start = bytes({DW_OP_breg0 + Register});
   if (Then.empty() || !Addend)
     return Start + encodeSigned(Offset + Addend) + Then;
-  return Start + encodeSigned(Offset) + Then + bytes({DW_OP_consts}) +
-         encodeSigned(Addend) + bytes({DW_OP_plus});
+  return Start + encodeSigned(Offset) + Then + encodeAddition(Addend);
 }
 
 UnwindTable::UnwindTable(const x86::ISA &X86, MachineFunction &MF)

@@ -16,10 +16,10 @@ namespace {
 enum : uint8_t {
   DW_OP_deref = 0x06,
   DW_OP_const1s = 0x09,
+  DW_OP_const4s = 0x0d,
   DW_OP_consts = 0x11,
   DW_OP_and = 0x1a,
   DW_OP_minus = 0x1c,
-  DW_OP_or = 0x21,
   DW_OP_plus = 0x22,
   DW_OP_plus_uconst = 0x23,
   DW_OP_shl = 0x24,
@@ -55,6 +55,8 @@ uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
       Push(Registers[Opcode - DW_OP_breg0] + In.readLeb(/*IsSigned=*/true));
     else if (Opcode == DW_OP_const1s)
       Push(In.read<int8_t>());
+    else if (Opcode == DW_OP_const4s)
+      Push(In.read<int32_t>());
     else if (Opcode == DW_OP_consts)
       Push(In.readLeb(/*IsSigned=*/true));
     else if (Opcode == DW_OP_plus_uconst)
@@ -67,8 +69,6 @@ uintptr_t evaluate(uintptr_t Expression, const RegisterValues &Registers,
       ReplaceTwo(Next << Top % 64);
     else if (Opcode == DW_OP_shr)
       ReplaceTwo(Next >> Top % 64);
-    else if (Opcode == DW_OP_or)
-      ReplaceTwo(Next | Top);
     else if (Opcode == DW_OP_ge)
       ReplaceTwo(intptr_t(Next) >= intptr_t(Top));
     else if (Opcode == DW_OP_and)

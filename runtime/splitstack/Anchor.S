@@ -42,7 +42,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_move_anchor
   mov %r11, -32(%r14)
   mov %rcx, -40(%r14)
   mov (%rsp), %r11
-  .cfi_register DW_PC, DW_R11
+  CFI_RETURN_ADDRESS_IN DW_R11
   mov 8(%rsp), %rcx
   jb .Lup
   xchg %r10, %rsp

@@ -85,6 +85,9 @@ BACKSTOP_FUNCTION \name
   .endif
   jb .L\name\()_cross // The program has moved its data stack.
   jmp \name\()_padded
+  .ifc \name, __backstop_splitstack_call
+  END_STACK_CHANGE
+  .endif
 BACKSTOP_END \name
 
 // A function that passes arguments on the stack never lacks room.
@@ -108,7 +111,6 @@ BEGIN_CALL __backstop_splitstack_call, %r10
 .Lcall:
   BEGIN_STACK_CHANGE
   call *%r11
-  END_STACK_CHANGE
   // A branch, unlike a load, does not hold up all that depends on rsp.
   SLOT_OF %rsp, %r11
   cmp BACKSTOP_PARKED(%r11), %r14

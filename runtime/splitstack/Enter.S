@@ -23,7 +23,7 @@
 .macro TAKE_RETURN_ADDRESS
   mov %rax, -8(%rsp)
   mov (%rsp), %rax
-  .cfi_register DW_PC, DW_RAX
+  CFI_RETURN_ADDRESS_IN DW_RAX
   mov %r10, -16(%rsp)
   mov %r14, (%rsp)
   .cfi_offset %r14, -8
@@ -62,13 +62,12 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   lea -8(%r10), %rsp
   // A tail call adds 2 to rsp, which this expression takes off again.
   .cfi_def_cfa %r14, 0
-  .cfi_escape DW_CFA_expression, DW_PC, 4, DW_OP_breg0 + DW_RSP, 6, \
-    DW_OP_lit0 + 2, DW_OP_or
+  .cfi_escape DW_CFA_expression, DW_PC, 7, DW_OP_breg0 + DW_RSP, 6, \
+    DW_OP_const1s, ~2 & 0xff, DW_OP_and, DW_OP_plus_uconst, 2
   mov -16(%r14), %rax
   mov -24(%r14), %r10
   BEGIN_STACK_CHANGE
   notrack call *%r11
-  END_STACK_CHANGE
 
   .globl __backstop_splitstack_exit
   .hidden __backstop_splitstack_exit
@@ -77,7 +76,7 @@ __backstop_splitstack_exit:
   jz .Ltail_call
   .cfi_remember_state
   mov 8(%rsp), %r11
-  .cfi_register DW_PC, DW_R11
+  CFI_RETURN_ADDRESS_IN DW_R11
   lea -8(%r14), %rsp
   .cfi_def_cfa %rsp, 8
   mov (%rsp), %r14
@@ -95,7 +94,7 @@ __backstop_splitstack_exit:
   mov %r14, %fs:BACKSTOP_THREAD_PENDING(%rax)
 1:
   mov 6(%rsp), %rax
-  .cfi_register DW_PC, DW_RAX
+  CFI_RETURN_ADDRESS_IN DW_RAX
   lea -8(%r14), %rsp
   .cfi_def_cfa %rsp, 8
   mov (%rsp), %r14
@@ -138,6 +137,7 @@ __backstop_splitstack_exit:
   call __backstop_splitstack_suspend
   TAKE_RETURN_ADDRESS
   jmp .Lunlinked
+  END_STACK_CHANGE
 BACKSTOP_END __backstop_splitstack_enter
 
 BACKSTOP_FUNCTION __backstop_splitstack_suspend

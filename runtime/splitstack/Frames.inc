@@ -21,7 +21,8 @@
 #define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
-#define DW_OP_or 0x21
+#define DW_OP_const1s 0x09
+#define DW_OP_and 0x1a
 #define DW_OP_plus_uconst 0x23
 #define DW_OP_shl 0x24
 #define DW_OP_shr 0x25
@@ -45,6 +46,12 @@
     (\offset) & 0x7f | 0x80, (\offset) >> 7
 .endm
 
+// The nongnu libunwind takes the register of a .cfi_register from the frame that
+// started the trace, and not from the one that a signal interrupted.
+.macro CFI_RETURN_ADDRESS_IN reg
+  .cfi_escape DW_CFA_val_expression, DW_PC, 2, DW_OP_breg0 + \reg, 0
+.endm
+
 // The caller is protected. r14 points to the top of its return stack, but may
 // have a tag, and rsp lies \offset below its data.
 .macro CFI_TOGGLED offset=0
@@ -61,7 +68,9 @@
 .endm
 
 // gdb ends a backtrace where the CFA falls, except in a function of this name.
-// A file can have one such stretch of code.
+// A file can have one such stretch of code. If a call returns into it, it must
+// reach to the routine's end: gdb finds no function for what follows it, and
+// would not recognise the frame there.
 .macro BEGIN_STACK_CHANGE
   .type __morestack, @function
 __morestack:
