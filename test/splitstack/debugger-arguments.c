@@ -8,6 +8,7 @@
 // RUN: %{build} -O0 -masm=intel -fcf-protection && %{debug}
 // RUN: %{build} -O0 %isolate -fsanitize=hide-code-pointers -fsanitize-diversify-seed=1 && %{debug}
 // RUN: %{build} -O2 && %{debug}
+// RUN: %{build} -O2 -fno-integrated-as && %{debug}
 // CHECK: Breakpoint {{.*}} leaf (First={{(First@entry=)?}}3, Second={{(Second@entry=)?}}4)
 // CHECK: Breakpoint {{.*}} anchored (Size={{(Size@entry=)?}}9)
 // CHECK: exited normally
