@@ -70,7 +70,8 @@ BACKSTOP_FUNCTION __backstop_splitstack_before_cancel_frame
   CFI_R14_IS DW_RSP, 8
   nop
   BEGIN_STACK_CHANGE
-  nop
+  // This never runs. The runtime's unwinder looks for a call here.
+  call *%r11
   END_STACK_CHANGE
   .globl __backstop_splitstack_cancel_frame
   .hidden __backstop_splitstack_cancel_frame

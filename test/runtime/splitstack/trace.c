@@ -14,7 +14,8 @@
 // CHECK: #0 {{.*}} in touch
 // CHECK-NEXT: #1 {{.*}} in withAlloca
 // CHECK-NEXT: #2 {{.*}} in anchored
-// CHECK-NEXT: #3 {{.*}} in compare
+// CHECK-NEXT: #3 {{.*}} in withCleanup
+// CHECK-NEXT: #4 {{.*}} in compare
 // CHECK-NOT: __backstop
 // CHECK: in sort
 // CHECK-NEXT: in main
@@ -31,6 +32,7 @@
 
 #include "Inputs/split.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 
 static const char *volatile Target;
@@ -59,8 +61,14 @@ NOINLINE static void anchored(void) {
     withAlloca(strlen(How));
 }
 
-NOINLINE static int compare(const void *A, const void *B) {
+NOINLINE static void withCleanup(void) {
+  pthread_cleanup_push(free, NULL);
   anchored();
+  pthread_cleanup_pop(0);
+}
+
+NOINLINE static int compare(const void *A, const void *B) {
+  withCleanup();
   return *(const int *)A - *(const int *)B;
 }
 
