@@ -32,8 +32,9 @@
 
 /// During a call of unprotected code, the return stack's pointer is parked in
 /// the word at this distance from the slot of the data stack pointer. That is
-/// just above every slot that the callee owns.
-#define BACKSTOP_PARKED 5
+/// above every slot that the callee owns, even under a shadow stack. It is in
+/// line with a return stack's words, so none overwrites just a part of it.
+#define BACKSTOP_PARKED 12
 
 /// A frame of this size leaves room for that word, whatever came before it.
 #define BACKSTOP_CROSSING_FRAME 96

@@ -89,14 +89,18 @@ static void suspend() {
   // The call may be over, or may end on another thread at any moment.
   const uintptr_t Place =
       returnStackOrigin() - BACKSTOP_SKEW + Sp / 2 + BACKSTOP_PARKED;
-  if (Place % Word || !isInReturnStacks(Place))
+  if ((Place + BACKSTOP_SKEW) % Word || !isInReturnStacks(Place))
     return;
-  uintptr_t Parked = loadWord(Place);
-  const uintptr_t Top = withoutTag(Parked);
-  if (Parked - Top == Tag && isReturnStack(Top))
-    __atomic_compare_exchange_n(reinterpret_cast<uintptr_t *>(Place), &Parked,
-                                Parked + sealOf(Top), /*weak=*/false,
-                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  const uintptr_t Parked = loadWord(Place), Top = withoutTag(Parked);
+  if (Parked - Top != Tag || !isReturnStack(Top))
+    return;
+  // The word may span two cache lines, but its tag does not.
+  static_assert(BACKSTOP_TAG_BITS == 16);
+  uint16_t Expected = Tag >> TagShift;
+  __atomic_compare_exchange_n(
+      reinterpret_cast<uint16_t *>(Place + TagShift / 8), &Expected,
+      (Tag + sealOf(Top)) >> TagShift, /*weak=*/false, __ATOMIC_RELAXED,
+      __ATOMIC_RELAXED);
 }
 
 void __backstop_splitstack_suspend_v2() { suspend(); }

@@ -42,7 +42,7 @@ static constexpr std::pair<RoutineKind, StringLiteral> Beginnings[] = {
     {RoutineKind::CallAny,
      "cmpq ?, %r11; jb ?; movq %rax, -16(%r14); movq %r14, %rax"},
     {RoutineKind::CallAny, "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; "
-                           "addq $13, %r10; cmpq %r10, %rsp"},
+                           "addq $20, %r10; cmpq %r10, %rsp"},
     // The last three are those of binaries whose functions have two entries.
     {RoutineKind::CallAny,
      "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; cmpq %r10, %rsp"},
