@@ -105,9 +105,14 @@ __backstop_splitstack_exit:
   jmp *%r11
 
 // r14 is the data stack pointer of a call that has not come back. If that call
-// has led straight here, the two return stacks count as one.
+// has led straight here, the two return stacks count as one. A call that was
+// left by a jump or an exception looks pending too, but the caller's r14 is then
+// not the parked pointer.
 .Lpending:
   .cfi_restore_state
+  mov BACKSTOP_PARKED(%r10), %r10d
+  cmp %r10d, (%rsp)
+  jne .Lask_runtime
   lea 8(%rsp), %r10
   cmp %r10, %r14
   jne .Lask_runtime

@@ -51,4 +51,26 @@ static void growTowardsIt(void) {
   }
 }
 
-int main(void) { growTowardsIt(); }
+NOINLINE static void *findCaller(void) { return __builtin_return_address(0); }
+
+PLAIN static void *findCallerBelow(int Size) {
+  char Padding[Size];
+  __asm__ volatile("" : : "r"(Padding));
+  void *(*volatile Find)(void) = findCaller;
+  return Find();
+}
+
+// Unprotected code makes a call with the stack pointer that the old one had.
+PLAIN static void callFromItsPlace(void) {
+  const void *Expected = findCallerBelow(1);
+  for (volatile int Size = 1; Size < 1024; Size += 16) {
+    if (!setjmp(Target))
+      jump();
+    REQUIRE(findCallerBelow(Size) == Expected);
+  }
+}
+
+int main(void) {
+  growTowardsIt();
+  callFromItsPlace();
+}
