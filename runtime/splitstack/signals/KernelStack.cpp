@@ -15,6 +15,7 @@
 #include "mirror/Layout.h"
 #include "mirror/Mirror.h"
 #include "mirror/Reserve.h"
+#include "mirror/Segment.h"
 #include "mirror/ThreadStack.h"
 #include "splitstack/Thread.h"
 #include "splitstack/signals/Relay.h"
@@ -33,6 +34,8 @@ struct Record {
   long Owner;
   uintptr_t Reservation;
   Range OwnStack;
+  /// The thread's descriptor in libc.
+  uintptr_t Descriptor = threadDescriptor();
 };
 } // namespace
 
@@ -124,14 +127,42 @@ static bool hasSlots(uintptr_t Reservation) {
          isInReturnStacks(topOf(Pages) - 1);
 }
 
-/// The record of the kernel stack that was made for this thread, if any. The
-/// kernel may have been given another stack since.
-static const Record *ownRecord() {
-  const uintptr_t Noted = ThisThread.Reservation;
+/// The record of the kernel stack in the reservation \p Noted, if that was made
+/// for a thread with this one's descriptor.
+static const Record *recordIn(uintptr_t Noted) {
   if (!Noted || !hasSlots(Noted))
     return nullptr;
   const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
-  return Found->Reservation == Noted ? Found : nullptr;
+  return Found->Reservation == Noted && Found->Descriptor == threadDescriptor()
+             ? Found
+             : nullptr;
+}
+
+/// The record of the kernel stack that was made for this thread, if any. The
+/// kernel may have been given another stack since.
+static const Record *ownRecord() { return recordIn(ThisThread.Reservation); }
+
+/// Returns zero if there is no room.
+static uintptr_t reserve() {
+  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
+  if (failed(Reservation))
+    return 0;
+  if (hasSlots(Reservation))
+    return Reservation;
+  sys(SYS_munmap, Reservation, ReservationSize);
+  return 0;
+}
+
+/// A thread that is set up while it ends never releases its reservation. So
+/// that is noted in a slot of the descriptor, for the next thread that has it.
+static uintptr_t inheritOrReserve() {
+  const uintptr_t Slot = alignUp(slotOf(threadDescriptor()), sizeof(uintptr_t));
+  if (!isInReturnStacks(Slot))
+    return reserve();
+  uintptr_t &Noted = *reinterpret_cast<uintptr_t *>(Slot);
+  if (!recordIn(Noted))
+    Noted = reserve();
+  return Noted;
 }
 
 bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
@@ -166,16 +197,11 @@ void splitstack::createKernelStack() {
   shieldSetIdHandler();
   if (reclaimKernelStack(Known))
     return;
-  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
-  if (failed(Reservation))
+  const uintptr_t Reservation = inheritOrReserve();
+  if (!Reservation)
     return;
-  if (!hasSlots(Reservation)) {
-    sys(SYS_munmap, Reservation, ReservationSize);
-    return;
-  }
   ThisThread.Reservation = Reservation;
-  install(pagesOf(Reservation),
-          {Known, 0, uintptr_t(Reservation), findOwnStack()});
+  install(pagesOf(Reservation), {Known, 0, Reservation, findOwnStack()});
 }
 
 void splitstack::releaseKernelStack() {
