@@ -16,6 +16,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -23,6 +24,26 @@ using namespace backstop;
 using namespace backstop::splitstack;
 
 static constexpr StringLiteral ReadsAttr = "backstop-splitstack-reads-return";
+
+/// A call through the runtime cannot return twice. So each indirect call that
+/// may reach \p Target tests for it, and then calls it by name.
+static void promoteIndirectCalls(Function &Target) {
+  SmallVector<CallBase *> Calls;
+  for (Function &F : *Target.getParent())
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isIndirectCall() && !Call->isMustTailCall() &&
+          Call->getFunctionType() == Target.getFunctionType() &&
+          Call->getCallingConv() == Target.getCallingConv())
+        Calls.push_back(Call);
+  for (CallBase *Call : Calls) {
+    CallBase &Direct = promoteCallWithIfThenElse(*Call, &Target);
+    if (auto *Invoke = dyn_cast<InvokeInst>(&Direct))
+      changeToCall(Invoke);
+    else
+      cast<CallInst>(Direct).setTailCall(false);
+  }
+}
 
 void splitstack::noteFunctionsThatReturnTwice(Module &M) {
   for (StringRef Symbol : {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
@@ -42,6 +63,10 @@ void splitstack::noteFunctionsThatReturnTwice(Module &M) {
           Invoke && Invoke->getCalledFunction() == F)
         changeToCall(Invoke);
   }
+  for (Function &F : M)
+    if (F.hasFnAttribute(Attribute::ReturnsTwice) && F.doesNotThrow() &&
+        F.hasAddressTaken())
+      promoteIndirectCalls(F);
 }
 
 /// The register allocator must not hear that r14 is overwritten, or it would

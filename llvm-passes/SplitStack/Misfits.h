@@ -14,7 +14,8 @@ class Module;
 
 namespace backstop::splitstack {
 
-/// Marks setjmp and its kin, which Clang does not under -fno-builtin.
+/// Marks setjmp and its kin, which Clang does not under -fno-builtin. If \p M
+/// takes the address of one, its indirect calls of that become direct.
 void noteFunctionsThatReturnTwice(llvm::Module &M);
 
 /// Adapts the protected function \p F's calls, inline assembly and reads of its
