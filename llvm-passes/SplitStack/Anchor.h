@@ -10,8 +10,7 @@
 // has one of two reasons:
 //
 // - After longjmp, or code that may overwrite r14, nothing trustworthy points
-// to
-//   the return stack, which has to be found again.
+//   to the return stack, which has to be found again.
 // - One of its locals may serve as a stack, whose return addresses then lie in
 //   that local's slots. Nothing may be live below rsp, where calls and the
 //   kernel's signal frames go.

@@ -3,6 +3,7 @@ target_sources(backstop-rt-objects PRIVATE
   Deliver.cpp
   KernelStack.cpp
   OtherCalls.cpp
+  ProgramStack.cpp
   Rebind.cpp
   Resume.cpp
   Start.cpp

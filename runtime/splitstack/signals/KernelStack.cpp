@@ -10,7 +10,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "splitstack/signals/KernelStack.h"
-#include "common/Peek.h"
 #include "common/ReturnStacks.h"
 #include "mirror/Layout.h"
 #include "mirror/Mirror.h"
@@ -52,7 +51,7 @@ static void countChange() {
   __atomic_add_fetch(&__backstop_relay_stack_changes, 1, __ATOMIC_RELAXED);
 }
 
-static stack_t knownStack() {
+stack_t splitstack::knownStack() {
   stack_t Known = NoStack;
   sys(SYS_sigaltstack, nullptr, &Known);
   return Known;
@@ -234,80 +233,4 @@ void splitstack::setProgramStack(const stack_t &Stack) {
       install(Known, {Stack, 0, Present->Reservation, Present->OwnStack}))
     return;
   Present->ProgramStack = Stack;
-}
-
-/// Checks \p Wanted as the kernel does, and brings it into the form it keeps.
-static long normalize(stack_t &Wanted) {
-  constexpr size_t KernelMinimum = 2048;
-  int Mode = Wanted.ss_flags & ~AutoDisarm;
-  if (Mode == SS_DISABLE) {
-    Wanted = {nullptr, Wanted.ss_flags, 0};
-    return 0;
-  }
-  if (Mode && Mode != SS_ONSTACK)
-    return -EINVAL;
-  Wanted.ss_flags &= AutoDisarm;
-  return Wanted.ss_size < KernelMinimum ? -ENOMEM : 0;
-}
-
-/// So that a debugger can unwind from a crash handler in a core dump.
-static void dumpReturnStackOf(const stack_t &Stack) {
-  if (!Stack.ss_size)
-    return;
-  Range Pages = slotsOf(relay().Origin, {uintptr_t(Stack.ss_sp), topOf(Stack)})
-                    .outerPages();
-  sys(SYS_madvise, Pages.Start, Pages.size(), MADV_DODUMP);
-}
-
-/// Returns as sys() does.
-static long changeProgramStack(const stack_t *New, stack_t *Old) {
-  // The kernel would not see that protected code is on the program's stack.
-  if (relay().IsActive && New && !recordAbove(knownStack()))
-    setUpThread();
-  const stack_t *Program =
-      relay().Origin ? programStackBehind(knownStack()) : nullptr;
-  if (!Program)
-    return sys(SYS_sigaltstack, New, Old);
-
-  stack_t Previous = *Program;
-  if (isInUse(Previous, uintptr_t(__builtin_frame_address(0))))
-    Previous.ss_flags |= SS_ONSTACK;
-  if (New) {
-    stack_t Wanted;
-    if (!peek(uintptr_t(New), Wanted))
-      return -EFAULT;
-    if (Previous.ss_flags & SS_ONSTACK)
-      return -EPERM;
-    if (long Error = normalize(Wanted))
-      return Error;
-    SignalSet Mask = setSignalMask(AllSignals);
-    setProgramStack(Wanted);
-    setSignalMask(Mask);
-    dumpReturnStackOf(Wanted);
-  }
-  if (Old)
-    *Old = Previous;
-  return 0;
-}
-
-int __backstop_splitstack_sigaltstack_v2(const stack_t *New, stack_t *Old) {
-  long Result = changeProgramStack(New, Old);
-  if (!failed(Result))
-    return 0;
-  errno = -Result;
-  return -1;
-}
-
-/// libc allows a jump to a lower address only from the alternate stack, and
-/// asks the kernel where that is.
-void __backstop_splitstack_checked_jump_v1(sigjmp_buf Target, int Value) {
-  const stack_t *Program =
-      __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)
-          ? programStackBehind(knownStack())
-          : nullptr;
-  JumpFunction *Checked = relay().CheckedJump;
-  if (!Checked ||
-      (Program && holds(*Program, uintptr_t(__builtin_frame_address(0)))))
-    siglongjmp(Target, Value);
-  Checked(Target, Value);
 }

@@ -40,6 +40,9 @@ inline bool isInUse(const stack_t &Stack, uintptr_t Sp) {
   return !(Stack.ss_flags & AutoDisarm) && holds(Stack, Sp);
 }
 
+/// Asks the kernel for the calling thread's alternate stack.
+stack_t knownStack();
+
 /// Given the alternate stack that the kernel knows, returns the record of the
 /// program's, or null if they are the same.
 stack_t *programStackBehind(const stack_t &Known);

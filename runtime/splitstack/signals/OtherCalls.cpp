@@ -41,13 +41,6 @@ static KernelAction toSystemCall(const SignalAction &Action) {
           Action.sa_mask.__val[0]};
 }
 
-static int setErrno(long Result) {
-  if (!failed(Result))
-    return 0;
-  errno = int(-Result);
-  return -1;
-}
-
 /// Unlike libc's, this sigaction keeps the program's own restorer.
 static int askKernel(int Signal, const SignalAction *New, SignalAction *Old) {
   KernelAction Wanted = New ? toSystemCall(*New) : KernelAction(),

@@ -144,6 +144,14 @@ void relayLaterHandlers();
 /// Puts the stub in front of each handler that is installed now.
 void relayHandlers();
 
+/// Reports the \p Result of sys() as a function of libc would.
+inline int setErrno(long Result) {
+  if (!failed(Result))
+    return 0;
+  errno = int(-Result);
+  return -1;
+}
+
 /// Runs \p Change while the state is writable.
 template <typename Function> void changeState(Function Change) {
   changeAlone(RelayWriter, [&] {
