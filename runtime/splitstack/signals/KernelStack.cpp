@@ -154,14 +154,10 @@ static uintptr_t reserve() {
 
 /// A thread that is set up while it ends never releases its reservation. So
 /// that is noted in a slot of the descriptor, for the next thread that has it.
-static uintptr_t inheritOrReserve() {
+static uintptr_t &latestReservation() {
   const uintptr_t Slot = alignUp(slotOf(threadDescriptor()), sizeof(uintptr_t));
-  if (!isInReturnStacks(Slot))
-    return reserve();
-  uintptr_t &Noted = *reinterpret_cast<uintptr_t *>(Slot);
-  if (!recordIn(Noted))
-    Noted = reserve();
-  return Noted;
+  return isInReturnStacks(Slot) ? *reinterpret_cast<uintptr_t *>(Slot)
+                                : ThisThread.Reservation;
 }
 
 bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
@@ -196,7 +192,9 @@ void splitstack::createKernelStack() {
   shieldSetIdHandler();
   if (reclaimKernelStack(Known))
     return;
-  const uintptr_t Reservation = inheritOrReserve();
+  uintptr_t &Reservation = latestReservation();
+  if (!recordIn(Reservation))
+    Reservation = reserve();
   if (!Reservation)
     return;
   ThisThread.Reservation = Reservation;
@@ -204,6 +202,9 @@ void splitstack::createKernelStack() {
 }
 
 void splitstack::releaseKernelStack() {
+  // The descriptor's slots are about to be discarded.
+  if (relay().IsActive && !ThisThread.Reservation)
+    ThisThread.Reservation = latestReservation();
   if (!ownRecord())
     return;
   const uintptr_t Reservation = ThisThread.Reservation;
