@@ -14,6 +14,7 @@
 #include "Diversify/DiversifyPass.h"
 #include "ModulePasses.h"
 #include "ShadowStack/ShadowStackPass.h"
+#include "SplitStack/Calls.h"
 #include "SplitStack/DebugValues.h"
 #include "SplitStack/Reserve.h"
 #include "SplitStack/SplitStackPass.h"
@@ -37,6 +38,7 @@ static void addMachinePasses(TargetMachine &Target, PassManagerBase &Passes,
     return;
   Passes.add(createPreparePass());
   Passes.add(createDisableAPXPass(Target));
+  Config->insertPass(&FinalizeISelID, &splitstack::MarkCallsPassID);
   Config->insertPass(&TwoAddressInstructionPassID, &diversify::EarlyPassID);
   Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
   Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);

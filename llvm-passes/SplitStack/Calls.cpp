@@ -6,12 +6,14 @@
 
 #include "SplitStack/Calls.h"
 #include "SplitStack/Entries.h"
+#include "SplitStack/Outcome.h"
 #include "Support/Request.h"
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "X86/Marks.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
@@ -55,8 +57,41 @@ bool splitstack::isNativeCall(const x86::ISA &X86, const MachineInstr &MI) {
     return false;
   if (const auto *Callee = dyn_cast_or_null<Function>(calleeOf(X86, MI)))
     return Callee->hasFnAttribute(Attribute::ReturnsTwice);
-  return x86::markOf(MI) == x86::Mark::ReturnsTwice;
+  return MI.hasRegisterImplicitUseOperand(X86.DS);
 }
+
+namespace {
+/// A call loses its flags when LLVM hoists the load of its target, or folds a
+/// load into it, but keeps its operands. So an unused register is added to
+/// each call that returns twice.
+struct MarkCallsPass : MachineFunctionPass {
+  static char ID;
+  MarkCallsPass() : MachineFunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (!MF.exposesReturnsTwice() || !isProtected(MF.getFunction()) ||
+        !x86::isSupportedTarget(MF))
+      return false;
+    const x86::ISA X86(MF.getSubtarget());
+    for (MachineBasicBlock &MBB : MF)
+      for (MachineInstr &MI : MBB)
+        if (x86::markOf(MI) == x86::Mark::ReturnsTwice)
+          MachineInstrBuilder(MF, MI).addReg(X86.DS, RegState::Implicit);
+    return true;
+  }
+};
+} // namespace
+
+char MarkCallsPass::ID = 0;
+char &splitstack::MarkCallsPassID = MarkCallsPass::ID;
+
+static RegisterPass<MarkCallsPass>
+    Registration("backstop-splitstack-mark-calls",
+                 "Backstop Split Stack Call Marking");
 
 bool splitstack::losesReturnStack(const x86::ISA &X86, const MachineInstr &MI) {
   auto Text = [&] { return StringRef(MI.getOperand(0).getSymbolName()); };

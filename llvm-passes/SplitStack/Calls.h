@@ -12,6 +12,10 @@
 
 namespace backstop::splitstack {
 
+/// Runs straight after instruction selection, so that isNativeCall() knows a
+/// call that returns twice whatever becomes of its target.
+extern char &MarkCallsPassID;
+
 /// Whether \p MI has to be a plain call on the data stack: one that can return
 /// again after its caller has made others, or one that the linker rewrites.
 bool isNativeCall(const x86::ISA &X86, const llvm::MachineInstr &MI);
