@@ -33,6 +33,7 @@ NOINLINE static void jumpBack(int (*volatile Save)(jmp_buf)) {
 
 int main(void) {
   REQUIRE(statusOfChild(fork) == 7);
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): it is what this tests.
   REQUIRE(statusOfChild(vfork) == 7);
   jumpBack(_setjmp);
 }
