@@ -20,7 +20,7 @@ BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
 
 // Definitions, since gold resolves a hidden weak reference to the load address.
 __attribute__((weak)) void __backstop_thread_started() {}
-__attribute__((weak)) void __backstop_thread_ending() {}
+__attribute__((weak)) void __backstop_thread_ending(bool) {}
 
 static bool hasKey() {
   return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
@@ -33,10 +33,12 @@ static void onThreadExit(void *Value) {
   if (!Process->HasMirror)
     return;
   uintptr_t Round = reinterpret_cast<uintptr_t>(Value);
-  if (Round < PTHREAD_DESTRUCTOR_ITERATIONS &&
-      !pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1)))
+  const bool IsLastRound =
+      Round >= PTHREAD_DESTRUCTOR_ITERATIONS ||
+      pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1));
+  __backstop_thread_ending(IsLastRound);
+  if (!IsLastRound)
     return;
-  __backstop_thread_ending();
   releaseThreadShadow();
   forgetOrigin(ThreadDepth);
 }

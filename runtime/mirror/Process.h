@@ -74,8 +74,8 @@ extern "C" {
 void __backstop_thread_started();
 /// Runs in each round of key destructors after releaseAtThreadExit().
 void __backstop_thread_destructing();
-/// Runs in the last of those rounds, if there is a mirror.
-void __backstop_thread_ending();
+/// Runs in each of those rounds too, if there is a mirror.
+void __backstop_thread_ending(bool IsLastRound);
 }
 #pragma GCC visibility pop
 

@@ -46,4 +46,9 @@ extern "C" void __backstop_thread_started() {
     setUpThread();
 }
 
-extern "C" void __backstop_thread_ending() { releaseKernelStack(); }
+extern "C" void __backstop_thread_ending(bool IsLastRound) {
+  if (IsLastRound)
+    releaseKernelStack();
+  else
+    restoreProgramStack();
+}

@@ -15,6 +15,8 @@
 #include "splitstack/signals/KernelStack.h"
 #include "splitstack/signals/Relay.h"
 
+#include <sys/mman.h>
+
 using namespace backstop;
 using namespace backstop::splitstack;
 
@@ -43,6 +45,50 @@ static bool isSplit(const KernelContext &Context) {
          (Sp % 2 || Sp - uintptr_t(&deliveryOf(Ending)) <= sizeof(uintptr_t));
 }
 
+/// From the context to the end of the vector state, which comes last.
+static size_t frameSize(const KernelContext &Context) {
+  constexpr size_t DescriptionAt = 464;
+  uintptr_t Area = uintptr_t(Context.Machine.fpregs);
+  if (!Area)
+    return sizeof(Context) + sizeof(siginfo_t);
+  auto &Description = *reinterpret_cast<_fpx_sw_bytes *>(Area + DescriptionAt);
+  size_t Size = Description.magic1 == FP_XSTATE_MAGIC1
+                    ? Description.extended_size
+                    : sizeof(*Context.Machine.fpregs);
+  return Area + Size - uintptr_t(&Context);
+}
+
+/// Where a copy of \p Context starts if it ends below \p Top.
+static uintptr_t placeOfCopy(const KernelContext &Context, uintptr_t Top) {
+  constexpr uintptr_t VectorAlignment = 64;
+  const uintptr_t From = uintptr_t(&Context);
+  return From + alignDown(Top - max(frameSize(Context), LeastFrameSize) - From,
+                          VectorAlignment);
+}
+
+/// A runtime such as Go's asks the kernel whether there is an alternate stack,
+/// and then relies on it to keep handlers off its own small stacks. Returns the
+/// top of a stack that serves for that, or zero if there is no need or none.
+static uintptr_t chooseSpareStack(const KernelContext &Context,
+                                  uintptr_t DataSp, const Action &Wanted) {
+  const stack_t &Known = Context.Stack;
+  const stack_t ForData = spareDataStackOf(Known);
+  if (isOnOwnStack(Known, DataSp) ||
+      (isInReturnStacks(Context.Machine.gregs[REG_RSP]) &&
+       !holds(ForData, DataSp)))
+    return 0;
+  if (!relay().Guarded.contains(uintptr_t(Wanted.Handler)))
+    return topOf(spareStackIn(Known));
+  // An earlier handler may have left that stack without returning.
+  const auto *First =
+      reinterpret_cast<KernelContext *>(placeOfCopy(Context, topOf(ForData)));
+  if (holds(ForData, DataSp) || deliveryOf(First).Copy == First ||
+      failed(sys(SYS_mprotect, ForData.ss_sp, ForData.ss_size,
+                 PROT_READ | PROT_WRITE)))
+    return 0;
+  return topOf(ForData);
+}
+
 /// \p IsApart says that the frame does not lie on the interrupted stack.
 static Place choosePlace(const KernelContext &Context, bool IsSplit,
                          bool IsApart, const Action &Wanted) {
@@ -66,12 +112,9 @@ static Place choosePlace(const KernelContext &Context, bool IsSplit,
   if (Wanted.Flags & SA_ONSTACK && KernelSwitched) {
     if (Program.ss_size && !isInUse(Program, DataSp))
       return {Recorded ? topOf(Program) : 0, true};
-    // A runtime such as Go's asks the kernel whether there is an alternate
-    // stack, and then relies on it to keep handlers off its own small stacks.
-    if (!Program.ss_size && !isInReturnStacks(Sp) &&
-        !relay().Guarded.contains(uintptr_t(Wanted.Handler)) &&
-        !isOnOwnStack(Known, Sp))
-      return {topOf(spareStackIn(Known)), false};
+    if (!Program.ss_size)
+      if (uintptr_t Top = chooseSpareStack(Context, DataSp, Wanted))
+        return {Top, false};
   }
 
   Place Result = {0, isInUse(Program, DataSp)};
@@ -91,19 +134,6 @@ static uintptr_t &restorerOf(KernelContext &Context) {
 }
 static siginfo_t *infoOf(KernelContext &Context) {
   return reinterpret_cast<siginfo_t *>(&Context + 1);
-}
-
-/// From the context to the end of the vector state, which comes last.
-static size_t frameSize(const KernelContext &Context) {
-  constexpr size_t DescriptionAt = 464;
-  uintptr_t Area = uintptr_t(Context.Machine.fpregs);
-  if (!Area)
-    return sizeof(Context) + sizeof(siginfo_t);
-  auto &Description = *reinterpret_cast<_fpx_sw_bytes *>(Area + DescriptionAt);
-  size_t Size = Description.magic1 == FP_XSTATE_MAGIC1
-                    ? Description.extended_size
-                    : sizeof(*Context.Machine.fpregs);
-  return Area + Size - uintptr_t(&Context);
 }
 
 /// Writes a word in each page, so that a full stack gives an error and no
@@ -138,12 +168,9 @@ __attribute__((noinline)) static void failDelivery(int Signal,
 /// Returns null if the copy does not fit.
 static KernelContext *copyFrame(KernelContext &Context, Place Where,
                                 const stack_t &Program) {
-  constexpr uintptr_t VectorAlignment = 64;
-  const uintptr_t From = uintptr_t(&Context);
+  const uintptr_t From = uintptr_t(&Context),
+                  To = placeOfCopy(Context, Where.Top);
   const size_t Size = frameSize(Context);
-  const uintptr_t To =
-      From +
-      alignDown(Where.Top - max(Size, LeastFrameSize) - From, VectorAlignment);
   const uintptr_t ReturnAddressAt = To - CONTEXT_ABOVE_RSP - sizeof(uintptr_t);
   if (Where.IsOnProgramStack && !holds(Program, ReturnAddressAt))
     return nullptr;

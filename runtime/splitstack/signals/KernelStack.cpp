@@ -42,7 +42,13 @@ struct Record {
 /// The lower half doubles as the spare stack.
 static constexpr size_t StackSize = 256 * 1024;
 /// Has slots for the stack's whole pages wherever the origin lies in its page.
-static constexpr size_t ReservationSize = 2 * (StackSize + PageSize);
+static constexpr size_t InaccessibleSize = 2 * (StackSize + PageSize);
+/// The spare data stack follows, and then room for the last page of its slots.
+static constexpr size_t SpareSize = StackSize / 2;
+static constexpr size_t ReservationSize =
+    InaccessibleSize + SpareSize + 2 * PageSize;
+/// The slots of both stacks.
+static constexpr size_t SlotsSize = StackSize + SpareSize / 2 + PageSize;
 
 /// While this is zero, a checked longjmp needs no system call.
 uintptr_t splitstack::__backstop_relay_stack_changes;
@@ -69,7 +75,12 @@ stack_t *splitstack::programStackBehind(const stack_t &Known) {
 }
 
 stack_t splitstack::spareStackIn(const stack_t &Known) {
-  return {Known.ss_sp, 0, StackSize / 2};
+  return {Known.ss_sp, 0, SpareSize};
+}
+
+stack_t splitstack::spareDataStackOf(const stack_t &Known) {
+  const uintptr_t Start = recordAbove(Known)->Reservation + InaccessibleSize;
+  return {reinterpret_cast<void *>(Start), 0, SpareSize};
 }
 
 bool splitstack::isOnOwnStack(const stack_t &Known, uintptr_t Sp) {
@@ -121,9 +132,8 @@ static stack_t pagesOf(uintptr_t Reservation) {
 
 /// A mirror with windows may have no slots for a reservation.
 static bool hasSlots(uintptr_t Reservation) {
-  const stack_t Pages = pagesOf(Reservation);
-  return isInReturnStacks(uintptr_t(Pages.ss_sp)) &&
-         isInReturnStacks(topOf(Pages) - 1);
+  const uintptr_t Start = uintptr_t(pagesOf(Reservation).ss_sp);
+  return isInReturnStacks(Start) && isInReturnStacks(Start + SlotsSize - 1);
 }
 
 /// The record of the kernel stack in the reservation \p Noted, if that was made
@@ -213,8 +223,16 @@ void splitstack::releaseKernelStack() {
       failed(sys(SYS_sigaltstack, &recordAbove(Known)->ProgramStack, nullptr)))
     return;
   ThisThread.Reservation = 0;
-  sys(SYS_madvise, Pages.ss_sp, StackSize, MADV_DONTNEED);
+  sys(SYS_madvise, Pages.ss_sp, SlotsSize, MADV_DONTNEED);
   sys(SYS_munmap, Reservation, ReservationSize);
+}
+
+void splitstack::restoreProgramStack() {
+  if (!__atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED))
+    return;
+  const stack_t *Program = programStackBehind(knownStack());
+  if (Program && Program->ss_size)
+    sys(SYS_sigaltstack, Program, nullptr);
 }
 
 void splitstack::setProgramStack(const stack_t &Stack) {

@@ -50,6 +50,9 @@ stack_t *programStackBehind(const stack_t &Known);
 /// The part of the kernel stack \p Known on which a handler can run.
 stack_t spareStackIn(const stack_t &Known);
 
+/// The counterpart of that for protected handlers, in ordinary memory.
+stack_t spareDataStackOf(const stack_t &Known);
+
 /// Whether \p Sp lies on the stack that the thread was started with, or may do.
 /// \p Known is its kernel stack.
 bool isOnOwnStack(const stack_t &Known, uintptr_t Sp);
@@ -57,6 +60,10 @@ bool isOnOwnStack(const stack_t &Known, uintptr_t Sp);
 /// Gives the calling thread a kernel stack, if it has none and there is room.
 void createKernelStack();
 void releaseKernelStack();
+
+/// Lets the kernel know the program's alternate stack again, if there is one.
+/// As a thread ends, a sanitizer unmaps whichever stack the kernel names.
+void restoreProgramStack();
 
 /// Puts the thread's kernel stack back after a system call has replaced it with
 /// \p ProgramStack. Returns false if the thread has never had one.
