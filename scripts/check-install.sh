@@ -41,14 +41,14 @@ enter_scratch() {
 }
 
 # Builds the example with the compiler $1 and the flags after $3, and attacks it.
-# That must give the exit status $2, and print $3.
+# That must give the exit status $2, unless that is "any", and print $3.
 attack() {
   local compiler=$1 wanted_status=$2 wanted_text=$3 status=0 output
   shift 3
   as_user "$compiler" -O2 -fno-stack-protector -U_FORTIFY_SOURCE "$@" stack-overflow.c
   as_user ./a.out Ada >/dev/null || die "built with '$*', the example does not run"
   output=$(as_user BACKSTOP_OPTIONS=symbolize=0 ./a.out --attack 2>&1) || status=$?
-  [[ $status == "$wanted_status" && $output == *"$wanted_text"* ]] ||
+  [[ ($wanted_status == any || $status == "$wanted_status") && $output == *"$wanted_text"* ]] ||
     die "built with '$*', the example gave status $status and: $output"
   echo "${*:-unprotected}: $wanted_text"
 }
@@ -63,7 +63,8 @@ try_prefix() {
   attack "$compiler" 42 HIJACKED
   attack "$compiler" $aborted return-address-mismatch -fsanitize=shadowstack
   attack "$compiler" $aborted return-address-mismatch -fsanitize=shadowstack,freeguard -flto -shared-libsan
-  attack "$compiler" 0 "returned to main()" -fsanitize=splitstack,hide-code-pointers,oscar
+  # The overflow still reaches saved registers, and one holds the status of main().
+  attack "$compiler" any "returned to main()" -fsanitize=splitstack,hide-code-pointers,oscar
   as_user "$1/bin/backstop-verify" --require=splitstack,xom a.out | tail -n 1
 }
 
