@@ -150,12 +150,17 @@ static void moveAnchorAfterPrologue(const x86::ISA &X86, MachineFunction &MF) {
       if (MI.getFlag(MachineInstr::FrameSetup) && !MI.isMetaInstruction())
         Last = &MI;
   assert(Last && "a function with a local has a prologue");
-  MachineBasicBlock &MBB = *Last->getParent();
-  MachineBasicBlock::iterator After = Last;
-  do
+  MachineBasicBlock *MBB = Last->getParent();
+  auto After = std::next(MachineBasicBlock::iterator(Last));
+  // The prologue may end with the loop that probes the frame.
+  if (Last->isTerminator()) {
+    MBB = *find_if(MBB->successors(), [&](auto *Next) { return Next != MBB; });
+    assert(MBB->pred_size() == 1 && "only the loop leads to its exit");
+    After = MBB->begin();
+  }
+  while (After != MBB->end() && After->isCFIInstruction())
     ++After;
-  while (After != MBB.end() && After->isCFIInstruction());
-  moveAnchor(X86, MBB, After);
+  moveAnchor(X86, *MBB, After);
 }
 
 Error splitstack::followAnchor(const x86::ISA &X86, MachineFunction &MF,
