@@ -15,6 +15,7 @@ add_custom_command(OUTPUT "${digest}"
 
 # Apart from the executable, so that compiling these need not wait for the plugin.
 add_library(backstop-driver OBJECT
+  Archives.cpp
   CacheKey.cpp
   Clang.cpp
   Compatibility.cpp
@@ -31,7 +32,6 @@ add_library(backstop-driver OBJECT
   Request.cpp
   ResponseFiles.cpp
   Translation.cpp
-  VersionScript.cpp
   Warnings.cpp)
 target_link_libraries(backstop-driver PRIVATE
   backstop-options backstop-llvm-headers backstop-ignorelist)
@@ -60,6 +60,7 @@ target_link_options(backstop-clang PRIVATE
   -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 backstop_place_target(backstop-clang bin)
 backstop_place_file(LineMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
+backstop_place_file(Uncached.txt ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
 function(place_link path target)

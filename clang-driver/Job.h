@@ -14,6 +14,7 @@
 #define BACKSTOP_DRIVER_JOB_H
 
 #include "llvm/Option/ArgList.h"
+#include "llvm/Support/Allocator.h"
 #include "llvm/TargetParser/Triple.h"
 #include <string>
 #include <vector>
@@ -54,11 +55,14 @@ struct Job {
   const llvm::opt::Arg *LTOFlag = nullptr;
   /// Whether the linker hides the symbols of some archives.
   bool ExcludesLibraries = false;
-  /// Whether the linker lists the files that it reads, for a build system.
-  bool ListsDependencies = false;
+  bool HasVersionScript = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }
+  /// Whether a version script could hide the runtime from libraries.
+  bool mayHideExports() const {
+    return HasVersionScript && Produces == Output::Executable;
+  }
   /// Whether the link is made by the lld that belongs to this Clang.
   bool usesOwnLLD() const { return LinksWith == Linker::LLD; }
 };
@@ -69,6 +73,10 @@ llvm::opt::InputArgList parseArgs(llvm::ArrayRef<const char *> Words,
                                   bool *IsIncomplete = nullptr);
 
 Job predictJob(const llvm::opt::InputArgList &Args);
+
+/// What -Wl, and -Xlinker pass on, with the linker's response files expanded.
+llvm::SmallVector<const char *> linkerArgs(const llvm::opt::InputArgList &Args,
+                                           llvm::BumpPtrAllocator &Alloc);
 
 /// The triple that Clang compiles for.
 llvm::Triple predictTarget(const llvm::opt::InputArgList &Args);

@@ -14,12 +14,16 @@
 
 #include "Clang.h"
 #include "Job.h"
+#include "Request.h"
 
 namespace backstop {
 
-/// Says in \p J which linker will make a link that has protected code.
+/// Whether the program in ld/ must stand between Clang and the linker.
+bool wrapsLinker(const Request &R, const Job &J);
+
+/// Says in \p J which linker will make the link that \p R asks for.
 void chooseLinker(const llvm::opt::InputArgList &Args, const Clang &Compiler,
-                  Job &J);
+                  const Request &R, Job &J);
 
 } // namespace backstop
 

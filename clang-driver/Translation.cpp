@@ -10,7 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Translation.h"
+#include "Archives.h"
 #include "CacheKey.h"
+#include "Linker.h"
 #include "MemoryFile.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
@@ -46,11 +48,12 @@ public:
   std::vector<std::string> run();
 
 private:
+  void addCacheDependencies();
   void addLineMarkers();
   void addPreprocessorArgs();
   void addPluginArgs();
   void addLinkerChoice();
-  void addSymbolRepair();
+  void addLinkerWrapper();
   void addLayout();
   void addSplitStackLayout();
   void addShuffledLayout();
@@ -58,6 +61,7 @@ private:
   void addExecutablePart(const ExecutablePart &Part);
   void addStaticAllocator();
   void addSharedAllocator();
+  void addAllocator();
   void addRunPath(const Twine &Directory);
   void addLeadingLibraries();
   void addUserArgsForLink();
@@ -136,11 +140,6 @@ bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
 }
 
-bool backstop::sharesMirror(const Request &R, const Job &J) {
-  return J.Last == Stage::Link && J.Produces == Output::Executable &&
-         (R.find("shadowstack") || R.find("splitstack"));
-}
-
 static StringRef response(const Setting &S) {
   if (S.Trap)
     return "trap";
@@ -184,6 +183,15 @@ static std::vector<std::string> drawnOptions(const Request &R) {
   return Options;
 }
 
+void Translator::addCacheDependencies() {
+  if (!writesDependenciesForCcache(Args))
+    return;
+  for (const std::string &File : R.ConfigFiles)
+    addForCC1("-fdepfile-entry=" + File);
+  if (!drawnOptions(R).empty())
+    addForCC1("-fdepfile-entry=" + library("Uncached.txt"));
+}
+
 void Translator::addLineMarkers() {
   if (!Args.hasArg(OPT_E) || Args.hasArg(OPT_P, OPT_dM, OPT_M, OPT_MM))
     return;
@@ -206,6 +214,7 @@ void Translator::addPreprocessorArgs() {
   for (const IgnoreListFile &List : R.IgnoreLists)
     if (List.Path == List.Name)
       addForCC1("-fdepfile-entry=" + List.Name);
+  addCacheDependencies();
   addLineMarkers();
 }
 
@@ -255,9 +264,13 @@ static bool linksWithLLD(const Job &J) {
 }
 
 /// Puts the program in ld/ between Clang and the linker.
-void Translator::addSymbolRepair() {
+void Translator::addLinkerWrapper() {
   add("--ld-path=" + library(linksWithLLD(J) ? "linker/ld.lld" : "linker/ld"));
   addForLinker("--backstop-linker=" + J.LinkerPath);
+  if (J.mayHideExports())
+    addForLinker("--backstop-keep-exports");
+  if (!R.find("splitstack"))
+    return;
   // The user's ignore lists are not meant for the code that it compiles.
   Request Everything = R;
   Everything.IgnoreLists.clear();
@@ -328,8 +341,8 @@ Runtime Translator::allocatorRuntime() const {
 /// every archive of the host's link. It does not look into a linker script.
 void Translator::addArchive(StringRef Name) {
   // --exclude-libs would hide what these export, but not from an object.
-  if (J.ExcludesLibraries && sharesMirror(R, J) &&
-      (Name == "libbackstop-rt.a" || Name == "libbackstop-dynamic-exe.a"))
+  if (J.ExcludesLibraries && J.Produces == Output::Executable &&
+      Name != "libbackstop-module.a")
     return addForLinker(library(Name.drop_back()) + "o");
   if (!Args.hasArg(OPT_offload_targets_EQ, OPT_offload_link))
     return addForLinker(library(Name));
@@ -356,6 +369,7 @@ void Translator::addRunPath(const Twine &Directory) {
 }
 
 void Translator::addStaticAllocator() {
+  addForLinker("--whole-archive");
   addArchive(("libbackstop-" + R.allocator()->Info->Name + ".a").str());
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
@@ -365,12 +379,20 @@ void Translator::addStaticAllocator() {
       addForLinker("--export-dynamic-symbol=" + Pattern);
 }
 
-/// It must be the first library that the loader searches.
+/// The loader must search it before any other library that has a malloc.
 void Translator::addSharedAllocator() {
-  addForLinker("--push-state");
   addForLinker("--no-as-needed");
+  addForLinker("-Bdynamic");
   addForLinker(Prefix + "/lib/libbackstop-" + R.allocator()->Info->Name +
                ".so");
+}
+
+void Translator::addAllocator() {
+  addForLinker("--push-state");
+  if (allocatorRuntime() == Runtime::Static)
+    addStaticAllocator();
+  else
+    addSharedAllocator();
   addForLinker("--pop-state");
 }
 
@@ -389,12 +411,7 @@ void Translator::addLeadingLibraries() {
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
-  // It starts last, when the others have the address space that they need.
-  if (allocatorRuntime() == Runtime::Static)
-    addStaticAllocator();
   addForLinker("--no-whole-archive");
-  if (allocatorRuntime() == Runtime::Shared)
-    addSharedAllocator();
 
   // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
@@ -438,8 +455,10 @@ void Translator::addTrailingLibraries() {
 
 std::vector<std::string> Translator::run() {
   if (J.Last == Stage::Query) {
-    if (R.Enabled.empty())
+    if (R.Enabled.empty()) {
+      addCacheDependencies();
       addLineMarkers();
+    }
     append_range(Out, R.ClangArgs);
     return std::move(Out);
   }
@@ -466,11 +485,18 @@ std::vector<std::string> Translator::run() {
   if (arrangesLayout(Args, R, J, "xom") && linksWithLLD(J))
     addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
+  // It starts after those, when they have the address space that they need.
+  const bool HasAllocator = allocatorRuntime() != Runtime::None;
+  const bool DefersAllocator = HasAllocator && hasOperatorsInArchive(Args);
+  if (HasAllocator && !DefersAllocator)
+    addAllocator();
   addUserArgsForLink();
+  if (DefersAllocator)
+    addAllocator();
   if (R.needsPlugin())
     addLinkerChoice();
-  if (R.find("splitstack"))
-    addSymbolRepair();
+  if (wrapsLinker(R, J))
+    addLinkerWrapper();
   addTrailingLibraries();
   return std::move(Out);
 }

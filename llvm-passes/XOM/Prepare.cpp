@@ -70,6 +70,15 @@ static symbols::ByResponse constructorFor(Enforcement By) {
   llvm_unreachable("unknown enforcement");
 }
 
+/// Where a function has no unwind table, libgcc's unwinder reads its code. That
+/// fault kills the process if the runtime does not get it, as in a plain host.
+static void requireUnwindTable(Function &F) {
+  // Tables that were left out of shuffled code would give its layout away.
+  if (!F.needsUnwindTableEntry() &&
+      !F.getParent()->getModuleFlag("backstop-diversify-seed"))
+    F.setUWTableKind(UWTableKind::Async);
+}
+
 void xom::prepareModule(Module &M) {
   std::set<std::string> Constructors;
   // By target features.
@@ -80,6 +89,8 @@ void xom::prepareModule(Module &M) {
     Settings Wanted = settingsOf(*F);
     if (!Wanted.Freestanding)
       Constructors.insert(constructorFor(Wanted.By)[Wanted.OnViolation]);
+    if (Wanted.hasKeys())
+      requireUnwindTable(*F);
     // The runtime takes what lies between unwind entries for constants.
     if (!Wanted.Freestanding && Wanted.hasChecks() &&
         !F->needsUnwindTableEntry())

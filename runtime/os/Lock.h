@@ -14,6 +14,7 @@
 #ifndef BACKSTOP_OS_LOCK_H
 #define BACKSTOP_OS_LOCK_H
 
+#include "os/Signals.h"
 #include "os/Threads.h"
 
 namespace backstop {
@@ -49,6 +50,19 @@ public:
 private:
   uint64_t Owner;
 };
+
+/// Runs \p Change with signals blocked and \p Writer held. Calls may nest.
+template <typename Function> void changeAlone(Lock &Writer, Function Change) {
+  const SignalSet Mask = os::setSignalMask(AllSignals);
+  Lock::Result Result;
+  do
+    Result = Writer.acquire(ThreadId::current());
+  while (Result == Lock::TimedOut);
+  Change();
+  if (Result == Lock::Acquired)
+    Writer.release();
+  os::setSignalMask(Mask);
+}
 
 } // namespace backstop
 

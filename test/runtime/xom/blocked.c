@@ -1,8 +1,10 @@
 // libgcc's look at code is answered while the program has SIGSEGV blocked, and
 // the program still finds the signal to behave as a blocked one.
 //
-// DEFINE: %{source} = -O1 -fno-asynchronous-unwind-tables %s -o %t
-// RUN: %clang_plain %{source} && %t
+// RUN: %clang_plain -O1 -fno-asynchronous-unwind-tables %s -o %t && %t
+//
+// Only shuffled code is left without unwind tables.
+// DEFINE: %{source} = -O1 -fno-asynchronous-unwind-tables -fsanitize=diversify -frandom-seed=1 %s -o %t
 // RUN: %clang_xom %{source} && %t
 // RUN: %clang_xom %{source} -static && %t
 // RUN: %clang_xom %{source} -shared-libsan -fsanitize=splitstack && %t
@@ -41,6 +43,14 @@ static void *unwindWhileBlocked(void *Unused) {
 static void leave(int Signal) {
   REQUIRE(isBlocked());
   unwind();
+  siglongjmp(Resume, Signal);
+}
+
+static void unblockAndLeave(int Signal) {
+  sigset_t Only;
+  sigemptyset(&Only);
+  sigaddset(&Only, Signal);
+  REQUIRE(!sigprocmask(SIG_UNBLOCK, &Only, NULL));
   siglongjmp(Resume, Signal);
 }
 
@@ -93,6 +103,14 @@ int main(int Argc, char **Argv) {
 
   signal(SIGSEGV, leave);
   survivesFaults();
+
+  // This jump restores no mask, so it would show a signal that is left blocked.
+  signal(SIGSEGV, unblockAndLeave);
+  if (!sigsetjmp(Resume, 0))
+    readByte(Nowhere);
+  sigset_t After;
+  REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &After));
+  REQUIRE(After.__val[0] == Original.__val[0]);
 
   int Status;
   if (!fork()) {

@@ -3,6 +3,7 @@ target_sources(backstop-rt-objects PRIVATE
   x86_64/Deliver.cpp
   KernelStack.cpp
   OtherCalls.cpp
+  ProgramStack.cpp
   Rebind.cpp
   x86_64/Resume.cpp
   Start.cpp

@@ -10,11 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/splitstack/signals/KernelStack.h"
+#include "arch/x86_64/CPU.h"
 #include "core/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Memory.h"
-#include "os/Peek.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Layout.h"
@@ -35,6 +35,8 @@ struct Record {
   long Owner;
   uintptr_t Reservation;
   Range OwnStack;
+  /// The thread's descriptor in libc.
+  uintptr_t Descriptor = arch::threadPointer();
 };
 } // namespace
 
@@ -42,7 +44,13 @@ struct Record {
 /// The lower half doubles as the spare stack.
 static constexpr size_t StackSize = 256 * 1024;
 /// Has slots for the stack's whole pages wherever the origin lies in its page.
-static constexpr size_t ReservationSize = 2 * (StackSize + PageSize);
+static constexpr size_t InaccessibleSize = 2 * (StackSize + PageSize);
+/// The spare data stack follows, and then room for the last page of its slots.
+static constexpr size_t SpareSize = StackSize / 2;
+static constexpr size_t ReservationSize =
+    InaccessibleSize + SpareSize + 2 * PageSize;
+/// The slots of both stacks.
+static constexpr size_t SlotsSize = StackSize + SpareSize / 2 + PageSize;
 
 /// While this is zero, a checked longjmp needs no system call.
 uintptr_t splitstack::__backstop_relay_stack_changes;
@@ -51,7 +59,7 @@ static void countChange() {
   __atomic_add_fetch(&__backstop_relay_stack_changes, 1, __ATOMIC_RELAXED);
 }
 
-static stack_t knownStack() {
+stack_t splitstack::knownStack() {
   stack_t Known = NoStack;
   os::changeSignalStack(nullptr, &Known);
   return Known;
@@ -69,7 +77,12 @@ stack_t *splitstack::programStackBehind(const stack_t &Known) {
 }
 
 stack_t splitstack::spareStackIn(const stack_t &Known) {
-  return {Known.ss_sp, 0, StackSize / 2};
+  return {Known.ss_sp, 0, SpareSize};
+}
+
+stack_t splitstack::spareDataStackOf(const stack_t &Known) {
+  const uintptr_t Start = recordAbove(Known)->Reservation + InaccessibleSize;
+  return {reinterpret_cast<void *>(Start), 0, SpareSize};
 }
 
 bool splitstack::isOnOwnStack(const stack_t &Known, uintptr_t Sp) {
@@ -117,19 +130,44 @@ static stack_t pagesOf(uintptr_t Reservation) {
 
 /// A mirror with windows may have no slots for a reservation.
 static bool hasSlots(uintptr_t Reservation) {
-  const stack_t Pages = pagesOf(Reservation);
-  return isInReturnStacks(uintptr_t(Pages.ss_sp)) &&
-         isInReturnStacks(topOf(Pages) - 1);
+  const uintptr_t Start = uintptr_t(pagesOf(Reservation).ss_sp);
+  return isInReturnStacks(Start) && isInReturnStacks(Start + SlotsSize - 1);
+}
+
+/// The record of the kernel stack in the reservation \p Noted, if that was made
+/// for a thread with this one's descriptor.
+static const Record *recordIn(uintptr_t Noted) {
+  if (!Noted || !hasSlots(Noted))
+    return nullptr;
+  const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
+  return Found->Reservation == Noted &&
+                 Found->Descriptor == arch::threadPointer()
+             ? Found
+             : nullptr;
 }
 
 /// The record of the kernel stack that was made for this thread, if any. The
 /// kernel may have been given another stack since.
-static const Record *ownRecord() {
-  const uintptr_t Noted = ThisThread.Reservation;
-  if (!Noted || !hasSlots(Noted))
-    return nullptr;
-  const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
-  return Found->Reservation == Noted ? Found : nullptr;
+static const Record *ownRecord() { return recordIn(ThisThread.Reservation); }
+
+/// Returns zero if there is no room.
+static uintptr_t reserve() {
+  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
+  if (failed(Reservation))
+    return 0;
+  if (hasSlots(Reservation))
+    return Reservation;
+  os::unmap(Reservation, ReservationSize);
+  return 0;
+}
+
+/// A thread that is set up while it ends never releases its reservation. So
+/// that is noted in a slot of the descriptor, for the next thread that has it.
+static uintptr_t &latestReservation() {
+  const uintptr_t Slot =
+      alignUp(slotOf(arch::threadPointer()), sizeof(uintptr_t));
+  return isInReturnStacks(Slot) ? *reinterpret_cast<uintptr_t *>(Slot)
+                                : ThisThread.Reservation;
 }
 
 bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
@@ -163,19 +201,19 @@ void splitstack::createKernelStack() {
   shieldSetIdHandler();
   if (reclaimKernelStack(Known))
     return;
-  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
-  if (failed(Reservation))
+  uintptr_t &Reservation = latestReservation();
+  if (!recordIn(Reservation))
+    Reservation = reserve();
+  if (!Reservation)
     return;
-  if (!hasSlots(Reservation)) {
-    os::unmap(Reservation, ReservationSize);
-    return;
-  }
   ThisThread.Reservation = Reservation;
-  install(pagesOf(Reservation),
-          {Known, 0, uintptr_t(Reservation), findOwnStack()});
+  install(pagesOf(Reservation), {Known, 0, Reservation, findOwnStack()});
 }
 
 void splitstack::releaseKernelStack() {
+  // The descriptor's slots are about to be discarded.
+  if (relay().IsActive && !ThisThread.Reservation)
+    ThisThread.Reservation = latestReservation();
   if (!ownRecord())
     return;
   const uintptr_t Reservation = ThisThread.Reservation;
@@ -184,8 +222,16 @@ void splitstack::releaseKernelStack() {
       failed(os::changeSignalStack(&recordAbove(Known)->ProgramStack, nullptr)))
     return;
   ThisThread.Reservation = 0;
-  os::advise(uintptr_t(Pages.ss_sp), StackSize, os::Advice::Discard);
+  os::advise(uintptr_t(Pages.ss_sp), SlotsSize, os::Advice::Discard);
   os::unmap(Reservation, ReservationSize);
+}
+
+void splitstack::restoreProgramStack() {
+  if (!__atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED))
+    return;
+  const stack_t *Program = programStackBehind(knownStack());
+  if (Program && Program->ss_size)
+    os::changeSignalStack(Program, nullptr);
 }
 
 void splitstack::setProgramStack(const stack_t &Stack) {
@@ -205,80 +251,4 @@ void splitstack::setProgramStack(const stack_t &Stack) {
       install(Known, {Stack, 0, Present->Reservation, Present->OwnStack}))
     return;
   Present->ProgramStack = Stack;
-}
-
-/// Checks \p Wanted as the kernel does, and brings it into the form it keeps.
-static long normalize(stack_t &Wanted) {
-  constexpr size_t KernelMinimum = 2048;
-  int Mode = Wanted.ss_flags & ~AutoDisarm;
-  if (Mode == SS_DISABLE) {
-    Wanted = {nullptr, Wanted.ss_flags, 0};
-    return 0;
-  }
-  if (Mode && Mode != SS_ONSTACK)
-    return -EINVAL;
-  Wanted.ss_flags &= AutoDisarm;
-  return Wanted.ss_size < KernelMinimum ? -ENOMEM : 0;
-}
-
-/// So that a debugger can unwind from a crash handler in a core dump.
-static void dumpReturnStackOf(const stack_t &Stack) {
-  if (!Stack.ss_size)
-    return;
-  Range Pages = slotsOf(relay().Origin, {uintptr_t(Stack.ss_sp), topOf(Stack)})
-                    .outerPages();
-  os::advise(Pages.Start, Pages.size(), os::Advice::IncludeInDumps);
-}
-
-/// Fails as os/Error.h says.
-static long changeProgramStack(const stack_t *New, stack_t *Old) {
-  // The kernel would not see that protected code is on the program's stack.
-  if (relay().IsActive && New && !recordAbove(knownStack()))
-    setUpThread();
-  const stack_t *Program =
-      relay().Origin ? programStackBehind(knownStack()) : nullptr;
-  if (!Program)
-    return os::changeSignalStack(New, Old);
-
-  stack_t Previous = *Program;
-  if (isInUse(Previous, uintptr_t(__builtin_frame_address(0))))
-    Previous.ss_flags |= SS_ONSTACK;
-  if (New) {
-    stack_t Wanted;
-    if (!peek(uintptr_t(New), Wanted))
-      return -EFAULT;
-    if (Previous.ss_flags & SS_ONSTACK)
-      return -EPERM;
-    if (long Error = normalize(Wanted))
-      return Error;
-    SignalSet Mask = os::setSignalMask(AllSignals);
-    setProgramStack(Wanted);
-    os::setSignalMask(Mask);
-    dumpReturnStackOf(Wanted);
-  }
-  if (Old)
-    *Old = Previous;
-  return 0;
-}
-
-int __backstop_splitstack_sigaltstack_v2(const stack_t *New, stack_t *Old) {
-  long Result = changeProgramStack(New, Old);
-  if (!failed(Result))
-    return 0;
-  errno = -Result;
-  return -1;
-}
-
-/// libc allows a jump to a lower address only from the alternate stack, and
-/// asks the kernel where that is.
-void __backstop_splitstack_checked_jump_v1(sigjmp_buf Target, int Value) {
-  const stack_t *Program =
-      __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)
-          ? programStackBehind(knownStack())
-          : nullptr;
-  JumpFunction *Checked = relay().CheckedJump;
-  if (!Checked ||
-      (Program && holds(*Program, uintptr_t(__builtin_frame_address(0)))))
-    siglongjmp(Target, Value);
-  Checked(Target, Value);
 }

@@ -42,7 +42,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_move_anchor
   mov %r11, -32(%r14)
   mov %rcx, -40(%r14)
   mov (%rsp), %r11
-  .cfi_register DW_PC, DW_R11
+  CFI_RETURN_ADDRESS_IN DW_R11
   mov 8(%rsp), %rcx
   jb .Lup
   xchg %r10, %rsp
@@ -70,7 +70,8 @@ BACKSTOP_FUNCTION __backstop_splitstack_before_cancel_frame
   CFI_R14_IS DW_RSP, 8
   nop
   BEGIN_STACK_CHANGE
-  nop
+  // This never runs. The runtime's unwinder looks for a call here.
+  call *%r11
   END_STACK_CHANGE
   .globl __backstop_splitstack_cancel_frame
   .hidden __backstop_splitstack_cancel_frame

@@ -19,6 +19,16 @@
   .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
   .hidden __backstop_splitstack_thread, __backstop_splitstack_start_early
 
+// Frees r10 and r14, and takes the return address into rax.
+.macro TAKE_RETURN_ADDRESS
+  mov %rax, -8(%rsp)
+  mov (%rsp), %rax
+  CFI_RETURN_ADDRESS_IN DW_RAX
+  mov %r10, -16(%rsp)
+  mov %r14, (%rsp)
+  .cfi_offset %r14, -8
+.endm
+
 // Jumped to by a native entry, with the function's body in r11. Starts a return
 // stack at the slot of the return address, and moves that address there. The
 // caller's r14 takes its place.
@@ -29,12 +39,7 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   cmpb $0, __backstop_splitstack_ready(%rip)
   je .Learly
 .Lready:
-  mov %rax, -8(%rsp)
-  mov (%rsp), %rax
-  .cfi_register DW_PC, DW_RAX
-  mov %r10, -16(%rsp)
-  mov %r14, (%rsp)
-  .cfi_offset %r14, -8
+  TAKE_RETURN_ADDRESS
   .cfi_remember_state
   // See Crossings.cpp. Before start-up there is no thread-local storage.
   mov __backstop_splitstack_thread(%rip), %r14
@@ -57,13 +62,12 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   lea -8(%r10), %rsp
   // A tail call adds 2 to rsp, which this expression takes off again.
   .cfi_def_cfa %r14, 0
-  .cfi_escape DW_CFA_expression, DW_PC, 4, DW_OP_breg0 + DW_RSP, 6, \
-    DW_OP_lit0 + 2, DW_OP_or
+  .cfi_escape DW_CFA_expression, DW_PC, 7, DW_OP_breg0 + DW_RSP, 6, \
+    DW_OP_const1s, ~2 & 0xff, DW_OP_and, DW_OP_plus_uconst, 2
   mov -16(%r14), %rax
   mov -24(%r14), %r10
   BEGIN_STACK_CHANGE
   notrack call *%r11
-  END_STACK_CHANGE
 
   .globl __backstop_splitstack_exit
   .hidden __backstop_splitstack_exit
@@ -72,7 +76,7 @@ __backstop_splitstack_exit:
   jz .Ltail_call
   .cfi_remember_state
   mov 8(%rsp), %r11
-  .cfi_register DW_PC, DW_R11
+  CFI_RETURN_ADDRESS_IN DW_R11
   lea -8(%r14), %rsp
   .cfi_def_cfa %rsp, 8
   mov (%rsp), %r14
@@ -90,7 +94,7 @@ __backstop_splitstack_exit:
   mov %r14, %fs:BACKSTOP_THREAD_PENDING(%rax)
 1:
   mov 6(%rsp), %rax
-  .cfi_register DW_PC, DW_RAX
+  CFI_RETURN_ADDRESS_IN DW_RAX
   lea -8(%r14), %rsp
   .cfi_def_cfa %rsp, 8
   mov (%rsp), %r14
@@ -101,9 +105,14 @@ __backstop_splitstack_exit:
   jmp *%r11
 
 // r14 is the data stack pointer of a call that has not come back. If that call
-// has led straight here, the two return stacks count as one.
+// has led straight here, the two return stacks count as one. A call that was
+// left by a jump or an exception looks pending too, but the caller's r14 is then
+// not the parked pointer.
 .Lpending:
   .cfi_restore_state
+  mov BACKSTOP_PARKED(%r10), %r10d
+  cmp %r10d, (%rsp)
+  jne .Lask_runtime
   lea 8(%rsp), %r10
   cmp %r10, %r14
   jne .Lask_runtime
@@ -119,16 +128,21 @@ __backstop_splitstack_exit:
   .cfi_offset DW_PC, -8
   mov -8(%rsp), %rax
   mov -16(%rsp), %r10
-  jz 1f
-  call __backstop_splitstack_suspend
-  jmp .Lready
-1:
+  jnz .Lsuspend
   call __backstop_splitstack_adopt_thread
   jmp .Lready
 
 .Learly:
   call __backstop_splitstack_start_early
   jmp .Lready
+
+// This does not look again. Each signal's handler may leave a call pending that
+// is over, and frequent signals would then keep the thread here.
+.Lsuspend:
+  call __backstop_splitstack_suspend
+  TAKE_RETURN_ADDRESS
+  jmp .Lunlinked
+  END_STACK_CHANGE
 BACKSTOP_END __backstop_splitstack_enter
 
 BACKSTOP_FUNCTION __backstop_splitstack_suspend
