@@ -5,9 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Access.h"
-#include "os/linux/Syscall.h"
-
-#include <linux/membarrier.h>
+#include "os/Threads.h"
 
 namespace backstop::freeguard {
 
@@ -23,20 +21,11 @@ void OwnerAccess::awaitVisitor(Heap &Own) {
   __atomic_store_n(&Own.IsChanging, true, __ATOMIC_RELAXED);
 }
 
-static bool fenceAllThreads() {
-  auto Run = [](int Command) {
-    return !failed(sys(SYS_membarrier, Command, 0, 0));
-  };
-  return Run(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
-         (Run(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
-          Run(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
-}
-
 VisitorAccess::VisitorAccess(Heap &Other)
     : Lock(VisitorMutex), Before(Visited) {
   __atomic_store_n(&Visited, Before ? Before : uintptr_t(&Other),
                    __ATOMIC_SEQ_CST);
-  IsGranted = fenceAllThreads() &&
+  IsGranted = os::fenceAllThreads() &&
               !__atomic_load_n(&Other.IsChanging, __ATOMIC_ACQUIRE);
 }
 

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Large.h"
 #include "mechanisms/freeguard/Threads.h"
@@ -63,7 +64,7 @@ static void *tryToAllocate(size_t Size, size_t Alignment, Family From,
                         Chosen, Zeroed);
   if (Heap *Own = ThreadHeap) {
     Own->takeBackRemoteFrees();
-    Own->noteGrowth(min(Size, size_t(1) << 47));
+    Own->noteGrowth(min(Size, arch::AddressSpaceSize));
   }
   return allocateLarge(Size, Alignment, From);
 }
@@ -72,7 +73,7 @@ static void *tryToAllocate(size_t Size, size_t Alignment, Family From,
 /// theirs unless a limit is what may stand in the way of \p Size.
 static bool makeRoom(size_t Size) {
   const size_t Limit = addressSpaceLimit();
-  if (Size >= min(Limit, size_t(1) << 47))
+  if (Size >= min(Limit, arch::AddressSpaceSize))
     return false;
   return emptyQuarantine() || (~Limit && unmapEmptyBags());
 }

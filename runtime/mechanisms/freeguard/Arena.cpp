@@ -7,10 +7,8 @@
 #include "mechanisms/freeguard/Arena.h"
 #include "core/Options.h"
 #include "mechanisms/freeguard/Dice.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/heap/Pages.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
@@ -67,18 +65,17 @@ static uintptr_t chooseHint(size_t Size) {
 /// mapping into the next.
 bool Region::replace(size_t Size) {
   size_t Whole = alignUp(Size, Granule) + Granule + PageSize;
-  long Start = sys(SYS_mmap, chooseHint(Whole), Whole, PROT_NONE,
-                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  long Start = os::map(chooseHint(Whole), Whole, PROT_NONE);
   if (failed(Start))
     return false;
   uintptr_t First = alignUp(Start + PageSize, Granule);
   Size = alignUp(Size, Granule);
-  if (failed(sys(SYS_mprotect, First, Size, PROT_READ | PROT_WRITE))) {
+  if (failed(os::protect(First, Size, PROT_READ | PROT_WRITE))) {
     unmapPages(Start, Whole);
     return false;
   }
   // Regions are used sparsely, and given back a page at a time.
-  sys(SYS_madvise, First, Size, MADV_NOHUGEPAGE);
+  os::advise(First, Size, os::Advice::NoHugePages);
   Next = First;
   End = First + Size;
   Total += Size;

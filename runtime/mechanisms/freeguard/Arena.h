@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_ARENA_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_ARENA_H
 
+#include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/Config.h"
 #include "services/heap/Mutex.h"
 
@@ -46,7 +47,7 @@ void *cutMetadata(size_t Size);
 /// Makes later placement differ from the parent process's.
 void reseedArena();
 
-constexpr unsigned LeafBits = 15, RootBits = 47 - 16 - LeafBits;
+constexpr unsigned LeafBits = 15, RootBits = arch::AddressBits - 16 - LeafBits;
 static_assert(Granule == 1 << 16);
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern Extent **ExtentMap[1 << RootBits] __attribute__((visibility("hidden")));

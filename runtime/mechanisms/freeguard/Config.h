@@ -8,14 +8,14 @@
 #define BACKSTOP_MECHANISMS_FREEGUARD_CONFIG_H
 
 #include "core/Sealed.h"
-#include "services/heap/SizeClasses.h"
+#include "mechanisms/freeguard/SizeClasses.h"
 
 namespace backstop::freeguard {
 
 /// Bags, and the starts of large objects, have granules to themselves.
 constexpr size_t Granule = 64 << 10;
 constexpr size_t MaxSlotSize = 1 << 20;
-constexpr unsigned ClassCount = heap::classOf(MaxSlotSize) + 1;
+constexpr unsigned ClassCount = classOf(MaxSlotSize) + 1;
 constexpr size_t MaxQuarantine = 4096;
 constexpr unsigned DefaultNeighbors = 2;
 

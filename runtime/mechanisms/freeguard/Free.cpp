@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Large.h"
@@ -182,7 +183,7 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
   const bool Grows = Size >= MinRemappedSize && Size > Old.Size;
   if (Heap *Own = ThreadHeap; Own && Grows) {
     Own->takeBackRemoteFrees();
-    Own->noteGrowth(min(Size - Old.Size, size_t(1) << 47));
+    Own->noteGrowth(min(Size - Old.Size, arch::AddressSpaceSize));
   }
   if (Large && staysLarge(Old.Size, Size))
     if (void *Resized = resizeLarge(*Large, Size))

@@ -6,10 +6,8 @@
 
 #include "mechanisms/freeguard/Guards.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/heap/Pages.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
@@ -40,7 +38,7 @@ static void warnOfLimit() {
 }
 
 static Guard protect(uintptr_t Page) {
-  long Result = sys(SYS_mprotect, Page, PageSize, PROT_NONE);
+  long Result = os::protect(Page, PageSize, PROT_NONE);
   if (failed(Result)) {
     warnOnce(Result == -ENOMEM
                  ? "the process has reached vm.max_map_count. Raise that."
@@ -81,7 +79,7 @@ bool removeGuard(uintptr_t Page, Guard &Kind) {
   if (Kind == Guard::Marker && !removeMarkers(Page, PageSize))
     return false;
   if (Kind == Guard::Mapping &&
-      failed(sys(SYS_mprotect, Page, PageSize, PROT_READ | PROT_WRITE)))
+      failed(os::protect(Page, PageSize, PROT_READ | PROT_WRITE)))
     return false;
   forgetGuard(Kind);
   Kind = Guard::None;

@@ -93,8 +93,8 @@ public:
 
   /// Returns null for lack of memory.
   SizeClass *classFor(size_t SlotSize) {
-    SizeClass *Class = Classes[heap::classOf(SlotSize)];
-    return Class ? Class : findOrAddClass(heap::classOf(SlotSize));
+    SizeClass *Class = Classes[classOf(SlotSize)];
+    return Class ? Class : findOrAddClass(classOf(SlotSize));
   }
 
   /// Draws a lane and takes a slot from it. If that needs more supply, returns

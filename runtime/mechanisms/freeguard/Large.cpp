@@ -10,11 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Large.h"
+#include "arch/x86_64/CPU.h"
 #include "core/Print.h"
 #include "mechanisms/freeguard/Canary.h"
 #include "mechanisms/freeguard/Guards.h"
 #include "os/Memory.h"
-#include "os/linux/Syscall.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -42,7 +42,7 @@ struct LargeObject : Extent {
   }
 };
 
-constexpr size_t MaxSize = size_t(1) << 47;
+constexpr size_t MaxSize = arch::AddressSpaceSize;
 
 static LargeObject *Spare, *Oldest, *Newest;
 static size_t QuarantineCount, QuarantineBytes, LiveCount, LiveBytes;
@@ -218,7 +218,7 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
   if (!Moved)
     return Object;
   const long Mapping =
-      sys(SYS_mremap, Object.Mapping, Object.Length, Length, MREMAP_MAYMOVE);
+      os::resize(Object.Mapping, Object.Length, Length, /*MayMove=*/true);
   if (failed(Mapping) || uintptr_t(Mapping) == Object.Mapping) {
     Object.Length = failed(Mapping) ? Object.Length : Length;
     dropRecord(*Moved);

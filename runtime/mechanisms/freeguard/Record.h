@@ -7,6 +7,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_RECORD_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_RECORD_H
 
+#include "arch/x86_64/CPU.h"
 #include "services/heap/Misuse.h"
 
 namespace backstop::freeguard {
@@ -30,11 +31,8 @@ public:
   }
   /// Without a branch, which a compiler would prefer before a load.
   uintptr_t ifLive(uintptr_t Then, uintptr_t Else) const {
-    asm("test %b1, %b1; cmovns %2, %0"
-        : "+r"(Then)
-        : "r"(Bits), "r"(Else)
-        : "cc");
-    return Then;
+    static_assert(LiveBit == 1 << 7);
+    return arch::selectByBit7(Bits, Then, Else);
   }
   bool isRemote() const { return Bits & RemoteBit; }
 

@@ -33,7 +33,7 @@ size_t Heap::releaseDirty(size_t Wanted) {
 size_t Heap::release(size_t Wanted, size_t FlushFrom) {
   size_t Released = releaseDirty(Wanted);
   for (unsigned I = ClassCount;
-       I-- > heap::classOf(FlushFrom) && Released < Wanted;) {
+       I-- > classOf(FlushFrom) && Released < Wanted;) {
     if (!Classes[I])
       continue;
     flush(*Classes[I]);

@@ -12,9 +12,7 @@
 #include "mechanisms/freeguard/Threads.h"
 #include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/ThreadExit.h"
-#include "os/linux/Syscall.h"
-
-#include <time.h>
+#include "os/Threads.h"
 
 using namespace backstop::heap;
 
@@ -155,14 +153,13 @@ void pauseHeaps() {
   __atomic_store_n(&Visited, AllHeaps, __ATOMIC_SEQ_CST);
   // A child can tell which heaps were changing, and leaves those alone. So this
   // needs no barrier, and need not wait for a thread that has been suspended.
-  const timespec Pause = {0, 50'000};
   unsigned Pauses = 0;
   for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
        Each = Each->NextOfAll)
     while (Each != ThreadHeap && !Each->IsAbandoned &&
            __atomic_load_n(&Each->IsChanging, __ATOMIC_ACQUIRE) &&
            ++Pauses < 1000)
-      sys(SYS_nanosleep, &Pause, nullptr);
+      os::sleepFor(50 * Microsecond);
 }
 
 void resumeHeaps() {

@@ -11,7 +11,6 @@
 #include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
 #include "os/Random.h"
-#include "os/linux/Syscall.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -91,7 +90,7 @@ static size_t findUnpinned(size_t From, size_t Size, size_t Alignment) {
 /// Lets go of what is reserved below \p Offset.
 static void skipTo(size_t Offset) {
   if (const size_t End = min(Offset, Reserved); Mark < End)
-    sys(SYS_munmap, ArenaStart + Mark, End - Mark);
+    os::unmap(ArenaStart + Mark, End - Mark);
   Mark = Offset;
   Reserved = max(Reserved, Offset);
 }
@@ -146,7 +145,7 @@ void forgetRange(uintptr_t Start, size_t Size) {
 void cancelRange(uintptr_t Start, size_t Size) {
   ScopedLock Lock(ArenaMutex);
   uncoverBlocks(Start, Size);
-  sys(SYS_munmap, Start, Size);
+  os::unmap(Start, Size);
   // Requests that are too big for memory must not use up addresses.
   if (Start + Size == ArenaStart + Mark) {
     skipTo(Reserved);

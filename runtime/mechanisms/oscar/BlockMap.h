@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
 #define BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
 
+#include "arch/x86_64/CPU.h"
 #include "mechanisms/oscar/Block.h"
 
 namespace backstop::oscar {
@@ -37,7 +38,7 @@ struct MapLeaf {
   Block *Entries[Length];
 };
 
-constexpr size_t MapRootLength = (size_t(1) << 47) / MapLeaf::Reach;
+constexpr size_t MapRootLength = arch::AddressSpaceSize / MapLeaf::Reach;
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern MapLeaf *MapRoot[MapRootLength] __attribute__((visibility("hidden")));
 

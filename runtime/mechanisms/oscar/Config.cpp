@@ -9,11 +9,10 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/Limits.h"
 #include "mechanisms/oscar/Slab.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
+#include "os/Process.h"
 #include "services/heap/Pages.h"
 #include "services/heap/Start.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
@@ -46,7 +45,7 @@ static bool hasSharedMarkers() {
 
 static unsigned countProcessors() {
   uint64_t Set[16] = {};
-  if (failed(sys(SYS_sched_getaffinity, 0, sizeof(Set), Set)))
+  if (failed(os::getAffinity(Set, sizeof(Set))))
     return MaxHeaps;
   unsigned Count = 0;
   for (uint64_t Word : Set)
@@ -57,7 +56,7 @@ static unsigned countProcessors() {
 static bool *mapOwnershipFlag() {
   const uintptr_t Page = mapPages(PageSize);
   const long Result =
-      Page ? sys(SYS_madvise, Page, PageSize, MADV_WIPEONFORK) : -ENOMEM;
+      Page ? os::advise(Page, PageSize, os::Advice::WipeOnFork) : -ENOMEM;
   if (failed(Result))
     fatal("heap-setup", "Oscar needs MADV_WIPEONFORK, from Linux 4.14: %s",
           describeError(Result));

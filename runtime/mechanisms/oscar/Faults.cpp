@@ -48,7 +48,12 @@ __attribute__((noinline)) static void report(uintptr_t Address,
   }
   Past Stacks;
   recall(Address, Known, Stacks);
-  reportStaleAccess(Address, Known, Context);
+  reportStaleAccess(
+      Address, Known, Context,
+      Known.Past ? "the pointer has outlived its object."
+                 : "an overflow into freed memory looks the same. "
+                   "BACKSTOP_OPTIONS=oscar_history=100000 shows where an "
+                   "object was freed.");
 }
 
 static bool filter(siginfo_t &Info, ucontext_t &Context) {

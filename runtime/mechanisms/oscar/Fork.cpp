@@ -17,7 +17,6 @@
 #include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/Revoke.h"
 #include "os/Signals.h"
-#include "os/linux/Syscall.h"
 #include "services/heap/Fork.h"
 
 #include <signal.h>
@@ -89,7 +88,7 @@ bool heap::beforeFork() {
   stack_t None = {};
   None.ss_flags = SS_DISABLE;
   Before.HasSignalStack =
-      !failed(sys(SYS_sigaltstack, &None, &Before.SignalStack));
+      !failed(os::changeSignalStack(&None, &Before.SignalStack));
   setSlabsInherited(true);
   // A sandbox that refuses shared memory would refuse the handshake too.
   if (hasSlabs())
@@ -126,7 +125,7 @@ static void resume() {
   ParentsTables.close();
   const Saved Own = Before;
   if (Own.HasSignalStack)
-    sys(SYS_sigaltstack, &Own.SignalStack, nullptr);
+    os::changeSignalStack(&Own.SignalStack, nullptr);
   if (!errno)
     errno = Own.Errno;
   heap::unlockAfterFork();

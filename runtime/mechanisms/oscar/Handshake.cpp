@@ -6,12 +6,11 @@
 
 #include "mechanisms/oscar/Handshake.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
+#include "os/Threads.h"
 #include "services/heap/Pages.h"
 
 #include <linux/futex.h>
-#include <sys/mman.h>
-#include <time.h>
 
 namespace backstop::oscar {
 
@@ -23,11 +22,10 @@ struct Handshake::Page {
 };
 
 /// A child that is killed before it begins leaves no trace.
-constexpr time_t SecondsToBegin = 60;
+constexpr long SecondsToBegin = 60;
 
 void Handshake::prepare() {
-  const long Start = sys(SYS_mmap, 0, PageSize, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const long Start = os::mapShared(PageSize);
   if (failed(Start))
     fatal("fork-failed", "cannot share a page with the child: %s",
           describeError(Start));
@@ -46,11 +44,11 @@ static bool leaveZero(uint32_t &Word, uint32_t Value) {
 void Handshake::beginInChild() {
   if (!Shared)
     return;
-  if (failed(sys(SYS_get_robust_list, 0, &OldList, &OldListSize)))
+  if (failed(os::getRobustList(OldList, OldListSize)))
     OldListSize = 0;
   else
-    sys(SYS_set_robust_list, &Shared->Head, sizeof(Shared->Head));
-  if (!leaveZero(Shared->Word, sys(SYS_gettid) | FUTEX_WAITERS))
+    os::setRobustList(&Shared->Head, sizeof(Shared->Head));
+  if (!leaveZero(Shared->Word, os::threadId() | FUTEX_WAITERS))
     fatal("fork-failed",
           "the child did not run for %ld seconds, and its parent has gone on "
           "to change the heap",
@@ -61,9 +59,9 @@ void Handshake::finishInChild() {
   if (!Shared)
     return;
   __atomic_store_n(&Shared->Word, FUTEX_OWNER_DIED, __ATOMIC_SEQ_CST);
-  sys(SYS_futex, &Shared->Word, FUTEX_WAKE, 1);
+  os::futexWake(&Shared->Word, 1, os::FutexScope::Shared);
   if (OldListSize)
-    sys(SYS_set_robust_list, OldList, OldListSize);
+    os::setRobustList(OldList, OldListSize);
   heap::unmapPages(uintptr_t(Shared), PageSize);
   Shared = nullptr;
 }
@@ -72,15 +70,14 @@ void Handshake::finishInParent(bool HasChild) {
   if (!Shared)
     return;
   // In short steps, so that time spent frozen or suspended does not count.
-  const timespec Step = {1, 0};
-  for (time_t Waited = HasChild ? 0 : SecondsToBegin;;) {
+  for (long Waited = HasChild ? 0 : SecondsToBegin;;) {
     if (Waited >= SecondsToBegin)
       leaveZero(Shared->Word, FUTEX_OWNER_DIED);
     const uint32_t Seen = __atomic_load_n(&Shared->Word, __ATOMIC_SEQ_CST);
     if (Seen & FUTEX_OWNER_DIED)
       break;
-    Waited +=
-        sys(SYS_futex, &Shared->Word, FUTEX_WAIT, Seen, &Step) == -ETIMEDOUT;
+    Waited += os::futexWait(&Shared->Word, Seen, Second,
+                            os::FutexScope::Shared) == -ETIMEDOUT;
   }
   heap::unmapPages(uintptr_t(Shared), PageSize);
   Shared = nullptr;

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "backstop/pool.h"
+#include "arch/x86_64/CPU.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/Heaps.h"
@@ -168,7 +169,7 @@ static Object findLive(const View &Parent) {
 Pool *__backstop_pool_create(size_t Size) {
   Heap &Owner = ownHeap();
   requireOwnHeap();
-  if (!Size || Size >= size_t(1) << 46) {
+  if (!Size || Size >= arch::AddressSpaceSize / 2) {
     errno = Size ? ENOMEM : EINVAL;
     return nullptr;
   }

@@ -5,35 +5,26 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Presence.h"
-#include "os/linux/Syscall.h"
-
-#include <fcntl.h>
-#include <sys/sysinfo.h>
+#include "os/Files.h"
 
 namespace backstop::oscar {
 
-bool systemMaySwap() {
-  struct sysinfo Info = {};
-  return failed(sys(SYS_sysinfo, &Info)) || Info.totalswap;
-}
-
 void PageMap::open() {
   // The main thread's is empty if that thread has exited.
-  File = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/pagemap",
-             O_RDONLY | O_CLOEXEC);
+  File = os::open("/proc/thread-self/pagemap", O_RDONLY);
   IsOpen = !failed(File);
 }
 
 void PageMap::close() {
   if (IsOpen)
-    sys(SYS_close, File);
+    os::close(File);
   IsOpen = false;
 }
 
 bool PageMap::read(uintptr_t Start, size_t Count, uint64_t *Entries) const {
   const long Size = Count * sizeof(*Entries);
-  return IsOpen && sys(SYS_pread64, File, Entries, Size,
-                       Start / PageSize * sizeof(*Entries)) == Size;
+  return IsOpen && os::readAt(File, Entries, Size,
+                              Start / PageSize * sizeof(*Entries)) == Size;
 }
 
 } // namespace backstop::oscar

@@ -18,8 +18,6 @@
 
 namespace backstop::oscar {
 
-bool systemMaySwap();
-
 /// The page tables of the process that has opened it, even when a child reads.
 class PageMap {
 public:

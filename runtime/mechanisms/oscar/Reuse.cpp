@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Reuse.h"
+#include "arch/x86_64/CPU.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Arena.h"
@@ -18,10 +19,8 @@
 #include "mechanisms/oscar/Presence.h"
 #include "mechanisms/oscar/World.h"
 #include "os/Maps.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
 
 namespace backstop::oscar {
 
@@ -29,7 +28,7 @@ static void scan(NextPass &Pass, uintptr_t Start, size_t Size) {
   const auto *Words = reinterpret_cast<const uintptr_t *>(Start);
   for (size_t I = 0; I < Size / sizeof(*Words); ++I) {
     // A pointer may carry a tag, and may lie just past its object's end.
-    const uintptr_t Address = Words[I] & ((uintptr_t(1) << 47) - 1);
+    const uintptr_t Address = Words[I] % arch::AddressSpaceSize;
     Pass.pin(Address);
     Pass.pin(Address - 1);
   }
@@ -74,13 +73,13 @@ static bool scanMappings(NextPass &Pass, const PageMap &Tables) {
     const int Rights =
         (Each.Writable ? PROT_WRITE : 0) | (Each.Executable ? PROT_EXEC : 0);
     if (!Each.Readable)
-      sys(SYS_mprotect, Each.Start, Size, Rights | PROT_READ);
+      os::protect(Each.Start, Size, Rights | PROT_READ);
     Tables.forEachPage(Each.Start, Size, [&](uintptr_t Page, bool IsPresent) {
       if (IsPresent || (Each.Shared && Has.SwapKb))
         scanPage(Pass, Page);
     });
     if (!Each.Readable)
-      sys(SYS_mprotect, Each.Start, Size, Rights);
+      os::protect(Each.Start, Size, Rights);
     FoundStack |= uintptr_t(&Each) - Each.Start < Size;
   }
   return FoundStack || wasHandedOut(uintptr_t(&Each));

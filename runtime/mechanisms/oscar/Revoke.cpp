@@ -9,7 +9,7 @@
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Slab.h"
 #include "mechanisms/oscar/Views.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -29,7 +29,7 @@ static int costOfUnmapping(const View &Parent, uintptr_t Start, uintptr_t End) {
 }
 
 static void unmap(uintptr_t Start, uintptr_t End, int Cost) {
-  if (const long Result = sys(SYS_munmap, Start, End - Start); failed(Result))
+  if (const long Result = os::unmap(Start, End - Start); failed(Result))
     failToRevoke(Result);
   if (Cost)
     countMappings(Cost);

@@ -7,9 +7,7 @@
 #include "mechanisms/oscar/Singles.h"
 #include "mechanisms/oscar/Heap.h"
 #include "mechanisms/oscar/Revoke.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -81,7 +79,7 @@ bool Singles::reservePages(Heap &Owner, unsigned Tier, unsigned Count) {
   if (!Owner.Views.prepareBlock(Owner, View::Kind::Singles, 1))
     return false;
   if (Home) {
-    sys(SYS_munmap, Home->page(Page), (BlockPages - Page) * PageSize);
+    os::unmap(Home->page(Page), (BlockPages - Page) * PageSize);
     dropPages(Owner, *Home, ~uint64_t(0) << Page);
     Home = nullptr;
   }
@@ -133,8 +131,7 @@ void Singles::free(Heap &Owner, unsigned Tier, Object Freed) {
   Freed.Known->IsLive = false;
   if (Length == PageSize && SpareCount < MaxSpares &&
       reservePages(Owner, Tier, 1) &&
-      !failed(sys(SYS_mremap, Start, PageSize, PageSize,
-                  MREMAP_MAYMOVE | MREMAP_FIXED, Home->page(Page))))
+      !failed(os::move(Start, PageSize, Home->page(Page), PageSize)))
     Spares[SpareCount++] = claimPages(Behind, 1);
   else
     unmapWhole(Start, Length);

@@ -8,33 +8,29 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/Limits.h"
-#include "os/linux/Syscall.h"
+#include "os/Memory.h"
 #include "services/heap/Pages.h"
-
-#include <sys/mman.h>
 
 using namespace backstop::heap;
 
 namespace backstop::oscar {
 
 long mapShared(size_t Size) {
-  const long Start = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const long Start = os::mapShared(Size, MAP_NORESERVE);
   if (failed(Start))
     return Start;
-  const long Result = sys(SYS_madvise, Start, Size, MADV_DONTFORK);
+  const long Result = os::advise(Start, Size, os::Advice::ExcludeFromFork);
   if (!failed(Result))
     return Start;
-  sys(SYS_munmap, Start, Size);
+  os::unmap(Start, Size);
   return Result;
 }
 
 long mapAlias(Backing From, size_t Size, uintptr_t To) {
-  const long Result = sys(SYS_mremap, From.Source->base() + From.Offset, 0,
-                          Size, MREMAP_MAYMOVE | MREMAP_FIXED, To);
+  const long Result = os::alias(From.Source->base() + From.Offset, Size, To);
   // An alias takes after its slab, which is inherited just now.
   if (!failed(Result) && isForkUnderWay())
-    sys(SYS_madvise, To, Size, MADV_DONTFORK);
+    os::advise(To, Size, os::Advice::ExcludeFromFork);
   return Result;
 }
 
@@ -63,7 +59,7 @@ Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
       reinterpret_cast<uint64_t *>(Metadata + sizeof(Slab) + ChunksSize);
   // Making or splitting a huge page would empty the page tables.
   if (!Owner)
-    sys(SYS_madvise, Base, Size, MADV_NOHUGEPAGE);
+    os::advise(Base, Size, os::Advice::NoHugePages);
   if (isForkUnderWay())
     New->setInherited(true);
   return New;
@@ -82,8 +78,9 @@ void Slab::noteLent(size_t Offset, size_t Length) {
 }
 
 void Slab::setInherited(bool Inherited) const {
-  const long Result =
-      sys(SYS_madvise, Base, Size, Inherited ? MADV_DOFORK : MADV_DONTFORK);
+  const long Result = os::advise(Base, Size,
+                                 Inherited ? os::Advice::IncludeInFork
+                                           : os::Advice::ExcludeFromFork);
   if (failed(Result))
     fatal("fork-failed", "madvise on the heap has failed: %s",
           describeError(Result));
@@ -125,8 +122,7 @@ void Slab::separate(const PageMap &Parents) {
     for (size_t At = 0; Owner && At < Size; At += BlockSize)
       if (chunkAt(At).Used)
         copyRange(Copy + At, Base + At, usedLength(At));
-    Copy =
-        sys(SYS_mremap, Copy, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, Base);
+    Copy = os::move(Copy, Size, Base, Size);
   }
   if (failed(Copy))
     fatal("fork-failed", "the child cannot have a copy of the heap: %s",

@@ -17,6 +17,7 @@
 
 #include "mechanisms/oscar/Block.h"
 #include "mechanisms/oscar/Presence.h"
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -83,7 +84,7 @@ public:
   /// Calls \p Visit with each page of a pool's slab that may hold data.
   template <typename Function>
   void forEachTouchedPage(const PageMap &Tables, Function Visit) const {
-    const bool MayBeSwapped = systemMaySwap();
+    const bool MayBeSwapped = os::hasSwap();
     Tables.forEachPage(Base, Size, [&](uintptr_t Page, bool IsPresent) {
       if (IsPresent || MayBeSwapped ||
           word(Page - Base) & bitsOf(Page - Base, PageSize))

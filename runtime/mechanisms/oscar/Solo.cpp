@@ -8,9 +8,7 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Heap.h"
 #include "mechanisms/oscar/Revoke.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -93,8 +91,7 @@ Object resizeSolo(Object Old, size_t Size) {
   if (!To)
     return {};
   setLive(Old, false);
-  if (failed(sys(SYS_mremap, From.Start, Length, NewLength,
-                 MREMAP_MAYMOVE | MREMAP_FIXED, To->Start))) {
+  if (failed(os::move(From.Start, Length, To->Start, NewLength))) {
     setLive(Old, true);
     Owner.Views.cancel(*To);
     return {};

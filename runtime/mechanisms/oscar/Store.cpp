@@ -6,9 +6,7 @@
 
 #include "mechanisms/oscar/Store.h"
 #include "mechanisms/oscar/Fork.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -53,9 +51,9 @@ void Store::noteIdle(Backing Place) {
 
 bool Store::release(Backing Place) {
   if (isForkUnderWay() ||
-      failed(sys(SYS_madvise,
-                 Place.Source->base() + alignDown(Place.Offset, BlockSize),
-                 BlockSize, MADV_REMOVE)))
+      failed(
+          os::advise(Place.Source->base() + alignDown(Place.Offset, BlockSize),
+                     BlockSize, os::Advice::DiscardShared)))
     return false;
   Place.Source->chunkAt(Place.Offset).Is = Chunk::State::Released;
   --Idle;

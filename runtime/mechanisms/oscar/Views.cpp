@@ -8,9 +8,7 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Revoke.h"
 #include "mechanisms/oscar/Slab.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
+#include "os/Memory.h"
 
 namespace backstop::oscar {
 
@@ -70,9 +68,9 @@ View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
   if (!New)
     return nullptr;
   const long Result =
-      Memory.Source ? mapAlias(Memory, Size, New->Start)
-                    : sys(SYS_mmap, New->Start, Size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+      Memory.Source
+          ? mapAlias(Memory, Size, New->Start)
+          : os::map(New->Start, Size, PROT_READ | PROT_WRITE, MAP_FIXED);
   if (failed(Result)) {
     noteMappingError(Result);
     cancel(*New);

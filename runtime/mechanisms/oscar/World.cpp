@@ -10,14 +10,11 @@
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
 #include "services/heap/Interrupt.h"
 #include "services/heap/Pages.h"
 
 #include <dirent.h>
 #include <limits.h>
-#include <linux/futex.h>
-#include <time.h>
 
 namespace backstop::oscar {
 
@@ -56,9 +53,9 @@ static void stopHere(const ucontext_t &Context) {
     while (!__atomic_compare_exchange_n(&Threads, &Self.Next, &Self, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
       continue;
-    Present->Stopped.add(sys(SYS_gettid));
+    Present->Stopped.add(os::threadId());
     while (__atomic_load_n(&Round, __ATOMIC_ACQUIRE) == Own)
-      sys(SYS_futex, &Round, FUTEX_WAIT_PRIVATE, Own, nullptr);
+      os::futexWait(&Round, Own);
   }
   __atomic_fetch_sub(&Visitors, 1, __ATOMIC_SEQ_CST);
 }
@@ -87,15 +84,14 @@ static bool runsOurCode(unsigned Id) {
 /// Signals the threads that it has not yet. Returns how many still run, or an
 /// error.
 static long callRoll() {
-  const long Folder = sys(SYS_openat, AT_FDCWD, "/proc/self/task",
-                          O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const long Folder = os::open("/proc/self/task", O_RDONLY | O_DIRECTORY);
   if (failed(Folder))
     return Folder;
   const ThreadId Self = ThreadId::current();
   long Running = 0, Size;
   bool SawSelf = false;
   alignas(dirent64) char Buffer[1024];
-  while ((Size = sys(SYS_getdents64, Folder, Buffer, sizeof(Buffer))) > 0) {
+  while ((Size = os::readDirectory(Folder, Buffer, sizeof(Buffer))) > 0) {
     for (long At = 0; At < Size;) {
       const auto &Entry = *reinterpret_cast<dirent64 *>(Buffer + At);
       At += Entry.d_reclen;
@@ -109,12 +105,12 @@ static long callRoll() {
         continue;
       }
       ++Running;
-      if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopForScan) !=
+      if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopTheWorld) !=
           -EAGAIN)
         Present->Called.add(Id);
     }
   }
-  sys(SYS_close, Folder);
+  os::close(Folder);
   // Then this /proc belongs to another PID namespace.
   return failed(Size) || !SawSelf ? -ESRCH : Running;
 }
@@ -122,22 +118,23 @@ static long callRoll() {
 static const char *stopAll() {
   if (!(Present = reinterpret_cast<Roll *>(heap::mapPages(sizeof(Roll)))))
     return "there is no memory for a scan";
-  heap::handleInterrupt(heap::Interrupt::StopForScan, stopHere);
+  heap::handleInterrupt(heap::Interrupt::StopTheWorld, stopHere);
   __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
-  constexpr long Patience = 30'000'000'000;
+  constexpr uint64_t Timeout = 30 * Second;
   // A thread that exits can hide another from a listing, so two must agree.
   unsigned QuietCalls = 0;
-  for (long Waited = 0; Waited < Patience;) {
+  for (uint64_t Waited = 0; Waited < Timeout;) {
     const long Running = callRoll();
     if (failed(Running))
       return "a scan needs to read /proc/self/task";
     QuietCalls = Running ? 0 : QuietCalls + 1;
     if (QuietCalls == 2)
       return nullptr;
-    const timespec Pause = {0, min(50'000 + Waited / 4, 100'000'000L)};
+    const uint64_t Pause =
+        min(50 * Microsecond + Waited / 4, 100 * Millisecond);
     if (Running)
-      sys(SYS_nanosleep, &Pause, nullptr);
-    Waited += Pause.tv_nsec;
+      os::sleepFor(Pause);
+    Waited += Pause;
   }
   return "a thread does not stop for the scan";
 }
@@ -148,9 +145,9 @@ StoppedWorld::StoppedWorld()
 StoppedWorld::~StoppedWorld() {
   if (Present) {
     __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
-    sys(SYS_futex, &Round, FUTEX_WAKE_PRIVATE, INT_MAX);
+    os::futexWake(&Round, INT_MAX);
     while (__atomic_load_n(&Visitors, __ATOMIC_SEQ_CST))
-      sys(SYS_sched_yield);
+      os::yield();
     heap::unmapPages(uintptr_t(Present), sizeof(Roll));
   }
   Threads = nullptr;

@@ -17,7 +17,8 @@
 
 #include "core/Exports.h"
 #include "core/Print.h"
-#include "os/linux/Syscall.h"
+#include "os/Error.h"
+#include "os/glibc/Malloc.h"
 #include "services/heap/Entry.h"
 #include "services/heap/Misuse.h"
 
@@ -27,35 +28,36 @@
 using namespace backstop;
 using namespace backstop::heap;
 
-static constexpr const char *Redirected[] = {"malloc",
-                                             "free",
-                                             "calloc",
-                                             "realloc",
-                                             "reallocarray",
-                                             "memalign",
-                                             "aligned_alloc",
-                                             "posix_memalign",
-                                             "valloc",
-                                             "pvalloc",
-                                             "malloc_usable_size",
-                                             "cfree",
-                                             "free_sized",
-                                             "free_aligned_sized",
-                                             "malloc_trim",
-                                             "mallopt",
-                                             "mallinfo",
-                                             "mallinfo2",
-                                             "malloc_stats",
-                                             "malloc_info",
-                                             "__libc_malloc",
-                                             "__libc_free",
-                                             "__libc_calloc",
-                                             "__libc_realloc",
-                                             "__libc_memalign",
-                                             "__libc_valloc",
-                                             "__libc_pvalloc",
-                                             "__libc_mallopt",
-                                             "__libc_mallinfo"};
+static constexpr const char *Redirected[] = {
+    "malloc",
+    "free",
+    "calloc",
+    "realloc",
+    "reallocarray",
+    "memalign",
+    "aligned_alloc",
+    "posix_memalign",
+    "valloc",
+    "pvalloc",
+    "malloc_usable_size",
+    "cfree",
+    "free_sized",
+    "free_aligned_sized",
+    "malloc_trim",
+    "mallopt",
+    "mallinfo",
+    "mallinfo2",
+    "malloc_stats",
+    "malloc_info",
+    BACKSTOP_LIBC_ALIAS_NAME(malloc),
+    BACKSTOP_LIBC_ALIAS_NAME(free),
+    BACKSTOP_LIBC_ALIAS_NAME(calloc),
+    BACKSTOP_LIBC_ALIAS_NAME(realloc),
+    BACKSTOP_LIBC_ALIAS_NAME(memalign),
+    BACKSTOP_LIBC_ALIAS_NAME(valloc),
+    BACKSTOP_LIBC_ALIAS_NAME(pvalloc),
+    BACKSTOP_LIBC_ALIAS_NAME(mallopt),
+    BACKSTOP_LIBC_ALIAS_NAME(mallinfo)};
 
 static void redirectLibc() {
   // The C++ library's operators come first too, and those call malloc and free.

@@ -19,8 +19,4 @@
 /// Marks an entry point that yields to the program's own definition.
 #define BACKSTOP_EXPORT_WEAK BACKSTOP_EXPORT __attribute__((weak))
 
-/// Defines glibc's second name for \p Name, which wrappers of malloc call.
-#define BACKSTOP_LIBC_ALIAS(Name)                                              \
-  BACKSTOP_EXPORT __attribute__((alias(#Name))) decltype(Name) __libc_##Name
-
 #endif // BACKSTOP_SERVICES_HEAP_ENTRY_H

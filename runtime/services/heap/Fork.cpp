@@ -6,20 +6,15 @@
 
 #include "services/heap/Fork.h"
 #include "core/Print.h"
+#include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
+#include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Interrupt.h"
 #include "services/heap/Mutex.h"
 
 #include <signal.h>
-#include <time.h>
-
-/// Unlike pthread_atfork this can name no module, so that the handlers outlast
-/// the module's destructors.
-extern "C" int __register_atfork(void (*Prepare)(), void (*Parent)(),
-                                 void (*Child)(), void *Module);
 
 namespace backstop::heap {
 
@@ -39,7 +34,7 @@ static ForkState State;
 /// Guards the variables below, also while the heap is yielded.
 static Mutex ForkMutex;
 static ThreadId Forking;
-static long PauseNanoseconds;
+static uint64_t PauseNanoseconds;
 static bool InterruptWasBlocked, HasYieldedInChild;
 
 /// The depth of a forking thread that is not allocating: it holds ForkMutex,
@@ -81,7 +76,7 @@ static void startTurn(Phase Next) {
 static bool maskInterrupt(int How) {
   const SignalSet Only = signalBit(InterruptSignal);
   SignalSet Old = 0;
-  sys(SYS_rt_sigprocmask, How, &Only, &Old, sizeof(SignalSet));
+  os::changeSignalMask(How, &Only, &Old);
   return Old & Only;
 }
 
@@ -92,12 +87,11 @@ static void yieldHeap(const ucontext_t &) {
   if (lockDepth() == ForkingDepth) {
     // Another thread's allocation may need this one to stop for a scan.
     maskInterrupt(SIG_UNBLOCK);
-    HasYieldedInChild = sys(SYS_getpid) != Forking.Process;
+    HasYieldedInChild = uint32_t(os::processId()) != Forking.Process;
     unlockEverything();
-    const timespec Pause = {0, PauseNanoseconds};
-    sys(SYS_nanosleep, &Pause, nullptr);
+    os::sleepFor(PauseNanoseconds);
     // A waiter may need longer, if it allocates much or the machine is busy.
-    PauseNanoseconds = min(2 * PauseNanoseconds, 128'000'000L);
+    PauseNanoseconds = min(2 * PauseNanoseconds, 128 * Millisecond);
     lockEverything();
     maskInterrupt(SIG_BLOCK);
   }
@@ -110,7 +104,7 @@ void askForkToYield(ForkTurn Turn) {
   const auto Seen = __builtin_bit_cast(ForkState, Turn);
   if (Seen.Is == Phase::Idle)
     return;
-  const uint32_t Process = sys(SYS_getpid);
+  const uint32_t Process = os::processId();
   const ForkState Wanted = {Phase::Asked, Seen.Turn, Process};
   if (Seen.Asker == Process || !changeState(Seen, Wanted))
     return;
@@ -131,7 +125,7 @@ static void prepare() {
   }
   Forking = ThreadId::current();
   HasYieldedInChild = false;
-  PauseNanoseconds = 1'000'000;
+  PauseNanoseconds = Millisecond;
   InterruptWasBlocked = maskInterrupt(SIG_UNBLOCK);
   startTurn(Phase::Holding);
 }
@@ -145,8 +139,7 @@ static void resumeParent() {
   for (ForkState Now; (Now = loadState()).Is == Phase::Asked ||
                       !changeState(Now, {Phase::Idle, Now.Turn, 0});) {
     maskInterrupt(SIG_UNBLOCK);
-    const timespec Pause = {0, 50'000};
-    sys(SYS_nanosleep, &Pause, nullptr);
+    os::sleepFor(50 * Microsecond);
   }
   if (InterruptWasBlocked)
     maskInterrupt(SIG_BLOCK);
@@ -165,7 +158,8 @@ static void resumeChild() {
 }
 
 void registerForkHandlers() {
-  if (__register_atfork(prepare, resumeParent, resumeChild, nullptr))
+  // Unlike those of pthread_atfork, these outlast the module's destructors.
+  if (libc::registerForkHandlers(prepare, resumeParent, resumeChild))
     fatal("out-of-memory", "cannot register the allocator's fork handlers");
 }
 

@@ -7,23 +7,12 @@
 #include "services/heap/Interrupt.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "os/linux/Syscall.h"
 
 #include <signal.h>
 
 namespace backstop::heap {
 
-namespace {
 using SignalHandler = void (*)(int, siginfo_t *, void *);
-
-/// An action in the form that rt_sigaction takes.
-struct KernelAction {
-  SignalHandler Function;
-  unsigned long Flags;
-  void (*Restorer)();
-  SignalSet Mask;
-};
-} // namespace
 
 static SignalHandler LibcHandler;
 /// A signal of ours carries the address of its entry.
@@ -42,28 +31,31 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
 /// The handler stays, because a signal may arrive late.
 void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
   __atomic_store_n(&Handlers[size_t(Kind)], Handler, __ATOMIC_RELEASE);
-  constexpr unsigned long HasRestorer = 0x04000000;
-  KernelAction Old = {};
-  sys(SYS_rt_sigaction, InterruptSignal, nullptr, &Old, sizeof(SignalSet));
-  if (Old.Function == onSignal)
+  os::KernelAction Old = {};
+  os::changeSignalAction(InterruptSignal, nullptr, &Old);
+  if (Old.InfoHandler == onSignal)
     return;
-  __atomic_store_n(&LibcHandler, Old.Function, __ATOMIC_RELEASE);
-  // Any action that libc has set has libc's way back from a handler. It sets
-  // this one for its first thread, and Oscar has it set that of SIGSEGV.
+  __atomic_store_n(&LibcHandler, Old.InfoHandler, __ATOMIC_RELEASE);
+  // A handler must return through libc's restorer, which only an action that
+  // libc has set contains. libc sets this signal's action when it makes its
+  // first thread. An allocator that needs interrupts sooner must have claimed
+  // SIGSEGV.
   if (!Old.Restorer)
-    sys(SYS_rt_sigaction, SIGSEGV, nullptr, &Old, sizeof(SignalSet));
-  const KernelAction New = {onSignal,
-                            SA_SIGINFO | SA_RESTART | SA_ONSTACK | HasRestorer,
-                            Old.Restorer, AllSignals};
-  sys(SYS_rt_sigaction, InterruptSignal, &New, nullptr, sizeof(SignalSet));
+    os::changeSignalAction(SIGSEGV, nullptr, &Old);
+  os::KernelAction New = {};
+  New.InfoHandler = onSignal;
+  New.Flags =
+      SA_SIGINFO | SA_RESTART | SA_ONSTACK | os::KernelAction::HasRestorer;
+  New.Restorer = Old.Restorer;
+  New.Mask = AllSignals;
+  os::changeSignalAction(InterruptSignal, &New, nullptr);
 }
 
 long interrupt(ThreadId Target, Interrupt Kind) {
   siginfo_t Info = {};
   Info.si_code = SI_QUEUE;
   Info.si_ptr = static_cast<void *>(&Handlers[size_t(Kind)]);
-  return sys(SYS_rt_tgsigqueueinfo, Target.Process, Target.Thread,
-             InterruptSignal, &Info);
+  return os::signalThread(Target, InterruptSignal, Info);
 }
 
 } // namespace backstop::heap

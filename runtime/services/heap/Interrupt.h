@@ -22,7 +22,7 @@ namespace backstop::heap {
 
 constexpr int InterruptSignal = 33;
 
-enum class Interrupt : uint8_t { YieldFork, StopForScan, Count };
+enum class Interrupt : uint8_t { YieldFork, StopTheWorld, Count };
 
 /// Runs with all signals blocked.
 using InterruptHandler = void (*)(const ucontext_t &Context);

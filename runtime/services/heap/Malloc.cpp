@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "os/glibc/Malloc.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Entry.h"
 

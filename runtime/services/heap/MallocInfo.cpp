@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "os/glibc/Malloc.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Entry.h"
 #include "services/heap/Misuse.h"

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Misuse.h"
+#include "arch/x86_64/Context.h"
 #include "core/Options.h"
 #include "core/Print.h"
 #include "services/heap/PrivateOperators.h"
@@ -92,22 +93,17 @@ void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object) {
 }
 
 void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
-                       const ucontext_t &Context) {
-  constexpr greg_t WriteFault = 2;
+                       const ucontext_t &Context, const char *Hint) {
   const char *Access =
-      Context.uc_mcontext.gregs[REG_ERR] & WriteFault ? "WRITE" : "READ";
+      arch::isWriteFault(Context.uc_mcontext) ? "WRITE" : "READ";
   Text Line;
   if (Object.Start)
     format(Line.Chars, sizeof(Line), "%s %zu bytes into %s after its free,",
            Access, Address - Object.Start, name(Object).Chars);
   else
     format(Line.Chars, sizeof(Line), "%s of freed memory", Access);
-  report("heap-use-after-free", Address, Line.Chars,
-         Object.Past ? "the pointer has outlived its object."
-                     : "an overflow into freed memory looks the same. "
-                       "BACKSTOP_OPTIONS=oscar_history=100000 shows where an "
-                       "object was freed.",
-         Object.Past, &Context);
+  report("heap-use-after-free", Address, Line.Chars, Hint, Object.Past,
+         &Context);
 }
 
 void reportStrayWrite(uintptr_t Address) {

@@ -50,7 +50,8 @@ void noteCaller(uintptr_t Caller);
 
 /// The instruction in \p Context has faulted on \p Address, which is freed.
 [[noreturn]] void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
-                                    const ucontext_t &Context);
+                                    const ucontext_t &Context,
+                                    const char *Hint);
 
 /// A write has changed \p Address, where no object has ever been.
 [[noreturn]] void reportStrayWrite(uintptr_t Address);

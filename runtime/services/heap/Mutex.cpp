@@ -5,12 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Mutex.h"
-#include "os/linux/Syscall.h"
+#include "arch/x86_64/CPU.h"
+#include "os/Threads.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Fork.h"
-
-#include <linux/futex.h>
-#include <time.h>
 
 namespace backstop::heap {
 
@@ -35,15 +33,14 @@ __attribute__((noinline)) void Mutex::acquire() {
   for (unsigned Spins = 0; Spins < 200; ++Spins) {
     if (__atomic_load_n(&Word, __ATOMIC_RELAXED) == Unlocked && tryLock())
       return;
-    __builtin_ia32_pause();
+    arch::spinHint();
   }
   // The holder may also be a fork that is waiting for this thread.
-  const timespec Patience = {0, 20'000'000};
+  constexpr uint64_t Timeout = 20 * Millisecond;
   unsigned Signals = 0;
   while (__atomic_exchange_n(&Word, Contended, __ATOMIC_ACQUIRE) != Unlocked) {
     const ForkTurn Before = currentForkTurn();
-    const long Result =
-        sys(SYS_futex, &Word, FUTEX_WAIT_PRIVATE, Contended, &Patience);
+    const long Result = os::futexWait(&Word, Contended, Timeout);
     // A fast timer's signals keep the wait from ever timing out.
     if (Result == -ETIMEDOUT || (Result == -EINTR && ++Signals % 16 == 0))
       askForkToYield(Before);
@@ -52,7 +49,7 @@ __attribute__((noinline)) void Mutex::acquire() {
 
 void Mutex::release() {
   if (__atomic_exchange_n(&Word, Unlocked, __ATOMIC_RELEASE) == Contended)
-    sys(SYS_futex, &Word, FUTEX_WAKE_PRIVATE, 1);
+    os::futexWake(&Word, 1);
 }
 
 void Mutex::lock() {

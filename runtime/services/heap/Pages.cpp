@@ -7,55 +7,45 @@
 #include "services/heap/Pages.h"
 #include "core/Options.h"
 #include "os/Files.h"
-#include "os/linux/Syscall.h"
-
-#include <sys/mman.h>
-#include <sys/resource.h>
+#include "os/Memory.h"
+#include "os/Process.h"
 
 namespace backstop::heap {
 
-// Debian 12's headers lack the last two.
-constexpr int PopulateRead = 22, PopulateWrite = 23;
-constexpr int GuardInstall = 102, GuardRemove = 103;
-
-constexpr int Anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
-
 uintptr_t mapPages(size_t Size, uintptr_t Hint) {
-  long Start =
-      sys(SYS_mmap, Hint, Size, PROT_READ | PROT_WRITE, Anonymous, -1, 0);
+  long Start = os::map(Hint, Size, PROT_READ | PROT_WRITE);
   return failed(Start) ? 0 : Start;
 }
 
 void unmapPages(uintptr_t Start, size_t Size) {
   // At the limit on mappings, one cannot be split.
-  if (failed(sys(SYS_munmap, Start, Size)))
+  if (failed(os::unmap(Start, Size)))
     releasePages(Start, Size);
 }
 
 bool revokePages(uintptr_t Start, size_t Size) {
-  return !failed(sys(SYS_mmap, Start, Size, PROT_NONE,
-                     Anonymous | MAP_NORESERVE | MAP_FIXED, -1, 0));
+  return !failed(os::map(Start, Size, PROT_NONE, MAP_NORESERVE | MAP_FIXED));
 }
 
 bool releasePages(uintptr_t Start, size_t Size) {
-  return !failed(sys(SYS_madvise, Start, Size, MADV_DONTNEED));
+  return !failed(os::advise(Start, Size, os::Advice::Discard));
 }
 
-static void populate(uintptr_t Start, size_t Size, int Advice) {
+static void populate(uintptr_t Start, size_t Size, os::Advice How) {
   static bool IsRefused;
   if (__atomic_load_n(&IsRefused, __ATOMIC_RELAXED))
     return;
-  long Result = sys(SYS_madvise, Start, Size, Advice);
+  long Result = os::advise(Start, Size, How);
   if (failed(Result) && Result != -ENOMEM)
     __atomic_store_n(&IsRefused, true, __ATOMIC_RELAXED);
 }
 
 void populatePages(uintptr_t Start, size_t Size) {
-  populate(Start, Size, PopulateWrite);
+  populate(Start, Size, os::Advice::PopulateWrite);
 }
 
 void populateSharedPages(uintptr_t Start, size_t Size) {
-  populate(Start, Size, PopulateRead);
+  populate(Start, Size, os::Advice::PopulateRead);
 }
 
 bool installMarkers(uintptr_t Start, size_t Size) {
@@ -64,18 +54,18 @@ bool installMarkers(uintptr_t Start, size_t Size) {
   int State = __atomic_load_n(&Known, __ATOMIC_RELAXED);
   if (State == Absent || !options().HeapGuardMarkers)
     return false;
-  bool Works = !failed(sys(SYS_madvise, Start, Size, GuardInstall));
+  bool Works = !failed(os::advise(Start, Size, os::Advice::InstallGuard));
   if (State == Working)
     return Works;
   // An emulator may accept advice that it does not know.
-  if (Works && !failed(sys(SYS_madvise, Start, PageSize, PopulateRead)))
+  if (Works && !failed(os::advise(Start, PageSize, os::Advice::PopulateRead)))
     Works = false;
   __atomic_store_n(&Known, Works ? Working : Absent, __ATOMIC_RELAXED);
   return Works;
 }
 
 bool removeMarkers(uintptr_t Start, size_t Size) {
-  return !failed(sys(SYS_madvise, Start, Size, GuardRemove));
+  return !failed(os::advise(Start, Size, os::Advice::RemoveGuard));
 }
 
 size_t mappingLimit() {
@@ -88,10 +78,6 @@ size_t mappingLimit() {
   return Limit ? Limit : KernelDefault;
 }
 
-size_t addressSpaceLimit() {
-  rlimit Limit = {RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_prlimit64, 0, RLIMIT_AS, nullptr, &Limit);
-  return Limit.rlim_cur;
-}
+size_t addressSpaceLimit() { return os::getLimit(RLIMIT_AS).rlim_cur; }
 
 } // namespace backstop::heap

@@ -10,12 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SERVICES_HEAP_SIZECLASSES_H
-#define BACKSTOP_SERVICES_HEAP_SIZECLASSES_H
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_SIZECLASSES_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_SIZECLASSES_H
 
 #include "base/Base.h"
 
-namespace backstop::heap {
+namespace backstop::freeguard {
 
 /// \p Size is not zero.
 constexpr unsigned classOf(size_t Size) {
@@ -34,6 +34,6 @@ static_assert(sizeOfClass(classOf(241)) == 256);
 static_assert(sizeOfClass(classOf(257)) == 288);
 static_assert(sizeOfClass(classOf(1 << 20)) == 1 << 20);
 
-} // namespace backstop::heap
+} // namespace backstop::freeguard
 
-#endif // BACKSTOP_SERVICES_HEAP_SIZECLASSES_H
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_SIZECLASSES_H
