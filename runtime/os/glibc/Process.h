@@ -13,8 +13,10 @@
 #include <sys/single_threaded.h>
 
 extern "C" {
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): these are declarations.
 extern char **__environ;
 extern void *__libc_stack_end;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
                       void *Module);
 }
