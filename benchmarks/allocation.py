@@ -14,22 +14,21 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from harness.allocators import Allocators
-from harness.flagsets import COMMON_FLAGS, FlagSet, parse_flag_sets
-from harness.running import Launcher, RunError
-from harness.sources import Sources
-from harness.support import (
-    BENCHMARKS,
-    BenchmarkError,
+from harness.benchmarks.allocators import Allocators
+from harness.benchmarks.flagsets import COMMON_FLAGS, FlagSet, parse_flag_sets
+from harness.benchmarks.running import Launcher, RunError
+from harness.common.cli import (
     add_source_options,
     add_toolchain_options,
-    capture,
     positive,
-    progress,
     run_main,
 )
-from harness.tables import markdown_table
-from harness.toolchain import Toolchain
+from harness.common.errors import HarnessError
+from harness.common.output import markdown_table, progress
+from harness.common.paths import BENCHMARKS
+from harness.common.processes import capture
+from harness.common.sources import Sources
+from harness.common.toolchain import Toolchain
 
 THREADED = "/real_time"  # Google Benchmark appends this to the names of those cases.
 
@@ -49,8 +48,8 @@ def build(toolchain: Toolchain, flags: tuple[str, ...], output: Path) -> Path:
     libraries = ["-pthread", "-lbenchmark_main", "-lbenchmark"]
     try:
         capture([*compiler, *COMMON_FLAGS, *flags, source, *libraries, "-o", output])
-    except BenchmarkError as error:
-        raise BenchmarkError(f"{error}\nIt needs libbenchmark-dev") from error
+    except HarnessError as error:
+        raise HarnessError(f"{error}\nIt needs libbenchmark-dev") from error
     return output
 
 
@@ -58,7 +57,7 @@ def list_cases(program: Path, pattern: str) -> list[str]:
     query = ["--benchmark_list_tests", f"--benchmark_filter={pattern}"]
     if cases := capture([program, *query]).split():
         return cases
-    raise BenchmarkError(f"no case matches '{pattern}'")
+    raise HarnessError(f"no case matches '{pattern}'")
 
 
 def time_case(

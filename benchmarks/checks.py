@@ -13,8 +13,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.support import BenchmarkError, run_main
-from harness.tables import markdown_table
+from harness.common.cli import run_main
+from harness.common.errors import HarnessError
+from harness.common.output import markdown_table
 
 REMARK = re.compile(r"protected '[^']*': (\d[\w ,]*)")
 FIGURE = re.compile(r"(\d+) ([a-z ]+)")
@@ -25,14 +26,14 @@ def count(listing: Iterable[str]) -> dict[str, Counter[str]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for line in filter(str.strip, listing):
         if len(words := line.split()) != 3:
-            raise BenchmarkError(f"expected PROGRAM SET FOLDER, not '{line.strip()}'")
+            raise HarnessError(f"expected PROGRAM SET FOLDER, not '{line.strip()}'")
         _, flag_set, folder = words
         log = Path(folder, "build.log").read_text(errors="replace")
         for remark in REMARK.findall(log):
             for number, what in FIGURE.findall(remark):
                 totals[flag_set][what.strip()] += int(number)
     if not totals:
-        raise BenchmarkError("no build asks for a mechanism's remarks with -Rpass=")
+        raise HarnessError("no build asks for a mechanism's remarks with -Rpass=")
     return totals
 
 

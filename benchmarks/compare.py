@@ -10,40 +10,36 @@ docs/benchmarking.md describes the method.
 import argparse
 import os
 import shlex
-import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("compare.py: error: this needs Python 3.11 or later")
-
-from harness.allocators import Allocators
-from harness.chart import render_chart
-from harness.comparison import Comparison, Settings
-from harness.flagsets import BUILT_IN, GROUPS, parse_flag_sets
-from harness.machine import describe_environment, mapping_bytes
-from harness.results import Column, Results, load_results
-from harness.sources import Sources
-from harness.spec import load_spec_results
-from harness.suite import Program, load_suite, select
-from harness.support import (
-    BENCHMARKS,
-    BenchmarkError,
-    add_source_options,
-    add_toolchain_options,
-    locked,
-    positive,
-    progress,
-    run_main,
-    write_atomically,
-)
-from harness.tables import (
+from harness.benchmarks.allocators import Allocators
+from harness.benchmarks.chart import render_chart
+from harness.benchmarks.comparison import Comparison, Settings
+from harness.benchmarks.flagsets import BUILT_IN, GROUPS, parse_flag_sets
+from harness.benchmarks.machine import describe_environment, mapping_bytes
+from harness.benchmarks.results import Column, Results, load_results
+from harness.benchmarks.spec import load_spec_results
+from harness.benchmarks.suite import Program, load_suite, select
+from harness.benchmarks.tables import (
     failure_notes,
     metric_table,
     overview_table,
     render_markdown,
     verdict,
 )
-from harness.toolchain import Toolchain
+from harness.common.cache import locked
+from harness.common.cli import (
+    add_source_options,
+    add_toolchain_options,
+    positive,
+    run_main,
+)
+from harness.common.errors import HarnessError
+from harness.common.files import write_atomically
+from harness.common.output import progress
+from harness.common.paths import BENCHMARKS
+from harness.common.sources import Sources
+from harness.common.toolchain import Toolchain
 
 FULL = {
     "flag_sets": ["shadowstack", "peers"],
@@ -197,7 +193,7 @@ def choose_programs(options: argparse.Namespace, installed_too: bool) -> list[Pr
     suite = [program for program in suite if installed_too or not program.installed]
     if chosen := [program for program in suite if program.quick or not options.quick]:
         return chosen
-    raise BenchmarkError(f"{options.suite} has no program to run")
+    raise HarnessError(f"{options.suite} has no program to run")
 
 
 def publish(results: Results, folder: Path) -> None:
@@ -214,7 +210,7 @@ def publish(results: Results, folder: Path) -> None:
 def compare(options: argparse.Namespace) -> None:
     cache = options.cache
     if shlex.quote(str(cache)) != str(cache):
-        raise BenchmarkError(
+        raise HarnessError(
             f"the programs' own makefiles cannot work in '{cache}'; give --cache a "
             "path without spaces or other special characters"
         )

@@ -14,16 +14,12 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from harness.flagsets import BUILT_IN
-from harness.support import (
-    BENCHMARKS,
-    BenchmarkError,
-    add_toolchain_options,
-    capture,
-    positive,
-    run_main,
-)
-from harness.tables import markdown_table
+from harness.benchmarks.flagsets import BUILT_IN
+from harness.common.cli import add_toolchain_options, positive, run_main
+from harness.common.errors import HarnessError
+from harness.common.output import markdown_table
+from harness.common.paths import BENCHMARKS
+from harness.common.processes import capture
 
 PAGE, BIN = 4096, 256
 PERCENTILES = {"Min": 0, "5%": 5, "Median": 50, "95%": 95, "99%": 99, "Max": 100}
@@ -110,7 +106,7 @@ def main() -> None:
     print(f"Distinct offsets: {len({start.base for start in protected})}")
     print(f"Slow starts of {options.starts}: {len(slow)} protected, {len(noise)} plain")
     if is_excess(len(slow), len(noise)):
-        raise BenchmarkError("protection adds more slow starts than noise explains")
+        raise HarnessError("protection adds more slow starts than noise explains")
 
 
 if __name__ == "__main__":

@@ -12,16 +12,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness.support import (
-    BenchmarkError,
-    add_toolchain_options,
-    capture,
-    positive,
-    progress,
-    run_main,
-)
-from harness.tables import markdown_table
-from harness.toolchain import find_clang
+from harness.common.cli import add_toolchain_options, positive, run_main
+from harness.common.errors import HarnessError
+from harness.common.output import markdown_table, progress
+from harness.common.processes import capture
+from harness.common.toolchain import find_clang
 
 PRELUDE = """\
 target triple = "x86_64-unknown-linux-gnu"
@@ -72,7 +67,7 @@ def pass_seconds(report: str) -> tuple[float, float]:
             if "Backstop" in line:
                 own.append(float(times[0]))
     if not own:
-        raise BenchmarkError("llc ran no pass whose name contains 'Backstop'")
+        raise HarnessError("llc ran no pass whose name contains 'Backstop'")
     return sum(own), total
 
 
@@ -124,9 +119,7 @@ def main() -> None:
 
     plugin = options.toolchain.resolve() / "lib" / "backstop" / "BackstopPasses.so"
     if not plugin.is_file():
-        raise BenchmarkError(
-            f"{plugin} is missing; build Backstop, or pass --toolchain"
-        )
+        raise HarnessError(f"{plugin} is missing; build Backstop, or pass --toolchain")
     llc = [str(find_clang(options.clang).resolve().with_name("llc")), f"-load={plugin}"]
     llc += [f"-O{options.level}", "-time-passes", "-filetype=obj", "-o", "/dev/null"]
     llc += [f"-backstop-{options.mechanism}=abort", "-backstop-diversify-seed=1"]

@@ -18,28 +18,30 @@ import sys
 import time
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "benchmarks"))
-
-from harness.sources import Sources
-from harness.support import (
-    DEFAULT_TOOLCHAIN,
-    BenchmarkError,
+from harness.common.cache import locked
+from harness.common.cli import (
     add_source_options,
     add_toolchain_options,
-    in_parallel,
-    locked,
     positive,
-    progress,
     run_main,
 )
-from harness.toolchain import Toolchain
-from hunt.commands import forbid_core_dumps
-from hunt.configurations import Configuration, draw
-from hunt.generator.program import FEATURES
-from hunt.judge import Judge
-from hunt.programs import SUITES, Program, Programs
-from hunt.report import count_flags, count_outcomes, describe_fault
-from hunt.results import FAULTS, Outcome, Pair, Result
+from harness.common.errors import HarnessError
+from harness.common.output import progress
+from harness.common.paths import BUILD
+from harness.common.processes import in_parallel
+from harness.common.sources import Sources
+from harness.common.toolchain import Toolchain
+from harness.validation.differential.commands import forbid_core_dumps
+from harness.validation.differential.configurations import Configuration, draw
+from harness.validation.differential.generator.program import FEATURES
+from harness.validation.differential.judge import Judge
+from harness.validation.differential.programs import SUITES, Program, Programs
+from harness.validation.differential.report import (
+    count_flags,
+    count_outcomes,
+    describe_fault,
+)
+from harness.validation.differential.results import FAULTS, Outcome, Pair, Result
 
 FULL = {"csmith": 200, "torture": sys.maxsize, "stress": 150}
 FULL |= dict.fromkeys(FEATURES, 160)
@@ -47,7 +49,7 @@ PROGRESS_EVERY = 250
 
 
 def flags(text: str) -> str:
-    """An argparse type."""
+    """Normalises the quoting and spacing of compiler flags, for argparse."""
     return shlex.join(shlex.split(text))
 
 
@@ -83,7 +85,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--work",
         type=Path,
-        default=DEFAULT_TOOLCHAIN / "validation" / "differential",
+        default=BUILD / "validation" / "differential",
         metavar="FOLDER",
         help="results and binaries (default: build/validation/differential)",
     )
@@ -105,7 +107,7 @@ def choose_programs(options: argparse.Namespace, programs: Programs) -> list[Pro
     chosen = [programs.named(name) for name in options.programs]
     for suite, count in (counts if counts or chosen else FULL).items():
         chosen += programs.sample(suite, count, options.seed)
-    # So that a run which is cut short has seen some of each suite.
+    # The order is shuffled, so that a run which is cut short samples every suite.
     random.Random(options.seed).shuffle(chosen)
     return chosen
 
@@ -114,9 +116,9 @@ def choose_pairs(options: argparse.Namespace, programs: Programs) -> list[Pair]:
     pairs = []
     for program in choose_programs(options, programs):
         suite = SUITES[program.suite]
-        dice = random.Random(f"{options.seed} {program.folder}")
+        rng = random.Random(f"{options.seed} {program.folder}")
         for _ in range(options.configurations or suite.configurations):
-            drawn = draw(dice, suite.lto, program.bias)
+            drawn = draw(rng, suite.lto, program.bias)
             plain = drawn.plain if options.plain is None else options.plain
             protection = options.protection or drawn.protection
             pairs.append(Pair(program, Configuration(plain, protection)))
@@ -135,7 +137,7 @@ def runner_command(options: argparse.Namespace) -> list[str]:
 def hunt(
     options: argparse.Namespace, judge: Judge, pairs: list[Pair]
 ) -> dict[Pair, Result]:
-    """Prints each fault as it is found. Lacks the pairs that there was no time for."""
+    """Judges pairs until time runs out, and prints each fault as it is found."""
     deadline = time.monotonic() + (options.stop_after or math.inf)
     results: dict[Pair, Result] = {}
 
@@ -193,7 +195,7 @@ def main() -> None:
         sys.exit(3)
     if all(result.outcome == Outcome.SKIPPED for result in results.values()):
         log = results[pairs[0]].log.rstrip()
-        raise BenchmarkError(f"every program fails unprotected, such as:\n{log}")
+        raise HarnessError(f"every program fails unprotected, such as:\n{log}")
 
 
 if __name__ == "__main__":

@@ -10,17 +10,20 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
-
-from harness import support
-from harness.sources import Sources, tarball_version
-from harness.suite import suggestion
-from harness.support import BenchmarkError, progress, tail
-from harness.tables import markdown_table
-from harness.toolchain import Toolchain
-from suites.outcomes import Outcomes
-from suites.table import Project, load_projects
-from suites.trial import Trial, check_isolation
+from harness.common.cache import locked
+from harness.common.cli import (
+    add_source_options,
+    add_toolchain_options,
+    positive,
+    run_main,
+)
+from harness.common.errors import HarnessError, suggestion, tail
+from harness.common.output import markdown_table, progress
+from harness.common.sources import Sources, tarball_version
+from harness.common.toolchain import Toolchain
+from harness.validation.projects.outcomes import Outcomes
+from harness.validation.projects.table import Project, load_projects
+from harness.validation.projects.trial import Trial, check_isolation
 
 FLAG_SETS = {
     "shadowstack": "-fsanitize=shadowstack",
@@ -30,7 +33,7 @@ FLAG_SETS = {
 
 
 def flag_set(text: str) -> tuple[str, list[str]]:
-    """An argparse type."""
+    """Parses NAME=FLAGS or the name of a built-in set, for argparse."""
     name, _, flags = text.partition("=")
     if not flags and name not in FLAG_SETS:
         raise argparse.ArgumentTypeError(
@@ -52,18 +55,18 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--projects", metavar="A,B", help="default: all in the table")
     add("--table", type=Path, default=Path(__file__).parent / "suites/projects.toml")
-    add("--jobs", type=support.positive, default=os.cpu_count() or 1)
+    add("--jobs", type=positive, default=os.cpu_count() or 1)
     add(
         "--timeout",
-        type=support.positive,
+        type=positive,
         default=7200,
         metavar="SECONDS",
         help="for one run of a suite (default: 7200)",
     )
     add("--again", metavar="SET,SET", default="", help="run these sets' tests again")
     add("--build-only", action="store_true", help="print each build's folder")
-    support.add_source_options(parser)
-    support.add_toolchain_options(parser)
+    add_source_options(parser)
+    add_toolchain_options(parser)
     return parser.parse_args()
 
 
@@ -72,7 +75,7 @@ def choose_projects(options: argparse.Namespace) -> list[Project]:
     names = options.projects.split(",") if options.projects else list(table)
     for name in names:
         if name not in table:
-            raise BenchmarkError(f"unknown project '{name}'; {suggestion(name, table)}")
+            raise HarnessError(f"unknown project '{name}'; {suggestion(name, table)}")
     return [table[name] for name in names]
 
 
@@ -95,10 +98,10 @@ def compare(
     test: Callable[[Trial], Outcomes],
     verifier: Path,
 ) -> tuple[list[str], bool]:
-    """Returns a project's cells, and whether all is as it is unprotected."""
+    """Returns a project's table cells, and whether every protected build agrees."""
     expected = test(plain)
     if not expected.passed:
-        raise BenchmarkError(f"no test passed unprotected; see {plain.log}")
+        raise HarnessError(f"no test passed unprotected; see {plain.log}")
     cells = [f"{len(expected.passed):,} pass, {len(expected.failed):,} fail"]
     expected_to_differ = plain.project.known.splitlines()
     agrees = True
@@ -141,13 +144,13 @@ def main() -> None:
         for name, flags in sets:
             compiler = toolchain.compiler_for(tuple(flags))
             trial = Trial(project, tarball, name, flags, compiler, cache, options.jobs)
-            with support.locked(trial.folder):
+            with locked(trial.folder):
                 trial.build()
             trials.append(trial)
         if options.build_only:
             print(*(trial.tree for trial in trials), sep="\n")
             continue
-        with support.locked(trials[0].folder):
+        with locked(trials[0].folder):
             cells, agrees = compare(trials[0], trials[1:], test, verifier)
         rows.append([f"{project.name} {tarball_version(tarball)}", *cells])
         all_agree &= agrees
@@ -157,4 +160,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    support.run_main(main)
+    run_main(main)

@@ -5,14 +5,14 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from harness.running import Launcher, Usage
+from harness.benchmarks.running import Launcher, Usage
 
 clang, program = sys.argv[1], Path(sys.argv[2])
 launcher = Launcher(clang, program.parent, sorted(os.sched_getaffinity(0)))
 
 
 def run(way: str, sampled: bool = True) -> Usage:
-    with mock.patch("harness.running.mapping_bytes", return_value=4096):
+    with mock.patch("harness.benchmarks.running.mapping_bytes", return_value=4096):
         process = launcher.start([str(program), way], program.parent, sampled=sampled)
     return launcher.finish(process, way)
 

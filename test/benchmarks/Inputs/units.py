@@ -7,15 +7,16 @@ import unittest
 from pathlib import Path
 
 import offsets
-from harness.estimates import Estimate, estimate_ratios
-from harness.flagsets import parse_flag_sets
-from harness.journal import Journal
-from harness.results import Summary
-from harness.running import describe_failure
-from harness.sources import derive_source_entries
-from harness.suite import load_suite
-from harness.support import BENCHMARKS
-from harness.tables import verdict
+
+from harness.benchmarks.estimates import Estimate, estimate_ratios
+from harness.benchmarks.flagsets import parse_flag_sets
+from harness.benchmarks.journal import Journal
+from harness.benchmarks.results import Summary
+from harness.benchmarks.running import describe_failure
+from harness.benchmarks.suite import load_suite
+from harness.benchmarks.tables import verdict
+from harness.common.paths import BENCHMARKS
+from harness.common.sources import derive_source_entries
 
 
 class Statistics(unittest.TestCase):

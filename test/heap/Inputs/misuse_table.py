@@ -14,10 +14,9 @@ from pathlib import Path
 
 import misuse
 
-ROOT = Path(__file__).resolve().parents[3]
-sys.path.append(str(ROOT / "benchmarks"))
-from harness.sources import Sources  # noqa: E402
-from harness.support import BenchmarkError  # noqa: E402
+from harness.common.cli import run_main
+from harness.common.paths import BUILD
+from harness.common.sources import Sources
 
 COLUMNS = [
     "glibc=glibc",
@@ -98,7 +97,7 @@ def main():
     parser.add_argument("--runs", type=int, default=100, help="for each figure")
     parser.add_argument("--slow-runs", type=int, default=10, help="after 1 GiB")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--build", type=Path, default=BUILD)
     options = parser.parse_args()
 
     clang = find_clang(options.build)
@@ -125,7 +124,4 @@ def main():
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

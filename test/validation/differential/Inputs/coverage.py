@@ -4,13 +4,13 @@ import random
 import re
 import sys
 
-from hunt import configurations
+from harness.validation.differential import configurations
 
 # Whatever this machine can run.
 configurations.unavailable = frozenset
-dice = random.Random(0)
+rng = random.Random(0)
 bias = configurations.Bias()
-drawn = " ".join(configurations.draw(dice, True, bias).protection for _ in range(2000))
+drawn = " ".join(configurations.draw(rng, True, bias).protection for _ in range(2000))
 
 section = sys.stdin.read().partition("## Mechanisms")[2].partition("##")[0]
 flags = re.findall(r"(?m)^\| `([^`]+)`", section)

@@ -1,1 +1,0 @@
-"""Builds real programs with several flag sets and compares them. See compare.py."""

@@ -1,0 +1,1 @@
+"""The plumbing that the benchmarks and the validation share."""

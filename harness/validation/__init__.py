@@ -1,0 +1,1 @@
+"""Checks that protected programs behave as unprotected ones do."""

@@ -1,1 +1,0 @@
-"""Hunts for miscompiles by comparing protected and plain builds. See differential.py."""

@@ -1,1 +1,0 @@
-"""Runs other projects' own test suites, unprotected and protected."""
