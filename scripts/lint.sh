@@ -70,8 +70,7 @@ if ((${#python[@]})); then
   start "ruff format" "$lint_python" -m ruff format --no-cache --diff "${python[@]}"
 fi
 if ((${#typed[@]})); then
-  # validation/ imports the benchmarks' harness.
-  start mypy env MYPYPATH=benchmarks "$lint_python" -m mypy --strict \
+  start mypy "$lint_python" -m mypy --strict \
     --cache-dir "$build/mypy-cache" "${typed[@]}"
 fi
 if ((${#shell[@]})); then

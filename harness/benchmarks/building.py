@@ -134,7 +134,7 @@ class Build:
         return str(path)
 
     def _search_path(self) -> str:
-        """Puts Clang's tools first in PATH: an older llvm-ar cannot read its bitcode."""
+        """Puts Clang's tools first, since an older llvm-ar cannot read its bitcode."""
         found = capture([*self.compiler.c, "-print-prog-name=llvm-ar"]).strip()
         folders = [os.path.dirname(found), os.environ["PATH"]]
         return os.pathsep.join(filter(None, folders))

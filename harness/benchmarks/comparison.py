@@ -134,7 +134,7 @@ class Comparison:
         return commands
 
     def measure(self, fresh: bool) -> tuple[Samples, Failures, Journal]:
-        """Runs every round. The caller discards the journal after saving the results."""
+        """Runs every round. The caller saves the results and discards the journal."""
         launcher = self._launcher()
         # The harness and the clients of servers stay off the measured CPU.
         allowed = os.sched_getaffinity(0)

@@ -14,7 +14,7 @@ def tail(text: str, lines: int = 12) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """Names the known word that is closest to a misspelt one, or else lists them all."""
+    """Names the known word closest to a misspelt one, or else lists them all."""
     names = sorted(known)
     close = difflib.get_close_matches(word, names, n=1)
     return f"did you mean '{close[0]}'?" if close else f"known: {', '.join(names)}"
