@@ -22,7 +22,7 @@
 #define BACKSTOP_THREAD_FOREIGN_SIZE 24
 
 // Members of TraditionalSecrets.
-#define BACKSTOP_SECRETS_KEY 0
+#define BACKSTOP_SECRETS_GUARD 0
 #define BACKSTOP_SECRETS_LOOSE 8
 
 // Members of Entry.

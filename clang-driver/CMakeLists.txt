@@ -61,6 +61,7 @@ target_link_options(backstop-clang PRIVATE
 backstop_place_target(backstop-clang bin)
 backstop_place_file(LineMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
 backstop_place_file(Uncached.txt ${BACKSTOP_PRIVATE_LIBDIR})
+backstop_place_file(exports.list ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
 function(place_link path target)

@@ -28,13 +28,13 @@ using namespace llvm::opt;
 
 namespace {
 
-/// A mechanism's start-up code and interposers.
+/// An object with interposers, and the start-up steps that they need.
 struct ExecutablePart {
   /// Any of these needs it.
   std::array<StringRef, 3> Mechanisms;
-  /// Followed by "dynamic-exe.a" or "static-exe.a".
+  /// Followed by "dynamic-exe.o" or "static-exe.o".
   StringLiteral Prefix;
-  /// What the static archive intercepts.
+  /// The functions that the object for static links intercepts.
   ArrayRef<StringLiteral> Wrapped;
 };
 enum class Runtime { None, Static, Shared };
@@ -57,7 +57,9 @@ private:
   void addLayout();
   void addSplitStackLayout();
   void addShuffledLayout();
+  void addInput(StringRef Name);
   void addArchive(StringRef Name);
+  void addStaticRuntime();
   void addExecutablePart(const ExecutablePart &Part);
   void addStaticAllocator();
   void addSharedAllocator();
@@ -66,6 +68,7 @@ private:
   void addLeadingLibraries();
   void addUserArgsForLink();
   void addTrailingLibraries();
+  bool avoidsArchives() const;
   Runtime runtime() const;
   Runtime allocatorRuntime() const;
 
@@ -104,14 +107,13 @@ private:
 static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
                                                       "ssignal", "syscall"};
-static constexpr StringLiteral ShadowStackWrapped[] = {
+static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
 
-/// In the order of their start-up. The first may start the program again.
 static constexpr ExecutablePart ExecutableParts[] = {
     {{"xom"}, "libbackstop-xom-", {}},
     {{"xom", "splitstack", "oscar"}, "libbackstop-signals-", SignalsWrapped},
-    {{"shadowstack", "splitstack"}, "libbackstop-", ShadowStackWrapped},
+    {{"shadowstack", "splitstack"}, "libbackstop-", MirrorWrapped},
     {{"splitstack"}, "libbackstop-splitstack-", SplitStackWrapped}};
 
 static constexpr ExecutablePart HeapPart = {{}, "libbackstop-heap-", {}};
@@ -337,13 +339,14 @@ Runtime Translator::allocatorRuntime() const {
                                                               : Runtime::None;
 }
 
+/// --exclude-libs would hide what an archive exports, but not from an object.
+bool Translator::avoidsArchives() const {
+  return J.ExcludesLibraries && J.Produces == Output::Executable;
+}
+
 /// Where OpenMP's device is a processor, Clang links the device's image with
 /// every archive of the host's link. It does not look into a linker script.
-void Translator::addArchive(StringRef Name) {
-  // --exclude-libs would hide what these export, but not from an object.
-  if (J.ExcludesLibraries && J.Produces == Output::Executable &&
-      Name != "libbackstop-module.a")
-    return addForLinker(library(Name.drop_back()) + "o");
+void Translator::addInput(StringRef Name) {
   if (!Args.hasArg(OPT_offload_targets_EQ, OPT_offload_link))
     return addForLinker(library(Name));
   Expected<std::string> Script =
@@ -353,12 +356,40 @@ void Translator::addArchive(StringRef Name) {
   addForLinker(*Script);
 }
 
+void Translator::addArchive(StringRef Name) {
+  addInput(avoidsArchives() ? (Name.drop_back() + "o").str() : Name.str());
+}
+
+/// An executable takes only the members that it uses. What its libraries need
+/// besides, they find in libbackstop-rt.so.
+void Translator::addStaticRuntime() {
+  if (J.Produces == Output::SharedLibrary) {
+    addForLinker("--whole-archive");
+    addArchive("libbackstop-rt.a");
+    addForLinker("--no-whole-archive");
+    return;
+  }
+  // Each name stands for its member. Without them, a library among the inputs
+  // that has its own copy of the runtime would serve the executable.
+  addForLinker("--undefined=__backstop_set_violation_handler");
+  if (const Setting *S = R.find("shadowstack")) {
+    addForLinker("--undefined=__backstop_shadowstack_mismatch_abort_v1");
+    if (S->has("-fsanitize-shadowstack-layout=traditional"))
+      addForLinker("--undefined=__backstop_shadowstack_traditional_v1");
+  }
+  if (R.find("diversify"))
+    addForLinker("--undefined=__backstop_diversify_start_v1");
+  if (R.allocator())
+    addForLinker("--undefined=__backstop_heap_report_v1");
+  addArchive("libbackstop-rt.a");
+}
+
 void Translator::addExecutablePart(const ExecutablePart &Part) {
   if (J.Produces == Output::Executable)
-    addArchive((Part.Prefix + "dynamic-exe.a").str());
+    addInput((Part.Prefix + "dynamic-exe.o").str());
   if (J.Produces != Output::StaticExecutable)
     return;
-  addArchive((Part.Prefix + "static-exe.a").str());
+  addInput((Part.Prefix + "static-exe.o").str());
   for (StringRef Function : Part.Wrapped)
     addForLinker("--wrap=" + Function);
 }
@@ -371,6 +402,7 @@ void Translator::addRunPath(const Twine &Directory) {
 void Translator::addStaticAllocator() {
   addForLinker("--whole-archive");
   addArchive(("libbackstop-" + R.allocator()->Info->Name + ".a").str());
+  addForLinker("--no-whole-archive");
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
     addForLinker("--undefined=" + Symbol);
@@ -405,18 +437,19 @@ void Translator::addLeadingLibraries() {
     add("-u");
     add("__backstop_first_ifunc");
   }
-  addForLinker("--whole-archive");
-  if (runtime() == Runtime::Static)
-    addArchive("libbackstop-rt.a");
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
       addExecutablePart(Part);
-  addForLinker("--no-whole-archive");
+  if (runtime() == Runtime::Static)
+    addStaticRuntime();
 
   // Libraries then share the executable's runtime, and its sanitizer hooks.
   if (J.Produces == Output::Executable)
     for (StringRef Pattern : {"__backstop_*", "__sanitizer_*"})
       addForLinker("--export-dynamic-symbol=" + Pattern);
+  // gold takes no pattern in that option.
+  if (J.Produces == Output::Executable && J.LinksWith == Linker::Other)
+    addForLinker("--dynamic-list=" + library("exports.list"));
   // Each library calls this as it starts, which tells the runtime of it.
   if (J.Produces == Output::Executable && R.find("xom"))
     addForLinker("--export-dynamic-symbol=__gmon_start__");
@@ -438,7 +471,11 @@ void Translator::addTrailingLibraries() {
   // The user's arguments may have left --whole-archive or -Bstatic in force.
   addForLinker("--push-state");
   addForLinker("--no-whole-archive");
-  addArchive("libbackstop-module.a");
+  addInput("libbackstop-module.a");
+  // The objects may use more of the runtime than the flags of the link say.
+  if (runtime() == Runtime::Static && J.Produces != Output::SharedLibrary &&
+      !avoidsArchives())
+    addInput("libbackstop-rt.a");
   if (allocatorRuntime() == Runtime::Shared) {
     // The allocator's library holds the whole runtime.
     addRunPath(Prefix + "/lib");
@@ -485,7 +522,6 @@ std::vector<std::string> Translator::run() {
   if (arrangesLayout(Args, R, J, "xom") && linksWithLLD(J))
     addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
-  // It starts after those, when they have the address space that they need.
   const bool HasAllocator = allocatorRuntime() != Runtime::None;
   const bool DefersAllocator = HasAllocator && hasOperatorsInArchive(Args);
   if (HasAllocator && !DefersAllocator)

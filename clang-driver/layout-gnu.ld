@@ -22,6 +22,7 @@ SECTIONS {
     /* This empty input makes the section read-only, even before GNU ld 2.38. */
     KEEP(*(.rodata.backstop.xom))
     HIDDEN(__backstop_xom_bound = .);
+    HIDDEN(__backstop_checked_code_end = .);
     HIDDEN(__backstop_xom_size = .);
     QUAD(ABSOLUTE(.) - ABSOLUTE(__backstop_xom_start));
   }

@@ -20,6 +20,7 @@ SECTIONS {
   /* AT starts a new segment, even after other read-only data. */
   .rodata (ALIGN(4K) + BACKSTOP_GAP) : AT(ADDR(.rodata)) {
     HIDDEN(__backstop_xom_bound = .);
+    HIDDEN(__backstop_checked_code_end = .);
     HIDDEN(__backstop_xom_size = .);
     QUAD(__backstop_xom_bound - __backstop_xom_start);
   }

@@ -5,18 +5,19 @@
 #   backstop-rt-objects   both libbackstop-rt.a and libbackstop-rt.so
 #   backstop-rt           libbackstop-rt.a alone
 #   backstop-rt-shared    libbackstop-rt.so alone
-#   backstop-dynamic-exe  libbackstop-dynamic-exe.a
-#   backstop-static-exe   libbackstop-static-exe.a
+#   backstop-dynamic-exe  libbackstop-dynamic-exe.o, the mirror's interposers
+#   backstop-static-exe   libbackstop-static-exe.o, the same for static links
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
 #                         their counterparts for execute-only code (xom), for
-#                         the split stack (splitstack), for both (signals) and
-#                         for the allocators (heap)
+#                         the split stack (splitstack), for sigaction (signals)
+#                         and for the allocators (heap)
 #
 # An allocator's folder calls backstop_add_allocator(), from heap/.
 
 add_library(backstop-runtime-base INTERFACE)
 target_link_libraries(backstop-runtime-base INTERFACE backstop-options)
-target_include_directories(backstop-runtime-base INTERFACE . .. include)
+target_include_directories(backstop-runtime-base INTERFACE
+  . .. include "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(backstop-runtime-base INTERFACE
   # An object without this marking would switch CET off for the whole program.
   -fcf-protection=full
@@ -63,18 +64,60 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 add_library(backstop-rt-objects OBJECT)
 target_link_libraries(backstop-rt-objects PRIVATE backstop-runtime-options)
 target_compile_definitions(backstop-rt-objects PRIVATE BACKSTOP_REDIRECT_BUILTINS)
+# A call of an exported function must reach the process's first definition, even
+# from the same file. See core/Shared.h.
+target_compile_options(backstop-rt-objects PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-fsemantic-interposition>)
 
 add_library(backstop-module STATIC)
-add_library(backstop-rt STATIC $<TARGET_OBJECTS:backstop-rt-objects>)
+add_library(backstop-rt STATIC)
 add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
-add_library(backstop-dynamic-exe STATIC)
-add_library(backstop-static-exe STATIC)
+
+# Makes the file OUTPUT from OBJECTS, which belong to TARGET, by a partial link.
+function(backstop_merge_objects output target objects)
+  add_custom_command(OUTPUT "${output}" VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND "${CMAKE_LINKER}" -r --unique "${objects}" -o "${output}"
+    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy"
+            --rename-section=.stack_sizes=.gnu.build.attributes_backstop
+            "${output}"
+    DEPENDS ${target} "${objects}")
+endfunction()
+
+# The interposers are objects, which the driver chooses. They cannot be members
+# of one archive: lld would take the member that defines sigprocmask, say, for
+# any program that calls it.
 set(parts)
-foreach(part IN ITEMS xom splitstack signals heap)
-  add_library(backstop-${part}-dynamic-exe STATIC)
-  add_library(backstop-${part}-static-exe STATIC)
-  list(APPEND parts backstop-${part}-dynamic-exe backstop-${part}-static-exe)
+foreach(part IN ITEMS "" xom- splitstack- signals- heap-)
+  foreach(kind IN ITEMS dynamic static)
+    set(target backstop-${part}${kind}-exe)
+    set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${target}.o")
+    add_library(${target} OBJECT exe/StartUp.cpp)
+    target_link_libraries(${target} PRIVATE backstop-runtime-options)
+    backstop_merge_objects("${object}" ${target} $<TARGET_OBJECTS:${target}>)
+    install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
+    list(APPEND parts "${object}")
+  endforeach()
 endforeach()
+
+# Makes one member NAME.o of libbackstop-rt.a from the calling folder's objects,
+# or from those whose names start with the optional pattern. An executable then
+# has all of them or none. Files that share hidden state need that, since a
+# library gets what the executable lacks from libbackstop-rt.so.
+function(backstop_link_as_unit name)
+  file(RELATIVE_PATH folder
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_property(GLOBAL APPEND PROPERTY BACKSTOP_UNITS ${name})
+  set_property(GLOBAL PROPERTY BACKSTOP_UNIT_${name}
+    "backstop-rt-objects[.]dir/([.]/)?${folder}/${ARGN}")
+endfunction()
+
+# Adds the calling folder's Options.def to those that the runtime reads.
+function(backstop_add_options)
+  file(RELATIVE_PATH folder
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_property(GLOBAL APPEND_STRING PROPERTY BACKSTOP_OPTION_FILES
+    "#include \"${folder}/Options.def\"\n")
+endfunction()
 
 # Links TARGET as libNAME.so, and as C, so that it needs libc alone. It is never
 # unloaded, because threads and other libraries keep relying on what it set up.
@@ -88,9 +131,8 @@ endfunction()
 backstop_link_shared_runtime(backstop-rt-shared backstop-rt)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
-set(libraries backstop-module backstop-rt backstop-rt-shared
-              backstop-dynamic-exe backstop-static-exe ${parts})
-add_custom_target(backstop-runtime DEPENDS ${libraries})
+set(libraries backstop-module backstop-rt backstop-rt-shared)
+add_custom_target(backstop-runtime ALL DEPENDS ${libraries} ${parts})
 foreach(library IN LISTS libraries)
   target_link_libraries(${library} PRIVATE backstop-runtime-options)
   backstop_list_functions(${library})
@@ -107,27 +149,36 @@ function(backstop_place_object target)
     BYPRODUCTS "${object}")
   install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
 endfunction()
-foreach(library IN LISTS libraries)
-  if(library MATCHES "-(rt|dynamic-exe)$")
-    backstop_place_object(${library})
-  endif()
-endforeach()
+backstop_place_object(backstop-rt)
 backstop_place_file(include/backstop/backstop.h include/backstop)
 
+# help=1 lists the options in this order.
 add_subdirectory(base)
 add_subdirectory(arch/x86_64)
 add_subdirectory(os)
 add_subdirectory(core)
 add_subdirectory(exe)
-target_sources(backstop-module PRIVATE mechanisms/shadowstack/x86_64/MismatchEntry.S)
-target_sources(backstop-rt-objects PRIVATE
-  mechanisms/shadowstack/Mismatch.cpp mechanisms/shadowstack/x86_64/MismatchStub.S)
-add_subdirectory(services/checks)
 add_subdirectory(services/mirror)
 add_subdirectory(mechanisms/shadowstack)
 add_subdirectory(mechanisms/xom)
+add_subdirectory(services/checks)
 add_subdirectory(mechanisms/splitstack)
 add_subdirectory(mechanisms/diversify)
 add_subdirectory(services/heap)
 add_subdirectory(mechanisms/freeguard)
 add_subdirectory(mechanisms/oscar)
+
+get_property(option_files GLOBAL PROPERTY BACKSTOP_OPTION_FILES)
+file(CONFIGURE OUTPUT AllOptions.def CONTENT "${option_files}")
+
+get_property(units GLOBAL PROPERTY BACKSTOP_UNITS)
+set(single_objects $<TARGET_OBJECTS:backstop-rt-objects>)
+foreach(unit IN LISTS units)
+  get_property(pattern GLOBAL PROPERTY BACKSTOP_UNIT_${unit})
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/${unit}.o")
+  backstop_merge_objects("${object}" backstop-rt-objects
+    "$<FILTER:$<TARGET_OBJECTS:backstop-rt-objects>,INCLUDE,${pattern}>")
+  target_sources(backstop-rt PRIVATE "${object}")
+  set(single_objects "$<FILTER:${single_objects},EXCLUDE,${pattern}>")
+endforeach()
+target_sources(backstop-rt PRIVATE "${single_objects}")

@@ -1,4 +1,5 @@
 target_sources(backstop-rt-objects PRIVATE
+  Annotations.cpp
   x86_64/CodeShape.cpp
   Die.cpp
   Exports.cpp
@@ -6,6 +7,7 @@ target_sources(backstop-rt-objects PRIVATE
   FrameExpression.cpp
   FramePrinter.cpp
   FrameRule.cpp
+  Hooks.cpp
   Module.cpp
   OptionParser.cpp
   Output.cpp
@@ -15,6 +17,11 @@ target_sources(backstop-rt-objects PRIVATE
   Settings.cpp
   Symbolizer.cpp
   Unwind.cpp)
+target_sources(backstop-rt PRIVATE Unload.cpp)
+backstop_add_options()
+# Every executable has these files. They share the sealed settings, or hold
+# functions of backstop.h that a library may bind at any time.
+backstop_link_as_unit(core "(Annotations|Die|Hooks|Report|Settings)[.]")
 
 set_source_files_properties(Symbolizer.cpp
   TARGET_DIRECTORY backstop-rt-objects PROPERTIES

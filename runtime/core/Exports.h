@@ -20,13 +20,15 @@ namespace backstop {
 
 class Exports {
 public:
-  /// Those of the earliest module for which \p IsWanted holds, or else none.
+  /// Returns the exports of the earliest module for which \p IsWanted holds, or
+  /// else none.
   template <typename Predicate> static Exports firstWhere(Predicate IsWanted);
-  /// Those of the earliest module that defines \p Name, or else none.
+  /// Returns the exports of the earliest module that defines \p Name, or else
+  /// none.
   static Exports firstWith(const char *Name);
-  /// None in a static executable.
+  /// Returns the exports of libc, or none in a static executable.
   static Exports ofLibc() { return firstWith("gnu_get_libc_version"); }
-  /// Those of the module that holds \p Address, or else none.
+  /// Returns the exports of the module that holds \p Address, or else none.
   static Exports around(uintptr_t Address);
 
   /// Whether any module has been unloaded from the process.
@@ -36,7 +38,7 @@ public:
 
   /// The definition of \p Name, in whichever version comes first, or null.
   Elf64_Sym *find(const char *Name) const;
-  /// Zero if \p Name is not defined.
+  /// Returns zero if \p Name is not defined.
   uintptr_t addressOf(const char *Name) const;
 
   /// The header of the loaded segment that holds \p Address, or null.
@@ -70,7 +72,7 @@ public:
   const char *fileName() const { return baseName(Path); }
 
   uintptr_t bias() const { return Bias; }
-  /// Empty for the executable.
+  /// Returns the file's path, which is empty for the executable.
   const char *path() const { return Path; }
 
 private:

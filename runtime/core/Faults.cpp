@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Faults.h"
+#include "core/Print.h"
 #include "core/Sealed.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -24,8 +25,10 @@ extern "C" SignalFunction bsd_signal; // NOLINT(readability-identifier-naming)
 namespace {
 using InfoHandler = void (*)(int, siginfo_t *, void *);
 
+constexpr unsigned MaxFilters = 32;
+
 struct Claim {
-  FaultFilter Filters[4];
+  FaultFilter Filters[MaxFilters];
   /// The program's latest action, of those that have a function.
   InfoHandler Handler;
   SignalSet Mask;
@@ -109,7 +112,8 @@ static bool isOurs(const SignalAction &Action) {
   return Handler == onDefault || Handler == onIgnored || Handler == onHandled;
 }
 
-/// Out of line, so that a small alternate stack is left to the program.
+/// This is out of line, so that its frame does not use up a small alternate
+/// stack while the program's handler runs.
 __attribute__((noinline)) static void install(int Signal, InfoHandler Handler,
                                               unsigned Flags) {
   SignalAction Action = {};
@@ -177,7 +181,10 @@ void backstop::claimSignal(int Signal, FaultFilter Filter) {
     const FaultFilter *Filters = State->Claims[Signal].Filters;
     unsigned Index = 0;
     while (Filters[Index] && Filters[Index] != Filter)
-      ++Index;
+      if (++Index == MaxFilters)
+        fatal("too-many-runtimes",
+              "too many libraries have a copy of the runtime\nHINT: link them "
+              "without -static-libsan");
     if (!Filters[Index]) {
       State.unseal().Claims[Signal].Filters[Index] = Filter;
       State.seal();
@@ -188,11 +195,31 @@ void backstop::claimSignal(int Signal, FaultFilter Filter) {
   });
 }
 
-void backstop::releaseSignals() {
-  SignalAction Action;
+static void releaseSignal(int Signal, IsUnloading *Matches) {
+  FaultFilter Kept[MaxFilters] = {};
+  unsigned KeptCount = 0, Count = 0;
+  for (FaultFilter Filter : State->Claims[Signal].Filters) {
+    Count += Filter != nullptr;
+    if (Filter && !Matches(uintptr_t(Filter)))
+      Kept[KeptCount++] = Filter;
+  }
+  if (KeptCount == Count)
+    return;
+  if (SignalAction Action; !KeptCount && getAction(Signal, Action))
+    passOn(libc::sigaction, Signal, &Action, nullptr);
+  // A table that goes away with the filters needs no change.
+  if (Matches(uintptr_t(onDefault)))
+    return;
+  Claim &Changed = State.unseal().Claims[Signal];
+  for (unsigned I = 0; I < Count; ++I)
+    __atomic_store_n(&Changed.Filters[I], Kept[I], __ATOMIC_RELAXED);
+  State.seal();
+}
+
+void backstop::releaseSignals(IsUnloading *Matches) {
   for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
-    if (isClaimed(Signal) && getAction(Signal, Action))
-      passOn(libc::sigaction, Signal, &Action, nullptr);
+    if (isClaimed(Signal))
+      changeAlone(Writer, [&] { releaseSignal(Signal, Matches); });
 }
 
 void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,

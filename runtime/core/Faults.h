@@ -14,6 +14,7 @@
 #ifndef BACKSTOP_CORE_FAULTS_H
 #define BACKSTOP_CORE_FAULTS_H
 
+#include "core/Hooks.h"
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -30,10 +31,11 @@ using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
 /// Puts \p Filter in front of the present action of \p Signal, which is
 /// SIGSEGV, SIGBUS or SIGTRAP. A repeated call takes the signal back from a
 /// handler that was installed behind our back. Safe in a signal handler.
-void claimSignal(int Signal, FaultFilter Filter);
+void claimSignal(int Signal, FaultFilter Filter) BACKSTOP_SHARED(claim_signal);
 
-/// Gives the signals back to the program, before this code is unloaded.
-void releaseSignals();
+/// Removes the filters that are about to be unloaded. A signal that has no
+/// filter left goes back to the program.
+void releaseSignals(IsUnloading *Matches) BACKSTOP_SHARED(release_signals);
 
 /// Has the signal arrive again, with its default action, when the handler
 /// returns. A core dump then shows the place and the cause.
@@ -42,7 +44,8 @@ void takeDefaultAction(int Signal, siginfo_t *Info);
 /// Gives the mask under which the program's handler of a claimed signal is to
 /// run, from the interrupted mask and the one that the program expects.
 using HandlerMaskHook = SignalSet(SignalSet Before, SignalSet Wanted);
-void setHandlerMaskHook(HandlerMaskHook *Hook);
+void setHandlerMaskHook(HandlerMaskHook *Hook)
+    BACKSTOP_SHARED(set_handler_mask_hook);
 
 /// The mask that a handler's return will restore.
 inline uint64_t &signalMaskOf(ucontext_t &Context) {
@@ -58,7 +61,7 @@ using SignalRelay = int(SigactionFunction *Next, int Signal,
                         const SignalAction *New, SignalAction *Old);
 
 /// Sends every later change of an action through \p Relay, the filters' too.
-void setSignalRelay(SignalRelay *Relay);
+void setSignalRelay(SignalRelay *Relay) BACKSTOP_SHARED(set_signal_relay);
 
 } // namespace backstop
 

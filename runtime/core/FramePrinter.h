@@ -16,7 +16,7 @@
 
 namespace backstop {
 
-/// Large: it belongs on the report stack.
+/// An object of this class is large, and belongs on the report stack.
 class FramePrinter {
 public:
   /// Adds an address to look up. Addresses are numbered in this order.

@@ -22,6 +22,11 @@ public:
   /// Becomes the module whose code holds \p Address, if there is one.
   bool findCode(uintptr_t Address);
 
+  /// Becomes the module that starts at \p ElfHeader, if there is one.
+  bool load(uintptr_t ElfHeader);
+
+  bool holdsCode(uintptr_t Address) const;
+
   /// The address that a symbolizer knows \p Address by.
   uintptr_t offsetOf(uintptr_t Address) const { return Address - Bias; }
 
@@ -38,8 +43,7 @@ private:
   /// \p Flags, until it returns true.
   template <typename Visitor>
   bool anySegment(uint32_t Type, uint32_t Flags, Visitor Visit) const;
-  bool load(uintptr_t ElfHeader);
-  bool holdsCode(uintptr_t Address) const;
+
   uintptr_t firstLinkMap() const;
 
   uintptr_t Header = 0, Segments = 0, Bias = 0, LoaderName = 0;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Expands Options.def into code rather than into a table of pointers, which
-// every process would have to relocate.
+// The table of options holds offsets and no pointers, which every process would
+// have to relocate.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,16 +30,53 @@ struct Token {
   }
 };
 
+enum class OptionType : uint8_t { Bool, Int, String };
+
+/// One entry of Options.def.
+struct Option {
+  OptionType Type;
+  uint16_t Offset;
+  const char *Name, *Default, *Help;
+
+  /// Calls \p Visit with the option's member of \p Values.
+  template <typename Struct, typename Visitor>
+  void visit(Struct &Values, Visitor Visit) const {
+    const uintptr_t Member = uintptr_t(&Values) + Offset;
+    switch (Type) {
+    case OptionType::Bool:
+      return Visit(*reinterpret_cast<Options::Bool *>(Member));
+    case OptionType::Int:
+      return Visit(*reinterpret_cast<Options::Int *>(Member));
+    case OptionType::String:
+      return Visit(*reinterpret_cast<Options::String *>(Member));
+    }
+  }
+};
+
+/// Reads the table in order.
+class OptionReader {
+public:
+  /// Returns false after the last option.
+  bool next(Option &Result);
+
+private:
+  const char *takeString();
+
+  size_t Index = 0, TextOffset = 0;
+};
+
 class Parser {
 public:
   Parser(Settings &State, const char *Source, unsigned Depth = 0)
       : State(State), Source(Source), Depth(Depth) {}
 
   void parse(const char *Text);
+  void setDefaults();
 
 private:
   bool readItem(const char *&Cursor);
   void applyItem();
+  void assign(const Option &Target);
   void store(bool &Option);
   void store(int &Option);
   void store(const char *&Option);
@@ -53,6 +90,39 @@ private:
 };
 
 } // namespace
+
+const char *OptionReader::takeString() {
+  static constexpr char Text[] =
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
+  Name "\0" Default "\0" Help "\0"
+#include "AllOptions.def"
+#undef BACKSTOP_OPTION
+      ;
+  const char *Result = Text + TextOffset;
+  TextOffset += stringLength(Result) + 1;
+  return Result;
+}
+
+bool OptionReader::next(Option &Result) {
+  static constexpr struct {
+    OptionType Type;
+    uint16_t Offset;
+  } Members[] = {
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
+  {OptionType::Type, offsetof(Options, Member)},
+#include "AllOptions.def"
+#undef BACKSTOP_OPTION
+  };
+  constexpr size_t Count = sizeof(Members) / sizeof(*Members);
+  static_assert(Count == 41, "Copies of the runtime share their options. Raise "
+                             "the version in core/Shared.h with this number.");
+  if (Index == Count)
+    return false;
+  Result = {Members[Index].Type, Members[Index].Offset, takeString(),
+            takeString(), takeString()};
+  ++Index;
+  return true;
+}
 
 static bool isLineEnd(char C) { return C == '\n' || C == '\r'; }
 
@@ -155,12 +225,23 @@ bool Parser::readItem(const char *&Cursor) {
   return true;
 }
 
+void Parser::assign(const Option &Target) {
+  Target.visit(State.Values, [&](auto &Member) { store(Member); });
+}
+
+void Parser::setDefaults() {
+  OptionReader Table;
+  for (Option Each; Table.next(Each);) {
+    Name = Value = {Each.Default, int(stringLength(Each.Default))};
+    assign(Each);
+  }
+}
+
 void Parser::applyItem() {
-#define BACKSTOP_OPTION(Type, Member, OptionName, Default, Help)               \
-  if (Name.is(OptionName))                                                     \
-    return store(State.Values.Member);
-#include "core/Options.def"
-#undef BACKSTOP_OPTION
+  OptionReader Table;
+  for (Option Each; Table.next(Each);)
+    if (Name.is(Each.Name))
+      return assign(Each);
   warn("%s: unknown option '%.*s' is ignored", Source, Name.Length, Name.Start);
 }
 
@@ -174,13 +255,7 @@ void parseOptions(Settings &State, const char *Text, const char *Source) {
 }
 
 void setDefaultOptions(Settings &State) {
-  static const char Defaults[] =
-#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
-  Name "='" Default "' "
-#include "core/Options.def"
-#undef BACKSTOP_OPTION
-      ;
-  parseOptions(State, Defaults, "Options.def");
+  Parser(State, "Options.def").setDefaults();
 }
 
 static void printOption(const char *Name, const char *Help, const char *Value) {
@@ -195,10 +270,10 @@ static void printOption(const char *Name, const char *Help, int Value) {
 
 void printOptions() {
   print("Available flags for Backstop:\n");
-#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
-  printOption(Name, Help, options().Member);
-#include "core/Options.def"
-#undef BACKSTOP_OPTION
+  OptionReader Table;
+  for (Option Each; Table.next(Each);)
+    Each.visit(options(),
+               [&](auto Value) { printOption(Each.Name, Each.Help, Value); });
 }
 
 } // namespace backstop

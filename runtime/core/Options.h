@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The values of Options.def, and the start-up of the common layer that reads
-// and seals them.
+// The values of every Options.def, and the function that reads and seals them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +20,8 @@ struct Options {
   using Int = int;
   using String = const char *;
 #define BACKSTOP_OPTION(Type, Member, Name, Default, Help) Type Member;
-#include "core/Options.def"
+#include "AllOptions.def"
+#include "core/Shared.h"
 #undef BACKSTOP_OPTION
 };
 
@@ -29,16 +29,22 @@ struct Options {
 /// third argument of a .preinit_array or .init_array function, or null to use
 /// `environ`. This calls __backstop_default_options(), which may be protected
 /// code: a call that comes back in from there returns at once.
-void initCommon(char **Envp);
+void initCommon(char **Envp) BACKSTOP_SHARED(start);
 
 /// Whether initCommon() has begun and not yet finished.
 bool isReadingOptions();
 
-/// All zero before initCommon(). Afterwards no string is null.
+/// The values are all zero before initCommon(). Afterwards no string is null.
 const Options &options();
 
 /// Whether the process gained privileges when it started (AT_SECURE).
 bool isSecureExecution();
+
+/// Whether the program has set a handler for violations.
+bool hasViolationHandler();
+
+/// The address of the kernel's vDSO, or zero. It is valid after initCommon().
+uintptr_t vdsoAddress();
 
 } // namespace backstop
 

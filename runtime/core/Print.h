@@ -18,6 +18,7 @@
 #define BACKSTOP_CORE_PRINT_H
 
 #include "base/Base.h"
+#include "core/Shared.h"
 
 namespace backstop {
 
@@ -45,7 +46,7 @@ BACKSTOP_PRINTF(1, 2) void warn(const char *Format, ...);
 
 /// Ends the process by SIGABRT, or as the options ask. No signal handler and
 /// no exit handler of the program runs.
-[[noreturn]] void die();
+[[noreturn]] void die() BACKSTOP_SHARED(die);
 
 } // namespace backstop
 

@@ -66,7 +66,8 @@ template <typename Function> static Lock::Result runAlone(Function Body) {
   return Result;
 }
 
-/// Comes first, and in one write: a sandbox may kill what follows.
+/// The headline comes first, and in one write, since a sandbox may kill the
+/// process for what follows.
 static void printHeadline(const Violation &What) {
   ThreadId Self = ThreadId::current();
   bool Color = stringsEqual(options().Color, "always");
@@ -82,7 +83,8 @@ static void printHeadline(const Violation &What) {
         Color ? "\033[0m" : "", Description);
 }
 
-/// Out of line, so that a handler has the stack that this needs.
+/// This is out of line, so that its large frame is not live while the program's
+/// handler runs.
 __attribute__((noinline)) static void printDetails(const Violation &What) {
   StackTrace Trace;
   if (What.Caller.Pc)

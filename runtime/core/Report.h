@@ -12,6 +12,7 @@
 #ifndef BACKSTOP_CORE_REPORT_H
 #define BACKSTOP_CORE_REPORT_H
 
+#include "core/Shared.h"
 #include "core/Unwind.h"
 
 namespace backstop {
@@ -27,7 +28,8 @@ struct Violation {
   /// Gives the report's second line. \p Thread is the number after "T".
   void (*Describe)(const Violation &What, unsigned Thread, char *Line,
                    size_t Size);
-  /// Named after the stack, under this title, if it lies in code.
+  /// If this address lies in code, the report names it after the stack trace,
+  /// under the title below.
   uintptr_t Related;
   const char *RelatedTitle;
   /// Null, or two more stacks to print.
@@ -39,7 +41,8 @@ struct Violation {
   /// If not zero, Site is one of the runtime's own frames, and the report
   /// starts at the frame that has this return address.
   uintptr_t EnteredFrom;
-  /// Its caller, if the mechanism knows better than the stack; else all zero.
+  /// Site's caller, if the mechanism knows better than the stack; else all
+  /// zero.
   Frame Caller;
   SavedReturnAddress Saved;
 };
@@ -48,7 +51,7 @@ struct Violation {
 /// recoverable and the options agree. Then errno, the signal mask and the x87
 /// and vector state are as they were. Needs about 200 bytes of the caller's
 /// stack.
-void reportViolation(const Violation &What);
+void reportViolation(const Violation &What) BACKSTOP_SHARED(report_violation);
 
 } // namespace backstop
 

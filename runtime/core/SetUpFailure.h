@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// For libbackstop-module.a, whose code can run before it is relocated.
+// The code in libbackstop-module.a can run before it is relocated, and then
+// fails through these functions.
 //
 //===----------------------------------------------------------------------===//
 

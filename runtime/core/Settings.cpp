@@ -27,6 +27,8 @@ namespace backstop {
 
 RuntimeMemory Memory;
 
+const Settings &settings() { return *Memory.State; }
+
 const Options &options() { return settings().Values; }
 
 bool isReadingOptions() { return settings().IsReadingOptions; }
@@ -34,6 +36,10 @@ bool isReadingOptions() { return settings().IsReadingOptions; }
 bool isSecureExecution() {
   return settings().Started ? settings().Secure : getauxval(AT_SECURE);
 }
+
+bool hasViolationHandler() { return settings().Handler; }
+
+uintptr_t vdsoAddress() { return settings().Vdso; }
 
 const char *Settings::keepString(const char *String, size_t Length) {
   if (Length >= sizeof(Strings) - StringsUsed)
@@ -68,7 +74,7 @@ static void blankOptions(char **Envp) {
 }
 
 void initCommon(char **Envp) {
-  if (settings().Started)
+  if (Memory.State->Started)
     return;
   Settings &State = Memory.State.unseal();
   State.Secure = isSecureExecution();
@@ -98,13 +104,18 @@ void initCommon(char **Envp) {
     printOptions();
 }
 
-/// Runs \p Change on the settings, alone.
-template <typename Function> static void changeSettings(Function Change) {
-  static Lock Writer;
-  changeAlone(Writer, [&] {
-    Change(Memory.State.unseal());
-    Memory.State.seal();
-  });
+BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
+
+SettingsUpdate::SettingsUpdate() : Mask(os::setSignalMask(AllSignals)) {
+  while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
+    continue;
+  State = &Memory.State.unseal();
+}
+
+SettingsUpdate::~SettingsUpdate() {
+  Memory.State.seal();
+  Writer.release();
+  os::setSignalMask(Mask);
 }
 
 } // namespace backstop
@@ -113,24 +124,21 @@ using namespace backstop;
 
 BACKSTOP_EXPORT backstop_violation_handler
 __backstop_set_violation_handler(backstop_violation_handler Handler) {
-  backstop_violation_handler Previous;
-  changeSettings([&](Settings &State) {
-    Previous = State.Handler;
-    State.Handler = Handler;
-  });
+  SettingsUpdate State;
+  const backstop_violation_handler Previous = State->Handler;
+  State->Handler = Handler;
   return Previous;
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) void
 __sanitizer_set_death_callback(void (*Callback)()) {
-  changeSettings([&](Settings &State) { State.DeathCallback = Callback; });
+  SettingsUpdate()->DeathCallback = Callback;
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) void __sanitizer_set_report_fd(void *Fd) {
-  changeSettings([&](Settings &State) {
-    State.ReportFd = int(intptr_t(Fd));
-    State.HasReportFd = true;
-  });
+  SettingsUpdate State;
+  State->ReportFd = int(intptr_t(Fd));
+  State->HasReportFd = true;
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) void
@@ -139,10 +147,9 @@ __sanitizer_set_report_path(const char *Path) {
     Path = "stderr";
   if (stringLength(Path) > MaxLogPath)
     fatal("bad-option", "__sanitizer_set_report_path: the path is too long");
-  changeSettings([&](Settings &State) {
-    copyBytes(State.ReportPath, Path, stringLength(Path) + 1);
-    State.HasReportFd = false;
-  });
+  SettingsUpdate State;
+  copyBytes(State->ReportPath, Path, stringLength(Path) + 1);
+  State->HasReportFd = false;
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) const char *

@@ -1,11 +1,12 @@
-//===- Settings.h - The common layer's sealed state -------------*- C++ -*-===//
+//===- Settings.h - The core's sealed state ---------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// Everything that decides what a report does. A violation means that memory
-// is corrupt, so none of it may be writable by then. Mechanisms use Options.h.
+// The settings decide what a report does. A violation means that memory is
+// corrupt, so none of them may be writable by then. Only the core includes this
+// file; other layers use Options.h and Hooks.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +14,10 @@
 #define BACKSTOP_CORE_SETTINGS_H
 
 #include "backstop/backstop.h"
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "core/Sealed.h"
+#include "os/Signals.h"
 
 namespace backstop {
 
@@ -33,6 +36,7 @@ struct Settings {
   /// overflow on the main stack ends up.
   uintptr_t ProgramHeaders, Vdso;
   const char *SearchPath;
+  HookTable Hooks;
   size_t StringsUsed;
   char Strings[3 * MaxPath];
   char ReportPath[MaxPath];
@@ -43,13 +47,28 @@ struct Settings {
 
 struct RuntimeMemory {
   Sealed<Settings> State;
-  /// Untouched until a report. The sealed pages below serve as its guard.
+  /// Reports run on this stack, which is untouched until then. The sealed pages
+  /// below serve as its guard.
   char ReportStack[256 * 1024];
 };
+/// Only exported functions may touch this; see Shared.h.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern RuntimeMemory Memory __attribute__((visibility("hidden")));
 
-inline const Settings &settings() { return *Memory.State; }
+const Settings &settings() BACKSTOP_SHARED(settings);
+
+/// While one exists, the calling thread alone may write this copy's settings.
+/// They are sealed again afterwards.
+class SettingsUpdate {
+public:
+  SettingsUpdate();
+  ~SettingsUpdate();
+  Settings *operator->() const { return State; }
+
+private:
+  SignalSet Mask;
+  Settings *State;
+};
 
 } // namespace backstop
 

@@ -10,30 +10,35 @@
 // and is then searched for. That is the last resort, because a search can take
 // a stale return address for the frame's own.
 //
-// Split-stack frames have exact rules instead. The routines between them and
-// other frames are left out of a trace, unless a signal has stopped one.
+// Frames that use two stacks have exact rules instead. The boundary routines
+// between them and other frames are left out of a trace, unless a signal has
+// stopped one.
 //
 //===----------------------------------------------------------------------===//
 
 #include "core/Unwind.h"
-#include "abi/ReturnKeys.h"
-#include "abi/SplitStack.h"
 #include "arch/x86_64/Context.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/CodeShape.h"
 #include "core/FrameRule.h"
+#include "core/Hooks.h"
 #include "os/Peek.h"
 
 namespace backstop {
 
 constexpr uintptr_t Word = sizeof(uintptr_t);
 
-/// Only encryption gives the return address as a value.
-static uintptr_t decrypt(const FrameRule &Rule, uintptr_t Address) {
-  if (Rule.ReturnAddress.Kind != RegisterRule::IsExpression ||
-      !isEncrypted(Address))
-    return Address;
-  return Address ^ findKey(Rule.FunctionStart, Rule.FunctionEnd, 1);
+/// Returns the address that a frame with \p Rule has stored as \p Stored.
+static uintptr_t decode(const FrameRule &Rule, uintptr_t Stored) {
+  auto *Decode = hook::DecodeReturnAddress.first();
+  return Decode ? Decode(Rule, Stored) : Stored;
+}
+
+uintptr_t Frame::dataSp() const {
+  for (auto *IsOnReturnStack : hook::IsOnReturnStack)
+    if (IsOnReturnStack(Sp))
+      return R14;
+  return Sp;
 }
 
 namespace {
@@ -75,7 +80,7 @@ private:
   uintptr_t findCfa() const;
   uintptr_t follow(RegisterRule How, uintptr_t Cfa, uintptr_t Usual) const;
   void leaveFrame(uintptr_t Cfa, uintptr_t Pc);
-  void recoverRegisters();
+
   bool stepExactly();
   bool moveToCaller();
   bool leaveSignalFrame();
@@ -87,7 +92,7 @@ private:
   SavedReturnAddress Saved;
   FrameRule Rule = {};
   bool HasRule = false, UsedSavedCopy = false;
-  /// Those of the last signal frame.
+  /// The registers that the most recent signal frame saved.
   mcontext_t Context = {};
 };
 
@@ -112,21 +117,6 @@ uintptr_t Unwinder::valueOf(uintptr_t Register) const {
   return Current.Interrupted && Register < DwarfReturnAddress
              ? arch::getDwarfRegister(Context, Register)
              : 0;
-}
-
-/// At a boundary the stack pointer tells what the other registers of the rule
-/// are, even if their saved copies are lost.
-void Unwinder::recoverRegisters() {
-  const uintptr_t Origin = returnStackOrigin() - BACKSTOP_SKEW;
-  if (!returnStackOrigin() || !isInBoundary())
-    return;
-  if (Rule.CfaBase == DwarfRbx) // In the stub that calls a signal handler.
-    Current.Bx = Current.Sp + 2 * Word;
-  else if (Rule.CfaBase == NoRegister) // In a call out of protected code.
-    Current.R14 = peekOrZero(Origin + Current.Sp / 2 + BACKSTOP_PARKED);
-  else if (Rule.CfaBase == DwarfR14 && Current.Sp % 2 &&
-           isInReturnStacks(Current.Sp)) // In an entry.
-    Current.R14 = 2 * (Current.Sp + Word - Origin) + Word;
 }
 
 uintptr_t Unwinder::evaluateHere(uintptr_t Expression, uintptr_t Cfa) const {
@@ -173,7 +163,8 @@ void Unwinder::leaveFrame(uintptr_t Cfa, uintptr_t Pc) {
 }
 
 bool Unwinder::stepExactly() {
-  recoverRegisters();
+  if (auto *Recover = hook::RecoverRegisters.first(); Recover && isInBoundary())
+    Recover(Rule, Current);
   const uintptr_t Cfa = findCfa();
   leaveFrame(Cfa, follow(Rule.ReturnAddress, Cfa, peekOrZero(Cfa - Word)));
   return isReturnAddress(Current.Pc);
@@ -200,8 +191,8 @@ bool Unwinder::returnThrough(uintptr_t Slot, uintptr_t Callee) {
   uintptr_t Address;
   if (Slot % Word || !peek(Slot, Address))
     return false;
-  bool IsIntact = Fits(Address = decrypt(Rule, Address));
-  if (!IsIntact && !Fits(Address = decrypt(Rule, savedCopy(Slot))))
+  bool IsIntact = Fits(Address = decode(Rule, Address));
+  if (!IsIntact && !Fits(Address = decode(Rule, savedCopy(Slot))))
     return false;
 
   leaveFrame(Slot + slotToCfa(), Address);
@@ -277,7 +268,7 @@ bool Unwinder::step() {
 }
 
 Frame skipBoundary(Frame Start) {
-  if (!returnStackOrigin() || Start.Interrupted)
+  if (!hook::RecoverRegisters.first() || Start.Interrupted)
     return Start;
   Unwinder Walk(Start, nullptr);
   while (Walk.isInBoundary())
@@ -295,12 +286,12 @@ Frame skipTo(Frame Start, uintptr_t Pc) {
   return Start;
 }
 
-uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address) {
+uintptr_t decodeReturnAddress(uintptr_t Pc, uintptr_t Address) {
   FrameRule Rule;
-  if (!isEncrypted(Address) || !findFrameRule(Pc, Rule))
+  if (!hook::DecodeReturnAddress.first() || !findFrameRule(Pc, Rule))
     return Address;
   AllKeysOpen Access;
-  return decrypt(Rule, Address);
+  return decode(Rule, Address);
 }
 
 void StackTrace::unwind(Frame Start, SavedReturnAddress Saved, unsigned Limit) {

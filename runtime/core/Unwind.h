@@ -13,7 +13,7 @@
 #define BACKSTOP_CORE_UNWIND_H
 
 #include "arch/x86_64/Context.h"
-#include "core/ReturnStacks.h"
+#include "base/Base.h"
 
 namespace backstop {
 
@@ -23,8 +23,9 @@ struct Frame {
   uintptr_t Pc, Sp, Bp;
   /// The function was stopped by a signal instead, just before Pc.
   bool Interrupted = false;
-  /// The split stack's other stack pointer. After a call from split-stack code
-  /// to other code it need not be known.
+  /// The second stack pointer of code that keeps its return addresses on a
+  /// stack of their own. After a call from there to other code it need not be
+  /// known.
   uintptr_t R14 = 0;
   /// The base of the loader's frames for lazy binding, or zero if not known.
   uintptr_t Bx = 0;
@@ -47,8 +48,8 @@ struct Frame {
     return Own;
   }
 
-  /// Whichever stack pointer is on the data stack.
-  uintptr_t dataSp() const { return isInReturnStacks(Sp) ? R14 : Sp; }
+  /// Returns whichever stack pointer is on the data stack.
+  uintptr_t dataSp() const;
 
   /// An address within the instruction that the function is executing.
   uintptr_t instruction() const { return Pc - !Interrupted; }
@@ -58,15 +59,15 @@ struct Frame {
 /// be left over from an earlier call, if the slot's present owner saved none.
 using SavedReturnAddress = uintptr_t (*)(uintptr_t Slot);
 
-/// \p Start, or the function that it acts for if it is the split stack's
-/// routine for calling other code.
+/// A boundary routine is one that a mechanism puts between a caller and its
+/// callee. Returns that caller if \p Start is one, and otherwise \p Start.
 Frame skipBoundary(Frame Start);
 
 /// The nearest caller of \p Start that is at \p Pc, or else \p Start.
 Frame skipTo(Frame Start, uintptr_t Pc);
 
 /// The return address that the function at \p Pc has stored as \p Address.
-uintptr_t decryptReturnAddress(uintptr_t Pc, uintptr_t Address);
+uintptr_t decodeReturnAddress(uintptr_t Pc, uintptr_t Address);
 
 struct StackTrace {
   static constexpr unsigned MaxSize = 128;

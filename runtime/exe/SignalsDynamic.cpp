@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Faults.h"
+#include "core/StartUp.h"
 
 #include <dlfcn.h>
 
@@ -20,17 +21,15 @@ extern "C" __attribute__((weak)) SigactionFunction ___interceptor_sigaction;
 extern "C" __attribute__((weak)) SignalFunction ___interceptor_signal;
 
 /// Tells a preloaded allocator that calls of its stand-ins have been here.
-BACKSTOP_EXPORT const char __backstop_signals_present = 1;
+BACKSTOP_EXPORT const char __backstop_signals_present_v1 = 1;
 
-/// Done ahead of time because dlsym is not safe in a signal handler.
-static void findSuccessors(int, char **, char **) {
+/// The look-up is done ahead of time because dlsym is not safe in a signal
+/// handler.
+BACKSTOP_START_UP_STEP(FindSuccessors, findSignalSuccessors) {
   __backstop_set_signal_successors_v1(
       reinterpret_cast<SigactionFunction *>(dlsym(RTLD_NEXT, "sigaction")),
       reinterpret_cast<SignalFunction *>(dlsym(RTLD_NEXT, "signal")));
 }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit =
-    findSuccessors;
 
 // compiler-rt's definitions are weak too, and jump to these names so that
 // another tool can step in. Both run whichever of the two the linker picks.

@@ -23,7 +23,8 @@ set(sources base/Base.cpp core/OptionParser.cpp core/Print.cpp core/Sealed.cpp
 list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
 add_fuzzer(fuzz-options OptionsFuzzer.cpp ${sources})
 target_include_directories(fuzz-options PRIVATE
-  "${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")
+  "${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include"
+  "${PROJECT_BINARY_DIR}/runtime")
 
 get_target_property(sources backstop-verify-reader SOURCES)
 list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/tools/backstop-verify/")

@@ -113,7 +113,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   if (accepts(*State, Text.data())) {
 #define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
   checkValue(*State, State->Values.Member);
-#include "core/Options.def"
+#include "AllOptions.def"
 #undef BACKSTOP_OPTION
     require(State->Values.ExitCode <= 255, "the exit code fits a byte");
   } else {

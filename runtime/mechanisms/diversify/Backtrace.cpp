@@ -13,8 +13,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/diversify/Interface.h"
-#include "mechanisms/xom/Interface.h"
+#include "core/CodeAccess.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 
 #include <dlfcn.h>
 #include <unwind.h>
@@ -56,8 +56,8 @@ static _Unwind_Reason_Code traceFrom(void *FirstPc, _Unwind_Trace_Fn Visit,
   const Tracer Known = __backstop_diversify_get_tracer_v1();
   const Tracer Trace = Known ? Known : findUnwinder();
   Filter Frames = {uintptr_t(FirstPc), Visit, Argument};
-  const bool WasOpen = __backstop_xom_set_access_v1(true);
-  const _Unwind_Reason_Code Result = Trace(
+  backstop::CodeAccess Access;
+  return Trace(
       [](_Unwind_Context *Context, void *State) {
         Filter &Frames = *static_cast<Filter *>(State);
         if (Frames.FirstPc && _Unwind_GetIP(Context) != Frames.FirstPc)
@@ -66,8 +66,6 @@ static _Unwind_Reason_Code traceFrom(void *FirstPc, _Unwind_Trace_Fn Visit,
         return Frames.Visit(Context, Frames.Argument);
       },
       &Frames);
-  __backstop_xom_set_access_v1(WasOpen);
-  return Result;
 }
 
 _Unwind_Reason_Code __backstop_diversify_backtrace(_Unwind_Trace_Fn Visit,

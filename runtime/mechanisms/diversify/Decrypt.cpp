@@ -6,17 +6,15 @@
 
 #include "mechanisms/diversify/Decrypt.h"
 #include "abi/ReturnKeys.h"
-#include "mechanisms/xom/Interface.h"
+#include "core/CodeAccess.h"
 
 using namespace backstop;
 
 uintptr_t diversify::decrypt(uintptr_t Address, uintptr_t From, intptr_t Step) {
   if (!isEncrypted(Address))
     return Address;
-  bool WasOpen = __backstop_xom_set_access_v1(true);
-  uint64_t Key = findKey(From, /*End=*/0, Step);
-  __backstop_xom_set_access_v1(WasOpen);
-  return Address ^ Key;
+  CodeAccess Access;
+  return Address ^ findKey(From, /*End=*/0, Step);
 }
 
 /// For __builtin_return_address(0).

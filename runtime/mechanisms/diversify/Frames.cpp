@@ -4,14 +4,33 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/ReturnKeys.h"
 #include "core/FrameRule.h"
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "core/Unwind.h"
-#include "mechanisms/diversify/Interface.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 
 using namespace backstop;
 
-void __backstop_diversify_start_v1(char **Envp) { initCommon(Envp); }
+/// The unwind rule of an encrypted frame, and of no other, computes the return
+/// address rather than its place.
+static uintptr_t decrypt(const FrameRule &Rule, uintptr_t Stored) {
+  if (Rule.ReturnAddress.Kind != RegisterRule::IsExpression ||
+      !isEncrypted(Stored))
+    return Stored;
+  return Stored ^ findKey(Rule.FunctionStart, Rule.FunctionEnd, 1);
+}
+
+void __backstop_diversify_start_v1(char **Envp) {
+  // Every object of every module has a constructor that comes here.
+  BACKSTOP_ALWAYS_WRITTEN static bool Started;
+  if (Started)
+    return;
+  Started = true;
+  addHooks({{hook::DecodeReturnAddress, decrypt}});
+  initCommon(Envp);
+}
 
 unsigned __backstop_diversify_find_frame_v1(const void *Entry, uintptr_t Pc,
                                             intptr_t *Offset) {

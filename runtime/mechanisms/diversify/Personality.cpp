@@ -26,7 +26,7 @@
 #include "abi/ReturnKeys.h"
 #include "core/FrameRule.h"
 #include "mechanisms/diversify/Decrypt.h"
-#include "mechanisms/diversify/Interface.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 
 #include <unwind.h>
 

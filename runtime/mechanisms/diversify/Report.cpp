@@ -6,7 +6,7 @@
 
 #include "core/Report.h"
 #include "core/Print.h"
-#include "mechanisms/diversify/Interface.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 #include "os/Error.h"
 
 using namespace backstop;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/diversify/Interface.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 
 #pragma GCC visibility push(hidden)
 extern "C" const char __backstop_diversify_start[];

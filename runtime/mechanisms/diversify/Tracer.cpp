@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Sealed.h"
-#include "mechanisms/diversify/Interface.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 
 using namespace backstop;
 

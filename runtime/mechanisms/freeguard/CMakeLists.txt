@@ -14,3 +14,4 @@ backstop_add_allocator(freeguard
   Remote.cpp
   ThreadExit.cpp
   Threads.cpp)
+backstop_add_options()

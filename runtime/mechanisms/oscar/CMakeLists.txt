@@ -24,3 +24,4 @@ backstop_add_allocator(oscar
   World.cpp)
 target_sources(backstop-oscar-shared PRIVATE SignalsLibrary.cpp)
 backstop_place_file(../../include/backstop/pool.h include/backstop)
+backstop_add_options()

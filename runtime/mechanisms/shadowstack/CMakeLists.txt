@@ -1,15 +1,19 @@
 target_sources(backstop-rt-objects PRIVATE
-  Annotations.cpp
-  CopyStore.cpp
-  StackCopies.cpp
+  Mismatch.cpp
+  x86_64/MismatchStub.S
+  traditional/Annotations.cpp
   traditional/x86_64/BeginThread.S
   traditional/Copies.cpp
   traditional/Entries.cpp
+  traditional/Start.cpp
   traditional/Thread.cpp)
+backstop_add_options()
+backstop_link_as_unit(traditional "traditional/")
 
 target_sources(backstop-module PRIVATE
   x86_64/EnterEarly.S
   x86_64/EnterThread.S
+  x86_64/MismatchEntry.S
   ModuleEarly.cpp
   ModuleInit.cpp
   ModuleInitExecutable.cpp

@@ -4,26 +4,28 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes a failed check to the common layer, lends the shadow stack to its
+// Describes a failed check to the core, lends the shadow stack to its
 // unwinder, and repairs the return address if the program is to go on.
 //
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Registers.h"
+#include "core/Hooks.h"
 #include "mechanisms/shadowstack/Overwrite.h"
-#include "mechanisms/shadowstack/traditional/Entries.h"
 #include "os/Peek.h"
 #include "os/x86_64/Segment.h"
-#include "services/mirror/Process.h"
+#include "services/mirror/Mirror.h"
 #include "services/mirror/Segment.h"
 
 using namespace backstop;
 
 /// Asks both layouts. %gs:(Slot / 2) need not be mapped for a wild \p Slot.
 static uintptr_t readShadow(uintptr_t Slot) {
-  uintptr_t Saved = traditional::findSaved(Slot);
-  if (Saved || isOnlyTraditional())
-    return Saved;
+  for (auto *Find : hook::FindReturnAddress)
+    if (uintptr_t Saved = Find(Slot))
+      return Saved;
+  if (runsWithoutMirror())
+    return 0;
   uintptr_t Base = 0;
   os::getGsBase(Base);
   return Base ? peekOrZero(Base + Slot / 2) : 0;
@@ -40,8 +42,7 @@ static constexpr size_t HintDepth = 64;
 /// Names what else than an attack can look like \p What. An attacker can choose
 /// the evidence, so it decides nothing but the wording.
 __attribute__((noinline)) static const char *hintFor(const Violation &What) {
-  const BaseState Base =
-      Process->HasMirror ? classifyBase() : BaseState::Mirror;
+  const BaseState Base = hasMirror() ? classifyBase() : BaseState::Mirror;
   if (Base == BaseState::Foreign)
     return "the program has set this thread's %gs base, which the shadow stack "
            "needs; leave %gs alone, or use "
@@ -61,7 +62,8 @@ __attribute__((noinline)) static const char *hintFor(const Violation &What) {
     return BACKSTOP_OVERWRITE_HINT COPYING_HINT
         " So does a tracer that replaces return addresses (uftrace), unless "
         "the traced functions are excluded.";
-  if (Process->Traditional.Key)
+  // Only the traditional layout keeps return addresses outside the mirror.
+  if (hook::FindReturnAddress.first())
     return "no address was saved for this frame, so the stack pointer may have "
            "been overwritten.\nHINT: a fibre or signal stack inside the "
            "thread's own causes this too, unless __backstop_note_stack is "
@@ -83,7 +85,7 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   What.Subject = "return address";
   What.Address = Slot;
   What.Expected =
-      decryptReturnAddress(Registers.ReturnAddress - 1, Registers.Argument);
+      decodeReturnAddress(Registers.ReturnAddress - 1, Registers.Argument);
   What.Found = ReturnAddress;
   // After a pivot there is no saved address to go on with.
   What.Recoverable = Recoverable && What.Expected;
@@ -95,3 +97,6 @@ __backstop_shadowstack_handle_mismatch(const SavedRegisters &Registers,
   reportOverwrite(What);
   ReturnAddress = Registers.Argument;
 }
+
+/// The compiler calls this where a function that sets the base needs it again.
+BACKSTOP_EXPORT void __backstop_shadowstack_check_base_v1() { requireBase(); }

@@ -12,12 +12,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/SetUpFailure.h"
-#include "services/mirror/Module.h"
+#include "core/StartUp.h"
+#include "mechanisms/shadowstack/Module.h"
 #include "services/mirror/Provisional.h"
 
 using namespace backstop;
-
-const bool backstop::HasParallelCode = true;
 
 /// Spares a resolver that is bound lazily the system calls.
 BACKSTOP_ALWAYS_WRITTEN static bool Started;
@@ -27,17 +26,24 @@ BACKSTOP_ALWAYS_WRITTEN static bool IsRelocated;
 /// Whether the module is an executable that has a provisional shadow.
 BACKSTOP_ALWAYS_WRITTEN static bool IsPrepared;
 
-void backstop::__backstop_shadowstack_require_provisional() {
+extern "C" void __backstop_shadowstack_require_provisional() {
   if (!Started && !provisional::ensure())
     failSetUp("no shadow for code that runs before start-up\nHINT: %gs must be "
               "unused, and arch_prctl and mmap allowed\n");
 }
 
 /// A failure is left to start-up, which can say more about it.
-__attribute__((zero_call_used_regs("all-gpr"))) void
-backstop::__backstop_shadowstack_prepare_executable() {
+BACKSTOP_START_UP_STEP(BeforeResolvers, mapWideShadow) {
   if (!Started && !IsPrepared)
     IsPrepared = provisional::ensureWide();
+}
+
+BACKSTOP_START_UP_STEP(BeforeStaticLibc, requireProvisionalShadow) {
+  __backstop_shadowstack_require_provisional();
+}
+
+BACKSTOP_START_UP_STEP(MirrorUsers, startParallelLayout) {
+  __backstop_mirror_start_v1(Envp);
 }
 
 /// Continues EnterThread.S.
@@ -62,9 +68,9 @@ __attribute__((ifunc("resolveMarkStarted"))) void
 __backstop_shadowstack_mark_started();
 }
 
-void backstop::startModule(char **Envp) {
+void shadowstack::startModule(char **Envp) {
   if (Started)
     return;
-  __backstop_shadowstack_start(Envp);
+  __backstop_mirror_start_v1(Envp);
   __backstop_shadowstack_mark_started();
 }

@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/mirror/Module.h"
+#include "mechanisms/shadowstack/Module.h"
 
 extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
-  backstop::startModule(Envp);
+  backstop::shadowstack::startModule(Envp);
 }

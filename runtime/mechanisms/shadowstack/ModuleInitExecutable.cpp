@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/mirror/Module.h"
+#include "mechanisms/shadowstack/Module.h"
 
 extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
                                                           char **Envp) {
@@ -19,7 +19,7 @@ extern "C" void __backstop_shadowstack_init_executable_v1(int, char **,
   if (Done)
     return;
   Done = true;
-  backstop::startModule(Envp);
-  __backstop_shadowstack_note_unchecked(
+  backstop::shadowstack::startModule(Envp);
+  __backstop_mirror_note_unchecked_v1(
       reinterpret_cast<void *>(__backstop_shadowstack_init_executable_v1));
 }

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Shared by a wrong return address and a wrong stack pointer.
+// The reports of a wrong return address and of a wrong stack pointer share
+// this.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes a failed check to the common layer. A slow path is not told whether
+// Describes a failed check to the core. A slow path is not told whether
 // the access reads or writes, so the report does not say.
 //
 //===----------------------------------------------------------------------===//
 
 #include "core/Print.h"
 #include "core/Report.h"
-#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/SplitStackExports.h"
 
 using namespace backstop;
 

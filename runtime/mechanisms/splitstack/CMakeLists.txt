@@ -1,8 +1,11 @@
 target_sources(backstop-rt-objects PRIVATE
   Access.cpp
   Crossings.cpp
+  ReturnStacks.cpp
   Start.cpp
-  Thread.cpp)
+  Thread.cpp
+  Unwind.cpp)
+backstop_link_as_unit(splitstack)
 
 target_sources(backstop-module PRIVATE
   x86_64/Anchor.S

@@ -18,10 +18,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Print.h"
-#include "core/ReturnStacks.h"
-#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
+#include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/Thread.h"
-#include "services/mirror/ReturnStacks.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;

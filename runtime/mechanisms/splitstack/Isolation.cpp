@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "mechanisms/splitstack/Module.h"
 #include "services/checks/Arguments.h"
 #include "services/checks/Order.h"
@@ -17,12 +18,13 @@
 using namespace backstop;
 using namespace backstop::splitstack;
 
-/// Defined by the linker if the module has execute-only code.
+/// The linker defines this if the module's own code has range checks around it.
+/// One comparison then serves both regions.
 extern "C" __attribute__((weak, visibility("hidden")))
-const char __backstop_xom_bound[];
+const char __backstop_checked_code_end[];
 
 /// The mirror then lies below the libraries too.
-void splitstack::prepareIsolation(char **Argv, char **Envp) {
+BACKSTOP_START_UP_STEP(Restart, prepareIsolation) {
   restoreOrder(uintptr_t(prepareIsolation), Argv, Envp);
 }
 
@@ -30,12 +32,14 @@ void splitstack::setBounds() {
   const Range Region = regionOf(State.Origin);
   State.Start = Region.Start;
   State.Size = Region.size();
-  State.Bound = max(Region.End, uintptr_t(__backstop_xom_bound));
+  State.Bound = max(Region.End, uintptr_t(__backstop_checked_code_end));
   State.Low = Region.Start + Reach;
   State.High = Region.End - Reach;
 }
 
-void backstop::checkIsolation(const Checker &Guard, uintptr_t Address, bool) {
+BACKSTOP_LIST_ARGUMENT_TEST(checkIsolation)
+
+static void checkIsolation(const Checker &Guard, uintptr_t Address, bool) {
   if (isGuarded(Address))
     Guard.fail(__backstop_splitstack_report_access_v1, Address,
                State.HasResponse ? State.OnAccess : Response::Abort);

@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_MECHANISMS_SPLITSTACK_MODULE_H
 #define BACKSTOP_MECHANISMS_SPLITSTACK_MODULE_H
 
-#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/Words.h"
 #include "services/mirror/RangeSet.h"
 
@@ -86,11 +86,8 @@ private:
 /// Call once no frame needs it.
 void freeProvisionalOrigin();
 
-// Defined if the module has isolated objects.
-
-/// The executable's first step.
-__attribute__((weak)) void prepareIsolation(char **Argv, char **Envp);
-/// Sets the bounds in State from its origin.
+/// Sets the bounds in State from its origin. It is defined only if the module
+/// has isolated objects.
 __attribute__((weak)) void setBounds();
 
 } // namespace backstop::splitstack

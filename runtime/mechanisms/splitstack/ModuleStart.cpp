@@ -10,13 +10,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/SetUpFailure.h"
+#include "core/StartUp.h"
 #include "mechanisms/splitstack/Module.h"
-#include "mechanisms/splitstack/signals/Interface.h"
+#include "mechanisms/splitstack/signals/RelayExports.h"
 #include "os/Lock.h"
 #include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "services/mirror/Module.h"
 
 #include <signal.h>
 
@@ -62,11 +62,7 @@ void splitstack::startModule(char **Envp) {
   freeProvisionalOrigin();
 }
 
-void backstop::startSplitStackExecutable(char **Argv, char **Envp) {
-  if (prepareIsolation)
-    prepareIsolation(Argv, Envp);
-  splitstack::startModule(Envp);
-}
+BACKSTOP_START_UP_STEP(MirrorUsers, startSplitStack) { startModule(Envp); }
 
 void splitstack::runConstructor(char **Envp) {
   startModule(Envp);

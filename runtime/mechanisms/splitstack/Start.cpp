@@ -10,17 +10,41 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "core/Print.h"
-#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
+#include "mechanisms/splitstack/SplitStackExports.h"
+#include "mechanisms/splitstack/Thread.h"
+#include "mechanisms/splitstack/Unwind.h"
+#include "mechanisms/splitstack/signals/KernelStack.h"
+#include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "services/mirror/Interface.h"
 #include "services/mirror/Layout.h"
-#include "services/mirror/ReturnStacks.h"
+#include "services/mirror/MirrorExports.h"
 
 using namespace backstop;
+using namespace backstop::splitstack;
+
+static void endThread(bool IsLastRound) {
+  if (IsLastRound)
+    releaseKernelStack();
+  else
+    restoreProgramStack();
+}
+
+static void addOwnHooks() {
+  addHooks({{hook::ThreadStarted, setUpThread},
+            {hook::ThreadEnding, endThread},
+            {hook::RecoverRegisters, recoverRegisters},
+            {hook::IsOnReturnStack, isInReturnStacks},
+            {hook::IdentifyCallSite, identifyCallSite},
+            {hook::SetSignalRegister, acceptRegister},
+            // The caller's own return stack may be among the slots.
+            {hook::RestoringCopy, __backstop_splitstack_suspend_v2}});
+}
 
 uintptr_t __backstop_splitstack_start_v2(char **Envp) {
   if (uintptr_t Origin = returnStackOrigin())
@@ -34,8 +58,9 @@ uintptr_t __backstop_splitstack_start_v2(char **Envp) {
   if (Result == Lock::Acquired) {
     // Another mechanism may be asking the program for its default options.
     if (!returnStackOrigin() && !isReadingOptions()) {
-      __backstop_shadowstack_start(Envp);
+      __backstop_mirror_start_v1(Envp);
       holdReturnStacks();
+      addOwnHooks();
     }
     Starter.release();
   }

@@ -6,12 +6,11 @@
 
 #include "mechanisms/splitstack/Thread.h"
 #include "arch/x86_64/CPU.h"
-#include "core/ReturnStacks.h"
-#include "mechanisms/splitstack/Interface.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
+#include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "os/Error.h"
-#include "services/mirror/Process.h"
-#include "services/mirror/ReturnStacks.h"
+#include "services/mirror/Mirror.h"
 #include "services/mirror/Segment.h"
 
 using namespace backstop;
@@ -40,16 +39,4 @@ void __backstop_splitstack_adopt_thread_v2(SavedRegisters *) { setUpThread(); }
 
 intptr_t __backstop_splitstack_thread_offset_v2() {
   return uintptr_t(&ThisThread) - arch::threadPointer();
-}
-
-extern "C" void __backstop_thread_started() {
-  if (returnStackOrigin())
-    setUpThread();
-}
-
-extern "C" void __backstop_thread_ending(bool IsLastRound) {
-  if (IsLastRound)
-    releaseKernelStack();
-  else
-    restoreProgramStack();
 }

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A function that is also isolated calls only these, so they serve both.
+// A function that has another mechanism's range checks too calls only these
+// entry points, so they run that mechanism's tests as well.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,8 +15,7 @@ using namespace backstop;
 
 static void check(const Checker &Guard, uintptr_t Address, bool IsRead) {
   xom::checkCode(Guard, Address, IsRead);
-  if (checkIsolation)
-    checkIsolation(Guard, Address, IsRead);
+  runListedTests(Guard, Address, IsRead);
 }
 
 #define DEFINE_CHECKS(Name, OnRead)                                            \

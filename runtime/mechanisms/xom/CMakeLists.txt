@@ -1,16 +1,17 @@
 target_sources(backstop-rt-objects PRIVATE
+  AllowedRead.cpp
   CodeRead.cpp
   Constants.cpp
   KeyFault.cpp
-  Keys.cpp
   OtherModules.cpp
-  Pardon.cpp
   Placement.cpp
+  ProtectionKey.cpp
   SignalMask.cpp
   x86_64/SingleStep.cpp
   Start.cpp
   x86_64/UnwinderProbe.cpp)
-target_sources(backstop-rt PRIVATE Unload.cpp)
+backstop_add_options()
+backstop_link_as_unit(xom)
 
 target_sources(backstop-module PRIVATE
   Arguments.cpp
@@ -23,14 +24,10 @@ target_sources(backstop-module PRIVATE
   Requests.cpp
   x86_64/SegmentBase.S)
 
-# The order is that of their .preinit_array entries.
 target_sources(backstop-xom-dynamic-exe PRIVATE
-  Order.cpp
-  Executable.cpp
   LibraryHook.cpp
   MaskInterposers.cpp
   MaskSuccessors.cpp)
 target_sources(backstop-xom-static-exe PRIVATE
-  Executable.cpp
   MaskInterposers.cpp
   StaticExecutable.cpp)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes the read to the common layer. The report names the place that was
+// Describes the read to the core. The report names the place that was
 // read, and never shows its bytes.
 //
 //===----------------------------------------------------------------------===//
@@ -13,7 +13,7 @@
 #include "core/FrameRule.h"
 #include "core/Print.h"
 #include "core/Report.h"
-#include "mechanisms/xom/Pardon.h"
+#include "mechanisms/xom/AllowedRead.h"
 
 using namespace backstop;
 
@@ -30,7 +30,7 @@ static const char *hintFor(uintptr_t Address, bool StoppedByKey) {
            "keeps in .text: move it to .rodata, or mark the reader or its "
            "caller BACKSTOP_NO_XOM.";
   // Only a function that has a key changes an address.
-  if (StoppedByKey && decryptReturnAddress(Address, UINTPTR_MAX) != UINTPTR_MAX)
+  if (StoppedByKey && decodeReturnAddress(Address, UINTPTR_MAX) != UINTPTR_MAX)
     return "this function encrypts its return address. If the reader is an "
            "unwinder that looks for its key, build the code that asks for the "
            "trace with -fsanitize-diversify-returns=xor too, or use =decoy.";
@@ -57,5 +57,5 @@ void __backstop_xom_report_read_v1(uintptr_t Address, Response OnRead,
                                    uintptr_t R14) {
   const Frame Checker = {Pc, Sp, Bp, /*Interrupted=*/false, R14};
   xom::reportRead(Address, OnRead, Checker);
-  xom::pardon(Address, Checker);
+  xom::noteAllowedRead(Address, Checker);
 }

@@ -12,7 +12,7 @@
 #define BACKSTOP_MECHANISMS_XOM_CODEREAD_H
 
 #include "core/Unwind.h"
-#include "mechanisms/xom/Interface.h"
+#include "mechanisms/xom/XOMExports.h"
 
 namespace backstop::xom {
 

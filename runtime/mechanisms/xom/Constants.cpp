@@ -14,7 +14,7 @@
 #include "mechanisms/xom/Constants.h"
 #include "core/FrameRule.h"
 #include "core/Print.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "os/Memory.h"
 
 using namespace backstop;

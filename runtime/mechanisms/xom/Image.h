@@ -17,7 +17,7 @@
 
 namespace backstop::xom {
 
-/// From Start to before End.
+/// The addresses from Start up to but not including End.
 struct Span {
   uintptr_t Start, End;
 

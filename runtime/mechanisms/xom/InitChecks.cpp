@@ -5,16 +5,26 @@
 //===----------------------------------------------------------------------===//
 //
 // Instrumented objects list one of these in .init_array. Linking this member
-// also tells an executable's start-up that there are checks.
+// also adds the start-up steps that an executable with checks needs.
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "mechanisms/xom/Module.h"
+#include "services/checks/Order.h"
 
 using namespace backstop;
 using namespace backstop::xom;
 
-const bool backstop::xom::HasChecks = true;
+/// Puts libraries above the code, where checks are fast.
+BACKSTOP_START_UP_STEP(Restart, orderLibraries) {
+  restoreOrder(uintptr_t(__backstop_xom_start), Argv, Envp);
+}
+
+/// Fills the holes around the code before anything can map memory there.
+BACKSTOP_START_UP_STEP(ReserveAddresses, fillHoles) {
+  startModule(NeedsChecks, Response::Recover, Envp);
+}
 
 #define DEFINE_CONSTRUCTORS(Name, OnRead)                                      \
   extern "C" void __backstop_xom_init_checks_##Name##_v1(int, char **,         \

@@ -12,10 +12,10 @@
 
 #include "mechanisms/xom/KeyFault.h"
 #include "arch/x86_64/Context.h"
+#include "mechanisms/xom/AllowedRead.h"
 #include "mechanisms/xom/CodeRead.h"
 #include "mechanisms/xom/Constants.h"
-#include "mechanisms/xom/Keys.h"
-#include "mechanisms/xom/Pardon.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "mechanisms/xom/SignalMask.h"
 #include "mechanisms/xom/SingleStep.h"
 #include "mechanisms/xom/UnwinderProbe.h"
@@ -51,7 +51,7 @@ static bool answerRead(siginfo_t &Info, ucontext_t &Context) {
     os::setSignalMask(signalMaskOf(Context));
     __builtin_trap();
   }
-  if (!isPardoned(Address, OnRead, Reader))
+  if (!wasAllowed(Address, OnRead, Reader))
     reportRead(Address, OnRead, Reader);
   return stepWithKeyOpen(Context);
 }

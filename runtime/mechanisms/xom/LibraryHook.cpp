@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/xom/Interface.h"
+#include "mechanisms/xom/XOMExports.h"
 
 BACKSTOP_EXPORT __attribute__((weak)) void __gmon_start__() {
   __backstop_xom_protect_others_v1();

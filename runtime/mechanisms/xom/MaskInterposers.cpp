@@ -24,7 +24,3 @@ pthread_sigmask(int How, const sigset_t *New, sigset_t *Old) noexcept {
   return __backstop_xom_change_mask_v1(MaskCall::PthreadSigmask, How, New, Old);
 }
 // NOLINTEND(readability-identifier-naming)
-
-static void preinit(int, char **, char **) { findMaskSuccessors(); }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

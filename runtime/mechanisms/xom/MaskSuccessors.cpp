@@ -8,11 +8,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "mechanisms/xom/Module.h"
 
 #include <dlfcn.h>
 
-void backstop::xom::findMaskSuccessors() {
+using backstop::xom::MaskFunction;
+
+BACKSTOP_START_UP_STEP(FindSuccessors, findMaskSuccessors) {
   __backstop_xom_set_mask_successors_v1(
       reinterpret_cast<MaskFunction *>(dlsym(RTLD_NEXT, "sigprocmask")),
       reinterpret_cast<MaskFunction *>(dlsym(RTLD_NEXT, "pthread_sigmask")));

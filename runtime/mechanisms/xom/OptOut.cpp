@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/xom/Interface.h"
+#include "mechanisms/xom/XOMExports.h"
 
 static bool setAccess(bool Open) {
   // An ifunc resolver may run before this GOT entry has been filled in.
@@ -18,7 +18,7 @@ static bool setAccess(bool Open) {
   return Set && Set(Open);
 }
 
-/// Unlike the values that an overflow is likely to leave.
+/// This token differs from the values that an overflow is likely to leave.
 constexpr unsigned WasOpen = 0x9e00a70d;
 
 extern "C" unsigned __backstop_xom_open_v1() {

@@ -12,8 +12,7 @@
 
 #include "core/Options.h"
 #include "core/Print.h"
-#include "core/Settings.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "os/Peek.h"
 
 #include <link.h>
@@ -52,7 +51,7 @@ static int protect(dl_phdr_info *Info, size_t, void *) {
       baseName(*Info->dlpi_name ? Info->dlpi_name : program_invocation_name);
   for (const Elf64_Phdr &Segment : Module) {
     Span Pages = Module.memoryOf(Segment).pages();
-    if (!isCode(Segment) || Pages.contains(settings().Vdso) ||
+    if (!isCode(Segment) || Pages.contains(vdsoAddress()) ||
         !isReadable(Pages.Start))
       continue;
     const char *Error = isExcepted(Name) ? "it is listed in xom_except"

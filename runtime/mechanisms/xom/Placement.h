@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_MECHANISMS_XOM_PLACEMENT_H
 #define BACKSTOP_MECHANISMS_XOM_PLACEMENT_H
 
-#include "mechanisms/xom/Interface.h"
+#include "mechanisms/xom/XOMExports.h"
 
 namespace backstop::xom {
 

@@ -16,7 +16,7 @@
 #include "mechanisms/xom/SignalMask.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/Sealed.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "mechanisms/xom/SingleStep.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -35,10 +35,12 @@ static Sealed<Successors> Next;
 
 /// Whether SIGSEGV was masked for a handler of the program's own faults.
 static __thread bool IsInHandler __attribute__((tls_model("initial-exec")));
-/// Whether the witness is blocked there although the program has not asked.
-static __thread bool IsWitnessAdded __attribute__((tls_model("initial-exec")));
+/// Whether the marker signal is blocked there although the program has not
+/// asked.
+static __thread bool IsMarkerAdded __attribute__((tls_model("initial-exec")));
 
-constexpr SignalSet Segv = signalBit(SIGSEGV), Witness = signalBit(SIGSTKFLT);
+constexpr SignalSet Segv = signalBit(SIGSEGV),
+                    MarkerSignal = signalBit(SIGSTKFLT);
 
 static uint32_t maskedBit() {
   return denyAll(codeKey()) ^ denyAccess(codeKey());
@@ -54,11 +56,11 @@ static SignalSet changeMask(int How, SignalSet Set) {
 /// that has singled it out gets what it asked for.
 static void mask() {
   const SignalSet Blocked = changeMask(SIG_BLOCK, 0);
-  if (!(Blocked & Segv) || (!(Blocked & Witness) && !IsInHandler))
+  if (!(Blocked & Segv) || (!(Blocked & MarkerSignal) && !IsInHandler))
     return;
-  IsWitnessAdded = !(Blocked & Witness);
-  if (IsWitnessAdded)
-    changeMask(SIG_BLOCK, Witness);
+  IsMarkerAdded = !(Blocked & MarkerSignal);
+  if (IsMarkerAdded)
+    changeMask(SIG_BLOCK, MarkerSignal);
   setKeyRights(keyRights() | maskedBit());
   changeMask(SIG_UNBLOCK, Segv);
 }
@@ -68,23 +70,23 @@ static void mask() {
 static bool unmask() {
   if (!(keyRights() & maskedBit()))
     return false;
-  bool WasMasked = changeMask(SIG_BLOCK, 0) & Witness;
+  bool WasMasked = changeMask(SIG_BLOCK, 0) & MarkerSignal;
   if (WasMasked)
     changeMask(SIG_BLOCK, Segv);
-  if (WasMasked && IsWitnessAdded)
-    changeMask(SIG_UNBLOCK, Witness);
+  if (WasMasked && IsMarkerAdded)
+    changeMask(SIG_UNBLOCK, MarkerSignal);
   setKeyRights(keyRights() & ~maskedBit());
   return WasMasked;
 }
 
 static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
-  // A jump out of the handler has to unblock the witness.
-  if (!(Wanted & Segv) || Before & Witness)
+  // A jump out of the handler has to unblock the marker signal.
+  if (!(Wanted & Segv) || Before & MarkerSignal)
     return Wanted;
   IsInHandler = true;
-  IsWitnessAdded = !(Wanted & Witness);
+  IsMarkerAdded = !(Wanted & MarkerSignal);
   setKeyRights(keyRights() | maskedBit());
-  return (Wanted & ~Segv) | Witness;
+  return (Wanted & ~Segv) | MarkerSignal;
 }
 
 bool xom::startMasking() {
@@ -97,7 +99,7 @@ bool xom::startMasking() {
 }
 
 bool xom::withholdMaskedSignal(siginfo_t &Info, ucontext_t &Context) {
-  if (!codeKey() || !(signalMaskOf(Context) & Witness))
+  if (!codeKey() || !(signalMaskOf(Context) & MarkerSignal))
     return false;
   const uint32_t *Rights = savedRights(Context);
   if (!Rights || !(*Rights & maskedBit()))

@@ -11,8 +11,8 @@
 #include "core/Options.h"
 #include "core/Print.h"
 #include "mechanisms/xom/Constants.h"
-#include "mechanisms/xom/Keys.h"
 #include "mechanisms/xom/Placement.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "mechanisms/xom/SignalMask.h"
 #include "os/Maps.h"
 

@@ -9,13 +9,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "core/EarlyClaim.h"
+#include "core/StartUp.h"
 #include "mechanisms/xom/Module.h"
 #include "os/glibc/Signals.h"
 
-void backstop::claimAddresses(char **Envp) { xom::fillHoles(Envp); }
+using namespace backstop;
 
-void backstop::xom::findMaskSuccessors() {
+BACKSTOP_START_UP_STEP(BeforeFirstAllocation, fillHolesEarly) {
+  runStage(Stage::ReserveAddresses, Argv, Envp);
+}
+
+BACKSTOP_START_UP_STEP(FindSuccessors, findMaskSuccessors) {
   __backstop_xom_set_mask_successors_v1(libc::StaticSigprocmask,
                                         libc::StaticPthreadSigmask);
 }

@@ -12,7 +12,8 @@
 #ifndef BACKSTOP_SERVICES_CHECKS_ARGUMENTS_H
 #define BACKSTOP_SERVICES_CHECKS_ARGUMENTS_H
 
-#include "services/checks/Interface.h"
+#include "core/FunctionList.h"
+#include "services/checks/ChecksExports.h"
 
 #include <sys/socket.h>
 
@@ -59,13 +60,28 @@ void checkFormat(const Checker &Guard, const char *Format,
 void checkVector(const Checker &Guard, const iovec *Vector, size_t Count);
 void checkMessage(const Checker &Guard, const msghdr *Message);
 
-/// Defined if the module has isolated split-stack code. It has its own
-/// response, so other mechanisms' tests can pass their addresses on to it.
-__attribute__((weak)) Checker::Test checkIsolation;
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the linker defines it.
+BACKSTOP_DECLARE_LIST(backstop_argument_tests);
+
+/// Runs the tests that other mechanisms of the module have listed. A function
+/// with several mechanisms calls the entry points of only one.
+inline void runListedTests(const Checker &Guard, uintptr_t Address,
+                           bool IsRead) {
+  BACKSTOP_CREATE_LIST(backstop_argument_tests);
+  for (const ListedFunction *Entry = __start_backstop_argument_tests;
+       Entry < __stop_backstop_argument_tests; ++Entry)
+    if (Entry->Tag)
+      Entry->get<Checker::Test>()(Guard, Address, IsRead);
+}
 
 } // namespace backstop
 
 #pragma GCC visibility pop
+
+/// Declares the static Checker::Test \p Name, for runListedTests(). It has to
+/// choose its own response.
+#define BACKSTOP_LIST_ARGUMENT_TEST(Name)                                      \
+  BACKSTOP_LIST_FUNCTION(backstop_argument_tests, 1, Checker::Test, Name)
 
 /// Defines the entry points of \p Mechanism for one response. A va_list is
 /// passed as a pointer to its one element.

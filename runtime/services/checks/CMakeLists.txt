@@ -1,4 +1,5 @@
 target_sources(backstop-rt-objects PRIVATE Restart.cpp)
+backstop_add_options()
 target_sources(backstop-module PRIVATE Format.cpp FormatParser.cpp Gather.cpp)
 
 # Unlike the rest of the runtime, these run at every call that they check.

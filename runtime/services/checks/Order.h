@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_SERVICES_CHECKS_ORDER_H
 #define BACKSTOP_SERVICES_CHECKS_ORDER_H
 
-#include "services/checks/Interface.h"
+#include "services/checks/ChecksExports.h"
 
 #include <pthread.h>
 
@@ -20,7 +20,7 @@ namespace backstop {
 
 /// Puts libraries above \p Code, if need be by a restart.
 inline void restoreOrder(uintptr_t Code, char **Argv, char **Envp) {
-  size_t ThreadStackSize = __backstop_xom_restore_order_v1(Code, Argv, Envp);
+  size_t ThreadStackSize = __backstop_checks_restore_order_v1(Code, Argv, Envp);
   if (!ThreadStackSize)
     return;
   // glibc has already derived its default from the temporary limit.

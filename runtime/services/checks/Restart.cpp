@@ -18,7 +18,7 @@
 #include "core/Print.h"
 #include "os/Files.h"
 #include "os/Process.h"
-#include "services/checks/Interface.h"
+#include "services/checks/ChecksExports.h"
 
 #include <sys/auxv.h>
 
@@ -79,7 +79,7 @@ static long execute(char **Argv, char **Envp) {
 
 /// Returns only on failure, with the cause.
 static const char *restart(const rlimit &Original, char **Argv, char **Envp) {
-  if (!options().XomReexec)
+  if (!options().Reexec)
     return "xom_reexec=0";
   if (isSecureExecution())
     return "the program is privileged";
@@ -94,8 +94,8 @@ static const char *restart(const rlimit &Original, char **Argv, char **Envp) {
   return describeError(Error);
 }
 
-size_t __backstop_xom_restore_order_v1(uintptr_t Code, char **Argv,
-                                       char **Envp) {
+size_t __backstop_checks_restore_order_v1(uintptr_t Code, char **Argv,
+                                          char **Envp) {
   // A second mechanism would find the limit restored, and restart for ever.
   BACKSTOP_ALWAYS_WRITTEN static bool Done;
   if (Done)

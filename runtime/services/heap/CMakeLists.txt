@@ -8,6 +8,7 @@ target_compile_options(backstop-heap-options INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-O2;-ftls-model=initial-exec>")
 
 target_sources(backstop-rt-objects PRIVATE Report.cpp)
+backstop_add_options()
 
 add_library(backstop-heap-objects OBJECT
   Fork.cpp

@@ -10,10 +10,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Start.h"
-#include "core/EarlyClaim.h"
 #include "core/Exports.h"
 #include "core/Options.h"
 #include "core/Print.h"
+#include "core/StartUp.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Fork.h"
 #include "services/heap/NewDelete.h"
@@ -35,10 +35,6 @@ static char **initialEnvironment() {
   return reinterpret_cast<char **>(Count + 1 + *Count + 1);
 }
 
-// A definition, since gold resolves a hidden weak reference to the load
-// address.
-__attribute__((weak)) void backstop::claimAddresses(char **) {}
-
 void heap::readOptions() {
   // A shared libc sets __environ in its constructor, and a static one at once.
   static bool HaveRead;
@@ -46,7 +42,7 @@ void heap::readOptions() {
     return;
   char **Envp = __environ ? __environ : initialEnvironment();
   initCommon(Envp);
-  claimAddresses(Envp);
+  runStage(Stage::BeforeFirstAllocation, nullptr, Envp);
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
 }
 

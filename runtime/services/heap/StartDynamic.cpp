@@ -12,12 +12,13 @@
 #include "core/Exports.h"
 #include "core/Options.h"
 #include "core/Print.h"
+#include "core/StartUp.h"
 #include "services/heap/Start.h"
 
 using namespace backstop;
 using namespace backstop::heap;
 
-static void preinit(int, char **, char **Envp) {
+BACKSTOP_START_UP_STEP(Heap, startHeap) {
   initCommon(Envp);
   static constexpr const char *Shared[] = {
       "malloc",         "free",     "calloc", "realloc", "aligned_alloc",
@@ -32,5 +33,3 @@ static void preinit(int, char **, char **Envp) {
           Name);
   startLayer(Envp);
 }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;

@@ -8,10 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "services/heap/Start.h"
 
-static void preinit(int, char **, char **Envp) {
-  backstop::heap::startLayer(Envp);
-}
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
+BACKSTOP_START_UP_STEP(Heap, startHeap) { backstop::heap::startLayer(Envp); }

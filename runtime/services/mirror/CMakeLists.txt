@@ -1,4 +1,5 @@
 target_sources(backstop-rt-objects PRIVATE
+  CopyStore.cpp
   Init.cpp
   Layout.cpp
   LockAll.cpp
@@ -8,10 +9,12 @@ target_sources(backstop-rt-objects PRIVATE
   RangeSet.cpp
   Rendezvous.cpp
   Reserve.cpp
-  ReturnStacks.cpp
   Segment.cpp
+  StackCopies.cpp
   ThreadCreate.cpp
   ThreadStack.cpp)
+backstop_add_options()
+backstop_link_as_unit(mirror)
 
 target_sources(backstop-module PRIVATE
   ModuleEntry.cpp
@@ -24,4 +27,5 @@ target_sources(backstop-dynamic-exe PRIVATE
 target_sources(backstop-static-exe PRIVATE
   Executable.cpp
   InterposeStatic.cpp
-  x86_64/StaticStart.S)
+  x86_64/StaticStart.S
+  StaticStart.cpp)

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "os/Error.h"
 #include "os/glibc/Process.h"
 #include "services/mirror/Module.h"
@@ -20,32 +21,15 @@ using namespace backstop;
 
 const bool backstop::IsExecutable = true;
 
-// The members of libbackstop-module.a that each mechanism pulls in override
-// these.
-__attribute__((weak)) extern const bool backstop::HasParallelCode = false;
-__attribute__((weak)) extern const bool backstop::HasTraditionalCode = false;
-__attribute__((weak)) void
-backstop::__backstop_shadowstack_require_provisional() {}
-__attribute__((weak)) void
-backstop::__backstop_shadowstack_prepare_executable() {}
-__attribute__((weak)) void backstop::startSplitStackExecutable(char **,
-                                                               char **) {}
-
-/// The objects decide, not the flags of the link. An executable with no
-/// protected code of its own gets the mirror, for its libraries' sake.
-void backstop::startExecutable(char **Envp) {
-  if (HasTraditionalCode && !HasParallelCode)
-    __backstop_shadowstack_traditional_v1.Start(Envp);
-  else
-    __backstop_shadowstack_start(Envp);
+/// FirstResolver.S and StaticStart.S call this, before relocation.
+extern "C" __attribute__((zero_call_used_regs("all-gpr"))) void
+__backstop_mirror_prepare_executable() {
+  runStage(Stage::BeforeResolvers, nullptr, nullptr);
 }
 
-static void preinit(int, char **Argv, char **Envp) {
-  startSplitStackExecutable(Argv, Envp);
-  startExecutable(Envp);
+BACKSTOP_START_UP_STEP(Threads, startMirrorByDefault) {
+  __backstop_mirror_start_by_default_v1(Envp);
 }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
 
 static int setErrno(long Result) {
   if (!failed(Result))
@@ -56,24 +40,24 @@ static int setErrno(long Result) {
 
 // NOLINTBEGIN(readability-identifier-naming)
 BACKSTOP_EXPORT __attribute__((weak)) int mlockall(int Flags) {
-  return setErrno(__backstop_shadowstack_mlockall(Flags));
+  return setErrno(__backstop_mirror_mlockall_v1(Flags));
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int arch_prctl(int Code,
                                                      uintptr_t Address) {
-  return setErrno(__backstop_shadowstack_arch_prctl(Code, Address));
+  return setErrno(__backstop_mirror_arch_prctl_v1(Code, Address));
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int prlimit(pid_t Pid,
                                                   libc::LimitResource Resource,
                                                   const rlimit *New,
                                                   rlimit *Old) noexcept {
-  return setErrno(__backstop_shadowstack_prlimit(Pid, Resource, New, Old));
+  return setErrno(__backstop_mirror_prlimit_v1(Pid, Resource, New, Old));
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 setrlimit(int Resource, const rlimit *New) noexcept {
-  return setErrno(__backstop_shadowstack_prlimit(0, Resource, New, nullptr));
+  return setErrno(__backstop_mirror_prlimit_v1(0, Resource, New, nullptr));
 }
 
 BACKSTOP_EXPORT

@@ -6,7 +6,7 @@
 //
 // A process may hold several copies of the runtime. Each starts up once, from a
 // constructor or from a call that comes before it. The first makes the mirror,
-// and each has its own thread flag and key.
+// and each has its own thread flag and pthread key.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +34,7 @@ __attribute__((visibility("default"), tls_model("initial-exec"))) __thread char
 
 /// The name above may be bound to another copy's flag, while a module that was
 /// loaded later, as with RTLD_DEEPBIND, tests this copy's.
-extern __thread char __backstop_shadowstack_own_thread_ready
+extern __thread char __backstop_mirror_own_thread_ready
     __attribute__((alias("__backstop_shadowstack_thread_ready"),
                    visibility("hidden"), tls_model("initial-exec")));
 }
@@ -75,7 +75,7 @@ void backstop::adoptThread() {
   forgetOrigin(ThreadDepth);
   // Volatile, or the compiler would take the two for one.
   *static_cast<volatile char *>(&__backstop_shadowstack_thread_ready) = 1;
-  *static_cast<volatile char *>(&__backstop_shadowstack_own_thread_ready) = 1;
+  *static_cast<volatile char *>(&__backstop_mirror_own_thread_ready) = 1;
   releaseAtThreadExit();
 }
 
@@ -92,6 +92,7 @@ static void startMirror(char **Envp) {
   // One of the program's hooks may have started a thread, and so the runtime.
   if (Process->HasMirror)
     return;
+  addStackHooks();
   startProcess();
   forgetOrigin(StartUpDepth);
   ProcessState &State = Process.unseal();
@@ -100,9 +101,9 @@ static void startMirror(char **Envp) {
   Process.seal();
 }
 
-bool __backstop_shadowstack_enter_v1(bool MayStart) {
+bool __backstop_mirror_enter_v1(bool MayStart) {
   // libc has an environment once the loader has relocated the whole program. A
-  // dlopen may yet fail and unload this code, so the key has to wait.
+  // dlopen may yet fail and unload this code, so the pthread key has to wait.
   if (!Process->HasMirror && MayStart && ifRelocated(&libc::environment()) &&
       libc::environment() && !isReadingOptions())
     changeAlone(Starter, [] { startMirror(nullptr); });
@@ -112,7 +113,7 @@ bool __backstop_shadowstack_enter_v1(bool MayStart) {
   return true;
 }
 
-void __backstop_shadowstack_start(char **Envp) {
+void __backstop_mirror_start_v1(char **Envp) {
   const bool WasFinished = Process->IsMirrorFinished;
   if (!WasFinished)
     changeAlone(Starter, [&] {
@@ -127,7 +128,12 @@ void __backstop_shadowstack_start(char **Envp) {
     adoptThread();
 }
 
-void __backstop_shadowstack_note_unchecked(const void *Code) {
+void __backstop_mirror_start_by_default_v1(char **Envp) {
+  if (!runsWithoutMirror())
+    __backstop_mirror_start_v1(Envp);
+}
+
+void __backstop_mirror_note_unchecked_v1(const void *Code) {
   if (!Process->OriginForOlderThreads)
     return;
   Mapping Entry;
@@ -144,8 +150,8 @@ __attribute__((noinline)) static bool hasWholeMirror() {
   return !(currentOrigin() & IsWindowed);
 }
 
-long __backstop_shadowstack_prlimit(pid_t Pid, int Resource, const void *New,
-                                    void *Old) {
+long __backstop_mirror_prlimit_v1(pid_t Pid, int Resource, const void *New,
+                                  void *Old) {
   long Error = os::changeLimit(Pid, Resource, static_cast<const rlimit *>(New),
                                static_cast<rlimit *>(Old));
   if (Error || Resource != RLIMIT_AS || !New)

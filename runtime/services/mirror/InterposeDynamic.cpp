@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/StartUp.h"
 #include "services/mirror/Module.h"
 
 #include <dlfcn.h>
@@ -19,16 +20,13 @@ using namespace backstop;
 extern "C" __attribute__((
     weak)) decltype(pthread_create) ___interceptor_pthread_create;
 
-/// Done ahead of time because dlsym takes the loader's lock, which a
-/// constructor that waits for threads would be holding.
-static void findSuccessors(int, char **, char **Envp) {
-  startExecutable(Envp);
-  __backstop_shadowstack_set_successors(
+/// The look-up is done ahead of time because dlsym takes the loader's lock,
+/// which a constructor that waits for threads would be holding.
+BACKSTOP_START_UP_STEP(Threads, findThreadSuccessors) {
+  __backstop_mirror_start_by_default_v1(Envp);
+  __backstop_mirror_set_successors_v1(
       {dlsym(RTLD_NEXT, "pthread_create"), dlsym(RTLD_NEXT, "thrd_create")});
 }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit =
-    findSuccessors;
 
 template <typename Function>
 static Function *successor(void *Found, const char *Name) {
@@ -40,13 +38,13 @@ static Function *successor(void *Found, const char *Name) {
 BACKSTOP_EXPORT int __interceptor_pthread_create(
     pthread_t *Thread, const pthread_attr_t *Attributes,
     void *(*Routine)(void *), void *Argument) noexcept {
-  Successors Next = __backstop_shadowstack_successors();
+  Successors Next = __backstop_mirror_successors_v1();
   auto *Create = &___interceptor_pthread_create
                      ? &___interceptor_pthread_create
                      : successor<decltype(pthread_create)>(Next.PthreadCreate,
                                                            "pthread_create");
-  return __backstop_shadowstack_pthread_create(Create, Thread, Attributes,
-                                               Routine, Argument);
+  return __backstop_mirror_pthread_create_v1(Create, Thread, Attributes,
+                                             Routine, Argument);
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int
@@ -57,8 +55,8 @@ pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
-  Successors Next = __backstop_shadowstack_successors();
-  return __backstop_shadowstack_thrd_create(
+  Successors Next = __backstop_mirror_successors_v1();
+  return __backstop_mirror_thrd_create_v1(
       successor<decltype(thrd_create)>(Next.ThrdCreate, "thrd_create"), Thread,
       Routine, Argument);
 }

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/mirror/Interface.h"
+#include "services/mirror/MirrorExports.h"
 
 #include <sys/mman.h>
 
@@ -21,14 +21,14 @@ decltype(mlockall) __real_mlockall;
 __attribute__((weak)) int
 __wrap_pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
                       void *(*Routine)(void *), void *Argument) {
-  return __backstop_shadowstack_pthread_create(__real_pthread_create, Thread,
-                                               Attributes, Routine, Argument);
+  return __backstop_mirror_pthread_create_v1(__real_pthread_create, Thread,
+                                             Attributes, Routine, Argument);
 }
 
 __attribute__((weak)) int
 __wrap_thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
-  return __backstop_shadowstack_thrd_create(__real_thrd_create, Thread, Routine,
-                                            Argument);
+  return __backstop_mirror_thrd_create_v1(__real_thrd_create, Thread, Routine,
+                                          Argument);
 }
 
 /// Leads to the definition in Executable.cpp, which displaces libc's.

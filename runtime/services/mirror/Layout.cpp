@@ -21,7 +21,7 @@ static constexpr uintptr_t Clearance = 3 * PageSize;
 static constexpr Range OriginPages = {UserSpace.Start + Clearance,
                                       MirrorSize - 2 * Clearance};
 
-/// Leaves OriginFlags clear.
+/// Chooses the origin's place in its page, and leaves its OriginFlags clear.
 static uintptr_t offsetInPage(uint64_t Random) {
   return (Random >> 58) * 64 + OriginSignature;
 }

@@ -4,9 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Decides what to map, given what the process uses. The slot of address A is at
-// Origin + A / 2. Nothing here makes a system call or keeps state, so the
-// plans can be tested on any memory map.
+// The mirror is one huge mapping that has a slot for every return address: the
+// slot of address A is at Origin + A / 2. Where that much cannot be mapped, the
+// mirror has holes, or consists only of windows: the slots of a few chosen
+// ranges of addresses.
+//
+// This file decides what to map, given what the process uses. Nothing here
+// makes a system call or keeps state, so the plans can be tested on any memory
+// map.
 //
 //===----------------------------------------------------------------------===//
 
@@ -73,10 +78,11 @@ constexpr Range regionOf(uintptr_t Origin) {
 
 /// The mappings that make up a mirror. None overlaps another, or what is used.
 struct Layout {
-  /// Writable. The first page of each range holds no slot that is needed.
+  /// These ranges are writable. The first page of each range holds no slot that
+  /// is needed.
   RangeSet Shadow;
-  /// Inaccessible: a guard at each end of each shadow range, and the addresses
-  /// where no stack may ever be.
+  /// These ranges are inaccessible: a guard at each end of each shadow range,
+  /// and the addresses where no stack may ever be.
   RangeSet Fences;
   uintptr_t Origin = 0;
 };
@@ -84,15 +90,15 @@ struct Layout {
 // Each planner derives an origin from the 64 bits of \p Random and fills \p
 // Result. It returns false if that origin does not work; another one may.
 
-/// One unbroken mirror in a gap of \p Used. Fails only if no gap is wide
+/// Plans one unbroken mirror in a gap of \p Used. Fails only if no gap is wide
 /// enough.
 bool planWhole(const RangeSet &Used, uint64_t Random, Layout &Result);
 
-/// A mirror with holes for \p Used. Every address that is left to the program
-/// still has a slot.
+/// Plans a mirror with holes for \p Used. Every address that is left to the
+/// program still has a slot.
 bool planAround(const RangeSet &Used, uint64_t Random, Layout &Result);
 
-/// Slots for \p Used alone.
+/// Plans windows, which have slots for \p Used alone.
 bool planWindows(const RangeSet &Used, uint64_t Random, Layout &Result);
 
 } // namespace backstop

@@ -101,10 +101,10 @@ static long lockCurrent(int Flags) {
   });
 }
 
-long __backstop_shadowstack_mlockall(int Flags) {
+long __backstop_mirror_mlockall_v1(int Flags) {
   if (Flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
     return -EINVAL;
-  if (!(Flags & MCL_CURRENT) || isOnlyTraditional())
+  if (!(Flags & MCL_CURRENT) || runsWithoutMirror())
     return os::lockAllPages(Flags);
   long Error = lockCurrent(Flags);
   forgetOrigin(2048);

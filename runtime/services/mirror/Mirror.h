@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Finds or creates the one mirror that all threads and all copies of the
-// runtime share. It does not touch %gs.
+// runtime share, and tells the mechanisms about it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,12 +13,34 @@
 #define BACKSTOP_SERVICES_MIRROR_MIRROR_H
 
 #include "base/Base.h"
+#include "core/Shared.h"
 
 namespace backstop {
 
 /// Returns the mirror's origin, with its OriginFlags, or stops the process.
 /// \p HasThreads tells whether other threads may exist.
 uintptr_t obtainMirror(bool HasThreads);
+
+/// Whether the mirror has started.
+bool hasMirror() BACKSTOP_SHARED(mirror_has_started);
+
+/// Starts the process for a mechanism that needs releaseAtThreadExit() and the
+/// saved copies of backstop.h, but no mirror. An executable then makes none by
+/// default. Call it after initCommon().
+void startWithoutMirror() BACKSTOP_SHARED(mirror_start_without);
+
+/// Whether the process has started that way and still has no mirror, which
+/// leaves %gs and the address space to the program.
+bool runsWithoutMirror() BACKSTOP_SHARED(mirror_is_omitted);
+
+/// Returns the calling thread's origin, and keeps it in read-only memory for
+/// processOrigin(). Call it after the mirror has started.
+uintptr_t recordOrigin() BACKSTOP_SHARED(mirror_record_origin);
+
+/// Arranges that the thread hooks run, and that the thread's shadow is given
+/// back, when the calling thread ends. This calls libc, which may call a
+/// protected malloc. Returns false if it cannot be arranged, or not safely.
+bool releaseAtThreadExit() BACKSTOP_SHARED(mirror_release_at_thread_exit);
 
 /// The end of the page above the main stack's frames.
 uintptr_t stackTop();

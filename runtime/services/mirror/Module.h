@@ -4,22 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Shared by libbackstop-module.a and the executables' archives.
+// libbackstop-module.a and the executables' objects share this.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_SERVICES_MIRROR_MODULE_H
 #define BACKSTOP_SERVICES_MIRROR_MODULE_H
 
-#include "services/mirror/Interface.h"
+#include "services/mirror/MirrorExports.h"
 
 namespace backstop {
 
 #pragma GCC visibility push(hidden)
-
-/// Whether the module has functions of each layout.
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
-extern const bool HasParallelCode, HasTraditionalCode;
 
 /// Whether the module has a copy of the runtime, and whether it is the program.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
@@ -35,22 +31,6 @@ template <typename T> T *ifRelocated(T *Imported) {
 /// Returns false if it is too early. \p IsRelocated is true if the module is
 /// known to be.
 bool enterMirror(bool IsRelocated);
-
-/// Starts the parallel layout. \p Envp is as for initCommon().
-void startModule(char **Envp);
-
-/// Starts the layout that the executable needs before any constructor.
-void startExecutable(char **Envp);
-
-/// Starts the executable's split-stack code, if it has any. That may start the
-/// program again, so it comes first.
-void startSplitStackExecutable(char **Argv, char **Envp);
-
-/// Sees to it that the parallel layout can run before start-up.
-extern "C" void __backstop_shadowstack_require_provisional();
-
-/// The same, for every stack, and before any of the executable's code has run.
-extern "C" void __backstop_shadowstack_prepare_executable();
 
 #pragma GCC visibility pop
 

@@ -14,12 +14,12 @@
 
 using namespace backstop;
 
-// The runtime and the executables' archives override these.
+// Init.cpp and Executable.cpp define these as true, if the module links them.
 __attribute__((weak)) extern const bool backstop::HasOwnRuntime = false;
 __attribute__((weak)) extern const bool backstop::IsExecutable = false;
 
 bool backstop::enterMirror(bool IsRelocated) {
-  auto *Enter = ifRelocated(&__backstop_shadowstack_enter_v1);
+  auto *Enter = ifRelocated(&__backstop_mirror_enter_v1);
   // An executable starts before every constructor, and a static one has no
   // thread-local storage until shortly before that.
   return Enter && Enter(!IsExecutable && (IsRelocated || !HasOwnRuntime));

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Process.h"
+#include "core/Hooks.h"
 #include "core/Print.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
@@ -15,28 +16,28 @@ using namespace backstop;
 
 Sealed<ProcessState> backstop::Process;
 
-/// Not sealed, because a sandbox may forbid mprotect by the time of exit.
-BACKSTOP_ALWAYS_WRITTEN static bool KeyDeleted;
+/// This is not sealed, because a sandbox may forbid mprotect by the time of
+/// exit.
+BACKSTOP_ALWAYS_WRITTEN static bool IsTSDKeyDeleted;
 
-// Definitions, since gold resolves a hidden weak reference to the load address.
-__attribute__((weak)) void __backstop_thread_started() {}
-__attribute__((weak)) void __backstop_thread_ending(bool) {}
-
-static bool hasKey() {
-  return Process->HasKey && !__atomic_load_n(&KeyDeleted, __ATOMIC_RELAXED);
+static bool hasTSDKey() {
+  return Process->HasTSDKey &&
+         !__atomic_load_n(&IsTSDKeyDeleted, __ATOMIC_RELAXED);
 }
 
 /// The mirror's part is put off to the last round, because other keys'
 /// destructors may be protected code, which would bring the pages back.
 static void onThreadExit(void *Value) {
-  __backstop_thread_destructing();
+  for (auto *Run : hook::ThreadDestructing)
+    Run();
   if (!Process->HasMirror)
     return;
   uintptr_t Round = reinterpret_cast<uintptr_t>(Value);
   const bool IsLastRound =
       Round >= PTHREAD_DESTRUCTOR_ITERATIONS ||
-      pthread_setspecific(Process->Key, reinterpret_cast<void *>(Round + 1));
-  __backstop_thread_ending(IsLastRound);
+      pthread_setspecific(Process->TSDKey, reinterpret_cast<void *>(Round + 1));
+  for (auto *Run : hook::ThreadEnding)
+    Run(IsLastRound);
   if (!IsLastRound)
     return;
   releaseThreadShadow();
@@ -44,34 +45,55 @@ static void onThreadExit(void *Value) {
 }
 
 void backstop::finishStartUp(ProcessState &State) {
-  if (!State.HasKey)
-    State.HasKey = !pthread_key_create(&State.Key, onThreadExit);
+  if (!State.HasTSDKey)
+    State.HasTSDKey = !pthread_key_create(&State.TSDKey, onThreadExit);
   Process.seal();
-  if (!Process->HasKey)
+  if (!Process->HasTSDKey)
     warn("no pthread key is left, so threads keep their shadow memory");
+}
+
+bool backstop::hasMirror() { return Process->HasMirror; }
+
+void backstop::startWithoutMirror() {
+  addStackHooks();
+  ProcessState &State = Process.unseal();
+  State.IsMirrorOptional = true;
+  finishStartUp(State);
+}
+
+bool backstop::runsWithoutMirror() {
+  return Process->IsMirrorOptional && !Process->HasMirror;
+}
+
+uintptr_t backstop::recordOrigin() {
+  const uintptr_t Origin = currentOrigin();
+  Process.unseal().RecordedOrigin = Origin;
+  Process.seal();
+  return Origin;
 }
 
 bool backstop::releaseAtThreadExit() {
   // glibc allocates the storage for later keys, and a signal may have
   // interrupted its allocator.
   constexpr pthread_key_t PreallocatedKeys = 32;
-  if (!hasKey() || (Process->Key >= PreallocatedKeys && mayBeInSignalHandler()))
+  if (!hasTSDKey() ||
+      (Process->TSDKey >= PreallocatedKeys && mayBeInSignalHandler()))
     return false;
-  return !pthread_setspecific(Process->Key, reinterpret_cast<void *>(1));
+  return !pthread_setspecific(Process->TSDKey, reinterpret_cast<void *>(1));
 }
 
-void __backstop_shadowstack_set_successors(Successors Found) {
+void __backstop_mirror_set_successors_v1(Successors Found) {
   Process.unseal().Next = Found;
   Process.seal();
 }
 
-Successors __backstop_shadowstack_successors() { return Process->Next; }
+Successors __backstop_mirror_successors_v1() { return Process->Next; }
 
 /// The key must not outlive its destructor's code. Only a library with its own
 /// copy of the runtime is ever unloaded; elsewhere this runs at exit.
-__attribute__((destructor(101))) static void deleteKey() {
-  if (!hasKey())
+__attribute__((destructor(101))) static void deleteTSDKey() {
+  if (!hasTSDKey())
     return;
-  __atomic_store_n(&KeyDeleted, true, __ATOMIC_RELAXED);
-  pthread_key_delete(Process->Key);
+  __atomic_store_n(&IsTSDKeyDeleted, true, __ATOMIC_RELAXED);
+  pthread_key_delete(Process->TSDKey);
 }

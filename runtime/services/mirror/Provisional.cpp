@@ -63,7 +63,7 @@ static bool isOwnNarrow(uintptr_t Base) {
 }
 
 static bool setBase(uintptr_t Base) {
-  // A sandbox may only pretend to.
+  // A sandbox may report success without setting the base.
   return !os::setGsBase(Base) && askForBase() == Base;
 }
 
@@ -91,7 +91,7 @@ static uintptr_t grownStart(uintptr_t Start) {
   return Start;
 }
 
-/// Returns its base, or zero.
+/// Maps a narrow shadow for the calling stack. Returns its base, or zero.
 static uintptr_t mapNarrow() {
   uintptr_t Start = alignDown(here() - min(here(), 2 * Granule), Granule);
   for (uintptr_t Place = 0; Place < Places; ++Place) {

@@ -36,8 +36,8 @@ uintptr_t askForBase();
 /// unless it has one or the mirror. Returns false if it is left without.
 bool ensure();
 
-/// The same, but prefers the wide one. This is an executable's first step, so
-/// no protected frame may be live.
+/// Like ensure(), but prefers the wide shadow. This is an executable's first
+/// step, so no protected frame may be live.
 bool ensureWide();
 
 /// Unmaps the wide shadow, to make room for the mirror. The live frames of the

@@ -18,10 +18,11 @@
 
 namespace backstop {
 
-/// Best effort: without it, a later copy stops with an error.
+/// Leaves \p Origin for other copies to find. If that fails, a copy that needs
+/// it stops with an error.
 void publishOrigin(uintptr_t Origin);
 
-/// Returns zero if there is none.
+/// Returns zero if no origin has been published.
 uintptr_t findPublishedOrigin();
 
 } // namespace backstop

@@ -56,7 +56,7 @@ uintptr_t backstop::currentOrigin() {
 }
 
 uintptr_t backstop::processOrigin() {
-  if (uintptr_t Origin = Process->ReturnStackOrigin)
+  if (uintptr_t Origin = Process->RecordedOrigin)
     return Origin;
   if (uintptr_t Origin = Process->OriginForOlderThreads)
     return Origin;
@@ -121,15 +121,14 @@ void backstop::forgetOrigin(size_t Size) {
   arch::wipeMemoryAndRegisters(Dead, Size);
 }
 
-/// The compiler calls this where a function that sets the base needs it again.
-BACKSTOP_EXPORT void __backstop_shadowstack_check_base_v1() {
+void backstop::requireBase() {
   if (Process->HasMirror && classifyBase() != BaseState::Mirror)
     reportTaken("has set", readBase());
   forgetOrigin(ThreadDepth);
 }
 
-long __backstop_shadowstack_arch_prctl(int Code, uintptr_t Address) {
-  if (os::setsGsBase(Code) && !isOnlyTraditional())
+long __backstop_mirror_arch_prctl_v1(int Code, uintptr_t Address) {
+  if (os::setsGsBase(Code) && !runsWithoutMirror())
     reportTaken("tries to set", Address);
   return os::archPrctl(Code, Address);
 }

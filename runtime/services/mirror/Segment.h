@@ -12,6 +12,7 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_SEGMENT_H
 #define BACKSTOP_SERVICES_MIRROR_SEGMENT_H
 
+#include "core/Shared.h"
 #include "services/mirror/Layout.h"
 
 namespace backstop {
@@ -22,16 +23,20 @@ void detectSegmentInstructions();
 
 /// The calling thread's origin, with its OriginFlags, or zero if it has none
 /// yet. Stops the process if the program has put %gs to its own use.
-uintptr_t currentOrigin();
+uintptr_t currentOrigin() BACKSTOP_SHARED(mirror_current_origin);
 
-/// The same, but also for a thread that is older than the mirror and has no
-/// base yet.
-uintptr_t processOrigin();
+/// Like currentOrigin(), but also works for a thread that is older than the
+/// mirror and has no base yet.
+uintptr_t processOrigin() BACKSTOP_SHARED(mirror_process_origin);
 
 enum class BaseState { Mirror, Unset, Foreign };
 
 /// What the calling thread's base is. A provisional one counts as unset.
-BaseState classifyBase();
+BaseState classifyBase() BACKSTOP_SHARED(mirror_classify_base);
+
+/// Stops the process if it has a mirror and the calling thread's base does not
+/// lead there.
+void requireBase() BACKSTOP_SHARED(mirror_require_base);
 
 /// Gives up the wide provisional shadow, if the calling thread has that.
 void makeRoomForMirror();

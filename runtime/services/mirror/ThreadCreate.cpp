@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Hooks.h"
 #include "os/Memory.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
-#include "services/mirror/ReturnStacks.h"
 
 using namespace backstop;
 
@@ -30,7 +30,7 @@ static Launch Pool[PoolSize];
 
 static Launch *acquire(void *Routine, void *Argument) {
   // An early caller's thread would have no mirror to inherit.
-  __backstop_shadowstack_start(nullptr);
+  __backstop_mirror_start_v1(nullptr);
   for (Launch &Record : Pool) {
     void *Free = nullptr;
     if (Routine &&
@@ -57,22 +57,27 @@ static void release(Launch *Record) {
   __atomic_store_n(&Record->Routine, nullptr, __ATOMIC_RELEASE);
 }
 
+/// This is out of line so that its locals do not prevent the tail call below.
+__attribute__((noinline)) static void runThreadHooks() {
+  for (auto *Run : hook::ThreadStarted)
+    Run();
+}
+
 /// Ends in a tail call, so it leaves no unprotected frame behind.
 template <typename Result> static Result runThread(void *Record) {
   Launch Copy = *static_cast<Launch *>(Record);
   release(static_cast<Launch *>(Record));
   adoptThread();
-  dumpThreadReturnStack();
-  __backstop_thread_started();
+  runThreadHooks();
   return reinterpret_cast<Result (*)(void *)>(Copy.Routine)(Copy.Argument);
 }
 
-int __backstop_shadowstack_pthread_create(decltype(pthread_create) *Next,
-                                          pthread_t *Thread,
-                                          const pthread_attr_t *Attributes,
-                                          void *(*Routine)(void *),
-                                          void *Argument) {
-  if (isOnlyTraditional())
+int __backstop_mirror_pthread_create_v1(decltype(pthread_create) *Next,
+                                        pthread_t *Thread,
+                                        const pthread_attr_t *Attributes,
+                                        void *(*Routine)(void *),
+                                        void *Argument) {
+  if (runsWithoutMirror())
     return Next(Thread, Attributes, Routine, Argument);
   Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
   if (!Record)
@@ -83,10 +88,10 @@ int __backstop_shadowstack_pthread_create(decltype(pthread_create) *Next,
   return Error;
 }
 
-int __backstop_shadowstack_thrd_create(decltype(thrd_create) *Next,
-                                       thrd_t *Thread, thrd_start_t Routine,
-                                       void *Argument) {
-  if (isOnlyTraditional())
+int __backstop_mirror_thrd_create_v1(decltype(thrd_create) *Next,
+                                     thrd_t *Thread, thrd_start_t Routine,
+                                     void *Argument) {
+  if (runsWithoutMirror())
     return Next(Thread, Routine, Argument);
   Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
   if (!Record)

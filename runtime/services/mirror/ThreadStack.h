@@ -16,11 +16,12 @@
 
 namespace backstop {
 
-/// Empty on the main thread, and if libc does not tell.
+/// Returns the calling thread's stack. The range is empty on the main thread,
+/// and if libc does not tell.
 Range findThreadStack();
 
-/// False only if the caller is on its thread's own stack, with nothing above it
-/// that looks like a signal frame.
+/// Returns false only if the caller is on its thread's own stack, with nothing
+/// above it that looks like a signal frame.
 bool mayBeInSignalHandler();
 
 /// Gives back the mirror's pages that serve only \p Stack.
@@ -29,7 +30,8 @@ void releaseShadowOf(Range Stack);
 /// Stops the process if the stack lies outside a windowed mirror.
 void requireThreadShadow();
 
-/// Gives the pages back. No protected function may be active on the stack.
+/// Gives back the slots of the calling thread's stack. No protected function
+/// may be active on the stack.
 void releaseThreadShadow();
 
 } // namespace backstop

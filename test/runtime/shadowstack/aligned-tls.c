@@ -7,7 +7,7 @@
 // RUN: %clang_shadowstack %traditional %{build} && %t
 // RUN: %backstop_clang -fsanitize=splitstack,xom,diversify,freeguard %{build} && %t
 // RUN: %backstop_clang -fsanitize=oscar %{build} && %t
-// RUN: llvm-readelf -S %build/lib/backstop/libbackstop-*.a | FileCheck %s --implicit-check-not=.tdata
+// RUN: llvm-readelf -S %build/lib/backstop/libbackstop-*.[ao] | FileCheck %s --implicit-check-not=.tdata
 // CHECK: .tbss
 
 #include <stdint.h>

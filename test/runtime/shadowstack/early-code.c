@@ -10,7 +10,7 @@
 // a protected frame that then has to survive the move to the mirror.
 // RUN: %{protect} -O2 -c %s -DEARLY_THREAD -o %t.o
 // RUN: %clang_plain %t.o -o %t -L%build/lib/backstop -Wl,--whole-archive \
-// RUN:   -l:libbackstop-rt.a -lbackstop-dynamic-exe -Wl,--no-whole-archive -lbackstop-module
+// RUN:   -l:libbackstop-rt.a -l:libbackstop-dynamic-exe.o -Wl,--no-whole-archive -lbackstop-module
 // RUN: %caught %t
 //
 // A hijack in a resolver is stopped too.

@@ -13,7 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_COPIES_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_COPIES_H
 
-#include "mechanisms/shadowstack/CopyStore.h"
+#include "services/mirror/CopyStore.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop::traditional {

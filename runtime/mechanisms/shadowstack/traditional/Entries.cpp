@@ -166,7 +166,7 @@ static void verify(const SavedRegisters &Registers) {
   reportOverwrite(What);
 }
 
-static void serve(SavedRegisters &Registers) {
+void traditional::serve(SavedRegisters &Registers) {
   uintptr_t Wanted = Registers.Argument;
   if (Wanted == BACKSTOP_PUSH)
     push(Registers.R11, Registers.R10);
@@ -185,10 +185,10 @@ uintptr_t traditional::findSaved(uintptr_t Position) {
   return isEntryOf(*Found, Position) ? Found->Value & ~CanPivot : 0;
 }
 
-/// The note lasts until the frame that holds the new stack has gone.
-static void noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent) {
+void traditional::noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent) {
   Range Guest = {Start, End};
-  CompactStack *Stack = Process->Traditional.Key ? requireStack() : nullptr;
+  CompactStack *Stack =
+      Process->Secrets.PointerGuard ? requireStack() : nullptr;
   auto Here = uintptr_t(__builtin_frame_address(0));
   if (!Stack || Guest.empty() || !Stack->Positions.contains(Guest.End - 1))
     return;
@@ -219,6 +219,3 @@ static void noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent) {
   thread().Floor = usualFloor(*Stack);
   os::setSignalMask(Blocked);
 }
-
-const TraditionalRuntime __backstop_shadowstack_traditional_v1 = {start, serve,
-                                                                  noteStack};

@@ -18,6 +18,13 @@ namespace backstop::traditional {
 /// The saved copy of the return address at \p Position, or zero.
 uintptr_t findSaved(uintptr_t Position);
 
+/// Runs the slow path of a stub.
+void serve(SavedRegisters &Registers);
+
+/// Notes that another stack may lie inside the calling thread's own. The note
+/// lasts until the frame that holds the new stack has gone.
+void noteStack(uintptr_t Start, uintptr_t End, bool IsConcurrent);
+
 /// Returns \p Stack if the frame at \p Position belongs on it, or else null.
 template <typename StackType>
 StackType *ifHolds(StackType *Stack, uintptr_t Position) {

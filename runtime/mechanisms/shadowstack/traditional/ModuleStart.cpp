@@ -11,14 +11,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/SetUpFailure.h"
+#include "core/StartUp.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
+#include "mechanisms/shadowstack/traditional/TraditionalExports.h"
 #include "os/Memory.h"
-#include "services/mirror/Module.h"
 
 using namespace backstop;
 using traditional::LooseSlots;
-
-const bool backstop::HasTraditionalCode = true;
 
 namespace {
 struct alignas(PageSize) SecretsPage : TraditionalSecrets {};
@@ -41,7 +40,7 @@ static uintptr_t mapEarly(size_t Size) {
 extern "C" void
 __backstop_shadowstack_serve_in_module(SavedRegisters &Registers) {
   uintptr_t Wanted = Registers.Argument;
-  if (__atomic_load_n(&Secrets.Key, __ATOMIC_ACQUIRE))
+  if (__atomic_load_n(&Secrets.PointerGuard, __ATOMIC_ACQUIRE))
     __backstop_shadowstack_traditional_v1.Serve(Registers);
   else if (Wanted == BACKSTOP_PUSH)
     LooseSlots(LooseSlots::require(EarlyRoot, mapEarly))
@@ -56,12 +55,19 @@ __backstop_shadowstack_serve_in_module(SavedRegisters &Registers) {
 extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
                                                            char **Envp) {
   // Every object of the module may have an entry.
-  if (Secrets.Key)
+  if (Secrets.PointerGuard)
     return;
   const TraditionalSecrets *Found =
       __backstop_shadowstack_traditional_v1.Start(Envp);
   Secrets.LooseRoot = Found->LooseRoot;
-  __atomic_store_n(&Secrets.Key, Found->Key, __ATOMIC_RELEASE);
+  __atomic_store_n(&Secrets.PointerGuard, Found->PointerGuard,
+                   __ATOMIC_RELEASE);
   if (os::protect(uintptr_t(&Secrets), sizeof(Secrets), PROT_READ))
     failSetUp();
+}
+
+/// An executable's objects decide whether it has a mirror, and not the flags of
+/// its link.
+BACKSTOP_START_UP_STEP(OtherMechanisms, startTraditionalLayout) {
+  __backstop_shadowstack_traditional_v1.Start(Envp);
 }

@@ -17,6 +17,7 @@
 #include "os/Process.h"
 #include "os/Random.h"
 #include "os/Threads.h"
+#include "services/mirror/Mirror.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
 
@@ -31,7 +32,8 @@ static_assert(offsetof(ThreadState, ForeignStart) ==
               BACKSTOP_THREAD_FOREIGN_START);
 static_assert(offsetof(ThreadState, ForeignSize) ==
               BACKSTOP_THREAD_FOREIGN_SIZE);
-static_assert(offsetof(TraditionalSecrets, Key) == BACKSTOP_SECRETS_KEY);
+static_assert(offsetof(TraditionalSecrets, PointerGuard) ==
+              BACKSTOP_SECRETS_GUARD);
 static_assert(offsetof(TraditionalSecrets, LooseRoot) ==
               BACKSTOP_SECRETS_LOOSE);
 static_assert(offsetof(Entry, Value) == BACKSTOP_ENTRY_VALUE);
@@ -39,8 +41,7 @@ static_assert(offsetof(Entry, Position) == BACKSTOP_ENTRY_POSITION);
 static_assert(sizeof(Entry) == BACKSTOP_ENTRY_SIZE);
 
 extern "C" {
-/// The order of linking puts it beside the byte that StaticStart.S makes
-/// readable.
+
 __attribute__((
     visibility("default"),
     tls_model(
@@ -54,6 +55,8 @@ extern __thread ThreadState __backstop_shadowstack_own_thread
 
 void __backstop_shadowstack_begin_thread_keeping_vectors();
 }
+
+Sealed<ProcessState> traditional::Process;
 
 static constexpr uintptr_t NoStack = 1;
 static constexpr uintptr_t TiB = uintptr_t(1) << 40;
@@ -85,26 +88,17 @@ uintptr_t traditional::mapHidden(size_t Size) {
   return mapOrDie(uintptr_t(Process->NextPlace) + Offset % TiB, Size);
 }
 
-__attribute__((noinline)) static void startProcess() {
+__attribute__((noinline)) void traditional::startProcess() {
   ProcessState &State = Process.unseal();
   // Below 16 TiB, which leaves room for a mirror.
   uintptr_t Place = alignDown(TiB + Random().next() % (14 * TiB), PageSize);
   State.NextPlace = reinterpret_cast<uintptr_t *>(mapOrDie(Place, PageSize));
   *State.NextPlace = PageSize;
-  LooseSlots::require(State.Traditional.LooseRoot, mapHidden);
+  LooseSlots::require(State.Secrets.LooseRoot, mapHidden);
   State.MainStackTop = getauxval(AT_RANDOM);
   // The top bit makes decoding a pointer carry, which the stubs test.
-  State.Traditional.Key = Random().next() | uintptr_t(1) << 63;
-  finishStartUp(State);
-}
-
-const TraditionalSecrets *traditional::start(char **Envp) {
-  initCommon(Envp);
-  if (!Process->Traditional.Key) {
-    startProcess();
-    forgetOrigin(ThreadDepth);
-  }
-  return &Process->Traditional;
+  State.Secrets.PointerGuard = Random().next() | uintptr_t(1) << 63;
+  Process.seal();
 }
 
 static Range findStack() {
@@ -189,7 +183,7 @@ CompactStack *traditional::requireStack() {
   return currentStack();
 }
 
-void __backstop_thread_destructing() {
+void traditional::releaseStack() {
   CompactStack *Stack = currentStack();
   if (!Stack)
     return;
@@ -197,7 +191,8 @@ void __backstop_thread_destructing() {
   thread().Floor = UINTPTR_MAX;
   thread().Stack = NoStack;
   thread().Top = 0;
-  // The other layout may have set the key since.
+  // The mirror may have arranged this call after the stack was noted as an
+  // orphan.
   looseSlots().take(orphanPosition());
   unmap(*Stack);
 }

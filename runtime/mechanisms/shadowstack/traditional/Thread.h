@@ -4,21 +4,24 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each thread gets one, for the stack that libc started it on, when it first
-// runs protected code. Only that thread and its signal handlers touch it.
+// A compact stack is a dense array of return addresses. Each thread gets one,
+// for the stack that libc started it on, when it first runs protected code.
+// Only that thread and its signal handlers touch it.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_THREAD_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_THREAD_H
 
+#include "core/Sealed.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
-#include "services/mirror/Process.h"
+#include "mechanisms/shadowstack/traditional/TraditionalExports.h"
 
 namespace backstop::traditional {
 
 /// What the stubs need, in thread-local storage. An overflow of the thread's
-/// stack can reach it, so pointers are kept less the key. Zeroes send every
+/// stack can reach it, so pointers are mangled by subtracting a secret
+/// pointer guard. Zeroes send every
 /// stub to its slow path.
 struct ThreadState {
   /// The newest entry.
@@ -27,7 +30,7 @@ struct ThreadState {
   uintptr_t Floor;
   /// The positions that are not on the thread's stack. The range wraps around.
   uintptr_t ForeignStart, ForeignSize;
-  /// The CompactStack, or NoStack.
+  /// The mangled address of the CompactStack, or NoStack.
   uintptr_t Stack;
 };
 
@@ -50,28 +53,43 @@ struct CompactStack {
   Entry Bottom;
 };
 
-/// Sets the process up. Idempotent.
-const TraditionalSecrets *start(char **Envp);
+struct ProcessState {
+  /// These are all zero until the layout has started.
+  TraditionalSecrets Secrets;
+  uintptr_t MainStackTop;
+  /// Counts the bytes that mapHidden() has handed out, which follow this word.
+  uintptr_t *NextPlace;
+};
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern Sealed<ProcessState> Process __attribute__((visibility("hidden")));
+
+/// Fills in Process, and seals it.
+void startProcess();
+
+/// Gives back the calling thread's compact stack, when the thread ends.
+void releaseStack();
 
 /// The calling thread's state in this copy of the runtime.
 volatile ThreadState &thread();
 
 inline uintptr_t encode(const volatile void *Pointer) {
-  return reinterpret_cast<uintptr_t>(Pointer) - Process->Traditional.Key;
+  return reinterpret_cast<uintptr_t>(Pointer) - Process->Secrets.PointerGuard;
 }
 template <typename T> T *decode(uintptr_t Encoded) {
-  return reinterpret_cast<T *>(Encoded + Process->Traditional.Key);
+  return reinterpret_cast<T *>(Encoded + Process->Secrets.PointerGuard);
 }
 
-/// Null if the thread has none: not yet, no longer, or because the bounds of
-/// its stack are unknown. All its frames then use the loose slots.
+/// Returns null if the thread has no compact stack: not yet, no longer, or
+/// because the bounds of its stack are unknown. All its frames then use the
+/// loose slots.
 CompactStack *currentStack();
 
-/// The same, but sets a new thread up. Keeps the x87 and vector state.
+/// Like currentStack(), but sets a new thread up. It keeps the x87 and vector
+/// state.
 CompactStack *requireStack();
 
 inline LooseSlots looseSlots() {
-  return LooseSlots(Process->Traditional.LooseRoot);
+  return LooseSlots(Process->Secrets.LooseRoot);
 }
 
 /// Maps zeroed pages far from the program's, and keeps them out of core dumps.

@@ -8,13 +8,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/splitstack/signals/Interface.h"
+#include "core/StartUp.h"
+#include "mechanisms/splitstack/signals/RelayExports.h"
 
 using namespace backstop::splitstack;
 
-static void preinit(int, char **, char **Envp) { startSignals(Envp, nullptr); }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
+BACKSTOP_START_UP_STEP(Signals, startRelay) { startSignals(Envp, nullptr); }
 
 BACKSTOP_EXPORT __attribute__((weak)) void __longjmp_chk(sigjmp_buf Target,
                                                          int Value) {

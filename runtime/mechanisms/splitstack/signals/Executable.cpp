@@ -12,7 +12,7 @@
 
 #include "core/Faults.h"
 #include "mechanisms/splitstack/Module.h"
-#include "mechanisms/splitstack/signals/Interface.h"
+#include "mechanisms/splitstack/signals/RelayExports.h"
 
 using namespace backstop;
 

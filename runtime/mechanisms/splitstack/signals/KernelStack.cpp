@@ -11,7 +11,7 @@
 
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "arch/x86_64/CPU.h"
-#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Memory.h"

@@ -20,7 +20,7 @@
 
 #include "core/Faults.h"
 #include "core/Sealed.h"
-#include "mechanisms/splitstack/signals/Interface.h"
+#include "mechanisms/splitstack/signals/RelayExports.h"
 #include "mechanisms/splitstack/signals/x86_64/Offsets.h"
 #include "os/Signals.h"
 #include "services/mirror/RangeSet.h"
@@ -145,6 +145,9 @@ inline int setErrno(long Result) {
   errno = int(-Result);
   return -1;
 }
+
+/// Makes a running handler's change to a register in its \p Context count.
+void acceptRegister(void *Context, int Index, uintptr_t Value);
 
 /// Runs \p Change while the state is writable.
 template <typename Function> void changeState(Function Change) {

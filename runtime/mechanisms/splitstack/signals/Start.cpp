@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Exports.h"
-#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Rebind.h"
 #include "mechanisms/splitstack/signals/Relay.h"

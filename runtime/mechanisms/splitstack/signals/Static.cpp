@@ -8,17 +8,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/splitstack/signals/Interface.h"
+#include "core/StartUp.h"
+#include "mechanisms/splitstack/signals/RelayExports.h"
 
 using namespace backstop::splitstack;
 
 extern "C" JumpFunction __real___longjmp_chk;
 
-static void preinit(int, char **, char **Envp) {
+BACKSTOP_START_UP_STEP(Signals, startRelay) {
   startSignals(Envp, __real___longjmp_chk);
 }
-
-__attribute__((section(".preinit_array"), used)) static auto *Preinit = preinit;
 
 extern "C" __attribute__((weak)) void __wrap___longjmp_chk(sigjmp_buf Target,
                                                            int Value) {

@@ -13,8 +13,6 @@
 #include "services/checks/x86_64/SlowPath.inc"
 
   .hidden __backstop_xom_start, __backstop_xom_bound
-  .weak __backstop_splitstack_code_start, __backstop_splitstack_code_end
-  .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
 
 .macro CHECK name, response
   .text
@@ -41,21 +39,7 @@ BACKSTOP_FUNCTION \name
   .if \response == BACKSTOP_TRAP
   ud2
   .else
-  // Split-stack code calls this on its return stack.
-  push %rax
-  .cfi_adjust_cfa_offset 8
-  mov 8(%rsp), %rax
-  cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %rax
-  ja 3f
-  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %rax
-  jbe 3f
-  pop %rax
-  .cfi_adjust_cfa_offset -8
-  jmp \name\()_split
-3:
-  .cfi_adjust_cfa_offset 8
-  pop %rax
-  .cfi_adjust_cfa_offset -8
+  BACKSTOP_IF_CALLER_IS_SPLIT \name\()_split
   BACKSTOP_REPORT __backstop_xom_report_read_v1, \response
   .endif
 BACKSTOP_END \name

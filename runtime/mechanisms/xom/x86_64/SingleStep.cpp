@@ -12,7 +12,7 @@
 #include "mechanisms/xom/SingleStep.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/Faults.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "os/Signals.h"
 
 namespace backstop::xom {

@@ -14,7 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/xom/UnwinderProbe.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "os/Peek.h"
 
 using namespace backstop;
@@ -34,8 +34,8 @@ static uintptr_t skipComparison(uintptr_t Pc) {
 
 static bool loadsRestOfSigreturn(uintptr_t Pc) {
   constexpr uint64_t Rest = 0x050f0000000fc0c7;
-  constexpr unsigned Window = 32;
-  for (unsigned I = 0; I < Window; ++I)
+  constexpr unsigned SearchLength = 32;
+  for (unsigned I = 0; I < SearchLength; ++I)
     if (peekOrZero<uint64_t>(Pc + I) == Rest)
       return true;
   return false;

@@ -14,7 +14,28 @@
 #include "abi/Response.h"
 #include "abi/SplitStack.h"
 #include "arch/x86_64/Asm.inc"
-#include "mechanisms/splitstack/x86_64/Frames.inc"
+#include "arch/x86_64/TwoStacks.inc"
+
+// Jumps to \target if the caller runs on a return stack. The linker defines the
+// bounds of such code if the module has any.
+.macro BACKSTOP_IF_CALLER_IS_SPLIT target
+  .weak __backstop_two_stack_code_start, __backstop_two_stack_code_end
+  .hidden __backstop_two_stack_code_start, __backstop_two_stack_code_end
+  push %rax
+  .cfi_adjust_cfa_offset 8
+  mov 8(%rsp), %rax
+  cmp __backstop_two_stack_code_end@GOTPCREL(%rip), %rax
+  ja .Lnot_split\@
+  cmp __backstop_two_stack_code_start@GOTPCREL(%rip), %rax
+  jbe .Lnot_split\@
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+  jmp \target
+.Lnot_split\@:
+  .cfi_adjust_cfa_offset 8
+  pop %rax
+  .cfi_adjust_cfa_offset -8
+.endm
 
 // For a caller whose rsp is on the data stack.
 .macro BACKSTOP_REPORT report, response

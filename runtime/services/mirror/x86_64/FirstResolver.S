@@ -16,31 +16,31 @@
 
 #include "arch/x86_64/Asm.inc"
 
-  .hidden __backstop_shadowstack_prepare_executable
+  .hidden __backstop_mirror_prepare_executable
 
-BACKSTOP_FUNCTION __backstop_shadowstack_resolve_first
+BACKSTOP_FUNCTION __backstop_mirror_resolve_first
   _CET_ENDBR
   push %rax
   .cfi_adjust_cfa_offset 8
-  call __backstop_shadowstack_prepare_executable
+  call __backstop_mirror_prepare_executable
   pop %rax
   .cfi_adjust_cfa_offset -8
-  lea __backstop_shadowstack_keep_references(%rip), %rax
+  lea __backstop_mirror_keep_references(%rip), %rax
   ret
-BACKSTOP_END __backstop_shadowstack_resolve_first
+BACKSTOP_END __backstop_mirror_resolve_first
 
   .globl __backstop_first_ifunc
   .hidden __backstop_first_ifunc
   .type __backstop_first_ifunc, @gnu_indirect_function
-  .set __backstop_first_ifunc, __backstop_shadowstack_resolve_first
+  .set __backstop_first_ifunc, __backstop_mirror_resolve_first
 
 // What the ifunc resolves to. It only keeps the linker from dropping the two.
-BACKSTOP_FUNCTION __backstop_shadowstack_keep_references
+BACKSTOP_FUNCTION __backstop_mirror_keep_references
   _CET_ENDBR
   cmpq $0, __backstop_first_ifunc@GOTPCREL(%rip)
   lea .Lpointer(%rip), %rax
   ret
-BACKSTOP_END __backstop_shadowstack_keep_references
+BACKSTOP_END __backstop_mirror_keep_references
 
   .section .data.rel.ro, "aw"
   .p2align 3

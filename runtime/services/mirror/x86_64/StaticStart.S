@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A static program runs ifunc resolvers before libc sets %fs, and the thread
-// check of position-independent code reads a byte relative to %fs. This points
-// %fs so that the byte is a zero, until libc sets it for good. It needs no
-// relocation, as a static PIE has not applied any yet. The resolvers, and any
-// function of libc's that the program replaces, also get a provisional shadow.
+// A static program runs ifunc resolvers before libc sets %fs, and protected code
+// reads thread-local variables. This points %fs at zeroes until libc sets it for
+// good. It needs no relocation, as a static PIE has not applied any yet. The
+// resolvers, and any function of libc's that the program replaces, also get a
+// provisional shadow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,11 +26,10 @@ __wrap___libc_start_main:
   push %\reg
   .cfi_adjust_cfa_offset 8
   .endr
-  call __backstop_shadowstack_prepare_executable
-  call __backstop_shadowstack_require_provisional
-  lea .Lzero(%rip), %rsi
-  movq $__backstop_shadowstack_thread_ready@tpoff, %rax
-  sub %rax, %rsi
+  call __backstop_mirror_prepare_executable
+  mov 32(%rsp), %rdi // The arguments, which came in rdx.
+  call __backstop_mirror_prepare_static_libc
+  mov %rax, %rsi
   BACKSTOP_ARCH_PRCTL ARCH_SET_FS
   .irp reg, rax, r9, r8, rcx, rdx, rsi, rdi
   pop %\reg
@@ -38,9 +37,3 @@ __wrap___libc_start_main:
   .endr
   jmp __real___libc_start_main@PLT
 BACKSTOP_END __wrap___libc_start_main
-
-  // The traditional layout reads its state too, which lies close to that byte.
-  .section .rodata
-  .zero 64
-.Lzero:
-  .zero 64

@@ -5,8 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Instrumented code calls these; docs/traditional.md has their contracts. They
-// are linked into every module, and work before it is relocated: its key is
-// then zero, so decoding the top does not carry and they take the slow path.
+// are linked into every module, and work before it is relocated: its pointer
+// guard is then zero, so decoding the top does not carry and they take the slow
+// path.
 // The caller may keep four words below the stub's return address.
 //
 //===----------------------------------------------------------------------===//
@@ -32,7 +33,7 @@ BACKSTOP_FUNCTION __backstop_shadowstack_\name
   mov %rdx, BACKSTOP_SPILLED_RDX(%rsp)
   mov __backstop_shadowstack_thread_v1@gottpoff(%rip), %rax
   mov THREAD(TOP), %rdx
-  add SECRET(KEY), %rdx
+  add SECRET(GUARD), %rdx
   jnc \otherwise
 .endm
 

@@ -13,7 +13,7 @@
 #include "abi/SplitStack.h"
 #include "abi/StubFrame.h"
 #include "core/Print.h"
-#include "core/ReturnStacks.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Memory.h"

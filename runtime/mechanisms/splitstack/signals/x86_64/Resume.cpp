@@ -10,7 +10,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "backstop/backstop.h"
 #include "core/FrameRule.h"
 #include "core/Print.h"
 #include "core/Report.h"
@@ -95,21 +94,11 @@ extern "C" void __backstop_relay_settle(KernelContext &Copy) {
   }
 }
 
-static void setRegister(void *Context, int Index, const void *Value) {
-  static_cast<KernelContext *>(Context)->Machine.gregs[Index] = greg_t(Value);
+void splitstack::acceptRegister(void *Context, int Index, uintptr_t Value) {
   if (!relay().Origin)
     return;
   // The kernel may have entered the handler directly.
   Delivery &Running = deliveryOf(Context);
   if (peekOrZero(uintptr_t(&Running.Copy)) == uintptr_t(Context))
     Running.Context.Machine.gregs[Index] = greg_t(Value);
-}
-
-void __backstop_set_signal_pc(void *Context, const void *Pc) {
-  setRegister(Context, REG_RIP, Pc);
-}
-
-void __backstop_set_signal_sp(void *Context, const void *Rsp, const void *R14) {
-  setRegister(Context, REG_RSP, Rsp);
-  setRegister(Context, REG_R14, R14);
 }

@@ -1,19 +1,19 @@
-//===- Interface.h - What modules call in the runtime -----------*- C++ -*-===//
+//===- XOMExports.h - Execute-only code's entry points ----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The entry points of libbackstop-rt that the small archives call. Those
-// archives may be linked against the shared runtime, so they can use nothing
-// else of it. Instrumented code does not call these itself.
+// libbackstop-module.a and the executables' objects call these entry points.
+// They may be linked against the shared runtime, so they can use nothing else
+// of it. Instrumented code does not call these itself.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_XOM_INTERFACE_H
-#define BACKSTOP_MECHANISMS_XOM_INTERFACE_H
+#ifndef BACKSTOP_MECHANISMS_XOM_XOMEXPORTS_H
+#define BACKSTOP_MECHANISMS_XOM_XOMEXPORTS_H
 
-#include "services/checks/Interface.h"
+#include "services/checks/ChecksExports.h"
 
 #include <signal.h>
 
@@ -68,4 +68,4 @@ BACKSTOP_EXPORT int __backstop_xom_change_mask_v1(backstop::xom::MaskCall Call,
                                                   int How, const sigset_t *New,
                                                   sigset_t *Old);
 
-#endif // BACKSTOP_MECHANISMS_XOM_INTERFACE_H
+#endif // BACKSTOP_MECHANISMS_XOM_XOMEXPORTS_H

@@ -4,17 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The origin is kept in the read-only page, as each split-stack module keeps it
+// The origin is kept in a read-only page, as each split-stack module keeps it
 // in its own. Slots that have been added to core dumps stay so: libc reuses its
 // stacks, and the slots of neighbouring ones share a mapping.
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/mirror/ReturnStacks.h"
+#include "mechanisms/splitstack/ReturnStacks.h"
 #include "core/Print.h"
+#include "core/Sealed.h"
 #include "os/Memory.h"
 #include "services/mirror/Mirror.h"
-#include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/ThreadStack.h"
@@ -22,15 +22,26 @@
 #include <sys/resource.h>
 
 using namespace backstop;
+using namespace backstop::splitstack;
 
-uintptr_t backstop::returnStackOrigin() {
-  return __atomic_load_n(&Process->ReturnStackOrigin, __ATOMIC_ACQUIRE);
+namespace {
+struct MirrorExtent {
+  uintptr_t Origin;
+  /// This is null unless the mirror is in pieces.
+  const RangeSet *Pieces;
+};
+} // namespace
+
+static Sealed<MirrorExtent> Extent;
+
+uintptr_t splitstack::returnStackOrigin() {
+  return __atomic_load_n(&Extent->Origin, __ATOMIC_ACQUIRE);
 }
 
-Range backstop::mirrorPieceAround(uintptr_t Address) {
+Range splitstack::mirrorPieceAround(uintptr_t Address) {
   const uintptr_t Origin = returnStackOrigin();
   if (Origin & IsInPieces) {
-    for (Range Piece : *Process->Pieces)
+    for (Range Piece : *Extent->Pieces)
       if (Piece.contains(Address))
         return Piece;
     return {};
@@ -39,7 +50,7 @@ Range backstop::mirrorPieceAround(uintptr_t Address) {
   return Origin && Whole.contains(Address) ? Whole : Range();
 }
 
-bool backstop::isInReturnStacks(uintptr_t Address) {
+bool splitstack::isInReturnStacks(uintptr_t Address) {
   return !mirrorPieceAround(Address).empty();
 }
 
@@ -94,17 +105,17 @@ static void dumpMainReturnStack() {
     deterLocking(End);
 }
 
-void backstop::holdReturnStacks() {
-  uintptr_t Origin = currentOrigin();
+void splitstack::holdReturnStacks() {
+  uintptr_t Origin = recordOrigin();
   const RangeSet *Pieces = Origin & IsInPieces ? listPieces(Origin) : nullptr;
-  ProcessState &State = Process.unseal();
+  MirrorExtent &State = Extent.unseal();
   State.Pieces = Pieces;
-  __atomic_store_n(&State.ReturnStackOrigin, Origin, __ATOMIC_RELEASE);
-  Process.seal();
+  __atomic_store_n(&State.Origin, Origin, __ATOMIC_RELEASE);
+  Extent.seal();
   dumpMainReturnStack();
 }
 
-void backstop::dumpThreadReturnStack() {
+void splitstack::dumpThreadReturnStack() {
   if (!returnStackOrigin())
     return;
   if (Range Stack = findThreadStack(); !Stack.empty())

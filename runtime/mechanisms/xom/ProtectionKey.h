@@ -1,27 +1,24 @@
-//===- Keys.h - The protection key that hides code --------------*- C++ -*-===//
+//===- ProtectionKey.h - The protection key that hides code -----*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// One key serves every module. Threads and signal handlers start with it
-// closed.
+// One protection key serves every module. Threads and signal handlers start
+// with it closed.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_XOM_KEYS_H
-#define BACKSTOP_MECHANISMS_XOM_KEYS_H
+#ifndef BACKSTOP_MECHANISMS_XOM_PROTECTIONKEY_H
+#define BACKSTOP_MECHANISMS_XOM_PROTECTIONKEY_H
 
 #include "mechanisms/xom/Image.h"
-#include "mechanisms/xom/Interface.h"
+#include "mechanisms/xom/XOMExports.h"
 
 namespace backstop::xom {
 
-/// Zero until some code has been hidden.
+/// Returns the key's number, which is zero until some code has been hidden.
 int codeKey();
-
-/// Whether a module has asked for the key on a machine that has keys.
-bool hasKeyedModules();
 
 /// Whether the key exists and keeps the calling thread from reading.
 bool isKeyClosed();
@@ -48,7 +45,8 @@ inline bool mayRevealConstants(unsigned Needs) {
   return !(Needs & (NeedsKeys | LacksUnwindInfo));
 }
 
-/// The ELF header of the module at \p Address if that holds for it, or zero.
+/// Returns the ELF header of the module at \p Address if mayRevealConstants()
+/// holds for that module, and otherwise zero.
 uintptr_t headerIfConstantsAllowed(uintptr_t Address);
 
 /// What the checks of the module at \p Address guard, or an empty span.
@@ -68,4 +66,4 @@ private:
 
 } // namespace backstop::xom
 
-#endif // BACKSTOP_MECHANISMS_XOM_KEYS_H
+#endif // BACKSTOP_MECHANISMS_XOM_PROTECTIONKEY_H

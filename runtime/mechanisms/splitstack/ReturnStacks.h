@@ -9,13 +9,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SERVICES_MIRROR_RETURNSTACKS_H
-#define BACKSTOP_SERVICES_MIRROR_RETURNSTACKS_H
+#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
+#define BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
 
-#include "core/ReturnStacks.h"
 #include "services/mirror/RangeSet.h"
 
-namespace backstop {
+namespace backstop::splitstack {
+
+// These three are safe in a signal handler, on any thread.
+
+/// The mirror's origin, or zero before holdReturnStacks().
+uintptr_t returnStackOrigin();
+
+/// Whether \p Address lies in a mirror that holds return stacks.
+bool isInReturnStacks(uintptr_t Address);
 
 /// The stretch of the mirror that holds \p Address, if the mirror holds return
 /// stacks. Otherwise it is empty.
@@ -27,6 +34,6 @@ void holdReturnStacks();
 /// Adds the calling thread's return stack, if it can have one, to core dumps.
 void dumpThreadReturnStack();
 
-} // namespace backstop
+} // namespace backstop::splitstack
 
-#endif // BACKSTOP_SERVICES_MIRROR_RETURNSTACKS_H
+#endif // BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H

@@ -1,4 +1,4 @@
-//===- Keys.cpp - Draw the keys of return addresses -----------------------===//
+//===- ReturnKeys.cpp - Draw the keys of return addresses -----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -16,7 +16,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "abi/ReturnKeys.h"
-#include "mechanisms/diversify/Interface.h"
+#include "core/StartUp.h"
+#include "mechanisms/diversify/DiversifyExports.h"
 #include "os/Memory.h"
 #include "os/Random.h"
 
@@ -112,4 +113,9 @@ extern "C" void __backstop_diversify_require_keys()
 extern "C" void __backstop_diversify_init_xor_v2(int, char **, char **Envp) {
   __backstop_diversify_start_v1(Envp);
   __backstop_diversify_require_keys();
+}
+
+/// Lets reports decrypt return addresses before any constructor has run.
+BACKSTOP_START_UP_STEP(OtherMechanisms, startDecryption) {
+  __backstop_diversify_start_v1(Envp);
 }

@@ -1,4 +1,4 @@
-//===- Interface.h - Diversification's entry points -----------------------===//
+//===- DiversifyExports.h - The mechanism's entry points ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,8 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_DIVERSIFY_INTERFACE_H
-#define BACKSTOP_MECHANISMS_DIVERSIFY_INTERFACE_H
+#ifndef BACKSTOP_MECHANISMS_DIVERSIFY_DIVERSIFYEXPORTS_H
+#define BACKSTOP_MECHANISMS_DIVERSIFY_DIVERSIFYEXPORTS_H
 
 #include "base/Base.h"
 
@@ -50,7 +50,8 @@ BACKSTOP_EXPORT unsigned __backstop_diversify_find_frame_v1(const void *Entry,
                                                             uintptr_t Pc,
                                                             intptr_t *Offset);
 
-/// Does not return.
+/// Reports that the decoy return address at \p Pc has been used. It does not
+/// return.
 BACKSTOP_EXPORT void __backstop_diversify_report_tripwire_v1(uintptr_t Pc);
 
-#endif // BACKSTOP_MECHANISMS_DIVERSIFY_INTERFACE_H
+#endif // BACKSTOP_MECHANISMS_DIVERSIFY_DIVERSIFYEXPORTS_H

@@ -4,38 +4,22 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The public annotations for fibre libraries, and the ones that the compiler
-// adds before makecontext, sigaltstack and clone.
+// The compiler adds calls of these before makecontext, sigaltstack and clone.
 //
 //===----------------------------------------------------------------------===//
 
-#include "backstop/backstop.h"
-#include "mechanisms/shadowstack/traditional/Thread.h"
-#include "services/mirror/Segment.h"
-#include "services/mirror/ThreadStack.h"
+#include "mechanisms/shadowstack/traditional/TraditionalExports.h"
 
 #include <sched.h>
 #include <signal.h>
 
 using namespace backstop;
 
-void __backstop_note_stack(const void *Start, size_t Size) {
-  __backstop_shadowstack_traditional_v1.NoteStack(
-      uintptr_t(Start), uintptr_t(Start) + Size, /*IsConcurrent=*/false);
-}
-
-void __backstop_forget_stack(const void *Start, size_t Size) {
-  Range Stack = {uintptr_t(Start), uintptr_t(Start) + Size};
-  if (Process->Traditional.Key)
-    traditional::looseSlots().release(Stack);
-  if (Process->HasMirror)
-    releaseShadowOf(Stack);
-  forgetOrigin(ThreadDepth);
-}
-
 BACKSTOP_EXPORT void __backstop_shadowstack_note_stack_t_v1(const stack_t *S) {
   if (S)
-    __backstop_note_stack(S->ss_sp, S->ss_size);
+    __backstop_shadowstack_traditional_v1.NoteStack(
+        uintptr_t(S->ss_sp), uintptr_t(S->ss_sp) + S->ss_size,
+        /*IsConcurrent=*/false);
 }
 
 /// clone is not told the size, so everything below the top is noted. A child

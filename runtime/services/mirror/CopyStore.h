@@ -9,12 +9,12 @@
 // has been overwritten cannot lead to memory that an attacker has filled.
 //
 // Everything here is safe in a signal handler and on any thread. Call it only
-// once one of the layouts has started.
+// after the mirror has started, or after startWithoutMirror().
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_COPYSTORE_H
-#define BACKSTOP_MECHANISMS_SHADOWSTACK_COPYSTORE_H
+#ifndef BACKSTOP_SERVICES_MIRROR_COPYSTORE_H
+#define BACKSTOP_SERVICES_MIRROR_COPYSTORE_H
 
 #include "base/Base.h"
 
@@ -69,4 +69,4 @@ size_t footprintOfCopy(size_t Size);
 
 } // namespace backstop
 
-#endif // BACKSTOP_MECHANISMS_SHADOWSTACK_COPYSTORE_H
+#endif // BACKSTOP_SERVICES_MIRROR_COPYSTORE_H

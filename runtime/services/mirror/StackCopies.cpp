@@ -4,28 +4,27 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The public functions for schedulers whose tasks take turns on one stack. A
-// copy has a part for each layout that had started when it was made. The
-// mirror's part is opaque bytes, since the split stack keeps return stacks in
-// the same slots.
+// Serves the functions of backstop.h for schedulers whose tasks take turns on
+// one stack. A saved copy starts with the bytes of the mirror's slots, whatever
+// they mean. One part follows for each mechanism that had hook::SaveCopyPart
+// when the copy was made.
 //
 //===----------------------------------------------------------------------===//
 
-#include "backstop/backstop.h"
+#include "core/Hooks.h"
 #include "core/Print.h"
-#include "core/ReturnStacks.h"
-#include "mechanisms/shadowstack/CopyStore.h"
-#include "mechanisms/shadowstack/traditional/Copies.h"
-#include "mechanisms/splitstack/Interface.h"
+#include "services/mirror/CopyStore.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
+#include "services/mirror/ThreadStack.h"
 
 using namespace backstop;
 
 namespace {
 struct CopyHeader {
   Range Positions;
-  bool HasMirror, HasTraditional;
+  bool HasMirror;
+  unsigned PartCount;
 };
 } // namespace
 
@@ -40,12 +39,14 @@ static Range positionsIn(const void *Start, size_t Size) {
 }
 
 static CopyHeader describe(Range Positions) {
-  return {Positions, Process->HasMirror, Process->Traditional.Key != 0};
+  CopyHeader Header = {Positions, Process->HasMirror, 0};
+  for ([[maybe_unused]] auto *Save : hook::SaveCopyPart)
+    ++Header.PartCount;
+  return Header;
 }
 
 static bool isEmpty(const CopyHeader &Header) {
-  return Header.Positions.empty() ||
-         (!Header.HasMirror && !Header.HasTraditional);
+  return Header.Positions.empty() || (!Header.HasMirror && !Header.PartCount);
 }
 
 static void *firstSlotOf(Range Positions) {
@@ -57,8 +58,10 @@ __attribute__((noinline)) static CopyHandle save(const CopyHeader &Header) {
   Copy.write(Header);
   if (Header.HasMirror)
     Copy.writeBytes(firstSlotOf(Header.Positions), Header.Positions.size() / 2);
-  if (Header.HasTraditional)
-    traditional::saveEntries(Header.Positions, Copy);
+  unsigned Done = 0;
+  for (auto *Save : hook::SaveCopyPart)
+    if (Done++ < Header.PartCount)
+      Save(Header.Positions, Copy);
   return Copy.finish();
 }
 
@@ -76,22 +79,24 @@ __attribute__((noinline)) static void restore(CopyHandle Handle,
           Positions.End);
   if (Header.HasMirror)
     Copy.readBytes(firstSlotOf(Positions), Positions.size() / 2);
-  if (Header.HasTraditional)
-    traditional::restoreEntries(Positions, Copy);
+  unsigned Done = 0;
+  for (auto *Restore : hook::RestoreCopyPart)
+    if (Done++ < Header.PartCount)
+      Restore(Positions, Copy);
 }
 
-size_t __backstop_return_addresses_size(const void *Start, size_t Size) {
+static size_t measureCopy(const void *Start, size_t Size) {
   const CopyHeader Header = describe(positionsIn(Start, Size));
   if (isEmpty(Header))
     return 0;
-  return footprintOfCopy(
-      sizeof(Header) + (Header.HasMirror ? Header.Positions.size() / 2 : 0) +
-      (Header.HasTraditional ? traditional::mostSavedFor(Header.Positions)
-                             : 0));
+  size_t Bytes =
+      sizeof(Header) + (Header.HasMirror ? Header.Positions.size() / 2 : 0);
+  for (auto *PartSize : hook::CopyPartSize)
+    Bytes += PartSize(Header.Positions);
+  return footprintOfCopy(Bytes);
 }
 
-backstop_return_addresses __backstop_save_return_addresses(const void *Start,
-                                                           size_t Size) {
+static CopyHandle saveCopy(const void *Start, size_t Size) {
   const CopyHeader Header = describe(positionsIn(Start, Size));
   if (isEmpty(Header))
     return 0;
@@ -100,20 +105,28 @@ backstop_return_addresses __backstop_save_return_addresses(const void *Start,
   return Handle;
 }
 
-void __backstop_restore_return_addresses(backstop_return_addresses Saved,
-                                         const void *Start, size_t Size) {
-  if (!Saved)
-    return;
-  // The split stack then notices if this changes the caller's own return stack.
-  if (returnStackOrigin())
-    __backstop_splitstack_suspend_v2();
+static void restoreCopy(CopyHandle Saved, const void *Start, size_t Size) {
+  for (auto *Run : hook::RestoringCopy)
+    Run();
   restore(Saved, positionsIn(Start, Size));
   forgetOrigin(CopyDepth);
 }
 
-void __backstop_release_return_addresses(backstop_return_addresses Saved) {
-  if (!Saved)
-    return;
+static void discardCopy(CopyHandle Saved) {
   releaseCopy(Saved);
   forgetOrigin(CopyDepth);
+}
+
+static void forgetStack(const void *Start, size_t Size) {
+  if (Process->HasMirror)
+    releaseShadowOf({uintptr_t(Start), uintptr_t(Start) + Size});
+  forgetOrigin(ThreadDepth);
+}
+
+void backstop::addStackHooks() {
+  addHooks({{hook::ForgetStack, forgetStack},
+            {hook::ReturnAddressesSize, measureCopy},
+            {hook::SaveReturnAddresses, saveCopy},
+            {hook::RestoreReturnAddresses, restoreCopy},
+            {hook::ReleaseReturnAddresses, discardCopy}});
 }

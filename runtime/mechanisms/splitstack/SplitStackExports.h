@@ -1,20 +1,20 @@
-//===- Interface.h - What modules call in the runtime -----------*- C++ -*-===//
+//===- SplitStackExports.h - The mechanism's entry points -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The entry points of libbackstop-rt that the small archives call. Those
-// archives may be linked against the shared runtime, so they can use nothing
-// else of it. Instrumented code does not call these itself.
+// libbackstop-module.a and the executables' objects call these entry points.
+// They may be linked against the shared runtime, so they can use nothing else
+// of it. Instrumented code does not call these itself.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H
-#define BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H
+#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_SPLITSTACKEXPORTS_H
+#define BACKSTOP_MECHANISMS_SPLITSTACK_SPLITSTACKEXPORTS_H
 
 #include "arch/x86_64/Registers.h"
-#include "services/checks/Interface.h"
+#include "services/checks/ChecksExports.h"
 
 /// Sets the process up, once, and returns the mirror's origin. Any thread may
 /// call it. Code that start-up itself has called may get zero instead. \p Envp
@@ -57,4 +57,4 @@ BACKSTOP_EXPORT void __backstop_splitstack_resume_v2(uintptr_t Place,
 BACKSTOP_EXPORT uintptr_t
 __backstop_splitstack_check_switch_v2(uintptr_t Place, uintptr_t Expected);
 
-#endif // BACKSTOP_MECHANISMS_SPLITSTACK_INTERFACE_H
+#endif // BACKSTOP_MECHANISMS_SPLITSTACK_SPLITSTACKEXPORTS_H

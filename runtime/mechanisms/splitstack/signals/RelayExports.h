@@ -1,5 +1,4 @@
-//===- Interface.h - What the signal relay offers to executables -*- C++
-//-*-===//
+//===- RelayExports.h - The relay's entry points ----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_INTERFACE_H
-#define BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_INTERFACE_H
+#ifndef BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAYEXPORTS_H
+#define BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAYEXPORTS_H
 
 #include "base/Base.h"
 #include "os/Signals.h"
@@ -65,4 +64,4 @@ BACKSTOP_EXPORT long __backstop_splitstack_signal_call_v2(long Number, long A,
 BACKSTOP_EXPORT void __backstop_splitstack_checked_jump_v1(sigjmp_buf Target,
                                                            int Value);
 
-#endif // BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_INTERFACE_H
+#endif // BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAYEXPORTS_H

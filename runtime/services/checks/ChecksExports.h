@@ -1,16 +1,16 @@
-//===- Interface.h - What all range checks share ----------------*- C++ -*-===//
+//===- ChecksExports.h - The checks' types and entry ------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The types that range checks use, and the one entry point of libbackstop-rt
-// that serves the checks of every mechanism.
+// Declares the types that the range checks of every mechanism share, and their
+// one entry point in libbackstop-rt.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SERVICES_CHECKS_INTERFACE_H
-#define BACKSTOP_SERVICES_CHECKS_INTERFACE_H
+#ifndef BACKSTOP_SERVICES_CHECKS_CHECKSEXPORTS_H
+#define BACKSTOP_SERVICES_CHECKS_CHECKSEXPORTS_H
 
 #include "abi/RangeChecks.h"
 #include "abi/Response.h"
@@ -36,8 +36,8 @@ using ReportFunction = void(uintptr_t Address, Response OnAccess, uintptr_t Pc,
 /// Executes the program again if that puts libraries above \p Code. In the
 /// second run it returns the default stack size that threads should have, and
 /// otherwise zero. Only the first call does anything.
-BACKSTOP_EXPORT size_t __backstop_xom_restore_order_v1(uintptr_t Code,
-                                                       char **Argv,
-                                                       char **Envp);
+BACKSTOP_EXPORT size_t __backstop_checks_restore_order_v1(uintptr_t Code,
+                                                          char **Argv,
+                                                          char **Envp);
 
-#endif // BACKSTOP_SERVICES_CHECKS_INTERFACE_H
+#endif // BACKSTOP_SERVICES_CHECKS_CHECKSEXPORTS_H

@@ -9,17 +9,19 @@
 //
 // Where there is a mirror, a segment is the slots of addresses that are
 // reserved for the purpose, so a copy is as well hidden, and isolated, as its
-// original. Otherwise it is one of the traditional layout's hidden mappings.
+// original. Otherwise it comes from hook::MapCopyMemory.
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/shadowstack/CopyStore.h"
+#include "services/mirror/CopyStore.h"
+#include "core/Hooks.h"
 #include "core/Print.h"
-#include "mechanisms/shadowstack/traditional/Thread.h"
 #include "os/Lock.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "services/mirror/Process.h"
 #include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
 
@@ -42,8 +44,8 @@ static constexpr size_t Payload = sizeof(CopyChunk::Bytes);
 /// would be too small to be worth a mapping, so the numbers start here.
 static constexpr uint32_t FirstNumber = 128;
 
-namespace {
-struct Store {
+namespace backstop {
+struct ChunkStore {
   CopyChunk *Segments[32];
   /// The first free chunk's number, below a count of the list's changes.
   uint64_t FreeList;
@@ -51,6 +53,16 @@ struct Store {
   uint32_t Used, Serial;
 };
 
+// These three are all that touches Location.
+
+/// Returns null until the first copy is made.
+ChunkStore *findStore() BACKSTOP_SHARED(mirror_find_copy_store);
+ChunkStore &requireStore() BACKSTOP_SHARED(mirror_require_copy_store);
+/// Returns the number of a chunk that was free.
+uint32_t takeChunk(ChunkStore &S) BACKSTOP_SHARED(mirror_take_copy_chunk);
+} // namespace backstop
+
+namespace {
 /// Where the store is, in a form that does not give the mirror away.
 struct StoreLocation {
   /// Relative to the origin if the store is in the mirror.
@@ -65,8 +77,12 @@ static Lock Grower;
 
 /// The memory may hold what an earlier stack left in its slots.
 static uintptr_t obtainMemory(size_t Size, bool InMirror) {
-  if (!InMirror)
-    return traditional::mapHidden(alignUp(Size, PageSize));
+  if (!InMirror) {
+    if (auto *Map = hook::MapCopyMemory.first())
+      return Map(alignUp(Size, PageSize));
+    fatal("bad-stack-copy", "the library that holds the saved return addresses "
+                            "has been unloaded");
+  }
   long Reserved = mapAnywhere(2 * (Size + 2 * ChunkSize), PROT_NONE);
   uintptr_t Start = alignUp(processOrigin() + Reserved / 2 + 8, ChunkSize);
   if (failed(Reserved) || !isReadable(Start) || !isReadable(Start + Size - 1))
@@ -78,22 +94,21 @@ static uintptr_t obtainMemory(size_t Size, bool InMirror) {
   return Start;
 }
 
-/// Null until the first copy is made.
-static Store *findStore() {
+ChunkStore *backstop::findStore() {
   uintptr_t Address = __atomic_load_n(&Location->Address, __ATOMIC_ACQUIRE);
   if (Address && Location->IsInMirror)
     Address += processOrigin();
-  return reinterpret_cast<Store *>(Address);
+  return reinterpret_cast<ChunkStore *>(Address);
 }
 
-static Store &requireStore() {
+ChunkStore &backstop::requireStore() {
   if (!findStore())
     changeAlone(Grower, [] {
       if (findStore())
         return;
       const bool InMirror = Process->HasMirror;
-      uintptr_t Address = obtainMemory(sizeof(Store), InMirror);
-      *reinterpret_cast<Store *>(Address) = {};
+      uintptr_t Address = obtainMemory(sizeof(ChunkStore), InMirror);
+      *reinterpret_cast<ChunkStore *>(Address) = {};
       StoreLocation &New = Location.unseal();
       New.IsInMirror = InMirror;
       __atomic_store_n(&New.Address, Address - (InMirror ? processOrigin() : 0),
@@ -107,8 +122,8 @@ static unsigned segmentOf(uint32_t Number) {
   return 31 - __builtin_clz(Number);
 }
 
-/// Null if the chunk's segment is not there yet.
-static CopyChunk *findChunk(const Store &S, uint32_t Number) {
+/// Returns null if the chunk's segment is not there yet.
+static CopyChunk *findChunk(const ChunkStore &S, uint32_t Number) {
   unsigned Index = segmentOf(Number);
   CopyChunk *Segment = __atomic_load_n(&S.Segments[Index], __ATOMIC_ACQUIRE);
   return Segment ? Segment + (Number - (1U << Index)) : nullptr;
@@ -116,13 +131,13 @@ static CopyChunk *findChunk(const Store &S, uint32_t Number) {
 
 /// Makes \p Number the head of the free list, if the list is still \p Seen.
 /// Otherwise updates \p Seen.
-static bool replaceFreeList(Store &S, uint64_t &Seen, uint32_t Number) {
+static bool replaceFreeList(ChunkStore &S, uint64_t &Seen, uint32_t Number) {
   uint64_t New = ((Seen >> 32) + 1) << 32 | Number;
   return __atomic_compare_exchange_n(&S.FreeList, &Seen, New, false,
                                      __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
-static uint32_t takeChunk(Store &S) {
+uint32_t backstop::takeChunk(ChunkStore &S) {
   uint64_t List = __atomic_load_n(&S.FreeList, __ATOMIC_ACQUIRE);
   while (auto Head = uint32_t(List))
     if (replaceFreeList(
@@ -147,7 +162,7 @@ static uint32_t takeChunk(Store &S) {
 
 /// A handle is the number of its first chunk, below a serial number.
 static CopyChunk &firstChunkOf(CopyHandle Handle) {
-  const Store *S = findStore();
+  const ChunkStore *S = findStore();
   auto Number = uint32_t(Handle);
   CopyChunk *First = nullptr;
   if (S && Number - FirstNumber < __atomic_load_n(&S->Used, __ATOMIC_RELAXED))
@@ -166,7 +181,7 @@ CopyWriter::CopyWriter()
 void CopyWriter::writeBytes(const void *From, size_t Size) {
   for (size_t Done = 0; Done < Size;) {
     if (Filled == Payload) {
-      Store &S = *findStore();
+      ChunkStore &S = *findStore();
       Last->Next = takeChunk(S);
       Last = findChunk(S, Last->Next);
       Filled = 0;
@@ -180,7 +195,7 @@ void CopyWriter::writeBytes(const void *From, size_t Size) {
 }
 
 CopyHandle CopyWriter::finish() {
-  Store &S = *findStore();
+  ChunkStore &S = *findStore();
   Last->Next = 0;
   uint64_t Serial = __atomic_add_fetch(&S.Serial, 1, __ATOMIC_RELAXED);
   return findChunk(S, First)->Handle = Serial << 32 | First;
@@ -204,7 +219,7 @@ void CopyReader::readBytes(void *To, size_t Size) {
 void backstop::releaseCopy(CopyHandle Handle) {
   CopyChunk *Last = &firstChunkOf(Handle);
   Last->Handle = 0;
-  Store &S = *findStore();
+  ChunkStore &S = *findStore();
   while (Last->Next)
     Last = findChunk(S, Last->Next);
   uint64_t List = __atomic_load_n(&S.FreeList, __ATOMIC_RELAXED);

@@ -1,50 +1,45 @@
-//===- Pardon.cpp - One response to a read that is stopped twice ----------===//
+//===- AllowedRead.cpp - Faults of reads that were allowed ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// A check stands before an instruction or before a call to libc. The thread's
-// next fault tells which. The instruction uses the pardon up; the call keeps it
-// for as long as its return address stays on the stack.
+// A range check stands before an instruction or before a call to libc, and the
+// thread's next fault tells which. An instruction is allowed one fault. A call
+// is allowed any number, for as long as its return address stays on the stack.
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/xom/Pardon.h"
-#include "core/Settings.h"
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/AllowedRead.h"
+#include "core/Hooks.h"
+#include "core/Options.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "os/Peek.h"
 
 namespace backstop::xom {
 namespace {
-struct Pardon {
-  uintptr_t Address; ///< Zero if there is none.
-  uintptr_t Sp;      ///< On the data stack.
-  /// Of the call, once it has faulted.
+struct AllowedRead {
+  uintptr_t Address; ///< This is zero if no read is allowed.
+  uintptr_t Sp;      ///< The checking function's data stack pointer.
+  /// These describe the call to libc, once it has faulted.
   uintptr_t Slot, ReturnAddress, CallSite;
 };
 } // namespace
 
-static __thread Pardon Current __attribute__((tls_model("initial-exec")));
+static __thread AllowedRead Current __attribute__((tls_model("initial-exec")));
 
-void pardon(uintptr_t Address, const Frame &Checker) {
-  // An open key would leave the pardon for some later read.
+void noteAllowedRead(uintptr_t Address, const Frame &Checker) {
+  // With the key open this read does not fault, and a later one would take its
+  // place.
   if (isKeyClosed())
     Current = {Address, Checker.dataSp(), 0, 0, 0};
 }
 
-/// Split-stack code makes all its calls to libc through one routine. The
-/// address that tells them apart is on top of the return stack, which that has
-/// parked.
-static uintptr_t splitCallSite(uintptr_t Slot) {
-  uintptr_t Origin = returnStackOrigin();
-  uintptr_t Parked = Origin ? peekOrZero(Origin + Slot / 2 + sizeof(Slot)) : 0;
-  if (!isInReturnStacks(Parked))
-    return 0;
-  // A large frame's calls go through one more routine, which moves that stack.
-  uintptr_t Before = peekOrZero(Parked + sizeof(Slot));
-  return peekOrZero(Parked) +
-         (isInReturnStacks(Before) ? peekOrZero(Before) : 0);
+/// Another mechanism may lead all calls to libc through one routine, so that
+/// their return address does not tell them apart.
+static uintptr_t callSiteOf(uintptr_t Slot) {
+  auto *Identify = hook::IdentifyCallSite.first();
+  return Identify ? Identify(Slot) : 0;
 }
 
 /// Finds the return address just below the checking function's frame. After a
@@ -57,15 +52,15 @@ static void findCall(Span Code, uintptr_t ReaderSp) {
     if (Code.contains(Value)) {
       Current.Slot = Slot;
       Current.ReturnAddress = Value;
-      Current.CallSite = splitCallSite(Slot);
+      Current.CallSite = callSiteOf(Slot);
       return;
     }
   }
 }
 
-bool isPardoned(uintptr_t Address, Response OnRead, const Frame &Reader) {
+bool wasAllowed(uintptr_t Address, Response OnRead, const Frame &Reader) {
   // The record is writable, so it counts only where a read can pass at all.
-  if (OnRead != Response::Recover && !settings().Handler)
+  if (OnRead != Response::Recover && !hasViolationHandler())
     return false;
   // A module checks reads of its own code only.
   const Span Code = codeAround(Current.Address);
@@ -73,7 +68,7 @@ bool isPardoned(uintptr_t Address, Response OnRead, const Frame &Reader) {
   if (Matches && Current.Slot)
     Matches = Reader.dataSp() <= Current.Slot &&
               peekOrZero(Current.Slot) == Current.ReturnAddress &&
-              splitCallSite(Current.Slot) == Current.CallSite;
+              callSiteOf(Current.Slot) == Current.CallSite;
   else if (Matches &&
            (Reader.dataSp() < Current.Sp || !Code.contains(Reader.Pc)))
     findCall(Code, Reader.dataSp());

@@ -1,4 +1,4 @@
-//===- Keys.cpp - The protection key that hides code ----------------------===//
+//===- ProtectionKey.cpp - The protection key that hides code -------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,9 +11,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/xom/Keys.h"
+#include "mechanisms/xom/ProtectionKey.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/Faults.h"
+#include "core/Hooks.h"
 #include "core/Module.h"
 #include "core/Options.h"
 #include "core/Sealed.h"
@@ -45,8 +46,6 @@ struct KeyState {
 static Sealed<KeyState> State;
 
 int codeKey() { return State->Key; }
-
-bool hasKeyedModules() { return State->Count; }
 
 bool isKeyClosed() { return codeKey() && keyRights() & denyAccess(codeKey()); }
 
@@ -150,8 +149,10 @@ const char *protectModule(const Region &Where, unsigned Needs,
     Keys.HasOverflowed = true;
   State.seal();
   // Another thread may be unwinding through this code already.
-  if (IsFirst)
+  if (IsFirst) {
+    addHooks({{hook::SetCodeAccess, __backstop_xom_set_access_v1}});
     claimSignal(SIGSEGV, filterKeyFault);
+  }
 
   const Image Own = Image::at(Where.Header);
   for (const Elf64_Phdr &Segment : Own)
@@ -174,11 +175,4 @@ bool __backstop_xom_set_access_v1(bool Open) {
   if (New != Old)
     setKeyRights(New);
   return !(Old & denyAccess(Key));
-}
-
-BACKSTOP_EXPORT void *__backstop_copy_code(void *To, const void *From,
-                                           size_t Size) {
-  xom::OpenKey Access;
-  copyBytes(To, From, Size);
-  return To;
 }

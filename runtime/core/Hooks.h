@@ -1,0 +1,156 @@
+//===- Hooks.h - Calls from shared layers to mechanisms ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A shared layer never names a mechanism, and neither does another mechanism.
+// It calls the functions that have been added for a hook instead:
+//
+//     for (auto *Run : hook::ThreadStarted)
+//       Run();
+//
+// A mechanism adds its functions when it starts. The process has one table of
+// them, which is sealed with the settings. Reading it takes no lock and is safe
+// in a signal handler, but needs relocations; StartUp.h serves earlier code.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_HOOKS_H
+#define BACKSTOP_CORE_HOOKS_H
+
+#include "base/Base.h"
+#include "core/Shared.h"
+
+namespace backstop {
+
+class CopyReader;
+class CopyWriter;
+struct Frame;
+struct FrameRule;
+struct Range;
+
+using AnyFunction = void();
+
+/// Each entry is a function and the number of its hook, or zero if it is free.
+struct HookTable {
+  static constexpr unsigned Capacity = 192;
+  /// All entries from this index on are free.
+  unsigned End;
+  uint8_t Numbers[Capacity];
+  AnyFunction *Functions[Capacity];
+};
+
+/// Returns the next function for the hook \p Number, and moves \p Index past
+/// it. Returns null if there is no other.
+AnyFunction *nextHookFunction(uint8_t Number, unsigned &Index);
+
+/// The range of the functions that have been added for one hook.
+template <typename Function> struct Hook {
+  struct Iterator {
+    uint8_t Number;
+    unsigned Index;
+    AnyFunction *Current;
+
+    Function *operator*() const {
+      return reinterpret_cast<Function *>(Current);
+    }
+    Iterator &operator++() {
+      Current = nextHookFunction(Number, Index);
+      return *this;
+    }
+    bool operator!=(decltype(nullptr)) const { return Current; }
+  };
+
+  Iterator begin() const { return ++Iterator{Number, 0, nullptr}; }
+  decltype(nullptr) end() const { return nullptr; }
+
+  /// For a hook that needs only one function. Returns null if it has none.
+  Function *first() const { return *begin(); }
+
+  uint8_t Number;
+};
+
+// Copies of the runtime share the table, so a hook keeps its number and type.
+namespace hook {
+
+/// Runs before the start routine of a thread that an executable's interposers
+/// have created.
+constexpr Hook<void()> ThreadStarted = {1};
+/// Runs in each round of a thread's key destructors, if the thread has called
+/// releaseAtThreadExit().
+constexpr Hook<void()> ThreadDestructing = {2};
+/// Runs in each of those rounds too, if there is a mirror.
+constexpr Hook<void(bool IsLastRound)> ThreadEnding = {3};
+
+/// Returns the return address that a frame with \p Rule has stored as \p Word.
+constexpr Hook<uintptr_t(const FrameRule &Rule, uintptr_t Word)>
+    DecodeReturnAddress = {4};
+/// Corrects the registers of a boundary frame before the unwinder leaves it.
+constexpr Hook<void(const FrameRule &Rule, Frame &Boundary)> RecoverRegisters =
+    {5};
+/// Tells whether \p Address lies on a stack that holds only return addresses.
+constexpr Hook<bool(uintptr_t Address)> IsOnReturnStack = {6};
+/// For calls that all leave the same return address at \p Slot, returns a
+/// number that tells their call sites apart. Returns zero for other calls.
+constexpr Hook<uintptr_t(uintptr_t Slot)> IdentifyCallSite = {7};
+/// Returns a copy, kept outside the mirror, of the return address at \p Slot,
+/// or zero.
+constexpr Hook<uintptr_t(uintptr_t Slot)> FindReturnAddress = {8};
+
+/// Lets the calling thread read execute-only code, or stops it from doing so.
+/// Returns whether it could before.
+constexpr Hook<bool(bool Allowed)> SetCodeAccess = {9};
+/// Accepts a signal handler's change to a register in its \p Context.
+constexpr Hook<void(void *Context, int Register, uintptr_t Value)>
+    SetSignalRegister = {10};
+
+// These implement the functions of backstop.h that have similar names.
+constexpr Hook<void(const void *Start, size_t Size)> NoteStack = {11};
+constexpr Hook<void(const void *Start, size_t Size)> ForgetStack = {12};
+constexpr Hook<size_t(const void *Start, size_t Size)> ReturnAddressesSize = {
+    13};
+constexpr Hook<uint64_t(const void *Start, size_t Size)> SaveReturnAddresses = {
+    14};
+constexpr Hook<void(uint64_t Saved, const void *Start, size_t Size)>
+    RestoreReturnAddresses = {15};
+constexpr Hook<void(uint64_t Saved)> ReleaseReturnAddresses = {16};
+
+// A mechanism that keeps return addresses outside the mirror adds its part to
+// each saved copy through these three.
+constexpr Hook<size_t(Range Positions)> CopyPartSize = {17};
+constexpr Hook<void(Range Positions, CopyWriter &Copy)> SaveCopyPart = {18};
+constexpr Hook<void(Range Positions, CopyReader &Copy)> RestoreCopyPart = {19};
+/// Maps zeroed pages for saved copies in a process that has no mirror.
+constexpr Hook<uintptr_t(size_t Size)> MapCopyMemory = {20};
+/// Runs before a saved copy overwrites slots of the mirror.
+constexpr Hook<void()> RestoringCopy = {21};
+
+} // namespace hook
+
+/// A function, and the hook that it is for.
+struct HookEntry {
+  template <typename Function>
+  HookEntry(Hook<Function> For, Function *Run)
+      : Number(For.Number), Run(reinterpret_cast<AnyFunction *>(Run)) {}
+
+  uint8_t Number;
+  AnyFunction *Run;
+};
+
+/// Adds those of the \p Count \p Entries that the table does not have yet.
+void addHooks(const HookEntry *Entries, size_t Count)
+    BACKSTOP_SHARED(add_hooks);
+
+template <size_t Count> void addHooks(const HookEntry (&Entries)[Count]) {
+  addHooks(Entries, Count);
+}
+
+/// Tells whether a function belongs to a module that is being unloaded.
+using IsUnloading = bool(uintptr_t Function);
+
+void removeHooks(IsUnloading *Matches) BACKSTOP_SHARED(remove_hooks);
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_HOOKS_H
