@@ -7,6 +7,7 @@
 #ifndef BACKSTOP_ABI_MECHANISMS_H
 #define BACKSTOP_ABI_MECHANISMS_H
 
+#include "abi/Environment.h"
 #include <stdint.h>
 
 namespace backstop {
@@ -42,6 +43,43 @@ constexpr uint8_t recordNumberOf(Mechanism M) {
 #include "abi/Mechanisms.def"
   };
   return Numbers[static_cast<unsigned>(M)];
+}
+
+struct MechanismConflict {
+  Mechanism Refused;
+  Mechanism Other;
+  /// Completes "not allowed with Other, which ...".
+  const char *Why;
+};
+
+inline constexpr MechanismConflict MechanismConflicts[] = {
+#define BACKSTOP_CONFLICT(Id, Other, Why)                                      \
+  {Mechanism::Id, Mechanism::Other, Why},
+#include "abi/Mechanisms.def"
+};
+
+struct MechanismImplication {
+  Mechanism Named;
+  Mechanism Implied;
+};
+
+inline constexpr MechanismImplication MechanismImplications[] = {
+#define BACKSTOP_IMPLIES(Id, Other) {Mechanism::Id, Mechanism::Other},
+#include "abi/Mechanisms.def"
+};
+
+/// Whether \p M works without the runtime library, where there may be none.
+constexpr bool isRuntimeOptional(Mechanism M) {
+#define BACKSTOP_RUNTIME_OPTIONAL(Id)                                          \
+  if (M == Mechanism::Id)                                                      \
+    return true;
+#include "abi/Mechanisms.def"
+  return false;
+}
+
+/// Whether \p M can protect code that runs in \p Where.
+constexpr bool supports(Mechanism M, Environment Where) {
+  return canLinkRuntime(Where) || isRuntimeOptional(M);
 }
 
 } // namespace backstop

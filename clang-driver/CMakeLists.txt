@@ -35,6 +35,7 @@ add_library(backstop-driver OBJECT
   Warnings.cpp)
 target_link_libraries(backstop-driver PRIVATE
   backstop-options backstop-llvm-headers backstop-ignorelist)
+target_include_directories(backstop-driver PRIVATE ..)
 target_include_directories(backstop-driver SYSTEM PRIVATE
   "${BACKSTOP_CLANG_INCLUDE_DIR}")
 target_precompile_headers(backstop-driver PRIVATE

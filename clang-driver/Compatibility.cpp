@@ -28,6 +28,8 @@ static Error notAllowedWith(const Twine &Flag, const Twine &Other,
                            (Why.isTriviallyEmpty() ? "" : ", which ") + Why);
 }
 
+static std::string flagOf(Mechanism Id) { return infoOf(Id).flag(); }
+
 namespace {
 /// Gathers every conflict, so that one run reports them all.
 class Refusals {
@@ -83,6 +85,30 @@ static Error checkSanitizers(const Request &R) {
   return All;
 }
 
+static Error checkMechanisms(const InputArgList &Args, const Request &R) {
+  Refusals All(Args);
+  for (const MechanismConflict &Each : MechanismConflicts)
+    if (R.find(Each.Refused) && R.find(Each.Other))
+      All.add(flagOf(Each.Refused), flagOf(Each.Other), Each.Why);
+  return All.take();
+}
+
+/// The flag that has taken the code out of the hosted environment.
+static StringRef flagOf(Environment Where) {
+  assert(Where != Environment::Hosted && "the default environment has no flag");
+  return Where == Environment::Kernel ? "-mcmodel=kernel" : "-ffreestanding";
+}
+
+static Error checkEnvironment(const InputArgList &Args, const Request &R) {
+  Refusals All(Args);
+  Environment Where = predictEnvironment(Args);
+  for (const Setting &S : R.Enabled)
+    if (!supports(S.Info->Id, Where))
+      All.add(S.Info->flag(), flagOf(Where),
+              "is for code that cannot use Backstop's runtime library");
+  return All.take();
+}
+
 /// The flag that asks for a part of APX, unless a later one undoes it.
 static const Arg *findAPXFlag(const InputArgList &Args) {
   SmallVector<std::pair<StringRef, const Arg *>> Parts;
@@ -117,13 +143,11 @@ static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
     return notAllowedWith(Flag, A->getAsString(Args),
                           "asks for APX, and protected code cannot use that; "
                           "add '-mno-apxf'");
-  if (!R.find("shadowstack") && !R.find("splitstack"))
+  if (!R.find(Mechanism::ShadowStack) && !R.find(Mechanism::SplitStack))
     return Error::success();
-  // Both keep the stack protector's canary behind %gs, which the runtime owns.
+  // This keeps the stack protector's canary behind %gs, which the runtime owns.
   if (Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
     return notAllowedWith(Flag, "-mstack-protector-guard-reg=gs");
-  if (Args.getLastArgValue(OPT_mcmodel_EQ) == "kernel")
-    return notAllowedWith(Flag, "-mcmodel=kernel");
   return Error::success();
 }
 
@@ -151,7 +175,7 @@ static constexpr std::pair<ID, ID> BranchRewriters[] = {
 /// would undo another flag's.
 static Error checkShadowStackVariant(const InputArgList &Args,
                                      const Request &R) {
-  const Setting *S = R.find("shadowstack");
+  const Setting *S = R.find(Mechanism::ShadowStack);
   if (!S)
     return Error::success();
 
@@ -195,13 +219,10 @@ static Error checkShadowStackVariant(const InputArgList &Args,
 }
 
 static Error checkSplitStack(const InputArgList &Args, const Request &R) {
-  if (!R.find("splitstack"))
+  if (!R.find(Mechanism::SplitStack))
     return Error::success();
   Refusals All(Args);
-  StringRef Flag = "-fsanitize=splitstack";
-  if (R.find("shadowstack"))
-    All.add(Flag, "-fsanitize=shadowstack",
-            "would have no return address to copy");
+  std::string Flag = flagOf(Mechanism::SplitStack);
   for (auto [On, Off] : BranchRewriters)
     All.addArg(Flag, activeArg(Args, On, Off),
                "rewrites calls and returns too");
@@ -222,12 +243,12 @@ static Error checkSplitStack(const InputArgList &Args, const Request &R) {
 }
 
 static Error checkDiversify(const InputArgList &Args, const Request &R) {
-  const Setting *S = R.find("diversify");
+  const Setting *S = R.find(Mechanism::Diversify);
   if (!S)
     return Error::success();
   Refusals All(Args);
-  StringRef Flag = "-fsanitize=diversify";
-  const Setting *Shadow = R.find("shadowstack");
+  std::string Flag = flagOf(Mechanism::Diversify);
+  const Setting *Shadow = R.find(Mechanism::ShadowStack);
   auto RefuseShadow = [&](StringRef Option, StringRef Why) {
     if (Shadow && Shadow->has(Option))
       All.add(Flag, Option, Why);
@@ -244,8 +265,8 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
     All.add(Flag, "-fsanitize-recover=diversify",
             "has nowhere to go on from a tripwire");
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
-  if (R.find("hide-code-pointers")) {
-    Flag = "-fsanitize=hide-code-pointers";
+  if (R.find(Mechanism::HideCodePointers)) {
+    Flag = flagOf(Mechanism::HideCodePointers);
     RefuseShadow(CallSite, "cannot see past a trampoline");
     StringRef Lists = "lists the address of every function's body";
     All.addArg(
@@ -262,11 +283,11 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
   if (!S->has(Xor) && !S->has(Decoy))
     return All.take();
   Flag = S->has(Xor) ? Xor : Decoy;
-  if (R.find("splitstack"))
-    All.add(Flag, "-fsanitize=splitstack",
+  if (R.find(Mechanism::SplitStack))
+    All.add(Flag, flagOf(Mechanism::SplitStack),
             "leaves no return address on the data stack to hide");
   if (Shadow && S->has(Decoy))
-    All.add(Flag, "-fsanitize=shadowstack",
+    All.add(Flag, flagOf(Mechanism::ShadowStack),
             "guards the usual slot, where the decoy may be");
   if (S->has(Xor))
     All.addArg(Flag,
@@ -285,19 +306,19 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
 
 /// Refuses what has to read the code, where protection keys may be in force.
 static Error checkKeys(const InputArgList &Args, const Request &R) {
-  const Setting *XOM = R.find("xom");
+  const Setting *XOM = R.find(Mechanism::XOM);
   StringRef Checks = "-fsanitize-xom-enforce=checks";
   StringRef Keys = "-fsanitize-xom-enforce=pkeys";
   if (!XOM || XOM->has(Checks))
     return Error::success();
   // The runtime applies the keys.
-  if (isFreestanding(Args))
-    return XOM->has(Keys) ? notAllowedWith(Keys, "-ffreestanding")
+  if (Environment Where = predictEnvironment(Args); !hasRuntime(Where))
+    return XOM->has(Keys) ? notAllowedWith(Keys, flagOf(Where))
                           : Error::success();
   Refusals All(Args);
   auto Refuse = [&](bool Present, StringRef Reader) {
     if (Present)
-      All.add(XOM->has(Keys) ? Keys : "-fsanitize=xom", Reader,
+      All.add(XOM->has(Keys) ? Keys.str() : flagOf(Mechanism::XOM), Reader,
               "reads code that protection keys hide; use '" + Checks + "'");
   };
   Refuse(bool(R.ClangSanitizers & clang::SanitizerKind::KCFI),
@@ -307,7 +328,7 @@ static Error checkKeys(const InputArgList &Args, const Request &R) {
   Refuse(Args.hasFlag(OPT_fxray_instrument, OPT_fno_xray_instrument, false),
          "-fxray-instrument");
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
-  const Setting *ShadowStack = R.find("shadowstack");
+  const Setting *ShadowStack = R.find(Mechanism::ShadowStack);
   Refuse(ShadowStack && ShadowStack->has(CallSite), CallSite);
   return All.take();
 }
@@ -327,10 +348,10 @@ static Error checkAllocator(const InputArgList &Args, const Request &R) {
       A && !A->getOption().matches(OPT_fno_memory_profile))
     All.addArg(Flag, A, Replaces);
   if (First->Trap)
-    All.add(Flag, "-fsanitize-trap=" + First->Info->Name,
+    All.add(Flag, "-fsanitize-trap=" + First->Info->name(),
             "changes compiled checks, and an allocator has none");
   if (First->Recover)
-    All.add(Flag, "-fsanitize-recover=" + First->Info->Name,
+    All.add(Flag, "-fsanitize-recover=" + First->Info->name(),
             "would go on with a corrupt heap");
   return All.take();
 }
@@ -340,12 +361,12 @@ static Error checkLayout(const InputArgList &Args, const Request &R,
                          const Job &J) {
   if (J.LinksWith != Linker::Other)
     return Error::success();
-  for (auto [Name, Task] :
-       {std::pair("xom", "set the code apart from the data"),
-        {"splitstack", "gather the protected functions"},
-        {"diversify", "shuffle the functions"}})
-    if (arrangesLayout(Args, R, J, Name))
-      return createStringError(Twine("'-fsanitize=") + Name +
+  for (auto [Id, Task] :
+       {std::pair(Mechanism::XOM, "set the code apart from the data"),
+        {Mechanism::SplitStack, "gather the protected functions"},
+        {Mechanism::Diversify, "shuffle the functions"}})
+    if (arrangesLayout(Args, R, J, Id))
+      return createStringError("'" + flagOf(Id) +
                                "' needs GNU ld or lld, because " +
                                J.LinkerDescription + " cannot " + Task +
                                "; link with '-fuse-ld=bfd' or '-fuse-ld=lld'");
@@ -385,6 +406,8 @@ Error backstop::checkCompatibility(const InputArgList &Args, const Request &R,
   Error Checks[] = {checkDriverMode(Args, Flag),
                     checkTarget(Args, Flag),
                     checkSanitizers(R),
+                    checkMechanisms(Args, R),
+                    checkEnvironment(Args, R),
                     checkCodeGeneration(Args, R, Flag),
                     checkShadowStackVariant(Args, R),
                     checkSplitStack(Args, R),

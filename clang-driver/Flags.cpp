@@ -57,7 +57,7 @@ static constexpr Choice ShadowStackChoices[] = {
      "save. Calls to other objects are then bound at load time."},
 };
 
-static constexpr Toggle ShadowStackToggles[] = {
+static constexpr BoolOption ShadowStackBoolOptions[] = {
     {"zero", false,
      "Clear a parallel copy when its function returns, so that an expired "
      "frame cannot be replayed."},
@@ -79,7 +79,7 @@ static constexpr Choice XOMChoices[] = {
      "live. 2 compares base registers. 3 coalesces, hoists and schedules."},
 };
 
-static constexpr Toggle SplitStackToggles[] = {
+static constexpr BoolOption SplitStackBoolOptions[] = {
     {"isolate", false,
      "Range-check reads and writes, so that protected code cannot touch a "
      "return stack even when its address is known."},
@@ -102,50 +102,60 @@ static constexpr Number DiversifyNumbers[] = {
      "of orders. 0 shuffles whole functions only."},
 };
 
-static constexpr Mechanism allocator(StringLiteral Name, StringLiteral Macro,
-                                     StringLiteral Help) {
-  return {Name, Macro, Help, {}, {}, OwnHeap | Kernel, {}, true};
+static constexpr MechanismInfo allocator(Mechanism Id, StringLiteral Macro,
+                                         StringLiteral Help) {
+  return {Id, Macro, Help, {}, {}, OwnHeap | Kernel, {}, true};
 }
 
-static constexpr Mechanism Mechanisms[] = {
-    {"shadowstack", "__SANITIZE_SHADOWSTACK__",
+static constexpr MechanismInfo Mechanisms[] = {
+    {Mechanism::ShadowStack, "__SANITIZE_SHADOWSTACK__",
      "Keep a copy of each return address, and compare the two before "
      "returning.",
-     ShadowStackChoices, ShadowStackToggles,
+     ShadowStackChoices, ShadowStackBoolOptions,
      FixedLayout | Kernel | Kind::ShadowCallStack},
-    {"splitstack",
+    {Mechanism::SplitStack,
      "__SANITIZE_SPLITSTACK__",
      "Keep return addresses on a stack of their own, and never with the data.",
      {},
-     SplitStackToggles,
+     SplitStackBoolOptions,
      FixedLayout | Kernel | Kind::ShadowCallStack | Kind::KCFI},
-    {"xom",
+    {Mechanism::XOM,
      "__SANITIZE_XOM__",
      "Make the code execute-only, so that a stray read cannot disclose it.",
      XOMChoices,
      {},
      FixedLayout | Kernel},
-    {"diversify",
+    {Mechanism::Diversify,
      "__SANITIZE_DIVERSIFY__",
      "Shuffle the functions, and the blocks within each.",
      DiversifyChoices,
      {},
      Kernel | Unsupported,
      DiversifyNumbers},
-    {"hide-code-pointers",
+    {Mechanism::HideCodePointers,
      "__SANITIZE_HIDE_CODE_POINTERS__",
      "Make pointers to functions lead to trampolines. Implies `xom`, and "
      "`diversify` with an entropy of 0.",
      {},
      {},
      FixedLayout | Kernel},
-    allocator("freeguard", "__SANITIZE_FREEGUARD__",
+    allocator(Mechanism::FreeGuard, "__SANITIZE_FREEGUARD__",
               "Replace the heap with one that has random placement, guard "
               "pages and canaries, and that checks every `free`."),
-    allocator("oscar", "__SANITIZE_OSCAR__",
+    allocator(Mechanism::Oscar, "__SANITIZE_OSCAR__",
               "Replace the heap with one in which each object has pages of its "
               "own, so that a use after `free` faults."),
 };
+
+static constexpr bool describesEachMechanism() {
+  for (Mechanism Id : AllMechanisms)
+    if (Mechanisms[to_underlying(Id)].Id != Id)
+      return false;
+  return true;
+}
+static_assert(
+    std::size(Mechanisms) == NumMechanisms && describesEachMechanism(),
+    "each mechanism of abi/Mechanisms.def needs a row, in the same order");
 
 static constexpr GeneralFlag SharedFlags[] = {
     {"-fno-sanitize=", "LIST",
@@ -183,29 +193,32 @@ static constexpr GeneralFlag DriverFlags[] = {
     {ReferenceFlag, "markdown|roff", "Print the reference of these flags."},
 };
 
-std::string Mechanism::flag() const { return ("-fsanitize=" + Name).str(); }
-
-std::string Mechanism::flag(const Choice &C, StringRef Value) const {
-  return ("-fsanitize-" + Name + "-" + C.Name + "=" + Value).str();
+std::string MechanismInfo::flag() const {
+  return ("-fsanitize=" + name()).str();
 }
 
-std::string Mechanism::flag(const Number &N) const {
-  return ("-fsanitize-" + Name + "-" + N.Name + "=").str();
+std::string MechanismInfo::flag(const Choice &C, StringRef Value) const {
+  return ("-fsanitize-" + name() + "-" + C.Name + "=" + Value).str();
 }
 
-std::string Mechanism::flag(const Toggle &T, bool On) const {
-  return ((On ? "-fsanitize-" : "-fno-sanitize-") + Name + "-" + T.Name).str();
+std::string MechanismInfo::flag(const Number &N) const {
+  return ("-fsanitize-" + name() + "-" + N.Name + "=").str();
 }
 
-const Mechanism *backstop::findSimilarMechanism(StringRef Name) {
-  for (const Mechanism &M : Mechanisms)
+std::string MechanismInfo::flag(const BoolOption &T, bool On) const {
+  return ((On ? "-fsanitize-" : "-fno-sanitize-") + name() + "-" + T.Name)
+      .str();
+}
+
+const MechanismInfo *backstop::findSimilarMechanism(StringRef Name) {
+  for (const MechanismInfo &M : Mechanisms)
     // Any three letters are close to any others.
-    if (Name.edit_distance_insensitive(M.Name) <=
-        std::min<size_t>(MaxTypoDistance, M.Name.size() / 3))
+    if (Name.edit_distance_insensitive(M.name()) <=
+        std::min<size_t>(MaxTypoDistance, M.name().size() / 3))
       return &M;
   return nullptr;
 }
 
-ArrayRef<Mechanism> backstop::mechanisms() { return Mechanisms; }
+ArrayRef<MechanismInfo> backstop::mechanisms() { return Mechanisms; }
 ArrayRef<GeneralFlag> backstop::sharedFlags() { return SharedFlags; }
 ArrayRef<GeneralFlag> backstop::driverFlags() { return DriverFlags; }

@@ -4,15 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each mechanism and each of its options is defined once, in Flags.cpp. The
-// parser, the defaults, the plugin's options, --help, the manual page and
-// docs/flags.md all come from there.
+// Flags.cpp describes each mechanism of abi/Mechanisms.def, and defines its
+// options. The parser, the defaults, the plugin's options, --help, the manual
+// page and the reference of flags all come from there.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_DRIVER_FLAGS_H
 #define BACKSTOP_DRIVER_FLAGS_H
 
+#include "abi/Mechanisms.h"
 #include "clang/Basic/Sanitizers.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -22,7 +23,7 @@
 namespace backstop {
 
 /// An on/off option of a mechanism.
-struct Toggle {
+struct BoolOption {
   llvm::StringLiteral Name;
   bool Default;
   llvm::StringLiteral Help;
@@ -47,26 +48,27 @@ struct Number {
 };
 
 /// A name that Backstop adds to -fsanitize= and its sibling lists.
-struct Mechanism {
-  llvm::StringLiteral Name;
+struct MechanismInfo {
+  Mechanism Id;
   llvm::StringLiteral Macro;
   llvm::StringLiteral Help;
   llvm::ArrayRef<Choice> Choices;
-  llvm::ArrayRef<Toggle> Toggles;
+  llvm::ArrayRef<BoolOption> BoolOptions;
   /// Those of Clang's sanitizers that cannot share a process with it.
   clang::SanitizerMask Conflicts;
   llvm::ArrayRef<Number> Numbers = {};
   /// An allocator is a library, libbackstop-NAME, and changes no code.
   bool IsAllocator = false;
 
+  llvm::StringRef name() const { return nameOf(Id); }
   /// -fsanitize=NAME.
   std::string flag() const;
   /// -fsanitize-NAME-CHOICE=VALUE.
   std::string flag(const Choice &C, llvm::StringRef Value) const;
   /// -fsanitize-NAME-NUMBER=.
   std::string flag(const Number &N) const;
-  /// -fsanitize-NAME-TOGGLE or -fno-sanitize-NAME-TOGGLE.
-  std::string flag(const Toggle &T, bool On) const;
+  /// -fsanitize-NAME-OPTION or -fno-sanitize-NAME-OPTION.
+  std::string flag(const BoolOption &T, bool On) const;
 };
 
 /// A flag that belongs to no single mechanism.
@@ -82,10 +84,15 @@ inline constexpr unsigned MaxTypoDistance = 2;
 inline constexpr llvm::StringLiteral ClangFlag = "--backstop-clang=";
 inline constexpr llvm::StringLiteral ReferenceFlag = "--backstop-reference=";
 
-llvm::ArrayRef<Mechanism> mechanisms();
+/// Mechanism values index the result.
+llvm::ArrayRef<MechanismInfo> mechanisms();
+
+inline const MechanismInfo &infoOf(Mechanism Id) {
+  return mechanisms()[llvm::to_underlying(Id)];
+}
 
 /// The mechanism of which \p Name looks like a misspelling, if any.
-const Mechanism *findSimilarMechanism(llvm::StringRef Name);
+const MechanismInfo *findSimilarMechanism(llvm::StringRef Name);
 
 /// Clang's own flags that also apply to Backstop.
 llvm::ArrayRef<GeneralFlag> sharedFlags();

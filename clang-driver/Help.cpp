@@ -30,7 +30,7 @@ struct Section {
 };
 } // namespace
 
-static std::string conflictingNames(const Mechanism &M) {
+static std::string conflictingNames(const MechanismInfo &M) {
   SmallVector<StringRef> Names;
   clang::serializeSanitizerSet({M.Conflicts}, Names);
   return "`" + join(Names, "`, `") + "`";
@@ -38,7 +38,7 @@ static std::string conflictingNames(const Mechanism &M) {
 
 static std::vector<Row> mechanismRows() {
   std::vector<Row> Rows;
-  for (const Mechanism &M : mechanisms()) {
+  for (const MechanismInfo &M : mechanisms()) {
     StringRef Use = M.IsAllocator
                         ? "Needed only to link an executable, which can have "
                           "one allocator. It neither traps nor recovers."
@@ -55,7 +55,7 @@ static std::vector<Row> mechanismRows() {
           {M.flag(N) + N.MetaVar.str(),
            formatv("{0} Default: {1}.", N.Help,
                    N.Default ? std::to_string(*N.Default) : "random")});
-    for (const Toggle &T : M.Toggles)
+    for (const BoolOption &T : M.BoolOptions)
       Rows.push_back(
           {"-f[no-]" + M.flag(T, true).substr(2),
            formatv("{0} Default: {1}.", T.Help, T.Default ? "on" : "off")});

@@ -42,13 +42,13 @@ static std::string checkSection(StringRef Header, StringRef Dialect) {
   auto IsClangs = [](StringRef Name) {
     return is_contained(ClangSections, Name);
   };
-  if (any_of(mechanisms(), [&](const auto &M) { return Matches(M.Name); }) ||
+  if (any_of(mechanisms(), [&](const auto &M) { return Matches(M.name()); }) ||
       any_of(ClangSections, Matches) || all_of(split(Pattern, '|'), IsClangs))
     return "";
 
   std::string Problem = ("section '" + Header + "' names no sanitizer").str();
-  if (const Mechanism *M = findSimilarMechanism(Pattern.trim()))
-    return (Problem + "; did you mean '[" + M->Name + "]'?").str();
+  if (const MechanismInfo *M = findSimilarMechanism(Pattern.trim()))
+    return (Problem + "; did you mean '[" + M->name() + "]'?").str();
   if (Pattern.find_first_of("|, ") != StringRef::npos)
     return Problem + "; to name several, write '[{first,second}]'";
   return Problem;

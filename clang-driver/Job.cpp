@@ -125,8 +125,12 @@ std::string backstop::asInputFile(StringRef File) {
   return ((File.starts_with("-") && File != "-" ? "./" : "") + File).str();
 }
 
-bool backstop::isFreestanding(const InputArgList &Args) {
-  return Args.hasFlag(OPT_ffreestanding, OPT_fhosted, false);
+Environment backstop::predictEnvironment(const InputArgList &Args) {
+  if (Args.getLastArgValue(OPT_mcmodel_EQ) == "kernel")
+    return Environment::Kernel;
+  return Args.hasFlag(OPT_ffreestanding, OPT_fhosted, false)
+             ? Environment::Freestanding
+             : Environment::Hosted;
 }
 
 StringRef backstop::driverMode(const InputArgList &Args) {

@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_DRIVER_JOB_H
 #define BACKSTOP_DRIVER_JOB_H
 
+#include "abi/Environment.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/TargetParser/Triple.h"
@@ -84,7 +85,7 @@ llvm::Triple predictTarget(const llvm::opt::InputArgList &Args);
 /// A spelling of \p File that is not taken for an option.
 std::string asInputFile(llvm::StringRef File);
 
-bool isFreestanding(const llvm::opt::InputArgList &Args);
+Environment predictEnvironment(const llvm::opt::InputArgList &Args);
 
 /// The mode that --driver-mode= selects, or nothing.
 llvm::StringRef driverMode(const llvm::opt::InputArgList &Args);

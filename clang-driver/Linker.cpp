@@ -98,7 +98,7 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
 }
 
 bool backstop::wrapsLinker(const Request &R, const Job &J) {
-  return R.find("splitstack") || J.mayHideExports();
+  return R.find(Mechanism::SplitStack) || J.mayHideExports();
 }
 
 void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,

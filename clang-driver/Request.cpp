@@ -37,6 +37,7 @@ public:
   Expected<Request> parse();
 
 private:
+  Setting &settingOf(Mechanism Id) { return Settings[to_underlying(Id)]; }
   Error parseList(const Arg &A, const ListOption &List);
   Error parseUnknown(const Arg &A);
   bool parseOwnFlag(StringRef Flag);
@@ -65,16 +66,16 @@ static constexpr ListOption ListOptions[] = {
 };
 
 static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
-  if (const Mechanism *M = findSimilarMechanism(Name))
+  if (const MechanismInfo *M = findSimilarMechanism(Name))
     return createStringError("unsupported argument '" + Name + "' to option '" +
-                             Option + "'; did you mean '" + M->Name + "'?");
+                             Option + "'; did you mean '" + M->name() + "'?");
   return Error::success();
 }
 
 /// Fails if \p Flag names a choice, but none of its values.
 static Error checkChoice(StringRef Flag) {
   auto [Name, Value] = Flag.split('=');
-  for (const Mechanism &M : mechanisms())
+  for (const MechanismInfo &M : mechanisms())
     for (const Choice &C : M.Choices)
       if (std::string Option = M.flag(C, ""); Option == (Name + "=").str())
         return createStringError("unsupported argument '" + Value +
@@ -99,12 +100,12 @@ static Error checkFlagSpelling(StringRef Flag) {
   };
   for (const GeneralFlag &F : driverFlags())
     Consider(F.Spelling);
-  for (const Mechanism &M : mechanisms()) {
+  for (const MechanismInfo &M : mechanisms()) {
     for (const Choice &C : M.Choices)
       Consider(M.flag(C, ""));
     for (const Number &N : M.Numbers)
       Consider(M.flag(N));
-    for (const Toggle &T : M.Toggles)
+    for (const BoolOption &T : M.BoolOptions)
       for (bool On : {true, false})
         Consider(M.flag(T, On));
   }
@@ -116,12 +117,12 @@ static Error checkFlagSpelling(StringRef Flag) {
 
 Parser::Parser(const InputArgList &Args, ArrayRef<const char *> Words)
     : Args(Args), Forwarded(Words.begin(), Words.end()) {
-  for (const Mechanism &M : mechanisms()) {
+  for (const MechanismInfo &M : mechanisms()) {
     Settings.push_back({&M});
     for (const Choice &C : M.Choices)
       Settings.back().Choices.push_back(C.Values.front());
-    for (const Toggle &T : M.Toggles)
-      Settings.back().Toggles.push_back(T.Default);
+    for (const BoolOption &T : M.BoolOptions)
+      Settings.back().BoolOptions.push_back(T.Default);
     Settings.back().Numbers.resize(M.Numbers.size());
   }
 }
@@ -131,11 +132,11 @@ Error Parser::parseList(const Arg &A, const ListOption &List) {
   for (StringRef Name : A.getValues()) {
     bool IsOwn = false;
     for (Setting &S : Settings) {
-      IsOwn |= Name == S.Info->Name;
+      IsOwn |= Name == S.Info->name();
       // An allocator cannot trap, which is an error only if it is named.
       bool IsInAll =
           List.AllIncludesBackstop && !(S.Info->IsAllocator && List.Value);
-      if (Name == S.Info->Name || (Name == "all" && IsInAll))
+      if (Name == S.Info->name() || (Name == "all" && IsInAll))
         S.*List.Field = List.Value;
       S.WasEnabled |= S.Enabled;
     }
@@ -181,7 +182,7 @@ bool Parser::parseOwnFlag(StringRef Flag) {
           return true;
         }
   for (Setting &S : Settings)
-    for (auto [T, Value] : zip_equal(S.Info->Toggles, S.Toggles))
+    for (auto [T, Value] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
       for (bool On : {true, false})
         if (Flag == S.Info->flag(T, On)) {
           Value = On;
@@ -240,19 +241,15 @@ void Parser::parseIgnoreLists() {
   }
 }
 
-/// Trampolines hide nothing if they can be read, or their targets guessed.
 void Parser::addImplied() {
-  auto Named = [&](StringRef Name) -> Setting & {
-    return *find_if(Settings,
-                    [&](const Setting &S) { return S.Info->Name == Name; });
-  };
-  if (Named("hide-code-pointers").WasEnabled)
-    Named("xom").WasEnabled = Named("diversify").WasEnabled = true;
-  if (!Named("hide-code-pointers").Enabled)
-    return;
-  Named("xom").Enabled = true;
-  Setting &Diversify = Named("diversify");
-  if (!std::exchange(Diversify.Enabled, true))
+  Setting &Diversify = settingOf(Mechanism::Diversify);
+  bool AsksForShuffling = Diversify.Enabled;
+  for (auto [Named, Implied] : MechanismImplications) {
+    settingOf(Implied).WasEnabled |= settingOf(Named).WasEnabled;
+    settingOf(Implied).Enabled |= settingOf(Named).Enabled;
+  }
+  // Where it is only implied, diversification shuffles whole functions.
+  if (Diversify.Enabled && !AsksForShuffling)
     for (auto [N, Value] :
          zip_equal(Diversify.Info->Numbers, Diversify.Numbers))
       if (N.Name == "entropy" && !Value)
@@ -275,7 +272,7 @@ void Parser::findUnusedOptions() {
         !Option.consume_front("-fno-sanitize-"))
       continue;
     for (const Setting &S : Settings)
-      if (!S.WasEnabled && Option.starts_with(S.Info->Name))
+      if (!S.WasEnabled && Option.starts_with(S.Info->name()))
         Result.UnusedOptions.emplace_back(Flag, S.Info);
   }
 }
@@ -307,18 +304,20 @@ Expected<Request> Parser::parse() {
 }
 
 bool Setting::has(StringRef Flag) const {
-  for (auto [C, Value] : zip_equal(Info->Choices, Choices))
-    if (Flag == Info->flag(C, Value))
-      return true;
-  for (auto [T, On] : zip_equal(Info->Toggles, Toggles))
-    if (Flag == Info->flag(T, On))
-      return true;
-  return false;
+  for (auto [C, Chosen] : zip_equal(Info->Choices, Choices))
+    for (StringRef Value : C.Values)
+      if (Flag == Info->flag(C, Value))
+        return Value == Chosen;
+  for (auto [T, Chosen] : zip_equal(Info->BoolOptions, BoolOptions))
+    for (bool On : {true, false})
+      if (Flag == Info->flag(T, On))
+        return On == Chosen;
+  llvm_unreachable("the flag must be one of this mechanism's options");
 }
 
-const Setting *Request::find(StringRef Name) const {
+const Setting *Request::find(Mechanism Id) const {
   const auto *Found =
-      find_if(Enabled, [&](const Setting &S) { return S.Info->Name == Name; });
+      find_if(Enabled, [&](const Setting &S) { return S.Info->Id == Id; });
   return Found == Enabled.end() ? nullptr : Found;
 }
 

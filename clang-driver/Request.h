@@ -23,7 +23,7 @@ namespace backstop {
 
 /// The state of one mechanism after the last flag.
 struct Setting {
-  const Mechanism *Info;
+  const MechanismInfo *Info;
   bool Enabled = false;
   /// Whether any flag turned it on, even one that a later flag undid.
   bool WasEnabled = false;
@@ -31,7 +31,7 @@ struct Setting {
   bool Recover = false;
   /// Parallel to those in Info. A number that was not given has no value.
   llvm::SmallVector<llvm::StringRef> Choices = {};
-  llvm::SmallVector<bool> Toggles = {};
+  llvm::SmallVector<bool> BoolOptions = {};
   llvm::SmallVector<std::optional<uint64_t>> Numbers = {};
 
   /// Whether \p Flag, one of the mechanism's own options, is in force.
@@ -56,7 +56,7 @@ struct Request {
 
   /// The options of mechanisms that were never on, except for those after
   /// --start-no-unused-arguments.
-  std::vector<std::pair<llvm::StringRef, const Mechanism *>> UnusedOptions;
+  std::vector<std::pair<llvm::StringRef, const MechanismInfo *>> UnusedOptions;
 
   /// The value of --backstop-clang=, if any.
   llvm::StringRef Clang;
@@ -68,8 +68,8 @@ struct Request {
   /// The command line without what Clang must not see.
   std::vector<std::string> ClangArgs;
 
-  /// The mechanism called \p Name, if it is on.
-  const Setting *find(llvm::StringRef Name) const;
+  /// The state of the mechanism \p Id, if it is on.
+  const Setting *find(Mechanism Id) const;
   /// The first allocator that is on, if any.
   const Setting *allocator() const;
   /// Whether any mechanism that is on changes the code.

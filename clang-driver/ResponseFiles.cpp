@@ -101,8 +101,8 @@ void InspectingFileSystem::inspect(StringRef Bytes) {
   if (Result.Malformed.empty())
     Result.Malformed = describe(Problem);
   erase(Text, '\0');
-  for (const Mechanism &M : mechanisms())
-    Result.MayHideFlag |= StringRef(Text).contains(M.Name);
+  for (const MechanismInfo &M : mechanisms())
+    Result.MayHideFlag |= StringRef(Text).contains(M.name());
 }
 
 ErrorOr<std::unique_ptr<vfs::File>>

@@ -31,7 +31,7 @@ namespace {
 /// An object with interposers, and the start-up steps that they need.
 struct ExecutablePart {
   /// Any of these needs it.
-  std::array<StringRef, 3> Mechanisms;
+  std::array<std::optional<Mechanism>, 3> Mechanisms;
   /// Followed by "dynamic-exe.o" or "static-exe.o".
   StringLiteral Prefix;
   /// The functions that the object for static links intercepts.
@@ -111,10 +111,14 @@ static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
 
 static constexpr ExecutablePart ExecutableParts[] = {
-    {{"xom"}, "libbackstop-xom-", {}},
-    {{"xom", "splitstack", "oscar"}, "libbackstop-signals-", SignalsWrapped},
-    {{"shadowstack", "splitstack"}, "libbackstop-", MirrorWrapped},
-    {{"splitstack"}, "libbackstop-splitstack-", SplitStackWrapped}};
+    {{Mechanism::XOM}, "libbackstop-xom-", {}},
+    {{Mechanism::XOM, Mechanism::SplitStack, Mechanism::Oscar},
+     "libbackstop-signals-",
+     SignalsWrapped},
+    {{Mechanism::ShadowStack, Mechanism::SplitStack},
+     "libbackstop-",
+     MirrorWrapped},
+    {{Mechanism::SplitStack}, "libbackstop-splitstack-", SplitStackWrapped}};
 
 static constexpr ExecutablePart HeapPart = {{}, "libbackstop-heap-", {}};
 
@@ -130,15 +134,16 @@ static constexpr StringLiteral AllocatorExports[] = {
 static constexpr StringLiteral BadAllocNeighbours[] = {
     "_ZSt16__throw_bad_castv", "_ZSt7nothrow"};
 
-/// Whether the user provides all that range checks need.
+/// Whether the user provides all that the mechanisms need.
 static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
-  return isFreestanding(Args) && Args.hasArg(OPT_nostdlib) &&
-         R.Enabled.size() == 1 && R.find("xom");
+  return !hasRuntime(predictEnvironment(Args)) && Args.hasArg(OPT_nostdlib) &&
+         all_of(R.Enabled,
+                [](const Setting &S) { return isRuntimeOptional(S.Info->Id); });
 }
 
 bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
-                              const Job &J, StringRef Mechanism) {
-  return R.find(Mechanism) && J.Last == Stage::Link &&
+                              const Job &J, Mechanism Id) {
+  return R.find(Id) && J.Last == Stage::Link &&
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
 }
 
@@ -154,14 +159,14 @@ std::vector<std::string> backstop::pluginOptions(const Request &R) {
   for (const Setting &S : R.Enabled) {
     if (S.Info->IsAllocator)
       continue;
-    Add(S.Info->Name + "=" + response(S));
+    Add(S.Info->name() + "=" + response(S));
     for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
-      Add(S.Info->Name + "-" + C.Name + "=" + Value);
-    for (auto [T, On] : zip_equal(S.Info->Toggles, S.Toggles))
-      Add(S.Info->Name + "-" + T.Name + (On ? "=true" : "=false"));
+      Add(S.Info->name() + "-" + C.Name + "=" + Value);
+    for (auto [T, On] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
+      Add(S.Info->name() + "-" + T.Name + (On ? "=true" : "=false"));
     for (auto [N, Given] : zip_equal(S.Info->Numbers, S.Numbers))
       if (std::optional<uint64_t> Value = Given ? Given : N.Default)
-        Add(S.Info->Name + "-" + N.Name + "=" + Twine(*Value));
+        Add(S.Info->name() + "-" + N.Name + "=" + Twine(*Value));
   }
   return Options;
 }
@@ -181,7 +186,7 @@ static std::vector<std::string> drawnOptions(const Request &R) {
     for (auto [N, Value] : zip_equal(S.Info->Numbers, S.Numbers))
       if (!Value && !N.Default)
         Options.push_back(
-            formatv("{0}-{1}={2}", S.Info->Name, N.Name, drawNumber()));
+            formatv("{0}-{1}={2}", S.Info->name(), N.Name, drawNumber()));
   return Options;
 }
 
@@ -232,10 +237,11 @@ void Translator::addPluginArgs() {
     addForPlugin(Option);
   if (J.Last == Stage::Link && J.Produces == Output::SharedLibrary)
     addForPlugin("shared-library");
-  if (R.find("xom") && isFreestanding(Args))
-    addForPlugin("xom-freestanding");
+  if (Environment Where = predictEnvironment(Args);
+      Where != Environment::Hosted)
+    addForPlugin(Twine("environment=") + nameOf(Where));
   // The kernel loads such a program above its heap.
-  if (R.find("xom") && Args.hasArg(OPT_static_pie))
+  if (R.find(Mechanism::XOM) && Args.hasArg(OPT_static_pie))
     addForPlugin("xom-two-sided");
 
   // The plugin refuses APX unless the processor's name implies it, and LLVM may
@@ -271,7 +277,7 @@ void Translator::addLinkerWrapper() {
   addForLinker("--backstop-linker=" + J.LinkerPath);
   if (J.mayHideExports())
     addForLinker("--backstop-keep-exports");
-  if (!R.find("splitstack"))
+  if (!R.find(Mechanism::SplitStack))
     return;
   // The user's ignore lists are not meant for the code that it compiles.
   Request Everything = R;
@@ -288,7 +294,7 @@ void Translator::addLayout() {
   addForLinker("--script=" +
                library(IsLLD ? "layout-lld.ld" : "layout-gnu.ld"));
   // They would tell where each function and each call is.
-  if (R.find("diversify"))
+  if (R.find(Mechanism::Diversify))
     addForLinker("--script=" +
                  library(IsLLD ? "tables-lld.ld" : "tables-gnu.ld"));
   // Otherwise the data's mappings would show the code's first and last page.
@@ -318,7 +324,7 @@ void Translator::addShuffledLayout() {
   if (J.usesOwnLLD())
     addForLinker("--call-graph-profile-sort=none");
   // Lazy binding would overwrite the decoy on its way to another module.
-  if (R.find("diversify")->has("-fsanitize-diversify-returns=decoy"))
+  if (R.find(Mechanism::Diversify)->has("-fsanitize-diversify-returns=decoy"))
     addForLinker("-znow");
 }
 
@@ -401,7 +407,7 @@ void Translator::addRunPath(const Twine &Directory) {
 
 void Translator::addStaticAllocator() {
   addForLinker("--whole-archive");
-  addArchive(("libbackstop-" + R.allocator()->Info->Name + ".a").str());
+  addArchive(("libbackstop-" + R.allocator()->Info->name() + ".a").str());
   addForLinker("--no-whole-archive");
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
@@ -415,7 +421,7 @@ void Translator::addStaticAllocator() {
 void Translator::addSharedAllocator() {
   addForLinker("--no-as-needed");
   addForLinker("-Bdynamic");
-  addForLinker(Prefix + "/lib/libbackstop-" + R.allocator()->Info->Name +
+  addForLinker(Prefix + "/lib/libbackstop-" + R.allocator()->Info->name() +
                ".so");
 }
 
@@ -433,12 +439,13 @@ void Translator::addLeadingLibraries() {
   if (runtime() == Runtime::None)
     return;
   // lld runs ifunc resolvers in the order in which it has met their names.
-  if (J.Produces == Output::Executable && R.find("shadowstack")) {
+  if (J.Produces == Output::Executable && R.find(Mechanism::ShadowStack)) {
     add("-u");
     add("__backstop_first_ifunc");
   }
   for (const ExecutablePart &Part : ExecutableParts)
-    if (any_of(Part.Mechanisms, [&](StringRef Name) { return R.find(Name); }))
+    if (any_of(Part.Mechanisms,
+               [&](std::optional<Mechanism> Id) { return Id && R.find(*Id); }))
       addExecutablePart(Part);
   if (runtime() == Runtime::Static)
     addStaticRuntime();
@@ -451,7 +458,7 @@ void Translator::addLeadingLibraries() {
   if (J.Produces == Output::Executable && J.LinksWith == Linker::Other)
     addForLinker("--dynamic-list=" + library("exports.list"));
   // Each library calls this as it starts, which tells the runtime of it.
-  if (J.Produces == Output::Executable && R.find("xom"))
+  if (J.Produces == Output::Executable && R.find(Mechanism::XOM))
     addForLinker("--export-dynamic-symbol=__gmon_start__");
 }
 
@@ -513,13 +520,13 @@ std::vector<std::string> Translator::run() {
     append_range(Out, R.ClangArgs);
     return std::move(Out);
   }
-  if (arrangesLayout(Args, R, J, "xom"))
+  if (arrangesLayout(Args, R, J, Mechanism::XOM))
     addLayout();
-  if (arrangesLayout(Args, R, J, "splitstack"))
+  if (arrangesLayout(Args, R, J, Mechanism::SplitStack))
     addSplitStackLayout();
-  if (arrangesLayout(Args, R, J, "diversify"))
+  if (arrangesLayout(Args, R, J, Mechanism::Diversify))
     addShuffledLayout();
-  if (arrangesLayout(Args, R, J, "xom") && linksWithLLD(J))
+  if (arrangesLayout(Args, R, J, Mechanism::XOM) && linksWithLLD(J))
     addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
   const bool HasAllocator = allocatorRuntime() != Runtime::None;

@@ -27,9 +27,9 @@ std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
 /// Ignore lists, and numbers that each command draws for itself, are left out.
 std::vector<std::string> pluginOptions(const Request &R);
 
-/// Whether the driver will have the linker place the code for \p Mechanism.
+/// Whether the driver will have the linker place the code for \p Id.
 bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
-                    const Job &J, llvm::StringRef Mechanism);
+                    const Job &J, Mechanism Id);
 
 } // namespace backstop
 

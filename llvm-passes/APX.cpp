@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "APX.h"
-#include "ModulePasses.h"
+#include "Support/Registry.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"

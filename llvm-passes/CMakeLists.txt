@@ -9,10 +9,10 @@ set_target_properties(backstop-ignorelist PROPERTIES
 # Links no LLVM library: the program that loads it supplies them.
 add_library(BackstopPasses MODULE
   APX.cpp
-  DeadEnds.cpp
   Diversify/Decoys.cpp
   Diversify/DiversifyPass.cpp
   Diversify/Encryption.cpp
+  Diversify/Hooks.cpp
   Diversify/Labels.cpp
   Diversify/Outcome.cpp
   Diversify/Permutation.cpp
@@ -21,8 +21,11 @@ add_library(BackstopPasses MODULE
   Diversify/Replace.cpp
   Diversify/Request.cpp
   Diversify/Trampolines.cpp
+  Host/Internals.cpp
+  Host/Opcodes.cpp
+  Host/Plugin.cpp
   ModulePasses.cpp
-  Plugin.cpp
+  Pipeline.cpp
   RangeChecks/Anticipation.cpp
   RangeChecks/CxxLibrary.cpp
   RangeChecks/Emitter.cpp
@@ -35,6 +38,7 @@ add_library(BackstopPasses MODULE
   ShadowStack/CallSites.cpp
   ShadowStack/Emitter.cpp
   ShadowStack/Hazards.cpp
+  ShadowStack/Hooks.cpp
   ShadowStack/Outcome.cpp
   ShadowStack/ParallelLayout.cpp
   ShadowStack/Pivots.cpp
@@ -50,7 +54,8 @@ add_library(BackstopPasses MODULE
   SplitStack/DebugValues.cpp
   SplitStack/Entries.cpp
   SplitStack/Frame.cpp
-  SplitStack/Misfits.cpp
+  SplitStack/Hooks.cpp
+  SplitStack/Legalize.cpp
   SplitStack/NativeEntry.cpp
   SplitStack/Outcome.cpp
   SplitStack/Prepare.cpp
@@ -63,12 +68,15 @@ add_library(BackstopPasses MODULE
   Support/CalleeOrder.cpp
   Support/CodeGenGuard.cpp
   Support/Diagnostics.cpp
+  Support/Environment.cpp
   Support/FunctionRecords.cpp
   Support/Functions.cpp
   Support/MinCut.cpp
   Support/OptOut.cpp
+  Support/Registry.cpp
   Support/Request.cpp
   Support/Runtime.cpp
+  TrapUnreachable.cpp
   X86/Accesses.cpp
   X86/Address.cpp
   X86/Arithmetic.cpp
@@ -82,6 +90,7 @@ add_library(BackstopPasses MODULE
   X86/Stores.cpp
   X86/UnwindRules.cpp
   XOM/Exemptions.cpp
+  XOM/Hooks.cpp
   XOM/Outcome.cpp
   XOM/Prepare.cpp
   XOM/Request.cpp

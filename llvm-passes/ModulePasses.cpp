@@ -5,29 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "ModulePasses.h"
-#include "Diversify/Prepare.h"
-#include "Diversify/Request.h"
-#include "RangeChecks/CxxLibrary.h"
-#include "ShadowStack/Prepare.h"
-#include "ShadowStack/Request.h"
-#include "SplitStack/Prepare.h"
-#include "SplitStack/Request.h"
 #include "Support/CodeGenGuard.h"
-#include "XOM/Prepare.h"
-#include "XOM/Request.h"
+#include "Support/Environment.h"
+#include "Support/Registry.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
 
 using namespace llvm;
 using namespace backstop;
 
 namespace {
-struct Steps {
-  /// Records the options. Returns false if they ask for nothing.
-  bool (*Record)(Module &);
-  bool (*IsRequested)(const Module &);
-  void (*Prepare)(Module &);
-};
-
 struct PreparePass : ModulePass {
   static char ID;
   PreparePass() : ModulePass(ID) {}
@@ -37,22 +24,6 @@ struct PreparePass : ModulePass {
   bool runOnModule(Module &M) override;
 };
 } // namespace
-
-/// Diversification comes first, so that the others see its trampolines. The
-/// split stack offers its region to the range checks of xom, which follows.
-static constexpr Steps Mechanisms[] = {
-    {diversify::recordRequest, diversify::isRequested,
-     diversify::prepareModule},
-    {shadowstack::recordRequest, shadowstack::isRequested,
-     shadowstack::prepareModule},
-    {splitstack::recordRequest, splitstack::isRequested,
-     splitstack::prepareModule},
-    {xom::recordRequest, xom::isRequested, xom::prepareModule}};
-
-bool backstop::isAnyRequested(const Module &M) {
-  return any_of(Mechanisms,
-                [&](const Steps &Each) { return Each.IsRequested(M); });
-}
 
 /// Whether \p M is the device's half of an offloading compile. Clang gives that
 /// the host's options, but links it apart, without the runtime.
@@ -64,12 +35,13 @@ PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
   if (isForDevice(M))
     return PreservedAnalyses::all();
   bool Recorded = false;
-  for (const Steps &Each : Mechanisms)
-    Recorded |= Each.Record(M);
+  for (const MechanismHooks *Each : registeredMechanisms())
+    Recorded |= Each->recordRequest(M);
   if (!Recorded)
     return PreservedAnalyses::all();
-  if (xom::isRequested(M) || splitstack::isRequested(M))
-    ranges::tagStreamBufferCalls(M);
+  recordEnvironment(M);
+  for (const MechanismHooks *Each : requestedMechanisms(M))
+    Each->beforeOptimization(M);
   addCodeGenGuard(M);
   return PreservedAnalyses::none();
 }
@@ -78,26 +50,47 @@ PreservedAnalyses RequestPass::run(Module &M, ModuleAnalysisManager &) {
 bool PreparePass::doInitialization(Module &M) {
   if (isForDevice(M))
     return false;
-  bool Changed = false;
   // llc, and Clang under -disable-llvm-passes, run no optimiser pass.
-  for (const Steps &Each : Mechanisms)
-    Changed |= Each.IsRequested(M) || Each.Record(M);
-  if (shadowstack::isRequested(M))
-    shadowstack::amendNotes(M);
-  return Changed;
+  bool Recorded = false;
+  for (const MechanismHooks *Each : registeredMechanisms())
+    Recorded |= !Each->isRequested(M) && Each->recordRequest(M);
+  if (Recorded)
+    recordEnvironment(M);
+  for (const MechanismHooks *Each : requestedMechanisms(M))
+    Each->amendNotes(M);
+  return isAnyRequested(M);
+}
+
+/// Reports an error, and returns true, if \p Id cannot protect \p M. The driver
+/// refuses the same for one command, but LTO merges the results of many.
+static bool refuseModule(const Module &M, Mechanism Id) {
+  std::string Flag = std::string("-fsanitize=") + nameOf(Id);
+  for (const MechanismConflict &Each : MechanismConflicts) {
+    if (Each.Refused != Id || !isRequested(M, Each.Other))
+      continue;
+    M.getContext().emitError(Flag + " and -fsanitize=" + nameOf(Each.Other) +
+                             " meet in one module; use one of them for all "
+                             "that is optimised at link time");
+    return true;
+  }
+  if (!hasCodeFor(M, Environment::Kernel) || supports(Id, Environment::Kernel))
+    return false;
+  M.getContext().emitError(
+      Flag + " needs Backstop's runtime library, which kernel code cannot use");
+  return true;
 }
 
 bool PreparePass::runOnModule(Module &M) {
   bool Changed = removeCodeGenGuard(M);
-  for (const Steps &Each : Mechanisms) {
-    if (!Each.IsRequested(M))
-      continue;
-    Each.Prepare(M);
-    Changed = true;
-  }
-  if (splitstack::isRequested(M))
-    splitstack::prepareCalls(M);
-  return Changed;
+  MechanismList Requested = requestedMechanisms(M);
+  erase_if(Requested, [&](const MechanismHooks *Each) {
+    return refuseModule(M, Each->id());
+  });
+  for (auto Step : {&MechanismHooks::prepareFirst, &MechanismHooks::prepare,
+                    &MechanismHooks::prepareLast})
+    for (const MechanismHooks *Each : Requested)
+      (Each->*Step)(M);
+  return Changed || !Requested.empty();
 }
 
 char PreparePass::ID = 0;

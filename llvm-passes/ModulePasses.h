@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each takes the mechanisms in turn. The first records the options before the
-// optimiser runs, and the second makes the changes that must wait for it.
+// Both passes call the hooks of Support/Registry.h. The first records the
+// options before the optimiser runs, and the second makes the changes that must
+// wait for it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,9 +25,6 @@ struct RequestPass : llvm::PassInfoMixin<RequestPass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
   static bool isRequired() { return true; }
 };
-
-/// Whether \p M asks for any mechanism.
-bool isAnyRequested(const llvm::Module &M);
 
 /// Runs as code generation starts, and so sees the module as LTO has left it.
 llvm::ModulePass *createPreparePass();

@@ -19,10 +19,12 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::diversify;
 using x86::Builder;
+using x86::WordSize;
 
 /// The bytes that the decoy and the padding take.
 static int64_t addedTo(const MachineFunction &MF) {
-  return alignTo(16, MF.getSubtarget().getFrameLowering()->getStackAlign());
+  return alignTo(2 * WordSize,
+                 MF.getSubtarget().getFrameLowering()->getStackAlign());
 }
 
 static bool isRealBelow(const MachineFunction &MF) {
@@ -34,11 +36,11 @@ void diversify::makeRoomForDecoy(MachineFunction &MF) {
   for (int I = MFI.getObjectIndexBegin(); I != 0; ++I) {
     if (MFI.isDeadObjectIndex(I))
       continue;
-    // The object at -8 is the return address.
+    // The word just below the arguments is the return address.
     int64_t Offset = MFI.getObjectOffset(I);
-    if (Offset >= -8)
+    if (Offset >= -WordSize)
       MFI.setObjectOffset(I, Offset + (Offset < 0 && isRealBelow(MF)
-                                           ? addedTo(MF) - 8
+                                           ? addedTo(MF) - WordSize
                                            : addedTo(MF)));
   }
 }
@@ -100,10 +102,12 @@ public:
   void leave(MachineInstr &Exit);
 
 private:
-  /// rsp is \p Depth bytes below the arguments, and the real address \p Real.
+  /// Tells the unwinder that rsp lies \p Depth bytes below the arguments.
+  /// Unless
+  /// \p Real is zero, the real return address lies that far below them.
   void describe(MachineBasicBlock &MBB, MachineBasicBlock::iterator Where,
                 int64_t Depth, int64_t Real = 0);
-  int64_t real() const { return IsRealBelow ? 16 : 0; }
+  int64_t real() const { return IsRealBelow ? 2 * WordSize : 0; }
 
   const x86::ISA &X86;
   MachineFunction &MF;
@@ -130,34 +134,36 @@ void Header::enter() {
     B.push(x86::Address{X86.RSP});
   else
     B.push(X86.R11, /*IsLive=*/false);
-  describe(MBB, Where, 16, real());
+  describe(MBB, Where, 2 * WordSize, real());
   if (IsRealBelow)
-    B.spill(X86.R11, {X86.RSP, 8});
-  if (Added == 16)
+    B.spill(X86.R11, {X86.RSP, WordSize});
+  if (Added == 2 * WordSize)
     B.push(X86.RDI, /*IsLive=*/false);
   else
-    B.loadAddress({X86.RSP, 8 - Added}, X86.RSP);
-  describe(MBB, Where, Added + 8);
+    B.loadAddress({X86.RSP, WordSize - Added}, X86.RSP);
+  describe(MBB, Where, Added + WordSize);
 }
 
 void Header::leave(MachineInstr &Exit) {
+  assert(Exit.isReturn() &&
+         "the decoy is removed only at a return or a tail call");
   MachineBasicBlock &MBB = *Exit.getParent();
   Builder B(X86, MBB, Exit, Exit.getDebugLoc(), MachineInstr::FrameDestroy);
   // The callee of a tail call takes the decoy over.
   if (Exit.isCall() && vacateR11(X86, Exit))
-    B.load({X86.RSP, IsRealBelow ? Added : Added - 8}, X86.R11);
-  B.loadAddress({X86.RSP, IsRealBelow ? Added - 8 : Added}, X86.RSP);
-  describe(MBB, Exit, IsRealBelow ? 16 : 8);
+    B.load({X86.RSP, IsRealBelow ? Added : Added - WordSize}, X86.R11);
+  B.loadAddress({X86.RSP, IsRealBelow ? Added - WordSize : Added}, X86.RSP);
+  describe(MBB, Exit, IsRealBelow ? 2 * WordSize : WordSize);
   if (IsRealBelow && Exit.isCall()) {
     B.pop(x86::Address{X86.RSP});
-    describe(MBB, Exit, 8, /*Real=*/8);
+    describe(MBB, Exit, WordSize, /*Real=*/WordSize);
   } else if (IsRealBelow) {
     // This leaves both words as they were, so a dead frame tells nothing.
-    B.build(X86.RETI64).addImm(8).copyImplicitOps(Exit);
+    B.build(X86.RETI64).addImm(WordSize).copyImplicitOps(Exit);
     Exit.eraseFromParent();
   }
   if (MachineBasicBlock *Next = MBB.getNextNode())
-    describe(*Next, Next->begin(), Added + 8, real());
+    describe(*Next, Next->begin(), Added + WordSize, real());
 }
 
 Error diversify::keepDecoy(const x86::ISA &X86, MachineFunction &MF) {
@@ -183,14 +189,14 @@ void diversify::passDecoys(const x86::ISA &X86, MachineFunction &MF) {
         Calls.push_back(&MI);
 
   bool Traps = settingsOf(MF.getFunction()).OnViolation == Response::Trap;
-  Random Dice(MF.getFunction(), "tripwires");
+  Random RNG(MF.getFunction(), "tripwires");
   SmallVector<MachineBasicBlock *, 0> Ends = findEnds(MF);
-  // Or neighbours would be in the order of their calls.
-  shuffle(Calls.begin(), Calls.end(), Dice);
+  // Without this, neighbouring tripwires would be in the order of their calls.
+  shuffle(Calls.begin(), Calls.end(), RNG);
   for (MachineInstr *Call : Calls) {
     if (!vacateR11(X86, *Call))
       continue;
-    MachineBasicBlock &Tripwire = createBlockInGap(Ends, Dice);
+    MachineBasicBlock &Tripwire = createBlockInGap(Ends, RNG);
     Builder Trip(X86, Tripwire, Tripwire.end());
     if (Traps)
       Trip.trap();

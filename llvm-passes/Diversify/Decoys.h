@@ -26,7 +26,8 @@ namespace backstop::diversify {
 /// Tells \p MF where its arguments will be. Runs before its frame is laid out.
 void makeRoomForDecoy(llvm::MachineFunction &MF);
 
-/// Runs once the unwind rules are final.
+/// Adds the code that stores the decoy beside \p MF's return address, and
+/// removes it again. This must run once the unwind rules are final.
 llvm::Error keepDecoy(const x86::ISA &X86, llvm::MachineFunction &MF);
 
 /// Gives each call a tripwire of its own, somewhere in the function.

@@ -12,10 +12,10 @@
 #include "Diversify/Trampolines.h"
 #include "Support/Diagnostics.h"
 #include "X86/Blocks.h"
+#include "X86/MachinePass.h"
 #include "X86/Needs.h"
 #include "abi/Sections.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -26,7 +26,7 @@ using namespace backstop::diversify;
 
 namespace {
 
-/// What the layout pass leaves for the last.
+/// Carries the layout of each function from LayoutPass to FinishPass.
 struct Layouts : ImmutablePass {
   static char ID;
   Layouts() : ImmutablePass(ID) {}
@@ -34,21 +34,15 @@ struct Layouts : ImmutablePass {
   DenseMap<const Function *, Layout> ByFunction;
 };
 
-class DiversifyPass : public MachineFunctionPass {
+class DiversifyPass : public x86::MachinePass {
 public:
-  explicit DiversifyPass(char &ID) : MachineFunctionPass(ID) {}
+  explicit DiversifyPass(char &ID) : MachinePass(ID) {}
 
-  bool doFinalization(Module &) override {
-    Instructions.reset();
-    return false;
-  }
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
   virtual Error run(const x86::ISA &X86, MachineFunction &MF,
                     const Settings &Wanted) = 0;
-
-  std::unique_ptr<x86::ISA> Instructions;
 };
 
 struct EarlyPass : DiversifyPass {
@@ -57,7 +51,7 @@ struct EarlyPass : DiversifyPass {
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   Error run(const x86::ISA &, MachineFunction &MF,
             const Settings &Wanted) override;
@@ -70,7 +64,7 @@ struct LayoutPass : DiversifyPass {
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<Layouts>();
     AU.addRequired<LazyMachineBlockFrequencyInfoPass>();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   Error run(const x86::ISA &X86, MachineFunction &MF,
             const Settings &Wanted) override;
@@ -84,7 +78,7 @@ struct FinishPass : DiversifyPass {
     AU.addRequired<Layouts>();
     AU.addRequired<FunctionRecords>();
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   Error run(const x86::ISA &X86, MachineFunction &MF,
             const Settings &Wanted) override;
@@ -96,10 +90,8 @@ bool DiversifyPass::runOnMachineFunction(MachineFunction &MF) {
   const Function &F = MF.getFunction();
   if (!isRequested(*F.getParent()))
     return false;
-  if (!Instructions && x86::isSupportedTarget(MF))
-    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
-  if (Error E = Instructions
-                    ? run(*Instructions, MF, settingsOf(F))
+  if (Error E = x86::isSupportedTarget(MF)
+                    ? run(isaOf(MF), MF, settingsOf(F))
                     : createStringError("the target is not x86-64 Linux"))
     refuse(F, Name, toString(std::move(E)));
   return true;
@@ -110,9 +102,9 @@ static StringRef findObstacle(const MachineFunction &MF) {
   using x86::Need;
   if (ownReturns(MF.getFunction()) == Returns::None)
     return x86::findUnmetNeed(MF, Need::FinalLayout);
-  return x86::findUnmetNeed(MF, {Need::FinalLayout, Need::OneStack,
-                                 Need::FixedReturnAddress, Need::FreeR11,
-                                 Need::UnreadReturnAddress});
+  return x86::findUnmetNeed(MF, {Need::FinalLayout, Need::RedZone,
+                                 Need::OneStack, Need::FixedReturnAddress,
+                                 Need::FreeR11, Need::UnreadReturnAddress});
 }
 
 Error EarlyPass::run(const x86::ISA &, MachineFunction &MF,

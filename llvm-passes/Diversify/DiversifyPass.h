@@ -9,7 +9,8 @@
 
 namespace backstop::diversify {
 
-/// Before register allocation: finishes what Labels.h and Decoys.h need then.
+/// Runs before register allocation. It keeps the addresses of labels out of
+/// long-lived registers, and makes room in the frame for a decoy.
 extern char &EarlyPassID;
 
 /// Orders the function and its blocks. The other mechanisms take the result as

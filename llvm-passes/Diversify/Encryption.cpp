@@ -24,6 +24,7 @@
 using namespace llvm;
 using namespace backstop;
 using x86::Builder;
+using x86::WordSize;
 
 /// A routine that runs \p Original, if that is given, and then has the runtime
 /// take the unwinder past the frame's encrypted return address.
@@ -159,12 +160,14 @@ static MCCFIInstruction decryptionRule() {
 
 static void applyKey(const x86::ISA &X86, Builder B, MCRegister Scratch,
                      MCRegister Segment = {}) {
+  assert(X86.setOf(Scratch) &&
+         "the key must not pass through a register that the caller keeps");
   // A uprobe would run the file's copy of the load, which has no key. Linux
   // refuses to probe an instruction with this prefix.
   B.build(X86.CS_PREFIX);
   B.loadConstant(0, Scratch);
   B.xorInto(Scratch, {X86.RSP, 0, Segment});
-  // A signal would write it to the stack.
+  // A signal would write the key to the stack.
   B.clear(Scratch);
 }
 
@@ -173,9 +176,9 @@ static void decryptBefore(const x86::ISA &X86, MachineInstr &Exit) {
             MachineInstr::FrameDestroy);
   if (x86::RegSet Free = X86.usableIn(*Exit.getMF()) & ~X86.operandsOf(Exit))
     return applyKey(X86, B, X86.take(Free));
-  B.spill(X86.R11, {X86.RSP, -8});
+  B.spill(X86.R11, {X86.RSP, -WordSize});
   applyKey(X86, B, X86.R11);
-  B.load({X86.RSP, -8}, X86.R11);
+  B.load({X86.RSP, -WordSize}, X86.R11);
 }
 
 void diversify::encryptReturnAddress(const x86::ISA &X86, MachineFunction &MF) {
@@ -203,8 +206,9 @@ void diversify::wipeReturnSites(const x86::ISA &X86, MachineFunction &MF) {
       auto After = next_nodbg(MachineBasicBlock::iterator(MI), MBB.end());
       if (After != MBB.end() && After->getOpcode() == X86.ENDBR64)
         ++After;
-      // The shortest store of a word.
-      Builder(X86, MBB, After, MI.getDebugLoc()).store(X86.RSP, {X86.RSP, -8});
+      // Any value would do, and storing rsp takes the fewest bytes.
+      Builder(X86, MBB, After, MI.getDebugLoc())
+          .store(X86.RSP, {X86.RSP, -WordSize});
     }
   }
 }

@@ -20,26 +20,26 @@ using namespace backstop::diversify;
 
 namespace {
 
-/// In the order of preference.
-enum class Seam { Free, NeedsJump, FreeInLoop };
+/// What a cut costs, from the most preferred kind to the least.
+enum class CutKind { Free, NeedsJump, FreeInLoop };
 
 struct Cut {
-  Seam Kind;
+  CutKind Kind;
   /// How often control crosses it, relative to the entry.
   double Frequency;
   /// The cut comes after this instruction or, without one, before the block.
   MachineInstr *After;
   MachineBasicBlock *Block;
-  uint64_t Lot = 0;
+  uint64_t TieBreaker = 0;
 };
 
 using Piece = SmallVector<MachineBasicBlock *, 4>;
 
 /// The stretches of the layout that have to stay whole: the range of an
 /// exception handler, and unwind rules that are set aside.
-class Stretches {
+class UnsplittableRanges {
 public:
-  explicit Stretches(const MachineFunction &MF);
+  explicit UnsplittableRanges(const MachineFunction &MF);
   /// How many \p MI opens, or minus how many it closes.
   int openedBy(const MachineInstr &MI) const;
 
@@ -49,7 +49,7 @@ private:
 
 } // namespace
 
-Stretches::Stretches(const MachineFunction &MF) {
+UnsplittableRanges::UnsplittableRanges(const MachineFunction &MF) {
   for (const LandingPadInfo &Pad : MF.getLandingPads()) {
     for (auto [Begin, End] : zip_equal(Pad.BeginLabels, Pad.EndLabels)) {
       Labels[Begin] = 1;
@@ -65,7 +65,7 @@ static bool isRule(const MachineInstr &MI, MCCFIInstruction::OpType Kind) {
                  .getOperation() == Kind;
 }
 
-int Stretches::openedBy(const MachineInstr &MI) const {
+int UnsplittableRanges::openedBy(const MachineInstr &MI) const {
   if (MI.isEHLabel())
     return Labels.lookup(MI.getOperand(0).getMCSymbol());
   return isRule(MI, MCCFIInstruction::OpRememberState) -
@@ -92,10 +92,10 @@ static BranchProbability chanceOfNext(const MachineBasicBlock &MBB) {
 }
 
 /// Whether \p MI is part of the call before it.
-static bool endsCall(const x86::ISA &X86, const Stretches &Whole,
+static bool endsCall(const x86::ISA &X86, const UnsplittableRanges &Ranges,
                      const MachineInstr &MI) {
   return MI.getOpcode() == X86.ENDBR64 ||
-         (MI.isMetaInstruction() && Whole.openedBy(MI) <= 0 &&
+         (MI.isMetaInstruction() && Ranges.openedBy(MI) <= 0 &&
           !isRule(MI, MCCFIInstruction::OpGnuArgsSize));
 }
 
@@ -103,7 +103,7 @@ static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
                                  const MachineBlockFrequencyInfo &Frequencies) {
   constexpr double Hot = 1.25;
   SmallVector<Cut> Cuts;
-  Stretches Whole(MF);
+  UnsplittableRanges Ranges(MF);
   int Open = 0;
   double Previous = 0;
   for (MachineBasicBlock &MBB : MF) {
@@ -113,10 +113,10 @@ static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
     if (!MBB.isEntryBlock() && Open <= 0) {
       if (!runsIntoNext(*MBB.getPrevNode()))
         Cuts.push_back(Shared > Hot
-                           ? Cut{Seam::FreeInLoop, Shared, nullptr, &MBB}
-                           : Cut{Seam::Free, 0, nullptr, &MBB});
+                           ? Cut{CutKind::FreeInLoop, Shared, nullptr, &MBB}
+                           : Cut{CutKind::Free, 0, nullptr, &MBB});
       else if (Shared <= Hot)
-        Cuts.push_back({Seam::NeedsJump,
+        Cuts.push_back({CutKind::NeedsJump,
                         Before * chanceOfNext(*MBB.getPrevNode()).toDouble(),
                         nullptr, &MBB});
     }
@@ -124,12 +124,12 @@ static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
     MachineInstr *Call = nullptr;
     // Debug information must not change the code.
     for (MachineInstr &MI : instructionsWithoutDebug(MBB.begin(), MBB.end())) {
-      bool Continues = Call && endsCall(X86, Whole, MI);
+      bool Continues = Call && endsCall(X86, Ranges, MI);
       if (Call && !Continues && Open <= 0 && Own <= Hot &&
           !MI.isUnconditionalBranch() && !MBB.mayHaveInlineAsmBr())
-        Cuts.push_back({Seam::NeedsJump, Own, Call, &MBB});
+        Cuts.push_back({CutKind::NeedsJump, Own, Call, &MBB});
       Call = Continues || (MI.isCall() && !MI.isReturn()) ? &MI : nullptr;
-      Open += Whole.openedBy(MI);
+      Open += Ranges.openedBy(MI);
     }
   }
   return Cuts;
@@ -196,7 +196,7 @@ static Piece createStubs(const x86::ISA &X86, MachineFunction &MF) {
   return Stubs;
 }
 
-/// Parts the entry from the rest. Returns the first block of that.
+/// Splits the entry block at its start, and returns the block with its code.
 static MachineBasicBlock &splitEntry(const x86::ISA &X86, MachineFunction &MF) {
   MachineBasicBlock &Entry = MF.front();
   // A debugger that stops at the entry should find the arguments.
@@ -208,17 +208,17 @@ static MachineBasicBlock &splitEntry(const x86::ISA &X86, MachineFunction &MF) {
 Layout diversify::permuteBlocks(const x86::ISA &X86, MachineFunction &MF,
                                 unsigned Entropy, bool JumpsAtEntry,
                                 const MachineBlockFrequencyInfo &Frequencies) {
-  Random Dice(MF.getFunction(), "blocks");
+  Random RNG(MF.getFunction(), "blocks");
   unsigned Wanted = 1;
   while (bitsOfOrders(Wanted) < Entropy)
     ++Wanted;
 
   SmallVector<Cut> Cuts = findCuts(X86, MF, Frequencies);
   for (Cut &Each : Cuts)
-    Each.Lot = Dice();
+    Each.TieBreaker = RNG();
   sort(Cuts, [](const Cut &A, const Cut &B) {
-    return std::tie(A.Kind, A.Frequency, A.Lot) <
-           std::tie(B.Kind, B.Frequency, B.Lot);
+    return std::tie(A.Kind, A.Frequency, A.TieBreaker) <
+           std::tie(B.Kind, B.Frequency, B.TieBreaker);
   });
   Cuts.truncate(std::min<size_t>(Cuts.size(), Wanted - JumpsAtEntry));
   SmallPtrSet<MachineBasicBlock *, 16> Heads;
@@ -243,10 +243,10 @@ Layout diversify::permuteBlocks(const x86::ISA &X86, MachineFunction &MF,
     Pieces.back().push_back(&MBB);
   }
   if (!Stubs.empty()) {
-    shuffle(Stubs.begin(), Stubs.end(), Dice);
+    shuffle(Stubs.begin(), Stubs.end(), RNG);
     Pieces.push_back(Stubs);
   }
-  shuffle(std::next(Pieces.begin()), Pieces.end(), Dice);
+  shuffle(std::next(Pieces.begin()), Pieces.end(), RNG);
 
   Layout Result;
   for (const Piece &Each : Pieces) {
@@ -255,6 +255,10 @@ Layout diversify::permuteBlocks(const x86::ISA &X86, MachineFunction &MF,
         MBB->moveAfter(&MF.back());
     Result.Ends.push_back(Each.back());
   }
+  assert(&MF.front() == Pieces.front().front() &&
+         "the entry block must stay at the function's address");
+  assert(Heads.size() <= Wanted &&
+         "no more pieces are cut than the entropy asks for");
   Result.Pieces = Heads.size();
   Result.Phantoms = Wanted - Result.Pieces;
   return Result;
@@ -269,8 +273,10 @@ SmallVector<MachineBasicBlock *, 0> diversify::findEnds(MachineFunction &MF) {
 }
 
 MachineBasicBlock &
-diversify::createBlockInGap(ArrayRef<MachineBasicBlock *> Ends, Random &Dice) {
-  MachineBasicBlock *End = Ends[Dice.below(Ends.size())];
+diversify::createBlockInGap(ArrayRef<MachineBasicBlock *> Ends, Random &RNG) {
+  assert(!Ends.empty() &&
+         "every function has a gap, if only after its last block");
+  MachineBasicBlock *End = Ends[RNG.below(Ends.size())];
   // Other passes may have split that block since.
   while (runsIntoNext(*End))
     End = End->getNextNode();
@@ -280,10 +286,10 @@ diversify::createBlockInGap(ArrayRef<MachineBasicBlock *> Ends, Random &Dice) {
 void diversify::addPhantoms(const x86::ISA &X86, MachineFunction &MF,
                             const Layout &Pieces) {
   constexpr unsigned Longest = 6;
-  Random Dice(MF.getFunction(), "phantoms");
+  Random RNG(MF.getFunction(), "phantoms");
   for (unsigned I = 0; I != Pieces.Phantoms; ++I) {
-    MachineBasicBlock &Phantom = createBlockInGap(Pieces.Ends, Dice);
-    for (unsigned Size = 1 + Dice.below(Longest); Size; --Size)
+    MachineBasicBlock &Phantom = createBlockInGap(Pieces.Ends, RNG);
+    for (unsigned Size = 1 + RNG.below(Longest); Size; --Size)
       x86::Builder(X86, Phantom, Phantom.end()).build(X86.INT3);
   }
 }

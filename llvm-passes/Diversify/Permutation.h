@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// B pieces have B! orders. Cuts are made until that gives the entropy that is
-// wanted, the cheapest first:
+// A function is cut into pieces, and B pieces have B! orders. Cuts are made
+// until that gives the entropy that is wanted, the cheapest first:
 //
 //   1. where control does not fall through, which adds no jump;
 //   2. after calls and between blocks, by how often the jump will run;
@@ -33,7 +33,8 @@ struct Layout {
   /// piece.
   llvm::SmallVector<llvm::MachineBasicBlock *, 0> Ends;
   unsigned Pieces = 0;
-  /// Still to be added.
+  /// The number of phantoms still to be added: blocks of int3 that never run,
+  /// and that only move the pieces.
   unsigned Phantoms = 0;
 
   /// The whole bits in the number of orders.
@@ -52,7 +53,7 @@ findEnds(llvm::MachineFunction &MF);
 /// Returns a new block that nothing falls into, after one of \p Ends.
 /// It would get unwind rules of its own if LLVM had yet to repair those.
 llvm::MachineBasicBlock &
-createBlockInGap(llvm::ArrayRef<llvm::MachineBasicBlock *> Ends, Random &Dice);
+createBlockInGap(llvm::ArrayRef<llvm::MachineBasicBlock *> Ends, Random &RNG);
 
 void addPhantoms(const x86::ISA &X86, llvm::MachineFunction &MF,
                  const Layout &Pieces);

@@ -9,6 +9,7 @@
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
+#include "Support/Registry.h"
 #include "Support/Request.h"
 #include "Support/Runtime.h"
 #include "abi/Symbols.h"
@@ -62,13 +63,13 @@ void diversify::prepareModule(Module &M) {
     Returns Own = ownReturns(*F);
     if (Own != Returns::None) {
       F->addFnAttr(ChangesLaterAttr);
-      if (M.getModuleFlag("backstop.splitstack") ||
-          (Own == Returns::Decoy && M.getModuleFlag("backstop.shadowstack")))
+      if (backstop::isRequested(M, Mechanism::SplitStack) ||
+          (Own == Returns::Decoy &&
+           backstop::isRequested(M, Mechanism::ShadowStack)))
         return M.getContext().emitError(
             "-fsanitize-diversify-returns= meets a split or shadow stack that "
-            "it cannot work with in one "
-            "module; use the same flags for all that is optimised at link "
-            "time");
+            "it cannot work with in one module; use the same flags for all "
+            "that is optimised at link time");
     }
     if (Own == Returns::Xor) {
       prepareForEncryption(*F);
@@ -82,8 +83,8 @@ void diversify::prepareModule(Module &M) {
   if (M.getFunction(symbols::DiversifyReturnAddress))
     addRuntimeConstructor(M, symbols::DiversifyInitTraces);
   // A library must not export the interposers that this brings in.
-  if (Encrypts && M.getModuleFlag("backstop.xom.keys") &&
-      !isFitForSharedLibrary(M) && !isForSharedLibrary())
+  if (Encrypts && isCodeHiddenWithKey(M) && !isFitForSharedLibrary(M) &&
+      !isForSharedLibrary())
     addRuntimeConstructor(M, symbols::DiversifyInitBacktrace);
   // The code may be unable to run if this finds that the keys are missing.
   if (Encrypts)

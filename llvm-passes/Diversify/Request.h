@@ -14,12 +14,13 @@
 #define BACKSTOP_DIVERSIFY_REQUEST_H
 
 #include "Support/Request.h"
+#include "abi/Mechanisms.h"
 
 namespace backstop::diversify {
 
 /// The names in flags, ignore lists and remarks.
-inline constexpr char Name[] = "diversify";
-inline constexpr char HidingName[] = "hide-code-pointers";
+inline constexpr const char *Name = nameOf(Mechanism::Diversify);
+inline constexpr const char *HidingName = nameOf(Mechanism::HideCodePointers);
 
 /// What is done to return addresses.
 enum class Returns : uint8_t { None, Xor, Decoy };

@@ -78,7 +78,7 @@ static Function *createTrampoline(Function &F) {
   Trampoline->setPersonalityFn(nullptr);
   Trampoline->setAttributes(attributesForTrampoline(F));
   Trampoline->setComdat(F.getComdat());
-  // Callers look for these just before the address.
+  // Checked calls look for these type hashes just before their target.
   for (unsigned Kind :
        {LLVMContext::MD_func_sanitize, LLVMContext::MD_kcfi_type}) {
     Trampoline->setMetadata(Kind, F.getMetadata(Kind));
@@ -122,6 +122,8 @@ void diversify::createTrampolines(Module &M) {
 }
 
 void diversify::fillTrampoline(const x86::ISA &X86, MachineFunction &MF) {
+  assert(isTrampoline(MF.getFunction()) &&
+         "only a trampoline has a body to jump to");
   MachineBasicBlock &MBB = MF.back();
   x86::Builder(X86, MBB, MBB.end())
       .build(X86.TAILJMPd64)

@@ -14,8 +14,8 @@ using namespace backstop::ranges;
 /// Keeps the passes' time linear.
 static constexpr size_t MaxAnticipated = 24;
 
-bool ranges::holdsChecksBack(const MachineInstr &MI) {
-  return forgetsEverything(MI) || MI.isLabel() ||
+bool ranges::holdsChecksBack(const x86::ISA &X86, const MachineInstr &MI) {
+  return forgetsEverything(X86, MI) || MI.isLabel() ||
          (MI.hasUnmodeledSideEffects() && !MI.isInlineAsm() &&
           !MI.isMetaInstruction());
 }
@@ -38,7 +38,7 @@ static Checks commonToSuccessors(const MachineBasicBlock &MBB,
 /// \p Pending has the latest access first.
 static void stepBackward(const x86::ISA &X86, const MachineInstr &MI,
                          const UseMap &AllUses, Checks &Pending) {
-  if (holdsChecksBack(MI))
+  if (holdsChecksBack(X86, MI))
     Pending.clear();
   erase_if(Pending, [&](Check &C) {
     std::optional<x86::Address> Before = addressBefore(X86, MI, C.Where);
@@ -54,7 +54,7 @@ static void stepBackward(const x86::ISA &X86, const MachineInstr &MI,
   auto Supersede = [&](const x86::Address &A) {
     erase_if(Pending, [&](const Check &C) { return C.Where.hasSameTerms(A); });
   };
-  for_each(Found->second.Vouched, Supersede);
+  for_each(Found->second.FaultingStores, Supersede);
   for (const x86::Access &A : Found->second.Guarded) {
     if (A.Vector.Count || A.Where.uses(X86.RSP) || A.Where.uses(X86.RIP))
       continue;

@@ -24,7 +24,7 @@ std::vector<Checks> anticipate(const x86::ISA &X86,
                                const UseMap &AllUses);
 
 /// Whether a check may not move up across \p MI.
-bool holdsChecksBack(const llvm::MachineInstr &MI);
+bool holdsChecksBack(const x86::ISA &X86, const llvm::MachineInstr &MI);
 
 } // namespace backstop::ranges
 

@@ -20,7 +20,7 @@ namespace backstop::ranges {
 struct Check {
   x86::Address Where;
   x86::Lanes Vector = {};
-  /// The access's, for the report.
+  /// The source location of the access, for the report.
   llvm::DebugLoc Loc = {};
   /// What the index adds to the address, where that is known.
   std::optional<x86::Interval> IndexPart = {};

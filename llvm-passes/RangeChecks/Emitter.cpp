@@ -17,6 +17,7 @@ using namespace backstop;
 using namespace backstop::ranges;
 using x86::Address;
 using x86::Builder;
+using x86::WordSize;
 
 namespace {
 
@@ -67,12 +68,12 @@ void Sequence::noteGrowth(int64_t Bytes) {
 
 void Sequence::push(MCRegister Reg) {
   here().push(Reg, !Live.available(Current->getParent()->getRegInfo(), Reg));
-  noteGrowth(8);
+  noteGrowth(WordSize);
 }
 
 void Sequence::pop(MCRegister Reg) {
   here().pop(Reg);
-  noteGrowth(-8);
+  noteGrowth(-WordSize);
 }
 
 void Sequence::reserve(int64_t Bytes) {
@@ -80,8 +81,10 @@ void Sequence::reserve(int64_t Bytes) {
   noteGrowth(Bytes);
 }
 
-/// For %gs, \p To must be r10.
+/// Puts the linear address of \p A in \p To.
 void Sequence::compute(Address A, MCRegister To) {
+  assert((A.Segment != X86.GS || To == X86.R10) &&
+         "the routine that adds the base of %gs works on r10");
   if (A.Base == X86.RSP)
     A.Offset += Depth;
   here().loadAddress(A, To);
@@ -127,6 +130,9 @@ void Sequence::callSlowPath(const Address &A, bool IsR10Free) {
 }
 
 void Sequence::check(const Address &A, bool ComparesBase, MCRegister Scratch) {
+  assert((!Scratch || !A.uses(Scratch)) &&
+         "the slow path computes the address again, so its registers must "
+         "survive");
   bool IsR10Free = Scratch == X86.R10;
   if (A.Segment == X86.GS && !IsR10Free)
     Scratch = MCRegister();
@@ -167,7 +173,7 @@ void Sequence::checkLanes() {
   here().storeVector(Lanes.Mask, {X86.RSP, VectorBytes});
   for (int64_t I = 0; I != Lanes.Count; ++I) {
     Address Index = {X86.RSP, I * Lanes.IndexBytes};
-    if (Lanes.IndexBytes == 8)
+    if (Lanes.IndexBytes == WordSize)
       here().load(Index, Reg);
     else
       here().loadSigned32(Index, Reg);
@@ -186,7 +192,7 @@ void Sequence::checkLanes() {
 MachineBasicBlock &Sequence::emit() {
   if (C.SavesFlags) {
     here().pushFlags(Live.contains(X86.EFLAGS));
-    noteGrowth(8);
+    noteGrowth(WordSize);
   }
   if (C.Vector.Count)
     checkLanes();
@@ -194,8 +200,9 @@ MachineBasicBlock &Sequence::emit() {
     check(C.Where, C.ComparesBase, C.Scratch);
   if (C.SavesFlags) {
     here().popFlags();
-    noteGrowth(-8);
+    noteGrowth(-WordSize);
   }
+  assert(Depth == 0 && "a check must leave rsp as the access expects it");
   return *Current;
 }
 
@@ -238,12 +245,15 @@ void ranges::emitChecks(const x86::ISA &X86, const Region &Guarded,
     return mayLeaveMidBlock(*MI);
   });
 
-  // From the end, so that each instruction moves once.
+  // The checks are emitted from the last to the first, so that each instruction
+  // moves once.
   Liveness Live(MBB);
   MachineBasicBlock::iterator End = MBB.end();
   ArrayRef<MachineInstr *> Ahead = Original;
   for (const Check &C : reverse(All)) {
     while (C.Before != End) {
+      assert(!Ahead.empty() &&
+             "a block's checks must be sorted by their positions in it");
       End = Ahead.consume_back();
       Live.stepBackward(*End);
     }

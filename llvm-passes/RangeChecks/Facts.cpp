@@ -23,16 +23,13 @@ static constexpr Interval WithinReach = {-Reach, Reach};
 /// Keeps the passes' time linear.
 static constexpr size_t MaxFacts = 48;
 
-/// Such a pseudo becomes a call only when it is printed.
-static bool looksUpThreadLocal(const MachineInstr &MI) {
-  const TargetInstrInfo &TII = *MI.getMF()->getSubtarget().getInstrInfo();
-  return x86::ISA::isPseudo(MI) &&
-         TII.getName(MI.getOpcode()).starts_with("TLS_");
-}
-
-bool ranges::forgetsEverything(const MachineInstr &MI) {
+bool ranges::forgetsEverything(const x86::ISA &X86, const MachineInstr &MI) {
+  // The look-up of a thread-local variable becomes a call only when it is
+  // printed.
   return (MI.isCall() && !x86::isInertCall(MI)) ||
-         x86::isAssemblyWithCode(MI) || looksUpThreadLocal(MI);
+         x86::isAssemblyWithCode(MI) ||
+         (x86::ISA::isPseudo(MI) &&
+          X86.isIn(x86::Family::ThreadLocalLookup, MI));
 }
 
 /// Whether the linker will put the variable that \p Symbol names among the
@@ -54,10 +51,10 @@ static bool namesCode(const MachineOperand &Symbol) {
           Symbol.getGlobal()->getValueType()->isFunctionTy());
 }
 
-Facts::Range Facts::lookUp(const Address &Sum, Anchor From) const {
+Facts::Range Facts::lookUp(const Address &Sum, Origin From) const {
   Range Best;
   for (const Fact &F : Known)
-    if ((F.From == From || (F.From == Anchor::Data && From == Anchor::Safe)) &&
+    if ((F.From == From || (F.From == Origin::Data && From == Origin::Safe)) &&
         F.Sum.hasSameTerms(Sum) &&
         (!Best || F.Distance.width() < Best->width()))
       Best = F.Distance;
@@ -65,17 +62,18 @@ Facts::Range Facts::lookUp(const Address &Sum, Anchor From) const {
 }
 
 Facts::Range Facts::valueOf(MCRegister Reg) const {
-  return Reg && Reg != M->X86.RIP ? lookUp({Reg}, Anchor::Zero) : Interval();
+  return Reg && Reg != M->X86.RIP ? lookUp({Reg}, Origin::Zero) : Interval();
 }
 
-Facts::Range Facts::anchorOf(MCRegister Reg, Anchor From) const {
-  if (Reg == M->X86.RSP && From == Anchor::Safe)
+Facts::Range Facts::distanceOf(MCRegister Reg, Origin From) const {
+  if (Reg == M->X86.RSP && From == Origin::Safe)
     return Interval();
   return Reg ? lookUp({Reg}, From) : std::nullopt;
 }
 
-Facts::Range Facts::anchorOf(const MachineOperand &Symbol, Anchor From) const {
-  if (From == Anchor::Zero || Symbol.getTargetFlags() ||
+Facts::Range Facts::distanceOf(const MachineOperand &Symbol,
+                               Origin From) const {
+  if (From == Origin::Zero || Symbol.getTargetFlags() ||
       !isOrdinaryData(Symbol))
     return std::nullopt;
   return Interval();
@@ -86,7 +84,7 @@ Facts::Range Facts::fixedDistance(const Address &A) const {
     return std::nullopt;
   Range Base = Interval();
   if (A.Base && A.Base != M->X86.RIP)
-    Base = A.Symbol ? std::nullopt : lookUp({A.Base}, Anchor::Fixed);
+    Base = A.Symbol ? std::nullopt : lookUp({A.Base}, Origin::Fixed);
   // A read through a function's own name is a mistake that is worth a report.
   if (!Base ||
       (A.Symbol && !A.Symbol->getTargetFlags() && namesCode(*A.Symbol)))
@@ -94,15 +92,14 @@ Facts::Range Facts::fixedDistance(const Address &A) const {
   return *Base + A.Offset;
 }
 
-/// Takes each term in turn for the one that leads to the anchor.
-Facts::Range Facts::distance(const Address &A, Anchor From) const {
-  if (From == Anchor::Fixed)
+/// Takes each term in turn for the one that leads to the origin.
+Facts::Range Facts::distance(const Address &A, Origin From) const {
+  if (From == Origin::Fixed)
     return fixedDistance(A);
   Range Best = lookUp(A, From);
-  auto Consider = [&](Range Anchored, Range Rest) {
-    if (Anchored && Rest &&
-        (!Best || (*Anchored + *Rest).width() < Best->width()))
-      Best = *Anchored + *Rest;
+  auto Consider = [&](Range Term, Range Rest) {
+    if (Term && Rest && (!Best || (*Term + *Rest).width() < Best->width()))
+      Best = *Term + *Rest;
   };
   if (!A.Segment) {
     Range Base = valueOf(A.Base);
@@ -111,21 +108,22 @@ Facts::Range Facts::distance(const Address &A, Anchor From) const {
       Index = *Index * A.Scale;
     if (A.Symbol) {
       if (Base && Index)
-        Consider(anchorOf(*A.Symbol, From), *Base + *Index);
+        Consider(distanceOf(*A.Symbol, From), *Base + *Index);
     } else if (A.Base != M->X86.RIP) {
-      Consider(anchorOf(A.Base, From), Index);
-      if (A.Scale == 1 || From == Anchor::Zero)
-        Consider(From == Anchor::Zero ? Index : anchorOf(A.Index, From), Base);
+      Consider(distanceOf(A.Base, From), Index);
+      if (A.Scale == 1 || From == Origin::Zero)
+        Consider(From == Origin::Zero ? Index : distanceOf(A.Index, From),
+                 Base);
     }
   }
   return Best ? Range(*Best + A.Offset) : std::nullopt;
 }
 
 bool Facts::isNearSafe(const Address &A) const {
-  Range FromSafe = distance(A, Anchor::Safe);
+  Range FromSafe = distance(A, Origin::Safe);
   if (FromSafe && WithinReach.contains(*FromSafe))
     return true;
-  Range FromData = distance(A, Anchor::Data);
+  Range FromData = distance(A, Origin::Data);
   return FromData && Interval{-Reach, M->RoomAboveData}.contains(*FromData);
 }
 
@@ -134,10 +132,10 @@ bool Facts::covers(const Address &A) const {
 }
 
 void Facts::add(Fact New) {
-  bool IsUseful = New.Distance.isTame() &&
-                  (New.From != Anchor::Safe ||
+  bool IsUseful = New.Distance.isWithinLimit() &&
+                  (New.From != Origin::Safe ||
                    New.Distance.width() <= WithinReach.width()) &&
-                  (New.From != Anchor::Fixed || New.Distance.width() == 0);
+                  (New.From != Origin::Fixed || New.Distance.width() == 0);
   if (!IsUseful)
     return;
   erase_if(Known, [&](const Fact &Old) {
@@ -154,16 +152,16 @@ void Facts::noteSafe(const Address &A) {
       (A.Base == M->X86.RSP && !A.Index))
     return;
   Interval Here = {-A.Offset, -A.Offset};
-  add({A, Anchor::Safe, Here});
+  add({A, Origin::Safe, Here});
   if (!A.Base || !A.Index || A.Symbol || A.Segment)
     return;
   // A small term hardly moves the other one.
   auto NoteAlone = [&](MCRegister Reg, Range Other) {
     if (!Other || Reg == M->X86.RSP)
       return;
-    Range Old = anchorOf(Reg, Anchor::Safe);
+    Range Old = distanceOf(Reg, Origin::Safe);
     if (!Old || Other->width() < Old->width())
-      add({{Reg}, Anchor::Safe, Here + -*Other});
+      add({{Reg}, Origin::Safe, Here + -*Other});
   };
   if (Range Index = valueOf(A.Index))
     NoteAlone(A.Base, *Index * A.Scale);
@@ -172,14 +170,14 @@ void Facts::noteSafe(const Address &A) {
 }
 
 void Facts::noteAccessed(const Address &A) {
-  // It is not in the core, and the gaps would have faulted.
+  // The address is not in the core, and in a gap it would have faulted.
   if (isNearSafe(A))
     noteSafe(A);
 }
 
 void Facts::deriveFromSum(MCRegister Result, const Address &Sum,
                           FactList &Out) const {
-  for (Anchor From : {Anchor::Zero, Anchor::Safe, Anchor::Data, Anchor::Fixed})
+  for (Origin From : {Origin::Zero, Origin::Safe, Origin::Data, Origin::Fixed})
     if (Range Distance = distance(Sum, From))
       Out.push_back({{Result}, From, *Distance});
 
@@ -195,7 +193,7 @@ void Facts::deriveFromSum(MCRegister Result, const Address &Sum,
                      F.Distance + Change * F.Sum.weightOf(Sum.Base)});
 }
 
-/// What holds of \p MI's result.
+/// Adds the facts about \p MI's result to \p Out.
 void Facts::derive(const MachineInstr &MI, FactList &Out) const {
   const x86::ISA &X86 = M->X86;
   if (MI.getNumExplicitDefs() != 1 || !MI.getOperand(0).isReg())
@@ -207,9 +205,9 @@ void Facts::derive(const MachineInstr &MI, FactList &Out) const {
     deriveFromSum(Result, *Sum, Out);
     return;
   }
-  if (Range Value =
-          M->Results.of(MI, [&](MCRegister Reg) { return valueOf(Reg); }))
-    Out.push_back({{Result}, Anchor::Zero, *Value});
+  if (Range Value = x86::rangeOfResult(
+          X86, MI, [&](MCRegister Reg) { return valueOf(Reg); }))
+    Out.push_back({{Result}, Origin::Zero, *Value});
 
   // The global offset table is read-only.
   if (MI.getOpcode() != X86.MOV64rm)
@@ -220,20 +218,20 @@ void Facts::derive(const MachineInstr &MI, FactList &Out) const {
       !is_contained({X86.GotPCRel, X86.GotTpOff},
                     Entry.Symbol->getTargetFlags()))
     return;
-  Out.push_back({{Result}, Anchor::Fixed, {}});
+  Out.push_back({{Result}, Origin::Fixed, {}});
   // Another module's variable may take its place, and lie below the core.
   if (isOrdinaryData(*Entry.Symbol))
-    Out.push_back({{Result}, Anchor::Safe, {}});
+    Out.push_back({{Result}, Origin::Safe, {}});
 }
 
 void Facts::step(const MachineInstr &MI) {
   if (MI.isDebugInstr())
     return;
-  if (forgetsEverything(MI)) {
+  if (forgetsEverything(M->X86, MI)) {
     Known.clear();
     return;
   }
-  // This one renames a register without changing it.
+  // KILL renames a register without changing it.
   if (MI.isKill())
     return;
   // A segment's base is no operand of the instruction that sets it.
@@ -254,6 +252,8 @@ void Facts::step(const MachineInstr &MI) {
 }
 
 bool Facts::meet(const Facts &Other, bool Widen) {
+  assert(M == Other.M &&
+         "facts can be merged only if they concern the same region");
   Facts Both(*M);
   bool Changed = false;
   for (Fact F : Known) {
@@ -266,7 +266,7 @@ bool Facts::meet(const Facts &Other, bool Widen) {
     if (!Theirs)
       continue;
     F.Distance = F.Distance.hull(*Theirs);
-    if (Widen && F.From == Anchor::Zero && x86::Unsigned32.contains(F.Distance))
+    if (Widen && F.From == Origin::Zero && x86::Unsigned32.contains(F.Distance))
       Both.add({F.Sum, F.From, x86::Unsigned32});
     else if (!Widen)
       Both.add(F);

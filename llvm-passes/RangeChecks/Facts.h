@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // The abstract state from which checks are found needless. Each fact bounds the
-// distance between a sum of registers and an anchor.
+// distance between a sum of registers and an origin.
 //
 // Only machine code is believed. Nothing is known of a value that comes from
 // memory, so nothing survives a spill and its reload, nor a call, whose callee
@@ -23,13 +23,13 @@ namespace backstop::ranges {
 
 struct Machine {
   const x86::ISA &X86;
-  x86::ResultRanges &Results;
+
   /// How far above the module's variables there is sure to be no core.
   int64_t RoomAboveData;
 };
 
 /// Whether nothing is known after \p MI, whatever it defines.
-bool forgetsEverything(const llvm::MachineInstr &MI);
+bool forgetsEverything(const x86::ISA &X86, const llvm::MachineInstr &MI);
 
 class Facts {
 public:
@@ -40,9 +40,9 @@ public:
   /// The range of \p Reg's value.
   std::optional<x86::Interval> valueOf(llvm::MCRegister Reg) const;
 
-  /// \p A has passed a check, or has been written.
+  /// Notes that \p A has passed a check, or has been written.
   void noteSafe(const x86::Address &A);
-  /// \p A was covered, and has been accessed without a fault.
+  /// Notes that \p A was covered, and has been accessed without a fault.
   void noteAccessed(const x86::Address &A);
   /// Applies the changes that \p MI makes to the registers.
   void step(const llvm::MachineInstr &MI);
@@ -52,31 +52,31 @@ public:
   bool meet(const Facts &Other, bool Widen);
 
 private:
-  enum class Anchor : uint8_t {
+  enum class Origin : uint8_t {
     /// The number zero.
     Zero,
     /// An address that is at least Reach away from the region's core.
     Safe,
-    /// The same, with none of the core close above it: one of the module's
-    /// variables.
+    /// One of the module's variables. It is safe, and no part of the core lies
+    /// close above it.
     Data,
     /// An address that is settled at load time, and may lie anywhere.
     Fixed,
   };
 
   struct Fact {
-    /// Its offset is zero.
+    /// The offset of this sum is always zero.
     x86::Address Sum;
-    Anchor From;
+    Origin From;
     x86::Interval Distance;
   };
   using FactList = llvm::SmallVector<Fact, 4>;
   using Range = std::optional<x86::Interval>;
 
-  Range lookUp(const x86::Address &Sum, Anchor From) const;
-  Range anchorOf(llvm::MCRegister Reg, Anchor From) const;
-  Range anchorOf(const llvm::MachineOperand &Symbol, Anchor From) const;
-  Range distance(const x86::Address &A, Anchor From) const;
+  Range lookUp(const x86::Address &Sum, Origin From) const;
+  Range distanceOf(llvm::MCRegister Reg, Origin From) const;
+  Range distanceOf(const llvm::MachineOperand &Symbol, Origin From) const;
+  Range distance(const x86::Address &A, Origin From) const;
   Range fixedDistance(const x86::Address &A) const;
   bool isNearSafe(const x86::Address &A) const;
 

@@ -23,7 +23,7 @@ class Function;
 
 namespace backstop::ranges {
 
-/// Each includes the ones before it.
+/// The pointers to mark. Each value includes the ones before it.
 enum class Pointers { BlocksRead, Read, ReadOrWritten };
 
 // Each of these two acts once on a function, for whichever mechanism is first.

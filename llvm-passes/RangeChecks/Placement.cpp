@@ -71,8 +71,11 @@ bool Placer::baseSuffices(const Check &C) const {
          (Rest.High <= Reach || !Wanted.Guarded.isTwoSided());
 }
 
-/// The split stack cannot push anything while a frame is incomplete.
-static bool isOutsideBody(const MachineInstr &MI) {
+/// Code with two stacks cannot push anything while a frame is incomplete.
+static bool isOutsideBody(MachineBasicBlock::iterator Before) {
+  if (Before.getInstrIterator().isEnd())
+    return false;
+  const MachineInstr &MI = *Before;
   return MI.getFlag(MachineInstr::FrameSetup) ||
          MI.getFlag(MachineInstr::FrameDestroy) || MI.isReturn();
 }
@@ -81,7 +84,7 @@ Check Placer::fit(Check C, const Slot &At) const {
   C.Before = At.Before;
   C.ComparesBase = baseSuffices(C);
   C.SavesFlags = At.FlagsAreLive || (Wanted.Effort < Level::SaveLiveFlags &&
-                                     !isOutsideBody(*At.Before));
+                                     !isOutsideBody(At.Before));
   C.DescribesPushes = At.FrameFollowsRSP;
   C.Scratch = MCRegister();
   for (uint32_t Free = At.Free; Free && !C.Scratch; Free &= Free - 1)
@@ -91,16 +94,16 @@ Check Placer::fit(Check C, const Slot &At) const {
   return C;
 }
 
-/// Roughly in cycles, beyond the comparison and its branch.
+/// Estimates the cycles that \p C takes beyond its comparison and its branch.
 unsigned Placer::costOf(const Check &C) const {
   bool NeedsScratch = !C.ComparesBase || Wanted.Guarded.isTwoSided();
   return (C.SavesFlags ? 20 : 0) + (NeedsScratch && !C.Scratch ? 2 : 0);
 }
 
-static bool endsLookBack(const MachineInstr &MI) {
+static bool endsLookBack(const x86::ISA &X86, const MachineInstr &MI) {
   // Unwind rules stay next to the instructions that they describe.
-  return holdsChecksBack(MI) || MI.isCFIInstruction() || MI.isTerminator() ||
-         MI.getFlag(MachineInstr::FrameSetup);
+  return holdsChecksBack(X86, MI) || MI.isCFIInstruction() ||
+         MI.isTerminator() || MI.getFlag(MachineInstr::FrameSetup);
 }
 
 /// Fits \p C to the last of \p Slots, or to a cheaper one. Returns its index.
@@ -115,7 +118,7 @@ size_t Placer::schedule(Check &C, ArrayRef<Slot> Slots) const {
       break;
     const MachineInstr &MI = *Slots[I].Before;
     std::optional<x86::Address> Before = addressBefore(X86, MI, Moved.Where);
-    if (!Before || endsLookBack(MI))
+    if (!Before || endsLookBack(X86, MI))
       break;
     // The offset would now be wrong for the index's range.
     if (Before->Offset != Moved.Where.Offset)

@@ -26,14 +26,14 @@ static Error unclassified(const MachineInstr &MI) {
 }
 
 /// Sorts the accesses of \p MI, or of the bundle that it heads, into \p Out.
-static Error survey(const x86::ISA &X86, x86::AccessFinder &Finder,
-                    const Policy &Wanted, const MachineInstr &MI, Uses &Out) {
+static Error survey(const x86::ISA &X86, const Policy &Wanted,
+                    const MachineInstr &MI, Uses &Out) {
   const Region &R = Wanted.Guarded;
   for (const MachineInstr &Part :
        make_range(MI.getIterator(), getBundleEnd(MI.getIterator()))) {
     if (Part.isBundle() || Part.isMetaInstruction())
       continue;
-    std::optional<x86::Accesses> Found = Finder.find(Part);
+    std::optional<x86::Accesses> Found = x86::findAccesses(X86, Part);
     if (!Found)
       return unclassified(Part);
     if (Found->empty() || (Wanted.IsExempt && Wanted.IsExempt(Part)))
@@ -44,7 +44,7 @@ static Error survey(const x86::ISA &X86, x86::AccessFinder &Finder,
           return createStringError("the base of %gs is not to be had");
         Out.Guarded.push_back(A);
       } else if (A.Writes && A.IsCertain && !A.Vector.Count) {
-        Out.Vouched.push_back(A.Where);
+        Out.FaultingStores.push_back(A.Where);
       }
     }
   }
@@ -98,27 +98,33 @@ static int64_t roomAboveData(const Region &R) {
   return R.isTwoSided() ? Reach : int64_t(1) << 36;
 }
 
-Expected<Counts> Engine::insertChecks(MachineFunction &MF,
+Expected<Counts> ranges::insertChecks(const x86::ISA &X86, MachineFunction &MF,
                                       const Policy &Wanted) {
+  assert(MF.getFunction().hasFnAttribute(Attribute::NoRedZone) &&
+         "checks push and call, which would overwrite data in the red zone");
+  assert((Wanted.Guarded.GuardsReads || Wanted.Guarded.GuardsWrites) &&
+         "a region must be guarded against some kind of access");
+  assert(!Wanted.Guarded.Start == !Wanted.Guarded.Size &&
+         "a two-sided check needs both the region's start and its size");
   Counts Result;
   UseMap AllUses;
   for (const MachineBasicBlock &MBB : MF) {
     for (const MachineInstr &MI : MBB) {
       Uses Found;
-      if (Error E = survey(X86, Finder, Wanted, MI, Found))
+      if (Error E = survey(X86, Wanted, MI, Found))
         return E;
       // Code cannot go between two branches.
       if (!Found.Guarded.empty() && MI.isTerminator() &&
           &MI != &*MBB.getFirstTerminator())
         return unclassified(MI);
       Result.Accesses += Found.Guarded.size();
-      if (!Found.Guarded.empty() || !Found.Vouched.empty())
+      if (!Found.Guarded.empty() || !Found.FaultingStores.empty())
         AllUses[&MI] = std::move(Found);
     }
   }
 
-  Selection Chosen = selectChecks({X86, Results, roomAboveData(Wanted.Guarded)},
-                                  MF, AllUses, Wanted);
+  Selection Chosen =
+      selectChecks({X86, roomAboveData(Wanted.Guarded)}, MF, AllUses, Wanted);
   placeOnEdges(X86, Chosen);
   if (Wanted.Guarded.GuardsWrites)
     checkStackPointer(X86, MF, Chosen);

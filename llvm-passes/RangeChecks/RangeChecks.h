@@ -5,14 +5,14 @@
 //===----------------------------------------------------------------------===//
 //
 // Puts a comparison and a branch before each access that could reach a guarded
-// region. The engine knows nothing of what the region holds: a mechanism names
+// region. This code knows nothing of what the region holds: a mechanism names
 // it, and says which kinds of access to keep out.
 //
 // It rests on one fact of the layout. The region is a core with an inaccessible
 // gap of 2 MiB on each side, so an address within Reach of one that has been
 // checked, or accessed without a fault, is not in the core.
 //
-// The function must have no red zone. docs/xom.md shows the sequences.
+// Checks push and call, so the function must keep nothing in its red zone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,9 +49,11 @@ struct Region {
   /// least half a gap from the core, or if the access is excused. It keeps
   /// every register but r10 and the flags.
   llvm::StringRef SlowPath = {};
-  /// Called ahead of that one, for a second core. It keeps r10 too. Optional.
+  /// An optional routine for a second core, called ahead of SlowPath. It also
+  /// keeps r10.
   llvm::StringRef OtherSlowPath = {};
-  /// Adds the %gs base to r10, keeping as much. Optional.
+  /// An optional routine that adds the %gs base to r10. It keeps every other
+  /// register but the flags.
   llvm::StringRef AddGSBase = {};
 
   bool GuardsReads = false;
@@ -62,7 +64,8 @@ struct Region {
   bool isTwoSided() const { return Start; }
 };
 
-/// kR^X's levels. Each includes the ones before it.
+/// How far checks are optimised, as in the kR^X paper. Each level includes the
+/// ones before it.
 enum class Level : uint8_t {
   /// Compute each address, and save the flags around each check.
   Basic,
@@ -90,21 +93,10 @@ struct Policy {
   llvm::function_ref<const llvm::MachineBlockFrequencyInfo &()> Frequencies;
 };
 
-/// Holds the tables that a module's functions share.
-class Engine {
-public:
-  explicit Engine(const llvm::TargetSubtargetInfo &STI)
-      : X86(STI), Finder(X86), Results(X86) {}
-
-  /// Fails, and changes nothing, if an instruction cannot be classified.
-  llvm::Expected<Counts> insertChecks(llvm::MachineFunction &MF,
-                                      const Policy &Wanted);
-
-private:
-  x86::ISA X86;
-  x86::AccessFinder Finder;
-  x86::ResultRanges Results;
-};
+/// Fails, and changes nothing, if an instruction cannot be classified.
+llvm::Expected<Counts> insertChecks(const x86::ISA &X86,
+                                    llvm::MachineFunction &MF,
+                                    const Policy &Wanted);
 
 } // namespace backstop::ranges
 

@@ -103,7 +103,7 @@ void Selector::runAccesses(MachineInstr &MI, Facts &State,
     if (!A.Vector.Count)
       State.noteSafe(A.Where);
   }
-  for (const x86::Address &A : Found->second.Vouched)
+  for (const x86::Address &A : Found->second.FaultingStores)
     State.noteSafe(A);
 }
 
@@ -264,7 +264,7 @@ Selection Selector::selectFewest(const MachineBlockFrequencyInfo &Frequencies) {
   return Result;
 }
 
-/// Leaves out only what is safe on its face.
+/// Selects every access but those that are safe whatever the registers hold.
 Selection Selector::selectAll() {
   Selection Result;
   for (MachineBasicBlock &MBB : MF) {

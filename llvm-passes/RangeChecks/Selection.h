@@ -27,8 +27,9 @@ namespace backstop::ranges {
 /// The accesses of one instruction.
 struct Uses {
   x86::Accesses Guarded;
-  /// Stores that would fault in the region.
-  llvm::SmallVector<x86::Address, 1> Vouched;
+  /// The stores that would fault in the region. Once one has run, its address
+  /// is as good as checked.
+  llvm::SmallVector<x86::Address, 1> FaultingStores;
 };
 using UseMap = llvm::DenseMap<const llvm::MachineInstr *, Uses>;
 

@@ -20,9 +20,10 @@ using x86::Builder;
 
 /// The bytes of `mov (%rsp), %r10`.
 static constexpr int32_t Signature = 0x24148b4c;
-/// The same between two endbr64, from the second byte on, so that the constant
-/// is no branch target itself.
+/// The bytes of that instruction between two endbr64. They start at the second
+/// byte, so that the constant is no branch target itself.
 static constexpr uint64_t TrackedSignature = 0xf324148b4cfa1e0f;
+static constexpr int64_t SignatureSize = sizeof(Signature), EndBranchSize = 4;
 
 /// Callers ask this before \p F is compiled, so it looks at the IR alone.
 static bool takesLink(const x86::ISA &X86, const Function &F,
@@ -115,7 +116,8 @@ void CallSites::chooseEntry(MachineInstr &Call) {
   } else {
     B.compare32(Signature, {Entry});
   }
-  B.loadAddress({Entry, Tracked ? 8 : 4}, X86.R10);
+  B.loadAddress({Entry, SignatureSize + (Tracked ? EndBranchSize : 0)},
+                X86.R10);
   B.moveIf(x86::CondEqual, X86.R10, Entry);
 }
 

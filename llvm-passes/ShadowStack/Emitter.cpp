@@ -59,10 +59,10 @@ private:
 
 } // namespace
 
-/// Tells later passes that the keeper is live across \p MBB and its calls,
-/// whose targets the plan has proved to leave it alone.
+/// Tells later passes that the copy register is live across \p MBB and its
+/// calls, whose targets the plan has proved to leave it alone.
 void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
-  MBB.addLiveIn(P.Keeper);
+  MBB.addLiveIn(P.CopyReg);
   const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
   for (MachineInstr &MI : MBB) {
     for (MachineOperand &MO : MI.operands()) {
@@ -71,7 +71,7 @@ void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
       uint32_t *Mask = MF.allocateRegMask();
       std::copy_n(MO.getRegMask(),
                   MachineOperand::getRegMaskSize(TRI.getNumRegs()), Mask);
-      for (MCPhysReg Part : TRI.subregs_inclusive(P.Keeper))
+      for (MCPhysReg Part : TRI.subregs_inclusive(P.CopyReg))
         Mask[Part / 32] |= 1U << (Part % 32);
       MO.setRegMask(Mask);
     }
@@ -80,10 +80,15 @@ void Emitter::keepRegisterAlive(MachineBasicBlock &MBB) {
 
 /// \p Source is the register that a transfer from Place::Register reads.
 void Emitter::emitTransfer(const Transfer &T, MCRegister Source) {
+  assert(
+      T.To != Place::Stack &&
+      "once it is distrusted, the address on the stack is never trusted again");
+  assert((T.To != Place::Register || P.CopyReg) &&
+         "a plan that keeps the copy in a register must name that register");
   MachineBasicBlock &MBB =
       T.Sources.empty() ? *T.Target : splitEdges(X86, T.Sources, *T.Target);
   if (T.To == Place::Register)
-    MBB.removeLiveIn(P.Keeper);
+    MBB.removeLiveIn(P.CopyReg);
   MCRegister Value = T.From == Place::Register ? Source : MCRegister();
   if (Value)
     MBB.addLiveIn(Value);
@@ -97,12 +102,12 @@ void Emitter::emitTransfer(const Transfer &T, MCRegister Source) {
     Pool.withhold(Value);
     Shadow.save(B, Pool, T.ReturnSlot, Value);
   } else if (T.From == Place::Shadow) {
-    Pool.withhold(P.Keeper);
-    Shadow.fetch(B, Pool, T.ReturnSlot, P.Keeper);
+    Pool.withhold(P.CopyReg);
+    Shadow.fetch(B, Pool, T.ReturnSlot, P.CopyReg);
   } else if (Value) {
-    B.move(Value, P.Keeper);
+    B.move(Value, P.CopyReg);
   } else {
-    B.load(T.ReturnSlot, P.Keeper);
+    B.load(T.ReturnSlot, P.CopyReg);
   }
   Pool.restore(B);
 }
@@ -110,6 +115,10 @@ void Emitter::emitTransfer(const Transfer &T, MCRegister Source) {
 /// Every exit has the frame torn down, rsp at the return address, and the
 /// flags dead.
 void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
+  assert(Exit.isReturn() && !isConditionalTailCall(X86, Exit) &&
+         "a check overwrites the flags, so it needs an unconditional exit");
+  assert(Copy != Place::Stack &&
+         "an exit that trusts the stack has no copy to compare with");
   MachineBasicBlock &Check = *Exit.getParent();
   DebugLoc Loc = Exit.getDebugLoc();
   Address ReturnSlot = {X86.RSP};
@@ -124,13 +133,13 @@ void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
   Builder Before(X86, Check, Exit, Loc);
   MCRegister Expected = Copy == Place::Shadow
                             ? Shadow.fetch(Before, Pool, ReturnSlot, {})
-                            : P.Keeper;
+                            : P.CopyReg;
   bool Jumps =
       Wanted.Jump && Exit.getOpcode() == X86.RET64 && !Pool.isParked(Expected);
   auto IsParked = [&](const MachineOperand &MO) {
     return MO.isReg() && Pool.isParked(MO.getReg());
   };
-  // Otherwise the target comes from the stack after all.
+  // An exit that cannot jump still takes its target from the stack.
   if (Wanted.Jump && !Jumps)
     LeavesRace |= !Exit.isCall() || any_of(Exit.explicit_operands(), IsParked);
 
@@ -157,9 +166,11 @@ void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
 }
 
 void Emitter::replaceWithJump(MachineInstr &Return, MCRegister Target) {
+  assert(Return.getOpcode() == X86.RET64 &&
+         "the jump pops the return address alone, and no arguments");
   MachineBasicBlock &MBB = *Return.getParent();
   Builder B(X86, MBB, Return, Return.getDebugLoc());
-  B.loadAddress({X86.RSP, 8}, X86.RSP);
+  B.loadAddress({X86.RSP, x86::WordSize}, X86.RSP);
   if (MF.needsFrameMoves())
     CFIInstBuilder(MBB, Return, MachineInstr::NoFlags).buildDefCFA(X86.RSP, 0);
   // A return site has no endbr64.
@@ -188,7 +199,8 @@ static DebugLoc sharedLocation(ArrayRef<CheckedExit> Exits,
 
 void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
                               MCRegister Expected) {
-  // Right behind an exit, where at least one branch to it is short.
+  // The path goes right behind an exit, where at least one branch to it is
+  // short.
   MachineBasicBlock &Failure = x86::createBlockAfter(*Exits.back().Leave);
   for (const CheckedExit &Exit : Exits)
     Builder(X86, *Exit.Check, Exit.Check->end(), Exit.Loc)
@@ -235,13 +247,13 @@ bool Emitter::run() {
   if (Place First = P.of(MF.front()); First != Place::Stack)
     emitTransfer({Arrival, First, &MF.front(), {}, {X86.RSP}}, X86.R10);
   for (const Transfer &T : P.Transfers)
-    emitTransfer(T, P.Keeper);
+    emitTransfer(T, P.CopyReg);
 
   for (auto [Exit, Copy] : Exits) {
     if (isConditionalTailCall(X86, *Exit)) {
       Exit = &expandConditionalTailCall(X86, *Exit);
       if (Copy == Place::Register)
-        Exit->getParent()->addLiveIn(P.Keeper);
+        Exit->getParent()->addLiveIn(P.CopyReg);
     }
     emitExit(*Exit, Copy);
   }

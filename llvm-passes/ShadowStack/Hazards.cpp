@@ -61,7 +61,7 @@ public:
           const x86::FrameOffsets &Frame, const Summaries &Callees)
       : X86(X86), Frame(Frame), Stores(X86, MF, Frame), Callees(Callees) {}
 
-  /// Leaves calls to the function itself to the caller: see \p Recurses.
+  /// A call of the function to itself adds no effects, but sets \p Recurses.
   Effects scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const;
   Effects ofCallee(const MachineInstr &Call) const;
 

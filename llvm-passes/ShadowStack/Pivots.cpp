@@ -29,7 +29,7 @@ static bool loadsStackPointer(const x86::ISA &X86, const MachineInstr &MI) {
   if (MI.isCall() || MI.isReturn() || MI.isMetaInstruction() ||
       !MI.modifiesRegister(X86.RSP, /*TRI=*/nullptr))
     return false;
-  if (X86.traitOf(MI) == x86::Trait::Push || X86.traitOf(MI) == x86::Trait::Pop)
+  if (X86.isIn(x86::Family::Push, MI) || X86.isIn(x86::Family::Pop, MI))
     return false;
   if (MI.getOpcode() == X86.LEA64r)
     return MI.getOperand(1 + x86::Base).getReg() != X86.RSP ||
@@ -63,7 +63,8 @@ bool shadowstack::guardAgainstPivots(const x86::ISA &X86, MachineFunction &MF) {
           (MI.isBundle() || !x86::ISA::isPseudo(MI)) &&
           !MI.getFlag(MachineInstr::FrameSetup))
         Calls.push_back(&MI);
-  // Nothing goes stale then, and the function may be using the red zone.
+  // Without calls no entry goes stale, and the function may be using the red
+  // zone.
   if (Calls.empty())
     return false;
 
@@ -83,7 +84,7 @@ bool shadowstack::guardAgainstPivots(const x86::ISA &X86, MachineFunction &MF) {
       ResyncAt(MBB, std::next(MachineBasicBlock::iterator(Call)),
                Call->getDebugLoc());
   }
-  // The second kind is where __builtin_longjmp lands.
+  // __builtin_longjmp lands in a block whose address the compiler has taken.
   for (MachineBasicBlock &MBB : MF)
     if (MBB.isEHPad() || MBB.isMachineBlockAddressTaken())
       ResyncAt(MBB, MBB.SkipPHIsLabelsAndDebug(MBB.begin()),

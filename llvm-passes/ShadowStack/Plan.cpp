@@ -23,7 +23,8 @@ static cl::opt<double> SiteCost(
     cl::desc("Share of a function's calls that must avoid the shadow to pay "
              "for the code of one more save or reload"));
 
-/// Beyond this many, one copy on entry replaces those on the way.
+/// If more blocks than this would each have to take the first copy of the
+/// return address, the entry takes it instead.
 static constexpr int MaxFirstCopies = 4;
 
 namespace {
@@ -45,7 +46,7 @@ public:
           const Settings &Wanted)
       : X86(X86), MF(MF), Frame(Frame), Found(Found), Wanted(Wanted),
         Usable(X86.usableIn(MF)), Exposed(findExposed()),
-        Keeper(chooseKeeper()) {}
+        CopyReg(chooseCopyReg()) {}
 
   /// Returns no plan if some transfer cannot be emitted.
   std::optional<Plan> run(Strategy How) const;
@@ -54,7 +55,7 @@ private:
   BlockSet select(const BlockSet &Among,
                   function_ref<bool(const Effects &)> Matches) const;
   BlockSet findExposed() const;
-  MCRegister chooseKeeper() const;
+  MCRegister chooseCopyReg() const;
   BlockSet findKept(Strategy How) const;
   bool addTransfers(Plan &P, MachineBasicBlock &Target) const;
   bool canEmit(const Transfer &T) const;
@@ -66,7 +67,7 @@ private:
   const Settings &Wanted;
   x86::RegSet Usable;
   BlockSet Exposed;
-  MCRegister Keeper;
+  MCRegister CopyReg;
 };
 
 } // namespace
@@ -94,6 +95,8 @@ BlockSet Planner::findExposed() const {
   BlockSet Tainted = reach(MF, Hazardous, Direction::Forward, All);
   BlockSet Clean =
       reach(MF, without(Found.exits(), Tainted), Direction::Backward, All);
+  assert(!Clean.anyCommon(Tainted) &&
+         "a block that a hazard can precede must not trust the stack");
   BlockSet Result = without(All, Clean);
 
   // Each way out of the clean blocks has to take a copy.
@@ -105,7 +108,7 @@ BlockSet Planner::findExposed() const {
 }
 
 /// The register that the fewest exposed blocks have another use for.
-MCRegister Planner::chooseKeeper() const {
+MCRegister Planner::chooseCopyReg() const {
   MCRegister Best;
   unsigned BestConflicts = ~0U;
   for (x86::RegSet Left = Usable; Left;) {
@@ -119,10 +122,10 @@ MCRegister Planner::chooseKeeper() const {
   return Best;
 }
 
-/// The exposed blocks in which the copy can stay in the keeper.
+/// The exposed blocks in which the copy can stay in the copy register.
 BlockSet Planner::findKept(Strategy How) const {
   BlockSet Conflicts = select(Exposed, [&](const Effects &E) {
-    return E.Worst == Hazard::Opaque || (E.Touched & X86.setOf(Keeper));
+    return E.Worst == Hazard::Opaque || (E.Touched & X86.setOf(CopyReg));
   });
   if (How == Strategy::SaveOnce) {
     BlockSet After = reach(MF, Conflicts, Direction::Forward, Exposed);
@@ -135,6 +138,10 @@ BlockSet Planner::findKept(Strategy How) const {
   Entry.set(MF.front().getNumber());
   BlockSet Kept = reach(MF, Entry, Direction::Forward, Free);
   Kept &= reach(MF, Found.exits(), Direction::Backward, Free);
+  assert(
+      select(Kept, [](const Effects &E) { return E.Worst == Hazard::Opaque; })
+          .none() &&
+      "unknown code could spill the register that holds the trusted copy");
   Kept &= Exposed;
   return Kept;
 }
@@ -150,11 +157,11 @@ bool Planner::canEmit(const Transfer &T) const {
   // The stubs are called, which would overwrite a leaf's red zone.
   if (Wanted.Traditional)
     return MF.getFrameInfo().adjustsStack();
-  // One register holds the value, and may be the keeper. Another holds the
-  // slot's address, unless a reload can use the keeper for that too.
+  // One register holds the value, and may be the copy register. Another holds
+  // the slot's address, unless a reload can use the copy register for that too.
   x86::RegSet Free = Usable & ~X86.liveInto(*T.Target);
   if (T.From != Place::Stack)
-    Free |= X86.setOf(Keeper);
+    Free |= X86.setOf(CopyReg);
   return popcount(Free) >= (T.From == Place::Shadow && !Wanted.Zero ? 1 : 2);
 }
 
@@ -193,10 +200,10 @@ std::optional<Plan> Planner::run(Strategy How) const {
   for (unsigned Number : Exposed.set_bits())
     P.Places[Number] = Place::Shadow;
 
-  if (How != Strategy::NoRegister && Keeper) {
+  if (How != Strategy::NoRegister && CopyReg) {
     BlockSet Kept = findKept(How);
     if (Kept.any())
-      P.Keeper = Keeper;
+      P.CopyReg = CopyReg;
     for (unsigned Number : Kept.set_bits())
       P.Places[Number] = Place::Register;
   }

@@ -39,10 +39,10 @@ struct Transfer {
 struct Plan {
   /// By block number. Blocks that never return count as Place::Stack.
   std::vector<Place> Places;
-  /// Does not include the one from the stack to the entry block's place.
+  /// The transfer from the stack to the entry block's place is not listed.
   std::vector<Transfer> Transfers;
   /// The register of Place::Register.
-  llvm::MCRegister Keeper;
+  llvm::MCRegister CopyReg;
   /// An estimate of how often a call of the function saves to the shadow.
   double SavesPerCall = 1;
 

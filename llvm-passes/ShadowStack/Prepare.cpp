@@ -32,7 +32,8 @@ void shadowstack::prepareModule(Module &M) {
     if (F.isDeclaration() || reasonToSkip(F))
       continue;
     NeedsRuntime = true;
-    // Or two return addresses would be 8 bytes apart, and share part of a slot.
+    // A call without a frame would put two return addresses one word apart, and
+    // they would share part of a slot.
     x86::frameCallsInAssembly(F);
     // The outliner runs later, and would move stores behind an unchecked
     // return.

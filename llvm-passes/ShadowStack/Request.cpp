@@ -43,7 +43,7 @@ struct ChoiceOption : cl::opt<Choice> {
 
 /// How a setting is kept in the IR: as an attribute of the functions that have
 /// it, and as a module flag for those that have no attributes.
-struct Departure {
+struct Variant {
   bool Settings::*Which;
   StringLiteral Attribute;
   StringLiteral Flag;
@@ -62,14 +62,14 @@ static ChoiceOption Save("backstop-shadowstack-save",
                          "Where the return address is taken", "prologue",
                          "call-site");
 
-#define DEPARTURE(Member, Suffix)                                              \
+#define VARIANT(Member, Suffix)                                                \
   {&Settings::Member, "backstop-shadowstack-" Suffix,                          \
    "backstop.shadowstack." Suffix}
-static constexpr Departure Departures[] = {
-    DEPARTURE(NoElide, "no-elide"),    DEPARTURE(Traditional, "traditional"),
-    DEPARTURE(Overwrite, "overwrite"), DEPARTURE(Jump, "jump"),
-    DEPARTURE(CallSite, "call-site"),  DEPARTURE(Zero, "zero")};
-#undef DEPARTURE
+static constexpr Variant Variants[] = {
+    VARIANT(NoElide, "no-elide"),    VARIANT(Traditional, "traditional"),
+    VARIANT(Overwrite, "overwrite"), VARIANT(Jump, "jump"),
+    VARIANT(CallSite, "call-site"),  VARIANT(Zero, "zero")};
+#undef VARIANT
 
 static Settings settingsFromOptions() {
   Settings Result;
@@ -91,7 +91,7 @@ bool shadowstack::recordRequest(Module &M) {
   if (Requested == Response::Trap)
     setFlag(M, TrapFlag);
   Settings Wanted = settingsFromOptions();
-  for (const Departure &D : Departures)
+  for (const Variant &D : Variants)
     if (Wanted.*D.Which)
       setFlag(M, D.Flag);
 
@@ -101,7 +101,7 @@ bool shadowstack::recordRequest(Module &M) {
     if (F.isDeclaration() || F.hasFnAttribute(ResponseAttr))
       continue;
     writeEnum(F, ResponseAttr, ResponseNames, Requested.getValue());
-    for (const Departure &D : Departures)
+    for (const Variant &D : Variants)
       if (Wanted.*D.Which)
         F.addFnAttr(D.Attribute);
     recordOptOut(F, OptOutAttr, Finder);
@@ -125,7 +125,7 @@ Settings shadowstack::settingsOf(const Function &F) {
     Result.OnMismatch = *Own;
   else if (M.getModuleFlag(TrapFlag))
     Result.OnMismatch = Response::Trap;
-  for (const Departure &D : Departures)
+  for (const Variant &D : Variants)
     Result.*D.Which = Own ? F.hasFnAttribute(D.Attribute)
                           : M.getModuleFlag(D.Flag) != nullptr;
   Result.Excluded = readOptOut(F, OptOutAttr);

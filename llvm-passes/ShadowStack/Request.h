@@ -17,11 +17,12 @@
 #define BACKSTOP_SHADOWSTACK_REQUEST_H
 
 #include "Support/Request.h"
+#include "abi/Mechanisms.h"
 
 namespace backstop::shadowstack {
 
 /// The name in flags, ignore lists and remarks.
-inline constexpr char Name[] = "shadowstack";
+inline constexpr const char *Name = nameOf(Mechanism::ShadowStack);
 
 struct Settings {
   Response OnMismatch = Response::Abort;

@@ -10,10 +10,10 @@
 #include "ShadowStack/Pivots.h"
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
+#include "X86/MachinePass.h"
 #include "X86/Needs.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -26,16 +26,16 @@ using namespace backstop::shadowstack;
 
 namespace {
 
-class ShadowStackPass : public MachineFunctionPass {
+class ShadowStackPass : public x86::MachinePass {
 public:
   static char ID;
-  ShadowStackPass() : MachineFunctionPass(ID) {}
+  ShadowStackPass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<FunctionRecords>();
     AU.addRequired<LazyMachineBlockFrequencyInfoPass>();
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   bool doFinalization(Module &) override;
   bool runOnMachineFunction(MachineFunction &MF) override;
@@ -47,12 +47,12 @@ private:
   void report(const MachineFunction &MF, Outcome What, uint8_t Flags);
 
   bool Surveyed = false;
-  std::unique_ptr<x86::ISA> Instructions;
   Summaries Callees;
   /// In library code, the functions that only protected ones call and that may
   /// use the shadow. They leave the thread check to their callers.
-  SmallPtrSet<const GlobalValue *, 16> Sheltered;
-  /// These run while the program is still being relocated.
+  SmallPtrSet<const GlobalValue *, 16> CheckedByCallers;
+  /// The resolvers of ifuncs, which run while the program is still being
+  /// relocated.
   SmallPtrSet<const Function *, 4> Resolvers;
 };
 
@@ -75,16 +75,15 @@ void ShadowStackPass::surveyModule(const Module &M) {
   if (isLibraryCode(M))
     for (const Function &F : M)
       if (hasOnlyProtectedCallers(F))
-        Sheltered.insert(&F);
+        CheckedByCallers.insert(&F);
 }
 
-bool ShadowStackPass::doFinalization(Module &) {
-  Instructions.reset();
+bool ShadowStackPass::doFinalization(Module &M) {
   Callees.clear();
-  Sheltered.clear();
+  CheckedByCallers.clear();
   Resolvers.clear();
   Surveyed = false;
-  return false;
+  return MachinePass::doFinalization(M);
 }
 
 /// Whether a tail call in \p MF moves the return address to make room for its
@@ -96,8 +95,9 @@ static bool movesReturnAddress(const MachineFunction &MF) {
     return false;
   // The lowering reads the address through a fixed object, just below the
   // arguments.
-  return any_of(seq(MFI.getObjectIndexBegin(), 0),
-                [&](int Index) { return MFI.getObjectOffset(Index) == -8; });
+  return any_of(seq(MFI.getObjectIndexBegin(), 0), [&](int Index) {
+    return MFI.getObjectOffset(Index) == -x86::WordSize;
+  });
 }
 
 static bool hardensBranches(const MachineFunction &MF) {
@@ -109,7 +109,8 @@ static bool hardensBranches(const MachineFunction &MF) {
 static StringRef findObstacle(const MachineFunction &MF) {
   using x86::Need;
   static constexpr Need Needs[] = {Need::SupportedTarget, Need::AlignedStack,
-                                   Need::OneStack, Need::SingleEntry};
+                                   Need::RedZone, Need::OneStack,
+                                   Need::SingleEntry};
   if (StringRef Unmet = findUnmetNeed(MF, Needs); !Unmet.empty())
     return Unmet;
   if (movesReturnAddress(MF))
@@ -141,7 +142,7 @@ bool ShadowStackPass::reliesOnThreadCheck(const MachineFunction &MF) const {
     for (const MachineInstr &MI : MBB.instrs())
       for (const MachineOperand &MO : MI.operands())
         if (MO.isGlobal() && MO.getGlobal() != &MF.getFunction() &&
-            Sheltered.contains(MO.getGlobal()))
+            CheckedByCallers.contains(MO.getGlobal()))
           return true;
   return false;
 }
@@ -188,15 +189,15 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
     if (Pivots && P.uses(Place::Shadow))
       P = planEverywhere(MF);
     Summary = Found.seenByCaller();
-    Summary.Touched |= X86.setOf(P.Keeper) | (Links ? X86.setOf(X86.R10) : 0);
+    Summary.Touched |= X86.setOf(P.CopyReg) | (Links ? X86.setOf(X86.R10) : 0);
   }
 
   bool NeedsShadow = (P.uses(Place::Shadow) && !Wanted.Traditional) ||
-                     (!Sheltered.empty() && reliesOnThreadCheck(MF));
-  bool ChecksThread =
-      NeedsShadow && isLibraryCode(*F.getParent()) && !Sheltered.contains(&F);
+                     (!CheckedByCallers.empty() && reliesOnThreadCheck(MF));
+  bool ChecksThread = NeedsShadow && isLibraryCode(*F.getParent()) &&
+                      !CheckedByCallers.contains(&F);
   if (!NeedsShadow)
-    Sheltered.erase(&F);
+    CheckedByCallers.erase(&F);
   if (!P.uses(Place::Shadow) && !ChecksThread && isFinal(MF) &&
       !Resolvers.contains(&F))
     Callees[&F] = Summary;
@@ -247,12 +248,10 @@ bool ShadowStackPass::runOnMachineFunction(MachineFunction &MF) {
     return false;
   }
 
-  if (!Instructions)
-    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
   if (Skipped)
-    emitEarlyEntry(*Instructions, MF);
+    emitEarlyEntry(isaOf(MF), MF);
   else
-    protect(*Instructions, MF);
+    protect(isaOf(MF), MF);
   return true;
 }
 

@@ -155,7 +155,8 @@ MCRegister Traditional::fetch(Builder &B, ScratchPool &Pool, Address ReturnSlot,
     if (PopsExactly)
       B.clearBit(BACKSTOP_CAN_PIVOT_BIT, X86.R11);
   } else {
-    assert(!PopsExactly && "such a function pops only at its exits");
+    assert(!PopsExactly && "a function that can pivot pops only at its exits, "
+                           "where rsp is at the return address");
     MCRegister Top = takeIfInlining(B, Pool);
     B.loadAddress(ReturnSlot, X86.R11);
     Sites.push_back({callStub(B, symbols::TraditionalPopAt, {X86.R11}), false,
@@ -181,7 +182,7 @@ void Traditional::inlinePush(FastPath &Path, const Site &S) const {
   if (S.Position == X86.RSP)
     B.load({X86.RSP}, X86.R10);
   B.store(X86.R10, {S.Top, EntrySize + EntryValue});
-  // A callee could spill it.
+  // A callee could spill the entry's address, which is a secret.
   B.clear(S.Top);
 }
 
@@ -205,7 +206,7 @@ void Traditional::finish() {
     Builder B = Path.append();
     B.loadThreadOffset(symbols::TraditionalThread, S.Thread);
     B.load({S.Thread, ThreadTop, X86.FS}, S.Top);
-    // This carries once both the thread and the module are set up.
+    // The addition carries once both the thread and the module are set up.
     B.addVariable(symbols::TraditionalSecrets, S.Top);
     Path.giveUpIf(x86::CondNoCarry);
     if (S.IsPush)

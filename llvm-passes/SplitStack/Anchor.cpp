@@ -6,7 +6,7 @@
 
 #include "SplitStack/Anchor.h"
 #include "SplitStack/Calls.h"
-#include "SplitStack/Misfits.h"
+#include "SplitStack/Legalize.h"
 #include "SplitStack/Toggles.h"
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
@@ -56,24 +56,28 @@ Anchor splitstack::anchorOf(const x86::ISA &X86, const MachineFunction &MF) {
   return HoldsStack ? Anchor::Bottom : Anchor::Top;
 }
 
-bool splitstack::handlesAnchor(const MachineInstr &MI) {
-  return x86::markOf(MI) == x86::Mark::Anchor;
+bool splitstack::isAnchorCode(const MachineInstr &MI) {
+  return x86::markOf(MI) == x86::Mark::StackSwitch;
 }
 
-bool splitstack::movesAnchor(const MachineInstr &MI) {
+bool splitstack::isAnchorMove(const MachineInstr &MI) {
   return x86::isInertCall(MI) && MI.getOperand(0).isSymbol() &&
          StringRef(MI.getOperand(0).getSymbolName()) ==
              symbols::SplitStackMoveAnchor;
 }
 
+/// Turns the data address in \p Reg into that of its slot in the mirror.
 static void findSlot(Builder &B, MCRegister Reg) {
   B.shiftRight(BACKSTOP_SLOT_SHIFT, Reg);
   B.addVariable(symbols::SplitStackOrigin, Reg);
 }
 
 void splitstack::locateAnchor(const x86::ISA &X86, Builder &B, Anchor Kind) {
-  B.loadAddress({X86.R14, Kind == Anchor::Bottom ? BACKSTOP_BOTTOM_ANCHOR
-                                                 : BACKSTOP_TOP_ANCHOR - 8},
+  assert(Kind != Anchor::None &&
+         "a function without an anchor has no slot for one");
+  B.loadAddress({X86.R14, Kind == Anchor::Bottom
+                              ? BACKSTOP_BOTTOM_ANCHOR
+                              : BACKSTOP_TOP_ANCHOR - x86::WordSize},
                 X86.R11);
   findSlot(B, X86.R11);
 }
@@ -110,7 +114,7 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI, Anchor Kind,
          (After->getOpcode() == X86.ENDBR64 || After->isCFIInstruction()))
     ++After;
 
-  // Offsets are lost only within the frame.
+  // The depth is unknown only in the body, where the whole frame exists.
   int64_t FrameSize = MF.getFrameInfo().getStackSize();
   int64_t Offset = BACKSTOP_BOTTOM_ANCHOR;
   if (Kind == Anchor::Top)
@@ -123,7 +127,7 @@ static Error findAnchorAfter(const x86::ISA &X86, MachineInstr &MI, Anchor Kind,
   Builder B(X86, MBB, After, MI.getDebugLoc(), x86::MarkFlag);
   if (Kind == Anchor::Moving) {
     B.move(X86.RSP, Scratch);
-    B.andConstant(-16, Scratch);
+    B.andConstant(-x86::StackAlignment, Scratch);
     B.loadAddress({Scratch, Offset}, Scratch);
   } else {
     B.loadAddress({X86.RSP, Offset}, Scratch);
@@ -141,15 +145,15 @@ static void moveAnchor(const x86::ISA &X86, MachineBasicBlock &MBB,
   Call->removeOperand(Call->findRegisterDefOperandIdx(X86.EFLAGS, nullptr));
 }
 
-/// By then the frame has been probed, so an overflow cannot take the anchor to
-/// the slots of another stack.
+/// After the prologue the frame has been probed, so an overflow cannot take the
+/// anchor to the slots of another stack.
 static void moveAnchorAfterPrologue(const x86::ISA &X86, MachineFunction &MF) {
   MachineInstr *Last = nullptr;
   for (MachineBasicBlock *MBB : ReversePostOrderTraversal(&MF))
     for (MachineInstr &MI : *MBB)
       if (MI.getFlag(MachineInstr::FrameSetup) && !MI.isMetaInstruction())
         Last = &MI;
-  assert(Last && "a function with a local has a prologue");
+  assert(Last && "a function whose local may be a stack must have a prologue");
   MachineBasicBlock *MBB = Last->getParent();
   auto After = std::next(MachineBasicBlock::iterator(Last));
   // The prologue may end with the loop that probes the frame.
@@ -179,9 +183,10 @@ Error splitstack::followAnchor(const x86::ISA &X86, MachineFunction &MF,
         return createStringError(
             "its prologue or epilogue needs rsp on the data stack");
       Offsets.step(MI, State);
-      // Only these can start a fibre, or leave a signal no sign of the anchor.
+      // The anchor has to be up to date before a call, which may start a fibre.
+      // A signal must also find it while rsp is on the data stack.
       bool RunsOtherCode = MI.isCall() && !MI.isReturn();
-      if (Kind == Anchor::Moving && !handlesAnchor(MI) &&
+      if (Kind == Anchor::Moving && !isAnchorCode(MI) &&
           !x86::isInertCall(MI) && !MI.getFlag(MachineInstr::FrameSetup) &&
           (RunsOtherCode || needsDataStack(X86, MI)))
         moveAnchor(X86, MBB, MI);

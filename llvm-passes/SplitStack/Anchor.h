@@ -36,7 +36,8 @@ enum class Anchor : uint8_t {
   Moving,
 };
 
-/// Gives the same answer before and after the frame is laid out.
+/// Returns the kind of anchor that \p MF needs. The answer is the same before
+/// and after the frame is laid out.
 Anchor anchorOf(const x86::ISA &X86, const llvm::MachineFunction &MF);
 
 /// Whether the anchor lies below the locals. The frame then has to exist on
@@ -44,13 +45,14 @@ Anchor anchorOf(const x86::ISA &X86, const llvm::MachineFunction &MF);
 inline bool isBelowLocals(Anchor Kind) { return Kind >= Anchor::Bottom; }
 
 /// Whether \p MI is part of the code that finds the anchor again.
-bool handlesAnchor(const llvm::MachineInstr &MI);
+bool isAnchorCode(const llvm::MachineInstr &MI);
 
 /// Whether \p MI brings the anchor to the bottom of the frame. For
 /// Anchor::Bottom it only marks the place where the anchor is first set.
-bool movesAnchor(const llvm::MachineInstr &MI);
+bool isAnchorMove(const llvm::MachineInstr &MI);
 
-/// Adds both kinds of instruction, before calls are routed.
+/// Adds the code that moves the anchor, and the code that finds it again. This
+/// must run before calls are routed.
 llvm::Error followAnchor(const x86::ISA &X86, llvm::MachineFunction &MF,
                          Anchor Kind);
 

@@ -11,10 +11,10 @@
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
+#include "X86/MachinePass.h"
 #include "X86/Marks.h"
 #include "abi/Symbols.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
@@ -65,19 +65,19 @@ namespace {
 /// A call loses its flags when LLVM hoists the load of its target, or folds a
 /// load into it, but keeps its operands. So an unused register is added to
 /// each call that returns twice.
-struct MarkCallsPass : MachineFunctionPass {
+struct MarkCallsPass : x86::MachinePass {
   static char ID;
-  MarkCallsPass() : MachineFunctionPass(ID) {}
+  MarkCallsPass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   bool runOnMachineFunction(MachineFunction &MF) override {
     if (!MF.exposesReturnsTwice() || !isProtected(MF.getFunction()) ||
         !x86::isSupportedTarget(MF))
       return false;
-    const x86::ISA X86(MF.getSubtarget());
+    const x86::ISA &X86 = isaOf(MF);
     for (MachineBasicBlock &MBB : MF)
       for (MachineInstr &MI : MBB)
         if (x86::markOf(MI) == x86::Mark::ReturnsTwice)
@@ -116,6 +116,7 @@ bool splitstack::isSplitCall(const x86::ISA &X86, const MachineInstr &MI) {
 
 /// Makes \p MI a direct call, and returns the operand for its target.
 static MachineOperand &makeDirect(const x86::ISA &X86, MachineInstr &MI) {
+  assert(MI.isCall() && "only a call or a tail call has a target to replace");
   MachineFunction &MF = *MI.getMF();
   if (isThroughMemory(X86, MI)) {
     constexpr unsigned Dropped = x86::NumAddressOperands - 1;
@@ -203,7 +204,7 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
   fullyRecomputeLiveIns({&Call, &Other, &Protected, &Upper});
 }
 
-/// For a callee that may or may not be protected.
+/// Routes \p MI to a callee that may or may not be protected.
 static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (!isR10Free(X86, MI))
     return callThroughRuntime(X86, MI, symbols::SplitStackCallKeepingR10);
@@ -249,7 +250,8 @@ Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
     if (Entry && isThunk(*Entry) && !isR10Free(X86, *MI))
       Entry = nullptr;
     if (x86::isInertCall(*MI)) {
-      // It needs no data stack, and calls nothing back.
+      // The routine needs no data stack and calls nothing back, so the call
+      // stays.
     } else if (Entry) {
       makeDirect(X86, *MI).ChangeToGA(Entry, /*Offset=*/0);
     } else {

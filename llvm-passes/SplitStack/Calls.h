@@ -26,9 +26,11 @@ bool losesReturnStack(const x86::ISA &X86, const llvm::MachineInstr &MI);
 /// Whether other code may run below \p MF's frame. Tail calls do not count.
 bool mayCall(const x86::ISA &X86, const llvm::MachineFunction &MF);
 
-/// Redirects all other calls and tail calls. Each then has r14 as an operand.
+/// Redirects each call and tail call that is not native, so that it runs on the
+/// return stack. Each then has r14 as an operand.
 llvm::Error routeCalls(const x86::ISA &X86, llvm::MachineFunction &MF);
 
+/// Whether routeCalls() has redirected \p MI.
 bool isSplitCall(const x86::ISA &X86, const llvm::MachineInstr &MI);
 
 } // namespace backstop::splitstack

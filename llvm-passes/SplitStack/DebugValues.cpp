@@ -7,8 +7,8 @@
 #include "SplitStack/DebugValues.h"
 #include "SplitStack/Frame.h"
 #include "SplitStack/Outcome.h"
+#include "X86/MachinePass.h"
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -34,7 +34,8 @@ static void moveValue(const x86::ISA &X86, MachineInstr &MI, int64_t Bias) {
   }
 }
 
-/// LLVM will start each location from rsp. A second address covers that one.
+/// LLVM starts the location of each stack slot from rsp. This pushes a second
+/// address, based on r14, on DWARF's stack, and a debugger takes the topmost.
 static void moveStackSlots(const x86::ISA &X86, MachineFunction &MF,
                            int64_t Bias) {
   const TargetSubtargetInfo &STI = MF.getSubtarget();
@@ -53,30 +54,26 @@ static void moveStackSlots(const x86::ISA &X86, MachineFunction &MF,
 }
 
 namespace {
-struct DebugValuesPass : MachineFunctionPass {
+struct DebugValuesPass : x86::MachinePass {
   static char ID;
-  DebugValuesPass() : MachineFunctionPass(ID) {}
+  DebugValuesPass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesAll();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
     if (!F.getSubprogram() || !isProtected(F) || !x86::isSupportedTarget(MF))
       return false;
-    if (!X86)
-      X86 = std::make_unique<x86::ISA>(MF.getSubtarget());
-    moveStackSlots(*X86, MF, biasOfBody(MF));
+    moveStackSlots(isaOf(MF), MF, biasOfBody(MF));
     for (MachineBasicBlock &MBB : MF)
       for (MachineInstr &MI : MBB)
         if (MI.isDebugValue())
-          moveValue(*X86, MI, biasOfBody(MF));
+          moveValue(isaOf(MF), MI, biasOfBody(MF));
     return true;
   }
-
-  std::unique_ptr<x86::ISA> X86;
 };
 } // namespace
 

@@ -36,8 +36,8 @@ static bool isODR(const GlobalValue &Symbol) {
   return Symbol.hasLinkOnceODRLinkage() || Symbol.hasWeakODRLinkage();
 }
 
-/// Parts the protected copies of each inline function from any others, so that
-/// one of them is always kept. Returns the new groups.
+/// Gives the protected copies of each inline function a COMDAT group of their
+/// own, so that one of them is always kept. Returns the new groups.
 static SmallPtrSet<const Comdat *, 16> regroupInlineFunctions(Module &M) {
   SmallPtrSet<const Comdat *, 16> Seen, Created;
   for (Function &F : M) {
@@ -106,7 +106,7 @@ static bool isLibcall(const Function &F) {
               .empty();
 }
 
-/// A thunk would only add a jump on the way to such a function.
+/// A call to such a function gets no thunk, which would only add a jump.
 static bool isUsuallyInLibrary(const GlobalValue &Callee,
                                const TargetLibraryInfoImpl &Library) {
   LibFunc Which = NotLibFunc;

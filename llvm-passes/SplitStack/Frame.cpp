@@ -13,7 +13,6 @@
 #include "X86/FrameOffsets.h"
 #include "X86/Marks.h"
 #include "abi/SplitStack.h"
-#include "abi/StubFrame.h"
 #include "abi/Symbols.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -26,15 +25,16 @@ using namespace backstop;
 using namespace backstop::splitstack;
 using x86::Address;
 using x86::Builder;
+using x86::WordSize;
 
-static constexpr int64_t BiasOutsideFrame = 8;
+static constexpr int64_t BiasOutsideFrame = WordSize;
 /// This bias keeps displacements to one byte.
-static constexpr int64_t MaxBias = 120;
-static_assert(MaxBias + BACKSTOP_RED_ZONE <= BACKSTOP_SPLIT_RED_ZONE,
+static constexpr int64_t MaxBias = alignDown(INT8_MAX, WordSize);
+static_assert(MaxBias + x86::RedZoneSize <= BACKSTOP_SPLIT_RED_ZONE,
               "a signal handler would overwrite data below r14");
 
 static bool movesStackPointer(const x86::ISA &X86, const MachineInstr &MI) {
-  return !MI.isReturn() && !isWeightless(MI) &&
+  return !MI.isReturn() && !emitsNoCode(MI) &&
          (MI.isCall() || MI.definesRegister(X86.RSP, /*TRI=*/nullptr));
 }
 
@@ -42,9 +42,9 @@ namespace {
 
 /// Chooses the bias where blocks meet. Any choice is correct, as long as both
 /// ends of an edge agree; this one adds no instruction to the usual function.
-class Junctions {
+class BoundaryBiases {
 public:
-  Junctions(const x86::ISA &X86, const MachineFunction &MF);
+  BoundaryBiases(const x86::ISA &X86, const MachineFunction &MF);
 
   int64_t biasAtStartOf(const MachineBasicBlock &MBB) const {
     return biasAt(2 * MBB.getNumber());
@@ -58,7 +58,8 @@ private:
     return Classes[Point] == Classes[Outside] ? BiasOutsideFrame : 0;
   }
 
-  /// The points that nothing moves the stack pointer between.
+  /// Two starts or ends of blocks share a class if nothing between them moves
+  /// the stack pointer.
   IntEqClasses Classes;
   unsigned Outside;
 };
@@ -75,17 +76,17 @@ private:
 
   void describe(Position Where, bool MayLag = false);
   void moveR14(Position Where, int64_t Wanted);
-  void settle(Position Where, int64_t Wanted);
-  void absorb(MachineInstr &MI, int64_t Growth);
+  void materializeBias(Position Where, int64_t Wanted);
+  void deferAdjustment(MachineInstr &MI, int64_t Growth);
   bool replace(MachineInstr &MI);
   bool rebase(MachineInstr &MI);
   void substitute(MachineInstr &MI);
-  void dropAnchor(Position Where);
-  void raiseAnchor(MachineInstr &Exit);
+  void saveReturnStackPointer(Position Where);
+  void restoreReturnStackPointer(MachineInstr &Exit);
   void rewrite(MachineInstr &MI);
 
   const x86::ISA &X86;
-  Junctions Biases;
+  BoundaryBiases Biases;
   x86::FrameOffsets Offsets;
   UnwindTable &Table;
   Anchor Kind;
@@ -97,12 +98,12 @@ private:
   bool OnData = false, IsAnchored = false;
   int64_t Bias = 0;
   /// The flag of the instruction that last changed the bias.
-  MachineInstr::MIFlag Cause = MachineInstr::NoFlags;
+  MachineInstr::MIFlag PendingFlag = MachineInstr::NoFlags;
 };
 
 } // namespace
 
-Junctions::Junctions(const x86::ISA &X86, const MachineFunction &MF)
+BoundaryBiases::BoundaryBiases(const x86::ISA &X86, const MachineFunction &MF)
     : Classes(2 * MF.getNumBlockIDs()), Outside(2 * MF.front().getNumber()) {
   for (const MachineBasicBlock &MBB : MF) {
     unsigned Start = 2 * MBB.getNumber(), End = Start + 1;
@@ -126,7 +127,7 @@ Rewriter::Rewriter(const x86::ISA &X86, MachineFunction &MF, Anchor Kind,
        !Work.empty();) {
     const MachineBasicBlock *MBB = Work.pop_back_val();
     if (BeforeAnchor.insert(MBB).second && Kind == Anchor::Bottom &&
-        none_of(*MBB, movesAnchor))
+        none_of(*MBB, isAnchorMove))
       append_range(Work, MBB->successors());
   }
 }
@@ -139,20 +140,22 @@ void Rewriter::describe(Position Where, bool MayLag) {
 }
 
 void Rewriter::moveR14(Position Where, int64_t Wanted) {
-  DebugLoc Loc = Cause == MachineInstr::FrameSetup ? DebugLoc()
-                                                   : Block->findDebugLoc(Where);
-  Builder(X86, *Block, Where, Loc, Cause)
+  DebugLoc Loc = PendingFlag == MachineInstr::FrameSetup
+                     ? DebugLoc()
+                     : Block->findDebugLoc(Where);
+  Builder(X86, *Block, Where, Loc, PendingFlag)
       .loadAddress({X86.R14, Wanted - Bias}, X86.R14);
   Bias = Wanted;
-  Cause = MachineInstr::NoFlags;
+  PendingFlag = MachineInstr::NoFlags;
 }
 
-void Rewriter::settle(Position Where, int64_t Wanted) {
+/// Moves r14, if need be, so that the bias is \p Wanted at \p Where.
+void Rewriter::materializeBias(Position Where, int64_t Wanted) {
   if (Bias != Wanted) {
     describe(Where, /*MayLag=*/true);
     moveR14(Where, Wanted);
   }
-  Cause = MachineInstr::NoFlags;
+  PendingFlag = MachineInstr::NoFlags;
   describe(Where);
 }
 
@@ -161,12 +164,15 @@ static MachineInstr::MIFlag frameFlagOf(const MachineInstr &MI) {
       MI.getFlags() & (MachineInstr::FrameSetup | MachineInstr::FrameDestroy));
 }
 
-/// Drops \p MI, which makes the stack grow by \p Growth.
-void Rewriter::absorb(MachineInstr &MI, int64_t Growth) {
+/// Erases \p MI, which makes the stack grow by \p Growth, and adds that to the
+/// bias. r14 itself moves only when it has to.
+void Rewriter::deferAdjustment(MachineInstr &MI, int64_t Growth) {
+  assert(!OnData &&
+         "while rsp is on the data stack, its adjustments stay as they are");
   if (!isInt<31>(Growth))
-    settle(MI, 0);
+    materializeBias(MI, 0);
   Bias += Growth;
-  Cause = frameFlagOf(MI);
+  PendingFlag = frameFlagOf(MI);
   if (std::abs(Bias) > MaxBias)
     moveR14(MI, 0);
   MI.eraseFromParent();
@@ -183,27 +189,28 @@ static bool onlyResizesFrame(const x86::ISA &X86, const MachineInstr &MI) {
                  });
 }
 
-/// Deals with the instructions that give way to others.
+/// If \p MI is a push, a pop, a constant adjustment of rsp or a copy of rsp,
+/// replaces it by code that uses r14. Returns whether it did.
 bool Rewriter::replace(MachineInstr &MI) {
   Builder B(X86, *Block, MI, MI.getDebugLoc(), frameFlagOf(MI));
   unsigned Opcode = MI.getOpcode();
   if ((Opcode == X86.PUSH64r || Opcode == X86.POP64r) &&
       onlyResizesFrame(X86, MI)) {
-    absorb(MI, Opcode == X86.PUSH64r ? 8 : -8);
+    deferAdjustment(MI, Opcode == X86.PUSH64r ? WordSize : -WordSize);
     return true;
   }
   if (Opcode == X86.POP64r) {
     B.load({X86.R14, -Bias}, MI.getOperand(0).getReg());
-    absorb(MI, -8);
+    deferAdjustment(MI, -WordSize);
     return true;
   }
   if (is_contained({X86.PUSH64r, X86.PUSH64i8, X86.PUSH64i32}, Opcode)) {
     const MachineOperand &Value = MI.getOperand(0);
     if (Value.isReg())
-      B.spill(Value.getReg(), {X86.R14, -Bias - 8});
+      B.spill(Value.getReg(), {X86.R14, -Bias - WordSize});
     else
-      B.storeConstant(Value, {X86.R14, -Bias - 8});
-    absorb(MI, 8);
+      B.storeConstant(Value, {X86.R14, -Bias - WordSize});
+    deferAdjustment(MI, WordSize);
     return true;
   }
   std::optional<Address> Sum = x86::sumOf(X86, MI);
@@ -211,7 +218,7 @@ bool Rewriter::replace(MachineInstr &MI) {
     return false;
   MCRegister Result = MI.getOperand(0).getReg();
   if (Result == X86.RSP) {
-    absorb(MI, -Sum->Offset);
+    deferAdjustment(MI, -Sum->Offset);
     return true;
   }
   if (Opcode != X86.MOV64rr || !Bias)
@@ -240,10 +247,11 @@ bool Rewriter::rebase(MachineInstr &MI) {
   return true;
 }
 
+/// Makes \p MI name r14 wherever it names rsp.
 void Rewriter::substitute(MachineInstr &MI) {
   const TargetRegisterInfo *TRI = MI.getMF()->getSubtarget().getRegisterInfo();
   if (MI.readsRegister(X86.RSP, TRI))
-    settle(MI, 0);
+    materializeBias(MI, 0);
   else if (MI.modifiesRegister(X86.RSP, TRI))
     Bias = 0;
   for (MachineOperand &MO : MI.explicit_operands())
@@ -251,7 +259,10 @@ void Rewriter::substitute(MachineInstr &MI) {
       MO.setReg(X86.samePartOf(X86.R14, MO.getReg(), *TRI));
 }
 
-void Rewriter::dropAnchor(Position Where) {
+/// Continues the return stack at the anchor, and keeps the old pointer there.
+void Rewriter::saveReturnStackPointer(Position Where) {
+  assert(Kind != Anchor::None && !IsAnchored &&
+         "the anchor is set once on each path, in a function that has one");
   describe(Where);
   Builder B(X86, *Block, Where, {},
             MachineInstr::MIFlag(x86::MarkFlag | MachineInstr::FrameSetup));
@@ -259,7 +270,7 @@ void Rewriter::dropAnchor(Position Where) {
     MCContext &Symbols = Block->getParent()->getContext();
     B.loadAddress(Symbols.getOrCreateSymbol(symbols::SplitStackCancelFrame),
                   X86.R11);
-    B.store(X86.R11, {X86.RSP, -8});
+    B.store(X86.R11, {X86.RSP, -WordSize});
   }
   locateAnchor(X86, B, Kind);
   // A signal may overwrite whatever lies below rsp, so that moves first.
@@ -269,7 +280,8 @@ void Rewriter::dropAnchor(Position Where) {
   IsAnchored = true;
 }
 
-void Rewriter::raiseAnchor(MachineInstr &Exit) {
+/// Takes the return stack from the anchor back to the return address.
+void Rewriter::restoreReturnStackPointer(MachineInstr &Exit) {
   Builder(X86, *Block, Exit, Exit.getDebugLoc(), x86::MarkFlag)
       .load({X86.RSP}, X86.RSP);
   IsAnchored = false;
@@ -279,27 +291,29 @@ void Rewriter::raiseAnchor(MachineInstr &Exit) {
 void Rewriter::rewrite(MachineInstr &MI) {
   if (MI.isCFIInstruction())
     return Table.consume(MI);
-  if (isWeightless(MI))
+  if (emitsNoCode(MI))
     return;
-  if (isToggle(X86, MI)) {
-    settle(MI, 0);
+  if (isStackExchange(X86, MI)) {
+    materializeBias(MI, 0);
     OnData = !OnData;
     return;
   }
   // Debug information has one offset for the whole body.
-  if (Cause == MachineInstr::FrameSetup && !MI.getFlag(Cause))
-    settle(MI, 0);
+  if (PendingFlag == MachineInstr::FrameSetup && !MI.getFlag(PendingFlag))
+    materializeBias(MI, 0);
   if (!OnData && MI.isCall() && !MI.isReturn() &&
-      (!x86::isInertCall(MI) || movesAnchor(MI)))
-    settle(MI, 0);
+      (!x86::isInertCall(MI) || isAnchorMove(MI)))
+    materializeBias(MI, 0);
   describe(MI);
   if (OnData)
     return;
   if (MI.isReturn()) {
+    assert(Bias == BiasOutsideFrame &&
+           "at an exit, r14 must be what the caller left in it");
     if (IsAnchored)
-      raiseAnchor(MI);
-  } else if (Kind == Anchor::Bottom && movesAnchor(MI)) {
-    dropAnchor(MI);
+      restoreReturnStackPointer(MI);
+  } else if (Kind == Anchor::Bottom && isAnchorMove(MI)) {
+    saveReturnStackPointer(MI);
     MI.eraseFromParent();
   } else if (!MI.isCall() && !replace(MI) && !rebase(MI)) {
     substitute(MI);
@@ -312,31 +326,31 @@ void Rewriter::rewrite(MachineBasicBlock &MBB, bool StartsOnData) {
   OnData = StartsOnData;
   IsAnchored = Kind != Anchor::None && !BeforeAnchor.contains(&MBB);
   Bias = OnData ? 0 : Biases.biasAtStartOf(MBB);
-  Cause = MachineInstr::NoFlags;
+  PendingFlag = MachineInstr::NoFlags;
   Table.enterBlock(MBB);
   Position Start = x86::firstInsertionPoint(X86, MBB);
   // Nothing is described before the instructions that have to come first.
   SmallVector<MachineInstr *> Original(make_pointer_range(
       make_range(MBB.isEntryBlock() ? Start : MBB.begin(), MBB.end())));
   if (MBB.isEntryBlock() && (Kind == Anchor::Top || Kind == Anchor::Moving))
-    dropAnchor(Start);
+    saveReturnStackPointer(Start);
 
-  bool IsSettled = false;
-  auto SettleForEnd = [&](Position Where) {
-    if (!OnData && !std::exchange(IsSettled, true))
-      settle(Where, Biases.biasAtEndOf(MBB));
+  bool HasFinalBias = false;
+  auto SetFinalBias = [&](Position Where) {
+    if (!OnData && !std::exchange(HasFinalBias, true))
+      materializeBias(Where, Biases.biasAtEndOf(MBB));
   };
   for (MachineInstr *MI : Original) {
     x86::FrameState After = Frame;
     Offsets.step(*MI, After);
     if (MI->isTerminator())
-      SettleForEnd(MI);
+      SetFinalBias(MI);
     rewrite(*MI);
     Frame = After;
   }
   // Control may fall through padding into the next block.
   if (!MBB.succ_empty() && MBB.terminators().empty()) {
-    SettleForEnd(MBB.end());
+    SetFinalBias(MBB.end());
     describe(MBB.end());
   }
 }
@@ -373,7 +387,7 @@ void splitstack::touchFrame(const x86::ISA &X86, MachineFunction &MF) {
       find_if(make_range(std::next(Last->getIterator()), MBB.instr_end()),
               [](const MachineInstr &MI) { return !MI.isCFIInstruction(); });
   Builder(X86, MBB, After, {}, MachineInstr::FrameSetup)
-      .storeZero({X86.RSP, -8});
+      .storeZero({X86.RSP, -WordSize});
 }
 
 int64_t splitstack::biasOfBody(const MachineFunction &MF) {

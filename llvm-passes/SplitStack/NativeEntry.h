@@ -25,7 +25,8 @@
 
 namespace backstop::splitstack {
 
-/// Adds that code to \p MF, which is otherwise finished.
+/// Adds the test and the jump shown above to \p MF, which is otherwise
+/// finished.
 void addNativeEntry(const x86::ISA &X86, llvm::MachineFunction &MF,
                     UnwindTable &Table);
 

@@ -5,11 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/Prepare.h"
+#include "Host/Internals.h"
 #include "RangeChecks/LibcCalls.h"
 #include "RangeChecks/Sharing.h"
 #include "SplitStack/Entries.h"
 #include "SplitStack/Isolation.h"
-#include "SplitStack/Misfits.h"
+#include "SplitStack/Legalize.h"
 #include "SplitStack/Outcome.h"
 #include "Support/Runtime.h"
 #include "X86/Assembly.h"
@@ -19,26 +20,11 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include <mutex>
 #include <set>
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
-
-/// When arguments are pushed, an unwinder pops them on its way to a landing
-/// pad, and it would do that on the return stack. LLVM has no setting for this
-/// in a function or a module.
-static void storeArgumentsInsteadOfPushing() {
-  static std::once_flag Once;
-  std::call_once(Once, [] {
-    StringRef Wanted = "no-x86-call-frame-opt";
-    cl::Option *Found = cl::getRegisteredOptions().lookup(Wanted);
-    if (!Found)
-      reportFatalUsageError("Backstop: this LLVM has no option " + Wanted);
-    static_cast<cl::opt<bool> *>(Found)->setValue(true);
-  });
-}
 
 /// The loader may run an ifunc's resolver, which is not protected, before it
 /// has filled in the procedure linkage table.
@@ -58,11 +44,9 @@ static void removeDeadCalls(Function &F, const TargetLibraryInfoImpl &Library) {
 }
 
 void splitstack::prepareModule(Module &M) {
-  if (M.getModuleFlag("backstop.shadowstack"))
-    return M.getContext().emitError(
-        "-fsanitize=splitstack and -fsanitize=shadowstack meet in one "
-        "module; use one of them for all that is optimised at link time");
-  storeArgumentsInsteadOfPushing();
+  // An unwinder pops pushed arguments on its way to a landing pad, and it would
+  // do that on the return stack.
+  host::storeArgumentsInsteadOfPushing();
   noteFunctionsThatReturnTwice(M);
   std::set<std::string> Constructors;
   for (Function *F : to_vector(make_pointer_range(M))) {
@@ -78,7 +62,7 @@ void splitstack::prepareModule(Module &M) {
     // The outliner runs later, and would add calls.
     F->addFnAttr("nooutline");
     x86::frameCallsInAssembly(*F);
-    rewriteMisfits(*F);
+    legalize(*F);
 
     Settings Wanted = settingsOf(*F);
     Constructors.insert(

@@ -14,11 +14,12 @@
 #define BACKSTOP_SPLITSTACK_REQUEST_H
 
 #include "Support/Request.h"
+#include "abi/Mechanisms.h"
 
 namespace backstop::splitstack {
 
 /// The name in flags, ignore lists and remarks.
-inline constexpr char Name[] = "splitstack";
+inline constexpr const char *Name = nameOf(Mechanism::SplitStack);
 
 /// Where toggles go. The first is the product; the others are the paper's two
 /// flavours, for comparison.

@@ -9,9 +9,9 @@
 #include "SplitStack/Calls.h"
 #include "SplitStack/Outcome.h"
 #include "X86/Builder.h"
+#include "X86/MachinePass.h"
 #include "abi/SplitStack.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -19,6 +19,7 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
+using x86::WordSize;
 
 static void pin(const x86::ISA &X86, MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF) {
@@ -56,27 +57,30 @@ static bool passesArgumentsOnStack(const MachineFunction &MF) {
   });
 }
 
-/// The size counts the word where the return address would be.
+/// Returns the smallest frame whose slots have room for what \p MF puts on the
+/// return stack. The size counts the word where the return address would be.
 static int64_t leastFrameSize(const x86::ISA &X86, const MachineFunction &MF,
                               Anchor Kind) {
   // The runtime makes room to cross the boundary where there is none, but it
   // cannot move arguments.
   if (isBelowLocals(Kind) ||
       (Kind == Anchor::Top && passesArgumentsOnStack(MF)))
-    return BACKSTOP_BOTTOM_ANCHOR - BACKSTOP_TOP_ANCHOR + 8;
+    return BACKSTOP_BOTTOM_ANCHOR - BACKSTOP_TOP_ANCHOR + WordSize;
   if (passesArgumentsOnStack(MF) || (Kind == Anchor::Top && mayCall(X86, MF)))
     return BACKSTOP_CROSSING_FRAME;
   return 0;
 }
 
-/// From the end of the frame to its locals, if one of those may be a stack.
-static constexpr int64_t AboveLocals = 16 - BACKSTOP_TOP_ANCHOR;
+/// The distance from the top of the frame to its locals, if one of those may be
+/// a stack.
+static constexpr int64_t AboveLocals =
+    x86::StackAlignment - BACKSTOP_TOP_ANCHOR;
 
 /// Keeps the slots of a local that may be a stack clear of the owner's return
 /// stack, both above and below.
 static void isolateLocals(const x86::ISA &X86, MachineFunction &MF) {
   // Locals start below every fixed object.
-  MF.getFrameInfo().CreateFixedObject(8, -AboveLocals,
+  MF.getFrameInfo().CreateFixedObject(WordSize, -AboveLocals,
                                       /*IsImmutable=*/true);
   MF.getFunction().addFnAttr(Attribute::NoRedZone);
   // A use of rsp at the entry keeps shrink-wrapping from moving the prologue.
@@ -97,11 +101,11 @@ static void padFrame(const x86::ISA &X86, MachineFunction &MF) {
   MF.getSubtarget()
       .getFrameLowering()
       ->TargetFrameLowering::determineCalleeSaves(MF, Saved);
-  Missing -= std::max<int64_t>(8 + 8 * Saved.count(),
+  Missing -= std::max<int64_t>(WordSize + WordSize * Saved.count(),
                                isBelowLocals(Kind) ? AboveLocals : 0);
   // Alignment rounds the frame of a function that calls up to 16 bytes.
   if (mayCall(X86, MF))
-    Missing -= 8;
+    Missing -= WordSize;
   for (int I = 0; I != MFI.getObjectIndexEnd(); ++I)
     if (!MFI.isDeadObjectIndex(I))
       Missing -= MFI.getObjectSize(I);
@@ -110,27 +114,23 @@ static void padFrame(const x86::ISA &X86, MachineFunction &MF) {
 }
 
 namespace {
-class ReservePass : public MachineFunctionPass {
+class ReservePass : public x86::MachinePass {
 public:
-  explicit ReservePass(char &ID) : MachineFunctionPass(ID) {}
+  explicit ReservePass(char &ID) : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   bool runOnMachineFunction(MachineFunction &MF) override {
     if (!isProtected(MF.getFunction()) || !x86::isSupportedTarget(MF))
       return false;
-    if (!Instructions)
-      Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
-    run(*Instructions, MF);
+    run(isaOf(MF), MF);
     return true;
   }
 
 private:
   virtual void run(const x86::ISA &X86, MachineFunction &MF) = 0;
-
-  std::unique_ptr<x86::ISA> Instructions;
 };
 
 struct PinPass : ReservePass {

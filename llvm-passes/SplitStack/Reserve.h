@@ -18,7 +18,7 @@ namespace backstop::splitstack {
 /// Keeps r14 from the register allocator, by making it live everywhere.
 extern char &PinPassID;
 
-/// Undoes that once registers are allocated, and pads the frames that need it,
+/// Releases r14 once registers are allocated, and pads the frames that need it,
 /// so that a return stack never reaches the slots of a later frame.
 extern char &ReleasePassID;
 

@@ -16,12 +16,12 @@
 #include "SplitStack/Verifier.h"
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
+#include "X86/MachinePass.h"
 #include "X86/Needs.h"
 #include "abi/Sections.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineDominators.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -49,29 +49,21 @@ struct Frequencies {
   MachineBlockFrequencyInfo Blocks;
 };
 
-class SplitStackPass : public MachineFunctionPass {
+class SplitStackPass : public x86::MachinePass {
 public:
   static char ID;
-  SplitStackPass() : MachineFunctionPass(ID) {}
+  SplitStackPass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<FunctionRecords>();
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
-    MachineFunctionPass::getAnalysisUsage(AU);
-  }
-  bool doFinalization(Module &) override {
-    Instructions.reset();
-    Checker.reset();
-    return false;
+    MachinePass::getAnalysisUsage(AU);
   }
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
   Error isolate(MachineFunction &MF, ranges::Counts &Result);
   Error protect(MachineFunction &MF, const Settings &Wanted, Emitted &Result);
-
-  std::unique_ptr<x86::ISA> Instructions;
-  std::unique_ptr<ranges::Engine> Checker;
 };
 
 } // namespace
@@ -79,10 +71,15 @@ private:
 /// Why \p MF can be neither protected nor skipped, or an empty string.
 static StringRef findObstacle(const MachineFunction &MF) {
   using x86::Need;
-  static constexpr Need Needs[] = {
-      Need::SupportedTarget,    Need::AlignedStack,        Need::OneStack,
-      Need::FixedReturnAddress, Need::UnreadReturnAddress, Need::FreeR11,
-      Need::FinalLayout,        Need::SingleEntry};
+  static constexpr Need Needs[] = {Need::SupportedTarget,
+                                   Need::AlignedStack,
+                                   Need::RedZone,
+                                   Need::OneStack,
+                                   Need::FixedReturnAddress,
+                                   Need::UnreadReturnAddress,
+                                   Need::FreeR11,
+                                   Need::FinalLayout,
+                                   Need::SingleEntry};
   if (StringRef Unmet = findUnmetNeed(MF, Needs); !Unmet.empty())
     return Unmet;
   if (MF.getTarget().getCodeModel() == CodeModel::Large &&
@@ -94,7 +91,7 @@ static StringRef findObstacle(const MachineFunction &MF) {
 
 /// The linker gathers these sections, so that an indirect call can tell a
 /// protected function by its address.
-static void gather(Function &F) {
+static void moveToSplitSection(Function &F) {
   F.setSectionPrefix(
       (Twine(sections::SplitPrefix) + "." + F.getSectionPrefix().value_or(""))
           .str());
@@ -103,13 +100,11 @@ static void gather(Function &F) {
 Error SplitStackPass::isolate(MachineFunction &MF, ranges::Counts &Result) {
   if (ranges::wasOfferAccepted(MF.getFunction()))
     return Error::success();
-  if (!Checker)
-    Checker = std::make_unique<ranges::Engine>(MF.getSubtarget());
   Frequencies Known(MF);
-  return Checker
-      ->insertChecks(MF,
-                     {returnStacks(MF.getFunction()), ranges::Level::Full,
-                      nullptr, [&]() -> const auto & { return Known.Blocks; }})
+  return ranges::insertChecks(isaOf(MF), MF,
+                              {returnStacks(MF.getFunction()),
+                               ranges::Level::Full, nullptr,
+                               [&]() -> const auto & { return Known.Blocks; }})
       .moveInto(Result);
 }
 
@@ -117,9 +112,7 @@ Error SplitStackPass::protect(MachineFunction &MF, const Settings &Wanted,
                               Emitted &Result) {
   if (StringRef Obstacle = findObstacle(MF); !Obstacle.empty())
     return createStringError(Obstacle);
-  if (!Instructions)
-    Instructions = std::make_unique<x86::ISA>(MF.getSubtarget());
-  const x86::ISA &X86 = *Instructions;
+  const x86::ISA &X86 = isaOf(MF);
   if (MF.getRegInfo().isPhysRegUsed(X86.R14, /*SkipRegMaskTest=*/true))
     return createStringError("it has a use of its own for r14");
 
@@ -161,7 +154,7 @@ bool SplitStackPass::runOnMachineFunction(MachineFunction &MF) {
     refuse(F, Name, toString(std::move(E)));
     return true;
   } else {
-    gather(F);
+    moveToSplitSection(F);
     markSplitEntriesAsLabels(MF);
   }
   if (IsThunk)

@@ -28,7 +28,7 @@ struct Need {
 using Needs = SmallVector<Need, 4>;
 } // namespace
 
-bool splitstack::isWeightless(const MachineInstr &MI) {
+bool splitstack::emitsNoCode(const MachineInstr &MI) {
   return MI.isMetaInstruction() ||
          (MI.isInlineAsm() && !x86::isAssemblyWithCode(MI));
 }
@@ -65,11 +65,11 @@ static Stack needOf(const x86::ISA &X86, const MachineInstr &MI,
                     Flavour Wanted) {
   if (isAsmGoto(MI))
     return Stack::Data;
-  if (isWeightless(MI) || MI.getOpcode() == X86.ENDBR64)
+  if (emitsNoCode(MI) || MI.getOpcode() == X86.ENDBR64)
     return Stack::Either;
   if (MI.isReturn() || isSplitCall(X86, MI))
     return Stack::Return;
-  if (MI.isInlineAsm() || isNativeCall(X86, MI) || handlesAnchor(MI) ||
+  if (MI.isInlineAsm() || isNativeCall(X86, MI) || isAnchorCode(MI) ||
       Wanted == Flavour::Conservative)
     return Stack::Data;
   bool UsesStack = any_of(MI.operands(), [&](const MachineOperand &MO) {
@@ -232,6 +232,8 @@ Toggles Placer::insert() {
       if (!Next->isEHPad() && OnData[endOf(MBB)] != OnData[startOf(*Next)])
         Edges.emplace_back(&MBB, Next);
   }
+  assert(stackAt(startOf(MF.front())) == Stack::Return &&
+         "a function is entered with rsp on the return stack");
   for (auto [From, To] : Edges) {
     MachineBasicBlock &Edge = x86::splitEdges(X86, From, *To);
     toggle(Edge, Edge.begin());

@@ -4,10 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A toggle is `xchg %r14, %rsp`. As in the paper, each block's first and last
-// need are found, toggles go between differing needs within a block, and the
-// rest go at its ends or on its edges. A minimum cut, weighed by frequency,
-// chooses among those last places.
+// A toggle is `xchg %r14, %rsp`, which takes rsp from one stack to the other.
+// Some instructions need rsp on the return stack, and some on the data stack.
+// Within a block, a toggle goes between two instructions whose needs differ.
+// The other toggles go at the ends of blocks or on edges, where a minimum cut,
+// weighted by frequency, puts them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,8 +31,8 @@ struct Toggles {
   unsigned Count = 0;
 };
 
-/// Whether \p MI yields no instruction.
-bool isWeightless(const llvm::MachineInstr &MI);
+/// Whether \p MI is a meta instruction or empty inline assembly.
+bool emitsNoCode(const llvm::MachineInstr &MI);
 
 /// Whether \p MI works only with rsp on the data stack.
 bool needsDataStack(const x86::ISA &X86, const llvm::MachineInstr &MI);

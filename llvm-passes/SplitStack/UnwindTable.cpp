@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitStack/UnwindTable.h"
-#include "SplitStack/Misfits.h"
+#include "SplitStack/Legalize.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
@@ -18,6 +18,7 @@ using namespace llvm;
 using namespace llvm::dwarf;
 using namespace backstop;
 using namespace backstop::splitstack;
+using x86::WordSize;
 
 /// Stands for the rule of the canonical frame address in a row.
 static constexpr unsigned CFAColumn = ~0U;
@@ -63,7 +64,8 @@ std::string UnwindTable::Expression::encode(int64_t Addend) const {
 
 UnwindTable::UnwindTable(const x86::ISA &X86, MachineFunction &MF)
     : X86(X86), MF(MF), HasCancelFrame(pushesCleanupHandler(MF.getFunction())),
-      AtStart(MF.getNumBlockIDs(), {{numberOf(X86.RSP), 8, {}}, {}, {}}) {
+      AtStart(MF.getNumBlockIDs(),
+              {{numberOf(X86.RSP), WordSize, {}}, {}, {}}) {
   BitVector Seen(MF.getNumBlockIDs());
   Seen.set(MF.front().getNumber());
   SmallVector<const MachineBasicBlock *> Work = {&MF.front()};
@@ -120,7 +122,7 @@ bool UnwindTable::apply(const MachineInstr &MI, Frame &To) const {
   }
 
   // LLVM's own expressions all start with a register plus an offset.
-  DataExtractor Escape(What.getValues(), /*IsLittleEndian=*/true, 8);
+  DataExtractor Escape(What.getValues(), /*IsLittleEndian=*/true, WordSize);
   uint64_t At = 0;
   uint8_t Kind = Escape.getU8(&At);
   if (Kind == DW_CFA_expression) {
@@ -155,7 +157,7 @@ void UnwindTable::consume(MachineInstr &MI) {
 UnwindTable::Expression
 UnwindTable::topOfFrame(const StackPointers &Now) const {
   if (Now.Offset)
-    return {numberOf(Now.Data), 8 - *Now.Offset - Now.Bias, {}};
+    return {numberOf(Now.Data), WordSize - *Now.Offset - Now.Bias, {}};
   if (Original.Top.Register != numberOf(X86.RSP))
     return Original.Top;
   return {numberOf(Now.Data), Original.Top.Offset - Now.Bias,
@@ -180,15 +182,17 @@ UnwindTable::Row UnwindTable::rowFor(const StackPointers &Now,
     // stack pointer. So this frame's CFA lies on the data stack, and one more
     // frame leads back to the return stack.
     const unsigned RIP = numberOf(X86.RIP);
-    Result[CFAColumn] = rule({DW_CFA_def_cfa_expression}, Top.encode(-8));
-    Result[RIP] = rule({DW_CFA_expression, RIP}, Anchored.encode(-8));
+    Result[CFAColumn] =
+        rule({DW_CFA_def_cfa_expression}, Top.encode(-WordSize));
+    Result[RIP] = rule({DW_CFA_expression, RIP}, Anchored.encode(-WordSize));
     Result[R14] = rule({DW_CFA_val_expression, R14}, Anchored.encode());
     return Result;
   }
   if (Now.IsAnchored)
-    Result[CFAColumn] = rule({DW_CFA_def_cfa_expression}, Anchored.encode(8));
+    Result[CFAColumn] =
+        rule({DW_CFA_def_cfa_expression}, Anchored.encode(WordSize));
   else if (Now.Return != X86.RSP)
-    Result[CFAColumn] = bytes({DW_CFA_def_cfa, Return, 8});
+    Result[CFAColumn] = bytes({DW_CFA_def_cfa, Return, WordSize});
   if (!(Top == Expression{R14, 0, {}}))
     Result[R14] = rule({DW_CFA_val_expression, R14}, Top.encode());
   return Result;
@@ -207,7 +211,7 @@ void UnwindTable::change(Position Where, Row New, bool IsBody) {
     for (unsigned Column : make_first_range(Described))
       if (!New.count(Column))
         Rules += Column == CFAColumn
-                     ? bytes({DW_CFA_def_cfa, numberOf(X86.RSP), 8})
+                     ? bytes({DW_CFA_def_cfa, numberOf(X86.RSP), WordSize})
                      : bytes({DW_CFA_restore | Column});
     for (const auto &[Column, Rule] : New)
       if (Described[Column] != Rule)
@@ -230,12 +234,14 @@ void UnwindTable::describe(Position Where, const StackPointers &Now,
   Basis = std::move(NewBasis);
   HasSameRegisters = true;
 
-  bool HasFrame = Now.Offset
-                      ? *Now.Offset != 0
-                      : !(Original.Top == Expression{numberOf(X86.RSP), 8, {}});
-  bool IsBody = HasFrame && Now.Return == X86.RSP &&
-                (Top.Register != numberOf(X86.R14) ||
-                 uint64_t(Top.Offset) == MF.getFrameInfo().getStackSize() + 8);
+  bool HasFrame =
+      Now.Offset
+          ? *Now.Offset != 0
+          : !(Original.Top == Expression{numberOf(X86.RSP), WordSize, {}});
+  bool IsBody =
+      HasFrame && Now.Return == X86.RSP &&
+      (Top.Register != numberOf(X86.R14) ||
+       uint64_t(Top.Offset) == MF.getFrameInfo().getStackSize() + WordSize);
   change(Where, rowFor(Now, Top, HasFrame), IsBody);
 }
 

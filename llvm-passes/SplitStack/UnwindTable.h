@@ -98,7 +98,7 @@ private:
   Frame Original;
 
   Row Described;
-  /// What that row was made from, so that most instructions need no new one.
+  /// What Described was made from, so that most instructions need no new one.
   std::tuple<Expression, llvm::MCRegister, bool> Basis;
   bool HasSameRegisters = false;
   /// The row of the function's body comes back after each epilogue and toggle.

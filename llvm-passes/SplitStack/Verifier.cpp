@@ -25,7 +25,7 @@ static bool names(const x86::ISA &X86, const MachineInstr &MI, MCRegister Reg) {
 
 static bool isAllowed(const x86::ISA &X86, const MachineInstr &MI,
                       bool OnData) {
-  if (isWeightless(MI) || handlesAnchor(MI))
+  if (emitsNoCode(MI) || isAnchorCode(MI))
     return true;
   if (MI.isCall() ? isSplitCall(X86, MI) : MI.isReturn())
     return !OnData;
@@ -48,7 +48,7 @@ Error splitstack::verify(const x86::ISA &X86, const MachineFunction &MF) {
     if (Known)
       continue;
     for (const MachineInstr &MI : *MBB) {
-      if (isToggle(X86, MI))
+      if (isStackExchange(X86, MI))
         OnData = !OnData;
       else if (!isAllowed(X86, MI, OnData))
         return createStringError(

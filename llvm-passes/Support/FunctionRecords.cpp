@@ -5,17 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support/FunctionRecords.h"
+#include "Host/Internals.h"
 #include "abi/Records.h"
 #include "abi/Sections.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
-#include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCSectionELF.h"
 #include "llvm/MC/MCStreamer.h"
-#include "llvm/PassInfo.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -136,23 +135,11 @@ void RecordHandler::endFunction(const MachineFunction *MF) {
 }
 
 bool RecordWriter::doInitialization(Module &M) {
-  // LLVM hands a plugin no reference to the printer, so look for it among the
-  // passes that run with this one. Under -stop-after there is none.
-  const PassInfo *Wanted = lookupPassInfo(StringRef("x86-asm-printer"));
-  if (!Wanted)
-    reportFatalUsageError("Backstop: this LLVM has no x86-asm-printer pass");
-  auto &Manager =
-      static_cast<FPPassManager &>(getResolver()->getPMDataManager());
   auto &Records = static_cast<FunctionRecords &>(
-      *Manager.getTopLevelManager()->findAnalysisPass(&FunctionRecords::ID));
-  for (unsigned I = 0, E = Manager.getNumContainedPasses(); I != E; ++I) {
-    FunctionPass *Candidate = Manager.getContainedPass(I);
-    if (Candidate->getPassID() != Wanted->getTypeInfo())
-      continue;
-    auto &Printer = static_cast<AsmPrinter &>(*Candidate);
-    Printer.addAsmPrinterHandler(
-        std::make_unique<RecordHandler>(Printer, Records));
-  }
+      host::findImmutablePass(*this, FunctionRecords::ID));
+  if (AsmPrinter *Printer = host::findAsmPrinter(*this))
+    Printer->addAsmPrinterHandler(
+        std::make_unique<RecordHandler>(*Printer, Records));
   return MachineFunctionPass::doInitialization(M);
 }
 

@@ -14,6 +14,8 @@ using namespace llvm;
 using namespace backstop;
 
 void MinCut::link(unsigned A, unsigned B, Cost Amount) {
+  assert(A < Leaving.size() && B < Leaving.size() &&
+         "both ends of a link must be among the graph's nodes");
   for (auto [From, To] : {std::pair(A, B), {B, A}}) {
     Leaving[From].push_back(Arcs.size());
     Arcs.push_back({To, Amount});

@@ -39,10 +39,10 @@ void backstop::addRuntimeConstructor(Module &M, StringRef Symbol,
 
 CodeKey::CodeKey(Module &M) {
   Type *State = Type::getInt32Ty(M.getContext());
-  Open = declareRuntimeFunction(M, symbols::XOMOpen,
+  Open = declareRuntimeFunction(M, symbols::OpenCodeKey,
                                 FunctionType::get(State, /*isVarArg=*/false));
   Close =
-      declareRuntimeFunction(M, symbols::XOMClose,
+      declareRuntimeFunction(M, symbols::CloseCodeKey,
                              FunctionType::get(Type::getVoidTy(M.getContext()),
                                                State, /*isVarArg=*/false));
 }

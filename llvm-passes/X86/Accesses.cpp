@@ -7,7 +7,6 @@
 #include "X86/Accesses.h"
 #include "X86/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -17,7 +16,9 @@ using namespace llvm;
 using namespace backstop;
 using namespace backstop::x86;
 
-enum class AccessFinder::Kind : uint8_t {
+namespace {
+/// What an opcode accesses.
+enum class Kind : uint8_t {
   Nothing,
   /// The memory operand, always.
   Operand,
@@ -32,7 +33,7 @@ enum class AccessFinder::Kind : uint8_t {
   StringStore,
   Unclassified,
 };
-using Kind = AccessFinder::Kind;
+} // namespace
 
 std::optional<unsigned> x86::findAddress(const MCInstrDesc &Desc) {
   auto IsMemory = [](const MCOperandInfo &Info) {
@@ -43,117 +44,44 @@ std::optional<unsigned> x86::findAddress(const MCInstrDesc &Desc) {
   return find_if(Desc.operands(), IsMemory) - Desc.operands().begin();
 }
 
-static bool startsWithAny(StringRef Name,
-                          std::initializer_list<StringRef> Prefixes) {
-  return any_of(Prefixes,
-                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
-}
-
-static Kind kindWithOperand(StringRef Name) {
-  // These only compute the address, or yield none of its contents.
-  if (startsWithAny(Name, {"LEA", "NOOP", "PREFETCH", "CLDEMOTE", "TLS_",
-                           "VGATHERPF", "VSCATTERPF"}))
-    return Kind::Nothing;
-  if (Name.contains("GATHER") || Name.contains("SCATTER"))
-    return Kind::Gather;
-  if (startsWithAny(Name, {"ENQCMD", "MOVDIR64B"}))
-    return Kind::DirectStore;
-  // A tile's rows lie a stride apart, and a bit number in a register is added
-  // to the address.
-  if (Name.contains("TILELOAD") || Name.contains("TILESTORE") ||
-      (Name.starts_with("BT") && Name.ends_with("mr")))
-    return Kind::Unclassified;
-  // The compiler's own atomic bit tests reduce the bit number first.
-  if (Name.contains("MASKMOV") || startsWithAny(Name, {"CFCMOV", "LOCK_BT"}))
-    return Kind::MaybeOperand;
-  return Kind::Operand;
-}
-
-/// Whether an instruction that declares a load or a store, but has no memory
-/// operand, stays on the stack or touches no memory that the program can name.
-static bool isHarmlessWithoutOperand(StringRef Name) {
-  return Name.ends_with("FENCE") || Name.ends_with("LDTRK") ||
-         Name.ends_with("SBASE") || Name.ends_with("SBASE64") ||
-         startsWithAny(Name, {"PUSH",
-                              "POP",
-                              "LEAVE",
-                              "TRAP",
-                              "INT",
-                              "UD1",
-                              "PAUSE",
-                              "FEMMS",
-                              "MMX_EMMS",
-                              "SERIALIZE",
-                              "XABORT",
-                              "XEND",
-                              "XSETBV",
-                              "MWAIT",
-                              "UMONITOR",
-                              "RDPID",
-                              "RDSSP",
-                              "INCSSP",
-                              "SAVEPREVSSP",
-                              "SETSSBSY",
-                              "CLUI",
-                              "STUI",
-                              "SENDUIPI",
-                              "PTWRITE",
-                              "WBINVD",
-                              "WBNOINVD",
-                              "URDMSR",
-                              "UWRMSR",
-                              "LOADIWKEY",
-                              "TILERELEASE",
-                              "FENTRY_CALL",
-                              "STACKMAP",
-                              "PATCHABLE_EVENT",
-                              "PATCHABLE_TYPED_EVENT"});
-}
-
-static Kind classify(StringRef Name, const MCInstrDesc &Desc) {
-  if (findAddress(Desc))
-    return kindWithOperand(Name);
-  if (Name.starts_with("REP_MOVS") && Name.ends_with("_64"))
+static Kind classify(const ISA &X86, const MCInstrDesc &Desc) {
+  auto Is = [&](Family Which) { return X86.isIn(Which, Desc.getOpcode()); };
+  if (findAddress(Desc)) {
+    if (Is(Family::AddressOnly))
+      return Kind::Nothing;
+    if (Is(Family::GatherOrScatter))
+      return Kind::Gather;
+    if (Is(Family::DirectStore))
+      return Kind::DirectStore;
+    if (Is(Family::UnboundedAccess))
+      return Kind::Unclassified;
+    return Is(Family::PartialAccess) ? Kind::MaybeOperand : Kind::Operand;
+  }
+  if (Is(Family::StringCopy))
     return Kind::StringCopy;
-  if ((Name.starts_with("REP_STOS") && Name.ends_with("_64")) ||
-      (Name.contains("MASKMOV") && Name.ends_with("64")))
+  if (Is(Family::StringStore))
     return Kind::StringStore;
-  // The address is a constant in the instruction.
-  if (Name.starts_with("MOV") &&
-      (Name.ends_with("ao64") || Name.ends_with("o64a")))
+  if (Is(Family::AbsoluteMove))
     return Kind::Nothing;
   bool NamesMemory = any_of(Desc.operands(), [](const MCOperandInfo &Info) {
     return Info.OperandType == MCOI::OPERAND_MEMORY;
   });
   if (NamesMemory)
     return Kind::Unclassified;
-  return (!Desc.mayLoad() && !Desc.mayStore()) || isHarmlessWithoutOperand(Name)
+  return (!Desc.mayLoad() && !Desc.mayStore()) || Is(Family::NoDataAccess)
              ? Kind::Nothing
              : Kind::Unclassified;
 }
 
-static const TargetInstrInfo &instrInfoOf(const MachineInstr &MI) {
-  return *MI.getMF()->getSubtarget().getInstrInfo();
-}
-
-Kind AccessFinder::kindOf(const MachineInstr &MI, unsigned Opcode) {
-  const TargetInstrInfo &TII = instrInfoOf(MI);
-  Kinds.resize(TII.getNumOpcodes());
-  std::optional<Kind> &Known = Kinds[Opcode];
-  if (!Known)
-    Known = classify(TII.getName(Opcode), TII.get(Opcode));
-  return *Known;
-}
-
-/// Gathers and scatters are named VPGATHERDQ, VSCATTERQPS and so on: after the
-/// verb come the index's type and the element's.
 static Lanes findLanes(const ISA &X86, const MachineInstr &MI,
                        const Address &Where) {
-  StringRef Name = instrInfoOf(MI).getName(MI.getOpcode());
-  StringRef Types = Name.split("ER").second;
+  assert(X86.bytesOf(Where.Index) > WordSize &&
+         "the index of a gather or a scatter is a vector register");
   Lanes Result;
-  Result.IndexBytes = Types.front() == 'Q' ? 8 : 4;
-  Result.ElementBytes = startsWithAny(Types.drop_front(), {"Q", "PD"}) ? 8 : 4;
+  Result.IndexBytes =
+      X86.isIn(Family::WideIndices, MI) ? sizeof(int64_t) : sizeof(int32_t);
+  Result.ElementBytes =
+      X86.isIn(Family::WideElements, MI) ? sizeof(int64_t) : sizeof(int32_t);
   // Of the two results, the second is the mask, which is cleared. A scatter
   // has only that one, and its data comes last.
   Result.Mask = MI.getOperand(MI.getNumExplicitDefs() - 1).getReg();
@@ -186,7 +114,7 @@ static void addStringAccesses(const ISA &X86, const MachineInstr &MI,
     Add(X86.RDI, /*Writes=*/true);
 }
 
-Accesses AccessFinder::findInAssembly(const MachineInstr &MI) const {
+static Accesses findInAssembly(const ISA &X86, const MachineInstr &MI) {
   Accesses Result;
   std::string Text = StringRef(MI.getOperand(0).getSymbolName()).lower();
   for (unsigned I = InlineAsm::MIOp_FirstOperand, Number = 0;
@@ -212,13 +140,15 @@ Accesses AccessFinder::findInAssembly(const MachineInstr &MI) const {
 static bool isOrdinary(const ISA &X86, const Access &A) {
   if (A.Vector.Count && A.Where.Segment)
     return false;
-  return (!A.Where.Base || X86.bytesOf(A.Where.Base) == 8) &&
-         (!A.Where.Index || A.Vector.Count || X86.bytesOf(A.Where.Index) == 8);
+  return (!A.Where.Base || X86.bytesOf(A.Where.Base) == WordSize) &&
+         (!A.Where.Index || A.Vector.Count ||
+          X86.bytesOf(A.Where.Index) == WordSize);
 }
 
-std::optional<Accesses> AccessFinder::find(const MachineInstr &MI) {
+std::optional<Accesses> x86::findAccesses(const ISA &X86,
+                                          const MachineInstr &MI) {
   if (MI.isInlineAsm())
-    return findInAssembly(MI);
+    return findInAssembly(X86, MI);
   // XRay wraps a tail call in a pseudo, whose first operand is the real opcode.
   bool IsWrapped = MI.getOpcode() == TargetOpcode::PATCHABLE_TAIL_CALL;
   unsigned Opcode = IsWrapped ? MI.getOperand(0).getImm() : MI.getOpcode();
@@ -226,7 +156,9 @@ std::optional<Accesses> AccessFinder::find(const MachineInstr &MI) {
   if (Opcode == TargetOpcode::PATCHABLE_OP && MI.getNumOperands() == 1)
     return Accesses();
 
-  Kind What = kindOf(MI, Opcode);
+  const MCInstrDesc &Desc =
+      MI.getMF()->getSubtarget().getInstrInfo()->get(Opcode);
+  Kind What = classify(X86, Desc);
   Access Destination = {{X86.RDI}, /*Reads=*/false, /*Writes=*/true};
   if (What == Kind::Nothing)
     return Accesses();
@@ -234,7 +166,7 @@ std::optional<Accesses> AccessFinder::find(const MachineInstr &MI) {
     return Accesses{{{X86.RSI}, /*Reads=*/true}, Destination};
   if (What == Kind::StringStore)
     return Accesses{Destination};
-  const MCInstrDesc &Desc = instrInfoOf(MI).get(Opcode);
+
   std::optional<unsigned> First = findAddress(Desc);
   if (What == Kind::Unclassified || !First)
     return std::nullopt;

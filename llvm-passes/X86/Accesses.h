@@ -43,26 +43,12 @@ struct Access {
 
 using Accesses = llvm::SmallVector<Access, 2>;
 
-class AccessFinder {
-public:
-  explicit AccessFinder(const ISA &X86) : X86(X86) {}
-
-  /// What \p MI touches, apart from the words that it pushes or pops, absolute
-  /// 64-bit addresses, and whatever its callee does. Of inline assembly, only
-  /// memory operands and string instructions are seen. No value means that
-  /// \p MI cannot be classified.
-  std::optional<Accesses> find(const llvm::MachineInstr &MI);
-
-  enum class Kind : uint8_t;
-
-private:
-  Kind kindOf(const llvm::MachineInstr &MI, unsigned Opcode);
-  Accesses findInAssembly(const llvm::MachineInstr &MI) const;
-
-  const ISA &X86;
-  /// By opcode, filled on demand.
-  std::vector<std::optional<Kind>> Kinds;
-};
+/// Returns what \p MI touches, apart from the words that it pushes or pops,
+/// absolute 64-bit addresses, and whatever its callee does. Of inline assembly,
+/// only memory operands and string instructions are seen. No value means that
+/// \p MI cannot be classified.
+std::optional<Accesses> findAccesses(const ISA &X86,
+                                     const llvm::MachineInstr &MI);
 
 /// The first operand of the only memory reference that \p Desc has.
 std::optional<unsigned> findAddress(const llvm::MCInstrDesc &Desc);

@@ -5,9 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Arithmetic.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -58,58 +56,9 @@ std::optional<Address> x86::addressBefore(const ISA &X86,
   return A.replacing(Result, Sum->Base);
 }
 
-enum class ResultRanges::Operation : uint8_t {
-  /// May leave the register as it was.
-  Unreliable,
-  Other,
-  Constant,
-  Copy,
-  Clear,
-  ZeroExtend8,
-  ZeroExtend16,
-  SignExtend8,
-  SignExtend16,
-  SignExtend32,
-  And,
-  ShiftRight,
-  ShiftLeft,
-  Add,
-  AddConstant,
-  Increment,
-  Sum,
-  CountBits,
-};
-using Operation = ResultRanges::Operation;
-
-static Operation classify(StringRef Name) {
-  return StringSwitch<Operation>(Name)
-      .Cases({"MOV32ri", "MOV64ri32"}, Operation::Constant)
-      .Case("MOV32rr", Operation::Copy)
-      .Case("XOR32rr", Operation::Clear)
-      .StartsWith("MOVZX32rr8", Operation::ZeroExtend8)
-      .StartsWith("MOVZX32rm8", Operation::ZeroExtend8)
-      .Cases({"MOVZX32rr16", "MOVZX32rm16"}, Operation::ZeroExtend16)
-      .Cases({"MOVSX64rr8", "MOVSX64rm8"}, Operation::SignExtend8)
-      .Cases({"MOVSX64rr16", "MOVSX64rm16"}, Operation::SignExtend16)
-      .Case("MOVSX64rr32", Operation::SignExtend32)
-      .Cases({"AND32ri", "AND64ri32"}, Operation::And)
-      .Cases({"SHR32ri", "SHR64ri"}, Operation::ShiftRight)
-      .Cases({"SHL32ri", "SHL64ri"}, Operation::ShiftLeft)
-      .Case("ADD32rr", Operation::Add)
-      .Case("ADD32ri", Operation::AddConstant)
-      .Case("INC32r", Operation::Increment)
-      .Case("LEA64_32r", Operation::Sum)
-      .StartsWith("POPCNT", Operation::CountBits)
-      // Older processors run the last two as the first.
-      .StartsWith("BS", Operation::Unreliable)
-      .StartsWith("TZCNT", Operation::Unreliable)
-      .StartsWith("LZCNT", Operation::Unreliable)
-      .Default(Operation::Other);
-}
-
-/// The exact result of \p What, before it is cut to the operands' size.
+/// Returns the exact result of \p MI, before it is cut to the operands' size.
 static std::optional<Interval>
-compute(Operation What, const MachineInstr &MI, unsigned Bits,
+compute(const ISA &X86, const MachineInstr &MI, unsigned Bits,
         function_ref<std::optional<Interval>(unsigned)> Input) {
   auto Immediate = [&](unsigned I) -> std::optional<int64_t> {
     const MachineOperand &MO = MI.getOperand(I);
@@ -121,37 +70,36 @@ compute(Operation What, const MachineInstr &MI, unsigned Bits,
   auto Point = [](std::optional<int64_t> Value) {
     return Value ? std::optional(Interval{*Value, *Value}) : std::nullopt;
   };
-  switch (What) {
-  case Operation::Unreliable:
-  case Operation::Other:
-    return std::nullopt;
-  case Operation::Constant:
+  if (X86.isIn(Family::Constant, MI))
     return Point(Immediate(1));
-  case Operation::Copy:
+  if (X86.isIn(Family::Copy, MI))
     return Input(1);
-  case Operation::Clear:
+  if (X86.isIn(Family::Xor, MI)) {
     if (MI.getOperand(1).getReg() != MI.getOperand(2).getReg())
       return std::nullopt;
     return Interval{0, 0};
-  case Operation::ZeroExtend8:
+  }
+  if (X86.isIn(Family::ZeroExtend8, MI))
     return Interval{0, UINT8_MAX};
-  case Operation::ZeroExtend16:
+  if (X86.isIn(Family::ZeroExtend16, MI))
     return Interval{0, UINT16_MAX};
-  case Operation::SignExtend8:
+  if (X86.isIn(Family::SignExtend8, MI))
     return Interval{INT8_MIN, INT8_MAX};
-  case Operation::SignExtend16:
+  if (X86.isIn(Family::SignExtend16, MI))
     return Interval{INT16_MIN, INT16_MAX};
-  case Operation::SignExtend32:
+  if (X86.isIn(Family::SignExtend32, MI)) {
     if (auto Value = Input(1); Value && Value->High <= INT32_MAX)
       return Value;
     return std::nullopt;
-  case Operation::And:
+  }
+  if (X86.isIn(Family::AndConstant, MI)) {
     if (auto Mask = Immediate(2); Mask && *Mask >= 0)
       return Interval{0, *Mask};
     if (auto Value = Input(1))
       return Interval{0, Value->High};
     return std::nullopt;
-  case Operation::ShiftRight: {
+  }
+  if (X86.isIn(Family::ShiftRight, MI)) {
     unsigned Amount = MI.getOperand(2).getImm() & (Bits - 1);
     if (auto Value = Input(1))
       return Interval{Value->Low >> Amount, Value->High >> Amount};
@@ -159,47 +107,39 @@ compute(Operation What, const MachineInstr &MI, unsigned Bits,
       return std::nullopt;
     return Interval{0, int64_t(UINT64_MAX >> Amount)};
   }
-  case Operation::ShiftLeft: {
+  if (X86.isIn(Family::ShiftLeft, MI)) {
     unsigned Amount = MI.getOperand(2).getImm() & (Bits - 1);
     if (auto Value = Input(1); Value && Amount <= 12)
       return *Value * (int64_t(1) << Amount);
     return std::nullopt;
   }
-  case Operation::Add:
+  if (X86.isIn(Family::Add, MI))
     return Add(Input(1), Input(2));
-  case Operation::AddConstant:
+  if (X86.isIn(Family::AddConstant, MI))
     return Add(Input(1), Point(Immediate(2)));
-  case Operation::Increment:
+  if (X86.isIn(Family::Increment, MI))
     return Add(Input(1), Point(1));
-  case Operation::Sum: {
+  if (X86.isIn(Family::ScaledSum, MI)) {
     std::optional<Interval> Scaled = Input(1 + Index);
     if (Scaled)
       Scaled = *Scaled * MI.getOperand(1 + Scale).getImm();
     return Add(Add(Input(1 + Base), Scaled), Point(Immediate(1 + Disp)));
   }
-  case Operation::CountBits:
+  if (X86.isIn(Family::CountBits, MI))
     return Interval{0, Bits};
-  }
-  llvm_unreachable("unknown operation");
+  return std::nullopt;
 }
 
-std::optional<Interval> ResultRanges::of(const MachineInstr &MI,
-                                         Lookup RangeOf) {
+std::optional<Interval> x86::rangeOfResult(const ISA &X86,
+                                           const MachineInstr &MI,
+                                           RangeLookup RangeOf) {
   // Only a real instruction's write to 32 bits clears the other 32.
   if (ISA::isPseudo(MI) || MI.hasUnmodeledSideEffects() ||
       MI.getNumExplicitDefs() != 1)
     return std::nullopt;
   MCRegister Result = MI.getOperand(0).getReg();
   unsigned Bits = X86.bytesOf(Result) * 8;
-  if (!X86.wholeOf(Result) || Bits < 32)
-    return std::nullopt;
-
-  const TargetInstrInfo &TII = *MI.getMF()->getSubtarget().getInstrInfo();
-  Operations.resize(TII.getNumOpcodes());
-  std::optional<Operation> &What = Operations[MI.getOpcode()];
-  if (!What)
-    What = classify(TII.getName(MI.getOpcode()));
-  if (*What == Operation::Unreliable)
+  if (!X86.wholeOf(Result) || Bits < 32 || X86.isIn(Family::MayKeepResult, MI))
     return std::nullopt;
 
   // An operand's value as an unsigned number of its own size.
@@ -212,8 +152,8 @@ std::optional<Interval> ResultRanges::of(const MachineInstr &MI,
       return Whole && Unsigned32.contains(*Whole) ? *Whole : Unsigned32;
     return Whole && Whole->Low >= 0 ? Whole : std::nullopt;
   };
-  std::optional<Interval> Exact = compute(*What, MI, Bits, Input);
+  std::optional<Interval> Exact = compute(X86, MI, Bits, Input);
   if (Bits == 32)
     return Exact && Unsigned32.contains(*Exact) ? *Exact : Unsigned32;
-  return Exact && Exact->isTame() ? Exact : std::nullopt;
+  return Exact && Exact->isWithinLimit() ? Exact : std::nullopt;
 }

@@ -25,7 +25,7 @@ struct Interval {
   int64_t High = 0;
 
   static constexpr int64_t Limit = int64_t(1) << 48;
-  bool isTame() const { return Low >= -Limit && High <= Limit; }
+  bool isWithinLimit() const { return Low >= -Limit && High <= Limit; }
   int64_t width() const { return High - Low; }
   bool contains(Interval Other) const {
     return Low <= Other.Low && Other.High <= High;
@@ -38,8 +38,9 @@ struct Interval {
   }
   Interval operator+(int64_t Step) const { return {Low + Step, High + Step}; }
   Interval operator-() const { return {-High, -Low}; }
-  /// \p Factor is small and not negative.
+  /// \p Factor must be small enough for the ends not to overflow.
   Interval operator*(int64_t Factor) const {
+    assert(Factor >= 0 && "a negative factor would swap the ends");
     return {Low * Factor, High * Factor};
   }
 };
@@ -54,23 +55,14 @@ std::optional<Address> sumOf(const ISA &X86, const llvm::MachineInstr &MI);
 std::optional<Address> addressBefore(const ISA &X86,
                                      const llvm::MachineInstr &MI, Address A);
 
-/// Bounds the 64-bit values of other results.
-class ResultRanges {
-public:
-  explicit ResultRanges(const ISA &X86) : X86(X86) {}
+using RangeLookup =
+    llvm::function_ref<std::optional<Interval>(llvm::MCRegister)>;
 
-  using Lookup = llvm::function_ref<std::optional<Interval>(llvm::MCRegister)>;
-  /// The range of the whole register that \p MI's first operand is part of,
-  /// where \p RangeOf gives those of the whole registers before it.
-  std::optional<Interval> of(const llvm::MachineInstr &MI, Lookup RangeOf);
-
-  enum class Operation : uint8_t;
-
-private:
-  const ISA &X86;
-  /// By opcode, filled on demand.
-  std::vector<std::optional<Operation>> Operations;
-};
+/// Returns the range of the 64-bit register that \p MI's first operand is part
+/// of. \p RangeOf gives the ranges of the 64-bit registers before \p MI.
+std::optional<Interval> rangeOfResult(const ISA &X86,
+                                      const llvm::MachineInstr &MI,
+                                      RangeLookup RangeOf);
 
 } // namespace backstop::x86
 

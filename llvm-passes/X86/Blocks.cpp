@@ -116,6 +116,9 @@ static MachineBasicBlock &findPlace(const ISA &X86,
 MachineBasicBlock &x86::splitEdges(const ISA &X86,
                                    ArrayRef<MachineBasicBlock *> From,
                                    MachineBasicBlock &To) {
+  assert(!From.empty() && "there must be an edge to split");
+  assert(!To.isEHPad() && !To.isEntryBlock() &&
+         "an unwinder or a caller would bypass the new block");
   MachineBasicBlock &Previous = findPlace(X86, From, To);
   MachineBasicBlock &New = createBlockAfter(Previous);
   for (MachineBasicBlock *Pred : From)
@@ -146,6 +149,8 @@ bool x86::isConditionalTailCall(const ISA &X86, const MachineInstr &MI) {
 }
 
 MachineInstr &x86::expandConditionalTailCall(const ISA &X86, MachineInstr &MI) {
+  assert(isConditionalTailCall(X86, MI) &&
+         "only a conditional tail call has a condition to branch on");
   MachineBasicBlock &MBB = *MI.getParent();
   MachineFunction &MF = *MBB.getParent();
   MachineBasicBlock &Taken = createBlockAfter(MF.back());

@@ -13,6 +13,10 @@ using namespace llvm;
 using namespace backstop::x86;
 
 static MachineInstrBuilder add(const MachineInstrBuilder &MIB, Address A) {
+  assert((A.Symbol || isInt<32>(A.Offset)) &&
+         "a displacement has 32 bits, so the caller must bound the offset");
+  assert(is_contained({1U, 2U, 4U, 8U}, A.Scale) &&
+         "an index can be scaled only by 1, 2, 4 or 8");
   MachineOperand Displacement =
       A.Symbol ? *A.Symbol : MachineOperand::CreateImm(A.Offset);
   if (A.Symbol && !Displacement.isJTI())
@@ -56,6 +60,8 @@ void Builder::storeVector(MCRegister From, Address To) {
     Opcode = NeedsEVEX ? X86.VMOVUPSZ256mr : X86.VMOVUPSYmr;
   else if (X86.bytesOf(From) == 64)
     Opcode = X86.VMOVUPSZmr;
+  assert((Opcode != X86.KMOVWmk || X86.isMask(From)) &&
+         "the source must be a vector register or a mask register");
   add(build(Opcode), To).addReg(From);
 }
 
@@ -135,6 +141,8 @@ void Builder::loadThreadOffset(const char *Symbol, MCRegister To) {
 }
 
 void Builder::rotateRight(unsigned Bits, MCRegister From, MCRegister To) {
+  assert(X86.hasBMI2(MBB.getParent()->getSubtarget()) &&
+         "rorx would be an illegal instruction without BMI2");
   build(X86.RORX64ri).addDef(To).addReg(From).addImm(Bits);
 }
 
@@ -185,6 +193,7 @@ void Builder::clearBit(unsigned Bit, MCRegister Reg) {
 }
 
 void Builder::clear(MCRegister Reg) {
+  assert(X86.setOf(Reg) && "only a scratch register's low half is known");
   MCRegister Low = X86.Scratch32[countr_zero(X86.setOf(Reg))];
   build(X86.XOR32rr)
       .addDef(Low)

@@ -87,8 +87,8 @@ public:
   void jump(llvm::MachineBasicBlock &To);
   /// Calls a hidden routine that keeps every register but the flags.
   llvm::MachineInstrBuilder callPreserving(llvm::StringRef Symbol);
-  /// The same, for a routine that writes nothing of the program's either. Other
-  /// passes may overlook such a call.
+  /// As callPreserving(), for a routine that writes nothing of the program's
+  /// either. Other passes may overlook such a call.
   llvm::MachineInstrBuilder callInert(llvm::StringRef Symbol);
   void trap();
 

@@ -101,8 +101,8 @@ std::optional<int64_t> FrameOffsets::resultOf(const MachineInstr &MI,
 }
 
 void FrameOffsets::step(const MachineInstr &MI, FrameState &State) const {
-  // A toggle changes only which register holds the data stack's pointer.
-  if (MI.isMetaInstruction() || MI.isBundle() || isToggle(X86, MI) ||
+  // An exchange changes only which register holds the data stack's pointer.
+  if (MI.isMetaInstruction() || MI.isBundle() || isStackExchange(X86, MI) ||
       MI.isReturn(MachineInstr::IgnoreBundle))
     return;
   if (MI.isCall(MachineInstr::IgnoreBundle)) {
@@ -117,10 +117,10 @@ void FrameOffsets::step(const MachineInstr &MI, FrameState &State) const {
   if (MI.modifiesRegister(X86.RBP, TRI))
     State.FP = MI.getFlag(MachineInstr::FrameSetup) ? resultOf(MI, Before)
                                                     : std::nullopt;
-  if (X86.traitOf(MI) == Trait::Push)
-    State.SP = plus(Before.SP, -8);
-  else if (X86.traitOf(MI) == Trait::Pop)
-    State.SP = plus(Before.SP, 8);
+  if (X86.isIn(Family::Push, MI))
+    State.SP = plus(Before.SP, -WordSize);
+  else if (X86.isIn(Family::Pop, MI))
+    State.SP = plus(Before.SP, WordSize);
   else if (MI.modifiesRegister(X86.RSP, TRI))
     State.SP = resultOf(MI, Before);
 }

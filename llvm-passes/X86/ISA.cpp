@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/ISA.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -15,47 +14,10 @@
 
 using namespace llvm;
 using namespace backstop::x86;
+using backstop::host::reportMissing;
 
-[[noreturn]] static void reportMissing(const Twine &What) {
-  reportFatalUsageError("Backstop: this LLVM's X86 target has no " + What);
-}
-
-static Trait traitFromName(StringRef Name) {
-  Name.consume_front("LOCK_");
-  return StringSwitch<Trait>(Name)
-      .StartsWith("PUSH64", Trait::Push)
-      .Case("PUSHF64", Trait::Push)
-      .Case("POPF64", Trait::Pop)
-      .StartsWith("POP64r", Name == "POP64r" ? Trait::Pop : Trait::StrayStore)
-      .StartsWith("PUSH", Trait::StrayStore)
-      // A bit number in a register is added to the address.
-      .StartsWith("BT", Trait::StrayStore)
-      // The memory operand is the source.
-      .StartsWith("MOVDIR64B", Trait::StrayStore)
-      .StartsWith("ENQCMD", Trait::StrayStore)
-      .StartsWith("DIV", Trait::NoStore)
-      .StartsWith("IDIV", Trait::NoStore)
-      .StartsWith("NOOP", Trait::NoStore)
-      .Cases({"ENDBR64", "VZEROUPPER"}, Trait::NoStore)
-      .Default(Trait::None);
-}
-
-void ISA::findOpcodes(const TargetSubtargetInfo &STI) {
+void ISA::findOperandFlags(const TargetSubtargetInfo &STI) {
   const TargetInstrInfo &TII = *STI.getInstrInfo();
-  Traits.resize(TII.getNumOpcodes());
-  for (unsigned Opcode = 0, E = TII.getNumOpcodes(); Opcode != E; ++Opcode) {
-    StringRef Name = TII.getName(Opcode);
-    Traits[Opcode] = traitFromName(Name);
-#define OPCODE(Member)                                                         \
-  if (Name == #Member)                                                         \
-    (Member) = Opcode;
-#include "X86/Opcodes.def"
-  }
-#define OPCODE(Member)                                                         \
-  if (!(Member))                                                               \
-    reportMissing("instruction " #Member);
-#include "X86/Opcodes.def"
-
   auto FindFlag = [&](StringRef Wanted) {
     for (auto [Flag, Name] :
          TII.getSerializableDirectMachineOperandTargetFlags())
@@ -75,10 +37,10 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
         return Reg;
     reportMissing("register " + Name);
   };
-  RSP = Find("RSP");
+  RSP = Find(StackRegisterName);
   SPL = Find("SPL");
   RAX = Find("RAX");
-  RBP = Find("RBP");
+  RBP = Find(FrameRegisterName);
   DS = Find("DS");
   RSI = Find("RSI");
   RDI = Find("RDI");
@@ -90,14 +52,10 @@ void ISA::findRegisters(const TargetSubtargetInfo &STI) {
   GS = Find("GS");
   EFLAGS = Find("EFLAGS");
 
-  static constexpr const char *Names[NumScratch][2] = {
-      {"R11", "R11D"}, {"R10", "R10D"}, {"R9", "R9D"},
-      {"R8", "R8D"},   {"RCX", "ECX"},  {"RDX", "EDX"},
-      {"RSI", "ESI"},  {"RDI", "EDI"},  {"RAX", "EAX"}};
   Overlaps.resize(TRI.getNumRegs());
   for (unsigned I = 0; I != NumScratch; ++I) {
-    Scratch[I] = Find(Names[I][0]);
-    Scratch32[I] = Find(Names[I][1]);
+    Scratch[I] = Find(ScratchRegisters[I].Name);
+    Scratch32[I] = Find(ScratchRegisters[I].LowHalfName);
     for (MCRegister Part : TRI.subregs_inclusive(Scratch[I]))
       Overlaps[Part.id()] = 1U << I;
   }
@@ -126,8 +84,8 @@ void ISA::findRegisterClasses(const TargetSubtargetInfo &STI) {
   }
 }
 
-ISA::ISA(const TargetSubtargetInfo &STI) {
-  findOpcodes(STI);
+ISA::ISA(const TargetSubtargetInfo &STI) : Opcodes(*STI.getInstrInfo()) {
+  findOperandFlags(STI);
   findRegisters(STI);
   findRegisterClasses(STI);
   ArrayRef<SubtargetFeatureKV> Features = STI.getAllProcessorFeatures();
@@ -150,16 +108,6 @@ MCRegister ISA::samePartOf(MCRegister Whole, MCRegister Like,
 bool ISA::isMask(MCRegister Reg) const { return Masks->contains(Reg); }
 
 bool ISA::isHighByte(MCRegister Reg) const { return HighBytes->contains(Reg); }
-
-Trait ISA::traitOf(const MachineInstr &MI) const {
-  return Traits[MI.getOpcode()];
-}
-
-bool ISA::isPseudo(const MachineInstr &MI) {
-  // X86 keeps the encoding's form in the low bits; form 0 is "no encoding".
-  constexpr uint64_t FormMask = 127;
-  return (MI.getDesc().TSFlags & FormMask) == 0;
-}
 
 RegSet ISA::operandsOf(const MachineInstr &MI) const {
   RegSet Set = 0;
@@ -194,16 +142,14 @@ RegSet ISA::usableIn(const MachineFunction &MF) const {
 }
 
 MCRegister ISA::take(RegSet &Set) const {
-  assert(Set && "no register to take");
+  assert(Set && "the caller must see that a scratch register is left");
   MCRegister Reg = Scratch[countr_zero(Set)];
   Set &= Set - 1;
   return Reg;
 }
 
 bool backstop::x86::isSupportedTarget(const MachineFunction &MF) {
-  const Triple &Target = MF.getTarget().getTargetTriple();
-  return Target.getArch() == Triple::x86_64 && !Target.isX32() &&
-         Target.isOSLinux();
+  return isSupportedTarget(MF.getTarget().getTargetTriple());
 }
 
 bool backstop::x86::isAssemblyWithCode(const MachineInstr &MI) {
@@ -215,7 +161,7 @@ bool backstop::x86::tracksBranches(const MachineFunction &MF) {
   return MF.getFunction().getParent()->getModuleFlag("cf-protection-branch");
 }
 
-bool backstop::x86::isToggle(const ISA &X86, const MachineInstr &MI) {
+bool backstop::x86::isStackExchange(const ISA &X86, const MachineInstr &MI) {
   return MI.getOpcode() == X86.XCHG64rr &&
          MI.getOperand(0).getReg() == X86.R14 &&
          MI.getOperand(1).getReg() == X86.RSP;

@@ -4,14 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// LLVM does not install the X86 target's headers, so this is the one place
-// that looks its opcodes and registers up by name. A missing name is fatal.
+// Gives the passes the opcodes and registers of LLVM's X86 target, whose
+// headers are not installed. They are looked up by name, and a missing one is
+// fatal.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_X86_ISA_H
 #define BACKSTOP_X86_ISA_H
 
+#include "Host/Opcodes.h"
+#include "X86/Target.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/MC/MCRegister.h"
 #include <array>
@@ -29,11 +32,7 @@ class TargetSubtargetInfo;
 
 namespace backstop::x86 {
 
-/// A set of the registers that System V leaves to the callee. Bit N stands for
-/// ISA::Scratch[N].
-using RegSet = uint16_t;
-inline constexpr unsigned NumScratch = 9;
-inline constexpr RegSet AllScratch = (1U << NumScratch) - 1;
+using host::Family;
 
 /// The operands of a memory reference, relative to the first.
 enum AddressOperand { Base, Scale, Index, Disp, Segment, NumAddressOperands };
@@ -43,39 +42,19 @@ inline constexpr unsigned CondBelow = 2, CondNoCarry = 3, CondEqual = 4,
                           CondNotEqual = 5, CondBelowOrEqual = 6, CondAbove = 7,
                           CondLess = 12;
 
-/// What an instruction's description does not say about it.
-enum class Trait : uint8_t {
-  None,
-  /// Moves rsp by eight bytes.
-  Push,
-  Pop,
-  /// Declares side effects, but none that touch memory.
-  NoStore,
-  /// May store somewhere other than at its memory operand.
-  StrayStore,
-};
-
-class ISA {
+class ISA : public host::Opcodes {
 public:
   explicit ISA(const llvm::TargetSubtargetInfo &STI);
 
-#define OPCODE(Name) unsigned Name = 0;
-#include "X86/Opcodes.def"
-
   llvm::MCRegister RAX, RSP, SPL, RBP, RSI, RDI, R10, R11, R14, RIP, DS, FS, GS,
       EFLAGS;
-  /// In order of preference: argument and result registers come last.
+  /// The registers of ScratchRegisters, and their low halves.
   std::array<llvm::MCRegister, NumScratch> Scratch;
   std::array<llvm::MCRegister, NumScratch> Scratch32;
   /// The operand flags for sym@GOTTPOFF and sym@GOTPCREL.
   unsigned GotTpOff = 0, GotPCRel = 0;
 
   bool hasBMI2(const llvm::TargetSubtargetInfo &STI) const;
-
-  Trait traitOf(const llvm::MachineInstr &MI) const;
-
-  /// Whether \p MI is expanded to other instructions when it is printed.
-  static bool isPseudo(const llvm::MachineInstr &MI);
 
   /// The 64-bit general register that \p Reg is part of, if any.
   llvm::MCRegister wholeOf(llvm::MCRegister Reg) const {
@@ -102,12 +81,12 @@ public:
   llvm::MCRegister take(RegSet &Set) const;
 
 private:
-  void findOpcodes(const llvm::TargetSubtargetInfo &STI);
+  void findOperandFlags(const llvm::TargetSubtargetInfo &STI);
   void findRegisters(const llvm::TargetSubtargetInfo &STI);
   void findRegisterClasses(const llvm::TargetSubtargetInfo &STI);
 
   unsigned FeatureBMI2 = 0;
-  std::vector<Trait> Traits;
+
   std::vector<RegSet> Overlaps;
   std::vector<llvm::MCRegister> Wholes;
   std::vector<uint8_t> Sizes;
@@ -120,9 +99,9 @@ bool isSupportedTarget(const llvm::MachineFunction &MF);
 /// Whether indirect branches in \p MF's module must land on endbr64.
 bool tracksBranches(const llvm::MachineFunction &MF);
 
-/// Whether \p MI is `xchg %r14, %rsp`, which takes split-stack code from one of
-/// its stacks to the other.
-bool isToggle(const ISA &X86, const llvm::MachineInstr &MI);
+/// Whether \p MI is `xchg %r14, %rsp`, by which code that has two stacks goes
+/// from one to the other.
+bool isStackExchange(const ISA &X86, const llvm::MachineInstr &MI);
 
 /// Whether \p MI is inline assembly that holds more than white space.
 bool isAssemblyWithCode(const llvm::MachineInstr &MI);

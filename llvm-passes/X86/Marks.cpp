@@ -14,7 +14,7 @@ x86::Mark x86::markOf(const MachineInstr &MI) {
   if (!MI.getFlag(MarkFlag) || MI.isInlineAsm() || MI.getDesc().isTrap())
     return Mark::None;
   if (!MI.isCall(MachineInstr::IgnoreBundle))
-    return Mark::Anchor;
+    return Mark::StackSwitch;
   if (none_of(MI.operands(),
               [](const MachineOperand &MO) { return MO.isRegMask(); }))
     return Mark::InertCall;

@@ -27,11 +27,12 @@ enum class Mark {
   None,
   /// A call without a register mask, from Builder::callInert().
   InertCall,
-  /// Any other call, in a function with calls that return twice. The split
-  /// stack leaves the mark on those alone; without it, this means nothing.
+  /// Any other call, in a function with calls that return twice. This means
+  /// something only if a mechanism has removed the flag from the other calls.
   ReturnsTwice,
-  /// Not a call: part of the code that handles the split stack's anchor.
-  Anchor,
+  /// Not a call, but part of the code by which a mechanism moves to a second
+  /// stack or finds it again. Such code names the stack pointers as they are.
+  StackSwitch,
 };
 
 Mark markOf(const llvm::MachineInstr &MI);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Needs.h"
+#include "Support/Environment.h"
 #include "X86/FrameOffsets.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -22,8 +23,13 @@ static StringRef whyUnmet(const MachineFunction &MF, Need What) {
       return "the target is not x86-64 Linux";
     break;
   case Need::AlignedStack:
-    if (MF.getSubtarget().getFrameLowering()->getStackAlign() < Align(16))
+    if (MF.getSubtarget().getFrameLowering()->getStackAlign() <
+        Align(x86::StackAlignment))
       return "its stack is aligned to less than 16 bytes";
+    break;
+  case Need::RedZone:
+    if (!hasRedZone(environmentOf(MF.getFunction())))
+      return "it would use the red zone, which kernel code does not have";
     break;
   case Need::OneStack:
     if (MF.shouldSplitStack())

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Targets, flags and attributes can each take away something that a mechanism
-// relies on. It lists those things, and gets the cause to tell the user.
+// relies on. A mechanism lists those things, and gets the cause to tell the
+// user.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,6 +26,8 @@ enum class Need {
   SupportedTarget,
   /// Return addresses are at least 16 bytes apart, so each has a whole slot.
   AlignedStack,
+  /// Data just below the stack pointer survives an interrupt.
+  RedZone,
   /// The frame is on the caller's stack.
   OneStack,
   /// The entry block runs once.

@@ -32,6 +32,7 @@ public:
 
   /// Takes \p Reg and no other.
   void claim(Builder &B, llvm::MCRegister Reg) {
+    assert(X86.setOf(Reg) && "the pool holds only scratch registers");
     if (Busy & X86.setOf(Reg)) {
       B.spill(Reg, parkingSlot(Parked.size()));
       Parked.push_back(Reg);
@@ -56,8 +57,11 @@ public:
   }
 
 private:
+  /// The first word of the red zone is left for a call's return address.
   Address parkingSlot(int64_t Index) const {
-    return {X86.RSP, -16 - 8 * Index};
+    static_assert((NumScratch + 1) * WordSize <= RedZoneSize,
+                  "the red zone must have room for every scratch register");
+    return {X86.RSP, -(Index + 2) * WordSize};
   }
 
   const ISA &X86;

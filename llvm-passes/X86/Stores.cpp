@@ -18,10 +18,9 @@ StoreAnalysis::StoreAnalysis(const ISA &X86, const MachineFunction &MF,
   for (const MachineBasicBlock &MBB : MF)
     for (const MachineInstr &MI : MBB)
       // A push of an undefined register only makes room for a local.
-      if (MI.getFlag(MachineInstr::FrameSetup) &&
-          X86.traitOf(MI) == Trait::Push &&
+      if (MI.getFlag(MachineInstr::FrameSetup) && X86.isIn(Family::Push, MI) &&
           !(MI.getOperand(0).isReg() && MI.getOperand(0).isUndef()))
-        LocalsEnd -= 8;
+        LocalsEnd -= WordSize;
 }
 
 /// The number of bytes that \p MI stores.
@@ -60,12 +59,12 @@ bool StoreAnalysis::staysInSmallGlobal(const MachineInstr &MI, unsigned First,
 
 bool StoreAnalysis::isHarmless(const MachineInstr &MI,
                                const FrameState &State) const {
-  Trait Kind = X86.traitOf(MI);
-  if (Kind == Trait::Push || MI.isCall(MachineInstr::IgnoreBundle))
+
+  if (X86.isIn(Family::Push, MI) || MI.isCall(MachineInstr::IgnoreBundle))
     return State.SP && *State.SP <= 0;
   if (!MI.mayStore(MachineInstr::IgnoreBundle))
-    return Kind == Trait::NoStore || !MI.hasUnmodeledSideEffects();
-  if (Kind == Trait::StrayStore || MI.hasUnmodeledSideEffects())
+    return X86.isIn(Family::NoStore, MI) || !MI.hasUnmodeledSideEffects();
+  if (X86.isIn(Family::StrayStore, MI) || MI.hasUnmodeledSideEffects())
     return false;
 
   std::optional<unsigned> First = findAddress(MI.getDesc());

@@ -26,7 +26,7 @@ uint8_t xom::recordFlags(const Settings &Used, bool IsTwoSided) {
          flagIf(Used.By == Enforcement::Keys, flag::KeysOnly) |
          flag::level(to_underlying(Used.Effort)) |
          flagIf(IsTwoSided, flag::TwoSided) |
-         flagIf(Used.Freestanding, flag::Freestanding);
+         flagIf(!Used.usesRuntime(), flag::Freestanding);
 }
 
 void xom::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,

@@ -6,6 +6,7 @@
 
 #include "XOM/Prepare.h"
 #include "RangeChecks/LibcCalls.h"
+#include "Support/Registry.h"
 #include "Support/Runtime.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Request.h"
@@ -75,24 +76,24 @@ static symbols::ByResponse constructorFor(Enforcement By) {
 static void requireUnwindTable(Function &F) {
   // Tables that were left out of shuffled code would give its layout away.
   if (!F.needsUnwindTableEntry() &&
-      !F.getParent()->getModuleFlag("backstop-diversify-seed"))
+      !backstop::isRequested(*F.getParent(), Mechanism::Diversify))
     F.setUWTableKind(UWTableKind::Async);
 }
 
 void xom::prepareModule(Module &M) {
   std::set<std::string> Constructors;
-  // By target features.
+  // The slow paths that lead to the user's handler, by target features.
   StringMap<Function *> Thunks;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
       continue;
     Settings Wanted = settingsOf(*F);
-    if (!Wanted.Freestanding)
+    if (Wanted.usesRuntime())
       Constructors.insert(constructorFor(Wanted.By)[Wanted.OnViolation]);
     if (Wanted.hasKeys())
       requireUnwindTable(*F);
     // The runtime takes what lies between unwind entries for constants.
-    if (!Wanted.Freestanding && Wanted.hasChecks() &&
+    if (Wanted.usesRuntime() && Wanted.hasChecks() &&
         !F->needsUnwindTableEntry())
       Constructors.insert(symbols::XOMInitNoUnwindInfo);
     // The attribute asks for no instrumentation of any kind.
@@ -106,10 +107,10 @@ void xom::prepareModule(Module &M) {
     F->addFnAttr(Attribute::NoRedZone);
     F->addFnAttr("nooutline");
     tagSignatureLoads(*F);
-    ranges::markLibcPointers(*F, Wanted.Freestanding
-                                     ? ranges::Pointers::BlocksRead
-                                     : ranges::Pointers::Read);
-    if (!Wanted.Freestanding) {
+    ranges::markLibcPointers(*F, Wanted.usesRuntime()
+                                     ? ranges::Pointers::Read
+                                     : ranges::Pointers::BlocksRead);
+    if (Wanted.usesRuntime()) {
       ranges::checkLibcStructures(*F, symbols::XOMLibcChecks,
                                   Wanted.OnViolation);
       F->addFnAttr(SlowPathAttr, symbols::XOMCheck[Wanted.OnViolation]);

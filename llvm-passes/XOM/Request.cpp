@@ -18,13 +18,11 @@ static constexpr StringLiteral ChecksFlag = "backstop.xom.checks";
 static constexpr StringLiteral KeysFlag = "backstop.xom.keys";
 static constexpr StringLiteral TrapFlag = "backstop.xom.trap";
 static constexpr StringLiteral AbortFlag = "backstop.xom.abort";
-static constexpr StringLiteral HostedFlag = "backstop.xom.hosted";
 static constexpr StringLiteral TwoSidedFlag = "backstop.xom.two-sided";
 
 static constexpr StringLiteral ResponseAttr = "backstop-xom";
 static constexpr StringLiteral EnforceAttr = "backstop-xom-enforce";
 static constexpr StringLiteral LevelAttr = "backstop-xom-opt";
-static constexpr StringLiteral FreestandingAttr = "backstop-xom-freestanding";
 static constexpr StringLiteral OptOutAttr = "backstop-xom-opt-out";
 
 static constexpr StringLiteral LevelNames[] = {"0", "1", "2", "3"};
@@ -46,10 +44,6 @@ static cl::opt<Level>
                       clEnumValN(Level::Full, "3", "Fewer checks")));
 
 static cl::opt<bool>
-    Freestanding("backstop-xom-freestanding",
-                 cl::desc("Use only a bound and a handler of the user's"));
-
-static cl::opt<bool>
     TwoSided("backstop-xom-two-sided",
              cl::desc("Expect data below the code, as in a static PIE"));
 
@@ -60,7 +54,6 @@ static void setFlags(Module &M) {
       {KeysFlag, Enforce != Enforcement::Checks},
       {TrapFlag, Requested == Response::Trap},
       {AbortFlag, Requested == Response::Abort},
-      {HostedFlag, !Freestanding},
       {TwoSidedFlag, TwoSided || isForSharedLibrary()}};
   for (auto [Flag, IsSet] : Flags)
     if (IsSet)
@@ -80,8 +73,6 @@ bool xom::recordRequest(Module &M) {
     writeEnum(F, ResponseAttr, ResponseNames, Requested.getValue());
     writeEnum(F, EnforceAttr, EnforcementNames, Enforce.getValue());
     writeEnum(F, LevelAttr, LevelNames, Effort.getValue());
-    if (Freestanding)
-      F.addFnAttr(FreestandingAttr);
     if (recordOptOut(F, OptOutAttr, Finder))
       keepApart(F, Pinned);
   }
@@ -91,6 +82,8 @@ bool xom::recordRequest(Module &M) {
 }
 
 bool xom::isRequested(const Module &M) { return M.getModuleFlag(RequestFlag); }
+
+bool xom::asksForKeys(const Module &M) { return M.getModuleFlag(KeysFlag); }
 
 bool xom::needsTwoSidedChecks(const Module &M) {
   return M.getModuleFlag(TwoSidedFlag) || isFitForSharedLibrary(M);
@@ -106,7 +99,7 @@ static Settings strictestIn(const Module &M) {
     Result.By = Enforcement::Checks;
   else if (!M.getModuleFlag(ChecksFlag))
     Result.By = Enforcement::Keys;
-  Result.Freestanding = !M.getModuleFlag(HostedFlag);
+  Result.Where = environmentOf(M);
   return Result;
 }
 
@@ -118,7 +111,7 @@ Settings xom::settingsOf(const Function &F) {
                     .value_or(Result.By);
     Result.Effort =
         readEnum<Level>(F, LevelAttr, LevelNames).value_or(Result.Effort);
-    Result.Freestanding = F.hasFnAttribute(FreestandingAttr);
+    Result.Where = environmentOf(F);
   } else {
     Result = strictestIn(*F.getParent());
   }

@@ -14,12 +14,14 @@
 #define BACKSTOP_XOM_REQUEST_H
 
 #include "RangeChecks/RangeChecks.h"
+#include "Support/Environment.h"
 #include "Support/Request.h"
+#include "abi/Mechanisms.h"
 
 namespace backstop::xom {
 
 /// The name in flags, ignore lists and remarks.
-inline constexpr char Name[] = "xom";
+inline constexpr const char *Name = nameOf(Mechanism::XOM);
 
 enum class Enforcement : uint8_t { Both, Checks, Keys };
 inline constexpr llvm::StringLiteral EnforcementNames[] = {"both", "checks",
@@ -29,18 +31,22 @@ struct Settings {
   Response OnViolation = Response::Abort;
   Enforcement By = Enforcement::Both;
   ranges::Level Effort = ranges::Level::Full;
-  /// There is no runtime, only the user's bound and handler.
-  bool Freestanding = false;
+  Environment Where = Environment::Hosted;
   std::optional<OptOut> Excluded;
 
+  /// Without the runtime, checks use a bound and a handler of the user's.
+  bool usesRuntime() const { return hasRuntime(Where); }
   bool hasChecks() const { return By != Enforcement::Keys; }
-  bool hasKeys() const { return By != Enforcement::Checks && !Freestanding; }
+  bool hasKeys() const { return By != Enforcement::Checks && usesRuntime(); }
 };
 
 /// Records the options in \p M. Returns false if they ask for nothing.
 bool recordRequest(llvm::Module &M);
 
 bool isRequested(const llvm::Module &M);
+
+/// Whether some part of \p M asks for protection keys.
+bool asksForKeys(const llvm::Module &M);
 
 /// Whether much of the data may lie below \p M's code.
 bool needsTwoSidedChecks(const llvm::Module &M);

@@ -8,13 +8,13 @@
 #include "RangeChecks/Sharing.h"
 #include "Support/Diagnostics.h"
 #include "Support/FunctionRecords.h"
+#include "X86/MachinePass.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Outcome.h"
 #include "XOM/Prepare.h"
 #include "XOM/Request.h"
 #include "abi/Symbols.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -24,32 +24,26 @@ using namespace backstop;
 using namespace backstop::xom;
 
 namespace {
-class XOMPass : public MachineFunctionPass {
+class XOMPass : public x86::MachinePass {
 public:
   static char ID;
-  XOMPass() : MachineFunctionPass(ID) {}
+  XOMPass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<FunctionRecords>();
     AU.addRequired<LazyMachineBlockFrequencyInfoPass>();
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
-    MachineFunctionPass::getAnalysisUsage(AU);
-  }
-  bool doFinalization(Module &) override {
-    Engine.reset();
-    return false;
+    MachinePass::getAnalysisUsage(AU);
   }
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
   Expected<ranges::Counts> check(MachineFunction &MF, const Settings &Wanted);
-
-  std::unique_ptr<ranges::Engine> Engine;
 };
 } // namespace
 
 static bool isTwoSided(const Function &F, const Settings &Wanted) {
-  return !Wanted.Freestanding && needsTwoSidedChecks(*F.getParent());
+  return Wanted.usesRuntime() && needsTwoSidedChecks(*F.getParent());
 }
 
 static ranges::Region codeRegion(const Function &F, const Settings &Wanted) {
@@ -59,7 +53,7 @@ static ranges::Region codeRegion(const Function &F, const Settings &Wanted) {
     Code.Size = symbols::XOMSize;
   }
   Code.SlowPath = F.getFnAttribute(SlowPathAttr).getValueAsString();
-  if (!Wanted.Freestanding)
+  if (Wanted.usesRuntime())
     Code.AddGSBase = symbols::XOMAddGSBase;
   Code.GuardsReads = true;
   return Code;
@@ -74,12 +68,11 @@ Expected<ranges::Counts> XOMPass::check(MachineFunction &MF,
     return createStringError(
         "its frame was laid out without Backstop's plugin");
   ranges::acceptOffer(MF.getFunction(), Code);
-  if (!Engine)
-    Engine = std::make_unique<ranges::Engine>(MF.getSubtarget());
-  return Engine->insertChecks(
-      MF, {Code, Wanted.Effort, isSignatureLoad, [&]() -> const auto & {
-             return getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
-           }});
+  return ranges::insertChecks(
+      isaOf(MF), MF,
+      {Code, Wanted.Effort, isSignatureLoad, [&]() -> const auto & {
+         return getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
+       }});
 }
 
 bool XOMPass::runOnMachineFunction(MachineFunction &MF) {

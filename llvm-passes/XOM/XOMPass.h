@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The machine pass behind -fsanitize=xom. It has the range-check engine keep
+// The machine pass behind -fsanitize=xom. It has range checks keep
 // reads out of the module's code, and says what became of each function.
 // Protection keys need no instructions; the runtime applies them.
 //

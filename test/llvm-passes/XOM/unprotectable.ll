@@ -2,7 +2,7 @@
 ; RUN: split-file %s %t
 ; DEFINE: %{llc} = %llc -backstop-xom=abort -mtriple=x86_64-linux-gnu
 ; RUN: not %{llc} -mattr=+amx-tile < %t/errors.ll 2>&1 | FileCheck %s --check-prefix=ERRORS
-; RUN: not %{llc} -backstop-xom-freestanding < %t/segment.ll 2>&1 | FileCheck %s --check-prefix=SEGMENT
+; RUN: not %{llc} -backstop-environment=freestanding < %t/segment.ll 2>&1 | FileCheck %s --check-prefix=SEGMENT
 ; RUN: not %llc -backstop-xom=abort -mtriple=aarch64-linux-gnu < %t/segment.ll 2>&1 | FileCheck %s --check-prefix=TARGET
 ; RUN: %{llc} -pass-remarks-missed=xom < %t/skipped.ll 2>&1 | FileCheck %s --check-prefix=SKIPPED
 

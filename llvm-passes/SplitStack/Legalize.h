@@ -1,11 +1,11 @@
-//===- Misfits.h - Code that assumes one stack ----------------------------===//
+//===- Legalize.h - Adapts IR that assumes one stack ----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SPLITSTACK_MISFITS_H
-#define BACKSTOP_SPLITSTACK_MISFITS_H
+#ifndef BACKSTOP_SPLITSTACK_LEGALIZE_H
+#define BACKSTOP_SPLITSTACK_LEGALIZE_H
 
 namespace llvm {
 class Function;
@@ -20,7 +20,7 @@ void noteFunctionsThatReturnTwice(llvm::Module &M);
 
 /// Adapts the protected function \p F's calls, inline assembly and reads of its
 /// return address. What cannot be adapted is reported as an error.
-void rewriteMisfits(llvm::Function &F);
+void legalize(llvm::Function &F);
 
 /// Whether \p F did read its own return address.
 bool readsReturnAddress(const llvm::Function &F);
@@ -31,4 +31,4 @@ bool pushesCleanupHandler(const llvm::Function &F);
 
 } // namespace backstop::splitstack
 
-#endif // BACKSTOP_SPLITSTACK_MISFITS_H
+#endif // BACKSTOP_SPLITSTACK_LEGALIZE_H

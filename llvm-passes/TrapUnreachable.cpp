@@ -1,36 +1,33 @@
-//===- DeadEnds.cpp - Trap where control cannot go on ---------------------===//
+//===- TrapUnreachable.cpp - Trap where control cannot go on --------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "DeadEnds.h"
-#include "ModulePasses.h"
+#include "TrapUnreachable.h"
+#include "Support/Registry.h"
 #include "X86/Builder.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "X86/MachinePass.h"
 
 using namespace llvm;
 using namespace backstop;
 
 namespace {
-class DeadEndsPass : public MachineFunctionPass {
+class TrapUnreachablePass : public x86::MachinePass {
 public:
   static char ID;
-  DeadEndsPass() : MachineFunctionPass(ID) {}
+  TrapUnreachablePass() : MachinePass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    MachinePass::getAnalysisUsage(AU);
   }
   bool runOnMachineFunction(MachineFunction &MF) override;
-
-private:
-  std::unique_ptr<x86::ISA> X86;
 };
 } // namespace
 
 /// Whether \p MBB runs into code that is not its successor.
-static bool isOpenEnded(const MachineBasicBlock &MBB) {
+static bool fallsOffEnd(const MachineBasicBlock &MBB) {
   auto Last = MBB.getLastNonDebugInstr();
   if (Last != MBB.end() && (Last->isTerminator() || Last->getDesc().isTrap()))
     return false;
@@ -38,7 +35,7 @@ static bool isOpenEnded(const MachineBasicBlock &MBB) {
                 [](const MachineBasicBlock *Next) { return Next->isEHPad(); });
 }
 
-bool DeadEndsPass::runOnMachineFunction(MachineFunction &MF) {
+bool TrapUnreachablePass::runOnMachineFunction(MachineFunction &MF) {
   const Function &F = MF.getFunction();
   // A naked function may be meant to run on, or to have an exact size.
   if (!isAnyRequested(*F.getParent()) || !x86::isSupportedTarget(MF) ||
@@ -46,18 +43,17 @@ bool DeadEndsPass::runOnMachineFunction(MachineFunction &MF) {
     return false;
   bool Changed = false;
   for (MachineBasicBlock &MBB : MF) {
-    if (!isOpenEnded(MBB))
+    if (!fallsOffEnd(MBB))
       continue;
-    if (!X86)
-      X86 = std::make_unique<x86::ISA>(MF.getSubtarget());
-    x86::Builder(*X86, MBB, MBB.end(), MBB.findPrevDebugLoc(MBB.end())).trap();
+    x86::Builder(isaOf(MF), MBB, MBB.end(), MBB.findPrevDebugLoc(MBB.end()))
+        .trap();
     Changed = true;
   }
   return Changed;
 }
 
-char DeadEndsPass::ID = 0;
-char &backstop::DeadEndsPassID = DeadEndsPass::ID;
+char TrapUnreachablePass::ID = 0;
+char &backstop::TrapUnreachablePassID = TrapUnreachablePass::ID;
 
-static RegisterPass<DeadEndsPass> Register("backstop-dead-ends",
-                                           "Backstop Dead Ends");
+static RegisterPass<TrapUnreachablePass> Register("backstop-trap-unreachable",
+                                                  "Backstop Trap Unreachable");

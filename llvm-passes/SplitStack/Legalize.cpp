@@ -1,10 +1,10 @@
-//===- Misfits.cpp - Code that assumes one stack --------------------------===//
+//===- Legalize.cpp - Adapts IR that assumes one stack --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "SplitStack/Misfits.h"
+#include "SplitStack/Legalize.h"
 #include "SplitStack/Outcome.h"
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
@@ -164,7 +164,7 @@ static bool isOrdinary(const CallBase &Call) {
           isOrdinaryConvention(Call.getCallingConv(), Callee->getAttributes()));
 }
 
-void splitstack::rewriteMisfits(Function &F) {
+void splitstack::legalize(Function &F) {
   addProfilingCallsNow(F);
   bool ReturnsTwice = F.callsFunctionThatReturnsTwice();
   for (Instruction &I : make_early_inc_range(instructions(F))) {

@@ -9,17 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "APX.h"
-#include "DeadEnds.h"
-#include "Diversify/DiversifyPass.h"
-#include "ModulePasses.h"
-#include "ShadowStack/ShadowStackPass.h"
-#include "SplitStack/Calls.h"
-#include "SplitStack/DebugValues.h"
-#include "SplitStack/Reserve.h"
-#include "SplitStack/SplitStackPass.h"
-#include "Support/FunctionRecords.h"
-#include "XOM/XOMPass.h"
+#include "Host/Plugin.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -29,47 +19,55 @@
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
-using namespace backstop;
+using namespace backstop::host;
+
+/// Returns the pass of LLVM's that \p When follows.
+static AnalysisID passBefore(Stage When) {
+  switch (When) {
+  case Stage::AfterSelection:
+    return &FinalizeISelID;
+  case Stage::BeforeRegAlloc:
+  case Stage::ReserveRegisters:
+    return &TwoAddressInstructionPassID;
+  case Stage::BeforeFrameLowering:
+    return &RemoveRedundantDebugValuesID;
+  case Stage::Layout:
+  case Stage::AccessChecks:
+  case Stage::Returns:
+    return &FuncletLayoutID;
+  case Stage::AfterDebugValues:
+    return &LiveDebugValuesID;
+  case Stage::BeforePrinting:
+    return &UnpackMachineBundlesID;
+  }
+  llvm_unreachable("every stage follows some pass of LLVM's");
+}
 
 static void addMachinePasses(TargetMachine &Target, PassManagerBase &Passes,
                              TargetPassConfig *Config) {
   // Clang loads the plugin for the device's half of an offloading compile too.
   if (Target.getTargetTriple().isGPU())
     return;
-  Passes.add(createPreparePass());
-  Passes.add(createDisableAPXPass(Target));
-  Config->insertPass(&FinalizeISelID, &splitstack::MarkCallsPassID);
-  Config->insertPass(&TwoAddressInstructionPassID, &diversify::EarlyPassID);
-  Config->insertPass(&TwoAddressInstructionPassID, &splitstack::PinPassID);
-  Config->insertPass(&RemoveRedundantDebugValuesID, &splitstack::ReleasePassID);
-  // Frames, layout and exits are final here, while debug values and unwind
-  // information are still to be worked out.
-  Config->insertPass(&FuncletLayoutID, &diversify::LayoutPassID);
-  Config->insertPass(&FuncletLayoutID, &DeadEndsPassID);
-  // Range checks come next, so that the shadow stack knows which registers
-  // they take, and its own reads get none.
-  Config->insertPass(&FuncletLayoutID, &xom::MachinePassID);
-  Config->insertPass(&FuncletLayoutID, &shadowstack::MachinePassID);
-  Config->insertPass(&FuncletLayoutID, &splitstack::MachinePassID);
-  Config->insertPass(&LiveDebugValuesID, &splitstack::DebugValuesPassID);
-  Config->insertPass(&UnpackMachineBundlesID, &diversify::FinishPassID);
-  Config->insertPass(&UnpackMachineBundlesID, &RecordWriterID);
+  CodeGenPipeline Pipeline = buildCodeGenPipeline(Target);
+  for (ModulePass *Pass : Pipeline.ModulePasses)
+    Passes.add(Pass);
+  for (auto [When, ID] : Pipeline.MachinePasses)
+    Config->insertPass(passBefore(When), AnalysisID(ID));
 }
 
 static RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
 static void addModulePasses(PassBuilder &Builder) {
-  // Before inlining, while each function is still as the user wrote it.
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(RequestPass());
+        addEarlyPasses(Passes);
       });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name != "backstop-request")
           return false;
-        Passes.addPass(RequestPass());
+        addEarlyPasses(Passes);
         return true;
       });
 }

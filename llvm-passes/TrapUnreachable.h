@@ -1,4 +1,4 @@
-//===- DeadEnds.h - Trap where control cannot go on -----------------------===//
+//===- TrapUnreachable.h - Trap where control cannot go on ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,14 +13,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_DEADENDS_H
-#define BACKSTOP_DEADENDS_H
+#ifndef BACKSTOP_TRAPUNREACHABLE_H
+#define BACKSTOP_TRAPUNREACHABLE_H
 
 namespace backstop {
 
 /// Runs once the blocks are final, and before the mechanisms add their own.
-extern char &DeadEndsPassID;
+extern char &TrapUnreachablePassID;
 
 } // namespace backstop
 
-#endif // BACKSTOP_DEADENDS_H
+#endif // BACKSTOP_TRAPUNREACHABLE_H
