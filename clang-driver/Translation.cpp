@@ -378,7 +378,7 @@ void Translator::addStaticRuntime() {
   // Each name stands for its member. Without them, a library among the inputs
   // that has its own copy of the runtime would serve the executable.
   addForLinker("--undefined=__backstop_set_violation_handler");
-  if (const Setting *S = R.find("shadowstack")) {
+  if (const Setting *S = R.find(Mechanism::ShadowStack)) {
     addForLinker("--undefined=__backstop_shadowstack_mismatch_abort_v1");
     if (S->has("-fsanitize-shadowstack-layout=traditional"))
       addForLinker("--undefined=__backstop_shadowstack_traditional_v1");

@@ -5,14 +5,7 @@
 // RUN: %verify %t | FileCheck %s --check-prefix=TRAPS
 // TRAPS: PASS: 0 faults, 0 unmet, 0 unproved
 
-// In an object of version 1 they lead into whatever comes next.
-// RUN: %clang_shadowstack -O2 -fPIC -S %s -o - | %to_version_1 > %t.s
-// RUN: %clang_shadowstack -shared %t.s -o %t
-// RUN: %verify %t | FileCheck %s
-// CHECK: unproved: shadowstack: picks: {{.*}} an impossible value
-// CHECK: PASS: 0 faults, 0 unmet, 1 unproved
-
-// In a later one that is a fault.
+// Without the trap they lead into whatever comes next, which is a fault.
 // RUN: %clang_shadowstack -O2 -fPIC -S %s -o - | sed /ud2/d > %t.s
 // RUN: %clang_shadowstack -shared %t.s -o %t
 // RUN: not %verify %t | FileCheck %s --check-prefix=BAD

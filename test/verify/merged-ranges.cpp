@@ -7,9 +7,9 @@
 
 // Of another call on that stack, nothing says so.
 // RUN: %clangxx_splitstack -O2 -fPIC -shared -DASSEMBLY %s -o %t
-// RUN: %verify %t | FileCheck %s --check-prefix=DOUBT
-// DOUBT: unproved: splitstack: {{.*}} does not throw
-// DOUBT: PASS: 0 faults, 0 unmet, 1 unproved
+// RUN: %verify %t | FileCheck %s --check-prefix=UNPROVED
+// UNPROVED: unproved: splitstack: {{.*}} does not throw
+// UNPROVED: PASS: 0 faults, 0 unmet, 1 unproved
 
 void mayThrow(int);
 struct Guard {

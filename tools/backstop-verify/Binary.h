@@ -12,6 +12,7 @@
 #ifndef BACKSTOP_VERIFY_BINARY_H
 #define BACKSTOP_VERIFY_BINARY_H
 
+#include "Claims.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -61,24 +62,12 @@ struct Relocation {
   std::optional<uint64_t> Target;
 };
 
-/// A function record. Claims.h interprets it.
+/// A function record.
 struct Record {
-  uint8_t Version;
-  uint8_t Mechanism;
-  uint8_t Outcome;
-  uint8_t Flags;
+  Mechanism Owner;
+  Claim Said;
   Range Code;
 };
-
-/// The section of the function records, and its name in Backstop 0.1.0. A file
-/// that was linked from objects of both ages has both.
-constexpr llvm::StringLiteral RecordsName =
-    ".gnu.build.attributes_backstop.functions";
-constexpr llvm::StringLiteral OldRecordsName = ".backstop.functions";
-
-/// The section in which the runtime lists its functions.
-constexpr llvm::StringLiteral RuntimeListName =
-    ".gnu.build.attributes_backstop";
 
 struct Handler {
   Range Calls;
@@ -97,12 +86,12 @@ struct Frame {
 struct Binary {
   bool IsPositionIndependent = false;
   bool IsLibrary = false;
-  /// Beyond those for the loader.
+  /// Whether it has symbols beyond those for the loader.
   bool HasSymbols = false;
   uint64_t Entry = 0;
-  /// Made read-only after relocation.
+  /// The memory that is made read-only after relocation.
   Range Relro;
-  /// Both in ascending order, and only what is loaded.
+  /// These two are in ascending order, and list only what is loaded.
   std::vector<Segment> Segments;
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;
@@ -110,14 +99,15 @@ struct Binary {
   std::vector<Record> Records;
   /// Where the runtime says that its functions start, in ascending order.
   std::vector<uint64_t> RuntimeFunctions;
-  /// By the start of their code.
+  /// The entries of the unwind tables, by the start of their code.
   std::map<uint64_t, Frame> Frames;
 
   const Segment *segmentAt(uint64_t Address) const;
   const Section *sectionAt(uint64_t Address) const;
   const Section *sectionNamed(llvm::StringRef Name) const;
 
-  /// From \p Address to the end of what the file holds of its segment.
+  /// Returns the bytes from \p Address to the end of what the file holds of its
+  /// segment.
   llvm::ArrayRef<uint8_t> bytesAt(uint64_t Address) const;
 
   /// The word at \p Address after relocation, if no other module can change it.
@@ -129,7 +119,7 @@ struct Binary {
   bool isReadOnly(uint64_t Address) const;
   bool isInOffsetTable(uint64_t Address) const;
 
-  /// From the first executable byte to the last.
+  /// Returns the range from the first executable byte to the last.
   Range code() const;
   Range image() const;
 };

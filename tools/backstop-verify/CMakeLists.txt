@@ -1,7 +1,8 @@
-# Nothing here may use llvm-passes/: the verifier is a second opinion.
+# The verifier is a second opinion, so it shares only abi/ with the compiler and
+# the runtime.
 
 add_library(backstop-verify-base INTERFACE)
-target_include_directories(backstop-verify-base INTERFACE .)
+target_include_directories(backstop-verify-base INTERFACE . ../..)
 target_link_libraries(backstop-verify-base INTERFACE
   backstop-options backstop-llvm-headers)
 if(LLVM_LINK_LLVM_DYLIB)
@@ -21,7 +22,6 @@ target_link_libraries(backstop-verify-reader PUBLIC backstop-verify-base)
 
 add_library(backstop-verify-checks OBJECT
   Coverage.cpp
-  DeadEnds.cpp
   Decoder.cpp
   Discovery.cpp
   Diversify.cpp
@@ -29,19 +29,20 @@ add_library(backstop-verify-checks OBJECT
   Graph.cpp
   Layout.cpp
   Numbers.cpp
+  Pattern.cpp
   Program.cpp
   RangeChecks.cpp
   RangeState.cpp
   Report.cpp
   Runtime.cpp
+  SafeIntervals.cpp
   ShadowStack.cpp
   SplitStack.cpp
   StartUp.cpp
-  Verifier.cpp
-  Windows.cpp)
+  Verifier.cpp)
 target_link_libraries(backstop-verify-checks PUBLIC backstop-verify-base)
 target_precompile_headers(backstop-verify-checks PRIVATE
-  <llvm/ADT/BitVector.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
+  <llvm/ADT/BitVector.h> <llvm/ADT/DenseSet.h> <llvm/ADT/StringExtras.h>
   <map> <unordered_map>)
 
 add_executable(backstop-verify Main.cpp)

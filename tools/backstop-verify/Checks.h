@@ -13,9 +13,13 @@
 #define BACKSTOP_VERIFY_CHECKS_H
 
 #include "Graph.h"
+#include "abi/RangeChecks.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace backstop::verify {
+
+/// The least size of the inaccessible gap on each side of a guarded region.
+constexpr int64_t GapSize = BACKSTOP_GAP;
 
 struct Fault {
   Mechanism Of;
@@ -33,9 +37,8 @@ struct Findings {
 /// Keeps what it learns of callees, on which elision relies.
 class ShadowStackChecker {
 public:
-  /// \p MayNotReturn is for the callees' graphs, and must outlive this.
-  explicit ShadowStackChecker(Graph::Doubt MayNotReturn = nullptr)
-      : MayNotReturn(MayNotReturn) {}
+  /// \p Assumed applies to the callees' graphs.
+  explicit ShadowStackChecker(Throwing Assumed) : Assumed(Assumed) {}
 
   void check(const Graph &G, Findings &Out);
 
@@ -49,7 +52,7 @@ private:
   };
   Effects effectsOf(const Program &P, const Function &F);
 
-  Graph::Doubt MayNotReturn;
+  Throwing Assumed;
   llvm::DenseMap<const Function *, Effects> Known;
   unsigned Nesting = 0;
 };
@@ -68,9 +71,6 @@ void checkLayout(const Binary &File, std::vector<Fault> &Out);
 /// \p Of is XOM, or SplitStack for isolation. Comes after the shadow stack's
 /// check.
 void checkRanges(const Graph &G, Mechanism Of, Range Core, Findings &Out);
-
-/// The least size of the inaccessible gap on each side of a guarded region.
-constexpr int64_t GapSize = 2 << 20;
 
 } // namespace backstop::verify
 

@@ -6,15 +6,11 @@
 
 #include "Coverage.h"
 #include "StartUp.h"
+#include "abi/Sections.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
-
-StringRef backstop::verify::nameOf(Mechanism M) {
-  static constexpr StringLiteral Names[] = {"shadowstack", "xom", "splitstack",
-                                            "diversify"};
-  return Names[unsigned(M) - 1];
-}
 
 static bool isRuntime(const Binary &File, const Function &F) {
   // Without unwind information, nothing says where the runtime's code ends.
@@ -35,7 +31,7 @@ static Status statusWithoutRecord(const Program &P, const Function &F) {
   if (isRuntime(P.file(), F))
     return {Standing::Support, "Backstop's runtime"};
   // The passes' thunks only jump on.
-  if ((Place == splitstack::SectionName || Place == diversify::SectionName) &&
+  if ((Place == sections::SplitText || Place == sections::ShuffledText) &&
       none_of(P.decode(F.Code), [](const Instruction &I) {
         return I.Op == Operation::Call || I.Op == Operation::Return;
       }))
@@ -56,38 +52,38 @@ withOptions(std::string Text, Claim Said,
 
 static Status shadowStackStatus(Claim Said) {
   using namespace shadowstack;
-  switch (Said.Outcome) {
-  case CannotWrite:
+  switch (Outcome(Said.Outcome)) {
+  case Outcome::CannotWrite:
     return {Standing::Elided, "cannot write its return address"};
-  case NeverReturns:
+  case Outcome::NeverReturns:
     return {Standing::Elided, "never returns"};
-  case Interrupt:
+  case Outcome::Interrupt:
     return {Standing::NotProtectable, "an interrupt handler"};
-  case EHReturn:
+  case Outcome::EHReturn:
     return {Standing::NotProtectable, "uses __builtin_eh_return"};
   default:
     return {Standing::Protected,
-            withOptions(Said.Outcome == Shadow   ? "in the shadow"
-                        : Said.Outcome == ByPath ? "by path"
-                                                 : "in a register",
+            withOptions(Said.is(Outcome::Shadow)          ? "in the shadow"
+                        : Said.is(Outcome::ShrinkWrapped) ? "by path"
+                                                          : "in a register",
                         Said,
-                        {{Traditional, "traditional"},
-                         {Overwrite, "overwrite"},
-                         {Jump, "jump"},
-                         {CallSite, "call-site"},
-                         {Zero, "zero"}})};
+                        {{flag::Traditional, "traditional"},
+                         {flag::Overwrite, "overwrite"},
+                         {flag::Jump, "jump"},
+                         {flag::CallSite, "call-site"},
+                         {flag::Zero, "zero"}})};
   }
 }
 
 static Status statusWithRecord(Claim Said, Mechanism M) {
   switch (Said.Outcome) {
-  case ByAttribute:
+  case outcome::OptOutAttribute:
     return {Standing::OptedOut, "by an attribute"};
-  case ByMacro:
+  case outcome::OptOutMacro:
     return {Standing::OptedOut, "by a macro"};
-  case ByIgnoreList:
+  case outcome::OptOutIgnoreList:
     return {Standing::OptedOut, "by an ignore list"};
-  case Naked:
+  case outcome::Naked:
     return {Standing::NotProtectable, "naked"};
   default:
     break;
@@ -97,31 +93,28 @@ static Status statusWithRecord(Claim Said, Mechanism M) {
     return shadowStackStatus(Said);
   case Mechanism::XOM:
     return {Standing::Protected,
-            Said.Outcome == xom::Checked ? "range checks" : "keys alone"};
+            Said.is(xom::Outcome::Checked) ? "range checks" : "keys alone"};
   case Mechanism::SplitStack:
-    if (Said.Outcome == splitstack::RareConvention)
+    if (Said.is(splitstack::Outcome::Convention))
       return {Standing::NotProtectable, "a rare convention"};
-    if (Said.Outcome == splitstack::SwitchesStack)
+    if (Said.is(splitstack::Outcome::MovesStack))
       return {Standing::NotProtectable, "switches its own stack"};
-    return {Standing::Protected,
-            withOptions("split", Said, {{splitstack::Isolated, "isolated"}})};
+    return {
+        Standing::Protected,
+        withOptions("split", Said, {{splitstack::flag::Isolated, "isolated"}})};
   case Mechanism::Diversify:
-    if (Said.Outcome == diversify::Trampoline)
+    if (Said.is(diversify::Outcome::Trampoline))
       return {Standing::Support, "trampoline"};
-    return {Standing::Protected,
-            withOptions(
-                Said.Outcome == diversify::Whole ? "whole" : "in pieces", Said,
-                {{diversify::Encrypted, "xor"},
-                 {diversify::Decoy, "decoy"},
-                 {diversify::OwnSection, "not moved"}})};
+    return {
+        Standing::Protected,
+        withOptions(Said.is(diversify::Outcome::Whole) ? "whole" : "in pieces",
+                    Said,
+                    {{diversify::flag::Encrypted, "xor"},
+                     {diversify::flag::Decoy, "decoy"},
+                     {diversify::flag::OwnSection, "not moved"}})};
+  default:
+    llvm_unreachable("this mechanism has no records");
   }
-  llvm_unreachable("unknown mechanism");
-}
-
-/// Whether the program goes on after a check has failed.
-static bool recovers(Claim Said) {
-  constexpr uint8_t ResponseBits = 3, Recover = 2;
-  return (Said.Flags & ResponseBits) == Recover;
 }
 
 Status backstop::verify::statusOf(const Program &P, const Function &F,
@@ -130,7 +123,7 @@ Status backstop::verify::statusOf(const Program &P, const Function &F,
   if (!Said)
     return statusWithoutRecord(P, F);
   Status Result = statusWithRecord(*Said, M);
-  if (Result.Kind == Standing::Protected && recovers(*Said))
+  if (Result.Kind == Standing::Protected && Said->has(RecoversFlag))
     Result.Detail += ", recover";
   return Result;
 }

@@ -16,12 +16,9 @@
 
 namespace backstop::verify {
 
-/// As for -fsanitize=.
-llvm::StringRef nameOf(Mechanism M);
-
 enum class Standing : uint8_t {
   Protected,
-  /// Shown to need no code.
+  /// The function was shown to need no added code.
   Elided,
   OptedOut,
   NotProtectable,

@@ -77,7 +77,6 @@ private:
   Value sourceOf(const State &S, const Instruction &I) const;
   Value resultOf(const State &S, const Instruction &I) const;
   void store(State &S, Value Where, Value What) const;
-  void noteHoles(size_t Jump, ArrayRef<size_t> Entries, bool AreLabels);
   bool readTable(size_t Jump, Value Target);
 
   Discovery &Owner;
@@ -170,68 +169,25 @@ void Discovery::Values::store(State &S, Value Where, Value What) const {
     S.Slots[*Offset] = What;
 }
 
-/// The entry that is repeated more often than any other, if there is one.
-static std::optional<size_t> findFiller(ArrayRef<size_t> Entries) {
-  SmallDenseMap<size_t, size_t> Counts;
-  std::optional<size_t> Filler;
-  size_t Most = 1;
-  for (size_t To : Entries) {
-    size_t Count = ++Counts[To];
-    if (Count >= Most)
-      Filler = Count > Most ? std::optional(To) : std::nullopt;
-    Most = std::max(Most, Count);
-  }
-  return Filler;
-}
-
-/// A switch whose default cannot be reached does not test its value, unless
-/// some of its cases lie outside the table, or hide-code-pointers has made its
-/// table of labels.
-void Discovery::Values::noteHoles(size_t Jump, ArrayRef<size_t> Entries,
-                                  bool AreLabels) {
-  constexpr size_t Nearby = 12;
-  std::optional<size_t> Test;
-  for (size_t N = Jump - std::min(Jump, Nearby); N != Jump; ++N)
-    if (G[N].Op == Operation::Branch && G[N].When == Condition::Above)
-      Test = N;
-  auto Note = [&](size_t To) {
-    if (To != Entries.front() && To != Entries.back())
-      G.Holes.try_emplace({Jump, To});
-  };
-  std::optional<size_t> Beyond =
-      Test ? G.indexOf(G[*Test].Immediate) : std::nullopt;
-  if (Test && !AreLabels) {
-    // A default that can be reached would fill the holes itself.
-    if (std::optional<size_t> Filler = findFiller(Entries);
-        Filler && !is_contained(Entries, Beyond))
-      Note(*Filler);
-    return;
-  }
-  if (Test && Beyond)
-    G.Holes.try_emplace({*Test, *Beyond});
-  for_each(Entries, Note);
-}
-
 /// Returns whether \p Target is a place in the function.
 bool Discovery::Values::readTable(size_t Jump, Value Target) {
   const Binary &File = G.program().file();
-  SmallVector<size_t> Entries;
+  bool HasEntry = false;
   auto Add = [&](uint64_t Address) {
     std::optional<size_t> To = G.indexOf(Address);
     // A table of functions may hold this one.
     if (!To || (Address == G.function().Code.Begin && !Target.Number))
       return Address == G.function().Code.End && Target.Kind == Value::Entry &&
-             (Target.Number || !G.program().functionAt(Address) ||
-              !Entries.empty());
+             (Target.Number || !G.program().functionAt(Address) || HasEntry);
     FoundEdge |= Owner.addTarget(Jump, *To);
     Owner.InTable.set(*To);
-    Entries.push_back(*To);
+    HasEntry = true;
     return true;
   };
   if (Target.Kind == Value::Constant)
     Add(Target.Number);
   if (Target.Kind != Value::Entry)
-    return !Entries.empty();
+    return HasEntry;
   // A table runs up to whatever else the code refers to.
   uint64_t End = G.program().nextReference(Target.Table);
   for (uint64_t At = Target.Table; At < End; At += Target.EntrySize) {
@@ -244,8 +200,7 @@ bool Discovery::Values::readTable(size_t Jump, Value Target) {
     if (!Add(Entry + Target.Number))
       break;
   }
-  noteHoles(Jump, Entries, Target.EntrySize == 8 && Target.Number);
-  return !Entries.empty();
+  return HasEntry;
 }
 
 void Discovery::Values::step(State &S, size_t N) {
@@ -355,7 +310,7 @@ std::vector<size_t> Discovery::findLooseLabels() const {
 
 /// The starts of the code that nothing is known to lead to.
 std::vector<size_t> Discovery::findOrphans() const {
-  BitVector Reached = G.reach(/*Unpruned=*/true);
+  BitVector Reached = G.findReachable();
   std::vector<size_t> Orphans, Labelled;
   bool IsEntered = false;
   for (auto [N, I] : enumerate(G.code())) {
@@ -363,7 +318,7 @@ std::vector<size_t> Discovery::findOrphans() const {
       continue;
     if (!Reached[N] && !IsEntered && !G.IsPad[N] && !isTripwire(G, N))
       (G.IsLabel[N] ? Labelled : Orphans).push_back(N);
-    IsEntered = G.fallsThrough(N) && !G.IsDeadEnd[N];
+    IsEntered = G.fallsThrough(N) && !G.IsNoReturn[N];
   }
   return Orphans.empty() ? Labelled : Orphans;
 }

@@ -12,19 +12,21 @@
 
 #include "Checks.h"
 #include "Dataflow.h"
+#include "abi/ReturnKeys.h"
+#include "abi/Sections.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 bool backstop::verify::appliesKey(const Graph &G, size_t N) {
   // The runtime knows a place for a key by a movabs of zero, which may have a
   // prefix.
-  constexpr unsigned LoadSize = 10;
   const Instruction &I = G[N];
   if (!N || !I.is(Operation::Xor) || !I.Stores || !I.Memory.is(RSP, 0))
     return false;
   const Instruction &Load = G[N - 1];
-  return Load.is(Operation::Move) && Load.Size >= LoadSize &&
+  return Load.is(Operation::Move) && Load.Size >= KeyLoadSize &&
          Load.From.Kind == Operand::Immediate && !Load.Immediate &&
          Load.To.Reg == I.From.Reg;
 }
@@ -80,11 +82,10 @@ void Keys::check(const State &S, size_t N) const {
 }
 
 static void checkKeys(const Graph &G, Findings &Out) {
-  // The runtime draws a new key where it finds this prefix.
-  constexpr uint8_t EntryPrefix = 0x3e;
+  // The runtime draws a new key where it finds the prefix of EntryXor.
   size_t Xor = firstInstruction(G) + 1;
   if (Xor >= G.code().size() || !appliesKey(G, Xor) ||
-      G.program().file().bytesAt(G[Xor].At)[0] != EntryPrefix)
+      G.program().file().bytesAt(G[Xor].At)[0] != EntryXor[0])
     return fail(Out, G.function().Code.Begin,
                 "the return address is not encrypted on entry");
   Keys Analysis = {G, Out};
@@ -121,7 +122,7 @@ static bool mayTakeDecoy(const Graph &G, size_t N) {
                            return I.Op == Operation::Move && I.To.Reg == R11;
                          });
   return !NeedsR11 && !G.isThreadLocalLookup(N) &&
-         (!Said || F->isTrampoline() || Said->has(diversify::Decoy));
+         (!Said || F->isTrampoline() || Said->has(diversify::flag::Decoy));
 }
 
 static void checkDecoys(const Graph &G, Findings &Out) {
@@ -156,14 +157,15 @@ void backstop::verify::checkDiversification(const Graph &G, Findings &Out) {
   const Function &F = G.function();
   Claim Said = F.applied(Mechanism::Diversify).value_or(Claim());
   const Section *Home = G.program().file().sectionAt(F.Code.Begin);
-  if (!Said.has(diversify::OwnSection) &&
-      (!Home || (Home->Name != diversify::SectionName &&
-                 Home->Name != splitstack::SectionName)))
+  if (!Said.has(diversify::flag::OwnSection) &&
+      (!Home || (Home->Name != sections::ShuffledText &&
+                 Home->Name != sections::SplitText)))
     fail(Out, F.Code.Begin, "the linker has not shuffled it");
-  if (Said.has(diversify::NoPointer) && G.program().isExposed(F.Code.Begin))
+  if (Said.has(diversify::flag::NoPointer) &&
+      G.program().isExposed(F.Code.Begin))
     fail(Out, F.Code.Begin, "a pointer leads to it");
-  if (Said.has(diversify::Encrypted))
+  if (Said.has(diversify::flag::Encrypted))
     checkKeys(G, Out);
-  if (Said.has(diversify::Decoy))
+  if (Said.has(diversify::flag::Decoy))
     checkDecoys(G, Out);
 }

@@ -8,10 +8,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Pattern.h"
 #include "Program.h"
+#include "abi/SplitStack.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 bool Function::isRecorded() const {
@@ -20,12 +24,12 @@ bool Function::isRecorded() const {
 
 std::optional<Claim> Function::applied(Mechanism M) const {
   const std::optional<Claim> &Said = claim(M);
-  return Said && Said->Outcome < ByAttribute ? Said : std::nullopt;
+  return Said && outcome::isApplied(Said->Outcome) ? Said : std::nullopt;
 }
 
 bool Function::isTrampoline() const {
   const std::optional<Claim> &Said = claim(Mechanism::Diversify);
-  return Said && Said->Outcome == diversify::Trampoline;
+  return Said && Said->is(diversify::Outcome::Trampoline);
 }
 
 /// A function either tests which stack it was called on, or has an entry of a
@@ -35,9 +39,9 @@ void Program::findNativeEntry(Function &F) const {
     Instruction I = decodeAt(Address);
     return I.Op == Operation::EndBranch ? decodeAt(I.end()) : I;
   };
-  uint64_t Native = F.Code.Begin, Body = Native + splitstack::NativeEntrySize;
+  uint64_t Native = F.Code.Begin, Body = Native + SeparateEntrySize;
   Instruction Test = SkipEndBranch(F.Code.Begin), Branch = decodeAt(Test.end());
-  if (X86.print(File.bytesAt(Test.At), Test.At) == "testb $1, %spl" &&
+  if (Pattern::testByte(imm(BACKSTOP_SKEW), RSP).matches(File, Test) &&
       Branch.Op == Operation::Branch && Branch.When == Condition::Equal) {
     Native = Branch.Immediate;
     Body = Branch.end();
@@ -104,8 +108,7 @@ void Program::findFunctions() {
     }
     Function &F = Known[R.Code.Begin];
     F.Code = R.Code;
-    F.HasOpenEnds = R.Version == 1;
-    F.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+    F.Claims[unsigned(R.Owner)] = R.Said;
   }
   addUnrecorded(File, Known);
 
@@ -116,7 +119,7 @@ void Program::findFunctions() {
         (Found->second.isRecorded() && !Found->second.IsScattered))
       continue;
     Found->second.IsScattered = true;
-    Found->second.Claims[R.Mechanism - 1] = Claim{R.Outcome, R.Flags};
+    Found->second.Claims[unsigned(R.Owner)] = R.Said;
   }
 
   // Whatever else is in a section of code.
@@ -148,7 +151,8 @@ void Program::findFunctions() {
     if (auto Found = Known.find(S.Code.Begin); Found != Known.end()) {
       Function &F = Found->second;
       // A split symbol is a second name, and has no size.
-      if (F.Name.empty() || (S.Code.size() && F.Name.ends_with(".split")))
+      if (F.Name.empty() ||
+          (S.Code.size() && F.Name.ends_with(symbols::SplitSuffix)))
         F.Name = S.Name;
       F.IsGlobal |= S.IsGlobal;
     }

@@ -16,11 +16,9 @@ static bool endsFlow(const Instruction &I) {
       I.Op);
 }
 
-Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
-    : P(P), F(F), IsPruned(MayNotReturn),
-      Code(P.decode({std::min(F.entry(), F.Code.End), F.Code.End})),
-      IsLabel(Code.size()), IsPad(Code.size()), IsDeadEnd(Code.size()),
-      IsCut(Code.size()) {
+Graph::Graph(const Program &P, const Function &F, Throwing Assumed)
+    : P(P), F(F), Code(P.decode({std::min(F.entry(), F.Code.End), F.Code.End})),
+      IsLabel(Code.size()), IsPad(Code.size()), IsNoReturn(Code.size()) {
   if (Code.empty())
     return;
   // The two instructions of a native entry are no part of the body.
@@ -35,17 +33,14 @@ Graph::Graph(const Program &P, const Function &F, Doubt MayNotReturn)
     }
   for (auto [N, I] : enumerate(Code)) {
     if (I.Op == Operation::Call)
-      IsDeadEnd[N] =
-          F.HasOpenEnds ? P.neverReturns(callee(N)) : routine(N).neverReturns();
+      IsNoReturn[N] = routine(N).neverReturns();
     else if (I.isDirect())
       if (std::optional<size_t> To = indexOf(I.Immediate))
         IsLabel.set(*To);
   }
-  findLandingPads();
+  findLandingPads(Assumed);
   Discovery Search(*this);
   do {
-    if (MayNotReturn && F.HasOpenEnds)
-      prune(MayNotReturn);
     formBlocks();
   } while (Search.addEdges());
 }
@@ -78,7 +73,7 @@ bool Graph::isThreadLocalLookup(size_t N) const {
 }
 
 bool Graph::runsOffTheEnd(size_t N) const {
-  return N + 1 == Code.size() && !IsDeadEnd[N] && !endsFlow(Code[N]) &&
+  return N + 1 == Code.size() && !IsNoReturn[N] && !endsFlow(Code[N]) &&
          Code[N].Op != Operation::Breakpoint;
 }
 
@@ -88,14 +83,10 @@ bool Graph::isExit(size_t N) const {
     return I.Op == Operation::Return;
   if (!I.isDirect())
     return !Targets.contains(N);
-  // A block that cannot be reached may be empty, and come last.
-  if (F.HasOpenEnds && uint64_t(I.Immediate) == F.Code.End)
-    return P.functionAt(F.Code.End) && depth(N).value_or(0) == 0 &&
-           !(IsPruned && I.Op == Operation::Branch);
   return !Range{F.entry(), F.Code.End}.contains(I.Immediate);
 }
 
-void Graph::findLandingPads() {
+void Graph::findLandingPads(Throwing Assumed) {
   auto Entry = P.file().Frames.find(F.Code.Begin);
   if (Entry == P.file().Frames.end())
     return;
@@ -114,49 +105,43 @@ void Graph::findLandingPads() {
       if (!isRealCall(N) || isThreadLocalLookup(N))
         continue;
       Pads[N] = *Pad;
-      // Ranges are merged across calls that cannot throw. The last one can.
-      if (IsPruned)
+      if (Assumed == Throwing::LastCall)
         break;
     }
   }
 }
 
 bool Graph::fallsThrough(size_t N) const {
-  return N + 1 != Code.size() && !(F.HasOpenEnds && IsPad[N + 1]) &&
-         !endsFlow(Code[N]) &&
+  return N + 1 != Code.size() && !endsFlow(Code[N]) &&
          // Elsewhere it is a debugger's breakpoint.
          !(Code[N].Op == Operation::Breakpoint && N &&
            (IsLabel[N + 1] || Code[N + 1].Op == Operation::Breakpoint));
 }
 
-SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool Unpruned) const {
+SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool AllCallsReturn) const {
   SmallVector<Edge, 2> Edges;
   const Instruction &I = Code[N];
-  auto Take = [&](size_t To) {
-    if (auto Hole = Holes.find({N, To});
-        Unpruned || Hole == Holes.end() || !Hole->second)
-      Edges.push_back({To, Edge::Taken});
-  };
-  if (fallsThrough(N) && (Unpruned || !(IsDeadEnd[N] || IsCut[N])))
+  if (fallsThrough(N) && (AllCallsReturn || !IsNoReturn[N]))
     Edges.push_back({N + 1, Edge::Next});
   if (I.Op == Operation::Call) {
     if (auto Pad = Pads.find(N); Pad != Pads.end())
       Edges.push_back({Pad->second, Edge::Unwind});
   } else if (I.isDirect()) {
     if (std::optional<size_t> To = indexOf(I.Immediate))
-      Take(*To);
+      Edges.push_back({*To, Edge::Taken});
   } else if (I.isJump()) {
     if (auto Table = Targets.find(N); Table != Targets.end())
-      for_each(Table->second, Take);
+      for (size_t To : Table->second)
+        Edges.push_back({To, Edge::Taken});
   }
   return Edges;
 }
 
-BitVector Graph::reach(bool Unpruned) const {
+BitVector Graph::findReachable() const {
   BitVector Reached(Code.size());
   Reached.set(0);
   for (SmallVector<size_t> Work = {0}; !Work.empty();) {
-    for (Edge E : edgesFrom(Work.pop_back_val(), Unpruned)) {
+    for (Edge E : edgesFrom(Work.pop_back_val(), /*AllCallsReturn=*/true)) {
       if (!Reached[E.To])
         Work.push_back(E.To);
       Reached.set(E.To);
@@ -181,44 +166,17 @@ size_t Graph::endOfCall(size_t N) const {
 
 bool Graph::expectsReturn(size_t N) const {
   size_t After = endOfCall(N) + 1;
-  return After != Code.size() && !(F.HasOpenEnds && IsLabel[After]) &&
-         !IsDeadEnd[N] && Code[After].Op != Operation::Trap &&
+  return After != Code.size() && !IsNoReturn[N] &&
+         Code[After].Op != Operation::Trap &&
          routine(After).Kind != RoutineKind::Tripwire;
-}
-
-size_t Graph::skipStub(size_t N) const {
-  N = indexOf(skipMarks(N).At).value_or(N);
-  if (Code[N].Op == Operation::Jump && Code[N].isDirect())
-    N = indexOf(Code[N].Immediate).value_or(N);
-  return indexOf(skipMarks(N).At).value_or(N);
-}
-
-void Graph::prune(Doubt MayNotReturn) {
-  IsCut.reset();
-  for (bool &IsPrunedHole : make_second_range(Holes))
-    IsPrunedHole = false;
-  for (size_t N = 0; N != Code.size(); ++N) {
-    if (!isRealCall(N) || IsDeadEnd[N] || !MayNotReturn(callee(N)))
-      continue;
-    size_t Last = endOfCall(N);
-    if (!fallsThrough(Last) || !IsLabel[Last + 1])
-      continue;
-    IsCut.set(Last);
-    IsCut[Last] = reach()[Last + 1];
-  }
-  // The block for an impossible value is empty, and runs into any other.
-  for (auto &[Ends, IsPrunedHole] : Holes) {
-    IsPrunedHole = true;
-    IsPrunedHole = reach()[skipStub(Ends.second)];
-  }
 }
 
 void Graph::formBlocks() {
   auto Form = [&](size_t First) {
-    Block B = {First, First, edgesFrom(First, /*Unpruned=*/false)};
+    Block B = {First, First, edgesFrom(First, /*AllCallsReturn=*/false)};
     while (B.Edges.size() == 1 && B.Edges[0].Kind == Edge::Next &&
            !IsLabel[B.Last + 1])
-      B.Edges = edgesFrom(++B.Last, /*Unpruned=*/false);
+      B.Edges = edgesFrom(++B.Last, /*AllCallsReturn=*/false);
     return B;
   };
   Blocks.clear();
@@ -260,7 +218,7 @@ BitVector Graph::findReturning() const {
 std::optional<size_t> Graph::findStrayReturn() const {
   if (Code.empty())
     return std::nullopt;
-  BitVector Reached = reach(/*Unpruned=*/true);
+  BitVector Reached = findReachable();
   for (auto [N, I] : enumerate(Code))
     if (I.Op == Operation::Return && !Reached[N])
       return N;

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Machine code does not say where an indirect jump leads, which calls can throw
-// nor, with open ends, which come back. Discovery.cpp works out the first. For
-// the others, a graph can be had with all the edges that are possible, or with
-// only those that are likely.
+// Machine code does not say where an indirect jump leads, nor which calls can
+// throw. Discovery.cpp works out the first, and the graph's user chooses what
+// to assume about the second.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,12 +16,11 @@
 #include "Program.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace backstop::verify {
 
 struct Edge {
-  /// An instruction.
+  /// The index of the instruction that the edge leads to.
   size_t To;
   enum : uint8_t { Next, Taken, Unwind } Kind;
 };
@@ -32,28 +30,27 @@ struct Block {
   llvm::SmallVector<Edge, 2> Edges;
 };
 
+/// The range of a landing pad ends in a call that can throw, but may also cover
+/// calls that cannot. This says which of them get an edge to the pad.
+enum class Throwing : uint8_t { EveryCall, LastCall };
+
 class Graph {
 public:
-  /// Says whether a callee may be one that does not return.
-  using Doubt = llvm::function_ref<bool(Callee)>;
-
-  /// With \p MayNotReturn, the edges that may be false are left out, as far as
-  /// all code is reached without them.
-  Graph(const Program &P, const Function &F, Doubt MayNotReturn = nullptr);
+  Graph(const Program &P, const Function &F, Throwing Assumed);
 
   const Program &program() const { return P; }
   const Function &function() const { return F; }
   bool isSplit() const { return F.applied(Mechanism::SplitStack).has_value(); }
-  bool isPruned() const { return IsPruned; }
 
-  /// From the function's entry on. Instructions are named by their index.
+  /// Returns the code from the function's entry on. Instructions are named by
+  /// their index.
   llvm::ArrayRef<Instruction> code() const { return Code; }
   const Instruction &operator[](size_t N) const { return Code[N]; }
   std::optional<size_t> indexOf(uint64_t Address) const;
   /// The first instruction from \p N on that is not endbr64 or a nop.
   const Instruction &skipMarks(size_t N) const;
 
-  /// Those that are reached, in reverse postorder.
+  /// Returns the blocks that are reached, in reverse postorder.
   llvm::ArrayRef<Block> blocks() const { return Blocks; }
   size_t blockAt(size_t N) const { return BlockOf[N]; }
 
@@ -87,33 +84,29 @@ private:
     std::optional<int64_t> Depth, Place;
   };
 
-  void findLandingPads();
+  void findLandingPads(Throwing Assumed);
   bool fallsThrough(size_t N) const;
-  /// With \p Unpruned, every call comes back and every entry of a table counts.
-  llvm::SmallVector<Edge, 2> edgesFrom(size_t N, bool Unpruned) const;
-  llvm::BitVector reach(bool Unpruned = false) const;
+  /// With \p AllCallsReturn, even a call that is known not to return has an
+  /// edge to the next instruction.
+  llvm::SmallVector<Edge, 2> edgesFrom(size_t N, bool AllCallsReturn) const;
+  /// Returns the instructions that are reached if all calls return.
+  llvm::BitVector findReachable() const;
   /// The last instruction of what tidies up after the call at \p N.
   size_t endOfCall(size_t N) const;
-  /// The code that a table's entry for \p N really leads to.
-  size_t skipStub(size_t N) const;
-  void prune(Doubt MayNotReturn);
   void formBlocks();
 
   const Program &P;
   const Function &F;
-  bool IsPruned;
   std::vector<Instruction> Code;
   /// The targets of jumps and the landing pads.
   llvm::BitVector IsLabel, IsPad;
-  /// Calls that are known not to return, and fall-throughs that were pruned.
-  llvm::BitVector IsDeadEnd, IsCut;
-  /// By the call.
+  /// The calls of the runtime's routines that do not return.
+  llvm::BitVector IsNoReturn;
+  /// Maps each call that may throw to its landing pad.
   llvm::DenseMap<size_t, size_t> Pads;
-  /// By the indirect jump. One that is not listed leaves the function.
+  /// Maps each indirect jump to its targets. One that is not listed leaves the
+  /// function.
   llvm::DenseMap<size_t, std::vector<size_t>> Targets;
-  /// The edges from switches that may stand for impossible values, and whether
-  /// each was pruned.
-  std::map<std::pair<size_t, size_t>, bool> Holes;
   std::vector<Block> Blocks;
   std::vector<size_t> BlockOf;
   std::vector<Offsets> Frame;

@@ -57,7 +57,6 @@ struct Address {
   bool IsInImage = false;
   int64_t Offset = 0;
 
-  bool uses(Register R) const { return Base == R || Index == R; }
   bool hasRegisters() const {
     return Base != NoRegister || Index != NoRegister;
   }

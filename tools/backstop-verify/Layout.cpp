@@ -11,6 +11,7 @@
 #include "Checks.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 static bool isUnwindTable(const Section &S) {

@@ -15,6 +15,7 @@
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 enum ExitStatus { Passes, Fails, BadInput };
@@ -44,9 +45,9 @@ static cl::opt<bool> ListsAll("all", cl::desc("Do not cut long lists short"),
 static Expected<Policy> readPolicy() {
   Policy Wanted;
   for (const std::string &Name : Required) {
-    const Mechanism *Found =
-        find_if(AllMechanisms, [&](Mechanism M) { return nameOf(M) == Name; });
-    if (Found == std::end(AllMechanisms))
+    const Mechanism *Found = find_if(
+        CheckedMechanisms, [&](Mechanism M) { return nameOf(M) == Name; });
+    if (Found == std::end(CheckedMechanisms))
       return createStringError("--require: '" + Name +
                                "' is not one of shadowstack, splitstack, xom "
                                "and diversify");
@@ -81,7 +82,7 @@ static Expected<ExitStatus> run() {
         Path, createStringError("truncated or damaged: the function records "
                                 "overlap at 0x" +
                                 Twine::utohexstr(*At)));
-  Report Result(P, verify(P), *Wanted);
+  Report Result(P, checkClaims(P), *Wanted);
   if (AsJSON)
     Result.printJSON(outs());
   else

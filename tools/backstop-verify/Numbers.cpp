@@ -18,7 +18,7 @@ static Bounds add(Bounds A, Bounds B) {
 }
 
 /// The exact result, before it is cut to the operands' size.
-static Bounds compute(const Instruction &I, const Windows &Known) {
+static Bounds compute(const Instruction &I, const SafeIntervals &Known) {
   auto Unsigned = [&](Register R, unsigned Bytes) -> Bounds {
     Bounds Whole = Known.valueOf(R);
     if (Bytes == 8)
@@ -82,7 +82,7 @@ static Bounds compute(const Instruction &I, const Windows &Known) {
 }
 
 Bounds backstop::verify::boundResult(const Instruction &I,
-                                     const Windows &Known) {
+                                     const SafeIntervals &Known) {
   if (I.Width < 4 || I.Op < Operation::Move)
     return std::nullopt;
   Bounds Exact = compute(I, Known);

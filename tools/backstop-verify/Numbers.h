@@ -12,12 +12,13 @@
 #ifndef BACKSTOP_VERIFY_NUMBERS_H
 #define BACKSTOP_VERIFY_NUMBERS_H
 
-#include "Windows.h"
+#include "SafeIntervals.h"
 
 namespace backstop::verify {
 
 /// The values that \p I can leave in the whole of its result's register.
-std::optional<Interval> boundResult(const Instruction &I, const Windows &Known);
+std::optional<Interval> boundResult(const Instruction &I,
+                                    const SafeIntervals &Known);
 
 } // namespace backstop::verify
 

@@ -9,6 +9,7 @@
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 /// The split stack gives a callee to its routines in r11, and one with a rare
@@ -19,13 +20,12 @@ static bool handsOverCallee(const Function &F, const Instruction &Load,
       Target ? Target->claim(Mechanism::SplitStack) : std::nullopt;
   return F.applied(Mechanism::SplitStack) &&
          (Load.To.Reg == R11 ||
-          (Said && Said->Outcome == splitstack::RareConvention));
+          (Said && Said->is(splitstack::Outcome::Convention)));
 }
 
-/// Notes what \p F refers to, and whom it calls.
-void Program::survey(const Function &F, CallerMap &Callers) {
-  std::vector<Instruction> Code = decode(F.Code);
-  for (auto [N, I] : enumerate(Code)) {
+/// Notes what \p F refers to.
+void Program::survey(const Function &F) {
+  for (const Instruction &I : decode(F.Code)) {
     if (I.Memory.IsInImage || !File.IsPositionIndependent)
       if (File.image().contains(I.Memory.Offset))
         References.push_back(I.Memory.Offset);
@@ -45,10 +45,6 @@ void Program::survey(const Function &F, CallerMap &Callers) {
         I.Memory.IsInImage && !F.Code.contains(I.Memory.Offset) &&
         !handsOverCallee(F, I, functionAt(I.Memory.Offset)))
       Exposed.push_back(I.Memory.Offset);
-
-    if (I.Op == Operation::Call || (I.isJump() && Leaves))
-      if (std::optional<uint64_t> Target = calleeOf(Code, N).Address)
-        Callers[functionAt(*Target)].insert(&F);
   }
 }
 
@@ -83,9 +79,8 @@ Program::Program(const Binary &File, const Decoder &X86)
   findFunctions();
   if (File.Records.empty())
     return;
-  CallerMap Callers;
   for (const Function &F : Functions)
-    survey(F, Callers);
+    survey(F);
   findStoredPointers();
   // The runtime's bounds of a section point to whatever comes first in it.
   erase_if(Exposed, [&](uint64_t Address) {
@@ -99,7 +94,6 @@ Program::Program(const Binary &File, const Decoder &X86)
     sort(*Set);
     Set->erase(unique(*Set), Set->end());
   }
-  findDeadEnds(Callers);
 }
 
 const Function *Program::functionAt(uint64_t Address) const {

@@ -14,33 +14,31 @@
 
 #include "Claims.h"
 #include "Runtime.h"
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <array>
 #include <unordered_map>
 
 namespace backstop::verify {
 
+/// In Backstop 0.1.0, a split-stack function starts with an entry of this size
+/// for unprotected callers.
+constexpr uint64_t SeparateEntrySize = 16;
+
 struct Function {
   Range Code;
-  /// Empty in a stripped binary.
+  /// The name is empty in a stripped binary.
   llvm::StringRef Name;
   bool IsGlobal = false;
   std::array<std::optional<Claim>, NumMechanisms> Claims = {};
   /// Whether its records give no size, as its blocks have sections of their
   /// own.
   bool IsScattered = false;
-  /// Whether code that cannot be reached may run into its neighbour, as records
-  /// of version 1 allow. Otherwise it ends in a trap.
-  bool HasOpenEnds = false;
   /// Under the split stack, the end of the code that sorts out unprotected
   /// callers, and the place where it sends them. Zero if there is none.
   uint64_t Body = 0, NativeEntry = 0;
 
   const std::optional<Claim> &claim(Mechanism M) const {
-    return Claims[unsigned(M) - 1];
+    return Claims[unsigned(M)];
   }
   bool isRecorded() const;
   /// The claim, if it is that the mechanism was applied.
@@ -56,7 +54,7 @@ struct Function {
 
 /// Where a call or a jump leads. All is empty if that is not known.
 struct Callee {
-  /// In this module.
+  /// The address, if it lies in this module.
   std::optional<uint64_t> Address;
   /// The name by which the loader finds it.
   llvm::StringRef Import;
@@ -69,8 +67,8 @@ public:
   const Binary &file() const { return File; }
   const Decoder &decoder() const { return X86; }
 
-  /// In ascending order. With the padding between them they cover all code, so
-  /// some are just stretches of which nothing is known.
+  /// Returns the functions in ascending order. With the padding between them
+  /// they cover all code, so some are just stretches of which nothing is known.
   const std::vector<Function> &functions() const { return Functions; }
   const Function *functionAt(uint64_t Address) const;
   /// An address that two records claim for different functions.
@@ -91,9 +89,8 @@ public:
   /// The function that \p Code[N] ends up in, behind the procedure linkage
   /// table and the split stack's routines.
   Callee calleeOf(llvm::ArrayRef<Instruction> Code, size_t N) const;
-  /// Empty if no symbol tells.
+  /// Returns \p Target's name, which is empty if no symbol tells.
   llvm::StringRef nameOf(Callee Target) const;
-  bool neverReturns(Callee Target) const;
   /// The address in this module that \p I takes as its source: an immediate, or
   /// an entry of the global offset table.
   std::optional<uint64_t> fixedAddressIn(const Instruction &I) const;
@@ -106,20 +103,11 @@ public:
   bool isExposed(uint64_t Address) const;
 
 private:
-  /// By the callee. Tail calls count too.
-  using CallerMap =
-      llvm::DenseMap<const Function *, llvm::SetVector<const Function *>>;
-
   // In Functions.cpp.
   void findFunctions();
   void findNativeEntry(Function &F) const;
 
-  // In DeadEnds.cpp.
-  std::vector<uint64_t> findEntrances(const Function &F) const;
-  bool mayReturn(const Function &F) const;
-  void findDeadEnds(const CallerMap &Callers);
-
-  void survey(const Function &F, CallerMap &Callers);
+  void survey(const Function &F);
   void findStoredPointers();
   Callee importAt(uint64_t Slot) const;
   Callee resolve(uint64_t Address) const;
@@ -130,8 +118,7 @@ private:
   std::optional<uint64_t> Conflict;
   std::optional<SplitVariables> Split;
   bool HasSeparateEntries = false;
-  llvm::DenseSet<const Function *> DeadEnds;
-  /// Each in ascending order.
+  /// Each of these is in ascending order.
   std::vector<uint64_t> References, StoredPointers, Exposed;
   mutable std::unordered_map<uint64_t, Routine> Routines;
 };

@@ -6,10 +6,10 @@
 //
 // Shows that no access can reach a guarded region: the code, or the return
 // stacks. No sequence is matched as a whole. A branch on a comparison with the
-// region's bounds opens a window, and so does a call of the slow path.
+// region's bounds establishes a safe interval, as does a call of the slow path.
 //
 // Nothing that was in memory is believed, but for a register that a check has
-// just parked below the stack pointer.
+// just spilled below the stack pointer.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +19,7 @@
 #include "RangeState.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 namespace {
@@ -43,13 +44,13 @@ private:
   Register stackOf(const RangeState &S) const {
     return G.isSplit() && !S.IsToggled ? R14 : RSP;
   }
-  std::optional<Interval> windowInImage(Interval Addresses) const;
+  std::optional<Interval> safeOffsetsInImage(Interval Addresses) const;
   bool readsSignature(size_t N) const;
   SmallVector<Use, 2> usesOf(size_t N) const;
   void access(RangeState &S, size_t N) const;
   PendingCheck testOf(const RangeState &S, const Instruction &I) const;
   void call(RangeState &S, size_t N) const;
-  bool park(RangeState &S, const Instruction &I) const;
+  bool spill(RangeState &S, const Instruction &I) const;
   void moveStack(RangeState &S, int64_t Distance) const;
   void compute(RangeState &S, const Instruction &I) const;
 
@@ -63,14 +64,14 @@ private:
 
 } // namespace
 
-/// The window of a pointer to one of the link's \p Addresses.
-std::optional<Interval> Analysis::windowInImage(Interval Addresses) const {
+/// The safe interval of a pointer to one of the link's \p Addresses.
+std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
   if (guardsCode())
     return Interval{int64_t(Core.End) - Addresses.Low, Interval::Limit};
   // The return stacks leave an executable's heap room to grow.
-  int64_t Room = File.IsLibrary ? Windows::Gap.High : int64_t(1) << 37;
+  int64_t Room = File.IsLibrary ? SafeIntervals::Gap.High : int64_t(1) << 37;
   Range Image = File.image();
-  return Interval{int64_t(Image.Begin) + Windows::Gap.Low - Addresses.Low,
+  return Interval{int64_t(Image.Begin) + SafeIntervals::Gap.Low - Addresses.Low,
                   int64_t(Image.End) + Room - Addresses.High};
 }
 
@@ -121,11 +122,11 @@ void Analysis::access(RangeState &S, size_t N) const {
     const Address &A = U.Where;
     if (U.IsCertain && !A.IsInImage &&
         (!U.IsGuarded || !isFixed(S, A) || S.Safe.covers(A, A.Offset)))
-      S.Safe.open(A, A.Offset, Windows::Gap);
+      S.Safe.markSafe(A, A.Offset, SafeIntervals::Gap);
     if (!U.Stores || A.Segment != SegmentBase::None)
       continue;
     bool IsOnStack = A.isNear(stackOf(S)) && G[N].AccessSize;
-    for (std::optional<int64_t> &Slot : S.Parked)
+    for (std::optional<int64_t> &Slot : S.SpillSlots)
       if (Slot && (!IsOnStack || (*Slot < A.Offset + G[N].AccessSize &&
                                   A.Offset < *Slot + 8)))
         Slot.reset();
@@ -159,16 +160,16 @@ PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
       Size = File.wordAt(I.Memory.Offset);
     if (guardsCode() ? Size >= Core.End + GapSize - S.Pending.Start
                      : Reads(Split.Size))
-      return {I.To.Reg, 0, Condition::AboveOrEqual, Windows::Gap};
+      return {I.To.Reg, 0, Condition::AboveOrEqual, SafeIntervals::Gap};
   }
   // An isolated module's bound is no lower than that of its code.
   std::optional<Claim> Stacks = G.function().applied(Mechanism::SplitStack);
   if (Fixed >= Core.End + GapSize ||
-      (Stacks && Stacks->has(splitstack::Isolated) && Reads(Split.Bound)))
+      (Stacks && Stacks->has(splitstack::flag::Isolated) && Reads(Split.Bound)))
     T = {NoRegister,
          0,
          Condition::GreaterOrEqual,
-         {Windows::Gap.Low, Interval::Limit}};
+         {SafeIntervals::Gap.Low, Interval::Limit}};
   return T;
 }
 
@@ -178,16 +179,16 @@ void Analysis::call(RangeState &S, size_t N) const {
   if (!Called.isInert()) {
     for (unsigned R = 0; R != NumVariables; ++R)
       S.forget(Register(R));
-    S.Parked = {};
+    S.SpillSlots = {};
     return;
   }
   if (Called.Kind == (guardsCode() ? RoutineKind::CheckCode
                                    : RoutineKind::CheckReturnStacks)) {
-    // It lets the outer half of a gap pass.
-    Interval Half = {Windows::Gap.Low + GapSize / 2,
-                     Windows::Gap.High - GapSize / 2};
-    S.open(R10, Half);
-    S.Safe.open(R10, 0, Half);
+    // The slow path lets the outer part of each gap pass.
+    Interval Remaining = {SafeIntervals::Gap.Low + BACKSTOP_REACH,
+                          SafeIntervals::Gap.High - BACKSTOP_REACH};
+    S.markSafe(R10, Remaining);
+    S.Safe.markSafe(R10, 0, Remaining);
     if (const std::optional<Formula> &F = S.Equals[R10])
       S.IsStackChecked |= F->Terms == Sum(stackOf(S));
   }
@@ -203,30 +204,30 @@ void Analysis::call(RangeState &S, size_t N) const {
 
 void Analysis::moveStack(RangeState &S, int64_t Distance) const {
   S.assign(stackOf(S), {stackOf(S), Distance});
-  for (std::optional<int64_t> &Slot : S.Parked)
+  for (std::optional<int64_t> &Slot : S.SpillSlots)
     if (Slot)
       *Slot -= Distance;
 }
 
 /// Deals with pushes and pops, and with the moves that stand for them.
-bool Analysis::park(RangeState &S, const Instruction &I) const {
+bool Analysis::spill(RangeState &S, const Instruction &I) const {
   bool IsMove = I.is(Operation::Move) && I.Memory.isNear(stackOf(S));
   if (I.Op == Operation::Push || (IsMove && I.Stores)) {
     int64_t Slot = IsMove ? I.Memory.Offset : -8;
-    for (std::optional<int64_t> &Other : S.Parked)
+    for (std::optional<int64_t> &Other : S.SpillSlots)
       if (Other == Slot)
         Other.reset();
     if (Register R = I.From.Reg; CallerSaved & setOf(R) && Slot < 0) {
-      S.assign(parked(R), {R});
-      S.Equals[R] = {parked(R)};
-      S.Parked[R] = Slot;
+      S.assign(spilled(R), {R});
+      S.Equals[R] = {spilled(R)};
+      S.SpillSlots[R] = Slot;
     }
   } else if (I.Op == Operation::Pop || IsMove) {
     if (I.To.Reg == stackOf(S))
       return false;
     if (Register R = I.To.Reg; R != NoRegister) {
-      if (S.Parked[R] == (IsMove ? I.Memory.Offset : 0))
-        S.unpark(R);
+      if (S.SpillSlots[R] == (IsMove ? I.Memory.Offset : 0))
+        S.reload(R);
       else
         S.forget(R);
     }
@@ -268,10 +269,11 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
   if (Value && To == stackOf(S) && Value->Terms == Sum(To))
     return moveStack(S, Value->Offset);
   if (I.Writes & setOf(stackOf(S))) {
-    S.Parked = {};
+    S.SpillSlots = {};
     // Assembly that calls makes room for that, and puts rsp back.
     std::optional<Claim> Said = G.function().applied(Mechanism::SplitStack);
-    bool MayBeAssembly = S.IsToggled && Said && Said->has(splitstack::Anchored);
+    bool MayBeAssembly =
+        S.IsToggled && Said && Said->has(splitstack::flag::Anchored);
     if (I.Op != Operation::And && !MayBeAssembly)
       S.IsStackChecked = Value && S.Safe.covers(Value->Terms, Value->Offset);
   }
@@ -301,19 +303,20 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
       I.is(Operation::Move) && A.IsInImage && File.isInOffsetTable(A.Offset);
   if (I.Op == Operation::Move && I.From.Kind == Operand::Immediate) {
     S.FromFixed[To] = 0;
-    // So that the window outlives the number.
+    // So that the safe interval outlives the number.
     if (Number && Number->isSmall() && File.image().contains(Number->Low))
       S.Safe.assign(To, To, 0);
   } else if (I.is(Operation::LoadAddress) && A.IsInImage) {
     S.FromFixed[To] = 0;
-    if (std::optional<Interval> Window = windowInImage({A.Offset, A.Offset}))
-      S.Safe.open(To, 0, *Window);
+    if (std::optional<Interval> Offsets =
+            safeOffsetsInImage({A.Offset, A.Offset}))
+      S.Safe.markSafe(To, 0, *Offsets);
   } else if (IsFromTable) {
     S.FromFixed[To] = 0;
     // Another module's variable may take the place of this one's.
     if (std::optional<uint64_t> Target = File.ownTargetOf(A.Offset);
         Target && !Core.contains(*Target))
-      S.Safe.open(To, 0, Windows::Gap);
+      S.Safe.markSafe(To, 0, SafeIntervals::Gap);
   } else if (I.is(Operation::Add) && A.Segment == SegmentBase::FS && Old &&
              !A.hasRegisters() && !A.Offset) {
     // The ABI keeps the base of %fs in its own first word.
@@ -344,7 +347,7 @@ void Analysis::step(RangeState &S, size_t N) const {
   if (S.Pending.Passes != Condition::None ||
       (!I.WritesFlags && I.Writes & setOf(S.Pending.Shifted)))
     S.Pending.Shifted = NoRegister;
-  if (!park(S, I) && I.Writes)
+  if (!spill(S, I) && I.Writes)
     compute(S, I);
 }
 
@@ -362,7 +365,7 @@ void Analysis::follow(RangeState &S, size_t N, Edge E) const {
   if (S.Pending.Passes != Condition::None &&
       isTakenIf(G[N], E, S.Pending.Passes)) {
     for (unsigned Which : {Compared, ComparedSource}) {
-      S.open(Which, S.Pending.Window);
+      S.markSafe(Which, S.Pending.Offsets);
       if (const std::optional<Formula> &F = S.Equals[Which])
         S.IsStackChecked |= F->Terms == Sum(stackOf(S));
     }
@@ -390,11 +393,13 @@ void Analysis::check(const RangeState &S, size_t N) {
 }
 
 void Analysis::run() {
-  auto WindowOfNumber = [&](Interval Value) {
-    return File.IsPositionIndependent ? std::nullopt : windowInImage(Value);
+  auto SafeOffsetsOfNumber = [&](Interval Value) {
+    return File.IsPositionIndependent ? std::nullopt
+                                      : safeOffsetsInImage(Value);
   };
   Surroundings Around = {
-      RegisterSet(setOf(RSP) | (G.isSplit() ? setOf(R14) : 0)), WindowOfNumber};
+      RegisterSet(setOf(RSP) | (G.isSplit() ? setOf(R14) : 0)),
+      SafeOffsetsOfNumber};
   solve(G, *this, RangeState(Around));
 }
 

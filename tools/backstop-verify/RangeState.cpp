@@ -43,15 +43,15 @@ void RangeState::assign(Register R, Formula Value) {
     Own = Value;
   else if (Own && IsStep)
     Own->Offset += Value.Offset;
-  else if (Own == Formula{parked(R)})
-    Own = {Value.Terms.replacing(R, parked(R)), Value.Offset};
+  else if (Own == Formula{spilled(R)})
+    Own = {Value.Terms.replacing(R, spilled(R)), Value.Offset};
   else
     Own.reset();
 }
 
-void RangeState::open(unsigned Which, Interval Window) {
+void RangeState::markSafe(unsigned Which, Interval Offsets) {
   if (const std::optional<Formula> &F = Equals[Which])
-    Safe.open(F->Terms, F->Offset, Window);
+    Safe.markSafe(F->Terms, F->Offset, Offsets);
 }
 
 void RangeState::swap(Register A, Register B) {
@@ -67,10 +67,10 @@ void RangeState::swap(Register A, Register B) {
     Equals[B].reset();
 }
 
-void RangeState::unpark(Register R) {
+void RangeState::reload(Register R) {
   forget(R);
-  swap(R, parked(R));
-  Parked[R].reset();
+  swap(R, spilled(R));
+  SpillSlots[R].reset();
 }
 
 bool RangeState::meet(const RangeState &Other, unsigned Round) {
@@ -81,7 +81,7 @@ bool RangeState::meet(const RangeState &Other, unsigned Round) {
   };
   KeepEqual(Equals, Other.Equals);
   KeepEqual(FromFixed, Other.FromFixed);
-  KeepEqual(Parked, Other.Parked);
+  KeepEqual(SpillSlots, Other.SpillSlots);
   Changed |= keepIfEqual(Pending, Other.Pending);
   return keepIfEqual(IsStackChecked, Other.IsStackChecked) || Changed;
 }

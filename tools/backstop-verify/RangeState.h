@@ -4,16 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Adds to the windows what it takes to follow a check through its instructions:
-// the sum that each register holds, the registers that are parked, and the
-// comparison that awaits its branch.
+// Adds to the safe intervals what it takes to follow a check through its
+// instructions: the sum that each register holds, the registers that are
+// spilled, and the comparison that awaits its branch.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_VERIFY_RANGESTATE_H
 #define BACKSTOP_VERIFY_RANGESTATE_H
 
-#include "Windows.h"
+#include "SafeIntervals.h"
 
 namespace backstop::verify {
 
@@ -34,13 +34,14 @@ struct PendingCheck {
   /// From this, the start of the region has been subtracted.
   Register Shifted = NoRegister;
   uint64_t Start = 0;
-  /// If the flags meet this condition, what was compared has this window.
+  /// If the flags meet this condition, what was compared has this safe
+  /// interval.
   Condition Passes = Condition::None;
-  Interval Window;
+  Interval Offsets;
 
   bool operator==(const PendingCheck &T) const {
     return Shifted == T.Shifted && Start == T.Start && Passes == T.Passes &&
-           Window == T.Window;
+           Offsets == T.Offsets;
   }
 };
 
@@ -49,17 +50,17 @@ struct RangeState {
 
   void forget(Register R);
   void assign(Register R, Formula Value);
-  void open(unsigned Which, Interval Window);
+  void markSafe(unsigned Which, Interval Offsets);
   void swap(Register A, Register B);
-  void unpark(Register R);
+  void reload(Register R);
   bool meet(const RangeState &Other, unsigned Round);
 
-  Windows Safe;
+  SafeIntervals Safe;
   std::array<std::optional<Formula>, NumFormulas> Equals;
   /// How far each register lies from an address that is settled at load time.
   std::array<std::optional<int64_t>, NumVariables> FromFixed;
-  /// Where each is parked, relative to the data stack's pointer.
-  std::array<std::optional<int64_t>, NumRegisters> Parked;
+  /// Where each is spilled, relative to the data stack's pointer.
+  std::array<std::optional<int64_t>, NumRegisters> SpillSlots;
   PendingCheck Pending;
   bool IsToggled = false;
   bool IsStackChecked = true;

@@ -5,19 +5,26 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reader.h"
-#include "Claims.h"
 #include "UnwindTables.h"
+#include "abi/Sections.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Alignment.h"
 #include "llvm/Support/DataExtractor.h"
 
+#include <cstring>
+
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 using File = object::ELF64LEFile;
 
 /// The end of user space.
 static constexpr uint64_t AddressLimit = uint64_t(1) << 47;
+
+/// The section of the function records in Backstop 0.1.0. A file that was
+/// linked from objects of both ages has this and the present one.
+static constexpr StringLiteral ReleasedRecordsName = ".backstop.functions";
 
 namespace {
 
@@ -166,35 +173,43 @@ Error Reader::readDynamicFlags(const File::Elf_Shdr &Header) {
 }
 
 Error Reader::readRecords(const File::Elf_Shdr &Header) {
-  constexpr size_t RecordSize = 16;
   ArrayRef<uint8_t> Bytes;
   if (Error E = ELF.getSectionContents(Header).moveInto(Bytes))
     return damaged(std::move(E));
-  if (Bytes.size() % RecordSize)
+  if (Bytes.size() % sizeof(StoredRecord))
     return damaged("its last function record is cut short");
   // Gold keeps the records of the code that it discards.
   bool IsDiscarded = false;
-  for (; !Bytes.empty(); Bytes = Bytes.drop_front(RecordSize)) {
-    uint64_t Begin = support::endian::read64le(&Bytes[8]);
+  for (; !Bytes.empty(); Bytes = Bytes.drop_front(sizeof(StoredRecord))) {
+    StoredRecord Stored;
+    std::memcpy(&Stored, Bytes.data(), sizeof(Stored));
+    uint64_t Begin = Stored.Address;
     // A header gives the address of the section that the next records are for.
-    if (!support::endian::read64le(Bytes.data())) {
+    if (!Stored.Version && !Stored.Owner && !Stored.Outcome && !Stored.Flags &&
+        !Stored.Size) {
       IsDiscarded = !Begin;
       continue;
     }
-    if (!is_contained({1, 2}, Bytes[0]) || !isKnownClaim(Bytes[1], Bytes[2]))
+    if (Stored.Version && Stored.Version < RecordVersion)
+      return createStringError(
+          "a function record has version %u, from before the first release of "
+          "Backstop; rebuild all of its objects",
+          Stored.Version);
+    std::optional<Mechanism> Owner = mechanismNumbered(Stored.Owner);
+    if (Stored.Version != RecordVersion || !Owner ||
+        !isKnownOutcome(*Owner, Stored.Outcome))
       return createStringError(
           "a function record is damaged, or from a later Backstop: version %u, "
           "mechanism %u, outcome %u",
-          Bytes[0], Bytes[1], Bytes[2]);
-    std::optional<Range> Code =
-        makeRange(Begin, support::endian::read32le(&Bytes[4]));
+          Stored.Version, Stored.Owner, Stored.Outcome);
+    std::optional<Range> Code = makeRange(Begin, Stored.Size);
     // An empty function can lie at the very end.
     if (IsDiscarded || !Begin || (Code && !Code->size() && !isCode(*Code)))
       continue;
     if (!Code || !isCode(*Code))
       return damaged("the function record for 0x" + Twine::utohexstr(Begin) +
                      " lies outside the code");
-    Result.Records.push_back({Bytes[0], Bytes[1], Bytes[2], Bytes[3], *Code});
+    Result.Records.push_back({*Owner, {Stored.Outcome, Stored.Flags}, *Code});
   }
   return Error::success();
 }
@@ -223,9 +238,9 @@ Error Reader::readSection(const File::Elf_Shdr &Header) {
     Result.HasSymbols = true;
     return readSymbols(Header);
   }
-  if (Name == RecordsName || Name == OldRecordsName)
+  if (Name == sections::Records || Name == ReleasedRecordsName)
     return readRecords(Header);
-  if (Name == RuntimeListName)
+  if (Name == sections::RuntimeList)
     return readRuntimeList(Header);
   // .tbss takes no addresses.
   if (!(Header.sh_flags & ELF::SHF_ALLOC) || !Header.sh_size ||

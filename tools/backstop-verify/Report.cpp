@@ -6,12 +6,14 @@
 
 #include "Report.h"
 #include "StartUp.h"
+#include "abi/Sections.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 /// For each standing, its words and its key in JSON.
@@ -53,10 +55,10 @@ static bool isIgnored(const Function *F, const Policy &Wanted) {
 }
 
 Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
-    : P(P), Doubts(std::move(Checked.Doubts)) {
+    : P(P), Unproved(std::move(Checked.Unproved)) {
   for (const Finding &F : Checked.Faults)
     (isIgnored(F.Where, Wanted) ? Ignored : Faults).push_back(F);
-  for (Mechanism M : AllMechanisms) {
+  for (Mechanism M : CheckedMechanisms) {
     Table &T = Tables.emplace_back();
     T.Of = M;
     T.IsPresent = any_of(P.functions(), [&](const Function &F) {
@@ -74,7 +76,7 @@ Report::Report(const Program &P, Verdict Checked, const Policy &Wanted)
   if (P.file().Records.empty())
     Unmet.push_back(formatv("There are no function records. The file was built "
                             "without Backstop, or its section {0} was removed.",
-                            RecordsName));
+                            sections::Records));
 }
 
 /// Why \p F, which has the standing \p Kind, does not meet a requirement of
@@ -101,7 +103,7 @@ static std::string whyUnmet(const Program &P, const Function &F, Mechanism M,
                         "it without -fbasic-block-sections and "
                         "-fsplit-machine-functions";
   if (std::optional<Claim> Said = F.applied(M);
-      Said && M == Mechanism::XOM && Said->has(xom::Freestanding))
+      Said && M == Mechanism::XOM && Said->has(xom::flag::Freestanding))
     return titleOf(F) + " has freestanding checks, which cannot be verified; "
                         "build it without -ffreestanding";
   return "";
@@ -135,7 +137,7 @@ void Report::advise() {
         "the section {0} is missing, so any code of Backstop's runtime counts "
         "as the program's; link with this version of Backstop, and give "
         "llvm-strip --keep-section='*backstop*'",
-        RuntimeListName));
+        sections::RuntimeList));
   if (!P.file().HasSymbols)
     Warnings.emplace_back(
         "there are no symbols; for names, verify the file before stripping");
@@ -196,7 +198,7 @@ void Report::print(raw_ostream &Out, bool ListsAll) const {
                      F.What, F.Address, instructionAt(F));
     });
   };
-  PrintFindings("unproved", Doubts);
+  PrintFindings("unproved", Unproved);
   PrintFindings("ignored", Ignored);
   PrintFindings("fault", Faults);
   for (const std::string &Text : Warnings)
@@ -206,7 +208,7 @@ void Report::print(raw_ostream &Out, bool ListsAll) const {
   });
   Out << formatv("{0}: {1} faults, {2} unmet, {3} unproved\n",
                  passes() ? "PASS" : "FAIL", Faults.size(), Unmet.size(),
-                 Doubts.size());
+                 Unproved.size());
 }
 
 /// Symbols need not be UTF-8.
@@ -251,7 +253,7 @@ void Report::printJSON(raw_ostream &Out) const {
                    {"mechanisms", std::move(Mechanisms)},
                    {"faults", ListOf(Faults)},
                    {"ignored", ListOf(Ignored)},
-                   {"unproved", ListOf(Doubts)},
+                   {"unproved", ListOf(Unproved)},
                    {"unmet", json::Array(map_range(Unmet, text))},
                    {"warnings", json::Array(Warnings)}};
   Out << formatv("{0:2}\n", Whole);

@@ -55,7 +55,7 @@ private:
 
   const Program &P;
   std::vector<Table> Tables;
-  std::vector<Finding> Faults, Ignored, Doubts;
+  std::vector<Finding> Faults, Ignored, Unproved;
   /// The requirements that are not met, and advice about them.
   std::vector<std::string> Unmet, Warnings;
 };

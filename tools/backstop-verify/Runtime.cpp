@@ -5,56 +5,26 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime.h"
+#include "Pattern.h"
+#include "abi/Mirror.h"
+#include "abi/SplitStack.h"
+#include "abi/StubFrame.h"
+#include "abi/Symbols.h"
+#include "abi/TraditionalStack.h"
 #include "llvm/ADT/SmallVector.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
-/// A ? stands for what the linker decides, or what does not matter.
-static constexpr std::pair<RoutineKind, StringLiteral> Beginnings[] = {
-    {RoutineKind::Abort, "leaq -120(%rsp), %rsp; pushq %r?; jmp?"},
-    {RoutineKind::EnterEarly,
-     "leaq -120(%rsp), %rsp; pushq 120(%rsp); pushq %rbp; movq %rsp, %rbp"},
-    {RoutineKind::EnterThread,
-     "leaq -120(%rsp), %rsp; pushq %rax; movq ?, %rax; testb $1, %fs:(%rax)"},
-    {RoutineKind::Push,
-     "movq 8(%rsp), %r10; leaq 8(%rsp), %r11; movq %rax, -40(%rsp)"},
-    {RoutineKind::PushAt, "movq %rax, -40(%rsp); movq %rdx, -48(%rsp); ?; ?; "
-                          "?; jae ?; cmpq %fs:8(%rax), %r11"},
-    {RoutineKind::Resync, "movq %rax, -40(%rsp); movq %rdx, -48(%rsp); ?; ?; "
-                          "?; jae ?; cmpq 8(%rdx), %rsp"},
-    {RoutineKind::Pop,
-     "leaq 8(%rsp), %r10; xorl %r11d, %r11d; movq %rax, -40(%rsp)"},
-    {RoutineKind::PopAt,
-     "leaq (%r11), %r10; xorl %r11d, %r11d; movq %rax, -40(%rsp)"},
-    {RoutineKind::CheckCode,
-     "pushq %rax; leaq ?(%rip), %rax; cmpq %rax, %r10; jae ?; popq %rax; retq"},
-    {RoutineKind::CheckReturnStacks,
-     "cmpq ?(%rip), %r10; jb ?; cmpq ?(%rip), %r10; jb ?; retq"},
-    {RoutineKind::AddGSBase,
-     "pushq %rax; testb $2, ?(%rip); je ?; rdgsbaseq %rax"},
-    {RoutineKind::Tripwire, "movq (%rsp), %rdi; andq $-16, %rsp; cld"},
-    {RoutineKind::MoveAnchor,
-     "movq %rax, -16(%r14); movq %r10, -24(%r14); lahf; seto %al"},
-    {RoutineKind::Enter,
-     "cmpb $0, ?(%rip); je ?; movq %rax, -8(%rsp); movq (%rsp), %rax"},
-    {RoutineKind::CallAny, "cmpq ?, %r11; jb ?; movq %r14, %r10; shrq %r10"},
-    {RoutineKind::CallAny,
-     "cmpq ?, %r11; jb ?; movq %rax, -16(%r14); movq %r14, %rax"},
-    {RoutineKind::CallAny, "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; "
-                           "addq $20, %r10; cmpq %r10, %rsp"},
-    // The last three are those of binaries whose functions have two entries.
-    {RoutineKind::CallAny,
-     "movq %r14, %r10; shrq %r10; addq ?(%rip), %r10; cmpq %r10, %rsp"},
-    {RoutineKind::CallSplitEntry,
-     "movq %rax, -16(%r14); movq %r14, %rax; shrq %rax; ?; ?; cmpq %rax, %rsp; "
-     "jae ?; movq -16(%r14), %rax; jmpq *%r11"},
-    {RoutineKind::CallAny,
-     "movq %rax, -16(%r14); movq %r14, %rax; shrq %rax; ?; ?; cmpq %rax, %rsp; "
-     "jae ?; movq -16(%r14), %rax; jmp 0x?"},
-};
-
 namespace {
+
+/// The first instructions of a routine. Released binaries hold these, so add a
+/// signature when a routine changes, and keep the old one.
+struct Signature {
+  RoutineKind Kind;
+  std::vector<Pattern> Code;
+};
 
 /// The instructions at an address, without endbr64, decoded on demand.
 class Listing {
@@ -62,41 +32,126 @@ public:
   Listing(const Binary &File, const Decoder &X86, uint64_t Address)
       : File(File), X86(X86), Next(Address) {}
 
-  const Instruction &at(size_t N) { return line(N).first; }
-  bool startsWith(StringRef Pattern);
+  const Instruction &at(size_t N);
+  bool startsWith(ArrayRef<Pattern> Wanted);
 
 private:
-  using Line = std::pair<Instruction, std::string>;
-  const Line &line(size_t N);
-
   const Binary &File;
   const Decoder &X86;
   uint64_t Next;
-  std::vector<Line> Lines;
+  SmallVector<Instruction, 0> Code;
 };
 
 } // namespace
 
-const Listing::Line &Listing::line(size_t N) {
-  while (Lines.size() <= N) {
+const Instruction &Listing::at(size_t N) {
+  while (Code.size() <= N) {
     Instruction I = X86.decode(File.bytesAt(Next), Next);
     if (I.Op != Operation::EndBranch)
-      Lines.emplace_back(I, X86.print(File.bytesAt(Next), Next));
+      Code.push_back(I);
     Next = I.end();
   }
-  return Lines[N];
+  return Code[N];
 }
 
-bool Listing::startsWith(StringRef Pattern) {
-  for (size_t N = 0; !Pattern.empty(); ++N) {
-    StringRef Wanted, Text = line(N).second;
-    std::tie(Wanted, Pattern) = Pattern.split("; ");
-    auto [Head, Tail] = Wanted.split('?');
-    if (Wanted.contains('?') ? !Text.starts_with(Head) || !Text.ends_with(Tail)
-                             : Text != Wanted)
+bool Listing::startsWith(ArrayRef<Pattern> Wanted) {
+  for (auto [N, Each] : enumerate(Wanted))
+    if (!Each.matches(File, at(N)))
       return false;
-  }
   return true;
+}
+
+static Pattern mov(OperandPattern From, OperandPattern To) {
+  return Pattern::of(Operation::Move, From, To);
+}
+
+static Pattern lea(OperandPattern From, Register To) {
+  return Pattern::of(Operation::LoadAddress, From, To);
+}
+
+static Pattern add(OperandPattern From, Register To) {
+  return Pattern::of(Operation::Add, From, To);
+}
+
+static Pattern cmp(OperandPattern From, Register To) {
+  return Pattern::of(Operation::Compare, From, To);
+}
+
+static Pattern push(OperandPattern From) {
+  return Pattern::of(Operation::Push, From);
+}
+
+static Pattern jmp(OperandPattern Target) {
+  return Pattern::of(Operation::Jump, Target);
+}
+
+static std::vector<Signature> makeSignatures() {
+  const Pattern Any, Ret = Pattern::of(Operation::Return);
+  const Pattern Jb = Pattern::branch(Condition::Below);
+  const Pattern Jae = Pattern::branch(Condition::AboveOrEqual);
+  const Pattern Je = Pattern::branch(Condition::Equal);
+  const Pattern Cld = Pattern::encoded("\xfc");
+  const Pattern Lahf = Pattern::encoded("\x9f");
+  const Pattern SetoAL = Pattern::encoded("\x0f\x90\xc0");
+  const Pattern ReadGSBase = Pattern::encoded("\xf3\x48\x0f\xae\xc8");
+  const Pattern SkipRedZone = lea(mem(-BACKSTOP_STUB_RED_ZONE, RSP), RSP);
+  const Pattern SpillRAX = mov(RAX, mem(BACKSTOP_SPILLED_RAX, RSP));
+  const Pattern SpillRDX = mov(RDX, mem(BACKSTOP_SPILLED_RDX, RSP));
+  const Pattern ClearR11 = {Operation::Xor, 4, R11, R11};
+  const Pattern TestReady = {Operation::Compare, 1, imm(0), global()};
+  // The split stack's routines spill to the data stack.
+  const Pattern SaveRAX = mov(RAX, mem(-16, R14));
+  const Pattern RestoreRAX = mov(mem(-16, R14), RAX);
+  auto Halve = [](Register R) {
+    return Pattern::of(Operation::ShiftRight, imm(BACKSTOP_SLOT_SHIFT), R);
+  };
+
+  using Kind = RoutineKind;
+  return {
+      {Kind::Abort, {SkipRedZone, push(anyRegister()), jmp({})}},
+      {Kind::EnterEarly,
+       {SkipRedZone, push(mem(BACKSTOP_STUB_RED_ZONE, RSP)), push(RBP),
+        mov(RSP, RBP)}},
+      {Kind::EnterThread,
+       {SkipRedZone, push(RAX), mov({}, RAX),
+        Pattern::testByte(imm(1), mem(0, RAX, SegmentBase::FS))}},
+      {Kind::Push, {mov(mem(8, RSP), R10), lea(mem(8, RSP), R11), SpillRAX}},
+      {Kind::PushAt,
+       {SpillRAX, SpillRDX, Any, Any, Any, Jae,
+        cmp(mem(BACKSTOP_THREAD_FLOOR, RAX, SegmentBase::FS), R11)}},
+      {Kind::Resync,
+       {SpillRAX, SpillRDX, Any, Any, Any, Jae,
+        cmp(mem(BACKSTOP_ENTRY_POSITION, RDX), RSP)}},
+      {Kind::Pop, {lea(mem(8, RSP), R10), ClearR11, SpillRAX}},
+      {Kind::PopAt, {lea(mem(0, R11), R10), ClearR11, SpillRAX}},
+      {Kind::CheckCode,
+       {push(RAX), lea(global(), RAX), cmp(RAX, R10), Jae,
+        Pattern::of(Operation::Pop, {}, RAX), Ret}},
+      {Kind::CheckReturnStacks,
+       {cmp(global(), R10), Jb, cmp(global(), R10), Jb, Ret}},
+      {Kind::AddGSBase,
+       {push(RAX), Pattern::testByte(imm(2), global()), Je, ReadGSBase}},
+      {Kind::Tripwire,
+       {mov(mem(0, RSP), RDI), Pattern::of(Operation::And, imm(-16), RSP),
+        Cld}},
+      {Kind::MoveAnchor, {SaveRAX, mov(R10, mem(-24, R14)), Lahf, SetoAL}},
+      {Kind::Enter,
+       {TestReady, Je, mov(RAX, mem(-8, RSP)), mov(mem(0, RSP), RAX)}},
+      {Kind::CallAny, {cmp({}, R11), Jb, mov(R14, R10), Halve(R10)}},
+      {Kind::CallAny, {cmp({}, R11), Jb, SaveRAX, mov(R14, RAX)}},
+      {Kind::CallAny,
+       {mov(R14, R10), Halve(R10), add(global(), R10),
+        add(imm(BACKSTOP_PARKED + 8), R10), cmp(R10, RSP)}},
+      // Only Backstop 0.1.0 has the last three.
+      {Kind::CallAny,
+       {mov(R14, R10), Halve(R10), add(global(), R10), cmp(R10, RSP)}},
+      {Kind::CallSplitEntry,
+       {SaveRAX, mov(R14, RAX), Halve(RAX), Any, Any, cmp(RAX, RSP), Jae,
+        RestoreRAX, jmp(R11)}},
+      {Kind::CallAny,
+       {SaveRAX, mov(R14, RAX), Halve(RAX), Any, Any, cmp(RAX, RSP), Jae,
+        RestoreRAX, jmp(imm())}},
+  };
 }
 
 /// The entries for a mismatch differ only in where \p Jump leads.
@@ -106,32 +161,36 @@ static RoutineKind responseBehind(const Binary &File, const Decoder &X86,
   if (!Jump.isDirect()) {
     auto Slot = File.Relocations.find(Jump.Memory.Offset);
     StringRef Name = Slot == File.Relocations.end() ? "" : Slot->second.Symbol;
-    if (Name == "__backstop_shadowstack_mismatch_abort_v1")
+    if (Name == symbols::ShadowStackMismatchAbort)
       return RoutineKind::Abort;
-    if (Name == "__backstop_shadowstack_mismatch_recover_v1")
+    if (Name == symbols::ShadowStackMismatchRecover)
       return RoutineKind::Recover;
     Target = File.wordAt(Jump.Memory.Offset);
   }
-  // It saves the registers, and passes on whether to recover.
-  constexpr StringLiteral Saves =
-      "pushq %rbp; ?; ?; ?; ?; ?; ?; ?; ?; ?; ?; ?; "
-      "?; leaq -80(%rbp), %rdi; movl $?, %esi";
+  // The stub there saves the registers, and passes on whether to recover.
+  std::vector<Pattern> Wanted = {push(RBP), mov(RSP, RBP)};
+  Wanted.insert(Wanted.end(), BACKSTOP_STUB_SAVED_REGISTERS,
+                push(anyRegister()));
+  Wanted.insert(Wanted.end(), {Pattern::of(Operation::And, imm(-16), RSP),
+                               lea(mem(-BACKSTOP_STUB_SAVED_SIZE, RBP), RDI),
+                               {Operation::Move, 4, imm(), RSI}});
   Listing Stub(File, X86, Target.value_or(0));
-  if (!Stub.startsWith(Saves))
+  if (!Stub.startsWith(Wanted))
     return RoutineKind::None;
-  return Stub.at(Saves.count(';')).Immediate ? RoutineKind::Recover
-                                             : RoutineKind::Abort;
+  return Stub.at(Wanted.size() - 1).Immediate ? RoutineKind::Recover
+                                              : RoutineKind::Abort;
 }
 
 Routine backstop::verify::recogniseRoutine(const Binary &File,
                                            const Decoder &X86,
                                            uint64_t Address) {
+  static const std::vector<Signature> Signatures = makeSignatures();
   Listing Code(File, X86, Address);
-  for (auto [Kind, Pattern] : Beginnings) {
-    if (!Code.startsWith(Pattern))
+  for (const Signature &Each : Signatures) {
+    if (!Code.startsWith(Each.Code))
       continue;
-    if (Kind != RoutineKind::Abort)
-      return {Kind};
+    if (Each.Kind != RoutineKind::Abort)
+      return {Each.Kind};
     return {responseBehind(File, X86, Code.at(2)), Code.at(1).From.Reg};
   }
   return {};
@@ -148,7 +207,9 @@ RegisterSet Routine::changes() const {
 SplitVariables backstop::verify::findSplitVariables(const Binary &File,
                                                     const Decoder &X86,
                                                     uint64_t Address) {
-  // They start a page, from which both routines read first.
-  uint64_t Page = Listing(File, X86, Address).at(0).Memory.Offset & -4096;
-  return {Page, Page + 8, Page + 16, Page + 24};
+  // The first instruction of either routine reads from the variables' page.
+  uint64_t Page = Listing(File, X86, Address).at(0).Memory.Offset &
+                  -BACKSTOP_VARIABLES_ALIGNMENT;
+  return {Page + BACKSTOP_VARIABLE_ORIGIN, Page + BACKSTOP_VARIABLE_START,
+          Page + BACKSTOP_VARIABLE_SIZE, Page + BACKSTOP_VARIABLE_BOUND};
 }

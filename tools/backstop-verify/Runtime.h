@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Instrumented code calls hidden routines, whose contracts are in
-// docs/architecture.md. They are known by their first instructions, so that
-// stripping changes nothing. The rest of their code is trusted.
+// Instrumented code calls the hidden routines of abi/Symbols.def. They are
+// known by their first instructions, so that stripping changes nothing. The
+// rest of their code is trusted.
 //
 //===----------------------------------------------------------------------===//
 

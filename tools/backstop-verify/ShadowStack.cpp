@@ -13,8 +13,11 @@
 
 #include "Checks.h"
 #include "Dataflow.h"
+#include "abi/Mirror.h"
+#include "abi/TraditionalStack.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 namespace {
@@ -32,13 +35,13 @@ enum class Holds : uint8_t {
 
 /// The fields of the traditional layout's top entry, and of the one above it.
 enum : int64_t {
-  TopValue = 0,
-  TopPosition = 8,
-  NewValue = 16,
-  NewPosition = 24
+  TopValue = BACKSTOP_ENTRY_VALUE,
+  TopPosition = BACKSTOP_ENTRY_POSITION,
+  NewValue = BACKSTOP_ENTRY_SIZE + TopValue,
+  NewPosition = BACKSTOP_ENTRY_SIZE + TopPosition
 };
 
-/// Each holds on all paths.
+/// Each of these facts holds on all paths.
 enum Fact : uint8_t {
   /// The word that the call pushed is as it was.
   Intact = 1 << 0,
@@ -114,8 +117,8 @@ private:
     return R == RSP ? isAtTop(N) : S[R] == Holds::Position;
   }
   bool isField(const State &S, const Address &A, int64_t Offset) const {
-    return Said.has(shadowstack::Traditional) && S[A.Base] == Holds::Top &&
-           A.is(A.Base, Offset);
+    return Said.has(shadowstack::flag::Traditional) &&
+           S[A.Base] == Holds::Top && A.is(A.Base, Offset);
   }
   void verify(State &S, size_t N) const {
     S.set(G.depth(N) == 0 ? Verified | Intact : Verified);
@@ -158,7 +161,7 @@ ShadowStackChecker::Analysis::effectsOfCall(size_t N) {
   if (!F || !Returning[N])
     return {};
   // By induction, recursion adds no store.
-  if (F == &G.function() && Said.Outcome == shadowstack::CannotWrite)
+  if (F == &G.function() && Said.is(shadowstack::Outcome::CannotWrite))
     return {/*WritesAnywhere=*/false};
   return Owner.effectsOf(G.program(), *F);
 }
@@ -189,18 +192,21 @@ Holds ShadowStackChecker::Analysis::resultOf(const State &S, size_t N) const {
       return Holds::Position;
     return If(I.Memory.is(I.Memory.Base, 0), S[I.Memory.Base]);
   case Operation::ShiftRight:
-    return If(I.From.Kind == Operand::Immediate && I.Immediate == 1 &&
+    return If(I.From.Kind == Operand::Immediate &&
+                  I.Immediate == BACKSTOP_SLOT_SHIFT &&
                   S[I.To.Reg] == Holds::Position,
               Holds::HalfPosition);
   case Operation::RotateRight:
-    return If(I.Immediate == 1 && isPosition(S, N, I.From.Reg),
+    return If(I.Immediate == BACKSTOP_SLOT_SHIFT &&
+                  isPosition(S, N, I.From.Reg),
               Holds::HalfPosition);
   case Operation::Add:
     return If(S[I.To.Reg] == Holds::EncodedTop && I.Memory.IsInImage,
               Holds::Top);
   case Operation::ChangeBit:
     // The mark of a function that can pivot.
-    return If(I.From.Kind == Operand::Immediate && I.Immediate == 62,
+    return If(I.From.Kind == Operand::Immediate &&
+                  I.Immediate == BACKSTOP_CAN_PIVOT_BIT,
               S[I.To.Reg]);
   default:
     return Holds::Unknown;
@@ -213,11 +219,12 @@ bool ShadowStackChecker::Analysis::storeToShadow(State &S, size_t N) const {
   const Address &A = I.Memory;
   bool IsImmediate = I.From.Kind == Operand::Immediate;
   if (I.is(Operation::Add) && A.Segment == SegmentBase::FS && IsImmediate) {
-    if (I.Immediate == NewValue && is_contained(S.Registers, Holds::Top)) {
+    if (I.Immediate == BACKSTOP_ENTRY_SIZE &&
+        is_contained(S.Registers, Holds::Top)) {
       S.set(Reserved);
       return true;
     }
-    if (I.Immediate != -NewValue || !S.has(TopIsOurs))
+    if (I.Immediate != -BACKSTOP_ENTRY_SIZE || !S.has(TopIsOurs))
       return false;
     S.set(Saved | TopIsOurs, false);
     return true;
@@ -331,7 +338,7 @@ void ShadowStackChecker::Analysis::step(State &S, size_t N) {
   if (I.Writes & setOf(I.To.Reg))
     S.Registers[I.To.Reg] = Result;
   // A protected caller passes the address in r10, and skips this load.
-  if (Said.has(shadowstack::CallSite) && &I == &G.skipMarks(0))
+  if (Said.has(shadowstack::flag::CallSite) && &I == &G.skipMarks(0))
     S.set(Intact, false);
 }
 
@@ -353,7 +360,7 @@ void ShadowStackChecker::Analysis::checkLink(const State &S, size_t N) {
   const Instruction &I = G[N];
   const Function *F = calleeOf(N);
   bool IsLinked = F ? uint64_t(I.Immediate) != F->Code.Begin && F->isRecorded()
-                    : Said.has(shadowstack::CallSite) &&
+                    : Said.has(shadowstack::flag::CallSite) &&
                           (I.isJump() ? I.From.Kind == Operand::InRegister
                                       : I.From.Reg == R11);
   if (!IsLinked)
@@ -378,13 +385,14 @@ void ShadowStackChecker::Analysis::check(const State &S, size_t N) {
                     S[I.From.Reg] == Holds::ReturnAddress;
   bool IsReturn = IsJumpBack || I.Op == Operation::Return;
   if (!IsJumpBack && !isTopTrusted(S, N))
-    fail(N, Said.Outcome >= shadowstack::CannotWrite
+    fail(N, Said.is(shadowstack::Outcome::CannotWrite) ||
+                    Said.is(shadowstack::Outcome::NeverReturns)
                 ? "the check was elided, but the return address can be "
                   "overwritten before this exit"
                 : "the return address is not checked before this exit");
-  else if (Said.has(shadowstack::Jump) && I.Op == Operation::Return)
+  else if (Said.has(shadowstack::flag::Jump) && I.Op == Operation::Return)
     fail(N, "returns through the stack, and not by a jump");
-  else if (Said.has(shadowstack::Zero) && !S.has(Cleared))
+  else if (Said.has(shadowstack::flag::Zero) && !S.has(Cleared))
     fail(N, "the shadow is not cleared before this exit");
   else if (!IsReturn)
     checkLink(S, N);
@@ -403,14 +411,14 @@ ShadowStackChecker::Effects ShadowStackChecker::effectsOf(const Program &P,
   constexpr unsigned MaxNesting = 1000;
   // Callers never rely on a function that uses the shadow.
   std::optional<Claim> Said = F.applied(Mechanism::ShadowStack);
-  if (!Said || Said->Outcome == shadowstack::Shadow ||
-      Said->Outcome == shadowstack::ByPath || F.IsScattered ||
+  if (!Said || Said->is(shadowstack::Outcome::Shadow) ||
+      Said->is(shadowstack::Outcome::ShrinkWrapped) || F.IsScattered ||
       Nesting == MaxNesting)
     return {};
   // The entry stands for a function that is still being looked at.
   if (auto [Found, IsNew] = Known.try_emplace(&F); !IsNew)
     return Found->second;
-  Graph G(P, F, MayNotReturn);
+  Graph G(P, F, Assumed);
   Findings Ignored;
   Analysis Callee(*this, G, Ignored);
   ++Nesting;

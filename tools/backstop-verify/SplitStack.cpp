@@ -11,8 +11,10 @@
 
 #include "Checks.h"
 #include "Dataflow.h"
+#include "abi/Sections.h"
 
 using namespace llvm;
+using namespace backstop;
 using namespace backstop::verify;
 
 namespace {
@@ -48,7 +50,7 @@ public:
   Analysis(const Graph &G, Findings &Out)
       : G(G), P(G.program()), Out(Out),
         Said(G.function().applied(Mechanism::SplitStack).value_or(Claim())) {
-    if (const Section *Home = P.file().sectionNamed(splitstack::SectionName))
+    if (const Section *Home = P.file().sectionNamed(sections::SplitText))
       Gathered = Home->Memory;
   }
 
@@ -112,8 +114,7 @@ bool Analysis::handlesAnchor(const State &S, size_t N) const {
 /// Whether \p I gives the split entry of the protected function in r11.
 bool Analysis::takesSplitEntry(const Instruction &I) const {
   if (P.hasSeparateEntries())
-    return I.is(Operation::LoadAddress) &&
-           I.Memory.is(R11, splitstack::NativeEntrySize);
+    return I.is(Operation::LoadAddress) && I.Memory.is(R11, SeparateEntrySize);
   return I.is(Operation::Move) && I.From.Reg == R11;
 }
 
@@ -176,7 +177,7 @@ StringRef Analysis::findFaultOnDataStack(const State &S, size_t N) const {
                : "toggles to a return stack whose pointer may have been "
                  "overwritten";
   // Assembly and setjmp may, if the function can find the return stack again.
-  if (Said.has(splitstack::Anchored))
+  if (Said.has(splitstack::flag::Anchored))
     return "";
   if (G[N].Op == Operation::Call)
     return "calls with rsp on the data stack";
@@ -212,7 +213,7 @@ void Analysis::check(const State &S, size_t N) {
   StringRef What = S.Current == Stack::Data     ? findFaultOnDataStack(S, N)
                    : S.Current == Stack::Return ? findFaultOnReturnStack(S, N)
                                                 : "is reached on both stacks";
-  // All that follows such a place is in doubt too.
+  // All that follows such a place would be reported too.
   if (!What.empty() && (Out.Faults.empty() || S.Current != Stack::Either ||
                         Out.Faults.back().What != What))
     Out.Faults.push_back({Mechanism::SplitStack, G[N].At, What});
@@ -221,8 +222,9 @@ void Analysis::check(const State &S, size_t N) {
 void backstop::verify::checkSplitStack(const Graph &G, Findings &Out) {
   const Function &F = G.function();
   // Unprotected callers must be sent through the runtime.
-  if (F.claim(Mechanism::SplitStack).value_or(Claim()).Outcome ==
-          splitstack::TwoEntries &&
+  if (F.claim(Mechanism::SplitStack)
+          .value_or(Claim())
+          .is(splitstack::Outcome::TwoEntries) &&
       !F.Body)
     Out.Faults.push_back({Mechanism::SplitStack, F.Code.Begin,
                           "its entry does not start a return stack"});

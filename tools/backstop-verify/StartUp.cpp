@@ -13,7 +13,7 @@ using namespace backstop::verify;
 namespace {
 
 /// What shows that code of the right shape is not the program's.
-enum class Anchor : uint8_t {
+enum class Evidence : uint8_t {
   /// It is the entry point.
   Entry,
   /// It follows the function at the entry point.
@@ -27,7 +27,7 @@ enum class Anchor : uint8_t {
 };
 
 struct Shape {
-  Anchor By;
+  Evidence By;
   StringLiteral Name;
   /// The beginnings of the mnemonics. A linker may turn a "load" from the
   /// global offset table into a lea.
@@ -38,34 +38,35 @@ struct Shape {
 
 static constexpr Shape Shapes[] = {
     // crt1.o: _start since and before glibc 2.34, and _dl_relocate_static_pie.
-    {Anchor::Entry, "", "xor mov pop mov and push push xor xor load call hlt"},
-    {Anchor::Entry, "",
+    {Evidence::Entry, "",
+     "xor mov pop mov and push push xor xor load call hlt"},
+    {Evidence::Entry, "",
      "xor mov pop mov and push push load load load call hlt"},
-    {Anchor::AfterEntry, "", "ret"},
+    {Evidence::AfterEntry, "", "ret"},
     // crti.o and crtn.o.
-    {Anchor::Section, ".init", "sub load test je call add ret"},
-    {Anchor::Section, ".fini", "sub add ret"},
+    {Evidence::Section, ".init", "sub load test je call add ret"},
+    {Evidence::Section, ".fini", "sub add ret"},
     // GCC's crtbegin.o and crtbeginS.o, each with its four functions.
-    {Anchor::Array, ".init_array",
+    {Evidence::Array, ".init_array",
      "mov cmp je mov test je mov jmp ret "
      "mov sub mov shr sar add sar je mov test je mov jmp ret "
      "cmp jne call mov ret ret jmp"},
-    {Anchor::Array, ".init_array",
+    {Evidence::Array, ".init_array",
      "lea lea cmp je load test je jmp ret "
      "lea lea sub mov shr sar add sar je load test je jmp ret "
      "cmp jne cmp je mov call call mov ret ret jmp"},
     // GCC's crtfastmath.o, which -ffast-math links.
-    {Anchor::Array, ".init_array", "stmxcsr or ldmxcsr ret"},
+    {Evidence::Array, ".init_array", "stmxcsr or ldmxcsr ret"},
     // compiler-rt's __do_init and __do_fini.
-    {Anchor::Array, ".init_array",
+    {Evidence::Array, ".init_array",
      "test je jmp mov load cmp je lea lea call ret"},
-    {Anchor::Array, ".fini_array",
+    {Evidence::Array, ".fini_array",
      "test je jmp mov load cmp je mov call load cmp je lea call ret"},
     // libc_nonshared.a.
-    {Anchor::Import, "__cxa_atexit", "mov xor jmp"},
-    {Anchor::Import, "__cxa_at_quick_exit", "mov jmp"},
-    {Anchor::Import, "__register_atfork", "mov jmp"},
-    {Anchor::Import, "__stack_chk_fail", "sub call"},
+    {Evidence::Import, "__cxa_atexit", "mov xor jmp"},
+    {Evidence::Import, "__cxa_at_quick_exit", "mov jmp"},
+    {Evidence::Import, "__register_atfork", "mov jmp"},
+    {Evidence::Import, "__stack_chk_fail", "sub call"},
 };
 
 /// Whether \p I depends only on how a distribution sets up its compiler.
@@ -111,31 +112,31 @@ static bool pointsInto(const Binary &File, Range Array, Range Code) {
   return false;
 }
 
-static bool isAnchored(const Program &P, const Function &F, const Shape &S,
-                       Range Code, const Instruction &Last) {
+static bool hasEvidence(const Program &P, const Function &F, const Shape &S,
+                        Range Code, const Instruction &Last) {
   const Binary &File = P.file();
   const Section *Named = File.sectionNamed(S.Name);
   switch (S.By) {
-  case Anchor::Entry:
+  case Evidence::Entry:
     return Code.Begin == File.Entry;
-  case Anchor::AfterEntry:
+  case Evidence::AfterEntry:
     return !File.IsPositionIndependent && &F != &P.functions().front() &&
            std::prev(&F)->Code.Begin == File.Entry;
-  case Anchor::Section:
+  case Evidence::Section:
     return Named && Named->Memory.Begin == Code.Begin;
-  case Anchor::Array:
+  case Evidence::Array:
     return Named && pointsInto(File, Named->Memory, Code);
-  case Anchor::Import:
+  case Evidence::Import:
     return P.calleeOf(Last, 0).Import == S.Name;
   }
-  llvm_unreachable("unknown anchor");
+  llvm_unreachable("unknown kind of evidence");
 }
 
 uint64_t backstop::verify::skipStartUpCode(const Program &P,
                                            const Function &F) {
   for (const Shape &S : Shapes) {
     std::optional<Instruction> Last = match(P, F.Code, S.Mnemonics);
-    if (!Last || !isAnchored(P, F, S, {F.Code.Begin, Last->end()}, *Last))
+    if (!Last || !hasEvidence(P, F, S, {F.Code.Begin, Last->end()}, *Last))
       continue;
     uint64_t End = Last->end();
     while (End < F.Code.End && P.paddingAt(End))

@@ -16,19 +16,19 @@
 namespace backstop::verify {
 
 struct Finding : Fault {
-  /// Null if it is about the layout.
+  /// This is null if the finding is about the layout.
   const Function *Where;
 };
 
-/// Each in the order of the addresses.
+/// Both lists are in the order of the addresses.
 struct Verdict {
   /// Claims that are false.
   std::vector<Finding> Faults;
   /// Claims that could be neither proved nor refuted.
-  std::vector<Finding> Doubts;
+  std::vector<Finding> Unproved;
 };
 
-Verdict verify(const Program &P);
+Verdict checkClaims(const Program &P);
 
 } // namespace backstop::verify
 

@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return 0;
   }
   Program P(*File, X86);
-  Report Result(P, verify(P), {{Mechanism::ShadowStack}, {}});
+  Report Result(P, checkClaims(P), {{backstop::Mechanism::ShadowStack}, {}});
   Result.print(nulls(), /*ListsAll=*/true);
   Result.printJSON(nulls());
   return 0;

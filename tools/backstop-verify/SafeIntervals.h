@@ -1,17 +1,18 @@
-//===- Windows.h - Addresses that are known to be harmless ------*- C++ -*-===//
+//===- SafeIntervals.h - Addresses outside a guarded region -----*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// The abstract state for range checks. A window says that a sum of registers,
-// plus any offset in some interval, lies outside the guarded region. Checks
-// open windows, arithmetic shifts and narrows them, and an access needs one.
+// The abstract state for range checks. A *safe interval* of a sum of registers
+// holds offsets at which that sum is known to lie outside the guarded region.
+// Checks establish such intervals, arithmetic shifts and narrows them, and each
+// access must lie in one.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_VERIFY_WINDOWS_H
-#define BACKSTOP_VERIFY_WINDOWS_H
+#ifndef BACKSTOP_VERIFY_SAFEINTERVALS_H
+#define BACKSTOP_VERIFY_SAFEINTERVALS_H
 
 #include "Instruction.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -22,11 +23,12 @@
 
 namespace backstop::verify {
 
-/// Both ends are included.
+/// An interval that includes both of its ends.
 struct Interval {
   int64_t Low = 0, High = 0;
 
-  /// Far enough from overflow for all the arithmetic that is done on it.
+  /// This is far enough from overflow for all the arithmetic that is done on
+  /// it.
   static constexpr int64_t Limit = int64_t(1) << 48;
 
   bool operator==(Interval I) const { return Low == I.Low && High == I.High; }
@@ -45,7 +47,7 @@ struct Interval {
 constexpr Interval Unsigned32 = {0, UINT32_MAX};
 
 /// Where a check keeps the value of \p R while it borrows that register.
-constexpr Register parked(Register R) { return Register(R + NumRegisters); }
+constexpr Register spilled(Register R) { return Register(R + NumRegisters); }
 constexpr unsigned NumVariables = 2 * NumRegisters;
 
 /// The part of an address that is not constant.
@@ -54,7 +56,7 @@ struct Sum {
     Register Reg = NoRegister;
     uint8_t Weight = 0;
   };
-  /// In the order of their registers, which differ.
+  /// The terms are in the order of their registers, which differ.
   std::array<Term, 2> Terms;
   SegmentBase Segment = SegmentBase::None;
 
@@ -69,22 +71,22 @@ struct Sum {
 
 /// What holds of a module, whatever its registers do.
 struct Surroundings {
-  /// Always near a stack.
+  /// These registers always point near a stack.
   RegisterSet StackPointers;
-  /// The window of a number that lies in an interval, if it has one.
-  llvm::function_ref<std::optional<Interval>(Interval)> WindowOfNumber;
+  /// The safe interval of a number that lies in an interval, if it has one.
+  llvm::function_ref<std::optional<Interval>(Interval)> SafeOffsetsOfNumber;
 };
 
-class Windows {
+class SafeIntervals {
 public:
-  /// The window around an address that was accessed without a fault.
+  /// The safe interval around an address that was accessed without a fault.
   static const Interval Gap;
 
-  explicit Windows(const Surroundings &Around) : Around(&Around) {}
+  explicit SafeIntervals(const Surroundings &Around) : Around(&Around) {}
 
   bool covers(const Sum &S, int64_t Offset) const;
-  /// Notes \p Window around the address \p S plus \p Offset.
-  void open(const Sum &S, int64_t Offset, Interval Window);
+  /// Notes \p Offsets around the address \p S plus \p Offset.
+  void markSafe(const Sum &S, int64_t Offset, Interval Offsets);
   /// Notes for \p S as a whole what follows from its terms, for an access at
   /// \p Offset.
   void remember(const Sum &S, int64_t Offset);
@@ -97,15 +99,14 @@ public:
   /// Sets \p R to something else, of which only \p Value may be known.
   void assignNumber(Register R, std::optional<Interval> Value);
   void swap(Register A, Register B);
-  void clear() { *this = Windows(*Around); }
 
-  /// As Dataflow.h asks.
-  bool meet(const Windows &Other, unsigned Round);
+  /// Keeps what also holds in \p Other; see Dataflow.h.
+  bool meet(const SafeIntervals &Other, unsigned Round);
 
 private:
   struct Fact {
     Sum Of;
-    Interval Window;
+    Interval Offsets;
     /// Roughly the offset of the last access.
     int64_t Focus = 0;
   };
@@ -113,10 +114,10 @@ private:
 
   std::optional<Interval> valueOf(Sum::Term T) const;
   std::optional<Interval> valueOf(const Sum &S) const;
-  /// In ascending order, and apart.
-  Intervals windowsOf(const Sum &S) const;
+  /// Returns the safe intervals of \p S, which are disjoint and ascend.
+  Intervals safeOffsetsOf(const Sum &S) const;
   void add(Fact New);
-  bool meetValues(const Windows &Other, unsigned Round);
+  bool meetValues(const SafeIntervals &Other, unsigned Round);
 
   const Surroundings *Around;
   std::array<std::optional<Interval>, NumVariables> Values;
@@ -125,4 +126,4 @@ private:
 
 } // namespace backstop::verify
 
-#endif // BACKSTOP_VERIFY_WINDOWS_H
+#endif // BACKSTOP_VERIFY_SAFEINTERVALS_H
