@@ -21,6 +21,7 @@ else()
 endif()
 target_link_libraries(backstop-ld PRIVATE
   backstop-options backstop-llvm-headers ${libraries})
+target_include_directories(backstop-ld PRIVATE ../..)
 target_precompile_headers(backstop-ld PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/Object/ELF.h> <llvm/Support/FileSystem.h>)
 set_target_properties(backstop-ld PROPERTIES OUTPUT_NAME ld

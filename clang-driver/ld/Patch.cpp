@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Patch.h"
+#include "abi/Symbols.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace backstop;
@@ -129,7 +130,8 @@ Expected<Patched> ld::patch(const Object &File, const Plan &P, StringRef Tag) {
   const Symbol &Undefined = File.Symbols.front();
   for (const auto &[Entry, Target] : P.Redirected) {
     std::string Name = (Target + "." + Tag + "." + Twine(Entry->Index)).str();
-    NewIndex[Entry->Index] = Copy.addSymbol(Name + ".split", Undefined);
+    NewIndex[Entry->Index] =
+        Copy.addSymbol(Name + symbols::SplitSuffix, Undefined);
     Result.Forwarders.push_back({Name, Target});
   }
   if (!NewIndex.empty() && !Copy.retarget(NewIndex))
@@ -142,7 +144,7 @@ Expected<Patched> ld::patch(const Object &File, const Plan &P, StringRef Tag) {
   for (const Symbol *S : P.Globalized) {
     std::string Body = (S->Name + "." + Tag).str();
     Copy.rename(*S, Body).setVisibility(STV_HIDDEN);
-    Copy.addSymbol(Body + ".split", *S);
+    Copy.addSymbol(Body + symbols::SplitSuffix, *S);
     Result.Forwarders.push_back({S->Name.str(), Body, S->isWeak(),
                                  S->Raw->getVisibility(),
                                  /*CallsSplitEntry=*/true});

@@ -5,14 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "abi/Sections.h"
+#include "abi/Symbols.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace backstop;
 using namespace backstop::ld;
 using namespace llvm;
-
-static constexpr StringLiteral RuntimePrefix = "__backstop_splitstack_";
 
 namespace {
 using Place = std::pair<unsigned, uint64_t>;
@@ -84,7 +84,7 @@ Planner::Planner(const Object &File, const Link &L,
       Known = &S;
     if (!S.isFunction())
       continue;
-    if (S.Name.ends_with(".split")) {
+    if (S.Name.ends_with(symbols::SplitSuffix)) {
       Splits.push_back(&S);
     } else if (S.Name.ends_with(".thunk")) {
       Thunks.push_back(&S);
@@ -105,9 +105,9 @@ const Symbol *Planner::targetOf(const Symbol &Thunk) const {
   const Symbol *Target = nullptr;
   for (const ELFT::Rela &Each : File.relocationsOf(Thunk.Section))
     if (Each.r_offset - Thunk.Raw->st_value < Thunk.Raw->st_size &&
-        (!Target || Target->Name.starts_with(RuntimePrefix)))
+        (!Target || Target->Name.starts_with(symbols::SplitStackPrefix)))
       if (const Symbol &S = File.targetOf(Each);
-          !Target || !S.Name.starts_with(RuntimePrefix))
+          !Target || !S.Name.starts_with(symbols::SplitStackPrefix))
         Target = &S;
   return Target;
 }
@@ -129,7 +129,7 @@ const Symbol *Planner::functionOf(const Symbol &Entry) {
   for (const Symbol *S : reverse(make_range(Functions.begin(), After))) {
     if (!covers(*S, Entry))
       break;
-    const Symbol *Own = ByName.lookup((S->Name + ".split").str());
+    const Symbol *Own = ByName.lookup((S->Name + symbols::SplitSuffix).str());
     if (!Own || !covers(*S, *Own))
       return S;
   }
@@ -201,7 +201,7 @@ void Planner::checkThunk(const Symbol &Thunk) {
   const Symbol *Target = targetOf(Thunk);
   if (!Target)
     return;
-  const Symbol *Split = sibling(Thunk, ".split");
+  const Symbol *Split = sibling(Thunk, symbols::SplitSuffix);
   bool ProvidesSplit = Split && Split->Section && !Split->isLocal() &&
                        !Result.Private.contains(Split);
   bool EscapesWrap = Target->Section && L.Wrapped.contains(Target->Name);
@@ -224,7 +224,7 @@ Error Planner::checkCallees(unsigned Section) {
       continue;
     }
     // A thunk that nothing calls may have been collected as garbage.
-    const Symbol *Split = sibling(Thunk, ".split");
+    const Symbol *Split = sibling(Thunk, symbols::SplitSuffix);
     if (isCalled(File.Symbols.front()) ||
         (Split && !Split->Section && isCalled(*Split)))
       return reportPartialLink("lost the split-stack calls to '" +
@@ -239,7 +239,7 @@ void Planner::findGlobalized() {
   DenseMap<Place, const Symbol *> Suspects;
   for (const Symbol *S : Functions)
     if (!S->isLocal() &&
-        !ByName.contains(SmallString<128>({S->Name, ".split"})))
+        !ByName.contains(SmallString<128>({S->Name, symbols::SplitSuffix})))
       Suspects[S->place()] = S;
   if (Suspects.empty())
     return;
@@ -265,7 +265,7 @@ void Planner::findGlobalized() {
 Expected<Plan> Planner::run() {
   for (auto [Index, Section] : enumerate(File.Sections))
     if ((Section.sh_flags & ELF::SHF_EXCLUDE) &&
-        File.nameOf(Section) == ".backstop.callees")
+        File.nameOf(Section) == sections::Callees)
       if (Error E = checkCallees(Index))
         return E;
   for (const Symbol *S : Splits)
@@ -285,7 +285,7 @@ Expected<Plan> ld::planRepair(const Object &File, const Link &L,
                               const DefinitionCounts &Definitions) {
   // Every protected object refers to the runtime's start-up.
   if (none_of(File.Symbols, [](const Symbol &S) {
-        return S.Name.starts_with(RuntimePrefix) && !S.Section;
+        return S.Name.starts_with(symbols::SplitStackPrefix) && !S.Section;
       }))
     return Plan();
   return Planner(File, L, Definitions).run();
