@@ -12,7 +12,7 @@ namespace backstop::freeguard {
 heap::Mutex VisitorMutex;
 uintptr_t Visited;
 
-void OwnerAccess::awaitVisitor(Heap &Own) {
+void OwnerAccess::awaitVisitor(BiasedLock &Own) {
   const uintptr_t Now = __atomic_load_n(&Visited, __ATOMIC_ACQUIRE);
   if (Now != uintptr_t(&Own) && Now != AllHeaps)
     return;
@@ -21,7 +21,7 @@ void OwnerAccess::awaitVisitor(Heap &Own) {
   __atomic_store_n(&Own.IsChanging, true, __ATOMIC_RELAXED);
 }
 
-VisitorAccess::VisitorAccess(Heap &Other)
+VisitorAccess::VisitorAccess(BiasedLock &Other)
     : Lock(VisitorMutex), Before(Visited) {
   __atomic_store_n(&Visited, Before ? Before : uintptr_t(&Other),
                    __ATOMIC_SEQ_CST);

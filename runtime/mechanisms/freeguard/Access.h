@@ -16,7 +16,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_ACCESS_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_ACCESS_H
 
-#include "mechanisms/freeguard/Heap.h"
+#include "base/Base.h"
 #include "services/heap/Mutex.h"
 
 namespace backstop::freeguard {
@@ -30,10 +30,17 @@ extern heap::Mutex VisitorMutex __attribute__((visibility("hidden")));
 extern uintptr_t Visited __attribute__((visibility("hidden")));
 constexpr uintptr_t AllHeaps = 1;
 
+/// Each heap has one of these.
+struct BiasedLock {
+  /// Whether the heap's owner is on a slow path.
+  bool IsChanging;
+};
+
 /// Keeps visitors out while the owner is on a slow path. It may nest.
 class OwnerAccess {
 public:
-  explicit OwnerAccess(Heap &Own) : Own(Own), WasChanging(Own.IsChanging) {
+  explicit OwnerAccess(BiasedLock &Own)
+      : Own(Own), WasChanging(Own.IsChanging) {
     __atomic_store_n(&Own.IsChanging, true, __ATOMIC_RELAXED);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (__builtin_expect(__atomic_load_n(&Visited, __ATOMIC_ACQUIRE), 0) &&
@@ -47,9 +54,9 @@ public:
   OwnerAccess &operator=(const OwnerAccess &) = delete;
 
 private:
-  static void awaitVisitor(Heap &Own);
+  static void awaitVisitor(BiasedLock &Own);
 
-  Heap &Own;
+  BiasedLock &Own;
   const bool WasChanging;
 };
 
@@ -57,7 +64,7 @@ private:
 /// refuses the barrier.
 class VisitorAccess {
 public:
-  explicit VisitorAccess(Heap &Other);
+  explicit VisitorAccess(BiasedLock &Other);
   ~VisitorAccess();
   VisitorAccess(const VisitorAccess &) = delete;
   VisitorAccess &operator=(const VisitorAccess &) = delete;

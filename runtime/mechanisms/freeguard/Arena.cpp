@@ -6,7 +6,7 @@
 
 #include "mechanisms/freeguard/Arena.h"
 #include "core/Options.h"
-#include "mechanisms/freeguard/Dice.h"
+#include "mechanisms/freeguard/FastRandom.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
 
@@ -33,7 +33,7 @@ private:
 } // namespace
 
 static Region Bags, Metadata;
-static Dice Placement;
+static FastRandom Placement;
 static bool IsSeeded;
 
 void reseedArena() { IsSeeded = false; }
@@ -48,7 +48,7 @@ static uint64_t randomBelow(uint64_t Count) {
 /// A random place below the libraries, so that an address in one region says
 /// little about them or about another region.
 static uintptr_t chooseHint(size_t Size) {
-  constexpr size_t Window = size_t(1) << 38;
+  constexpr size_t MaxDistance = size_t(1) << 38;
   // Then the shadow stack mirrors only where the kernel would put a mapping,
   // and a program may run a fibre on heap memory.
   if (options().ShadowSpanMb || ~addressSpaceLimit())
@@ -56,9 +56,9 @@ static uintptr_t chooseHint(size_t Size) {
   static uintptr_t Top;
   if (!Top && (Top = mapPages(PageSize)))
     unmapPages(Top, PageSize);
-  if (Top < 2 * Window)
+  if (Top < 2 * MaxDistance)
     return 0;
-  return alignDown(Top - Size - randomBelow(Window), PageSize);
+  return alignDown(Top - Size - randomBelow(MaxDistance), PageSize);
 }
 
 /// An inaccessible fence lies on each side, so that no overflow runs from one

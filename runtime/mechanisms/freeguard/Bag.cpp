@@ -6,7 +6,6 @@
 
 #include "mechanisms/freeguard/Bag.h"
 #include "mechanisms/freeguard/Guards.h"
-#include "mechanisms/freeguard/Heap.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -28,16 +27,15 @@ static uint64_t bitsOf(size_t Base, size_t First, size_t End) {
          ~uint64_t(0) >> (Base + 64 - min(End, Base + 64));
 }
 
-Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck) {
-  const size_t SlotSize = Class.SlotSize;
+Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
+                 size_t Size, FastRandom &Rng) {
   const unsigned Shift = __builtin_ctzl(SlotSize);
   // Slots keep the alignment of their size, up to a granule.
   const size_t Lead =
-      alignDown(Luck.below(Granule / 2), max(PageSize, size_t(1) << Shift));
+      alignDown(Rng.below(Granule / 2), max(PageSize, size_t(1) << Shift));
   Size = min(Size, MaxSlots * SlotSize);
-  Size =
-      alignUp(max(Size - Luck.below(Size / 2), Lead + 4 * SlotSize + PageSize),
-              Granule);
+  Size = alignUp(
+      max(Size - Rng.below(Size / 2), Lead + 4 * SlotSize + PageSize), Granule);
   const size_t PageCount = (Size - Lead) / PageSize;
   // The last page is for the last run's guard.
   const size_t SlotCount = min(MaxSlots, (PageCount - 1) * PageSize / SlotSize);
@@ -67,7 +65,7 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck) {
   New->Inverse = invert(SlotSize >> Shift);
   New->SlotSize = SlotSize;
   New->Class = &Class;
-  New->Secret = Class.Secret;
+  New->Secret = Secret;
   New->Owner = &Owner;
   New->PageCount = PageCount;
   New->Margin = Gap + Lead;
@@ -81,7 +79,7 @@ ObjectInfo Bag::objectAround(uintptr_t Address) const {
   return Records[Index].load().describe(slot(Index));
 }
 
-bool Bag::openRun(Dice &Luck) {
+bool Bag::openRun(FastRandom &Rng) {
   const size_t First = Frontier;
   if (First >= SlotCount)
     return false;
@@ -90,7 +88,7 @@ bool Bag::openRun(Dice &Luck) {
   const unsigned Percent = Parameters->GuardPercent;
   const size_t Unit = max(PageSize, SlotSize);
   size_t Limit = First * SlotSize + Unit;
-  while (Limit < size() && Luck.below(100 - Percent) >= Percent)
+  while (Limit < size() && Rng.below(100 - Percent) >= Percent)
     Limit += Unit;
   // No slot ends on the guard page, unless the run would be empty otherwise.
   const size_t End = min<size_t>(
@@ -111,14 +109,14 @@ bool Bag::openRun(Dice &Luck) {
   return true;
 }
 
-SlotSet Bag::claim(unsigned Window) {
+SlotSet Bag::claim(unsigned Count) {
   uint64_t *Word = Summary;
   while (!*Word)
     ++Word;
   const size_t Index = (Word - Summary) * 64 + __builtin_ctzl(*Word);
   uint64_t &Available = Groups[Index].Available;
   const uint64_t Mask =
-      Available & ~uint64_t(0) >> (64 - Window) << __builtin_ctzl(Available);
+      Available & ~uint64_t(0) >> (64 - Count) << __builtin_ctzl(Available);
   if (!(Available &= ~Mask))
     *Word &= *Word - 1;
   return {Index * 64, Mask};

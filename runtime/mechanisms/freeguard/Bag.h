@@ -18,7 +18,7 @@
 
 #include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/Canary.h"
-#include "mechanisms/freeguard/Dice.h"
+#include "mechanisms/freeguard/FastRandom.h"
 #include "mechanisms/freeguard/Record.h"
 
 namespace backstop::freeguard {
@@ -40,7 +40,8 @@ struct Growth {
 class Bag : public Extent {
 public:
   /// Makes a bag of about \p Size bytes, or returns null.
-  static Bag *create(Heap &Owner, SizeClass &Class, size_t Size, Dice &Luck);
+  static Bag *create(Heap &Owner, SizeClass &Class, size_t SlotSize,
+                     Canary Secret, size_t Size, FastRandom &Rng);
 
   /// Returns slotCount() or more unless \p Address is the start of a slot. This
   /// is exact division: multiplying by the inverse of the divisor's odd part
@@ -64,14 +65,14 @@ public:
   heap::ObjectInfo objectAround(uintptr_t Address) const;
 
   /// Makes the next run of slots available. Fails if there is none.
-  bool openRun(Dice &Luck);
+  bool openRun(FastRandom &Rng);
 
   bool hasAvailable() const {
     return Summary[0] | Summary[1] | Summary[2] | Summary[3];
   }
 
-  /// Takes the first available slot, and those among the next \p Window - 1.
-  SlotSet claim(unsigned Window);
+  /// Takes the first available slot, and those among the next \p Count - 1.
+  SlotSet claim(unsigned Count);
 
   void makeAvailable(size_t Index) {
     Groups[Index / 64].Available |= uint64_t(1) << Index % 64;

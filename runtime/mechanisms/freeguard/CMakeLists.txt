@@ -1,3 +1,9 @@
+# The modules have an order, and each may use only those before it:
+#
+#   parts    SizeClasses Canary FastRandom Record Config Access Guards Arena
+#   objects  Large Bag Checks
+#   a heap   Heap Release Remote Refill Trim
+#   entries  Threads Allocate Free Process
 backstop_add_allocator(freeguard
   Access.cpp
   Allocate.cpp
@@ -10,8 +16,9 @@ backstop_add_allocator(freeguard
   Heap.cpp
   Large.cpp
   Process.cpp
+  Refill.cpp
   Release.cpp
   Remote.cpp
-  ThreadExit.cpp
-  Threads.cpp)
+  Threads.cpp
+  Trim.cpp)
 backstop_add_options()

@@ -78,7 +78,7 @@ static void freeSlot(const Slot &Given, Record Known) {
         !areCanariesIntact(Home, Given.Address, &Given.record(),
                            Known.size())) {
       // A visitor wipes the canary of a neighbour that has just been freed.
-      const OwnerAccess Access(Owner);
+      const OwnerAccess Access(Owner.Lock);
       checkNeighbors(Home, Given.Index);
     }
     if (Lane *Full = Owner.put(Home.sizeClass(),
@@ -89,7 +89,7 @@ static void freeSlot(const Slot &Given, Record Known) {
   if (!Given.record().replace(Known, Known.remote()))
     reportDoubleFree(Known.describe(Given.Address));
   Owner.freeRemotely(Home, Given.Index);
-  tendIfUnowned(Owner);
+  takeBackIfUnowned(Owner);
 }
 
 __attribute__((noinline)) static void deallocateSlowly(uintptr_t Address,

@@ -20,6 +20,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_HEAP_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_HEAP_H
 
+#include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Bag.h"
 #include "services/heap/Allocator.h"
 
@@ -65,6 +66,13 @@ struct alignas(64) SizeClass {
   /// are not faulted in ahead, since most of one may never be touched.
   bool isBulky() const { return !Capacity; }
 
+  /// Puts \p Home on the list of bags that have an available slot.
+  void markOpen(Bag &Home) {
+    Home.IsOpen = true;
+    Home.NextOpen = Open;
+    Open = &Home;
+  }
+
   FreeSlot takeSupply() {
     const size_t Index = __builtin_ctzl(Supply);
     Supply &= Supply - 1;
@@ -83,7 +91,7 @@ public:
   /// Needs ArenaMutex. Returns null for lack of memory.
   static Heap *create();
 
-  void reseed() { Luck.seed(); }
+  void reseed() { Rng.seed(); }
 
   /// Null unless take() and place() are all that an object of \p Size needs.
   SizeClass *quickClass(size_t Size) const {
@@ -101,10 +109,10 @@ public:
   /// false and sets \p Chosen for refill().
   __attribute__((always_inline)) bool take(SizeClass &Class, FreeSlot &Slot,
                                            Lane *&Chosen) {
-    const uint64_t Roll = Luck.roll();
-    Lane &Own = *(Chosen = &Class.lane(Roll & LaneMask));
+    const uint64_t Bits = Rng.next();
+    Lane &Own = *(Chosen = &Class.lane(Bits & LaneMask));
     if (Own.Head != Own.Tail &&
-        __builtin_expect(Roll >> 32 >= BumpThreshold, true)) {
+        __builtin_expect(Bits >> 32 >= BumpThreshold, true)) {
       Slot = Own.pop();
       return true;
     }
@@ -130,7 +138,7 @@ public:
   /// lane that this has filled, for shorten().
   __attribute__((always_inline)) Lane *put(SizeClass &Class, FreeSlot Slot,
                                            Record Old) {
-    Lane &Own = Class.lane(Luck.roll() & LaneMask);
+    Lane &Own = Class.lane(Rng.next() & LaneMask);
     const uint32_t Tail = Own.Tail + 1;
     const bool IsFull = Tail - Own.Head > Class.Capacity;
     Own.List[Own.Tail % Lane::MaxLength] = Slot;
@@ -158,7 +166,7 @@ public:
   /// For another thread. Takes back the remote frees in the owner's place, and
   /// gives back what is then idle: all of it if \p Trims. Returns whether there
   /// was any.
-  bool relieve(bool Trims);
+  bool takeBackAsVisitor(bool Trims);
 
   /// The thread is about to touch \p Size bytes for the first time. Idle memory
   /// pays for that, so that it does not add to the process's peak.
@@ -168,7 +176,7 @@ public:
   bool trim(size_t Keep);
 
   /// Gives back all idle memory, and keeps little of what later frees add.
-  void mothball();
+  void trimToMinimum();
 
   /// Gives back the addresses of bags that hold no object. Returns whether
   /// there were any.
@@ -180,6 +188,9 @@ public:
 private:
   static constexpr size_t MaxQuickSize = 1024 - sizeof(Canary);
   static constexpr size_t FirstAllowance = 2 << 20;
+  /// Slots of this size or more are worth taking out of the lanes, to give
+  /// their pages back.
+  static constexpr size_t MinFlushedSlot = 4 * PageSize;
 
   SizeClass *findOrAddClass(unsigned Index);
   SizeClass *addClass(unsigned Index);
@@ -195,7 +206,7 @@ private:
   void releaseIfIdle();
   size_t idle() const { return Resident - min(Resident, Busy); }
 
-  Dice Luck;
+  FastRandom Rng;
   uint64_t LaneMask, BumpThreshold;
   SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
   SizeClass *Classes[ClassCount];
@@ -215,8 +226,7 @@ private:
   Bag *FirstDirty, *LastDirty;
 
 public:
-  /// For Access.h. The owner is on a slow path.
-  bool IsChanging;
+  BiasedLock Lock;
 
 private:
   alignas(64) Bag *Pending;

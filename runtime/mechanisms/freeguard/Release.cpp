@@ -11,12 +11,62 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/freeguard/Access.h"
+#include "mechanisms/freeguard/Checks.h"
+#include "mechanisms/freeguard/Heap.h"
 
 namespace backstop::freeguard {
 
-/// From this size on, the slots that wait in a class's lanes are worth having.
-constexpr size_t MinFlushedSlot = 4 * PageSize;
+__attribute__((always_inline)) void Heap::retire(SizeClass &Class,
+                                                 FreeSlot Slot) {
+  Bag &Home = *static_cast<Bag *>(findExtent(Slot.Address));
+  Home.makeAvailable(Slot.Known - Home.records());
+  if (Home.IsOpen && Home.IsDirty)
+    return;
+  if (!Home.IsOpen)
+    Class.markOpen(Home);
+  if (!Home.IsDirty) {
+    Home.IsDirty = true;
+    Home.NextDirty = nullptr;
+    (FirstDirty ? LastDirty->NextDirty : FirstDirty) = &Home;
+    LastDirty = &Home;
+  }
+}
+
+/// Giving a slot's page back would wipe the traces of a write after free.
+static void checkList(const Lane &Own, uint32_t Count) {
+  if (Parameters->ChecksFreed)
+    for (uint32_t I = 0; I < Count; ++I)
+      checkZeroed(Own.List[(Own.Head + I) % Lane::MaxLength].Address);
+}
+
+void Heap::shorten(SizeClass &Class, Lane &Full) {
+  const OwnerAccess Access(Lock);
+  const uint32_t Count = Class.Capacity / 2 + 1;
+  checkList(Full, Count);
+  for (uint32_t I = 0; I < Count; ++I)
+    retire(Class, Full.pop());
+  Busy -= Count * size_t(Class.SlotSize);
+  if (idle() > Allowance + Busy / 2)
+    releaseIfIdle();
+}
+
+void Heap::flush(SizeClass &Class) {
+  auto Retire = [&](FreeSlot Slot) {
+    retire(Class, Slot);
+    Busy -= Class.isBulky() ? 0 : Class.SlotSize;
+  };
+  for (uint64_t I = 0; I <= LaneMask; ++I) {
+    Lane &Own = Class.lane(I);
+    checkList(Own, Own.Tail - Own.Head);
+    while (Own.Head != Own.Tail)
+      Retire(Own.pop());
+    if (Own.Bump.Address)
+      Retire(Own.Bump);
+    Own.Bump = {};
+  }
+  while (Class.Supply)
+    Retire(Class.takeSupply());
+}
 
 size_t Heap::releaseDirty(size_t Wanted) {
   size_t Released = 0;
@@ -52,7 +102,7 @@ void Heap::releaseIfIdle() {
 }
 
 void Heap::noteGrowth(size_t Size) {
-  const OwnerAccess Access(*this);
+  const OwnerAccess Access(Lock);
   Debt += Size;
   if (Debt < max<size_t>(128 << 10, Resident / 32))
     return;
@@ -61,41 +111,6 @@ void Heap::noteGrowth(size_t Size) {
   if (idle() > Spared)
     release(min(Debt, idle() - Spared), MinFlushedSlot);
   Debt = 0;
-}
-
-bool Heap::trim(size_t Keep) {
-  const OwnerAccess Access(*this);
-  takeBackRemoteFrees();
-  Allowance = min(Allowance, FirstAllowance);
-  return Resident > Keep && release(Resident - Keep, Keep ? MinFlushedSlot : 1);
-}
-
-void Heap::mothball() {
-  const OwnerAccess Access(*this);
-  trim(0);
-  Allowance = min<size_t>(Allowance, 64 << 10);
-}
-
-bool Heap::unmapEmptyBags() {
-  const OwnerAccess Access(*this);
-  takeBackRemoteFrees();
-  // This empties every lane, and the list of dirty bags.
-  release(~size_t(0), 1);
-  bool Unmapped = false;
-  for (SizeClass *Class : Classes) {
-    if (!Class)
-      continue;
-    for (Bag **Link = &Class->Open; Bag *Each = *Link;) {
-      if (!Each->unmapIfEmpty()) {
-        Link = &Each->NextOpen;
-        continue;
-      }
-      *Link = Each->NextOpen;
-      Class->Reserved -= Each->size();
-      Unmapped = true;
-    }
-  }
-  return Unmapped;
 }
 
 } // namespace backstop::freeguard

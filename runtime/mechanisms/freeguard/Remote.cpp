@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Checks.h"
+#include "mechanisms/freeguard/Heap.h"
 
 namespace backstop::freeguard {
 
@@ -36,7 +36,7 @@ void Heap::freeRemotely(Bag &Home, size_t Index) {
   // A visit may read the record of every busy slot, so it waits for a share.
   if (Waiting >
       max(FirstAllowance, __atomic_load_n(&Busy, __ATOMIC_RELAXED) / 8))
-    relieve(/*Trims=*/false);
+    takeBackAsVisitor(/*Trims=*/false);
 }
 
 template <typename Function> void Heap::forEachRemoteFree(Function Visit) {
@@ -53,7 +53,7 @@ template <typename Function> void Heap::forEachRemoteFree(Function Visit) {
 }
 
 void Heap::takeBackRemoteFrees() {
-  const OwnerAccess Access(*this);
+  const OwnerAccess Access(Lock);
   forEachRemoteFree([&](Bag &Home, size_t Index, FreeSlot Slot, Record Old) {
     if (!Parameters->freesQuickly() ||
         !areCanariesIntact(Home, Slot.Address, Slot.Known, Old.size())) {
@@ -66,8 +66,8 @@ void Heap::takeBackRemoteFrees() {
   });
 }
 
-bool Heap::relieve(bool Trims) {
-  const VisitorAccess Access(*this);
+bool Heap::takeBackAsVisitor(bool Trims) {
+  const VisitorAccess Access(Lock);
   if (!Access) {
     // The next attempt comes soon, but not at every free.
     __atomic_store_n(&PendingBytes,

@@ -10,9 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Threads.h"
+#include "core/Print.h"
 #include "mechanisms/freeguard/Access.h"
-#include "mechanisms/freeguard/ThreadExit.h"
 #include "os/Threads.h"
+
+#include <pthread.h>
 
 using namespace backstop::heap;
 
@@ -64,6 +66,31 @@ static Heap *adoptOrCreate() {
   return New;
 }
 
+/// Gives up the thread's heap. The thread may still allocate and free
+/// afterwards.
+static void onThreadExit(void *) {
+  // This is enough for the next short-lived thread to need no system call.
+  constexpr size_t Keep = 1 << 20;
+  noteCaller(uintptr_t(__builtin_return_address(0)));
+  HeapInUse Last;
+  Last.get()->trim(Keep);
+  HasExited = true;
+  ThreadHeap = nullptr;
+}
+
+/// Has onThreadExit() run among this thread's destructors. This may allocate,
+/// so the thread's heap must be ready. The first call cannot race with another,
+/// because making a second thread allocates.
+static void watchThreadExit() {
+  static pthread_key_t Key;
+  static bool HasKey;
+  if (!HasKey && pthread_key_create(&Key, onThreadExit))
+    fatal("heap-setup", "no thread-specific key is left for the allocator");
+  HasKey = true;
+  // If this fails for lack of memory, the thread's heap is merely not reused.
+  pthread_setspecific(Key, &Key);
+}
+
 Heap *HeapInUse::acquire() {
   Heap *Own = adoptOrCreate();
   if (!Own)
@@ -96,10 +123,10 @@ void HeapInUse::giveUp(Heap &Own) {
     disown(Own);
     Surplus = firstSurplusHeap();
   }
-  tendIfUnowned(Own);
+  takeBackIfUnowned(Own);
   if (Surplus)
     if (const BorrowedHeap Borrowed(*Surplus); Borrowed)
-      Surplus->mothball();
+      Surplus->trimToMinimum();
 }
 
 BorrowedHeap::BorrowedHeap(Heap &Wanted)
@@ -109,10 +136,10 @@ BorrowedHeap::~BorrowedHeap() {
   if (!Own)
     return;
   disown(*Own);
-  tendIfUnowned(*Own);
+  takeBackIfUnowned(*Own);
 }
 
-void tendIfUnowned(Heap &Other) {
+void takeBackIfUnowned(Heap &Other) {
   // Whoever frees meanwhile finds the heap owned, so look again.
   while (__atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&
          Other.hasRemoteFrees() && tryToOwn(Other)) {
@@ -130,7 +157,7 @@ static bool shrinkHeaps(bool (*Shrink)(Heap &)) {
       continue;
     Released |= Shrink(*Other);
     disown(*Other);
-    tendIfUnowned(*Other);
+    takeBackIfUnowned(*Other);
   }
   return Released;
 }
@@ -140,7 +167,7 @@ bool trimHeaps() {
   for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
        Other = Other->NextOfAll)
     if (Other->hasRemoteFrees())
-      Released |= Other->relieve(/*Trims=*/true);
+      Released |= Other->takeBackAsVisitor(/*Trims=*/true);
   return Released;
 }
 
@@ -157,7 +184,7 @@ void pauseHeaps() {
   for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
        Each = Each->NextOfAll)
     while (Each != ThreadHeap && !Each->IsAbandoned &&
-           __atomic_load_n(&Each->IsChanging, __ATOMIC_ACQUIRE) &&
+           __atomic_load_n(&Each->Lock.IsChanging, __ATOMIC_ACQUIRE) &&
            ++Pauses < 1000)
       os::sleepFor(50 * Microsecond);
 }
@@ -172,7 +199,7 @@ void disownOtherHeaps() {
   for (Heap *Each = All; Each; Each = Each->NextOfAll) {
     if (Each == ThreadHeap)
       continue;
-    if (Each->IsChanging) {
+    if (Each->Lock.IsChanging) {
       Each->IsAbandoned = true;
       continue;
     }
@@ -190,14 +217,3 @@ void addUsageOfHeaps(Usage &Total) {
 }
 
 } // namespace backstop::freeguard
-
-void backstop::freeguard::onThreadExit() {
-  using namespace backstop::freeguard;
-  // Enough for the next short-lived thread to need no system call.
-  constexpr size_t Keep = 1 << 20;
-  noteCaller(uintptr_t(__builtin_return_address(0)));
-  HeapInUse Last;
-  Last.get()->trim(Keep);
-  HasExited = true;
-  ThreadHeap = nullptr;
-}

@@ -58,7 +58,7 @@ private:
 };
 
 /// Takes back the remote frees of \p Other on its behalf, if no thread has it.
-void tendIfUnowned(Heap &Other);
+void takeBackIfUnowned(Heap &Other);
 
 /// Trims this thread's heap and those that no thread has, and gives back what
 /// has been freed into the others.

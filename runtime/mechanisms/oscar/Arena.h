@@ -18,7 +18,7 @@
 
 namespace backstop::oscar {
 
-/// Taken after a heap's lock, once for each view.
+/// Taken after a subheap's lock, once for each view.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 

@@ -17,22 +17,19 @@
 
 namespace backstop::oscar {
 
-class Heap;
+struct SubheapBase;
 class Slab;
 
 constexpr unsigned BlockPages = 64;
 constexpr size_t BlockSize = BlockPages * PageSize;
 /// What one page table maps.
 constexpr size_t SpanSize = 512 * PageSize;
+/// An object whose size or alignment is larger gets a dedicated view.
+constexpr size_t MaxBulkSize = BlockSize / 2;
 
 /// \p Count bits from \p First on. \p Count is from 1 to 64.
 constexpr uint64_t bitRange(size_t First, size_t Count) {
   return ~uint64_t(0) >> (64 - Count) << First;
-}
-
-/// From the lowest bit of \p Mask to its highest.
-constexpr uint64_t hull(uint64_t Mask) {
-  return ~uint64_t(0) >> __builtin_clzl(Mask) & -(Mask & -Mask);
 }
 
 /// Calls \p Visit with each longest run of bits in \p Mask.
@@ -68,22 +65,22 @@ struct Backing {
 
 struct View {
   enum class Kind : uint8_t {
-    Bulk,    ///< Its pages are handed out one by one.
-    Solo,    ///< It holds one object, and has only its first block.
-    Singles, ///< Each object in it is mapped by itself.
+    Bulk,      ///< Its pages are handed out one by one.
+    Dedicated, ///< It holds one object, and has only its first block.
+    Remapped,  ///< Each object in it is mapped by itself.
   };
 
   uintptr_t Start, End;
   /// From here on there are no blocks yet.
-  uintptr_t Swept;
+  uintptr_t Frontier;
   Backing Memory;
-  size_t SoloSize;
+  size_t DedicatedSize;
   /// Its blocks, and one for whoever is handing out its pages.
   uint32_t Users;
   /// For a pool's view: its live objects, and all that it has had.
   uint32_t LiveCount, TotalCount;
   Kind Is;
-  bool IsPools, HasMarkers;
+  bool IsInPool, HasMarkers;
   View *Previous, *Next, *NextOpen;
 };
 
@@ -95,7 +92,7 @@ struct Birth {
 struct Block {
   /// Never changes, even while the block is spare, so it can be read before its
   /// lock is held.
-  Heap *Owner;
+  SubheapBase *Owner;
   View *Parent;
   uintptr_t Start;
   /// Pages that may still get an object.
@@ -138,7 +135,7 @@ struct Block {
         Page, (Object.offset() + footprint(Object.Size) - 1) / PageSize + 1);
   }
   Backing backing(unsigned Page) {
-    if (Parent->Is == View::Kind::Singles)
+    if (Parent->Is == View::Kind::Remapped)
       return backings()[Page];
     return {Parent->Memory.Source,
             Parent->Memory.Offset + (page(Page) - Parent->Start)};
@@ -153,17 +150,23 @@ struct Block {
   bool isDead() const { return !(Open | Held); }
 };
 
-/// An object, live or freed, in a block whose heap is locked.
+/// What an allocation asks for.
+struct Request {
+  size_t Size, Alignment;
+  heap::Family From;
+};
+
+/// An object, live or freed, in a block whose subheap is locked.
 struct Object {
   Block *Home = nullptr;
   Record *Known = nullptr;
   unsigned Page = 0;
 
   explicit operator bool() const { return Known; }
-  bool isSolo() const { return Home->Parent->Is == View::Kind::Solo; }
+  bool isDedicated() const { return Home->Parent->Is == View::Kind::Dedicated; }
   uintptr_t start() const { return Home->page(Page) + Known->offset(); }
   size_t size() const {
-    return isSolo() ? Home->Parent->SoloSize : Known->Size;
+    return isDedicated() ? Home->Parent->DedicatedSize : Known->Size;
   }
   heap::ObjectInfo describe() const {
     return {start(), size(), heap::Family(Known->From)};

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // An entry is null if its addresses are unmapped, or have no block yet. It
-// changes under the lock of its view's heap. Without that lock, a lookup may
-// give any block, so the reader locks that block's heap and looks again.
+// changes under the lock of its view's subheap. Without that lock, a lookup may
+// give any block, so the reader locks that block's subheap and looks again.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,6 +59,14 @@ inline void setEntry(uintptr_t Address, Block *Entry) {
   __atomic_store_n(
       &leafOf(Address)->Entries[Address / BlockSize % MapLeaf::Length], Entry,
       __ATOMIC_RELEASE);
+}
+
+/// Calls \p Visit with the address and the entry of each of a view's blocks.
+template <typename Function>
+void forEachEntry(const View &Parent, Function Visit) {
+  for (uintptr_t At = Parent.Start; At < Parent.Frontier; At += BlockSize)
+    if (Block *Entry = entryOf(At))
+      Visit(At, Entry);
 }
 
 } // namespace backstop::oscar

@@ -1,27 +1,39 @@
+# The modules have an order, and each may use only those before it:
+#
+#   state      Config ForkState Limits Block Metadata BlockMap Arena
+#   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
+#   memory     Slab SlabList Revoke Views Quarantine Setup
+#   back ends  SubheapBase Dedicated RemapBackend ViewBackend
+#   process    Subheap SubheapTable Reuse Retry Fork Faults
+#   entries    ForkHandlers Interface Pool SignalsLibrary
 backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
   Config.cpp
+  Dedicated.cpp
   Faults.cpp
   Fork.cpp
+  ForkHandlers.cpp
+  ForkState.cpp
   Handshake.cpp
-  Heap.cpp
-  Heaps.cpp
   History.cpp
   Interface.cpp
   Limits.cpp
+  PageMap.cpp
   Pool.cpp
-  Presence.cpp
   Quarantine.cpp
+  RemapBackend.cpp
+  Retry.cpp
   Reuse.cpp
   Revoke.cpp
-  Singles.cpp
+  Setup.cpp
   Slab.cpp
-  Solo.cpp
-  Store.cpp
-  Sweep.cpp
-  Views.cpp
-  World.cpp)
+  SlabList.cpp
+  StoppedWorld.cpp
+  Subheap.cpp
+  SubheapTable.cpp
+  ViewBackend.cpp
+  Views.cpp)
 target_sources(backstop-oscar-shared PRIVATE SignalsLibrary.cpp)
 backstop_place_file(../../include/backstop/pool.h include/backstop)
 backstop_add_options()

@@ -14,20 +14,20 @@ namespace backstop::oscar {
 /// What the lifetime of a new object is guessed from.
 enum class Predictor : uint8_t { None, Size, Site };
 
-constexpr unsigned MaxHeaps = 64;
+constexpr unsigned MaxSubheaps = 64;
 
 /// The run-time options, checked and in the form in which they are used.
 struct Config {
   bool IsReady;
   /// Each small object has a mapping of its own, as in the paper.
-  bool MapsSingly;
+  bool UsesRemap;
   bool UsesMarkers, StopsAtLimit;
   Predictor Predicts;
   /// How many small objects share a virtual page.
   unsigned Width;
-  /// How many freed pages a heap collects before it revokes them.
+  /// How many freed pages a subheap collects before it revokes them.
   unsigned Batch;
-  unsigned History, HeapCount;
+  unsigned History, SubheapCount;
   /// Zero for all there is.
   size_t ArenaSize;
   /// Reads as false in a child until that has a heap of its own.
@@ -36,10 +36,6 @@ struct Config {
 
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern Sealed<Config> Parameters __attribute__((visibility("hidden")));
-
-/// Fills in Parameters, once. A call from __backstop_default_options() leaves
-/// them zero.
-void configure();
 
 } // namespace backstop::oscar
 

@@ -8,8 +8,8 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Fork.h"
-#include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/History.h"
+#include "mechanisms/oscar/SubheapTable.h"
 #include "services/heap/Report.h"
 
 using namespace backstop::heap;
@@ -18,10 +18,10 @@ namespace backstop::oscar {
 
 /// The map has only the first block of such an object. Metadata stays mapped,
 /// so a race can at worst cut the search short.
-static bool isInLiveSolo(uintptr_t Address) {
-  for (const Heap &Each : allHeaps())
+static bool isInLiveDedicatedView(uintptr_t Address) {
+  for (const Subheap &Each : allSubheaps())
     for (const View *In = Each.Views.first(); In; In = In->Next)
-      if (In->Is == View::Kind::Solo && Address >= In->Start &&
+      if (In->Is == View::Kind::Dedicated && Address >= In->Start &&
           Address < In->End) {
         const Block *Home = entryOf(In->Start);
         return isBlock(Home) && Home->Held;
@@ -34,7 +34,7 @@ static bool isInLiveSolo(uintptr_t Address) {
 /// unmapped.
 __attribute__((noinline)) static void report(uintptr_t Address,
                                              const ucontext_t &Context) {
-  if (isInLiveSolo(Address))
+  if (isInLiveDedicatedView(Address))
     return;
   ObjectInfo Known;
   if (Block *Home = entryOf(Address); isBlock(Home)) {

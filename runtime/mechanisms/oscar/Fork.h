@@ -22,13 +22,19 @@ inline bool ownsHeap() {
   return !Parameters->OwnsHeap || *Parameters->OwnsHeap;
 }
 
-/// For a child that does not. Stops it if it has not come from fork().
+/// Makes the slabs inheritable, just before the fork. Every lock must be held
+/// from here until endFork().
+void beginFork();
+
+/// In the parent, waits until the child, if there is one, has made its copy.
+void awaitChildCopy(bool HasChild);
+
+/// In a child for which ownsHeap() is false, copies the slabs and maps the
+/// views again. Stops the child unless beginFork() prepared for it.
 void takeOverHeap();
 
-/// Whether some thread is between the allocator's fork handlers. A child may
-/// then have been made already, and have yet to copy the slabs: their memory
-/// must be neither reused nor given back. Needs a heap's lock.
-bool isForkUnderWay();
+/// Runs in both processes, once the child has its copy.
+void endFork();
 
 inline void requireOwnHeap() {
   if (__builtin_expect(!ownsHeap(), false))

@@ -26,7 +26,7 @@ struct Entry {
 };
 } // namespace
 
-/// Taken under a heap's lock, so a fork never finds it held.
+/// Taken under a subheap's lock, so a fork never finds it held.
 static Mutex HistoryMutex;
 static MetadataSource Source;
 constexpr unsigned BucketBits = 18;

@@ -21,7 +21,7 @@ namespace backstop::oscar {
 /// The unwinder needs a libc that has started.
 void startHistory();
 
-/// A call of the allocator. Make it before locking a heap, and note what
+/// A call of the allocator. Make it before locking a subheap, and note what
 /// happened while that is locked.
 class Event {
 public:

@@ -6,8 +6,10 @@
 
 #include "mechanisms/oscar/Faults.h"
 #include "mechanisms/oscar/Fork.h"
-#include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/History.h"
+#include "mechanisms/oscar/Retry.h"
+#include "mechanisms/oscar/Setup.h"
+#include "mechanisms/oscar/SubheapTable.h"
 
 using namespace backstop;
 using namespace backstop::heap;
@@ -20,7 +22,7 @@ static void *toPointer(uintptr_t Address) {
 /// Leaves out the objects of pools.
 static Object liveObjectAt(const LockedBlock &Locked, uintptr_t Address) {
   Block *Home = Locked.get();
-  if (!Home || Home->Parent->IsPools)
+  if (!Home || Home->Parent->IsInPool)
     return {};
   const Object Found = objectAt(*Home, Address);
   return Found && Found.Known->IsLive ? Found : Object();
@@ -28,7 +30,7 @@ static Object liveObjectAt(const LockedBlock &Locked, uintptr_t Address) {
 
 /// \p IsZero says whether the memory is new from the kernel.
 static void *create(const Request &Wanted, uintptr_t Caller, bool &IsZero) {
-  Heap &Own = ownHeap();
+  Subheap &Own = threadSubheap();
   requireOwnHeap();
   const Event Now(Caller);
   return toPointer(allocateIn(Own, [&] {
@@ -78,7 +80,7 @@ void heap::deallocate(void *Pointer, Family From, size_t Size,
         break;
       if (IsChecked || isExactRelease(Live, From, Size)) {
         Now.noteFree(Address, Live.size());
-        return Live.Home->Owner->free(Live);
+        return Subheap::of(Live).free(Live);
       }
       Known = Live.describe();
     }
@@ -99,7 +101,7 @@ void *heap::reallocate(void *Pointer, size_t Size, uintptr_t Caller) {
     if (const Object Live = liveObjectAt(Locked, Address)) {
       Old = Live.describe();
       if (const Object New = Old.From == Family::Malloc
-                                 ? Live.Home->Owner->resize(Live, Size)
+                                 ? Subheap::of(Live).resize(Live, Size)
                                  : Object()) {
         if (New.start() != Address) {
           Now.noteFree(Address, Old.Size);
@@ -135,8 +137,8 @@ size_t heap::sizeOf(const void *Pointer, uintptr_t Caller) {
 bool heap::trim() {
   requireOwnHeap();
   bool Released = false;
-  for (Heap &Each : allHeaps()) {
-    const LockedHeap Locked(Each);
+  for (Subheap &Each : allSubheaps()) {
+    const LockedSubheap Locked(Each);
     Released |= Each.trim();
   }
   return Released;
@@ -144,8 +146,8 @@ bool heap::trim() {
 
 Usage heap::usage() {
   Usage Total = {};
-  for (Heap &Each : allHeaps()) {
-    const LockedHeap Locked(Each);
+  for (Subheap &Each : allSubheaps()) {
+    const LockedSubheap Locked(Each);
     Each.addUsage(Total);
   }
   return Total;

@@ -28,7 +28,7 @@ public:
            (64 - KeyBits);
   }
 
-  /// Called once for each object.
+  /// Signalled once for each object.
   bool diesYoung(uint16_t Key) {
     ++Clock;
     return 2 * Tallies[Key].Young > Tallies[Key].Born;

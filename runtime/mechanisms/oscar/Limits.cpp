@@ -7,7 +7,6 @@
 #include "mechanisms/oscar/Limits.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Config.h"
-#include "mechanisms/oscar/Reuse.h"
 #include "os/Error.h"
 #include "os/Maps.h"
 #include "services/heap/Pages.h"
@@ -63,7 +62,7 @@ void countMappings(intptr_t Change) {
   warn("the heap is nearing vm.max_map_count, which is %zu; %s. %s",
        knownMappingLimit(), RaiseLimit,
        Parameters->StopsAtLimit ? "At the limit the program will be stopped."
-       : Parameters->MapsSingly
+       : Parameters->UsesRemap
            ? "At the limit allocations will fail."
            : "From here on, some freed objects stay accessible, and their "
              "memory is not reused.");
@@ -90,6 +89,8 @@ void failToRevoke(long Error) {
         describeError(Error));
 }
 
+Shortage latestShortage() { return Latest; }
+
 void noteShortage(Shortage What) { Latest = What; }
 
 void noteMappingError(long Error) {
@@ -104,14 +105,22 @@ bool isSharingRefused() {
   return __atomic_load_n(&SharingIsRefused, __ATOMIC_RELAXED);
 }
 
-static bool overcomeLackOfAddresses(unsigned Attempt) {
-  // Other threads may use up what a scan has found.
-  constexpr unsigned MaxScans = 4;
-  const char *Why = Attempt < MaxScans
-                        ? reuseAddresses()
-                        : "all of them are in use or still pointed to";
-  if (!Why)
-    return true;
+void noteSharingRefused() {
+  if (isFirstTime(SharingIsRefused))
+    warn("the system refuses to alias memory, so from here on every object "
+         "takes a page of its own");
+}
+
+void reportLackOfMappings() {
+  if (Parameters->StopsAtLimit)
+    stopAtMappingLimit();
+  if (static bool HasWarned; isFirstTime(HasWarned))
+    warn("allocations fail, because the process has reached "
+         "vm.max_map_count; %s",
+         RaiseLimit);
+}
+
+void reportLackOfAddresses(const char *Why) {
   if (Parameters->StopsAtLimit)
     fatal("out-of-addresses",
           "the heap has used up its addresses, and cannot reuse any: %s\nHINT: "
@@ -122,30 +131,6 @@ static bool overcomeLackOfAddresses(unsigned Attempt) {
     warn("allocations fail, because the heap has used up its addresses and "
          "cannot reuse any: %s",
          Why);
-  return false;
-}
-
-bool overcomeShortage(unsigned Attempt) {
-  switch (Latest) {
-  case Shortage::Memory:
-    return false;
-  case Shortage::Mappings:
-    if (Parameters->StopsAtLimit)
-      stopAtMappingLimit();
-    if (static bool HasWarned; isFirstTime(HasWarned))
-      warn("allocations fail, because the process has reached "
-           "vm.max_map_count; %s",
-           RaiseLimit);
-    return false;
-  case Shortage::Addresses:
-    return overcomeLackOfAddresses(Attempt);
-  case Shortage::Sharing:
-    if (isFirstTime(SharingIsRefused))
-      warn("the system refuses to alias memory, so from here on every object "
-           "takes a page of its own");
-    return Attempt < 2;
-  }
-  return false;
 }
 
 } // namespace backstop::oscar

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Whatever fails notes why. Once the thread has let go of its heap, it asks
-// whether to try again. Only a lack of memory is an ordinary failure.
+// Code that fails to get a resource notes which one was short. Retry.h then
+// decides what to do, once the thread has unlocked its subheap. Only a lack of
+// memory is an ordinary failure.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,9 +23,16 @@ void noteShortage(Shortage What);
 /// Notes why a system call that makes a mapping has given \p Error.
 void noteMappingError(long Error);
 
-/// Deals with the latest shortage, for the \p Attempt-th time in one
-/// allocation. Returns whether to try again, or does not return.
-bool overcomeShortage(unsigned Attempt);
+/// Returns the shortage that the calling thread noted last.
+Shortage latestShortage();
+
+// An allocation is about to fail. These stop the program, or warn once under
+// oscar_at_limit=continue.
+void reportLackOfMappings();
+void reportLackOfAddresses(const char *Why);
+
+/// Makes isSharingRefused() true, and warns the first time.
+void noteSharingRefused();
 
 /// Whether a sandbox has refused to alias memory.
 bool isSharingRefused();

@@ -13,10 +13,11 @@
 #include "backstop/pool.h"
 #include "arch/x86_64/CPU.h"
 #include "core/Print.h"
+#include "mechanisms/oscar/Dedicated.h"
 #include "mechanisms/oscar/Fork.h"
-#include "mechanisms/oscar/Heaps.h"
 #include "mechanisms/oscar/History.h"
-#include "mechanisms/oscar/Solo.h"
+#include "mechanisms/oscar/Retry.h"
+#include "mechanisms/oscar/SubheapTable.h"
 #include "services/heap/Entry.h"
 
 using namespace backstop;
@@ -25,28 +26,28 @@ using namespace backstop::oscar;
 
 namespace {
 /// The views of one span of a pool.
-struct Window {
+struct SpanViews {
   /// Newest first.
   View *Open;
   unsigned OpenCount;
   /// Its objects have lately died one by one, so a whole view would be wasted.
-  bool IsThrifty;
+  bool UsesSmallViews;
 };
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): a C interface.
 struct backstop_pool {
-  Heap *Owner;
+  Subheap *Owner;
   Slab *Memory;
   size_t Size;
 
   static size_t lengthFor(size_t Size) {
     return alignUp(sizeof(backstop_pool) +
-                       (Size / SpanSize + 1) * sizeof(Window),
+                       (Size / SpanSize + 1) * sizeof(SpanViews),
                    PageSize);
   }
-  Window &windowAt(size_t Offset) {
-    return reinterpret_cast<Window *>(this + 1)[Offset / SpanSize];
+  SpanViews &viewsAt(size_t Offset) {
+    return reinterpret_cast<SpanViews *>(this + 1)[Offset / SpanSize];
   }
 };
 using Pool = backstop_pool;
@@ -55,11 +56,11 @@ using Pool = backstop_pool;
 constexpr unsigned MaxOpenViews = PageSize / MinAlignment;
 
 /// Takes the view that \p Link points to off the list.
-static void closeView(Heap &Owner, Window &In, View **Link) {
+static void closeView(Subheap &Owner, SpanViews &In, View **Link) {
   View &Done = **Link;
   *Link = Done.NextOpen;
   --In.OpenCount;
-  while (Done.Swept < Done.End)
+  while (Done.Frontier < Done.End)
     ViewList::skipBlock(Done);
   forEachEntry(Done, [&](uintptr_t, Block *Entry) {
     if (isBlock(Entry))
@@ -69,7 +70,7 @@ static void closeView(Heap &Owner, Window &In, View **Link) {
 }
 
 static View *openView(Pool &Own, size_t Offset) {
-  Window &In = Own.windowAt(Offset);
+  SpanViews &In = Own.viewsAt(Offset);
   if (In.OpenCount == MaxOpenViews) {
     View **Last = &In.Open;
     while ((*Last)->NextOpen)
@@ -77,14 +78,14 @@ static View *openView(Pool &Own, size_t Offset) {
     closeView(*Own.Owner, In, Last);
   }
   if (In.Open && In.Open->End - In.Open->Start == BlockSize)
-    In.IsThrifty = false;
-  const size_t Most = In.IsThrifty ? BlockSize : SpanSize;
+    In.UsesSmallViews = false;
+  const size_t Most = In.UsesSmallViews ? BlockSize : SpanSize;
   const size_t First = alignDown(Offset, Most);
   View *New = Own.Owner->Views.open(View::Kind::Bulk, {Own.Memory, First},
                                     min(Most, Own.Memory->size() - First));
   if (!New)
     return nullptr;
-  New->IsPools = true;
+  New->IsInPool = true;
   New->NextOpen = In.Open;
   ++In.OpenCount;
   return In.Open = New;
@@ -95,7 +96,7 @@ static bool hasOpenPages(const View &Each, size_t Offset, uint64_t Pages) {
   if (Distance >= Each.End - Each.Start)
     return false;
   const Block *Entry = entryOf(Each.Start + Distance);
-  return Each.Start + Distance >= Each.Swept ||
+  return Each.Start + Distance >= Each.Frontier ||
          (isBlock(Entry) && (Entry->Open & Pages) == Pages);
 }
 
@@ -105,13 +106,13 @@ static Object lendFromView(Pool &Own, size_t Offset, size_t Size) {
   const unsigned Page = Offset / PageSize % BlockPages;
   const uint64_t Pages =
       bitRange(Page, (Offset % PageSize + Size - 1) / PageSize + 1);
-  View *Chosen = Own.windowAt(Offset).Open;
+  View *Chosen = Own.viewsAt(Offset).Open;
   while (Chosen && !hasOpenPages(*Chosen, Offset, Pages))
     Chosen = Chosen->NextOpen;
   if (!Chosen && !(Chosen = openView(Own, Offset)))
     return {};
   const uintptr_t Address = Chosen->Start + (Offset - Chosen->Memory.Offset);
-  while (Chosen->Swept <= Address) {
+  while (Chosen->Frontier <= Address) {
     if (!Views.prepareBlock(*Own.Owner, View::Kind::Bulk, 1))
       return {};
     Views.addBlock(*Chosen, 1, 0);
@@ -129,23 +130,23 @@ static Object lend(Pool &Own, size_t Offset, size_t Size) {
   Own.Memory->noteLent(Offset, Size);
   if (Offset / BlockSize == (Offset + Size - 1) / BlockSize)
     return lendFromView(Own, Offset, Size);
-  const Object New = allocateSolo(*Own.Owner, {Own.Memory, Offset},
-                                  {Size, MinAlignment, Family::Malloc});
+  const Object New = allocateDedicated(*Own.Owner, {Own.Memory, Offset},
+                                       {Size, MinAlignment, Family::Malloc});
   if (New)
-    New.Home->Parent->IsPools = true;
+    New.Home->Parent->IsInPool = true;
   return New;
 }
 
 static void reclaim(Pool &Own, Object Live) {
   View &Parent = *Live.Home->Parent;
-  if (Live.isSolo())
-    return freeSolo(Live);
-  Window &In = Own.windowAt(Parent.Memory.Offset);
+  if (Live.isDedicated())
+    return freeDedicated(Live);
+  SpanViews &In = Own.viewsAt(Parent.Memory.Offset);
   if (!--Parent.LiveCount) {
     for (View **Link = &In.Open; *Link; Link = &(*Link)->NextOpen) {
       if (*Link != &Parent)
         continue;
-      In.IsThrifty = Parent.TotalCount < 8;
+      In.UsesSmallViews = Parent.TotalCount < 8;
       closeView(*Own.Owner, In, Link);
       break;
     }
@@ -167,13 +168,13 @@ static Object findLive(const View &Parent) {
 
 // NOLINTBEGIN(readability-identifier-naming)
 Pool *__backstop_pool_create(size_t Size) {
-  Heap &Owner = ownHeap();
+  Subheap &Owner = threadSubheap();
   requireOwnHeap();
   if (!Size || Size >= arch::AddressSpaceSize / 2) {
     errno = Size ? ENOMEM : EINVAL;
     return nullptr;
   }
-  const LockedHeap Locked(Owner);
+  const LockedSubheap Locked(Owner);
   auto *New = reinterpret_cast<Pool *>(mapPages(Pool::lengthFor(Size)));
   Slab *Memory = New ? Slab::create(alignUp(Size, BlockSize), nullptr,
                                     __builtin_ctzl(PageSize))
@@ -239,10 +240,10 @@ void __backstop_pool_destroy(Pool *Own) {
     return;
   requireOwnHeap();
   const Event Now(BACKSTOP_CALLER);
-  Heap &Owner = *Own->Owner;
-  const LockedHeap Locked(Owner);
+  Subheap &Owner = *Own->Owner;
+  const LockedSubheap Locked(Owner);
   for (size_t At = 0; At < Own->Size; At += SpanSize)
-    for (Window &In = Own->windowAt(At); In.Open;)
+    for (SpanViews &In = Own->viewsAt(At); In.Open;)
       closeView(Owner, In, &In.Open);
   for (View *Each = Owner.Views.first(), *Next; Each; Each = Next) {
     Next = Each->Next;

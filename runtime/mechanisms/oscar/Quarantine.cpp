@@ -7,20 +7,20 @@
 #include "mechanisms/oscar/Quarantine.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Revoke.h"
-#include "mechanisms/oscar/Store.h"
+#include "mechanisms/oscar/SlabList.h"
 
 namespace backstop::oscar {
 
 static void giveMemoryBack(Block &Home, uint64_t Pages) {
   Home.Pending &= ~Pages;
   const Backing First = Home.backing(0);
-  if (!First.Source || Home.Parent->IsPools)
+  if (!First.Source || Home.Parent->IsInPool)
     return;
   for (; Pages; Pages &= Pages - 1) {
     const unsigned Page = __builtin_ctzl(Pages);
     const Record *Each = Home.records(Page);
     for (unsigned I = 0; I < Home.Width && Each->wasUsed(); ++I, ++Each)
-      Store::give(
+      SlabList::give(
           {First.Source, First.Offset + Page * PageSize + Each->offset()},
           Home.footprint(Each->Size));
   }
@@ -30,7 +30,7 @@ static void revoke(ViewList &Views, Block &Home) {
   if (!Home.isDead()) {
     // A pool reuses its memory whatever happens here.
     if (Home.Pending)
-      giveMemoryBack(Home, revokePending(Home, !Home.Parent->IsPools));
+      giveMemoryBack(Home, revokePending(Home, !Home.Parent->IsInPool));
     return;
   }
   revokeBlock(Home);
@@ -38,9 +38,9 @@ static void revoke(ViewList &Views, Block &Home) {
   Views.removeBlock(Home);
 }
 
-void Quarantine::handOver(ViewList &Views, Block &Home) {
+void Quarantine::revokeOrQueue(ViewList &Views, Block &Home) {
   // Blocks that never had an object would pile up, as they fill no batch.
-  if (Parameters->Batch <= 1 || Home.Parent->IsPools ||
+  if (Parameters->Batch <= 1 || Home.Parent->IsInPool ||
       !(Home.Pending || Home.IsQueued))
     return revoke(Views, Home);
   if (!Home.IsQueued) {
@@ -74,7 +74,7 @@ void Quarantine::add(ViewList &Views, Object Freed) {
   Home.Held &= ~Pages;
   Home.Pending |= Pages;
   ++PageCount;
-  handOver(Views, Home);
+  revokeOrQueue(Views, Home);
 }
 
 void Quarantine::close(ViewList &Views, Block &Home, uint64_t StillOpen) {
@@ -88,7 +88,7 @@ void Quarantine::close(ViewList &Views, Block &Home, uint64_t StillOpen) {
   Home.Pending |= Emptied;
   PageCount += Emptied != 0;
   if (Emptied || Home.isDead())
-    handOver(Views, Home);
+    revokeOrQueue(Views, Home);
 }
 
 } // namespace backstop::oscar

@@ -29,7 +29,7 @@ public:
   void flush(ViewList &Views);
 
 private:
-  void handOver(ViewList &Views, Block &Home);
+  void revokeOrQueue(ViewList &Views, Block &Home);
 
   Block *Queue;
   size_t PageCount, ByteCount;

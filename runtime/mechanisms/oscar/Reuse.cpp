@@ -15,9 +15,9 @@
 #include "arch/x86_64/KeyRights.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Arena.h"
-#include "mechanisms/oscar/Heaps.h"
-#include "mechanisms/oscar/Presence.h"
-#include "mechanisms/oscar/World.h"
+#include "mechanisms/oscar/PageMap.h"
+#include "mechanisms/oscar/StoppedWorld.h"
+#include "mechanisms/oscar/SubheapTable.h"
 #include "os/Maps.h"
 #include "os/Memory.h"
 #include "os/Peek.h"
@@ -44,7 +44,7 @@ static bool scanPage(NextPass &Pass, uintptr_t Page) {
 
 static bool isHeapSlab(uintptr_t Address) {
   bool Found = false;
-  for (Heap &Each : allHeaps())
+  for (Subheap &Each : allSubheaps())
     Each.forEachSlab([&](const Slab &Memory) {
       Found |= Memory.owner() && Address - Memory.base() < Memory.size();
     });
@@ -95,7 +95,8 @@ static void scanSignalFrames(NextPass &Pass, const StoppedWorld &World) {
   }
 }
 
-static void scanHeap(NextPass &Pass, const Heap &Own, const PageMap &Tables) {
+static void scanHeap(NextPass &Pass, const Subheap &Own,
+                     const PageMap &Tables) {
   for (const View *Each = Own.Views.first(); Each; Each = Each->Next)
     for (uintptr_t At = alignDown(Each->Start, SpanSize); At < Each->End;
          At += SpanSize)
@@ -118,7 +119,7 @@ __attribute__((noinline)) static const char *scanProcess(NextPass &Pass) {
   scanSignalFrames(Pass, World);
   PageMap Tables;
   Tables.open();
-  for (const Heap &Each : allHeaps())
+  for (const Subheap &Each : allSubheaps())
     scanHeap(Pass, Each, Tables);
   const bool HasScanned = scanMappings(Pass, Tables);
   Tables.close();
@@ -126,7 +127,7 @@ __attribute__((noinline)) static const char *scanProcess(NextPass &Pass) {
 }
 
 static const char *restartArena() {
-  for (Heap &Each : allHeaps())
+  for (Subheap &Each : allSubheaps())
     Each.flush();
   NextPass Pass;
   if (!Pass)
@@ -141,7 +142,7 @@ static const char *restartArena() {
 const char *reuseAddresses() {
   // This puts the registers that the program may have pointers in on the stack.
   __builtin_unwind_init();
-  const Busy Inside;
+  const ReentrancyGuard Inside;
   heap::lockEverything();
   const char *Failure = hasRestarted() ? nullptr : restartArena();
   heap::unlockEverything();

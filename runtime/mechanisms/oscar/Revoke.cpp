@@ -6,17 +6,19 @@
 
 #include "mechanisms/oscar/Revoke.h"
 #include "core/Print.h"
+#include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Limits.h"
 #include "mechanisms/oscar/Slab.h"
-#include "mechanisms/oscar/Views.h"
 #include "os/Memory.h"
+#include "services/heap/Pages.h"
 
 namespace backstop::oscar {
 
 static bool isMapped(const View &Parent, uintptr_t Page) {
   if (Page < Parent.Start || Page >= Parent.End)
     return false;
-  if (Page >= Parent.Swept)
+  if (Page >= Parent.Frontier)
     return true;
   const Block *Entry = entryOf(Page);
   return isBlock(Entry) ? !(Entry->Unmapped >> Page / PageSize % BlockPages & 1)
@@ -80,7 +82,7 @@ uint64_t revokePending(Block &Home, bool MayDefer) {
 }
 
 static uintptr_t endOfTombstones(const View &Parent, uintptr_t From) {
-  while (From < Parent.Swept && entryOf(From) == tombstone())
+  while (From < Parent.Frontier && entryOf(From) == tombstone())
     From += BlockSize;
   return From;
 }
@@ -119,7 +121,7 @@ static void restoreAlias(Backing From, uintptr_t Start, uintptr_t End) {
           describeError(Result));
 }
 
-static void restoreSingles(View &Parent) {
+static void restoreRemapped(View &Parent) {
   forEachEntry(Parent, [](uintptr_t, Block *Home) {
     for (unsigned Page = 0; Page < BlockPages; ++Page)
       if (Home->backing(Page).Source && !(Home->Unmapped >> Page & 1))
@@ -146,7 +148,7 @@ static void restoreMappings(View &Parent) {
       Add(Entry->startOf(Run), Entry->endOf(Run));
     });
   });
-  Add(Parent.Swept, Parent.End);
+  Add(Parent.Frontier, Parent.End);
   Add(0, 0);
 }
 
@@ -167,8 +169,8 @@ static void restoreMarkers(View &Parent) {
 }
 
 void restoreView(View &Parent) {
-  if (Parent.Is == View::Kind::Singles)
-    return restoreSingles(Parent);
+  if (Parent.Is == View::Kind::Remapped)
+    return restoreRemapped(Parent);
   if (!Parent.Memory.Source)
     return;
   restoreMappings(Parent);

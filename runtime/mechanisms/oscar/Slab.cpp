@@ -6,7 +6,7 @@
 
 #include "mechanisms/oscar/Slab.h"
 #include "core/Print.h"
-#include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
@@ -34,7 +34,7 @@ long mapAlias(Backing From, size_t Size, uintptr_t To) {
   return Result;
 }
 
-Slab *Slab::create(size_t Size, Store *Owner, unsigned Shift) {
+Slab *Slab::create(size_t Size, SlabList *Owner, unsigned Shift) {
   const size_t ChunksSize =
       Owner ? alignUp(Size / BlockSize * sizeof(Chunk), 64) : 0;
   const size_t MetadataSize =

@@ -16,12 +16,12 @@
 #define BACKSTOP_MECHANISMS_OSCAR_SLAB_H
 
 #include "mechanisms/oscar/Block.h"
-#include "mechanisms/oscar/Presence.h"
+#include "mechanisms/oscar/PageMap.h"
 #include "os/Memory.h"
 
 namespace backstop::oscar {
 
-class Store;
+class SlabList;
 
 /// These return an address, or an error.
 long mapShared(size_t Size);
@@ -36,7 +36,7 @@ struct Chunk {
   uint32_t Used, Ceiling;
   State Is;
 
-  bool isPromising() const { return Used <= Ceiling; }
+  bool isWorthAliasing() const { return Used <= Ceiling; }
 };
 
 class Slab {
@@ -44,13 +44,12 @@ public:
   /// \p Size is a multiple of BlockSize. A pool's slab has no \p Owner, and
   /// its bitmap has the pages that have ever been lent. Returns null on
   /// failure.
-  static Slab *create(size_t Size, Store *Owner, unsigned Shift);
+  static Slab *create(size_t Size, SlabList *Owner, unsigned Shift);
   void destroy();
 
   uintptr_t base() const { return Base; }
   size_t size() const { return Size; }
-  Store *owner() const { return Owner; }
-  size_t chunkCount() const { return Size / BlockSize; }
+  SlabList *owner() const { return Owner; }
   Chunk &chunkAt(size_t Offset) const { return Chunks[Offset / BlockSize]; }
 
   /// The offset, from \p From on and before \p End, of \p Length free bytes; or
@@ -98,7 +97,7 @@ public:
   /// In a child, replaces the parent's memory with a copy.
   void separate(const PageMap &Parents);
 
-  /// Among all of its heap's slabs, oldest first.
+  /// Among all of its subheap's slabs, oldest first.
   Slab *Next;
 
 private:
@@ -112,7 +111,7 @@ private:
 
   uintptr_t Base;
   size_t Size, MetadataSize;
-  Store *Owner;
+  SlabList *Owner;
   unsigned Shift;
   Chunk *Chunks;
   uint64_t *Bits;

@@ -1,4 +1,4 @@
-//===- Views.cpp - A heap's views and blocks ------------------------------===//
+//===- Views.cpp - A subheap's views and blocks ---------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -34,7 +34,7 @@ View *ViewList::reserve(View::Kind Is, size_t Size, size_t Alignment) {
     return nullptr;
   View *New = SpareViews;
   SpareViews = New->Next;
-  New->Start = New->Swept = Start;
+  New->Start = New->Frontier = Start;
   New->End = Start + Size;
   New->Users = 1;
   New->Is = Is;
@@ -91,13 +91,13 @@ void ViewList::leave(View &Used) {
 
 /// Of what follows the block itself.
 static size_t tailSize(View::Kind Is, unsigned Width) {
-  const size_t Extra = Is == View::Kind::Singles ? sizeof(Backing)
-                       : Width > 1               ? sizeof(Birth)
-                                                 : 0;
+  const size_t Extra = Is == View::Kind::Remapped ? sizeof(Backing)
+                       : Width > 1                ? sizeof(Birth)
+                                                  : 0;
   return BlockPages * (Width * sizeof(Record) + Extra);
 }
 
-bool ViewList::prepareBlock(Heap &Owner, View::Kind Is, unsigned Width) {
+bool ViewList::prepareBlock(SubheapBase &Owner, View::Kind Is, unsigned Width) {
   Block *&Spare = spareBlocks(Is, Width);
   if (!Spare && (Spare = static_cast<Block *>(
                      Source.cut(sizeof(Block) + tailSize(Is, Width)))))
@@ -110,13 +110,13 @@ Block &ViewList::addBlock(View &Parent, unsigned Width, unsigned Shift) {
   Block &New = *Spare;
   Spare = New.Next;
   New.Parent = &Parent;
-  New.Start = Parent.Swept;
+  New.Start = Parent.Frontier;
   New.Open = ~uint64_t(0);
   New.Held = New.Pending = New.Unmapped = 0;
   New.Width = Width;
   New.Shift = Shift;
   __builtin_memset(New.records(0), 0, tailSize(Parent.Is, Width));
-  Parent.Swept += BlockSize;
+  Parent.Frontier += BlockSize;
   ++Parent.Users;
   setEntry(New.Start, &New);
   return New;

@@ -1,4 +1,4 @@
-//===- Views.h - A heap's views and blocks ----------------------*- C++ -*-===//
+//===- Views.h - A subheap's views and blocks -------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -32,15 +32,15 @@ public:
   void leave(View &Used);
 
   /// Makes sure that addBlock() has memory.
-  bool prepareBlock(Heap &Owner, View::Kind Is, unsigned Width);
+  bool prepareBlock(SubheapBase &Owner, View::Kind Is, unsigned Width);
 
   /// Gives \p Parent its next block, with all pages open.
   Block &addBlock(View &Parent, unsigned Width, unsigned Shift);
 
   /// Passes over the next block of \p Parent, which no object will have.
   static void skipBlock(View &Parent) {
-    setEntry(Parent.Swept, tombstone());
-    Parent.Swept += BlockSize;
+    setEntry(Parent.Frontier, tombstone());
+    Parent.Frontier += BlockSize;
   }
 
   /// Recycles a block that is no longer in the map.
@@ -50,7 +50,7 @@ public:
 
 private:
   Block *&spareBlocks(View::Kind Is, unsigned Width) {
-    return SpareBlocks[Width > 1 || Is == View::Kind::Singles];
+    return SpareBlocks[Width > 1 || Is == View::Kind::Remapped];
   }
   void recycle(View &Dead);
 
@@ -63,14 +63,6 @@ private:
 /// How large a new view should be. Views grow as their number does, so that
 /// scattered survivors cannot use up the mappings.
 size_t viewSize();
-
-/// Calls \p Visit with the address and the entry of each of a view's blocks.
-template <typename Function>
-void forEachEntry(const View &Parent, Function Visit) {
-  for (uintptr_t At = Parent.Start; At < Parent.Swept; At += BlockSize)
-    if (Block *Entry = entryOf(At))
-      Visit(At, Entry);
-}
 
 } // namespace backstop::oscar
 

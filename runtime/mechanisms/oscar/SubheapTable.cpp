@@ -1,30 +1,32 @@
-//===- Heaps.cpp - Finding and locking heaps ------------------------------===//
+//===- SubheapTable.cpp - Finding and locking subheaps --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Heaps.h"
+#include "mechanisms/oscar/SubheapTable.h"
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/History.h"
+#include "mechanisms/oscar/Setup.h"
 
 using namespace backstop::heap;
 
 namespace backstop::oscar {
 
-static Heap Heaps[MaxHeaps];
+static Subheap SubheapTable[MaxSubheaps];
 
-static unsigned heapCount() { return max(Parameters->HeapCount, 1U); }
+static unsigned subheapCount() { return max(Parameters->SubheapCount, 1U); }
 
-Heap *HeapRange::begin() const { return Heaps; }
-Heap *HeapRange::end() const { return Heaps + heapCount(); }
+Subheap *SubheapRange::begin() const { return SubheapTable; }
+Subheap *SubheapRange::end() const { return SubheapTable + subheapCount(); }
 
-Heap &ownHeap() {
-  static thread_local Heap *Own;
+Subheap &threadSubheap() {
+  static thread_local Subheap *Own;
   if (__builtin_expect(!Own, false)) {
     static unsigned Turn;
     configure();
-    Own = &Heaps[__atomic_fetch_add(&Turn, 1, __ATOMIC_RELAXED) % heapCount()];
+    Own = &SubheapTable[__atomic_fetch_add(&Turn, 1, __ATOMIC_RELAXED) %
+                        subheapCount()];
   }
   return *Own;
 }
@@ -56,12 +58,12 @@ static bool identify(uintptr_t Address, ObjectInfo &Known) {
       Known = Found.describe();
     return false;
   }
-  for (Heap &Each : allHeaps()) {
-    const LockedHeap Locked(Each);
+  for (Subheap &Each : allSubheaps()) {
+    const LockedSubheap Locked(Each);
     for (const View *In = Each.Views.first(); In; In = In->Next) {
-      if (Address < In->Swept || Address >= In->End)
+      if (Address < In->Frontier || Address >= In->End)
         continue;
-      if (In->Is == View::Kind::Solo)
+      if (In->Is == View::Kind::Dedicated)
         if (const Object Found = objectAround(*entryOf(In->Start), Address))
           Known = Found.describe();
       return false;
@@ -86,13 +88,13 @@ void reportBadFree(uintptr_t Address) {
 } // namespace backstop::oscar
 
 void backstop::heap::lockAllMutexes() {
-  for (oscar::Heap &Each : oscar::allHeaps())
+  for (oscar::Subheap &Each : oscar::allSubheaps())
     Each.Lock.acquire();
   oscar::ArenaMutex.acquire();
 }
 
 void backstop::heap::unlockAllMutexes() {
   oscar::ArenaMutex.release();
-  for (oscar::Heap &Each : oscar::allHeaps())
+  for (oscar::Subheap &Each : oscar::allSubheaps())
     Each.Lock.release();
 }

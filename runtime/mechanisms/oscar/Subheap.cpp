@@ -1,12 +1,12 @@
-//===- Heap.cpp - One of the heaps that threads share out -----------------===//
+//===- Subheap.cpp - One independently locked part of the heap ------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Heap.h"
-#include "mechanisms/oscar/Fork.h"
-#include "mechanisms/oscar/Solo.h"
+#include "mechanisms/oscar/Subheap.h"
+#include "mechanisms/oscar/Dedicated.h"
+#include "mechanisms/oscar/ForkState.h"
 
 namespace backstop::oscar {
 
@@ -15,10 +15,10 @@ static bool isSample(Object Each) {
          Each.Known == Each.Home->records(Each.Page);
 }
 
-Object Heap::allocateShared(const Request &Wanted, uintptr_t Caller) {
+Object Subheap::allocateShared(const Request &Wanted, uintptr_t Caller) {
   const unsigned Tier = tierOf(max(Wanted.Size, Wanted.Alignment));
-  if (Parameters->MapsSingly)
-    return SinglyMapped[Tier].take(*this, Tier, Wanted);
+  if (Parameters->UsesRemap)
+    return Remapped[Tier].take(*this, Tier, Wanted);
   if (Parameters->Predicts == Predictor::None ||
       !staysInPage(shiftOfTier(Tier)))
     return Shared[Tier].take(*this, Tier, Wanted);
@@ -30,34 +30,34 @@ Object Heap::allocateShared(const Request &Wanted, uintptr_t Caller) {
   return New;
 }
 
-Object Heap::allocate(const Request &Wanted, uintptr_t Caller) {
+Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
   // A program may treat whole pages as its own, with madvise or mprotect.
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
       Parameters->IsReady && !isSharingRefused() && !isForkUnderWay())
     return allocateShared(Wanted, Caller);
-  if (max(Wanted.Size, Wanted.Alignment) <= MaxSweptSize)
+  if (max(Wanted.Size, Wanted.Alignment) <= MaxBulkSize)
     return Private.take(*this, PrivateTier, Wanted);
-  return allocateSolo(*this, {}, Wanted);
+  return allocateDedicated(*this, {}, Wanted);
 }
 
-void Heap::free(Object Live) {
+void Subheap::free(Object Live) {
   switch (Live.Home->Parent->Is) {
   case View::Kind::Bulk:
     if (isSample(Live))
       Ages.noteDeath(Live.Home->births()[Live.Page]);
     return Freed.add(Views, Live);
-  case View::Kind::Solo:
-    return freeSolo(Live);
-  case View::Kind::Singles:
+  case View::Kind::Dedicated:
+    return freeDedicated(Live);
+  case View::Kind::Remapped:
     const unsigned Tier = tierOfShift(Live.Home->Shift);
-    return SinglyMapped[Tier].free(*this, Tier, Live);
+    return Remapped[Tier].free(*this, Tier, Live);
   }
 }
 
-Object Heap::resize(Object Live, size_t Size) {
-  if (Live.isSolo())
-    return resizeSolo(Live, Size);
-  if (Size > MaxSweptSize)
+Object Subheap::resize(Object Live, size_t Size) {
+  if (Live.isDedicated())
+    return resizeDedicated(Live, Size);
+  if (Size > MaxBulkSize)
     return {};
   Block &Home = *Live.Home;
   const Record New = Record::live(Live.start(), Size, heap::Family::Malloc);
@@ -69,10 +69,10 @@ Object Heap::resize(Object Live, size_t Size) {
     Backing End = Home.backing(Live.Page);
     End.Offset += Live.Known->offset() + min(Had, Needs);
     if (Needs < Had)
-      Store::give(End, Had - Needs);
+      SlabList::give(End, Had - Needs);
     else if (!isForkUnderWay() &&
              End.Source->canExtend(End.Offset, Needs - Had))
-      Store::take(End, Needs - Had);
+      SlabList::take(End, Needs - Had);
     else
       return {};
   }
@@ -80,28 +80,28 @@ Object Heap::resize(Object Live, size_t Size) {
   return Live;
 }
 
-void Heap::flush() {
+void Subheap::flush() {
   Freed.flush(Views);
-  for (Singles &Tier : SinglyMapped)
+  for (RemapBackend &Tier : Remapped)
     Tier.dropSpares(*this);
 }
 
-bool Heap::trim() {
+bool Subheap::trim() {
   flush();
   bool Released = false;
-  for (Store &Tier : Stores)
+  for (SlabList &Tier : Slabs)
     Released |= Tier.trim();
   return Released;
 }
 
-void Heap::addUsage(heap::Usage &Total) const {
-  for (const Store &Tier : Stores)
+void Subheap::addUsage(heap::Usage &Total) const {
+  for (const SlabList &Tier : Slabs)
     Tier.addUsage(Total);
   for (const View *Each = Views.first(); Each; Each = Each->Next) {
-    if (Each->Memory.Source || Each->Is == View::Kind::Singles)
+    if (Each->Memory.Source || Each->Is == View::Kind::Remapped)
       continue;
-    if (Each->Is == View::Kind::Solo) {
-      Total.Large += Each->SoloSize;
+    if (Each->Is == View::Kind::Dedicated) {
+      Total.Large += Each->DedicatedSize;
       ++Total.LargeCount;
       continue;
     }

@@ -1,28 +1,29 @@
-//===- Store.cpp - The slabs for one range of sizes -----------------------===//
+//===- SlabList.cpp - The slabs for one range of sizes --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Store.h"
-#include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/SlabList.h"
+#include "mechanisms/oscar/ForkState.h"
 #include "os/Memory.h"
 
 namespace backstop::oscar {
 
-static bool isMostlyPromising(const Slab &Source, size_t Offset, size_t Size) {
+static bool isMostlyWorthAliasing(const Slab &Source, size_t Offset,
+                                  size_t Size) {
   size_t Tolerated = Size / BlockSize / 4;
   for (size_t At = Offset; At < Offset + Size; At += BlockSize)
-    if (!Source.chunkAt(At).isPromising() && !Tolerated--)
+    if (!Source.chunkAt(At).isWorthAliasing() && !Tolerated--)
       return false;
   return true;
 }
 
-Backing Store::findWindow(unsigned Tier, size_t Size) {
+Backing SlabList::findRange(unsigned Tier, size_t Size) {
   Slab **Link = &First;
   for (; *Link; Link = &(*Link)->Next)
     for (size_t At = 0; At + Size <= (*Link)->size(); At += Size)
-      if (isMostlyPromising(**Link, At, Size))
+      if (isMostlyWorthAliasing(**Link, At, Size))
         return {*Link, At};
 
   // Growing keeps the mappings few. A limit may allow only what is needed.
@@ -34,7 +35,7 @@ Backing Store::findWindow(unsigned Tier, size_t Size) {
   return {*Link, 0};
 }
 
-void Store::noteBusy(Chunk &Part) {
+void SlabList::noteBusy(Chunk &Part) {
   constexpr size_t MaxAllowance = (16 << 20) / BlockSize;
   if (Part.Is == Chunk::State::Resident)
     --Idle;
@@ -43,13 +44,13 @@ void Store::noteBusy(Chunk &Part) {
   Part.Is = Chunk::State::Resident;
 }
 
-void Store::noteIdle(Backing Place) {
+void SlabList::noteIdle(Backing Place) {
   constexpr size_t AlwaysAllowed = 4;
   if (++Idle > AlwaysAllowed + Allowance)
     release(Place);
 }
 
-bool Store::release(Backing Place) {
+bool SlabList::release(Backing Place) {
   if (isForkUnderWay() ||
       failed(
           os::advise(Place.Source->base() + alignDown(Place.Offset, BlockSize),
@@ -60,7 +61,7 @@ bool Store::release(Backing Place) {
   return true;
 }
 
-bool Store::trim() {
+bool SlabList::trim() {
   Allowance = 0;
   bool Released = false;
   for (Slab *Each = First; Each; Each = Each->Next)
@@ -71,7 +72,7 @@ bool Store::trim() {
   return Released;
 }
 
-void Store::addUsage(heap::Usage &Total) const {
+void SlabList::addUsage(heap::Usage &Total) const {
   for (const Slab *Each = First; Each; Each = Each->Next)
     for (size_t At = 0; At < Each->size(); At += BlockSize) {
       const Chunk &Part = Each->chunkAt(At);

@@ -1,4 +1,4 @@
-//===- Heap.h - One of the heaps that threads share out ---------*- C++ -*-===//
+//===- Subheap.h - One independently locked part of the heap ----*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,19 +9,24 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_HEAP_H
-#define BACKSTOP_MECHANISMS_OSCAR_HEAP_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_SUBHEAP_H
+#define BACKSTOP_MECHANISMS_OSCAR_SUBHEAP_H
 
 #include "mechanisms/oscar/Lifetimes.h"
-#include "mechanisms/oscar/Quarantine.h"
-#include "mechanisms/oscar/Singles.h"
-#include "services/heap/Mutex.h"
+#include "mechanisms/oscar/RemapBackend.h"
+#include "mechanisms/oscar/SubheapBase.h"
+#include "mechanisms/oscar/ViewBackend.h"
 
 namespace backstop::oscar {
 
 /// Zeroed memory is an empty heap. All of it needs its lock.
-class alignas(64) Heap {
+class alignas(64) Subheap : public SubheapBase {
 public:
+  /// Returns the heap that \p Member lies in.
+  static Subheap &of(Object Member) {
+    return static_cast<Subheap &>(*Member.Home->Owner);
+  }
+
   /// Gives no object on failure.
   Object allocate(const Request &Wanted, uintptr_t Caller);
   void free(Object Live);
@@ -34,31 +39,16 @@ public:
   bool trim();
   void addUsage(heap::Usage &Total) const;
 
-  /// Calls \p Visit with each slab of the heap and of its pools.
-  template <typename Function> void forEachSlab(Function Visit) const {
-    for (const Store &Tier : Stores)
-      for (Slab *Each = Tier.slabs(); Each; Each = Each->Next)
-        Visit(*Each);
-    for (Slab *Each = PoolSlabs; Each; Each = Each->Next)
-      Visit(*Each);
-  }
-
-  heap::Mutex Lock;
-  ViewList Views;
-  Quarantine Freed;
-  Store Stores[TierCount];
-  Slab *PoolSlabs;
-
 private:
   Object allocateShared(const Request &Wanted, uintptr_t Caller);
 
   /// For objects that may live long, and for those that will die young.
-  Sweep Shared[TierCount], Young[TierCount];
-  Sweep Private;
+  ViewBackend Shared[TierCount], Young[TierCount];
+  ViewBackend Private;
   Lifetimes Ages;
-  Singles SinglyMapped[TierCount];
+  RemapBackend Remapped[TierCount];
 };
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_HEAP_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_SUBHEAP_H

@@ -1,13 +1,13 @@
-//===- Solo.cpp - Objects that are a view by themselves -------------------===//
+//===- Dedicated.cpp - Objects with a view of their own -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Solo.h"
+#include "mechanisms/oscar/Dedicated.h"
 #include "mechanisms/oscar/Arena.h"
-#include "mechanisms/oscar/Heap.h"
 #include "mechanisms/oscar/Revoke.h"
+#include "mechanisms/oscar/SubheapBase.h"
 #include "os/Memory.h"
 
 namespace backstop::oscar {
@@ -18,15 +18,15 @@ static Object occupy(ViewList &Views, View &Own, size_t Offset, size_t Size,
   Home.Open = 0;
   Home.Held = 1;
   *Home.records(0) = Record::live(Offset, 0, From);
-  Own.SoloSize = Size;
+  Own.DedicatedSize = Size;
   Views.leave(Own);
   return {&Home, Home.records(0), 0};
 }
 
 /// Another thread can fault before the call that takes the pages has returned,
 /// and is reported only if the object counts as freed by then.
-static void setLive(Object Solo, bool IsLive) {
-  Solo.Home->Held = Solo.Known->IsLive = IsLive;
+static void setLive(Object Which, bool IsLive) {
+  Which.Home->Held = Which.Known->IsLive = IsLive;
 }
 
 static void vacate(Block &Home) {
@@ -48,36 +48,37 @@ static bool mayHaveMemory(size_t Size) {
   return Trial;
 }
 
-Object allocateSolo(Heap &Owner, Backing Memory, const Request &Wanted) {
+Object allocateDedicated(SubheapBase &Owner, Backing Memory,
+                         const Request &Wanted) {
   noteShortage(Shortage::Memory);
   if (Wanted.Size > arenaSize() / 2 || Wanted.Alignment > arenaSize() / 2 ||
       (!Memory.Source && !mayHaveMemory(Wanted.Size)) ||
-      !Owner.Views.prepareBlock(Owner, View::Kind::Solo, 1))
+      !Owner.Views.prepareBlock(Owner, View::Kind::Dedicated, 1))
     return {};
   const size_t Offset = Memory.Offset % PageSize;
   View *Own = Owner.Views.open(
-      View::Kind::Solo, {Memory.Source, Memory.Offset - Offset},
+      View::Kind::Dedicated, {Memory.Source, Memory.Offset - Offset},
       alignUp(Offset + max<size_t>(Wanted.Size, 1), BlockSize),
       Wanted.Alignment);
   return Own ? occupy(Owner.Views, *Own, Offset, Wanted.Size, Wanted.From)
              : Object();
 }
 
-void freeSolo(Object Freed) {
+void freeDedicated(Object Freed) {
   const View &Own = *Freed.Home->Parent;
   setLive(Freed, false);
   unmapWhole(Own.Start, Own.End - Own.Start);
   vacate(*Freed.Home);
 }
 
-Object resizeSolo(Object Old, size_t Size) {
-  Heap &Owner = *Old.Home->Owner;
+Object resizeDedicated(Object Old, size_t Size) {
+  SubheapBase &Owner = *Old.Home->Owner;
   View &From = *Old.Home->Parent;
   const size_t Length = From.End - From.Start;
-  if (Size <= MaxSweptSize || Size > arenaSize() / 4)
+  if (Size <= MaxBulkSize || Size > arenaSize() / 4)
     return {};
   if (Size <= Length && Size > Length / 2) {
-    From.SoloSize = Size;
+    From.DedicatedSize = Size;
     return Old;
   }
   // Room to spare keeps growth by small steps linear in time.
@@ -85,9 +86,10 @@ Object resizeSolo(Object Old, size_t Size) {
       alignUp(Size > Length ? Size + Size / 4 : Size, BlockSize);
   if (NewLength > Length && !mayHaveMemory(NewLength - Length))
     return {};
-  View *To = Owner.Views.prepareBlock(Owner, View::Kind::Solo, 1)
-                 ? Owner.Views.reserve(View::Kind::Solo, NewLength, BlockSize)
-                 : nullptr;
+  View *To =
+      Owner.Views.prepareBlock(Owner, View::Kind::Dedicated, 1)
+          ? Owner.Views.reserve(View::Kind::Dedicated, NewLength, BlockSize)
+          : nullptr;
   if (!To)
     return {};
   setLive(Old, false);

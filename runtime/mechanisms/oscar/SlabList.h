@@ -1,11 +1,11 @@
-//===- Store.h - The slabs for one range of sizes ---------------*- C++ -*-===//
+//===- SlabList.h - The slabs for one range of sizes ------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_STORE_H
-#define BACKSTOP_MECHANISMS_OSCAR_STORE_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_SLABLIST_H
+#define BACKSTOP_MECHANISMS_OSCAR_SLABLIST_H
 
 #include "mechanisms/oscar/Slab.h"
 
@@ -30,11 +30,11 @@ constexpr unsigned tierOf(size_t Size) {
   return (Size > 256) + (Size > 1024) + (Size > 4096);
 }
 
-class Store {
+class SlabList {
 public:
   /// The first \p Size bytes of a slab that are mostly promising, from a new
   /// slab if need be. Source is null on failure.
-  Backing findWindow(unsigned Tier, size_t Size);
+  Backing findRange(unsigned Tier, size_t Size);
 
   static void take(Backing Place, size_t Length) {
     Chunk &Part = Place.Source->chunkAt(Place.Offset);
@@ -51,7 +51,7 @@ public:
   }
 
   /// Says whether the chunk at \p Place had much room when it was last tried.
-  static void judge(Backing Place, bool HadRoom) {
+  static void noteFit(Backing Place, bool HadRoom) {
     Chunk &Part = Place.Source->chunkAt(Place.Offset);
     Part.Ceiling = HadRoom
                        ? BlockSize
@@ -77,4 +77,4 @@ private:
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_STORE_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_SLABLIST_H

@@ -1,11 +1,12 @@
-//===- Sweep.cpp - Handing out the pages of views -------------------------===//
+//===- ViewBackend.cpp - Handing out the pages of views -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Sweep.h"
-#include "mechanisms/oscar/Heap.h"
+#include "mechanisms/oscar/ViewBackend.h"
+#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/SubheapBase.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -15,14 +16,14 @@ namespace backstop::oscar {
 /// Objects that all started their pages would share a few sets of the cache.
 static size_t colorOf(unsigned Page) { return size_t(Page) * 37 % 64 * 64; }
 
-static View *openView(Heap &Owner, unsigned Tier) {
+static View *openView(SubheapBase &Owner, unsigned Tier) {
   const size_t Size = viewSize();
   if (Tier == PrivateTier)
     return Owner.Views.open(View::Kind::Bulk, {},
                             Parameters->ArenaSize ? Size : max(Size, SpanSize));
-  const Backing Window = Owner.Stores[Tier].findWindow(Tier, Size);
-  return Window.Source ? Owner.Views.open(View::Kind::Bulk, Window, Size)
-                       : nullptr;
+  const Backing Range = Owner.Slabs[Tier].findRange(Tier, Size);
+  return Range.Source ? Owner.Views.open(View::Kind::Bulk, Range, Size)
+                      : nullptr;
 }
 
 static void prefault(const Block &New, const Chunk &Behind) {
@@ -38,7 +39,7 @@ static void prefault(const Block &New, const Chunk &Behind) {
   }
 }
 
-bool Sweep::openBlock(Heap &Owner, unsigned Tier) {
+bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
   const bool IsPrivate = Tier == PrivateTier;
   const unsigned Shift =
       IsPrivate ? __builtin_ctzl(PageSize) : shiftOfTier(Tier);
@@ -46,15 +47,15 @@ bool Sweep::openBlock(Heap &Owner, unsigned Tier) {
   if (!Owner.Views.prepareBlock(Owner, View::Kind::Bulk, Width))
     return false;
   for (;; ViewList::skipBlock(*Current)) {
-    if (Current && Current->Swept == Current->End) {
+    if (Current && Current->Frontier == Current->End) {
       Owner.Views.leave(*Current);
       Current = nullptr;
     }
     if (!Current && !(Current = openView(Owner, Tier)))
       return false;
     Memory = {Current->Memory.Source,
-              Current->Memory.Offset + (Current->Swept - Current->Start)};
-    if (IsPrivate || Memory.Source->chunkAt(Memory.Offset).isPromising())
+              Current->Memory.Offset + (Current->Frontier - Current->Start)};
+    if (IsPrivate || Memory.Source->chunkAt(Memory.Offset).isWorthAliasing())
       break;
   }
   Home = &Owner.Views.addBlock(*Current, Width, Shift);
@@ -65,16 +66,16 @@ bool Sweep::openBlock(Heap &Owner, unsigned Tier) {
   return true;
 }
 
-void Sweep::closeBlock(Heap &Owner) {
+void ViewBackend::closeBlock(SubheapBase &Owner) {
   if (Memory.Source)
-    Store::judge(Memory, PagesUsed >= BlockPages * 3 / 8);
+    SlabList::noteFit(Memory, PagesUsed >= BlockPages * 3 / 8);
   Block &Done = *Home;
   Home = nullptr;
   Owner.Freed.close(Owner.Views, Done, 0);
 }
 
 /// An offset in the block, which is BlockSize if there is no room.
-size_t Sweep::findRoom(const Request &Wanted) const {
+size_t ViewBackend::findRoom(const Request &Wanted) const {
   const size_t Length = Home->footprint(Wanted.Size), From = Page * PageSize;
   if (!Memory.Source) {
     const size_t At = alignUp(From, Wanted.Alignment);
@@ -91,7 +92,7 @@ size_t Sweep::findRoom(const Request &Wanted) const {
   return Find(From, BlockSize);
 }
 
-void Sweep::turnTo(Heap &Owner, unsigned NewPage) {
+void ViewBackend::turnTo(SubheapBase &Owner, unsigned NewPage) {
   if (NewPage == BlockPages)
     return closeBlock(Owner);
   Page = NewPage;
@@ -103,7 +104,8 @@ void Sweep::turnTo(Heap &Owner, unsigned NewPage) {
     Home->Open = ~uint64_t(0) << Page;
 }
 
-Object Sweep::take(Heap &Owner, unsigned Tier, const Request &Wanted) {
+Object ViewBackend::take(SubheapBase &Owner, unsigned Tier,
+                         const Request &Wanted) {
   size_t At;
   for (;; closeBlock(Owner)) {
     if (!Home && !openBlock(Owner, Tier))
@@ -114,7 +116,7 @@ Object Sweep::take(Heap &Owner, unsigned Tier, const Request &Wanted) {
   const size_t Length = Home->footprint(Wanted.Size);
   const unsigned First = At / PageSize, Last = (At + Length - 1) / PageSize;
   if (Memory.Source)
-    Store::take({Memory.Source, Memory.Offset + At}, Length);
+    SlabList::take({Memory.Source, Memory.Offset + At}, Length);
   if (First != Page)
     turnTo(Owner, First);
 

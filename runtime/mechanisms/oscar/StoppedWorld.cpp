@@ -1,10 +1,10 @@
-//===- World.cpp - Stopping the other threads -----------------------------===//
+//===- StoppedWorld.cpp - Stopping the other threads ----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/World.h"
+#include "mechanisms/oscar/StoppedWorld.h"
 #include "core/Print.h"
 #include "os/Files.h"
 #include "os/Lock.h"
@@ -34,30 +34,30 @@ private:
   uint64_t Words[(1 << 22) / 64];
 };
 
-struct Roll {
-  IdSet Called, Stopped;
+struct ThreadSets {
+  IdSet Signalled, Stopped;
 };
 } // namespace
 
 /// Odd while threads are to stop.
 static uint32_t Round;
-/// How many threads are in the handler, and may use Present.
-static uint32_t Visitors;
-static Roll *Present;
+/// How many threads are in the handler, and may use Progress.
+static uint32_t InHandler;
+static ThreadSets *Progress;
 static const StoppedWorld::Thread *Threads;
 
 static void stopHere(const ucontext_t &Context) {
-  __atomic_fetch_add(&Visitors, 1, __ATOMIC_SEQ_CST);
+  __atomic_fetch_add(&InHandler, 1, __ATOMIC_SEQ_CST);
   StoppedWorld::Thread Self = {&Context, nullptr};
   if (const uint32_t Own = __atomic_load_n(&Round, __ATOMIC_SEQ_CST); Own % 2) {
     while (!__atomic_compare_exchange_n(&Threads, &Self.Next, &Self, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
       continue;
-    Present->Stopped.add(os::threadId());
+    Progress->Stopped.add(os::threadId());
     while (__atomic_load_n(&Round, __ATOMIC_ACQUIRE) == Own)
       os::futexWait(&Round, Own);
   }
-  __atomic_fetch_sub(&Visitors, 1, __ATOMIC_SEQ_CST);
+  __atomic_fetch_sub(&InHandler, 1, __ATOMIC_SEQ_CST);
 }
 
 /// False for a thread that has exited, and for the kernel's own workers.
@@ -83,7 +83,7 @@ static bool runsOurCode(unsigned Id) {
 
 /// Signals the threads that it has not yet. Returns how many still run, or an
 /// error.
-static long callRoll() {
+static long signalThreads() {
   const long Folder = os::open("/proc/self/task", O_RDONLY | O_DIRECTORY);
   if (failed(Folder))
     return Folder;
@@ -98,16 +98,16 @@ static long callRoll() {
       const char *Name = Entry.d_name;
       const unsigned Id = consumeNumber(Name, 10);
       SawSelf |= Id == unsigned(Self.Thread);
-      if (!Id || Id == unsigned(Self.Thread) || Present->Stopped.has(Id))
+      if (!Id || Id == unsigned(Self.Thread) || Progress->Stopped.has(Id))
         continue;
-      if (Present->Called.has(Id)) {
+      if (Progress->Signalled.has(Id)) {
         Running += runsOurCode(Id);
         continue;
       }
       ++Running;
       if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopTheWorld) !=
           -EAGAIN)
-        Present->Called.add(Id);
+        Progress->Signalled.add(Id);
     }
   }
   os::close(Folder);
@@ -116,19 +116,20 @@ static long callRoll() {
 }
 
 static const char *stopAll() {
-  if (!(Present = reinterpret_cast<Roll *>(heap::mapPages(sizeof(Roll)))))
+  if (!(Progress =
+            reinterpret_cast<ThreadSets *>(heap::mapPages(sizeof(ThreadSets)))))
     return "there is no memory for a scan";
   heap::handleInterrupt(heap::Interrupt::StopTheWorld, stopHere);
   __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
   constexpr uint64_t Timeout = 30 * Second;
   // A thread that exits can hide another from a listing, so two must agree.
-  unsigned QuietCalls = 0;
+  unsigned QuietListings = 0;
   for (uint64_t Waited = 0; Waited < Timeout;) {
-    const long Running = callRoll();
+    const long Running = signalThreads();
     if (failed(Running))
       return "a scan needs to read /proc/self/task";
-    QuietCalls = Running ? 0 : QuietCalls + 1;
-    if (QuietCalls == 2)
+    QuietListings = Running ? 0 : QuietListings + 1;
+    if (QuietListings == 2)
       return nullptr;
     const uint64_t Pause =
         min(50 * Microsecond + Waited / 4, 100 * Millisecond);
@@ -143,12 +144,12 @@ StoppedWorld::StoppedWorld()
     : Mask(os::setSignalMask(AllSignals)), Failure(stopAll()) {}
 
 StoppedWorld::~StoppedWorld() {
-  if (Present) {
+  if (Progress) {
     __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
     os::futexWake(&Round, INT_MAX);
-    while (__atomic_load_n(&Visitors, __ATOMIC_SEQ_CST))
+    while (__atomic_load_n(&InHandler, __ATOMIC_SEQ_CST))
       os::yield();
-    heap::unmapPages(uintptr_t(Present), sizeof(Roll));
+    heap::unmapPages(uintptr_t(Progress), sizeof(ThreadSets));
   }
   Threads = nullptr;
   os::setSignalMask(Mask);

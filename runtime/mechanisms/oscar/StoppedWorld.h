@@ -1,11 +1,11 @@
-//===- World.h - Stopping the other threads ---------------------*- C++ -*-===//
+//===- StoppedWorld.h - Stopping the other threads --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_WORLD_H
-#define BACKSTOP_MECHANISMS_OSCAR_WORLD_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_STOPPEDWORLD_H
+#define BACKSTOP_MECHANISMS_OSCAR_STOPPEDWORLD_H
 
 #include "os/Signals.h"
 
@@ -38,4 +38,4 @@ private:
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_WORLD_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_STOPPEDWORLD_H

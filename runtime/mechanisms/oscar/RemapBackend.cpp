@@ -1,12 +1,12 @@
-//===- Singles.cpp - The paper's back end ---------------------------------===//
+//===- RemapBackend.cpp - The paper's back end ----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Singles.h"
-#include "mechanisms/oscar/Heap.h"
+#include "mechanisms/oscar/RemapBackend.h"
 #include "mechanisms/oscar/Revoke.h"
+#include "mechanisms/oscar/SubheapBase.h"
 #include "os/Memory.h"
 
 namespace backstop::oscar {
@@ -14,8 +14,8 @@ namespace backstop::oscar {
 static Object place(Block &Home, unsigned Page, size_t Offset,
                     const Request &Wanted) {
   const Backing Memory = Home.backing(Page);
-  Store::take({Memory.Source, Memory.Offset + Offset},
-              Home.footprint(Wanted.Size));
+  SlabList::take({Memory.Source, Memory.Offset + Offset},
+                 Home.footprint(Wanted.Size));
   const Object New = {&Home, Home.records(Page), Page};
   *New.Known = Record::live(Offset, Wanted.Size, Wanted.From);
   Home.Open &= ~Home.pagesOf(Page, *New.Known);
@@ -23,7 +23,7 @@ static Object place(Block &Home, unsigned Page, size_t Offset,
   return New;
 }
 
-static void dropPages(Heap &Owner, Block &Home, uint64_t Pages) {
+static void dropPages(SubheapBase &Owner, Block &Home, uint64_t Pages) {
   Home.Open &= ~Pages;
   Home.Held &= ~Pages;
   Home.Unmapped |= Pages;
@@ -33,7 +33,7 @@ static void dropPages(Heap &Owner, Block &Home, uint64_t Pages) {
   Owner.Views.removeBlock(Home);
 }
 
-Object Singles::takeSpare(const Request &Wanted) {
+Object RemapBackend::takeSpare(const Request &Wanted) {
   for (unsigned I = SpareCount; I--;) {
     const Alias Spare = Spares[I];
     const Backing Behind = Spare.Home->backing(Spare.Page);
@@ -49,7 +49,7 @@ Object Singles::takeSpare(const Request &Wanted) {
   return {};
 }
 
-void Singles::dropSpares(Heap &Owner) {
+void RemapBackend::dropSpares(SubheapBase &Owner) {
   while (SpareCount) {
     const Alias Spare = Spares[--SpareCount];
     unmapWhole(Spare.Home->page(Spare.Page), PageSize);
@@ -57,11 +57,12 @@ void Singles::dropSpares(Heap &Owner) {
   }
 }
 
-Backing Singles::findRoom(Store &From, unsigned Tier, const Request &Wanted) {
+Backing RemapBackend::findRoom(SlabList &From, unsigned Tier,
+                               const Request &Wanted) {
   const size_t Length =
       alignUp(max<size_t>(Wanted.Size, 1), size_t(1) << shiftOfTier(Tier));
-  for (;; Store::judge(Memory, /*HadRoom=*/false), Memory = {}) {
-    if (!Memory.Source && !(Memory = From.findWindow(Tier, BlockSize)).Source)
+  for (;; SlabList::noteFit(Memory, /*HadRoom=*/false), Memory = {}) {
+    if (!Memory.Source && !(Memory = From.findRange(Tier, BlockSize)).Source)
       return {};
     const size_t End = Memory.Offset + BlockSize;
     const size_t At =
@@ -73,40 +74,42 @@ Backing Singles::findRoom(Store &From, unsigned Tier, const Request &Wanted) {
 
 /// Makes sure that Home has \p Count pages left, and one more: that keeps it
 /// from dying.
-bool Singles::reservePages(Heap &Owner, unsigned Tier, unsigned Count) {
+bool RemapBackend::reservePages(SubheapBase &Owner, unsigned Tier,
+                                unsigned Count) {
   if (Home && Page + Count < BlockPages)
     return true;
-  if (!Owner.Views.prepareBlock(Owner, View::Kind::Singles, 1))
+  if (!Owner.Views.prepareBlock(Owner, View::Kind::Remapped, 1))
     return false;
   if (Home) {
     os::unmap(Home->page(Page), (BlockPages - Page) * PageSize);
     dropPages(Owner, *Home, ~uint64_t(0) << Page);
     Home = nullptr;
   }
-  if (Current && Current->Swept == Current->End) {
+  if (Current && Current->Frontier == Current->End) {
     Owner.Views.leave(*Current);
     Current = nullptr;
   }
-  if (!Current &&
-      !(Current = Owner.Views.reserve(View::Kind::Singles, SpanSize, SpanSize)))
+  if (!Current && !(Current = Owner.Views.reserve(View::Kind::Remapped,
+                                                  SpanSize, SpanSize)))
     return false;
   Home = &Owner.Views.addBlock(*Current, 1, shiftOfTier(Tier));
   Page = 0;
   return true;
 }
 
-Singles::Alias Singles::claimPages(Backing Behind, unsigned Count) {
+RemapBackend::Alias RemapBackend::claimPages(Backing Behind, unsigned Count) {
   for (unsigned I = 0; I < Count; ++I)
     Home->backings()[Page + I] = {Behind.Source, Behind.Offset + I * PageSize};
   Page += Count;
   return {Home, Page - Count};
 }
 
-Object Singles::take(Heap &Owner, unsigned Tier, const Request &Wanted) {
+Object RemapBackend::take(SubheapBase &Owner, unsigned Tier,
+                          const Request &Wanted) {
   if (Wanted.Size <= PageSize)
     if (const Object New = takeSpare(Wanted))
       return New;
-  const Backing Room = findRoom(Owner.Stores[Tier], Tier, Wanted);
+  const Backing Room = findRoom(Owner.Slabs[Tier], Tier, Wanted);
   const size_t Offset = Room.Offset % PageSize;
   const unsigned Count =
       (Offset + max<size_t>(Wanted.Size, 1) - 1) / PageSize + 1;
@@ -123,7 +126,7 @@ Object Singles::take(Heap &Owner, unsigned Tier, const Request &Wanted) {
   return place(*New.Home, New.Page, Offset, Wanted);
 }
 
-void Singles::free(Heap &Owner, unsigned Tier, Object Freed) {
+void RemapBackend::free(SubheapBase &Owner, unsigned Tier, Object Freed) {
   Block &Old = *Freed.Home;
   const uint64_t Pages = Old.pagesOf(Freed.Page, *Freed.Known);
   const uintptr_t Start = Old.startOf(Pages), Length = Old.endOf(Pages) - Start;
@@ -135,8 +138,8 @@ void Singles::free(Heap &Owner, unsigned Tier, Object Freed) {
     Spares[SpareCount++] = claimPages(Behind, 1);
   else
     unmapWhole(Start, Length);
-  Store::give({Behind.Source, Behind.Offset + Freed.Known->offset()},
-              Old.footprint(Freed.Known->Size));
+  SlabList::give({Behind.Source, Behind.Offset + Freed.Known->offset()},
+                 Old.footprint(Freed.Known->Size));
   dropPages(Owner, Old, Pages);
 }
 

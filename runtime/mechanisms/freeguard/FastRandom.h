@@ -1,4 +1,4 @@
-//===- Dice.h - Quick random choices ----------------------------*- C++ -*-===//
+//===- FastRandom.h - Quick random choices ----------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,25 +10,25 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_FREEGUARD_DICE_H
-#define BACKSTOP_MECHANISMS_FREEGUARD_DICE_H
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_FASTRANDOM_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_FASTRANDOM_H
 
 #include "os/Random.h"
 
 namespace backstop::freeguard {
 
-class Dice {
+class FastRandom {
 public:
   void seed() { State = Random().next(); }
 
-  uint64_t roll() {
+  uint64_t next() {
     State += 0xa0761d6478bd642f;
     __uint128_t Product = __uint128_t(State) * (State ^ 0xe7037ed1a0b428db);
     return uint64_t(Product >> 64) ^ uint64_t(Product);
   }
 
   /// From 0 to \p Count - 1.
-  uint64_t below(uint64_t Count) { return __uint128_t(roll()) * Count >> 64; }
+  uint64_t below(uint64_t Count) { return __uint128_t(next()) * Count >> 64; }
 
 private:
   uint64_t State;
@@ -36,4 +36,4 @@ private:
 
 } // namespace backstop::freeguard
 
-#endif // BACKSTOP_MECHANISMS_FREEGUARD_DICE_H
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_FASTRANDOM_H

@@ -1,10 +1,10 @@
-//===- Presence.cpp - Leaving untouched pages alone -----------------------===//
+//===- PageMap.cpp - Finding the pages that were touched ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "mechanisms/oscar/Presence.h"
+#include "mechanisms/oscar/PageMap.h"
 #include "os/Files.h"
 
 namespace backstop::oscar {

@@ -1,4 +1,4 @@
-//===- Singles.h - The paper's back end -------------------------*- C++ -*-===//
+//===- RemapBackend.h - The paper's back end --------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,21 +11,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_SINGLES_H
-#define BACKSTOP_MECHANISMS_OSCAR_SINGLES_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_REMAPBACKEND_H
+#define BACKSTOP_MECHANISMS_OSCAR_REMAPBACKEND_H
 
-#include "mechanisms/oscar/Store.h"
-#include "mechanisms/oscar/Sweep.h"
+#include "mechanisms/oscar/SlabList.h"
 
 namespace backstop::oscar {
 
-class Singles {
+class RemapBackend {
 public:
   /// \p Tier is the same each time. Gives no object on failure.
-  Object take(Heap &Owner, unsigned Tier, const Request &Wanted);
-  void free(Heap &Owner, unsigned Tier, Object Freed);
+  Object take(SubheapBase &Owner, unsigned Tier, const Request &Wanted);
+  void free(SubheapBase &Owner, unsigned Tier, Object Freed);
   /// Unmaps the refreshed aliases that no object has taken.
-  void dropSpares(Heap &Owner);
+  void dropSpares(SubheapBase &Owner);
 
 private:
   /// A page of a block.
@@ -36,8 +35,8 @@ private:
   static constexpr unsigned MaxSpares = 256;
 
   Object takeSpare(const Request &Wanted);
-  Backing findRoom(Store &From, unsigned Tier, const Request &Wanted);
-  bool reservePages(Heap &Owner, unsigned Tier, unsigned Count);
+  Backing findRoom(SlabList &From, unsigned Tier, const Request &Wanted);
+  bool reservePages(SubheapBase &Owner, unsigned Tier, unsigned Count);
   Alias claimPages(Backing Memory, unsigned Count);
 
   /// Where addresses come from. They are reserved from Page on.
@@ -52,4 +51,4 @@ private:
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_SINGLES_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_REMAPBACKEND_H

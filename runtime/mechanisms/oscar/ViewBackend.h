@@ -1,4 +1,4 @@
-//===- Sweep.h - Handing out the pages of views -----------------*- C++ -*-===//
+//===- ViewBackend.h - Handing out the pages of views -----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,33 +11,26 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_SWEEP_H
-#define BACKSTOP_MECHANISMS_OSCAR_SWEEP_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_VIEWBACKEND_H
+#define BACKSTOP_MECHANISMS_OSCAR_VIEWBACKEND_H
 
 #include "mechanisms/oscar/Block.h"
 
 namespace backstop::oscar {
 
-struct Request {
-  size_t Size, Alignment;
-  heap::Family From;
-};
-
 /// The tier of a sweep over private memory.
 constexpr unsigned PrivateTier = ~0U;
-/// The largest size and alignment that it takes.
-constexpr size_t MaxSweptSize = BlockSize / 2;
 
-class Sweep {
+class ViewBackend {
 public:
   /// \p Tier is the same each time. Gives no object on failure.
-  Object take(Heap &Owner, unsigned Tier, const Request &Wanted);
+  Object take(SubheapBase &Owner, unsigned Tier, const Request &Wanted);
 
 private:
-  bool openBlock(Heap &Owner, unsigned Tier);
-  void closeBlock(Heap &Owner);
+  bool openBlock(SubheapBase &Owner, unsigned Tier);
+  void closeBlock(SubheapBase &Owner);
   size_t findRoom(const Request &Wanted) const;
-  void turnTo(Heap &Owner, unsigned NewPage);
+  void turnTo(SubheapBase &Owner, unsigned NewPage);
 
   View *Current;
   Block *Home;
@@ -51,4 +44,4 @@ private:
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_SWEEP_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_VIEWBACKEND_H

@@ -1,4 +1,4 @@
-//===- Presence.h - Leaving untouched pages alone ---------------*- C++ -*-===//
+//===- PageMap.h - Finding the pages that were touched ----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_MECHANISMS_OSCAR_PRESENCE_H
-#define BACKSTOP_MECHANISMS_OSCAR_PRESENCE_H
+#ifndef BACKSTOP_MECHANISMS_OSCAR_PAGEMAP_H
+#define BACKSTOP_MECHANISMS_OSCAR_PAGEMAP_H
 
 #include "base/Base.h"
 
@@ -51,4 +51,4 @@ private:
 
 } // namespace backstop::oscar
 
-#endif // BACKSTOP_MECHANISMS_OSCAR_PRESENCE_H
+#endif // BACKSTOP_MECHANISMS_OSCAR_PAGEMAP_H

@@ -1,0 +1,96 @@
+//===- Refill.cpp - Moving slots from the bags to the lanes ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/freeguard/Heap.h"
+
+namespace backstop::freeguard {
+
+bool Heap::openRun(SizeClass &Class) {
+  if (!Class.Newest || !Class.Newest->openRun(Rng)) {
+    size_t Size = min(max(2 * Granule, Class.Reserved), Parameters->BagSize);
+    Bag *New =
+        Bag::create(*this, Class, Class.SlotSize, Class.Secret, Size, Rng);
+    if (!New)
+      return false;
+    Class.Newest = New;
+    Class.Reserved += New->size();
+    New->openRun(Rng);
+  }
+  Class.markOpen(*Class.Newest);
+  return true;
+}
+
+bool Heap::claim(SizeClass &Class) {
+  if (!Class.Open && !openRun(Class))
+    return false;
+  Bag &Home = *Class.Open;
+  // A class takes larger steps as it grows.
+  const uint32_t Step = min<size_t>(256 + Class.Touched / 16, 64 << 10);
+  const SlotSet Slots =
+      Home.claim(Class.isBulky() ? 1 : min(Step / Class.SlotSize + 1, 64U));
+  if (!Home.hasAvailable()) {
+    Home.IsOpen = false;
+    Class.Open = Home.NextOpen;
+  }
+  Class.Supply = Slots.Mask;
+  Class.First = {Home.slot(Slots.First), Home.records() + Slots.First};
+
+  if (!Class.isBulky())
+    commit(Class, Home, Slots, Step);
+  return true;
+}
+
+void Heap::commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault) {
+  Busy += __builtin_popcountl(Slots.Mask) * size_t(Class.SlotSize);
+  const Growth Added = Home.commit(Slots, Prefault);
+  Resident += Added.Fresh + Added.Reused;
+  Class.Touched += Added.Fresh;
+  Debt += Added.Fresh;
+  Allowance = min(Allowance + Added.Reused, Parameters->MaxAllowance);
+  IdleFloor = min(IdleFloor, idle());
+}
+
+bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
+                  FreeSlot &Slot) {
+  const OwnerAccess Access(Lock);
+  const size_t Before = Class.Touched;
+  if (hasRemoteFrees())
+    takeBackRemoteFrees();
+  // Lanes that are new or were flushed are filled in random order. Once that
+  // fails no more is claimed, so that there is no supply beside an empty lane.
+  bool HasMemory = true;
+  auto NextSlot = [&] {
+    HasMemory = HasMemory && (Class.Supply || claim(Class));
+    return HasMemory ? Class.takeSupply() : FreeSlot();
+  };
+  const uint64_t Turn = Rng.next(), Stride = Turn >> 32 | 1;
+  for (uint64_t I = 0; I <= LaneMask; ++I)
+    if (Lane &Next = Class.lane((Turn + I * Stride) & LaneMask);
+        !Next.Bump.Address)
+      Next.Bump = NextSlot();
+
+  // When memory is short, any lane will do.
+  for (uint64_t I = 0; I <= LaneMask; ++I) {
+    Lane &Next = Class.lane((&Chosen - &Class.lane(0) + I) & LaneMask);
+    if (!Next.Bump.Address && Next.Head == Next.Tail)
+      continue;
+    Slot = Next.Bump.Address ? Next.Bump : Next.pop();
+    Next.Bump = NextSlot();
+    if (Class.isBulky()) {
+      Bag &Home = *static_cast<Bag *>(findExtent(Slot.Address));
+      const size_t Index = Slot.Known - Home.records();
+      commit(Class, Home, {Index, 1}, /*Prefault=*/0);
+    }
+    const unsigned Own = classOf(SlotSize);
+    if (const size_t Growth = Class.Touched - Before)
+      Wasted[Own] += Growth - Growth * sizeOfClass(Own) / Class.SlotSize;
+    noteGrowth(0);
+    return true;
+  }
+  return false;
+}
+
+} // namespace backstop::freeguard

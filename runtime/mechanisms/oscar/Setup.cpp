@@ -1,0 +1,112 @@
+//===- Setup.cpp - Working out Oscar's settings ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Setup.h"
+#include "core/Options.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Limits.h"
+#include "mechanisms/oscar/Slab.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+#include "services/heap/Pages.h"
+#include "services/heap/Start.h"
+
+using namespace backstop::heap;
+
+namespace backstop::oscar {
+
+/// The position of \p Value among \p Choices, which commas separate.
+static unsigned choose(const char *Name, const char *Value,
+                       const char *Choices) {
+  unsigned Index = 0;
+  for (const char *Next = Choices; *Next; ++Index) {
+    const char *End = findOrEnd(Next, ',');
+    if (skipPrefix(Next, Value) == End)
+      return Index;
+    Next = *End ? End + 2 : End;
+  }
+  fatal("bad-option", "'%s=%s' needs one of %s", Name, Value, Choices);
+}
+
+/// Linux 6.13 has them for private memory only.
+static bool hasSharedMarkers() {
+  const long Page = mapShared(PageSize);
+  if (failed(Page))
+    return false;
+  const bool Works = installMarkers(Page, PageSize);
+  unmapPages(Page, PageSize);
+  return Works;
+}
+
+static unsigned countProcessors() {
+  uint64_t Set[16] = {};
+  if (failed(os::getAffinity(Set, sizeof(Set))))
+    return MaxSubheaps;
+  unsigned Count = 0;
+  for (uint64_t Word : Set)
+    Count += __builtin_popcountl(Word);
+  return Count;
+}
+
+static bool *mapOwnershipFlag() {
+  const uintptr_t Page = mapPages(PageSize);
+  const long Result =
+      Page ? os::advise(Page, PageSize, os::Advice::WipeOnFork) : -ENOMEM;
+  if (failed(Result))
+    fatal("heap-setup", "Oscar needs MADV_WIPEONFORK, from Linux 4.14: %s",
+          describeError(Result));
+  auto *Flag = reinterpret_cast<bool *>(Page);
+  *Flag = true;
+  return Flag;
+}
+
+void configure() {
+  if (Parameters->IsReady)
+    return;
+  readOptions();
+  if (isReadingOptions())
+    return;
+  const Options &Given = options();
+  enum Mode { Strict, Batched, Shared };
+  const unsigned Chosen =
+      choose("oscar_mode", Given.OscarMode, "strict, batched, shared");
+  const unsigned Extra =
+      optionInRange("oscar_extra_objects", Given.OscarExtraObjects, 1, 63);
+  const unsigned Batch =
+      optionInRange("oscar_batch", Given.OscarBatch, 1, 1 << 20);
+
+  Config &Own = Parameters.unseal();
+  Own.UsesRemap = choose("oscar_backend", Given.OscarBackend, "views, remap");
+  if (Own.UsesRemap && Chosen != Strict)
+    fatal("bad-option", "'oscar_mode=%s' needs oscar_backend=views",
+          Given.OscarMode);
+  Own.StopsAtLimit =
+      !choose("oscar_at_limit", Given.OscarAtLimit, "stop, continue");
+  Own.Predicts = Predictor(
+      choose("oscar_predict", Given.OscarPredict, "none, size, site"));
+  if (Chosen != Shared)
+    Own.Predicts = Predictor::None;
+  Own.Width = Chosen == Shared ? 1 + Extra : 1;
+  Own.Batch = Chosen == Strict ? 1 : Batch;
+  Own.History = Given.OscarHistory;
+  if (Given.OscarArenaMb)
+    Own.ArenaSize =
+        size_t(optionInRange("oscar_arena_mb", Given.OscarArenaMb, 64, 1 << 25))
+        << 20;
+  Own.UsesMarkers = !Own.UsesRemap && hasSharedMarkers();
+  Own.SubheapCount = min(max(2 * countProcessors(), 4U), MaxSubheaps);
+  Own.OwnsHeap = mapOwnershipFlag();
+  Own.IsReady = true;
+  Parameters.seal();
+  readMappingLimit();
+  verbose(1, "Oscar is in %s mode, and frees by %s", Given.OscarMode,
+          Own.UsesRemap     ? "mremap"
+          : Own.UsesMarkers ? "guard markers"
+                            : "munmap");
+}
+
+} // namespace backstop::oscar
