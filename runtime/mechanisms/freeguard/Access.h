@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A heap's lanes are for its owner alone, whose quick paths need no lock. Its
-// bags and its totals change only on the slow paths, and between those another
-// thread may visit: to take back the remote frees of an idle owner, or to fork.
+// Only a heap's owner uses its lanes, so the quick paths need no lock. Its bags
+// and its totals change only on the slow paths. While the owner is on none,
+// another thread may use them too, and is then called a visitor. It does so to
+// take back the remote frees of an idle owner, or to fork.
 //
 // The lock is biased. An owner sets a flag and reads another, with no atomic
 // instruction, and a visitor makes up for the missing fence with membarrier.
@@ -21,11 +22,12 @@
 
 namespace backstop::freeguard {
 
-/// A visitor holds this. It comes before ArenaMutex.
+/// A visitor holds this mutex. It is taken before ArenaMutex.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex VisitorMutex __attribute__((visibility("hidden")));
 
-/// The address of the heap that is being visited, or AllHeaps, or zero.
+/// This is the address of the lock whose heap is being visited, or AllHeaps, or
+/// zero.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern uintptr_t Visited __attribute__((visibility("hidden")));
 constexpr uintptr_t AllHeaps = 1;
@@ -60,8 +62,8 @@ private:
   const bool WasChanging;
 };
 
-/// Keeps the owner off its slow paths. False if it is on one, or if the kernel
-/// refuses the barrier.
+/// Keeps the owner off its slow paths. It converts to false if the owner is on
+/// one, or if the kernel refuses the barrier.
 class VisitorAccess {
 public:
   explicit VisitorAccess(BiasedLock &Other);
@@ -73,7 +75,8 @@ public:
 
 private:
   heap::ScopedLock Lock;
-  /// AllHeaps if the visitor is a fork handler, and otherwise zero.
+  /// Visited is restored to this, which is AllHeaps within a fork handler and
+  /// otherwise zero.
   const uintptr_t Before;
   bool IsGranted;
 };

@@ -69,8 +69,8 @@ static void *tryToAllocate(size_t Size, size_t Alignment, Family From,
   return allocateLarge(Size, Alignment, From);
 }
 
-/// Gives up address space that only serves to catch stale pointers. Bags keep
-/// theirs unless a limit is what may stand in the way of \p Size.
+/// Gives up address space that only serves to catch stale pointers. Empty bags
+/// are unmapped too if RLIMIT_AS may be why \p Size bytes were refused.
 static bool makeRoom(size_t Size) {
   const size_t Limit = addressSpaceLimit();
   if (Size >= min(Limit, arch::AddressSpaceSize))

@@ -18,7 +18,8 @@ Mutex ArenaMutex;
 Extent **ExtentMap[1 << RootBits];
 
 namespace {
-/// The unused part of the latest region for one purpose.
+/// Holds the unused part of the latest mapping that was made for bags, or for
+/// metadata.
 class Region {
 public:
   uintptr_t cut(size_t Size, size_t Gap, size_t FirstSize);
@@ -45,12 +46,13 @@ static uint64_t randomBelow(uint64_t Count) {
   return Placement.below(Count);
 }
 
-/// A random place below the libraries, so that an address in one region says
-/// little about them or about another region.
+/// Returns a random place below the libraries, so that an address in one region
+/// says little about them or about another region. Zero leaves it to the
+/// kernel.
 static uintptr_t chooseHint(size_t Size) {
   constexpr size_t MaxDistance = size_t(1) << 38;
-  // Then the shadow stack mirrors only where the kernel would put a mapping,
-  // and a program may run a fibre on heap memory.
+  // Under either limit the shadow stack mirrors only where the kernel would put
+  // a mapping, and a program may run a fibre on heap memory.
   if (options().ShadowSpanMb || ~addressSpaceLimit())
     return 0;
   static uintptr_t Top;

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What all threads share: the regions that bags and metadata are cut from, and
-// the map from an address to its metadata. Nothing is reserved ahead of need,
-// and nothing is cut twice.
+// All threads share the regions that bags and metadata are cut from, and the
+// map from an address to its metadata. Nothing is reserved ahead of need, and
+// nothing is cut twice.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,9 +21,9 @@ namespace backstop::freeguard {
 
 class Heap;
 
-/// The start of a Bag or of a large object's record.
+/// The map's entries point to this base class of Bag and LargeObject.
 struct Extent {
-  /// The heap that may free here by the quick path, or else NoHeap.
+  /// This is the heap that may free here by the quick path, or else NoHeap.
   uintptr_t QuickOwner;
   bool IsLarge;
 };
@@ -34,14 +34,14 @@ constexpr uintptr_t NoHeap = 1;
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 
-/// Whole granules for a bag, after a gap whose size is put in \p Gap. Returns 0
-/// on failure.
+/// Returns whole granules for a bag, or 0. They follow a gap whose size is put
+/// in \p Gap.
 uintptr_t cutBag(size_t Size, size_t &Gap);
 
 /// Gives a range of granules that cutBag() has returned back to the system.
 void unmapBag(uintptr_t Start, size_t Size);
 
-/// Zeroed and aligned to a cache line. Returns null on failure.
+/// Returns zeroed memory that is aligned to a cache line, or null.
 void *cutMetadata(size_t Size);
 
 /// Makes later placement differ from the parent process's.
@@ -56,8 +56,8 @@ extern Extent **ExtentMap[1 << RootBits] __attribute__((visibility("hidden")));
 /// for lack of memory, and then changes nothing.
 bool setExtent(uintptr_t Start, size_t Size, Extent *What);
 
-/// Needs no lock. The top bits are ignored, so the extent need not contain
-/// \p Address.
+/// Looks up \p Address, and needs no lock. The top bits are ignored, so the
+/// extent need not contain the address.
 inline Extent *findExtent(uintptr_t Address) {
   Extent **Leaf = __atomic_load_n(
       &ExtentMap[(Address / Granule >> LeafBits) % (1 << RootBits)],

@@ -12,7 +12,8 @@ using namespace backstop::heap;
 
 namespace backstop::freeguard {
 
-/// Of an odd number, modulo 2^64. Each step doubles the bits that are right.
+/// Returns the inverse of an odd number, modulo 2^64. Each of Newton's steps
+/// doubles the number of bits that are right.
 static uint64_t invert(uint64_t Odd) {
   uint64_t Inverse = Odd;
   for (unsigned Bits = 3; Bits < 64; Bits *= 2)
@@ -20,8 +21,8 @@ static uint64_t invert(uint64_t Odd) {
   return Inverse;
 }
 
-/// The bits of the group that starts at \p Base for slots from \p First to
-/// before \p End. The two ranges overlap.
+/// Returns a mask of the slots from \p First to before \p End, within the group
+/// of 64 that starts at \p Base. The two ranges must overlap.
 static uint64_t bitsOf(size_t Base, size_t First, size_t End) {
   return ~uint64_t(0) << (max(First, Base) - Base) &
          ~uint64_t(0) >> (Base + 64 - min(End, Base + 64));
@@ -162,7 +163,7 @@ bool Bag::isIdle(size_t PageIndex) const {
 
 size_t Bag::release(size_t Wanted) {
   size_t Released = 0;
-  // From the end, because slots are claimed from the start.
+  // The search starts at the end, because slots are claimed from the start.
   for (size_t I = PageCount; I && Released < Wanted; --I) {
     const size_t End = I;
     while (I && isIdle(I - 1))

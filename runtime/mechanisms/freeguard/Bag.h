@@ -25,16 +25,16 @@ namespace backstop::freeguard {
 
 struct SizeClass;
 
-/// Some of the 64 slots from First on.
+/// Names some of the 64 slots from First on.
 struct SlotSet {
   size_t First;
   uint64_t Mask;
 };
 
-/// Bytes that have become resident.
+/// Counts the bytes that have become resident.
 struct Growth {
-  size_t Fresh = 0;  ///< For the first time.
-  size_t Reused = 0; ///< After being given back.
+  size_t Fresh = 0;  ///< These were never resident before.
+  size_t Reused = 0; ///< These had been given back.
 };
 
 class Bag : public Extent {
@@ -58,10 +58,12 @@ public:
   Heap &owner() const { return *Owner; }
   Canary canary() const { return Secret; }
 
-  /// DefaultNeighbors unused records lie before and after them.
+  /// Returns the slots' records. DefaultNeighbors unused ones lie on each side,
+  /// so that a check of neighbours needs no bounds.
   Record *records() const { return Records; }
 
-  /// The live object that \p Address lies in, if any. For any thread.
+  /// Returns the live object that contains \p Address, if any. Any thread may
+  /// call this.
   heap::ObjectInfo objectAround(uintptr_t Address) const;
 
   /// Makes the next run of slots available. Fails if there is none.
@@ -91,8 +93,8 @@ public:
   /// busy. The bag itself stays: another thread may be finishing a free.
   bool unmapIfEmpty();
 
-  /// For any thread, once it has made a record remote. Returns whether the bag
-  /// has to be put on its heap's pending list.
+  /// Any thread calls this once it has made a record remote. Returns whether
+  /// the bag has to be put on its heap's pending list.
   bool noteRemote(size_t Index) {
     uint64_t Bit = uint64_t(1) << (Index >> ChunkShift);
     return !(__atomic_load_n(&RemoteChunks, __ATOMIC_SEQ_CST) & Bit) &&
@@ -133,13 +135,13 @@ private:
   SizeClass *Class;
   Canary Secret;
 
-  /// A bit for each group that has an available slot.
+  /// This has a bit for each group that has an available slot.
   alignas(64) uint64_t Summary[MaxSlots / 64 / 64];
   Group *Groups;
 
 public:
-  /// The heap's lists of bags that have an available slot, and of those that
-  /// may have a page to give back.
+  /// These link the bags that have an available slot (open), and those that may
+  /// have a page to give back (dirty).
   Bag *NextOpen, *NextDirty;
   bool IsOpen, IsDirty;
 
@@ -149,9 +151,10 @@ private:
   Heap *Owner;
   Page *Pages;
   uint32_t PageCount;
-  /// The first slot of the next run.
+  /// The next run starts at this slot.
   uint32_t Frontier;
-  /// The unused bytes before Start, and the guards that are mappings.
+  /// Margin counts the unused bytes before Start, and GuardMappings the guards
+  /// that split a mapping.
   uint32_t Margin, GuardMappings;
 
 public:

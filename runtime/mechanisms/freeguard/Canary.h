@@ -13,9 +13,9 @@ namespace backstop::freeguard {
 
 using Canary = uint64_t;
 
-/// Each has a seed of its own, so that one does not give away another. The
-/// first byte is none that a stray write is apt to store: not a terminator, not
-/// ASCII and not part of a small negative number.
+/// Each canary has a seed of its own, so that one does not give away another.
+/// Its first byte is one that a stray write is unlikely to store: not a
+/// terminator, not ASCII and not part of a small negative number.
 inline Canary drawCanary() {
   uint64_t Bits = Random().next();
   return Bits << 8 | (0x80 + (Bits >> 56) % 0x78);

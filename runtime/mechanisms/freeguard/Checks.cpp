@@ -45,7 +45,8 @@ void checkZeroed(uintptr_t Slot) {
   const uintptr_t Address =
       uintptr_t(Words + First) + firstByteOf(Words[First] | uint64_t(1) << 63);
   const size_t Index = Home.indexOf(Slot);
-  // A long overflow ends up here too, and its canary tells better.
+  // A long overflow also lands here, and the damaged canary gives a better
+  // report.
   checkNeighbors(Home, Index);
   const Record Known = Home.records()[Index].load();
   if (Known.wasUsed())

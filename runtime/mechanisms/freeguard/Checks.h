@@ -39,8 +39,9 @@ __attribute__((always_inline)) inline bool areCanariesIntact(const Bag &Home,
 /// Reports unless slot \p Index, whose record is \p Known, has its canary.
 void checkCanary(const Bag &Home, size_t Index, Record Known);
 
-/// The same for the live neighbours that the options ask for. Only the bag's
-/// heap can know that they are not being allocated just now.
+/// Checks the canaries of as many live neighbours as the options ask for. Only
+/// the thread that has the bag's heap may call this, since no other can know
+/// that they are not being allocated just now.
 void checkNeighbors(const Bag &Home, size_t Index);
 
 /// Reports unless the free slot at \p Slot is all zero.

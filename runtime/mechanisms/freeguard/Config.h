@@ -12,19 +12,20 @@
 
 namespace backstop::freeguard {
 
-/// Bags, and the starts of large objects, have granules to themselves.
+/// The map of extents has an entry for each granule. So no two bags, and no two
+/// starts of large objects, share one.
 constexpr size_t Granule = 64 << 10;
 constexpr size_t MaxSlotSize = 1 << 20;
 constexpr unsigned ClassCount = classOf(MaxSlotSize) + 1;
 constexpr size_t MaxQuarantine = 4096;
 constexpr unsigned DefaultNeighbors = 2;
 
-/// The run-time options, checked and in the form in which they are used.
+/// Holds the run-time options, checked and in the form in which they are used.
 struct Config {
   bool IsReady;
   bool Destroys, ChecksFreed;
   unsigned Lanes, GuardPercent, Neighbors;
-  /// A bump is forced if 32 random bits are below this.
+  /// An allocation passes over the free list if 32 random bits are below this.
   uint64_t BumpThreshold;
   /// Objects of this size or more are large.
   size_t LargeSize;

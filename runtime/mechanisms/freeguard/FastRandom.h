@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Wang Yi's wyrand. Only an addition depends on the previous draw, so the
-// processor can work ahead. It is not cryptographic: a program shows a few bits
-// of each draw, and secrets do not come from here.
+// This generator is Wang Yi's wyrand. Only an addition depends on the previous
+// draw, so the processor can work ahead. It is not cryptographic: a program
+// shows a few bits of each draw, and secrets do not come from here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +27,7 @@ public:
     return uint64_t(Product >> 64) ^ uint64_t(Product);
   }
 
-  /// From 0 to \p Count - 1.
+  /// Returns a number from 0 to \p Count - 1.
   uint64_t below(uint64_t Count) { return __uint128_t(next()) * Count >> 64; }
 
 private:

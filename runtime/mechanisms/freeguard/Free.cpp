@@ -21,7 +21,8 @@ using namespace backstop::freeguard;
 using namespace backstop::heap;
 
 namespace {
-/// The slot that starts at an address. False if there is none.
+/// Finds the slot that starts at an address. It converts to false if there is
+/// none.
 struct Slot {
   explicit Slot(uintptr_t Address) : Address(Address) {
     Extent *Found = findExtent(Address);
@@ -53,7 +54,8 @@ static Record check(const Slot &Given, Family From, size_t Size) {
   return Known;
 }
 
-/// The same for an address that is no slot's.
+/// Checks the free of an address at which no slot starts. Returns the large
+/// object that starts there, or reports.
 static LargeObject &checkOther(const Slot &Given, Family From, size_t Size) {
   LargeObject *Object = findLarge(Given.Address);
   if (!Object)
@@ -151,8 +153,8 @@ static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
 /// growing without copies, and without leaving a trail of idle slots.
 constexpr size_t MinRemappedSize = 64 << 10;
 
-/// Each costs up to four mappings, so one that would fit a slot is made or kept
-/// large only while there are few.
+/// A large object costs up to four mappings, so one that would fit a slot is
+/// made or kept large only while there are few.
 static bool areLargeObjectsFew() { return countLargeObjects() < 1024; }
 
 static bool staysLarge(size_t OldSize, size_t Size) {

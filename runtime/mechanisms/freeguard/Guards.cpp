@@ -13,7 +13,7 @@ using namespace backstop::heap;
 
 namespace backstop::freeguard {
 
-/// Both count guards that are mappings.
+/// Returns how many guards may split a mapping. Spent counts those that do.
 static size_t budget() {
   static size_t Known;
   if (!__atomic_load_n(&Known, __ATOMIC_RELAXED))

@@ -18,17 +18,17 @@ namespace backstop::freeguard {
 
 enum class Guard : uint8_t { None, Marker, Mapping };
 
-/// One of the guards among a bag's slots. These thin out, with a warning,
-/// before the mappings run short.
+/// Installs one of the guards among a bag's slots. These thin out, with a
+/// warning, before the mappings run short.
 Guard installRandomGuard(uintptr_t Page);
 
-/// One beside a large object.
+/// Installs a guard beside a large object.
 Guard installGuard(uintptr_t Page);
 
 /// Makes \p Page accessible again, and sets \p Kind to None if that worked.
 bool removeGuard(uintptr_t Page, Guard &Kind);
 
-/// For guards whose pages are being unmapped or replaced.
+/// Returns guards to the budget when their pages are unmapped or replaced.
 void forgetGuard(Guard Kind, size_t Count = 1);
 
 } // namespace backstop::freeguard

@@ -38,32 +38,36 @@ struct Lane {
 
   /// Count the slots that have left and entered the free list.
   uint32_t Head, Tail;
-  /// Its address is zero only while the class has no supply.
+  /// This is the bump pointer. Its address is zero only while the class has no
+  /// supply.
   FreeSlot Bump;
   FreeSlot List[MaxLength];
 
   FreeSlot pop() { return List[Head++ % MaxLength]; }
 };
 
-/// Its lanes follow it.
+/// Holds a heap's state for one slot size. The lanes follow it in memory.
 struct alignas(64) SizeClass {
   Canary Secret;
   uint32_t SlotSize;
-  /// Of each free list.
+  /// Each free list holds at most this many slots.
   uint32_t Capacity;
-  /// The slots that bump pointers move to: one for each bit, counted from
-  /// First.
+  /// The supply is the set of slots that bump pointers move to. It has a bit
+  /// for each, counted from First.
   uint64_t Supply;
   FreeSlot First;
-  /// The bags with an available slot, and the one that has runs to open.
+  /// Open lists the bags with an available slot. Newest is the bag that still
+  /// has runs to open.
   Bag *Open, *Newest;
-  /// The size of all bags, and how much of that has ever been touched.
+  /// Reserved is the size of all bags, and Touched how much of that has ever
+  /// been resident.
   size_t Reserved, Touched;
 
   Lane &lane(size_t Index) { return reinterpret_cast<Lane *>(this + 1)[Index]; }
 
-  /// Then it has no free lists, and each allocation needs refill(). Its slots
-  /// are not faulted in ahead, since most of one may never be touched.
+  /// A bulky class has slots too large for free lists, so each allocation needs
+  /// refill(). Its slots are not faulted in ahead, since most of one may never
+  /// be touched.
   bool isBulky() const { return !Capacity; }
 
   /// Puts \p Home on the list of bags that have an available slot.
@@ -81,7 +85,8 @@ struct alignas(64) SizeClass {
   }
 };
 
-/// Belongs to one thread at a time. Others call only the functions that say so.
+/// A heap belongs to one thread at a time. Other threads call only the
+/// functions that say so.
 ///
 /// A fork can stop the quick paths at any store. They keep an order that
 /// repair() can mend: a slot is live only while it has its canary and is in no
@@ -93,7 +98,8 @@ public:
 
   void reseed() { Rng.seed(); }
 
-  /// Null unless take() and place() are all that an object of \p Size needs.
+  /// Returns the class for an object of \p Size, or null if that needs more
+  /// than take() and place().
   SizeClass *quickClass(size_t Size) const {
     return Size <= MaxQuickSize ? QuickClasses[(Size + sizeof(Canary) - 1) / 16]
                                 : nullptr;
@@ -156,20 +162,22 @@ public:
   /// Mends the lanes, in a child that lacks the thread that had the heap.
   void repair();
 
-  /// For another thread, to hand over a slot whose record it has made remote.
+  /// Another thread calls this to hand over a slot whose record it has made
+  /// remote.
   void freeRemotely(Bag &Home, size_t Index);
   bool hasRemoteFrees() const {
     return __atomic_load_n(&Pending, __ATOMIC_SEQ_CST);
   }
   void takeBackRemoteFrees();
 
-  /// For another thread. Takes back the remote frees in the owner's place, and
-  /// gives back what is then idle: all of it if \p Trims. Returns whether there
-  /// was any.
+  /// Another thread calls this to take back the remote frees in the owner's
+  /// place. It gives back some of what is then idle, or all of it if \p Trims,
+  /// and returns whether it gave back any.
   bool takeBackAsVisitor(bool Trims);
 
-  /// The thread is about to touch \p Size bytes for the first time. Idle memory
-  /// pays for that, so that it does not add to the process's peak.
+  /// Notes that the thread is about to touch \p Size bytes for the first time.
+  /// As much idle memory is given back, so that the process's peak does not
+  /// rise.
   void noteGrowth(size_t Size);
 
   /// Gives back all but \p Keep idle bytes. Returns whether there were more.
@@ -182,7 +190,7 @@ public:
   /// there were any.
   bool unmapEmptyBags();
 
-  /// For any thread.
+  /// Any thread may call this.
   void addUsage(heap::Usage &Total) const;
 
 private:
@@ -210,19 +218,23 @@ private:
   uint64_t LaneMask, BumpThreshold;
   SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
   SizeClass *Classes[ClassCount];
-  /// For a class that does not exist yet, the bytes lost by rounding up.
+  /// For each class that does not exist yet, this counts the bytes lost by
+  /// rounding up to another.
   uint32_t Wasted[ClassCount];
 
-  /// In bytes, as Bag defines them, but a bulky slot is busy only while live.
+  /// These count the bytes of resident pages and of busy slots, as Bag.h
+  /// defines them. A bulky slot is busy only while it is live.
   size_t Resident, Busy;
-  /// How much may stay idle whatever is busy. It grows by what is given back
-  /// and then needed again.
+  /// This many bytes may stay idle however few are busy. It grows by what is
+  /// given back and then needed again.
   size_t Allowance;
-  /// What the latest release could not give back, and what was busy then.
+  /// These are the bytes that the latest release could not give back, and those
+  /// that were busy then.
   size_t IdleFloor, BusyAtRelease;
-  /// Growth that no release has paid for.
+  /// Counts the bytes of growth for which no idle memory has been given back
+  /// yet.
   size_t Debt;
-  /// Oldest first.
+  /// Lists the bags that may have a page to give back, oldest first.
   Bag *FirstDirty, *LastDirty;
 
 public:
@@ -230,15 +242,16 @@ public:
 
 private:
   alignas(64) Bag *Pending;
-  /// An estimate of the bytes that wait there.
+  /// Estimates the bytes of remote frees that wait in the Pending bags.
   size_t PendingBytes;
 
 public:
-  /// For Threads.cpp.
+  /// Threads.cpp uses the members below to pass heaps between threads.
   Heap *NextUnowned, *NextOfAll;
   bool IsUnowned;
-  /// A fork has left its thread behind: on a quick path at worst, or on a slow
-  /// one.
+  /// In a child of fork, a heap whose thread is gone needs repair, since that
+  /// thread may have been on a quick path. If it was on a slow path, the heap
+  /// is abandoned.
   bool NeedsRepair, IsAbandoned;
 };
 

@@ -25,11 +25,12 @@ struct LargeObject : Extent {
   bool IsLive;
   Guard Before, After;
   ObjectInfo Info;
-  /// It reaches a granule past the object's start, which is the map's key.
+  /// The mapping reaches at least a granule past the object's start, so that no
+  /// other object starts in that granule.
   uintptr_t Mapping;
   size_t Length;
   Canary Secret;
-  /// In the quarantine, or among the spare records.
+  /// Links the object into the quarantine, or into the list of spare records.
   LargeObject *Next;
 
   uintptr_t end() const { return Info.Start + Info.Size; }
@@ -52,7 +53,7 @@ static void count(intptr_t Objects, intptr_t Bytes) {
   __atomic_fetch_add(&LiveBytes, Bytes, __ATOMIC_RELAXED);
 }
 
-/// The length of a mapping whose object starts \p Offset bytes in.
+/// Returns the length of a mapping whose object starts \p Offset bytes in.
 static size_t lengthFor(size_t Offset, size_t Size) {
   return alignUp(Offset + max(Size, Granule), PageSize) + PageSize;
 }
@@ -158,8 +159,9 @@ void checkLarge(const LargeObject &Object, Family From, size_t Size) {
       reportOverflow(Object.end() + I, Object.Info);
 }
 
-/// Lets the oldest object go if more than \p Count are held, or if more than
-/// one is and they have more than \p Bytes.
+/// Unmaps the oldest object in quarantine if there are more than \p Count, or
+/// if there are several and they have more than \p Bytes. Returns whether it
+/// did.
 static bool evict(size_t Count, size_t Bytes) {
   LargeObject *Victim;
   {

@@ -20,13 +20,14 @@ namespace backstop::freeguard {
 
 struct LargeObject;
 
-/// The memory is zeroed. Returns null on failure.
+/// Returns a zeroed object, or null.
 void *allocateLarge(size_t Size, size_t Alignment, heap::Family From);
 
-/// The large object, live or in quarantine, that starts at \p Address.
+/// Returns the large object, live or in quarantine, that starts at \p Address.
 LargeObject *findLarge(uintptr_t Address);
 
-/// The live one that \p Address lies in, if any. Slow.
+/// Returns the live large object that contains \p Address, if any. This is
+/// slow.
 heap::ObjectInfo largeObjectAround(uintptr_t Address);
 
 bool isLive(const LargeObject &Object);
@@ -35,7 +36,7 @@ heap::ObjectInfo describe(const LargeObject &Object);
 /// Reports unless \p Object is fit to be freed in this way.
 void checkLarge(const LargeObject &Object, heap::Family From, size_t Size);
 
-/// These are for an object that has been checked.
+/// This and resizeLarge() take an object that has passed checkLarge().
 void freeLarge(LargeObject &Object);
 /// Changes the size without copying, or else returns null.
 void *resizeLarge(LargeObject &Object, size_t Size);
@@ -44,7 +45,7 @@ void *resizeLarge(LargeObject &Object, size_t Size);
 /// has freed any.
 bool emptyQuarantine();
 
-/// The live ones.
+/// Counts the live large objects.
 size_t countLargeObjects();
 
 void addUsageOfLarge(heap::Usage &Total);

@@ -12,16 +12,17 @@
 
 namespace backstop::freeguard {
 
-/// Zero for a slot that was never used. A freed slot keeps its size and family,
-/// for reports. The slot's heap writes it, and other threads only turn a live
-/// record into a remote one.
+/// A record is zero if its slot was never used. A freed slot keeps its size and
+/// family, for reports. The slot's heap writes the record, and other threads
+/// only turn a live record into a remote one.
 class Record {
 public:
   static Record live(size_t Size, heap::Family From) {
     return Record(Size << SizeShift | LiveBit | uint32_t(From));
   }
   Record freed() const { return Record(Bits & ~(LiveBit | RemoteBit)); }
-  /// Freed by another thread, and not yet taken back.
+  /// A remote record is one that another thread has freed, and that its heap
+  /// has not yet taken back.
   Record remote() const { return Record((Bits & ~LiveBit) | RemoteBit); }
 
   bool wasUsed() const { return Bits; }
@@ -29,14 +30,15 @@ public:
   bool isLiveFrom(heap::Family From) const {
     return uint8_t(Bits) == (LiveBit | uint8_t(From));
   }
-  /// Without a branch, which a compiler would prefer before a load.
+  /// Returns \p Then if the slot is live, and otherwise \p Else, without a
+  /// branch.
   uintptr_t ifLive(uintptr_t Then, uintptr_t Else) const {
     static_assert(LiveBit == 1 << 7);
     return arch::selectByBit7(Bits, Then, Else);
   }
   bool isRemote() const { return Bits & RemoteBit; }
 
-  /// Quicker than describe(), but not for a remote record.
+  /// This is quicker than describe(), but is wrong for a remote record.
   size_t size() const { return Bits >> SizeShift; }
   heap::ObjectInfo describe(uintptr_t Slot) const {
     return {Slot, freed().size(), heap::Family(Bits & FamilyMask)};

@@ -79,7 +79,8 @@ size_t Heap::releaseDirty(size_t Wanted) {
   return Released;
 }
 
-/// Empties the lanes of slots of \p FlushFrom bytes or more if it has to.
+/// Gives back up to \p Wanted bytes. If it has to, it empties the lanes of the
+/// classes whose slots have \p FlushFrom bytes or more.
 size_t Heap::release(size_t Wanted, size_t FlushFrom) {
   size_t Released = releaseDirty(Wanted);
   for (unsigned I = ClassCount;

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Such a free marks the slot, and its heap takes it back on a later slow path.
-// An idle thread has none. So when much is waiting, the thread that frees does
-// it.
+// A free by a thread other than the heap's owner only marks the slot, and the
+// owner takes it back on a later slow path. An idle owner never gets there. So
+// when much is waiting, the thread that frees takes the slots back itself.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,7 +33,8 @@ void Heap::freeRemotely(Bag &Home, size_t Index) {
   const size_t Waiting = __atomic_add_fetch(
       &PendingBytes, max(Home.slotSize(), size_t(1) << SampleBits),
       __ATOMIC_RELAXED);
-  // A visit may read the record of every busy slot, so it waits for a share.
+  // A visit may read the record of every busy slot, so it is made only when an
+  // eighth as much is waiting.
   if (Waiting >
       max(FirstAllowance, __atomic_load_n(&Busy, __ATOMIC_RELAXED) / 8))
     takeBackAsVisitor(/*Trims=*/false);

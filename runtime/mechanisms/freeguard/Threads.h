@@ -17,12 +17,13 @@
 
 namespace backstop::freeguard {
 
-/// Null before the thread's first allocation, and after its destructors.
+/// This is the calling thread's heap. It is null before the thread's first
+/// allocation, and after its destructors.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern __thread Heap *ThreadHeap __attribute__((visibility("hidden")));
 
-/// The heap to allocate from. A thread that is past its destructors has it for
-/// the life of this object only.
+/// Provides the heap to allocate from. A thread that is past its destructors
+/// has one only for the life of this object.
 class HeapInUse {
 public:
   HeapInUse() : Own(ThreadHeap ? ThreadHeap : acquire()) {}
@@ -33,7 +34,7 @@ public:
   HeapInUse(const HeapInUse &) = delete;
   HeapInUse &operator=(const HeapInUse &) = delete;
 
-  /// Null for lack of memory.
+  /// Returns null for lack of memory.
   Heap *get() const { return Own; }
 
 private:
@@ -43,7 +44,8 @@ private:
   Heap *Own;
 };
 
-/// Has a heap for a moment, if no thread has it.
+/// Owns a heap for the life of this object, if no thread has it. It converts to
+/// false otherwise.
 class BorrowedHeap {
 public:
   explicit BorrowedHeap(Heap &Wanted);
@@ -72,7 +74,8 @@ bool unmapEmptyBags();
 void pauseHeaps();
 void resumeHeaps();
 
-/// For the child of a fork. Needs ArenaMutex.
+/// In the child of a fork, frees the heaps of the threads that are gone for new
+/// threads to adopt. Needs ArenaMutex.
 void disownOtherHeaps();
 
 void addUsageOfHeaps(heap::Usage &Total);

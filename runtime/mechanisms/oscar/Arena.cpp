@@ -24,16 +24,18 @@ constexpr size_t TiB = size_t(1) << 40;
 static uintptr_t ArenaStart;
 static size_t FullSize;
 
-/// These count from ArenaStart, so that a scan does not take them for pointers.
-/// What lies between Mark and Reserved is mapped, and inaccessible.
+/// These are offsets from ArenaStart, so that a scan does not take them for
+/// pointers. Mark is where the next range begins. What lies between Mark and
+/// Reserved is mapped, and inaccessible.
 static size_t Mark, Reserved, HighestMark;
 
 static uint64_t *PinnedSpans;
 static unsigned Pass;
 static thread_local unsigned ExhaustedPass;
 
-/// Takes the largest size that fits at \p Lowest or higher. The first choice is
-/// above a position-independent executable, and 7 TiB below the libraries.
+/// Gives the arena the largest size that fits at \p Lowest or higher. The first
+/// choice is above a position-independent executable, and 7 TiB below the
+/// libraries.
 static bool placeArenaFrom(uintptr_t Lowest) {
   const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
   for (size_t Size = 32 * TiB; Size >= TiB / 16; Size /= 2)
@@ -71,8 +73,8 @@ static bool isPinned(size_t Offset) {
   return PinnedSpans[Span / 64] >> Span % 64 & 1;
 }
 
-/// The first offset from \p From on at which \p Size bytes are not pinned, or
-/// else one at which they do not fit.
+/// Returns the first offset from \p From on at which \p Size bytes are not
+/// pinned. If there is none, the result leaves too little room for them.
 static size_t findUnpinned(size_t From, size_t Size, size_t Alignment) {
   auto Align = [&](size_t Offset) {
     return alignUp(ArenaStart + Offset, Alignment) - ArenaStart;
@@ -87,7 +89,8 @@ static size_t findUnpinned(size_t From, size_t Size, size_t Alignment) {
   return From;
 }
 
-/// Lets go of what is reserved below \p Offset.
+/// Moves the mark to \p Offset, and unmaps the reserved addresses that it
+/// passes.
 static void skipTo(size_t Offset) {
   if (const size_t End = min(Offset, Reserved); Mark < End)
     os::unmap(ArenaStart + Mark, End - Mark);

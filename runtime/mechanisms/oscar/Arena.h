@@ -4,9 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Addresses are taken at a rising mark. Those behind it are unmapped when they
-// die, which costs no mapping and no page table, so the arena lies where the
-// kernel puts nothing unasked. Only a scan lets the mark start again.
+// The arena is the range of addresses from which all objects come. They are
+// taken in rising order, and the mark is the first one that is still unused.
+// Addresses behind the mark are unmapped when their objects die, which costs no
+// mapping and no page table. So the arena must lie where the kernel puts
+// nothing unasked. Only a scan for pointers (Reuse.h) lets the mark start
+// again.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +21,7 @@
 
 namespace backstop::oscar {
 
-/// Taken after a subheap's lock, once for each view.
+/// Guards the arena. It is taken after a subheap's lock, once for each view.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 
@@ -26,7 +29,7 @@ extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 /// block map, or 0. \p Size and \p Alignment are multiples of BlockSize.
 uintptr_t takeRange(size_t Size, size_t Alignment);
 
-/// Says that no block lies in a range any more.
+/// Releases the block map's room for a range in which no block lies any more.
 void forgetRange(uintptr_t Start, size_t Size);
 
 /// Unmaps and forgets a range that the program never got to see.
@@ -40,8 +43,9 @@ size_t arenaSize();
 /// Whether the arena has started again since this thread found it exhausted.
 bool hasRestarted();
 
-/// A new pass over the arena, which will leave out the spans that are pinned.
-/// All locks must be held throughout.
+/// Prepares a new pass of the mark over the arena. The pass will skip each span
+/// that is pinned, because something may still point into it. All locks must be
+/// held while this object exists.
 class NextPass {
 public:
   NextPass();
@@ -49,7 +53,7 @@ public:
   NextPass(const NextPass &) = delete;
   NextPass &operator=(const NextPass &) = delete;
 
-  /// False for lack of memory.
+  /// Returns false if there was no memory for the bitmap.
   explicit operator bool() const { return Pinned; }
 
   void pin(uintptr_t Address) {

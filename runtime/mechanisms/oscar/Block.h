@@ -6,7 +6,9 @@
 //
 // A view is a range of addresses that was mapped at once. It is made of blocks
 // of 64 pages, and a block has a record for each object that it was ever given.
-// A page is open, held by live objects, pending and then dead, in that order.
+// A page goes through four states. It is open while it may get objects, held
+// while one of them lives, pending once they are freed, and dead once it is
+// inaccessible.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,12 +24,12 @@ class Slab;
 
 constexpr unsigned BlockPages = 64;
 constexpr size_t BlockSize = BlockPages * PageSize;
-/// What one page table maps.
+/// A span is the range that one page table maps.
 constexpr size_t SpanSize = 512 * PageSize;
 /// An object whose size or alignment is larger gets a dedicated view.
 constexpr size_t MaxBulkSize = BlockSize / 2;
 
-/// \p Count bits from \p First on. \p Count is from 1 to 64.
+/// Returns a mask of \p Count bits from \p First on. \p Count is from 1 to 64.
 constexpr uint64_t bitRange(size_t First, size_t Count) {
   return ~uint64_t(0) >> (64 - Count) << First;
 }
@@ -41,11 +43,11 @@ template <typename Function> void forEachRun(uint64_t Mask, Function Visit) {
   }
 }
 
-/// Zero if there was never such an object.
+/// Describes one object, live or freed. An unused record is all zero.
 struct Record {
   uint32_t IsLive : 1;
   uint32_t From : 2;
-  /// Within the page, in units of MinAlignment.
+  /// This is the object's offset in its page, in units of MinAlignment.
   uint32_t Position : 8;
   uint32_t Size : 21;
 
@@ -57,7 +59,8 @@ struct Record {
   size_t offset() const { return Position * heap::MinAlignment; }
 };
 
-/// A place in shared memory. Source is null for private memory.
+/// Names the memory behind an address, as an offset in a slab. Source is null
+/// for private memory, which has no alias.
 struct Backing {
   Slab *Source;
   size_t Offset;
@@ -71,50 +74,54 @@ struct View {
   };
 
   uintptr_t Start, End;
-  /// From here on there are no blocks yet.
+  /// Blocks have been made for the addresses below this one.
   uintptr_t Frontier;
   Backing Memory;
   size_t DedicatedSize;
-  /// Its blocks, and one for whoever is handing out its pages.
+  /// This reference count has one for each of the view's blocks, and one for
+  /// the back end while that hands out its pages.
   uint32_t Users;
-  /// For a pool's view: its live objects, and all that it has had.
+  /// In a pool's view, these count the live objects and all objects so far.
   uint32_t LiveCount, TotalCount;
   Kind Is;
   bool IsInPool, HasMarkers;
   View *Previous, *Next, *NextOpen;
 };
 
-/// Of the first object on a page, for predicting lifetimes.
+/// Records the kind and the age of a page's first object, for Lifetimes.
 struct Birth {
   uint16_t Key, Time;
 };
 
 struct Block {
-  /// Never changes, even while the block is spare, so it can be read before its
-  /// lock is held.
+  /// The owner never changes, even while the block is spare, so it can be read
+  /// before its lock is held.
   SubheapBase *Owner;
   View *Parent;
   uintptr_t Start;
-  /// Pages that may still get an object.
+  /// Each mask has a bit for each page. Open pages may still get an object, and
+  /// held ones have a live object.
   uint64_t Open;
   uint64_t Held;
-  /// Pages whose objects are freed, but accessible and still have their memory.
+  /// Pending pages have only freed objects, but are still accessible and keep
+  /// their memory.
   uint64_t Pending;
   uint64_t Unmapped;
-  /// Among the heap's queued blocks, or its spare ones.
+  /// Links the block into the quarantine's queue, or into the list of spares.
   Block *Next;
-  /// Records for each page.
+  /// This is the number of records for each page.
   uint8_t Width;
-  /// What the sizes of its objects are rounded up to, as a power of two.
+  /// The sizes of the block's objects are rounded up to 1 << Shift.
   uint8_t Shift;
   bool IsQueued;
 
   Record *records(unsigned Page) {
     return reinterpret_cast<Record *>(this + 1) + size_t(Page) * Width;
   }
-  /// One for each page, if the block is wide.
+  /// Returns an array with an entry for each page. It exists only if Width > 1.
   Birth *births() { return reinterpret_cast<Birth *>(records(BlockPages)); }
-  /// One for each page, in a view of singles.
+  /// Returns an array with an entry for each page. It exists only in a remapped
+  /// view.
   Backing *backings() {
     return reinterpret_cast<Backing *>(records(BlockPages));
   }
@@ -150,13 +157,14 @@ struct Block {
   bool isDead() const { return !(Open | Held); }
 };
 
-/// What an allocation asks for.
+/// Describes the object that an allocation asks for.
 struct Request {
   size_t Size, Alignment;
   heap::Family From;
 };
 
-/// An object, live or freed, in a block whose subheap is locked.
+/// Refers to an object, live or freed, in a block whose subheap is locked. It
+/// converts to false if there is no object.
 struct Object {
   Block *Home = nullptr;
   Record *Known = nullptr;
@@ -173,7 +181,7 @@ struct Object {
   }
 };
 
-/// The object of \p Home that starts at \p Address.
+/// Returns the object of \p Home that starts at \p Address, if any.
 inline Object objectAt(Block &Home, uintptr_t Address) {
   const unsigned Page = Address / PageSize % BlockPages;
   Record *Known = Home.records(Page);
@@ -183,7 +191,7 @@ inline Object objectAt(Block &Home, uintptr_t Address) {
   return {};
 }
 
-/// The one that \p Address lies in.
+/// Returns the object of \p Home that contains \p Address, if any.
 inline Object objectAround(Block &Home, uintptr_t Address) {
   for (unsigned Page = 0; Page < BlockPages; ++Page)
     for (unsigned I = 0; I < Home.Width; ++I)

@@ -18,21 +18,21 @@
 
 namespace backstop::oscar {
 
-/// Stands for a dead block that is still mapped.
+/// Returns the entry that stands for a dead block that is still mapped.
 inline Block *tombstone() { return reinterpret_cast<Block *>(alignof(Block)); }
 inline bool isBlock(const Block *Entry) {
   return Entry && Entry != tombstone();
 }
 
-/// Makes room for the entries of a range, and lets go of it. Both need
-/// ArenaMutex. The entries must be null again by then.
+/// These make room for the entries of a range, and release that room. Both need
+/// ArenaMutex. The entries must be null again before the release.
 bool coverBlocks(uintptr_t Start, size_t Size);
 void uncoverBlocks(uintptr_t Start, size_t Size);
 
 struct MapLeaf {
   static constexpr size_t Length = 4096, Reach = Length * BlockSize;
 
-  /// How many ranges it covers.
+  /// Counts the ranges that have entries in this leaf.
   size_t Users;
   MapLeaf *NextSpare;
   Block *Entries[Length];
@@ -46,7 +46,7 @@ inline MapLeaf *&leafOf(uintptr_t Address) {
   return MapRoot[Address / MapLeaf::Reach % MapRootLength];
 }
 
-/// The top bits of \p Address are ignored.
+/// Returns the entry for \p Address, whose top bits are ignored.
 inline Block *entryOf(uintptr_t Address) {
   MapLeaf *Leaf = __atomic_load_n(&leafOf(Address), __ATOMIC_ACQUIRE);
   if (!Leaf)

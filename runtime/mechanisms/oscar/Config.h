@@ -11,26 +11,27 @@
 
 namespace backstop::oscar {
 
-/// What the lifetime of a new object is guessed from.
+/// Says what the lifetime of a new object is guessed from.
 enum class Predictor : uint8_t { None, Size, Site };
 
 constexpr unsigned MaxSubheaps = 64;
 
-/// The run-time options, checked and in the form in which they are used.
+/// Holds the run-time options, checked and in the form in which they are used.
 struct Config {
   bool IsReady;
   /// Each small object has a mapping of its own, as in the paper.
   bool UsesRemap;
   bool UsesMarkers, StopsAtLimit;
   Predictor Predicts;
-  /// How many small objects share a virtual page.
+  /// This many small objects share a virtual page.
   unsigned Width;
-  /// How many freed pages a subheap collects before it revokes them.
+  /// A subheap collects this many freed pages before it revokes them.
   unsigned Batch;
   unsigned History, SubheapCount;
-  /// Zero for all there is.
+  /// Limits the arena's size, unless it is zero.
   size_t ArenaSize;
-  /// Reads as false in a child until that has a heap of its own.
+  /// Points into a page that fork wipes, so it reads as false in a child until
+  /// the child has a heap of its own.
   bool *OwnsHeap;
 };
 

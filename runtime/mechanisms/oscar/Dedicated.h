@@ -11,15 +11,15 @@
 
 namespace backstop::oscar {
 
-/// \p Memory is private, or the object's place in a pool. Gives no object on
-/// failure.
+/// Allocates an object in a view of its own, or returns none. \p Memory is
+/// empty for private memory, or else the object's place in a pool.
 Object allocateDedicated(SubheapBase &Owner, Backing Memory,
                          const Request &Wanted);
 
 void freeDedicated(Object Freed);
 
-/// Changes the size of a private one without copying, and perhaps its address.
-/// Gives no object if it cannot.
+/// Resizes a private object without copying, which may move it. Returns no
+/// object if it cannot.
 Object resizeDedicated(Object Old, size_t Size);
 
 } // namespace backstop::oscar

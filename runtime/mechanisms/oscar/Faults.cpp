@@ -16,8 +16,9 @@ using namespace backstop::heap;
 
 namespace backstop::oscar {
 
-/// The map has only the first block of such an object. Metadata stays mapped,
-/// so a race can at worst cut the search short.
+/// The block map has only the first block of a dedicated view, so this searches
+/// the lists of views. It needs no lock: metadata stays mapped, so a race can
+/// at worst cut the search short.
 static bool isInLiveDedicatedView(uintptr_t Address) {
   for (const Subheap &Each : allSubheaps())
     for (const View *In = Each.Views.first(); In; In = In->Next)
@@ -29,9 +30,9 @@ static bool isInLiveDedicatedView(uintptr_t Address) {
   return false;
 }
 
-/// Takes no lock: the fault may be in a handler that has interrupted malloc.
-/// Returns if the page is a live object's, which the program must have
-/// unmapped.
+/// Reports a use after free. It takes no lock, because the fault may be in a
+/// handler that has interrupted malloc. It returns if the page belongs to a
+/// live object, which the program must have unmapped itself.
 __attribute__((noinline)) static void report(uintptr_t Address,
                                              const ucontext_t &Context) {
   if (isInLiveDedicatedView(Address))

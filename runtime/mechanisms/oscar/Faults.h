@@ -9,7 +9,8 @@
 
 namespace backstop::oscar {
 
-/// Puts the filter in front of the action for SIGSEGV, again if need be.
+/// Puts Oscar's fault filter in front of the action for SIGSEGV. A later call
+/// takes the signal back if the program has bypassed the filter since.
 void watchFaults();
 
 } // namespace backstop::oscar

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Aliases need shared memory, which a fork would not separate. So no child
-// inherits them. One that comes from fork() inherits the slabs alone, copies
-// them while its parent waits, and maps its views again. Any other child has no
+// Aliases need shared memory, which a fork would not separate, so no child
+// inherits them. A child of fork() inherits only the slabs. It copies them
+// while its parent waits, and maps its views again. Any other child has no
 // small objects.
 //
 //===----------------------------------------------------------------------===//

@@ -21,7 +21,7 @@ using namespace backstop;
 using namespace backstop::oscar;
 
 namespace {
-/// What the forking thread had, and gets back.
+/// Holds the state of the forking thread that is restored after the fork.
 struct Saved {
   SignalSet Mask;
   stack_t SignalStack;
@@ -45,7 +45,8 @@ bool heap::beforeFork() {
   const ReentrancyGuard Inside;
   requireOwnHeap();
   watchFaults();
-  // Signals come second: a scan that holds the locks needs this thread to stop.
+  // Signals are blocked only after locking, because a scan that holds the locks
+  // needs to stop this thread.
   lockForFork();
   Before.Errno = errno;
   Before.Mask = os::setSignalMask(AllSignals & ~signalBit(SIGSEGV));
@@ -54,7 +55,8 @@ bool heap::beforeFork() {
           "fork is called on a stack that lies in a small heap object, which a "
           "child cannot inherit\nHINT: make the stack %zu KiB or more.",
           MinPrivateSize >> 10);
-  // That too may be missing when the child has its first fault.
+  // The alternate signal stack may be a small heap object too, which the child
+  // lacks at its first fault.
   stack_t None = {};
   None.ss_flags = SS_DISABLE;
   Before.HasSignalStack =

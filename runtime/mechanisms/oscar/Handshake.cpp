@@ -17,11 +17,13 @@ namespace backstop::oscar {
 struct Handshake::Page {
   robust_list_head Head;
   robust_list Only;
-  /// Zero, then the child's ID with FUTEX_WAITERS, then FUTEX_OWNER_DIED.
+  /// This word starts as zero. It becomes the child's ID with FUTEX_WAITERS
+  /// during the copy, and FUTEX_OWNER_DIED afterwards.
   uint32_t Word;
 };
 
-/// A child that is killed before it begins leaves no trace.
+/// A child that is killed before it begins leaves no trace, so the parent gives
+/// up after this long.
 constexpr long SecondsToBegin = 60;
 
 void Handshake::prepare() {
@@ -69,7 +71,8 @@ void Handshake::finishInChild() {
 void Handshake::finishInParent(bool HasChild) {
   if (!Shared)
     return;
-  // In short steps, so that time spent frozen or suspended does not count.
+  // The wait is made in short steps, so that time spent frozen or suspended
+  // does not count.
   for (long Waited = HasChild ? 0 : SecondsToBegin;;) {
     if (Waited >= SecondsToBegin)
       leaveZero(Shared->Word, FUTEX_OWNER_DIED);

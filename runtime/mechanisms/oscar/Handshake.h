@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// It uses a robust futex in a shared page. That needs neither a descriptor nor
-// the child's ID, and the kernel wakes the parent if the child dies half way.
+// The parent waits on a robust futex in a shared page. That needs neither a
+// descriptor nor the child's ID, and the kernel wakes the parent if the child
+// dies half way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,8 @@ namespace backstop::oscar {
 
 class Handshake {
 public:
-  /// Before the fork. Without it, the rest does nothing.
+  /// Maps the shared page, before the fork. Unless this is called, the other
+  /// functions do nothing.
   void prepare();
 
   /// Stops the child if its parent has given up on it.
@@ -31,7 +33,7 @@ public:
 private:
   struct Page;
   Page *Shared;
-  /// The child's own list of robust futexes.
+  /// Saves the child's own list of robust futexes while ours replaces it.
   void *OldList;
   size_t OldListSize;
 };

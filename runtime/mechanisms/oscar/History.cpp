@@ -17,16 +17,18 @@ namespace backstop::oscar {
 
 namespace {
 struct Entry {
-  /// Inverted, or a scan would take it for a pointer.
+  /// This is the object's address, inverted so that a scan does not take it for
+  /// a pointer.
   uintptr_t Key;
   size_t Size;
-  /// In a bucket, or towards the latest freed.
+  /// Links a live object into its hash bucket, and a freed one to the object
+  /// that was freed next.
   Entry *Next;
   RecordedStack Freed, Allocated;
 };
 } // namespace
 
-/// Taken under a subheap's lock, so a fork never finds it held.
+/// This is only taken under a subheap's lock, so a fork never finds it held.
 static Mutex HistoryMutex;
 static MetadataSource Source;
 constexpr unsigned BucketBits = 18;

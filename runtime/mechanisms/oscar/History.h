@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Under oscar_history each live object has a stack, and the latest freed ones
-// have two. None of this lies in the blocks, which may die with their objects.
+// Under oscar_history, the stack of each live object's allocation is kept. The
+// latest freed objects also keep the stack of their free. None of this lies in
+// the blocks, which may die with their objects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,11 +19,12 @@
 
 namespace backstop::oscar {
 
-/// The unwinder needs a libc that has started.
+/// Starts to keep stacks, if the options ask for it. This waits for start-up
+/// because the unwinder needs a libc that has started.
 void startHistory();
 
-/// A call of the allocator. Make it before locking a subheap, and note what
-/// happened while that is locked.
+/// Holds the stack of one call of the allocator. Make it before locking a
+/// subheap, and note what happened while the subheap is locked.
 class Event {
 public:
   explicit Event(uintptr_t Caller) : IsKept(Parameters->History) {

@@ -19,7 +19,7 @@ static void *toPointer(uintptr_t Address) {
   return reinterpret_cast<void *>(Address);
 }
 
-/// Leaves out the objects of pools.
+/// Returns the live object that starts at \p Address, unless it is a pool's.
 static Object liveObjectAt(const LockedBlock &Locked, uintptr_t Address) {
   Block *Home = Locked.get();
   if (!Home || Home->Parent->IsInPool)
@@ -28,7 +28,8 @@ static Object liveObjectAt(const LockedBlock &Locked, uintptr_t Address) {
   return Found && Found.Known->IsLive ? Found : Object();
 }
 
-/// \p IsZero says whether the memory is new from the kernel.
+/// Allocates an object, and sets \p IsZero if its memory is new from the
+/// kernel.
 static void *create(const Request &Wanted, uintptr_t Caller, bool &IsZero) {
   Subheap &Own = threadSubheap();
   requireOwnHeap();

@@ -28,7 +28,8 @@ public:
            (64 - KeyBits);
   }
 
-  /// Signalled once for each object.
+  /// Predicts the fate of a new object. Call it once for each, since it also
+  /// advances the clock.
   bool diesYoung(uint16_t Key) {
     ++Clock;
     return 2 * Tallies[Key].Young > Tallies[Key].Born;
@@ -51,9 +52,10 @@ public:
 
 private:
   static constexpr unsigned KeyBits = 10;
-  /// In allocations.
+  /// Time is counted in ticks of this many allocations. An object dies young if
+  /// it is freed within Youth allocations.
   static constexpr unsigned Tick = 256, Youth = 4096;
-  /// In samples.
+  /// A tally is halved after this many samples, so that old ones fade.
   static constexpr unsigned Memory = 128;
 
   struct Tally {

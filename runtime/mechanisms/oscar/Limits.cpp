@@ -41,13 +41,13 @@ static bool isNearLimit() {
   return mappingCount() >= knownMappingLimit() / 8 * 7;
 }
 
-/// Asks the kernel, since the program has mappings too.
+/// Counts the mappings in /proc, since the program has mappings too.
 static bool isAtLimit() {
   MapsReader Maps;
   if (Maps.error())
     return isNearLimit();
   readMappingLimit();
-  // mremap wants a few to spare.
+  // mremap fails unless a few mappings are left, so those count as used.
   size_t Count = 16;
   for (Mapping Each; Maps.next(Each);)
     ++Count;

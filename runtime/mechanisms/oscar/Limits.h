@@ -48,7 +48,7 @@ void countMappings(intptr_t Change);
 bool areMappingsPlentiful();
 
 /// Whether to leave a freed object accessible, with its memory held, rather
-/// than split a mapping. Only if the user has chosen that.
+/// than split a mapping. This is only ever so under oscar_at_limit=continue.
 bool mustSpareMappings();
 
 /// Stops the program, because a freed object cannot be made inaccessible.

@@ -14,11 +14,12 @@
 
 namespace backstop::oscar {
 
-/// Cuts pieces that are never unmapped, so that a reader without a lock cannot
-/// fault. Their users recycle them.
+/// Allocates pieces that are never unmapped, so that a reader without a lock
+/// cannot fault. Callers recycle the pieces themselves.
 class MetadataSource {
 public:
-  /// Zeroed, or null. \p Size is a multiple of 8 and at most 64 KiB.
+  /// Returns zeroed memory, or null. \p Size is a multiple of 8 and at most 64
+  /// KiB.
   void *cut(size_t Size) {
     if (End - Next < Size) {
       const size_t Step = alignUp((64 << 10) + Total / 4, PageSize);

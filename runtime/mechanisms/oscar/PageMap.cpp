@@ -10,7 +10,7 @@
 namespace backstop::oscar {
 
 void PageMap::open() {
-  // The main thread's is empty if that thread has exited.
+  // /proc/self/pagemap is empty once the main thread has exited.
   File = os::open("/proc/thread-self/pagemap", O_RDONLY);
   IsOpen = !failed(File);
 }

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Reading a page that was never written costs memory. mincore would tell which
-// those are, but systemd's filter for services kills a process that calls it.
-// So this reads the page tables, which show only what has been touched through
-// the mapping in question.
+// pages those are, but systemd's filter for services kills a process that calls
+// it. So this reads the page tables from /proc. They show only what has been
+// touched through the mapping in question, not through its aliases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,10 +18,11 @@
 
 namespace backstop::oscar {
 
-/// The page tables of the process that has opened it, even when a child reads.
+/// Reads the page tables of the process that opened it, even from a child.
 class PageMap {
 public:
-  /// Fails without /proc, and in a process that has changed its user.
+  /// This fails without /proc, and in a process that has changed its user.
+  /// Every page then counts as present.
   void open();
   void close();
 

@@ -25,12 +25,13 @@ using namespace backstop::heap;
 using namespace backstop::oscar;
 
 namespace {
-/// The views of one span of a pool.
+/// Lists the open views of one span of a pool.
 struct SpanViews {
-  /// Newest first.
+  /// The newest view comes first.
   View *Open;
   unsigned OpenCount;
-  /// Its objects have lately died one by one, so a whole view would be wasted.
+  /// This is set when the span's objects have lately died one by one, so that a
+  /// view of the whole span would be wasted.
   bool UsesSmallViews;
 };
 } // namespace
@@ -52,7 +53,7 @@ struct backstop_pool {
 };
 using Pool = backstop_pool;
 
-/// As many as a page has objects of the smallest size.
+/// A page can have this many live objects, and each needs a view of its own.
 constexpr unsigned MaxOpenViews = PageSize / MinAlignment;
 
 /// Takes the view that \p Link points to off the list.
@@ -100,7 +101,7 @@ static bool hasOpenPages(const View &Each, size_t Offset, uint64_t Pages) {
          (isBlock(Entry) && (Entry->Open & Pages) == Pages);
 }
 
-/// \p Offset is aligned, and the object lies within one block.
+/// Lends an object that lies within one block. \p Offset is aligned.
 static Object lendFromView(Pool &Own, size_t Offset, size_t Size) {
   ViewList &Views = Own.Owner->Views;
   const unsigned Page = Offset / PageSize % BlockPages;
@@ -154,7 +155,7 @@ static void reclaim(Pool &Own, Object Live) {
   Own.Owner->Freed.add(Own.Owner->Views, Live);
 }
 
-/// Any live object in \p Parent.
+/// Returns some live object of \p Parent, if it has one.
 static Object findLive(const View &Parent) {
   Object Found;
   forEachEntry(Parent, [&](uintptr_t, Block *Entry) {

@@ -19,11 +19,11 @@ namespace backstop::oscar {
 
 class Quarantine {
 public:
-  /// For a live object in a bulk view.
+  /// Frees a live object of a bulk view.
   void add(ViewList &Views, Object Freed);
 
-  /// Says that only \p StillOpen may get more objects. \p Home may be gone
-  /// afterwards.
+  /// Closes the pages of \p Home other than \p StillOpen to new objects.
+  /// \p Home may be gone afterwards.
   void close(ViewList &Views, Block &Home, uint64_t StillOpen);
 
   void flush(ViewList &Views);

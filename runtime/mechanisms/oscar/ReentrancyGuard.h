@@ -17,7 +17,8 @@
 
 namespace backstop::oscar {
 
-/// Exists while its thread takes, holds or releases a subheap's lock.
+/// One of these exists while its thread takes, holds or releases a subheap's
+/// lock. Making a second one stops the program.
 class ReentrancyGuard {
 public:
   ReentrancyGuard() {

@@ -72,8 +72,8 @@ Backing RemapBackend::findRoom(SlabList &From, unsigned Tier,
   }
 }
 
-/// Makes sure that Home has \p Count pages left, and one more: that keeps it
-/// from dying.
+/// Makes sure that Home has \p Count open pages, and one more, which keeps the
+/// block from dying.
 bool RemapBackend::reservePages(SubheapBase &Owner, unsigned Tier,
                                 unsigned Count) {
   if (Home && Page + Count < BlockPages)

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each object gets a mapping of its own, made by mremap at the rising mark. A
-// free moves that mapping to a new address instead of unmapping it. The next
-// object on the same physical page takes this refreshed alias, and needs no
-// system call.
+// This is oscar_backend=remap. Each object gets a mapping of its own, made by
+// mremap at new addresses. A free moves that mapping to a new address instead
+// of unmapping it. The next object on the same physical page takes this
+// refreshed alias, and needs no system call.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,14 +20,15 @@ namespace backstop::oscar {
 
 class RemapBackend {
 public:
-  /// \p Tier is the same each time. Gives no object on failure.
+  /// Allocates an object, or returns none. \p Tier must be the same in each
+  /// call.
   Object take(SubheapBase &Owner, unsigned Tier, const Request &Wanted);
   void free(SubheapBase &Owner, unsigned Tier, Object Freed);
   /// Unmaps the refreshed aliases that no object has taken.
   void dropSpares(SubheapBase &Owner);
 
 private:
-  /// A page of a block.
+  /// Names a page of a block.
   struct Alias {
     Block *Home;
     unsigned Page;
@@ -39,11 +40,12 @@ private:
   bool reservePages(SubheapBase &Owner, unsigned Tier, unsigned Count);
   Alias claimPages(Backing Memory, unsigned Count);
 
-  /// Where addresses come from. They are reserved from Page on.
+  /// New addresses come from this view and block, whose pages are reserved from
+  /// Page on.
   View *Current;
   Block *Home;
   unsigned Page;
-  /// The chunk that memory comes from.
+  /// New objects get their memory from this chunk.
   Backing Memory;
   unsigned SpareCount;
   Alias Spares[MaxSpares];

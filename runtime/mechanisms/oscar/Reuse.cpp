@@ -34,7 +34,8 @@ static void scan(NextPass &Pass, uintptr_t Start, size_t Size) {
   }
 }
 
-/// The page may be a guard, or lie past the end of a file.
+/// Returns false if the page cannot be read, as when it is a guard or lies past
+/// the end of a file.
 static bool scanPage(NextPass &Pass, uintptr_t Page) {
   if (!isReadable(Page))
     return false;
@@ -52,7 +53,8 @@ static bool isHeapSlab(uintptr_t Address) {
 }
 
 static bool mayHoldPointers(const Mapping &Each, const MappingDetails &Has) {
-  // The stacks' mirror is both, and is too large to search.
+  // The mirror that holds return addresses grows down and is left out of dumps.
+  // It is too large to search.
   if (Has.IsDevice || (Has.GrowsDown && Has.IsLeftOutOfDumps))
     return false;
   if (!Each.Shared)

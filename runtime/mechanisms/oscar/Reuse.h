@@ -9,8 +9,9 @@
 
 namespace backstop::oscar {
 
-/// Scans the process, and starts the arena again without what is in use or
-/// pointed to. Returns null, or why it could not. No lock may be held.
+/// Scans the process for pointers, and restarts the arena, skipping the
+/// addresses that are in use or pointed to. Returns null, or the reason why it
+/// could not. No lock may be held.
 const char *reuseAddresses();
 
 } // namespace backstop::oscar

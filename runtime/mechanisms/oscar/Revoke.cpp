@@ -25,7 +25,8 @@ static bool isMapped(const View &Parent, uintptr_t Page) {
                         : Entry != nullptr;
 }
 
-/// How many more mappings there are once a range is unmapped: from -1 to 1.
+/// Returns the change in the number of mappings if a range is unmapped: from -1
+/// to 1.
 static int costOfUnmapping(const View &Parent, uintptr_t Start, uintptr_t End) {
   return isMapped(Parent, Start - PageSize) + isMapped(Parent, End) - 1;
 }
@@ -57,7 +58,8 @@ static void unmapBlocks(View &Parent, uintptr_t Start, uintptr_t End) {
     setEntry(At, nullptr);
 }
 
-/// Locked memory and sandboxes refuse markers at any time.
+/// Installs guard markers, or returns false. Locked memory and sandboxes may
+/// refuse them at any time.
 static bool mark(View &Parent, uintptr_t Start, uintptr_t End) {
   if (!Parameters->UsesMarkers || !heap::installMarkers(Start, End - Start))
     return false;

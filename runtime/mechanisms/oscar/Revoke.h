@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A guard marker costs no mapping, but keeps its page table. Unmapping is the
-// other way round. So single pages get markers where the kernel allows, and
-// dead blocks are unmapped if that is free or gives back a page table.
+// A guard marker costs no mapping, but keeps its page table. Unmapping may
+// split a mapping, but can free the page table. So single pages get markers
+// where the kernel allows, and dead blocks are unmapped if that adds no mapping
+// or gives back a page table.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,14 +18,15 @@
 
 namespace backstop::oscar {
 
-/// Makes the pending pages of \p Home inaccessible, and returns those that it
-/// has. That is all of them, unless \p MayDefer and mappings are short.
+/// Makes the pending pages of \p Home inaccessible, and returns a mask of those
+/// for which it has done so. That is all of them, unless \p MayDefer is set and
+/// mappings are short.
 uint64_t revokePending(Block &Home, bool MayDefer);
 
-/// The same for a dead block, which this takes out of the map.
+/// Makes a dead block inaccessible, and takes it out of the block map.
 void revokeBlock(Block &Dead);
 
-/// For a view that has no blocks left.
+/// Unmaps what is still mapped of a view that has no blocks left.
 void unmapTombstones(View &Dead);
 
 /// Unmaps pages that are a mapping by themselves.

@@ -19,7 +19,7 @@ using namespace backstop::heap;
 
 namespace backstop::oscar {
 
-/// The position of \p Value among \p Choices, which commas separate.
+/// Returns the position of \p Value among \p Choices, which commas separate.
 static unsigned choose(const char *Name, const char *Value,
                        const char *Choices) {
   unsigned Index = 0;
@@ -32,7 +32,8 @@ static unsigned choose(const char *Name, const char *Value,
   fatal("bad-option", "'%s=%s' needs one of %s", Name, Value, Choices);
 }
 
-/// Linux 6.13 has them for private memory only.
+/// Tests whether guard markers work in shared memory. Linux 6.13 has them for
+/// private memory only.
 static bool hasSharedMarkers() {
   const long Page = mapShared(PageSize);
   if (failed(Page))

@@ -28,7 +28,8 @@ long mapShared(size_t Size) {
 
 long mapAlias(Backing From, size_t Size, uintptr_t To) {
   const long Result = os::alias(From.Source->base() + From.Offset, Size, To);
-  // An alias takes after its slab, which is inherited just now.
+  // An alias copies its slab's flags, and during a fork those let a child
+  // inherit it.
   if (!failed(Result) && isForkUnderWay())
     os::advise(To, Size, os::Advice::ExcludeFromFork);
   return Result;

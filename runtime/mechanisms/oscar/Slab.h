@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A slab is mapped once, and aliased from there by mremap, so it needs no
-// descriptor. No child inherits the mapping or its aliases.
+// A slab is the shared memory behind small objects. It is mapped once, and
+// aliased from there by mremap, so it needs no descriptor. A child inherits no
+// alias, and inherits the slab only through the fork handlers.
 //
 // A bitmap says which granules are taken. Objects of several sizes are mixed,
 // so that they can all use the same views. None spans two words of the bitmap.
@@ -23,16 +24,18 @@ namespace backstop::oscar {
 
 class SlabList;
 
-/// These return an address, or an error.
+/// Maps shared memory that no child inherits. Returns its address or an error.
 long mapShared(size_t Size);
-/// Replaces what is at \p To.
+/// Maps \p From again at \p To, replacing what is there. Returns \p To or an
+/// error.
 long mapAlias(Backing From, size_t Size, uintptr_t To);
 
-/// The part of a slab that one block aliases.
+/// Describes the part of a slab that one block aliases.
 struct Chunk {
   enum class State : uint8_t { Fresh, Released, Resident };
 
-  /// In bytes. It is worth a block only while Used is at most Ceiling.
+  /// Both are in bytes. The chunk has enough room to be worth a new block only
+  /// while Used is at most Ceiling.
   uint32_t Used, Ceiling;
   State Is;
 
@@ -41,9 +44,9 @@ struct Chunk {
 
 class Slab {
 public:
-  /// \p Size is a multiple of BlockSize. A pool's slab has no \p Owner, and
-  /// its bitmap has the pages that have ever been lent. Returns null on
-  /// failure.
+  /// Returns a new slab, or null. \p Size is a multiple of BlockSize. A pool's
+  /// slab has no \p Owner, and its bitmap marks the pages that have ever been
+  /// lent.
   static Slab *create(size_t Size, SlabList *Owner, unsigned Shift);
   void destroy();
 
@@ -52,11 +55,11 @@ public:
   SlabList *owner() const { return Owner; }
   Chunk &chunkAt(size_t Offset) const { return Chunks[Offset / BlockSize]; }
 
-  /// The offset, from \p From on and before \p End, of \p Length free bytes; or
-  /// \p End. \p End lies at the end of a word.
+  /// Searches from \p From to \p End for \p Length free bytes. Returns their
+  /// offset, or else \p End, which must lie at the end of a word of the bitmap.
   size_t find(size_t From, size_t End, size_t Length, size_t Alignment) const;
 
-  /// Whether what is taken up to \p End can grow by \p Length bytes.
+  /// Whether the object that ends at \p End can grow by \p Length bytes.
   bool canExtend(size_t End, size_t Length) const {
     return (End >> Shift) % 64 &&
            (End >> Shift) % 64 + (Length >> Shift) <= 64 &&
@@ -68,7 +71,7 @@ public:
     word(Offset) ^= bitsOf(Offset, Length);
   }
 
-  /// Calls \p Visit with the address and the length of what is taken.
+  /// Calls \p Visit with the address and the length of each range in use.
   template <typename Function> void forEachUsedRange(Function Visit) const {
     for (size_t At = 0; At < Size; At += size_t(64) << Shift)
       forEachRun(word(At), [&](uint64_t Run) {
@@ -77,7 +80,8 @@ public:
       });
   }
 
-  /// For a pool's slab, whose aliases leave no trace in its own page tables.
+  /// Marks pages of a pool's slab as lent, since writes through an alias leave
+  /// no trace in the slab's own page tables.
   void noteLent(size_t Offset, size_t Length);
 
   /// Calls \p Visit with each page of a pool's slab that may hold data.
@@ -97,12 +101,13 @@ public:
   /// In a child, replaces the parent's memory with a copy.
   void separate(const PageMap &Parents);
 
-  /// Among all of its subheap's slabs, oldest first.
+  /// Links the slabs of one list, oldest first.
   Slab *Next;
 
 private:
   bool isUntouched() const;
-  /// Up to the last page in use of the chunk at \p Offset, which has one.
+  /// Returns the length of the chunk at \p Offset up to its last page in use.
+  /// The chunk must not be empty.
   size_t usedLength(size_t Offset) const;
   uint64_t &word(size_t Offset) const { return Bits[(Offset >> Shift) / 64]; }
   uint64_t bitsOf(size_t Offset, size_t Length) const {

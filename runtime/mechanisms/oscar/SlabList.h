@@ -11,8 +11,9 @@
 
 namespace backstop::oscar {
 
-/// Objects of up to 16 granules go to a tier, and each tier's granule is four
-/// times the one before.
+/// A tier is a range of sizes. Its granule is the unit of its slabs' bitmaps,
+/// and is four times that of the tier before. It takes objects of up to 16
+/// granules.
 constexpr unsigned TierCount = 4;
 constexpr unsigned shiftOfTier(unsigned Tier) { return 4 + 2 * Tier; }
 
@@ -23,7 +24,8 @@ constexpr bool staysInPage(unsigned Shift) {
   return size_t(64) << Shift <= PageSize;
 }
 
-/// From here on objects are private. So every thread's stack is.
+/// Objects of this size or more get private memory. Every thread's stack is at
+/// least this large, so a child of fork inherits a stack that came from malloc.
 constexpr size_t MinPrivateSize = size_t(16) << shiftOfTier(TierCount - 1);
 
 constexpr unsigned tierOf(size_t Size) {
@@ -32,8 +34,8 @@ constexpr unsigned tierOf(size_t Size) {
 
 class SlabList {
 public:
-  /// The first \p Size bytes of a slab that are mostly promising, from a new
-  /// slab if need be. Source is null on failure.
+  /// Finds the first \p Size bytes of a slab in which most chunks are worth
+  /// aliasing, and adds a slab if need be. Source is null on failure.
   Backing findRange(unsigned Tier, size_t Size);
 
   static void take(Backing Place, size_t Length) {
@@ -50,7 +52,8 @@ public:
       Place.Source->owner()->noteIdle(Place);
   }
 
-  /// Says whether the chunk at \p Place had much room when it was last tried.
+  /// Records whether the chunk at \p Place had much room when it was last
+  /// tried. If not, it is passed over until more of it is freed.
   static void noteFit(Backing Place, bool HadRoom) {
     Chunk &Part = Place.Source->chunkAt(Place.Offset);
     Part.Ceiling = HadRoom
@@ -71,7 +74,9 @@ private:
 
   Slab *First;
   size_t TotalSize;
-  /// In chunks. The allowance grows by what is given back and needed again.
+  /// Idle counts the empty chunks that keep their memory, and Allowance how
+  /// many more of them may. It grows for each chunk that is given back and then
+  /// needed again.
   size_t Idle, Allowance;
 };
 

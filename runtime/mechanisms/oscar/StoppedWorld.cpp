@@ -19,7 +19,7 @@
 namespace backstop::oscar {
 
 namespace {
-/// Of thread IDs.
+/// This set has a bit for every thread ID that Linux can give out.
 class IdSet {
 public:
   bool has(unsigned Id) const {
@@ -39,9 +39,9 @@ struct ThreadSets {
 };
 } // namespace
 
-/// Odd while threads are to stop.
+/// This counter is odd while threads are to stay stopped.
 static uint32_t Round;
-/// How many threads are in the handler, and may use Progress.
+/// Counts the threads that are in the handler, and so may use Progress.
 static uint32_t InHandler;
 static ThreadSets *Progress;
 static const StoppedWorld::Thread *Threads;
@@ -60,7 +60,8 @@ static void stopHere(const ucontext_t &Context) {
   __atomic_fetch_sub(&InHandler, 1, __ATOMIC_SEQ_CST);
 }
 
-/// False for a thread that has exited, and for the kernel's own workers.
+/// Returns false for a thread that has exited, and for the kernel's own
+/// workers.
 static bool runsOurCode(unsigned Id) {
   char Path[48], Text[256];
   format(Path, sizeof(Path), "/proc/self/task/%u/stat", Id);
@@ -81,8 +82,8 @@ static bool runsOurCode(unsigned Id) {
   return !(consumeNumber(++Field, 10) & KernelWorker);
 }
 
-/// Signals the threads that it has not yet. Returns how many still run, or an
-/// error.
+/// Signals each thread that has not been signalled yet. Returns how many still
+/// run, or an error.
 static long signalThreads() {
   const long Folder = os::open("/proc/self/task", O_RDONLY | O_DIRECTORY);
   if (failed(Folder))
@@ -111,7 +112,7 @@ static long signalThreads() {
     }
   }
   os::close(Folder);
-  // Then this /proc belongs to another PID namespace.
+  // A /proc that does not list this thread belongs to another PID namespace.
   return failed(Size) || !SawSelf ? -ESRCH : Running;
 }
 

@@ -13,10 +13,11 @@
 
 namespace backstop::oscar {
 
-/// Only one may exist at a time.
+/// All other threads are stopped while one of these exists, unless failure()
+/// says otherwise. Only one may exist at a time.
 class StoppedWorld {
 public:
-  /// On the stack of a stopped thread.
+  /// Each stopped thread has one of these on its stack.
   struct Thread {
     const ucontext_t *Context;
     const Thread *Next;
@@ -27,7 +28,7 @@ public:
   StoppedWorld(const StoppedWorld &) = delete;
   StoppedWorld &operator=(const StoppedWorld &) = delete;
 
-  /// Null, or why some thread may still run.
+  /// Returns null, or the reason why some thread may still run.
   const char *failure() const { return Failure; }
   const Thread *threads() const;
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// There are twice as many heaps as processors, each with a lock. A thread
+// There are twice as many subheaps as processors, each with a lock. A thread
 // allocates from one of them, and a free locks the one that has the object.
 //
 //===----------------------------------------------------------------------===//
@@ -19,18 +19,18 @@
 
 namespace backstop::oscar {
 
-/// Zeroed memory is an empty heap. All of it needs its lock.
+/// Zeroed memory is an empty subheap. Every member function needs Lock held.
 class alignas(64) Subheap : public SubheapBase {
 public:
-  /// Returns the heap that \p Member lies in.
+  /// Returns the subheap that \p Member lies in.
   static Subheap &of(Object Member) {
     return static_cast<Subheap &>(*Member.Home->Owner);
   }
 
-  /// Gives no object on failure.
+  /// Chooses a back end and allocates from it. Returns no object on failure.
   Object allocate(const Request &Wanted, uintptr_t Caller);
   void free(Object Live);
-  /// Changes the size without copying, or else gives no object.
+  /// Changes the size without copying, or else returns no object.
   Object resize(Object Live, size_t Size);
 
   /// Gives up the addresses that only freed objects and spare aliases hold.
@@ -42,7 +42,8 @@ public:
 private:
   Object allocateShared(const Request &Wanted, uintptr_t Caller);
 
-  /// For objects that may live long, and for those that will die young.
+  /// Young takes the objects that are predicted to die young, and Shared the
+  /// other small ones.
   ViewBackend Shared[TierCount], Young[TierCount];
   ViewBackend Private;
   Lifetimes Ages;

@@ -20,7 +20,7 @@ namespace backstop::oscar {
 
 /// Lock guards the other members, and the blocks and views that they lead to.
 struct SubheapBase {
-  /// Calls \p Visit with each slab of the heap and of its pools.
+  /// Calls \p Visit with each slab of the subheap and of its pools.
   template <typename Function> void forEachSlab(Function Visit) const {
     for (const SlabList &Tier : Slabs)
       for (Slab *Each = Tier.slabs(); Each; Each = Each->Next)

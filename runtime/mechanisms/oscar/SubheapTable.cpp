@@ -32,7 +32,8 @@ Subheap &threadSubheap() {
 }
 
 LockedBlock::LockedBlock(uintptr_t Address) {
-  // A live object's block stays, so there is no need to try again.
+  // The block of a live object cannot change, so a lookup that loses a race was
+  // not for a live object, and is not repeated.
   Block *Entry = entryOf(Address);
   if (!isBlock(Entry))
     return;
@@ -42,11 +43,12 @@ LockedBlock::LockedBlock(uintptr_t Address) {
     Found = Entry;
 }
 
-/// Returns whether \p Address may be a freed object's start. \p Known gets that
-/// object, or else the live one that it lies in.
+/// Returns whether \p Address may be the start of a freed object. \p Known gets
+/// that object, or else the live object that contains the address.
 static bool identify(uintptr_t Address, ObjectInfo &Known) {
   if (const LockedBlock Locked(Address); Block *Home = Locked.get()) {
-    // A live one is a pool's, and was not freed in the pool's way.
+    // An object that is live here belongs to a pool, and was passed to the
+    // wrong function.
     if (const Object Found = objectAt(*Home, Address)) {
       if (Found.Known->IsLive)
         return false;
@@ -69,7 +71,8 @@ static bool identify(uintptr_t Address, ObjectInfo &Known) {
       return false;
     }
   }
-  // Its block is dead, and the records have gone with that.
+  // The address lies in no live block. If it ever did, the records have gone
+  // with that block.
   if (Address % MinAlignment || !wasHandedOut(Address))
     return false;
   Known.Start = Address;

@@ -12,10 +12,11 @@
 
 namespace backstop::oscar {
 
-/// The calling thread's.
+/// Returns the subheap that the calling thread allocates from.
 Subheap &threadSubheap();
 
-/// Those that threads can have.
+/// Ranges over the subheaps that are in use, whose number depends on the
+/// machine.
 struct SubheapRange {
   Subheap *begin() const;
   Subheap *end() const;
@@ -31,7 +32,7 @@ private:
   heap::ScopedLock Lock;
 };
 
-/// The block at an address, if any, with its subheap locked.
+/// Finds the block at an address, if there is one, and locks its subheap.
 class LockedBlock {
 public:
   explicit LockedBlock(uintptr_t Address);

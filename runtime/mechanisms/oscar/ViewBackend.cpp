@@ -13,7 +13,8 @@ using namespace backstop::heap;
 
 namespace backstop::oscar {
 
-/// Objects that all started their pages would share a few sets of the cache.
+/// Returns where in a page to look first. If every object started its page,
+/// they would all compete for a few sets of the cache.
 static size_t colorOf(unsigned Page) { return size_t(Page) * 37 % 64 * 64; }
 
 static View *openView(SubheapBase &Owner, unsigned Tier) {
@@ -74,7 +75,7 @@ void ViewBackend::closeBlock(SubheapBase &Owner) {
   Owner.Freed.close(Owner.Views, Done, 0);
 }
 
-/// An offset in the block, which is BlockSize if there is no room.
+/// Returns an offset in the block, or BlockSize if there is no room.
 size_t ViewBackend::findRoom(const Request &Wanted) const {
   const size_t Length = Home->footprint(Wanted.Size), From = Page * PageSize;
   if (!Memory.Source) {

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A sweep goes through a view page by page, and puts each object where the
-// memory behind that page has room. Then it maps another view, mostly of the
-// same memory. So one mapping serves hundreds of objects, and an allocation
-// needs no system call of its own.
+// This is oscar_backend=views. It goes through a view page by page, and puts
+// each object where the memory behind that page has room. Then it maps another
+// view, mostly of the same memory. So one mapping serves hundreds of objects,
+// and an allocation needs no system call of its own.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,12 +18,13 @@
 
 namespace backstop::oscar {
 
-/// The tier of a sweep over private memory.
+/// Passing this as the tier allocates private memory, which is in no slab.
 constexpr unsigned PrivateTier = ~0U;
 
 class ViewBackend {
 public:
-  /// \p Tier is the same each time. Gives no object on failure.
+  /// Allocates an object, or returns none. \p Tier must be the same in each
+  /// call.
   Object take(SubheapBase &Owner, unsigned Tier, const Request &Wanted);
 
 private:
@@ -35,8 +36,8 @@ private:
   View *Current;
   Block *Home;
   Backing Memory;
-  /// The first open page, its objects so far, and where in the block to look
-  /// for the next.
+  /// Page is the block's first open page, and OnPage counts its objects so far.
+  /// The search for the next object starts at the offset Hint.
   unsigned Page, OnPage;
   size_t Hint;
   unsigned PagesUsed;

@@ -89,7 +89,7 @@ void ViewList::leave(View &Used) {
   recycle(Used);
 }
 
-/// Of what follows the block itself.
+/// Returns the size of the arrays that follow a Block.
 static size_t tailSize(View::Kind Is, unsigned Width) {
   const size_t Extra = Is == View::Kind::Remapped ? sizeof(Backing)
                        : Width > 1                ? sizeof(Birth)

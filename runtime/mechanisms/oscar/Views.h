@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Makes them and keeps track of them. Revoke.h says how their pages die.
+// Creates views and blocks, and recycles their metadata. Revoke.h says how
+// their pages become inaccessible.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,12 +24,12 @@ public:
   View *open(View::Kind Is, Backing Memory, size_t Size,
              size_t Alignment = BlockSize);
 
-  /// The same, but the addresses are only reserved.
+  /// Is like open(), but leaves the addresses inaccessible.
   View *reserve(View::Kind Is, size_t Size, size_t Alignment);
   /// Undoes reserve().
   void cancel(View &Unused);
 
-  /// Ends one use. After the last, the view is gone.
+  /// Drops one reference to a view. After the last, the view is gone.
   void leave(View &Used);
 
   /// Makes sure that addBlock() has memory.
@@ -56,11 +57,12 @@ private:
 
   MetadataSource Source;
   View *First, *SpareViews;
-  /// Plain ones, and those of the one larger shape that the options call for.
+  /// The first list has blocks with one record for each page. The second has
+  /// those with longer arrays, of which the options allow only one kind.
   Block *SpareBlocks[2];
 };
 
-/// How large a new view should be. Views grow as their number does, so that
+/// Returns the size for a new view. Views grow as their number does, so that
 /// scattered survivors cannot use up the mappings.
 size_t viewSize();
 

@@ -19,7 +19,7 @@
 
 namespace backstop::heap {
 
-/// The functions that go together, as new[] does with delete[].
+/// Names a set of functions that go together, as new[] does with delete[].
 enum class Family : uint8_t { Malloc = 1, New, NewArray };
 
 constexpr size_t MinAlignment = 16;
@@ -39,16 +39,16 @@ void *reallocate(void *Object, size_t Size, uintptr_t Caller);
 /// UnknownSize.
 void deallocate(void *Object, Family From, size_t Size, uintptr_t Caller);
 
-/// The size that was asked for. \p Object is not null.
+/// Returns the size that was asked for. \p Object is not null.
 size_t sizeOf(const void *Object, uintptr_t Caller);
 
 /// Gives idle memory back to the system, and returns whether there was any.
 bool trim();
 
-/// In bytes, and only roughly while other threads run.
+/// Sizes are in bytes, and are only rough while other threads run.
 struct Usage {
-  size_t Held;  ///< For small objects, whether in use or not.
-  size_t InUse; ///< The part of that which is.
+  size_t Held;  ///< This much is held for small objects, used or not.
+  size_t InUse; ///< This part of Held is in use.
   size_t Large, LargeCount;
 };
 Usage usage();
@@ -60,9 +60,10 @@ void start();
 void lockAllMutexes();
 void unlockAllMutexes();
 
-/// The fork handlers. The first calls lockForFork(), or else returns false, and
-/// the others call unlockAfterFork(). In between, other threads may still have
-/// turns at the heap, before the system call and after it; Fork.h says why.
+/// These are the fork handlers. The first calls lockForFork(), or else returns
+/// false, and the others call unlockAfterFork(). In between, other threads may
+/// still have turns at the heap, before the system call and after it; Fork.h
+/// says why.
 bool beforeFork();
 void afterForkInParent();
 void afterForkInChild();

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Macros for the files that stand in for the C and C++ libraries.
+// These macros serve the files that stand in for the C and C++ libraries.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +13,7 @@
 
 #include "base/Base.h"
 
-/// The return address of the function that uses it.
+/// Gives the return address of the function that uses it.
 #define BACKSTOP_CALLER reinterpret_cast<uintptr_t>(__builtin_return_address(0))
 
 /// Marks an entry point that yields to the program's own definition.

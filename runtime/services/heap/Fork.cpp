@@ -24,7 +24,8 @@ enum class Phase : uint16_t { Idle, Holding, Asked };
 struct alignas(8) ForkState {
   Phase Is;
   uint16_t Turn;
-  /// The process that has asked. Its signal does not pass to a child.
+  /// This is the process that has asked the fork to yield. Its signal does not
+  /// pass to a child, so a thread there must ask again.
   uint32_t Asker;
 };
 } // namespace
@@ -37,8 +38,8 @@ static ThreadId Forking;
 static uint64_t PauseNanoseconds;
 static bool InterruptWasBlocked, HasYieldedInChild;
 
-/// The depth of a forking thread that is not allocating: it holds ForkMutex,
-/// and everything else.
+/// This is the lockDepth() of a forking thread that is not allocating: one for
+/// ForkMutex and one for lockEverything().
 constexpr unsigned ForkingDepth = 2;
 
 /// Counts this thread's forks for which the heap could not be locked.
@@ -72,7 +73,8 @@ static void startTurn(Phase Next) {
   __atomic_store(&State, &New, __ATOMIC_RELEASE);
 }
 
-/// Returns whether the signal was blocked before. libc would refuse to do this.
+/// Blocks or unblocks the interrupt signal, which libc would refuse to do.
+/// Returns whether it was blocked before.
 static bool maskInterrupt(int How) {
   const SignalSet Only = signalBit(InterruptSignal);
   SignalSet Old = 0;

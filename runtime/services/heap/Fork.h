@@ -26,7 +26,7 @@ namespace backstop::heap {
 
 void registerForkHandlers();
 
-/// Lock and unlock everything, for one fork at a time.
+/// These lock and unlock everything, for one fork at a time.
 void lockForFork();
 void unlockAfterFork();
 
@@ -38,7 +38,8 @@ bool hasYieldedInChild();
 enum class ForkTurn : uint64_t {};
 ForkTurn currentForkTurn();
 
-/// Does nothing unless a fork had the heap in \p Turn, and still has.
+/// Asks the forking thread to unlock the heap for a moment. It does nothing
+/// unless a fork had the heap in \p Turn, and still has.
 void askForkToYield(ForkTurn Turn);
 
 } // namespace backstop::heap

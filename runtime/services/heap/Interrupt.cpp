@@ -15,7 +15,7 @@ namespace backstop::heap {
 using SignalHandler = void (*)(int, siginfo_t *, void *);
 
 static SignalHandler LibcHandler;
-/// A signal of ours carries the address of its entry.
+/// A signal that interrupt() sends carries the address of its entry here.
 static InterruptHandler Handlers[size_t(Interrupt::Count)];
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
@@ -28,7 +28,7 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
     Next(Signal, Info, Context);
 }
 
-/// The handler stays, because a signal may arrive late.
+/// The handler is never removed, because a signal may arrive late.
 void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
   __atomic_store_n(&Handlers[size_t(Kind)], Handler, __ATOMIC_RELEASE);
   os::KernelAction Old = {};

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// It uses the signal with which glibc makes all threads change their user ID,
-// because no program can block, catch or ignore that one through libc. The
-// handler is installed at the first use, and passes glibc's own signals on.
+// An interrupt is sent as the signal with which glibc makes all threads change
+// their user ID, because no program can block, catch or ignore that one through
+// libc. The handler is installed at the first use, and passes glibc's own
+// signals on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,14 +25,14 @@ constexpr int InterruptSignal = 33;
 
 enum class Interrupt : uint8_t { YieldFork, StopTheWorld, Count };
 
-/// Runs with all signals blocked.
+/// A handler runs with all signals blocked.
 using InterruptHandler = void (*)(const ucontext_t &Context);
 
-/// Must come before each round of interrupt(): libc replaces the action when it
-/// makes its first thread.
+/// Installs \p Handler. Call it before each round of interrupt(), because libc
+/// replaces the action when it makes its first thread.
 void handleInterrupt(Interrupt Kind, InterruptHandler Handler);
 
-/// Returns zero or an error.
+/// Makes \p Target run the handler for \p Kind. Returns zero or an error.
 long interrupt(ThreadId Target, Interrupt Kind);
 
 } // namespace backstop::heap

@@ -39,8 +39,8 @@ enum class Operator : uint8_t {
 /// Whether a library that comes after the allocator replaces any operator.
 bool hasLibraryOperators();
 
-/// Returns the address of such a replacement, or zero. The convention spares
-/// the caller from saving its arguments.
+/// Returns the address of a library's replacement for \p Which, or zero.
+/// preserve_most spares the caller from saving its arguments.
 __attribute__((cold, preserve_most)) uintptr_t libraryOperator(Operator Which);
 
 /// Fixes the answers, so that libraries that are loaded later do not count.

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// glibc's interface, over Allocator.h. A program that brings an allocator of
-// its own fails to link, and so is not left unprotected in silence. Only the
-// functions that programs supply for older C libraries are weak.
+// Implements glibc's interface over Allocator.h. A program that brings an
+// allocator of its own fails to link, and so is not left unprotected in
+// silence. Only the functions that programs supply for older C libraries are
+// weak.
 //
 //===----------------------------------------------------------------------===//
 

@@ -37,7 +37,7 @@ struct Text {
   __backstop_heap_report_v1(&What);
 }
 
-/// As in "the 24-byte object at 0x1000".
+/// Names an object for a report, as in "the 24-byte object at 0x1000".
 static Text name(ObjectInfo Object) {
   Text Name;
   if (Object.Size == UnknownSize)

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What an allocator calls when it finds a fault of the program's. Every report
-// ends the process.
+// An allocator calls these functions when it finds that the program has misused
+// the heap. Every report ends the process.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,12 +22,13 @@ struct RecordedStack;
 
 namespace backstop::heap {
 
-/// What is known of an object.
+/// Holds what is known of an object.
 struct ObjectInfo {
-  uintptr_t Start = 0; ///< Zero if there is no such object.
+  uintptr_t Start = 0; ///< This is zero if there is no such object.
   size_t Size = UnknownSize;
   Family From = Family::Malloc;
-  /// Null, or where it was freed and where allocated.
+  /// This is null, or points to two stacks: where the object was freed, and
+  /// where it was allocated.
   const RecordedStack *Past = nullptr;
 };
 
@@ -60,8 +61,9 @@ void noteCaller(uintptr_t Caller);
 /// \p Object. No lock of the allocator's may be held.
 void checkRelease(ObjectInfo Object, Family From, size_t Size);
 
-/// For a process in which some calls of new or delete do not reach ours, so
-/// that correct code can look mismatched. \p Why completes "because ...".
+/// Stops the check for mismatches, in a process where some calls of new or
+/// delete do not reach ours, so that correct code can look mismatched. \p Why
+/// completes "because ...".
 void stopCheckingFamilies(const char *Why);
 
 } // namespace backstop::heap

@@ -45,7 +45,7 @@ private:
 void lockEverything();
 void unlockEverything();
 
-/// The number of locks that this thread holds or waits for, where
+/// Returns the number of locks that this thread holds or waits for, where
 /// lockEverything() counts as one. A signal handler may call it.
 unsigned lockDepth();
 

@@ -33,7 +33,7 @@ enum class align_val_t : size_t {};
 // NOLINTEND(bugprone-std-namespace-modification)
 using Align = std::align_val_t;
 
-/// Each operator, with the name of our own definition of it.
+/// Lists each operator, with the name of our own definition of it.
 #define BACKSTOP_OPERATORS(X)                                                  \
   X(newObject, void *, new, (size_t))                                          \
   X(newArray, void *, new[], (size_t))                                         \
@@ -94,8 +94,8 @@ void heap::findReplacedOperators() {
   __atomic_store(&InUse, &Found, __ATOMIC_RELEASE);
 }
 
-/// Only code that runs ahead of start-up has to classify them. The convention
-/// spares the usual path from saving its arguments.
+/// Only code that runs ahead of start-up has to classify the operators here.
+/// preserve_most spares the usual path from saving its arguments.
 __attribute__((cold, noinline, preserve_most)) static bool
 areFoundToBe(Operators Wanted) {
   return areKnownToBe(Operators::Unknown) ? classify() == Wanted

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What NewDelete.cpp shares with start-up and with NewFailure.cpp.
+// Declares what NewDelete.cpp shares with start-up and with NewFailure.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,11 +15,12 @@
 
 namespace backstop::heap {
 
-/// Finds out whether the program has operators of its own. Idempotent.
+/// Finds out whether the program has operators of its own. Only the first call
+/// does anything.
 void findReplacedOperators();
 
-/// Calls the new-handler, or else throws std::bad_alloc. \p Caller has asked
-/// for \p Size bytes in vain.
+/// Calls the new-handler, or else throws std::bad_alloc, after \p Caller has
+/// asked for \p Size bytes in vain.
 void handleNewFailure(size_t Size, uintptr_t Caller);
 
 } // namespace backstop::heap

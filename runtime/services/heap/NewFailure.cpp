@@ -29,7 +29,8 @@ static bool isCxxLibrary(const Exports &Module) {
   return Module.find(BACKSTOP_GET_HANDLER);
 }
 
-/// Only the library whose personality routine \p User has can throw to it.
+/// Finds the C++ library that \p User can catch exceptions from, which is the
+/// one whose personality routine it uses.
 static Exports cxxLibraryOf(const Exports &User) {
   uintptr_t Personality = 0;
   User.forEachReference([&](const char *Name, uintptr_t Place) {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The system calls that the allocators share. Any of them may be refused at any
+// The allocators share these operations. Any of them may be refused at any
 // time: a program can lock its memory or enter a sandbox long after start-up.
 //
 //===----------------------------------------------------------------------===//
@@ -30,18 +30,17 @@ bool releasePages(uintptr_t Start, size_t Size);
 /// Faults pages in with one call, if the kernel can.
 void populatePages(uintptr_t Start, size_t Size);
 
-/// The same for shared memory, of which the kernel then maps many pages at
-/// once.
+/// Faults in shared memory, of which the kernel then maps many pages at once.
 void populateSharedPages(uintptr_t Start, size_t Size);
 
 /// Makes pages inaccessible without splitting their mapping, if the kernel can.
 bool installMarkers(uintptr_t Start, size_t Size);
 bool removeMarkers(uintptr_t Start, size_t Size);
 
-/// vm.max_map_count.
+/// Returns vm.max_map_count, or the kernel's default if it cannot be read.
 size_t mappingLimit();
 
-/// RLIMIT_AS, which is all ones if there is none.
+/// Returns RLIMIT_AS, which is all ones if there is no limit.
 size_t addressSpaceLimit();
 
 } // namespace backstop::heap

@@ -11,7 +11,7 @@
 namespace backstop::heap {
 
 namespace {
-/// The functions that a module has the loader bind.
+/// Says which allocation functions a module has the loader bind.
 struct References {
   explicit References(const Exports &Module);
 
@@ -20,7 +20,7 @@ struct References {
   bool Delete = false, UnsizedDelete = false, DeleteArray = false;
 };
 
-/// The operators that a private copy would have to stand in for.
+/// Names the operators that a private copy would have to stand in for.
 enum class Bypassed : uint8_t { Basic, NewArray, DeleteArray, Count };
 } // namespace
 
@@ -45,7 +45,8 @@ static bool isOurs(const Exports &Module) {
   return Module.segmentOf(reinterpret_cast<void *>(mayBeCorrectMismatch));
 }
 
-/// These are in every C++ process, and call malloc for themselves alone.
+/// These libraries are in every C++ process, and call malloc for themselves
+/// alone.
 static bool isSystemCLibrary(const Exports &Module) {
   return Module.lists(DT_SONAME, "libc.so.6") ||
          Module.lists(DT_SONAME, "libgcc_s.so.1") ||

@@ -21,7 +21,7 @@ namespace backstop::heap {
 struct Finding {
   const char *Kind, *Description, *Hint;
   uintptr_t Address;
-  /// The return address from the allocator into the program.
+  /// This is the return address from the allocator into the program.
   uintptr_t Caller;
   /// If not null, the report starts at this fault instead.
   const ucontext_t *Context;
