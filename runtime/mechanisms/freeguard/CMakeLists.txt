@@ -2,7 +2,7 @@
 #
 #   parts    SizeClasses Canary FastRandom Record Config Access Guards Arena
 #   objects  Large Bag Checks
-#   a heap   Heap Release Remote Refill Trim
+#   a heap   Heap Release Remote Refill Maintenance
 #   entries  Threads Allocate Free Process
 backstop_add_allocator(freeguard
   Access.cpp
@@ -15,10 +15,10 @@ backstop_add_allocator(freeguard
   Guards.cpp
   Heap.cpp
   Large.cpp
+  Maintenance.cpp
   Process.cpp
   Refill.cpp
   Release.cpp
   Remote.cpp
-  Threads.cpp
-  Trim.cpp)
+  Threads.cpp)
 backstop_add_options()

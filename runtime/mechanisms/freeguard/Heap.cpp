@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Creates a heap and its size classes. The other members of Heap are in
-// Release.cpp, Remote.cpp, Refill.cpp and Trim.cpp.
+// Release.cpp, Remote.cpp, Refill.cpp and Maintenance.cpp.
 //
 //===----------------------------------------------------------------------===//
 

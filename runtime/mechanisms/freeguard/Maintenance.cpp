@@ -1,4 +1,4 @@
-//===- Trim.cpp - Tidying a whole heap ------------------------------------===//
+//===- Maintenance.cpp - Trimming and repairing a heap --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
