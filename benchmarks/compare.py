@@ -4,7 +4,7 @@
 Builds each program with each flag set, checks that every run gives the plain
 build's output, and reports time, memory, code size and compile time against the
 plain build. Allocators also run some of the system's own programs.
-docs/benchmarking.md describes the method.
+docs/internals/benchmarking.md describes the method.
 """
 
 import argparse

@@ -6,7 +6,7 @@
 //
 // After a change here, regenerate the reference page:
 //
-//   build/bin/backstop-clang --backstop-reference=markdown > docs/flags.md
+//   backstop-clang --backstop-reference=markdown > docs/reference/flags.md
 //
 //===----------------------------------------------------------------------===//
 

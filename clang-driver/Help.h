@@ -18,7 +18,7 @@ namespace backstop {
 /// Prints the section that follows Clang's own --help.
 void printHelp(llvm::raw_ostream &OS);
 
-/// Prints docs/flags.md.
+/// Prints docs/reference/flags.md.
 void printMarkdown(llvm::raw_ostream &OS);
 
 /// Prints the OPTIONS section of the manual page.

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Builds the command line that makes a stock Clang load the plugin and link
-// the runtime. docs/architecture.md lists the options and libraries.
+// the runtime. docs/internals/abi.md lists the options and libraries.
 //
 //===----------------------------------------------------------------------===//
 

@@ -3,7 +3,8 @@
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
  *
  * Amends the linker's own script, which has all code between .init and .fini.
- * docs/xom.md shows the result. layout-lld.ld must agree with this file.
+ * docs/internals/xom.md shows the result. layout-lld.ld must agree with this
+ * file.
  */
 
 #include "abi/RangeChecks.h"

@@ -4,8 +4,8 @@
  *
  * lld sorts read-only data before code, and ends the code with .iplt, which it
  * creates even if it is to drop it. .text and .rodata list no inputs, so that
- * lld fills them as it would without a script. docs/xom.md shows the result.
- * layout-gnu.ld must agree with this file.
+ * lld fills them as it would without a script. docs/internals/xom.md shows the
+ * result. layout-gnu.ld must agree with this file.
  */
 
 #include "abi/RangeChecks.h"

@@ -1,4 +1,4 @@
-# The runtime libraries of docs/architecture.md. Each folder adds its sources
+# The runtime libraries of docs/internals/abi.md. Each folder adds its sources
 # with target_sources() to:
 #
 #   backstop-module       libbackstop-module.a

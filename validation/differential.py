@@ -5,7 +5,7 @@ Builds Csmith's programs, GCC's torture tests, llvm-stress's functions, and prog
 with signals, threads, exceptions and libraries under random configurations, and has
 backstop-verify check each binary. The same command resumes a run. The exit status
 is 1 after a fault, and 3 if time ran out first.
-docs/differential.md describes the method.
+docs/internals/differential.md describes the method.
 """
 
 import argparse

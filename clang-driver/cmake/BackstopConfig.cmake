@@ -4,7 +4,7 @@
 #                   [IGNORELISTS <file>...])
 #
 # and Backstop::headers, for code that includes <backstop/backstop.h> but is not
-# hardened. docs/usage.md describes them.
+# hardened. docs/reference/usage.md describes them.
 
 if(CMAKE_VERSION VERSION_LESS 3.21)
   set(Backstop_FOUND FALSE)

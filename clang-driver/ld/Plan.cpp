@@ -234,7 +234,7 @@ Error Planner::checkCallees(unsigned Section) {
   return Error::success();
 }
 
-/// Reads the function records, which docs/architecture.md describes.
+/// Reads the function records, which docs/internals/abi.md describes.
 void Planner::findGlobalized() {
   DenseMap<Place, const Symbol *> Suspects;
   for (const Symbol *S : Functions)

@@ -1,4 +1,4 @@
-"""Reads and checks the table of programs. docs/benchmarking.md lists the keys."""
+"""Reads and checks the table of programs. docs/internals/benchmarking.md lists the keys."""
 
 import dataclasses
 import re

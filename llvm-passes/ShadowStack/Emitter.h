@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Emits the saves, checks and failure paths of a plan. docs/architecture.md
+// Emits the saves, checks and failure paths of a plan. docs/internals/abi.md
 // shows the sequences and the runtime's side of the contract.
 //
 //===----------------------------------------------------------------------===//

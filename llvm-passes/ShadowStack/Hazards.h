@@ -6,7 +6,7 @@
 //
 // Classifies each block of a function by the worst thing that it can do to a
 // return address, itself or through its callees. Only the running thread is
-// considered: docs/shadowstack.md gives the argument and its limits.
+// considered: docs/internals/shadowstack.md gives the argument and its limits.
 //
 //===----------------------------------------------------------------------===//
 

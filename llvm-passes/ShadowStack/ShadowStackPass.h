@@ -9,7 +9,7 @@
 //
 // The pass runs after frame lowering and block placement, when every exit and
 // every store is final. It does not cover indirect calls, longjmp buffers or
-// the unwinder: see docs/threat-model.md.
+// the unwinder: see docs/reference/threat-model.md.
 //
 //===----------------------------------------------------------------------===//
 

@@ -6,7 +6,8 @@
 //
 // Each operation is a call to a stub, which handles every case. The usual case,
 // a frame that nests in the top one on the thread's own stack, is then put in
-// line, with the call as its slow path. docs/traditional.md shows the code.
+// line, with the call as its slow path. docs/internals/traditional.md shows the
+// code.
 //
 //===----------------------------------------------------------------------===//
 

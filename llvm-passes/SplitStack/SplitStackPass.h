@@ -6,7 +6,7 @@
 //
 // Takes finished machine code for one stack, and makes it use two. It runs
 // after the range checks of other mechanisms, whose pushes and calls it also
-// rewrites. docs/splitstack.md shows the result.
+// rewrites. docs/internals/splitstack.md shows the result.
 //
 //===----------------------------------------------------------------------===//
 

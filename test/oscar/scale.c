@@ -2,7 +2,7 @@
 // vm.max_map_count. Page tables and metadata go when the objects do.
 //
 // The arguments are the number of allocations, and how many there are for each
-// survivor. docs/oscar.md has the command for the full sizes.
+// survivor. docs/reference/oscar.md has the command for the full sizes.
 //
 // REQUIRES: shared-markers
 // RUN: %compile

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Range checks and protection keys both rest on the layout of docs/xom.md.
+// Range checks and protection keys both rest on the layout of
+// docs/internals/xom.md.
 //
 //===----------------------------------------------------------------------===//
 

@@ -75,7 +75,8 @@ std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
                   int64_t(Image.End) + Room - Addresses.High};
 }
 
-/// Whether \p N is one of the reads at a callee that docs/xom.md exempts.
+/// Whether \p N is one of the reads at a callee that docs/internals/xom.md
+/// exempts.
 bool Analysis::readsSignature(size_t N) const {
   constexpr int32_t CallSite = 0x24148b4c, Sanitizer = int32_t(0xc105cafe);
   constexpr uint64_t TrackedCallSite = 0xf324148b4cfa1e0f;

@@ -1,4 +1,4 @@
-"""Reads the table of projects. docs/projects.md lists the keys."""
+"""Reads the table of projects. docs/internals/projects.md lists the keys."""
 
 import dataclasses
 import re

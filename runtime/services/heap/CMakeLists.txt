@@ -1,4 +1,4 @@
-# The layer that the allocators share; docs/heap.md describes it.
+# The layer that the allocators share; docs/reference/heap.md describes it.
 
 add_library(backstop-heap-options INTERFACE)
 target_link_libraries(backstop-heap-options INTERFACE backstop-runtime-base)

@@ -1,4 +1,4 @@
-"""Prints the heap-misuse matrix as a Markdown table, for docs/heap-misuse.md.
+"""Prints the heap-misuse matrix as a Markdown table, for docs/reference/heap-misuse.md.
 
 Debian ships mimalloc without its secure mode, so that is built from Debian's
 source package, which apt fetches into the build folder.

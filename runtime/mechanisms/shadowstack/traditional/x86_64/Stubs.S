@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Instrumented code calls these; docs/traditional.md has their contracts. They
-// are linked into every module, and work before it is relocated: its pointer
-// guard is then zero, so decoding the top does not carry and they take the slow
-// path.
+// Instrumented code calls these; docs/internals/traditional.md has their
+// contracts. They are linked into every module, and work before it is
+// relocated: its pointer guard is then zero, so decoding the top does not carry
+// and they take the slow path.
 // The caller may keep four words below the stub's return address.
 //
 //===----------------------------------------------------------------------===//
