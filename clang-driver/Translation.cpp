@@ -383,7 +383,7 @@ void Translator::addStaticRuntime() {
     if (S->has("-fsanitize-shadowstack-layout=traditional"))
       addForLinker("--undefined=__backstop_shadowstack_traditional_v1");
   }
-  if (R.find("diversify"))
+  if (R.find(Mechanism::Diversify))
     addForLinker("--undefined=__backstop_diversify_start_v1");
   if (R.allocator())
     addForLinker("--undefined=__backstop_heap_report_v1");
