@@ -23,7 +23,7 @@ test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   python3-greenlet
   libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2
   dpkg-dev file groff-base distcc csmith libcsmith-dev iproute2
-  libunwind8)
+  libunwind8 mold)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev
   git jq perl)

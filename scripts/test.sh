@@ -1,18 +1,9 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds with warnings as errors, and runs the linters
-# and the tests. The last line counts the tests. Arguments are passed to lit,
-# except for a leading --long, which adds the longest tests.
+# and the tests. The last line counts the tests. Arguments are passed to lit.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
-
-long_tests=(control-flow/flags/ control-flow/gdb control-flow/random-programs/
-  control-flow/single-step combinations/table build-systems/autotools install/deb)
-selection=("--filter-out=$(IFS='|' && echo "${long_tests[*]}")")
-if [[ ${1-} == --long ]]; then
-  selection=()
-  shift
-fi
 
 heading "Building"
 "$root/scripts/install-packages.sh" test
@@ -28,7 +19,7 @@ results=$build/test-results.json
 rm -f "$results"
 test_status=0
 "$lit" --succinct --verbose --show-unsupported --output "$results" \
-  "${selection[@]}" "$@" "$build/test" || test_status=$?
+  "$@" "$build/test" || test_status=$?
 
 ((lint_status == 0)) || echo "The linters failed: see \"Linting\" above."
 python3 "$root/scripts/count_results.py" "$results"

@@ -1,15 +1,16 @@
 # ruff: noqa: F821
-"""Substitutions shared by all suites. lit provides `config`."""
+"""The features, and the substitutions that several folders use.
+
+lit provides `config`. A folder's lit.local.cfg adds only names of its own.
+"""
 
 import atexit
-import ctypes
 import os
 import shlex
 import shutil
-import subprocess
+import sys
 import tempfile
 
-import lit.formats
 import lit.util
 
 
@@ -29,8 +30,13 @@ def without_spaces(path):
 config.backstop_source = without_spaces(config.backstop_source)
 config.backstop_build = without_spaces(config.backstop_build)
 
+sys.dont_write_bytecode = True
+sys.path.append(os.path.join(config.backstop_source, "test", "Inputs"))
+import machine  # noqa: E402
+from lit_format import WholeTest  # noqa: E402
+
 config.name = "Backstop"
-config.test_format = lit.formats.ShTest(execute_external=False)
+config.test_format = WholeTest()
 config.suffixes = [".c", ".cpp", ".ll", ".mir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.join(config.backstop_source, "test")
@@ -39,6 +45,18 @@ config.environment["PATH"] = os.pathsep.join(
     [config.llvm_tools, config.environment["PATH"]]
 )
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+features = machine.features(
+    config.real_clang, config.backstop_build, config.environment["PATH"]
+)
+# The symbolizer takes longer than all else that an allocator's test does.
+config.heap_options = ["symbolize=0"]
+if lit_config.params.get("markers") == "0":
+    features["shared-markers"] = False
+    config.heap_options.append("heap_guard_markers=0")
+config.available_features |= {name for name in features if features[name]}
+config.missing_features = {name for name in features if not features[name]}
 
 
 def built(path):
@@ -48,6 +66,7 @@ def built(path):
 plugin = built("lib/backstop/BackstopPasses.so")
 inputs = shlex.quote(os.path.join(config.test_source_root, "Inputs"))
 real_clang = shlex.quote(config.real_clang)
+python = shlex.quote(sys.executable)
 
 
 def protecting(driver, mechanism):
@@ -55,6 +74,8 @@ def protecting(driver, mechanism):
     flags = f"--start-no-unused-arguments {flags} --end-no-unused-arguments"
     return f"{built(f'bin/backstop-{driver}')} -I{inputs} {flags}"
 
+
+pack_toy = "tar -czf %t/toy_1.0.orig.tar.gz -C %S/Inputs toy-1.0"
 
 # A name comes before any other that is a prefix of it.
 config.substitutions += [
@@ -69,9 +90,16 @@ config.substitutions += [
     ("%clang_diversify", protecting("clang", "diversify")),
     ("%clangxx_xom", protecting("clang++", "xom")),
     ("%clang_xom", protecting("clang", "xom")),
+    ("%checks", "-fsanitize-xom-enforce=checks"),
+    ("%pkeys", "-fsanitize-xom-enforce=pkeys"),
     ("%traditional", "-fsanitize-shadowstack-layout=traditional"),
     ("%clangxx_plain", f"{real_clang} --driver-mode=g++ -I{inputs}"),
     ("%clang_plain", f"{real_clang} -I{inputs}"),
+    ("%real_clang", real_clang),
+    ("%python", python),
+    # Prints a command's output and then how it ended.
+    ("%run", f"{python} -S {inputs}/run.py"),
+    ("%pack_toy", f"rm -rf %t && mkdir -p %t && {pack_toy}"),
     ("%llc", f"llc -load={plugin} -verify-machineinstrs"),
     ("%opt", f"opt -load={plugin} -load-pass-plugin={plugin}"),
     ("%plugin", plugin),
@@ -79,53 +107,3 @@ config.substitutions += [
     ("%root", shlex.quote(config.backstop_source)),
     ("%inputs", inputs),
 ]
-
-
-def succeeds(*command, stdin=""):
-    if not shutil.which(command[0]):
-        return False
-    result = subprocess.run(command, input=stdin, text=True, capture_output=True)
-    return result.returncode == 0
-
-
-with open("/proc/cpuinfo") as cpuinfo:
-    cpu_flags = set(cpuinfo.read().split())
-
-may_use_perf = succeeds("perf", "stat", "-e", "page-faults:u", "true")
-with open("/proc/self/status") as status:
-    capabilities = int(status.read().split("CapEff:")[1].split()[0], 16)
-has_cap_sys_admin = capabilities >> 21 & 1
-
-clang = [config.real_clang, "-x", "c++", "-", "-o", os.devnull]
-nothing = "int main() {}"
-features = {
-    "cpu-avx2": "avx2" in cpu_flags,
-    "cpu-avx512": "avx512vl" in cpu_flags,
-    "pkeys": ctypes.CDLL(None).pkey_alloc(0, 0) >= 0,
-    "llvm-libunwind": succeeds(*clang, "-l:libunwind.so.1", stdin=nothing),
-    "libcxx": succeeds(
-        *clang,
-        "-stdlib=libc++",
-        "-static-libstdc++",
-        stdin=f"#include <ios>\n{nothing}",
-    ),
-    "nongnu-libunwind": succeeds(*clang, "-l:libunwind.so.8", stdin=nothing),
-    "boost-context": succeeds(*clang, "-lboost_context", stdin=nothing),
-    "ld.gold": shutil.which("ld.gold"),
-    "perf": may_use_perf,
-    "uprobes": may_use_perf
-    and has_cap_sys_admin
-    and os.path.exists("/sys/bus/event_source/devices/uprobe"),
-    # Containers often forbid ptrace.
-    "gdb-python": succeeds(
-        "gdb",
-        "-nx",
-        "-batch",
-        "-ex",
-        "starti",
-        "-ex",
-        "python gdb.newest_frame()",
-        "true",
-    ),
-}
-config.available_features |= {name for name, found in features.items() if found}
