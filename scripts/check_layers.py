@@ -276,11 +276,6 @@ def main() -> int:
         *check_versions(sources),
         *check_symbols(symbols, sources),
     }
-    # These are known, and are being removed. ALL=1 shows them too.
-    known = root / "scripts/layer-exceptions.txt"
-    if known.exists() and not os.environ.get("ALL"):
-        lines = known.read_text().splitlines()
-        violations = {v for v in violations if f"{v.file} {v.rule}" not in lines}
     for each in sorted(violations):
         print(f"{each.file}: error: {each.message} [{each.rule}]")
     return 1 if violations else 0

@@ -1,6 +1,6 @@
 // The planners' promises hold on seeded, synthetic memory maps.
 //
-// RUN: %clangxx_plain -O1 -std=c++20 -DBACKSTOP_DEFINES_BUILTINS -I%root/runtime %s \
+// RUN: %clangxx_plain -O1 -std=c++20 -DBACKSTOP_DEFINES_BUILTINS -I%root -I%root/runtime %s \
 // RUN:   %root/runtime/services/mirror/Layout.cpp %root/runtime/services/mirror/RangeSet.cpp -o %t
 // RUN: %t
 
