@@ -23,7 +23,7 @@ test_packages=(llvm-22-tools clang-format-22 clang-tidy-22 clang-tools-22
   python3-greenlet
   libboost-context-dev libbenchmark-dev libre2-dev git perl libevent-dev libsasl2-2
   dpkg-dev file groff-base distcc csmith libcsmith-dev iproute2
-  libunwind8 mold)
+  libunwind8 mold qemu-user valgrind)
 benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
   libboost-thread-dev libevent-dev libxerces-c-dev unicode-data zlib1g-dev
   git jq perl)
@@ -124,11 +124,9 @@ install_unwinder() {
   echo "LLVM's libunwind was not installed; tests that need it will be skipped." >&2
 }
 
-# Optional too, as only one version of its headers can be installed.
-install_libcxx() {
-  local package=libc++-22-dev
-  is_installed "$package" || { can_install && is_available "$package" && apt_install "$package"; } ||
-    echo "libc++ was not installed; tests that need it will be skipped." >&2
+install_optional() {
+  is_installed "$1" || { can_install && is_available "$1" && apt_install "$1"; } ||
+    echo "$1 was not installed; tests that need it will be skipped." >&2
 }
 
 # Optional, as Ubuntu has a package for each kernel instead.
@@ -191,7 +189,10 @@ if is_debian_like; then
   install_missing "${packages[@]}"
   if $for_tests; then
     install_unwinder
-    install_libcxx
+    # Only one version of these headers can be installed.
+    install_optional libc++-22-dev
+    # Not every release has gVisor.
+    install_optional runsc
     install_perf
     unpack_server nginx
     unpack_server memcached

@@ -99,6 +99,7 @@ config.substitutions += [
     ("%python", python),
     # Prints a command's output and then how it ended.
     ("%run", f"{python} -S {inputs}/run.py"),
+    ("%gvisor", machine.GVISOR),
     ("%pack_toy", f"rm -rf %t && mkdir -p %t && {pack_toy}"),
     ("%llc", f"llc -load={plugin} -verify-machineinstrs"),
     ("%opt", f"opt -load={plugin} -load-pass-plugin={plugin}"),

@@ -8,6 +8,7 @@ target_sources(backstop-rt-objects PRIVATE
   FramePrinter.cpp
   FrameRule.cpp
   Hooks.cpp
+  Interrupt.cpp
   Module.cpp
   OptionParser.cpp
   Output.cpp

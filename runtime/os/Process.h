@@ -19,6 +19,11 @@ namespace backstop::os {
 
 BACKSTOP_INLINE int processId();
 
+/// Whether Valgrind, qemu-user or gVisor stands between the process and the
+/// kernel. Each keeps a record of the address space, so huge mappings are slow
+/// or refused there, and no mapping grows by itself.
+BACKSTOP_INLINE bool isEmulated();
+
 /// Ends every thread of the process, without running exit handlers.
 BACKSTOP_INLINE void exitProcess(int Status);
 

@@ -16,7 +16,10 @@ KVM_CREATE_VM = 0xAE01
 MADV_GUARD_INSTALL = 102
 
 TOOLS = """autoreconf ccache cmake cpack distccd dpkg-shlibdeps groff ld.gold ld.mold
-libtoolize make meson ninja"""
+libtoolize make meson ninja valgrind"""
+
+# This runs the command that follows it, in the machine's own file system.
+GVISOR = "runsc --rootless --network=none do"
 
 LOCK_MEMORY = "import mmap; mmap.mmap(-1, 8192, mmap.MAP_PRIVATE | 0x2000)"
 # Root in a container usually lacks the privilege that this needs.
@@ -113,6 +116,7 @@ def privileges(build):
         "can-isolate": succeeds(isolate),
         "can-trace": succeeds("strace true"),
         "gdb-python": succeeds("gdb -nx -batch", *step),
+        "gvisor": succeeds(GVISOR, "true"),
         "lock-8mb": succeeds("prlimit --memlock=8388608 true"),
         "lock-privilege": succeeds("prlimit --memlock=0", *python, LOCK_MEMORY),
         "mount-namespace": succeeds("unshare -rm mount -t tmpfs x /proc"),
@@ -139,6 +143,7 @@ def packages(clang, path):
         "libcxx": links("-stdlib=libc++", "-static-libstdc++", header="ios"),
         "llvm-libunwind": links("-l:libunwind.so.1"),
         "nongnu-libunwind": links("-l:libunwind.so.8"),
+        "qemu-user": shutil.which("qemu-x86_64"),
     }
 
 

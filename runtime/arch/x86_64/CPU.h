@@ -22,6 +22,23 @@ BACKSTOP_INLINE void spinHint() { __builtin_ia32_pause(); }
 
 BACKSTOP_INLINE uint64_t cycleCount() { return __builtin_ia32_rdtsc(); }
 
+/// Makes a client request. A processor finds that the rotations add up to
+/// nothing, while Valgrind takes them as the sign to answer in rdx.
+BACKSTOP_INLINE bool runsOnValgrind() {
+  constexpr uintptr_t RunningOnValgrind = 0x1001;
+  volatile uintptr_t Request[6];
+  Request[0] = RunningOnValgrind;
+  uintptr_t Answer = 0;
+  asm volatile(".irp bits, 3, 13, 61, 51\n"
+               "rolq $\\bits, %%rdi\n"
+               ".endr\n"
+               "xchgq %%rbx, %%rbx"
+               : "+d"(Answer)
+               : "a"(Request)
+               : "cc", "memory");
+  return Answer;
+}
+
 /// Returns the thread pointer, which is the address of libc's record of the
 /// calling thread.
 BACKSTOP_INLINE uintptr_t threadPointer() {

@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/StoppedWorld.h"
+#include "core/Interrupt.h"
 #include "core/Print.h"
 #include "os/Files.h"
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "services/heap/Interrupt.h"
 #include "services/heap/Pages.h"
 
 #include <dirent.h>
@@ -106,8 +106,7 @@ static long signalThreads() {
         continue;
       }
       ++Running;
-      if (heap::interrupt({Self.Process, Id}, heap::Interrupt::StopTheWorld) !=
-          -EAGAIN)
+      if (interrupt({Self.Process, Id}, Interrupt::StopTheWorld) != -EAGAIN)
         Progress->Signalled.add(Id);
     }
   }
@@ -120,7 +119,7 @@ static const char *stopAll() {
   if (!(Progress =
             reinterpret_cast<ThreadSets *>(heap::mapPages(sizeof(ThreadSets)))))
     return "there is no memory for a scan";
-  heap::handleInterrupt(heap::Interrupt::StopTheWorld, stopHere);
+  handleInterrupt(Interrupt::StopTheWorld, stopHere);
   __atomic_fetch_add(&Round, 1, __ATOMIC_SEQ_CST);
   constexpr uint64_t Timeout = 30 * Second;
   // A thread that exits can hide another from a listing, so two must agree.

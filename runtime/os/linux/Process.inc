@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "arch/x86_64/CPU.h"
 #include "os/linux/Syscall.h"
 
 #include <sys/wait.h>
@@ -13,6 +14,12 @@ extern "C" long __backstop_run_in_child(void (*Body)(void *), void *Argument);
 namespace backstop::os {
 
 inline int processId() { return sys(SYS_getpid); }
+
+inline bool isEmulated() {
+  // Linux looks at the advice first. The other two see that the range is empty.
+  constexpr int InvalidAdvice = -1;
+  return arch::runsOnValgrind() || !sys(SYS_madvise, 0, 0, InvalidAdvice);
+}
 
 inline void exitProcess(int Status) { sys(SYS_exit_group, Status); }
 

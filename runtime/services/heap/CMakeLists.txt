@@ -12,7 +12,6 @@ backstop_add_options()
 
 add_library(backstop-heap-objects OBJECT
   Fork.cpp
-  Interrupt.cpp
   LibraryOperators.cpp
   Malloc.cpp
   MallocInfo.cpp

@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Fork.h"
+#include "core/Interrupt.h"
 #include "core/Print.h"
 #include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
-#include "services/heap/Interrupt.h"
 #include "services/heap/Mutex.h"
 
 #include <signal.h>

@@ -11,15 +11,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SERVICES_HEAP_INTERRUPT_H
-#define BACKSTOP_SERVICES_HEAP_INTERRUPT_H
+#ifndef BACKSTOP_CORE_INTERRUPT_H
+#define BACKSTOP_CORE_INTERRUPT_H
 
 #include "os/Lock.h"
 #include "os/Threads.h"
 
 #include <ucontext.h>
 
-namespace backstop::heap {
+namespace backstop {
 
 constexpr int InterruptSignal = 33;
 
@@ -35,6 +35,6 @@ void handleInterrupt(Interrupt Kind, InterruptHandler Handler);
 /// Makes \p Target run the handler for \p Kind. Returns zero or an error.
 long interrupt(ThreadId Target, Interrupt Kind);
 
-} // namespace backstop::heap
+} // namespace backstop
 
-#endif // BACKSTOP_SERVICES_HEAP_INTERRUPT_H
+#endif // BACKSTOP_CORE_INTERRUPT_H

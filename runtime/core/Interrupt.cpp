@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "services/heap/Interrupt.h"
+#include "core/Interrupt.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 
 #include <signal.h>
 
-namespace backstop::heap {
+namespace backstop {
 
 using SignalHandler = void (*)(int, siginfo_t *, void *);
 
@@ -58,4 +58,4 @@ long interrupt(ThreadId Target, Interrupt Kind) {
   return os::signalThread(Target, InterruptSignal, Info);
 }
 
-} // namespace backstop::heap
+} // namespace backstop
