@@ -116,9 +116,14 @@ def make_table(options: argparse.Namespace) -> str:
         cells = dict(zip(map(frozenset, pairs), results, strict=True))
     lines = ["| | " + " | ".join(map(label, MECHANISMS)) + " |"]
     lines.append("|---" * (len(MECHANISMS) + 1) + "|")
+    # Sanitizers with the same answers share a row.
+    rows: dict[tuple[str, ...], list[str]] = {}
     for row in MECHANISMS + SANITIZERS:
         found = (cells.get(frozenset((row, column)), "") for column in MECHANISMS)
-        lines.append(f"| {label(row)} | {' | '.join(found)} |")
+        owner = row.name if row in MECHANISMS else ""
+        rows.setdefault((owner, *found), []).append(label(row))
+    for (_, *answers), labels in rows.items():
+        lines.append(f"| {'; '.join(labels)} | {' | '.join(answers)} |")
     return "\n".join(lines) + "\n"
 
 
