@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Emits the saves, checks and failure paths of a plan. docs/internals/abi.md
-// shows the sequences and the runtime's side of the contract.
+// Emits the saves, checks and failure paths of a plan.
+// docs/internals/shadowstack.md shows the sequences.
 //
 //===----------------------------------------------------------------------===//
 

@@ -75,7 +75,7 @@ std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
                   int64_t(Image.End) + Room - Addresses.High};
 }
 
-/// Whether \p N is one of the reads at a callee that docs/internals/xom.md
+/// Whether \p N is one of the reads at a callee that docs/reference/xom.md
 /// exempts.
 bool Analysis::readsSignature(size_t N) const {
   constexpr int32_t CallSite = 0x24148b4c, Sanitizer = int32_t(0xc105cafe);

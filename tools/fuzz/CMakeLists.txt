@@ -1,4 +1,4 @@
-# The libFuzzer targets of docs/reference/verify.md. They are not installed.
+# The libFuzzer targets of docs/internals/differential.md, not installed.
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
 include(CheckCXXSourceCompiles)
