@@ -230,6 +230,8 @@ void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
   State.seal();
 }
 
+bool backstop::executableInterposesSignals() { return State->NextSigaction; }
+
 void backstop::setSignalRelay(SignalRelay *Relay) {
   changeAlone(Writer, [&] {
     State.unseal().Relay = Relay;

@@ -63,6 +63,11 @@ using SignalRelay = int(SigactionFunction *Next, int Signal,
 /// Sends every later change of an action through \p Relay, the filters' too.
 void setSignalRelay(SignalRelay *Relay) BACKSTOP_SHARED(set_signal_relay);
 
+/// Whether the executable has stand-ins for sigaction and signal. A call that
+/// reaches a library's stand-ins has then been dealt with already.
+bool executableInterposesSignals()
+    BACKSTOP_SHARED(executable_interposes_signals);
+
 } // namespace backstop
 
 /// Keeps, in read-only memory, the definitions that the interposers of a

@@ -20,9 +20,6 @@ using namespace backstop;
 extern "C" __attribute__((weak)) SigactionFunction ___interceptor_sigaction;
 extern "C" __attribute__((weak)) SignalFunction ___interceptor_signal;
 
-/// Tells a preloaded allocator that calls of its stand-ins have been here.
-BACKSTOP_EXPORT const char __backstop_signals_present_v1 = 1;
-
 /// The look-up is done ahead of time because dlsym is not safe in a signal
 /// handler.
 BACKSTOP_START_UP_STEP(FindSuccessors, findSignalSuccessors) {

@@ -17,18 +17,15 @@ using namespace backstop;
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" SignalFunction bsd_signal;
 
-/// Defined beside an executable's stand-ins.
-BACKSTOP_EXPORT __attribute__((weak)) const char __backstop_signals_present_v1;
-
 BACKSTOP_EXPORT int sigaction(int Signal, const SignalAction *New,
                               SignalAction *Old) noexcept {
-  if (&__backstop_signals_present_v1)
-    return __sigaction(Signal, New, Old);
-  return __backstop_sigaction_v1(__sigaction, Signal, New, Old);
+  if (executableInterposesSignals())
+    return libc::sigaction(Signal, New, Old);
+  return __backstop_sigaction_v1(libc::sigaction, Signal, New, Old);
 }
 
 BACKSTOP_EXPORT sighandler_t signal(int Signal, sighandler_t Handler) noexcept {
-  if (&__backstop_signals_present_v1)
+  if (executableInterposesSignals())
     return bsd_signal(Signal, Handler);
   return __backstop_signal_v1(bsd_signal, Signal, Handler);
 }

@@ -14,33 +14,22 @@
 #include "core/Options.h"
 #include "core/Print.h"
 #include "core/StartUp.h"
+#include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Fork.h"
 #include "services/heap/NewDelete.h"
 
 using namespace backstop;
 
-extern "C" {
-extern char **__environ;
-extern void *__libc_stack_end;
-}
-
 /// Tells a preloaded allocator that a module has one of Backstop's already.
-BACKSTOP_EXPORT const char __backstop_heap_present = 1;
-
-/// The loader leaves __libc_stack_end at the argument count, which is followed
-/// by the arguments, a null and the environment.
-static char **initialEnvironment() {
-  auto *Count = static_cast<uintptr_t *>(__libc_stack_end);
-  return reinterpret_cast<char **>(Count + 1 + *Count + 1);
-}
+BACKSTOP_EXPORT const char __backstop_heap_present_v1 = 1;
 
 void heap::readOptions() {
-  // A shared libc sets __environ in its constructor, and a static one at once.
   static bool HaveRead;
   if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
     return;
-  char **Envp = __environ ? __environ : initialEnvironment();
+  char **Envp =
+      libc::environment() ? libc::environment() : libc::initialEnvironment();
   initCommon(Envp);
   runStage(Stage::BeforeFirstAllocation, nullptr, Envp);
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
@@ -56,14 +45,14 @@ size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {
 const char *heap::findRivalMalloc() {
   const Exports Owner = Exports::firstWith("malloc");
   if (!Owner || Owner.segmentOf(reinterpret_cast<void *>(startLayer)) ||
-      Owner.find("__backstop_heap_present"))
+      Owner.find("__backstop_heap_present_v1"))
     return nullptr;
   return *Owner.path() ? Owner.path() : "the executable";
 }
 
 void heap::startLayer(char **Envp) {
   initCommon(Envp);
-  // While __environ still tells the truth: the program may clear it.
+  // While the environment still tells the truth: the program may clear it.
   readOptions();
   start();
   findReplacedOperators();
