@@ -62,7 +62,6 @@ target_link_options(backstop-clang PRIVATE
 backstop_place_target(backstop-clang bin)
 backstop_place_file(LineMarkers.inc ${BACKSTOP_PRIVATE_LIBDIR})
 backstop_place_file(Uncached.txt ${BACKSTOP_PRIVATE_LIBDIR})
-backstop_place_file(exports.list ${BACKSTOP_PRIVATE_LIBDIR})
 
 # Makes PATH a symbolic link to TARGET, in the build tree and when installed.
 function(place_link path target)
@@ -108,6 +107,17 @@ endforeach()
 add_custom_target(backstop-linker-scripts DEPENDS ${scripts})
 add_dependencies(backstop-clang backstop-linker-scripts)
 install(FILES ${scripts} DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
+
+set(exports "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/exports.list")
+get_property(runtimes GLOBAL PROPERTY BACKSTOP_SHARED_RUNTIMES)
+add_custom_command(OUTPUT "${exports}"
+  COMMAND "${CMAKE_COMMAND}" "-DNM=${LLVM_TOOLS_BINARY_DIR}/llvm-nm"
+          "-DLIBRARIES=${runtimes}" "-DOUTPUT=${exports}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/ListExports.cmake"
+  DEPENDS ListExports.cmake ${runtimes}
+  VERBATIM)
+add_custom_target(backstop-exports-list ALL DEPENDS "${exports}")
+install(FILES "${exports}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
 
 # For the build systems of users.
 backstop_place_file(toolchain.cmake share/backstop)

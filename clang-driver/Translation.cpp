@@ -14,6 +14,7 @@
 #include "CacheKey.h"
 #include "Linker.h"
 #include "MemoryFile.h"
+#include "abi/Symbols.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -30,7 +31,7 @@ namespace {
 
 /// An object with interposers, and the start-up steps that they need.
 struct ExecutablePart {
-  /// Any of these needs it.
+  /// The object is linked if any of these mechanisms is on.
   std::array<std::optional<Mechanism>, 3> Mechanisms;
   /// Followed by "dynamic-exe.o" or "static-exe.o".
   StringLiteral Prefix;
@@ -95,6 +96,7 @@ private:
     add("-Xlinker");
     add(Arg);
   }
+  void addUndefined(StringRef Symbol) { addForLinker("--undefined=" + Symbol); }
 
   const InputArgList &Args;
   const Request &R;
@@ -147,10 +149,10 @@ bool backstop::arrangesLayout(const InputArgList &Args, const Request &R,
          J.Produces != Output::Relocatable && !linksWithoutRuntime(Args, R);
 }
 
-static StringRef response(const Setting &S) {
+static Response responseOf(const Setting &S) {
   if (S.Trap)
-    return "trap";
-  return S.Recover ? "recover" : "abort";
+    return Response::Trap;
+  return S.Recover ? Response::Recover : Response::Abort;
 }
 
 std::vector<std::string> backstop::pluginOptions(const Request &R) {
@@ -159,7 +161,7 @@ std::vector<std::string> backstop::pluginOptions(const Request &R) {
   for (const Setting &S : R.Enabled) {
     if (S.Info->IsAllocator)
       continue;
-    Add(S.Info->name() + "=" + response(S));
+    Add(S.Info->name() + "=" + nameOf(responseOf(S)));
     for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
       Add(S.Info->name() + "-" + C.Name + "=" + Value);
     for (auto [T, On] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
@@ -306,7 +308,7 @@ void Translator::addLayout() {
   // lld defines this only if it is wanted before LTO, and the runtime's part
   // that wants it is drawn in after.
   if (IsLLD)
-    addForLinker("--undefined=__ehdr_start");
+    addUndefined("__ehdr_start");
 }
 
 void Translator::addSplitStackLayout() {
@@ -377,16 +379,16 @@ void Translator::addStaticRuntime() {
   }
   // Each name stands for its member. Without them, a library among the inputs
   // that has its own copy of the runtime would serve the executable.
-  addForLinker("--undefined=__backstop_set_violation_handler");
+  addUndefined(symbols::CoreMember);
   if (const Setting *S = R.find(Mechanism::ShadowStack)) {
-    addForLinker("--undefined=__backstop_shadowstack_mismatch_abort_v1");
+    addUndefined(symbols::ShadowStackMismatchAbort);
     if (S->has("-fsanitize-shadowstack-layout=traditional"))
-      addForLinker("--undefined=__backstop_shadowstack_traditional_v1");
+      addUndefined(symbols::TraditionalMember);
   }
   if (R.find(Mechanism::Diversify))
-    addForLinker("--undefined=__backstop_diversify_start_v1");
+    addUndefined(symbols::DiversifyMember);
   if (R.allocator())
-    addForLinker("--undefined=__backstop_heap_report_v1");
+    addUndefined(symbols::HeapMember);
   addArchive("libbackstop-rt.a");
 }
 
@@ -411,7 +413,7 @@ void Translator::addStaticAllocator() {
   addForLinker("--no-whole-archive");
   addExecutablePart(HeapPart);
   for (StringRef Symbol : BadAllocNeighbours)
-    addForLinker("--undefined=" + Symbol);
+    addUndefined(Symbol);
   if (J.Produces == Output::Executable)
     for (StringRef Pattern : AllocatorExports)
       addForLinker("--export-dynamic-symbol=" + Pattern);
@@ -441,7 +443,7 @@ void Translator::addLeadingLibraries() {
   // lld runs ifunc resolvers in the order in which it has met their names.
   if (J.Produces == Output::Executable && R.find(Mechanism::ShadowStack)) {
     add("-u");
-    add("__backstop_first_ifunc");
+    add(symbols::FirstIfunc);
   }
   for (const ExecutablePart &Part : ExecutableParts)
     if (any_of(Part.Mechanisms,

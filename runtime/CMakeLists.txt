@@ -127,6 +127,8 @@ function(backstop_link_shared_runtime target name)
   target_link_options(${target} PRIVATE -nostdlib
     LINKER:-z,now,-z,relro,-z,nodelete,-z,defs,-z,noexecstack)
   target_link_libraries(${target} PRIVATE c)
+  set_property(GLOBAL APPEND PROPERTY BACKSTOP_SHARED_RUNTIMES
+    $<TARGET_FILE:${target}>)
 endfunction()
 backstop_link_shared_runtime(backstop-rt-shared backstop-rt)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")

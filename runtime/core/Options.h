@@ -12,6 +12,7 @@
 #define BACKSTOP_CORE_OPTIONS_H
 
 #include "base/Base.h"
+#include "core/Shared.h"
 
 namespace backstop {
 
@@ -21,7 +22,6 @@ struct Options {
   using String = const char *;
 #define BACKSTOP_OPTION(Type, Member, Name, Default, Help) Type Member;
 #include "AllOptions.def"
-#include "core/Shared.h"
 #undef BACKSTOP_OPTION
 };
 

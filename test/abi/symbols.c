@@ -1,7 +1,7 @@
 // The runtime or a linker script defines every symbol of abi/Symbols.def.
 
 // RUN: llvm-nm --quiet --defined-only --extern-only --just-symbol-name \
-// RUN:   %build/lib/backstop/*.a > %t.defined
+// RUN:   %build/lib/backstop/*.[ao] > %t.defined
 // RUN: sed -n 's/.*HIDDEN(\([a-z_]*\) =.*/\1/p' %build/lib/backstop/*.ld >> %t.defined
 // RUN: %clang_plain -I%root %s -o %t && %t < %t.defined | count 0
 
