@@ -5,8 +5,11 @@ target_sources(backstop-rt-objects PRIVATE
   traditional/x86_64/BeginThread.S
   traditional/Copies.cpp
   traditional/Entries.cpp
+  traditional/Mappings.cpp
   traditional/Start.cpp
+  traditional/Stop.cpp
   traditional/Thread.cpp)
+target_sources(backstop-rt PRIVATE traditional/Unload.cpp)
 backstop_add_options()
 backstop_link_as_unit(traditional "traditional/")
 

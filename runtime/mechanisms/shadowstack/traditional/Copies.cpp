@@ -44,13 +44,12 @@ static void saveRun(Range Positions, CopyWriter &Copy) {
   Copy.writeBytes(const_cast<const Entry *>(Above + 1), Count * sizeof(Entry));
 }
 
-static void appendRun(const CompactStack &Stack, CopyReader &Copy) {
+static void appendRun(CompactStack &Stack, CopyReader &Copy) {
   for (auto Count = Copy.read<size_t>(); Count; --Count)
     append(Stack, Copy.read<Entry>());
 }
 
-static void restoreRun(const CompactStack &Stack, Range Positions,
-                       CopyReader &Copy) {
+static void restoreRun(CompactStack &Stack, Range Positions, CopyReader &Copy) {
   // A protected scheduler may be running below the range, on the same stack.
   auto Here = uintptr_t(__builtin_frame_address(0));
   Range Below = {ifHolds(&Stack, Here) ? Here : Stack.Positions.Start,
@@ -96,7 +95,7 @@ void traditional::saveEntries(Range Positions, CopyWriter &Copy) {
 }
 
 void traditional::restoreEntries(Range Positions, CopyReader &Copy) {
-  const CompactStack *Stack = currentStack();
+  CompactStack *Stack = currentStack();
   if (Range Own = ownPart(Stack, Positions); !Own.empty())
     restoreRun(*Stack, Own, Copy);
   else if (Copy.read<size_t>())

@@ -40,6 +40,10 @@ static_assert(!(makeKey(UINT64_MAX) & CanPivot),
 /// The kernel puts more than this between a frame and a signal handler's.
 static constexpr uintptr_t SmallestSignalFrame = 1024;
 
+/// A stack grows after this many pushes that a larger one would have spared the
+/// slow path. So large frames take address space only where that saves time.
+static constexpr uintptr_t SlowPushesPerStep = 1024;
+
 volatile Entry *traditional::top() {
   return decode<volatile Entry>(thread().Top);
 }
@@ -66,11 +70,14 @@ static uintptr_t roomAbove(const CompactStack &Stack, const volatile Entry *E) {
   return uintptr_t(Stack.End) - uintptr_t(E + 1);
 }
 
+/// The lowest position down to which the smallest frames would all fit.
+static uintptr_t reachOf(const CompactStack &Stack) {
+  return floorFor(Stack, Stack.Positions.End, roomAbove(Stack, &Stack.Bottom));
+}
+
 /// The floor that holds whichever frames are live.
 static uintptr_t usualFloor(const CompactStack &Stack) {
-  if (!Stack.Guests.empty())
-    return UINTPTR_MAX;
-  return floorFor(Stack, Stack.Positions.End, roomAbove(Stack, &Stack.Bottom));
+  return Stack.Guests.empty() ? reachOf(Stack) : UINTPTR_MAX;
 }
 
 void traditional::truncate(const CompactStack &Stack, volatile Entry *NewTop) {
@@ -80,9 +87,9 @@ void traditional::truncate(const CompactStack &Stack, volatile Entry *NewTop) {
   thread().Top = encode(NewTop);
 }
 
-void traditional::append(const CompactStack &Stack, Entry New) {
+void traditional::append(CompactStack &Stack, Entry New) {
   volatile Entry *Place = top() + 1;
-  if (Place >= Stack.End)
+  if (Place >= Stack.End && !grow(Stack))
     fatal("shadow-stack-overflow",
           "this thread has more than %zu protected frames\nHINT: if the "
           "recursion is meant, raise shadow_stack_kb in BACKSTOP_OPTIONS",
@@ -111,6 +118,16 @@ static void push(uintptr_t Position, uintptr_t Value) {
   Below = Live + min<uintptr_t>(Below - Live, (Live->Position - Position) /
                                                   SmallestSignalFrame);
   truncate(*Stack, Below);
+
+  if (Position < reachOf(*Stack) &&
+      ++Stack->SlowPushes % SlowPushesPerStep == 0)
+    grow(*Stack);
+  if (!roomAbove(*Stack, Below) && Stack->End < Stack->Limit && !grow(*Stack)) {
+    // This frame and its callees become guests, whose slots can lie anywhere.
+    noteStack(0, Position + sizeof(uintptr_t), /*IsConcurrent=*/true);
+    looseSlots().put(Position, Value, mapHidden);
+    return;
+  }
 
   bool Lowers = Position < usualFloor(*Stack);
   append(*Stack, {Value, Position - (Lowers ? LoweredFloor : 0)});

@@ -45,7 +45,7 @@ volatile Entry *skipBelow(uintptr_t Position);
 void truncate(const CompactStack &Stack, volatile Entry *NewTop);
 
 /// Puts \p New on top. Stops the process if there is no room.
-void append(const CompactStack &Stack, Entry New);
+void append(CompactStack &Stack, Entry New);
 
 } // namespace backstop::traditional
 

@@ -14,31 +14,37 @@
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 
-#include "os/Memory.h"
 #include "abi/TraditionalStack.h"
+#include "os/Memory.h"
 #include "services/mirror/RangeSet.h"
 
 namespace backstop::traditional {
+
+/// Returns \p Size bytes of zeroed pages, or does not return.
+using Allocator = uintptr_t(size_t Size);
+
+/// Makes the node that \p Link points to, unless it is there or \p Allocate is
+/// null.
+template <typename Pointer>
+Pointer requireNode(Pointer &Link, size_t Size, Allocator *Allocate) {
+  Pointer Node = __atomic_load_n(&Link, __ATOMIC_ACQUIRE);
+  if (Node || !Allocate)
+    return Node;
+  const uintptr_t New = Allocate(Size);
+  if (__atomic_compare_exchange_n(&Link, &Node, Pointer(New), false,
+                                  __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return Pointer(New);
+  os::unmap(New, Size);
+  return Node;
+}
 
 class LooseSlots {
 public:
   static constexpr uintptr_t Fanout = 1 << BACKSTOP_LOOSE_BITS;
   static constexpr size_t NodeSize = Fanout * sizeof(uintptr_t);
 
-  /// Returns NodeSize bytes of zeroed pages, or does not return.
-  using Allocator = uintptr_t(size_t Size);
-
-  /// Makes the node that \p Link points to, unless it is there.
   static uintptr_t require(uintptr_t &Link, Allocator *Allocate) {
-    uintptr_t Node = __atomic_load_n(&Link, __ATOMIC_ACQUIRE);
-    if (Node || !Allocate)
-      return Node;
-    uintptr_t New = Allocate(NodeSize);
-    if (__atomic_compare_exchange_n(&Link, &Node, New, false, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_ACQUIRE))
-      return New;
-    os::unmap(New, NodeSize);
-    return Node;
+    return requireNode(Link, NodeSize, Allocate);
   }
 
   explicit LooseSlots(uintptr_t Root) : Root(Root) {}
@@ -77,7 +83,18 @@ public:
     }
   }
 
+  /// Unmaps the table, which no one may be using.
+  void destroy() const { destroy(Root, 2); }
+
 private:
+  static void destroy(uintptr_t Node, int Level) {
+    if (!Node)
+      return;
+    for (uintptr_t I = 0; Level && I < Fanout; ++I)
+      destroy(reinterpret_cast<uintptr_t *>(Node)[I], Level - 1);
+    os::unmap(Node, NodeSize);
+  }
+
   static uintptr_t &child(uintptr_t Node, uintptr_t Position, int Level) {
     int Shift = BACKSTOP_LOOSE_SHIFT + Level * BACKSTOP_LOOSE_BITS;
     return reinterpret_cast<uintptr_t *>(Node)[(Position >> Shift) % Fanout];

@@ -66,6 +66,15 @@ extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
     failSetUp();
 }
 
+static void stopModule() {
+  if (Secrets.PointerGuard && __backstop_shadowstack_traditional_stop_v1())
+    LooseSlots(__atomic_exchange_n(&EarlyRoot, 0, __ATOMIC_ACQ_REL)).destroy();
+}
+
+/// This runs after every destructor to which a program can give a priority.
+__attribute__((section(".fini_array.00000"), used)) static auto *Finalizer =
+    stopModule;
+
 /// An executable's objects decide whether it has a mirror, and not the flags of
 /// its link.
 BACKSTOP_START_UP_STEP(OtherMechanisms, startTraditionalLayout) {

@@ -23,6 +23,13 @@ static void forgetStack(const void *Start, size_t Size) {
   forgetOrigin(ThreadDepth);
 }
 
+static uintptr_t mapCopyMemory(size_t Size) {
+  const uintptr_t Start = mapHidden(Size);
+  if (Ledger *Mappings = Process->Mappings)
+    Mappings->add(MappingRecord::SavedCopies, {Start, Start + Size});
+  return Start;
+}
+
 static const TraditionalSecrets *start(char **Envp) {
   initCommon(Envp);
   if (!Process->Secrets.PointerGuard) {
@@ -35,11 +42,13 @@ static const TraditionalSecrets *start(char **Envp) {
               {hook::CopyPartSize, mostSavedFor},
               {hook::SaveCopyPart, saveEntries},
               {hook::RestoreCopyPart, restoreEntries},
-              {hook::MapCopyMemory, mapHidden}});
+              {hook::MapCopyMemory, mapCopyMemory}});
     startWithoutMirror();
   }
+  __atomic_add_fetch(&Process->Mappings->Users, 1, __ATOMIC_RELAXED);
   return &Process->Secrets;
 }
 
 const TraditionalRuntime __backstop_shadowstack_traditional_v1 = {start, serve,
                                                                   noteStack};
+bool (*const __backstop_shadowstack_traditional_stop_v1)() = stop;

@@ -10,12 +10,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/shadowstack/traditional/Thread.h"
-#include "arch/x86_64/CPU.h"
 #include "core/Options.h"
-#include "core/Print.h"
-#include "os/Memory.h"
 #include "os/Process.h"
 #include "os/Random.h"
+#include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Mirror.h"
 #include "services/mirror/Segment.h"
@@ -59,7 +57,6 @@ void __backstop_shadowstack_begin_thread_keeping_vectors();
 Sealed<ProcessState> traditional::Process;
 
 static constexpr uintptr_t NoStack = 1;
-static constexpr uintptr_t TiB = uintptr_t(1) << 40;
 
 /// How much of an unlimited main stack gets the compact shadow.
 static constexpr uintptr_t LargestMainStack = uintptr_t(64) << 30;
@@ -70,30 +67,16 @@ volatile ThreadState &traditional::thread() {
   return __backstop_shadowstack_own_thread;
 }
 
-static uintptr_t mapOrDie(uintptr_t Hint, size_t Size) {
-  long Start = os::map(Hint, Size, PROT_READ | PROT_WRITE, MAP_NORESERVE);
-  if (failed(Start))
-    fatal("shadow-setup-failed",
-          "%zu KiB of shadow stack cannot be mapped: %s\nHINT: raise ulimit -v "
-          "or the commit limit, or lower shadow_stack_kb in BACKSTOP_OPTIONS",
-          Size / 1024, describeError(Start));
-  os::advise(Start, Size, os::Advice::ExcludeFromDumps);
-  os::advise(Start, Size, os::Advice::NoHugePages);
-  return Start;
-}
-
-uintptr_t traditional::mapHidden(size_t Size) {
-  uintptr_t Offset =
-      __atomic_fetch_add(Process->NextPlace, Size, __ATOMIC_RELAXED);
-  return mapOrDie(uintptr_t(Process->NextPlace) + Offset % TiB, Size);
+LooseSlots traditional::looseSlots() {
+  // This serves code that another library's destructor calls after stop().
+  static uintptr_t LateRoot;
+  const uintptr_t Root = Process->Secrets.LooseRoot;
+  return LooseSlots(Root ? Root : LooseSlots::require(LateRoot, mapHidden));
 }
 
 __attribute__((noinline)) void traditional::startProcess() {
   ProcessState &State = Process.unseal();
-  // Below 16 TiB, which leaves room for a mirror.
-  uintptr_t Place = alignDown(TiB + Random().next() % (14 * TiB), PageSize);
-  State.NextPlace = reinterpret_cast<uintptr_t *>(mapOrDie(Place, PageSize));
-  *State.NextPlace = PageSize;
+  State.Mappings = Ledger::create();
   LooseSlots::require(State.Secrets.LooseRoot, mapHidden);
   State.MainStackTop = getauxval(AT_RANDOM);
   // The top bit makes decoding a pointer carry, which the stubs test.
@@ -111,27 +94,23 @@ static Range findStack() {
 }
 
 /// A frame takes at least as much stack as an entry does, so a shadow of the
-/// stack's own size cannot overflow. Only the pages in use take memory.
-static size_t shadowSizeFor(Range Stack) {
+/// stack's own size cannot overflow.
+static size_t largestShadowFor(Range Stack) {
   size_t Size = options().ShadowStackKb
                     ? size_t(options().ShadowStackKb) * 1024
                     : min(Stack.size(), LargestDefaultShadow) + PageSize;
   return alignUp(Size, PageSize);
 }
 
-static Range mappingOf(const CompactStack &Stack) {
-  return Range{uintptr_t(&Stack), uintptr_t(Stack.End)}.padded(PageSize);
+/// How much of its shadow \p Stack gets at a time. With the guard pages, the
+/// first part takes a sixteenth of the address space that the stack does.
+static size_t stepFor(Range Stack) {
+  if (options().ShadowStackKb)
+    return largestShadowFor(Stack);
+  constexpr uintptr_t UsualStack = 8 << 20;
+  const size_t Share = alignDown(min(Stack.size(), UsualStack) / 16, PageSize);
+  return max<size_t>(Share, 3 * PageSize) - 2 * PageSize;
 }
-
-static void unmap(const CompactStack &Stack) {
-  Range Mapping = mappingOf(Stack);
-  os::unmap(Mapping.Start, Mapping.size());
-}
-
-/// A thread whose end will go unnoticed leaves its stack in this loose slot,
-/// for the next thread with the same descriptor to free. No frame has that
-/// position, which lies above the address space.
-static uintptr_t orphanPosition() { return arch::threadPointer() + 128 * TiB; }
 
 extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   volatile ThreadState &Thread = thread();
@@ -141,24 +120,20 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   if (!__atomic_compare_exchange_n(&Thread.Stack, &Unset, NoStack, false,
                                    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
     return;
-  Range Positions = findStack();
+  Range Positions = Process->Mappings ? findStack() : Range{};
   if (Positions.empty())
     return;
 
-  if (uintptr_t Orphan = looseSlots().take(orphanPosition()))
-    unmap(*reinterpret_cast<CompactStack *>(Orphan));
-  size_t Size = shadowSizeFor(Positions);
-  uintptr_t Start = mapHidden(Size + 2 * PageSize) + PageSize;
-  const uintptr_t Guards[] = {Start - PageSize, Start + Size};
-  for (uintptr_t Guard : Guards)
-    if (long Error = os::protect(Guard, PageSize, PROT_NONE))
-      fatal("shadow-setup-failed",
-            "a shadow stack's guard page cannot be made: %s\nHINT: raise "
-            "vm.max_map_count, or run fewer threads",
-            describeError(Error));
-  auto *Stack = reinterpret_cast<CompactStack *>(Start);
+  // An earlier thread with the same storage may have ended unnoticed.
+  Process->Mappings->forEachOf(uintptr_t(&Thread),
+                               [](MappingRecord &Left) { Left.release(); });
+  const size_t Largest = largestShadowFor(Positions);
+  const Range Pages = mapGuarded(stepFor(Positions), Largest);
+  auto *Stack = reinterpret_cast<CompactStack *>(Pages.Start + PageSize);
   Stack->Positions = Positions;
-  Stack->End = reinterpret_cast<Entry *>(Start + Size);
+  Stack->End = reinterpret_cast<Entry *>(Pages.End - PageSize);
+  Stack->Limit = reinterpret_cast<Entry *>(uintptr_t(Stack) + Largest);
+  Stack->Record = &Process->Mappings->add(uintptr_t(&Thread), Pages);
   Stack->Bottom.Position = Positions.End;
 
   Thread.Floor = UINTPTR_MAX;
@@ -166,8 +141,21 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   Thread.ForeignSize = -Positions.size();
   Thread.Top = encode(&Stack->Bottom);
   Thread.Stack = encode(Stack);
-  if (!releaseAtThreadExit())
-    looseSlots().put(orphanPosition(), Start, mapHidden);
+  releaseAtThreadExit();
+}
+
+bool traditional::grow(CompactStack &Stack) {
+  if (Stack.End == Stack.Limit)
+    return false;
+  const SignalSet Blocked = os::setSignalMask(AllSignals);
+  const size_t Size = min<size_t>(
+      stepFor(Stack.Positions), uintptr_t(Stack.Limit) - uintptr_t(Stack.End));
+  // A signal handler may have taken the last step just now.
+  const bool HasGrown = !Size || growGuarded(Stack.Record->Pages, Size);
+  if (HasGrown)
+    Stack.End += Size / sizeof(Entry);
+  os::setSignalMask(Blocked);
+  return HasGrown;
 }
 
 CompactStack *traditional::currentStack() {
@@ -183,16 +171,16 @@ CompactStack *traditional::requireStack() {
   return currentStack();
 }
 
-void traditional::releaseStack() {
-  CompactStack *Stack = currentStack();
-  if (!Stack)
-    return;
+void traditional::detachStack(volatile ThreadState &Thread) {
   // In this order, a signal handler finds either all of the stack or none.
-  thread().Floor = UINTPTR_MAX;
-  thread().Stack = NoStack;
-  thread().Top = 0;
-  // The mirror may have arranged this call after the stack was noted as an
-  // orphan.
-  looseSlots().take(orphanPosition());
-  unmap(*Stack);
+  Thread.Floor = UINTPTR_MAX;
+  Thread.Stack = NoStack;
+  Thread.Top = 0;
+}
+
+void traditional::releaseStack() {
+  if (CompactStack *Stack = currentStack()) {
+    detachStack(thread());
+    Stack->Record->release();
+  }
 }

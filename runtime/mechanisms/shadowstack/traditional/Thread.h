@@ -6,7 +6,8 @@
 //
 // A compact stack is a dense array of return addresses. Each thread gets one,
 // for the stack that libc started it on, when it first runs protected code.
-// Only that thread and its signal handlers touch it.
+// It starts small, and grows where it is. Only that thread and its signal
+// handlers touch it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 
 #include "core/Sealed.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
+#include "mechanisms/shadowstack/traditional/Mappings.h"
 #include "mechanisms/shadowstack/traditional/TraditionalExports.h"
 
 namespace backstop::traditional {
@@ -48,17 +50,20 @@ struct CompactStack {
   Range Positions;
   /// Covers the other stacks that lie inside that one. Empty if there are none.
   Range Guests;
-  volatile Entry *End;
+  /// The end of the entries that are mapped, and of all that it may grow to.
+  volatile Entry *End, *Limit;
+  MappingRecord *Record;
+  /// Counts the pushes that were slow only because the stack is small.
+  uintptr_t SlowPushes;
   /// Lies at the top of the thread's stack, and is never popped.
   Entry Bottom;
 };
 
 struct ProcessState {
-  /// These are all zero until the layout has started.
+  /// These are all zero until the layout has started, and once it has stopped.
   TraditionalSecrets Secrets;
   uintptr_t MainStackTop;
-  /// Counts the bytes that mapHidden() has handed out, which follow this word.
-  uintptr_t *NextPlace;
+  Ledger *Mappings;
 };
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern Sealed<ProcessState> Process __attribute__((visibility("hidden")));
@@ -68,6 +73,9 @@ void startProcess();
 
 /// Gives back the calling thread's compact stack, when the thread ends.
 void releaseStack();
+
+/// Maps more of the calling thread's \p Stack. Returns false if it cannot.
+bool grow(CompactStack &Stack);
 
 /// The calling thread's state in this copy of the runtime.
 volatile ThreadState &thread();
@@ -79,6 +87,9 @@ template <typename T> T *decode(uintptr_t Encoded) {
   return reinterpret_cast<T *>(Encoded + Process->Secrets.PointerGuard);
 }
 
+/// Sends all later frames of \p Thread to the loose slots.
+void detachStack(volatile ThreadState &Thread);
+
 /// Returns null if the thread has no compact stack: not yet, no longer, or
 /// because the bounds of its stack are unknown. All its frames then use the
 /// loose slots.
@@ -88,13 +99,11 @@ CompactStack *currentStack();
 /// state.
 CompactStack *requireStack();
 
-inline LooseSlots looseSlots() {
-  return LooseSlots(Process->Secrets.LooseRoot);
-}
+LooseSlots looseSlots();
 
-/// Maps zeroed pages far from the program's, and keeps them out of core dumps.
-/// Stops the process if it cannot.
-uintptr_t mapHidden(size_t Size);
+/// Ends one module's use of the layout, or the runtime's own. After the last,
+/// it frees all the layout's memory and returns true.
+bool stop();
 
 } // namespace backstop::traditional
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // The code in libbackstop-module.a may be linked against the shared runtime, so
-// it can use nothing of this layout but the table below.
+// it can use nothing of this layout but the data below.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +24,7 @@ struct TraditionalSecrets {
 };
 
 struct TraditionalRuntime {
-  /// Sets the process up. Later calls do nothing more.
+  /// Sets the process up, and counts the caller as a user of the layout.
   const TraditionalSecrets *(*Start)(char **Envp);
   /// Runs the slow path of a stub.
   void (*Serve)(SavedRegisters &Registers);
@@ -38,5 +38,10 @@ struct TraditionalRuntime {
 BACKSTOP_EXPORT backstop::TraditionalRuntime const
     // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constant.
     __backstop_shadowstack_traditional_v1;
+
+/// Undoes one call of Start. Returns true if the runtime is being unloaded and
+/// has freed its memory.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constant.
+BACKSTOP_EXPORT bool (*const __backstop_shadowstack_traditional_stop_v1)();
 
 #endif // BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_TRADITIONALEXPORTS_H
