@@ -37,6 +37,9 @@ enum class Stage : int32_t {
 
   /// May execute the program again, so nothing may have had an effect yet.
   Restart,
+  /// Unmaps what only the earlier stages needed. A step of this stage or the
+  /// next may run twice, since BeforeFirstAllocation can bring both forward.
+  ReleaseAddresses,
   /// Takes addresses that no other mapping may be given.
   ReserveAddresses,
   /// Finds the functions of libc that the interposers hide.

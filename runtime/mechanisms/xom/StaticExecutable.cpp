@@ -16,6 +16,7 @@
 using namespace backstop;
 
 BACKSTOP_START_UP_STEP(BeforeFirstAllocation, fillHolesEarly) {
+  runStage(Stage::ReleaseAddresses, Argv, Envp);
   runStage(Stage::ReserveAddresses, Argv, Envp);
 }
 

@@ -54,8 +54,9 @@ __backstop_mirror_prepare_static_libc(char **Argv) {
   return Zeroes.End - PageSize;
 }
 
-BACKSTOP_START_UP_STEP(ReserveAddresses, unmapZeroes) {
+BACKSTOP_START_UP_STEP(ReleaseAddresses, unmapZeroes) {
   // The program may have replaced the wrapper in StaticStart.S.
   if (!Zeroes.empty())
     os::unmap(Zeroes.Start, Zeroes.size());
+  Zeroes = {};
 }
