@@ -28,7 +28,7 @@ constexpr uint8_t RecordVersion = 2;
 /// and its other fields are 0.
 struct StoredRecord {
   uint8_t Version;
-  /// The recordNumberOf() the mechanism.
+  /// The mechanism's number, as recordNumberOf() gives it.
   uint8_t Owner;
   /// One of that mechanism's outcomes.
   uint8_t Outcome;

@@ -19,7 +19,7 @@
 using namespace backstop;
 using namespace llvm;
 
-// It sets this so that no compiler calls it again.
+// ccache sets this variable so that the compiler does not call ccache again.
 bool backstop::isRunByCcache() { return std::getenv("CCACHE_DISABLE"); }
 
 bool backstop::writesDependenciesForCcache(const opt::InputArgList &Args) {

@@ -32,7 +32,7 @@ static constexpr clang::SanitizerMask Kernel =
 /// crashes the program that tests the pairs, without Backstop too.
 static constexpr clang::SanitizerMask Unsupported = Kind::HWAddress;
 
-/// These replace or intercept malloc.
+/// These sanitizers replace or intercept malloc.
 static constexpr clang::SanitizerMask OwnHeap =
     FixedLayout | Kind::Scudo | Kind::Realtime;
 

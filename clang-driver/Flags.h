@@ -32,7 +32,7 @@ struct BoolOption {
 /// An option of a mechanism that takes one of several words.
 struct Choice {
   llvm::StringLiteral Name;
-  /// The first is the default.
+  /// The first value is the default.
   llvm::ArrayRef<llvm::StringLiteral> Values;
   llvm::StringLiteral Help;
 };
@@ -41,7 +41,7 @@ struct Choice {
 struct Number {
   llvm::StringLiteral Name;
   llvm::StringLiteral MetaVar;
-  /// Without one, each command draws its own.
+  /// Without a default, each command draws a random value.
   std::optional<uint64_t> Default;
   uint64_t Largest;
   llvm::StringLiteral Help;
@@ -54,7 +54,7 @@ struct MechanismInfo {
   llvm::StringLiteral Help;
   llvm::ArrayRef<Choice> Choices;
   llvm::ArrayRef<BoolOption> BoolOptions;
-  /// Those of Clang's sanitizers that cannot share a process with it.
+  /// The sanitizers of Clang's that cannot share a process with this mechanism.
   clang::SanitizerMask Conflicts;
   llvm::ArrayRef<Number> Numbers = {};
   /// An allocator is a library, libbackstop-NAME, and changes no code.

@@ -47,7 +47,8 @@ private:
   void findUnusedOptions();
 
   const InputArgList &Args;
-  /// By index in Args. An argument that Clang must not see has no value.
+  /// What Clang gets for each argument of Args, or nothing if it must not see
+  /// it.
   std::vector<std::optional<std::string>> Forwarded;
   SmallVector<Setting, 1> Settings;
   Request Result;

@@ -41,7 +41,7 @@ struct Setting {
 struct IgnoreListFile {
   /// The path that the user gave.
   std::string Name;
-  /// The same, or the path of a copy that the driver has made.
+  /// The file to read, which is Name or a copy that the driver has made.
   std::string Path;
 };
 

@@ -41,12 +41,15 @@ else()
   message(WARNING "Only Clang can list the runtime's functions, so "
                   "backstop-verify --require will count them as unprotected")
 endif()
+set(sections "${PROJECT_SOURCE_DIR}/abi/Sections.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${sections}")
+file(STRINGS "${sections}" line REGEX "^#define BACKSTOP_RUNTIME_LIST_SECTION ")
+string(REGEX REPLACE ".* " "--rename-section=.stack_sizes=" rename_list "${line}")
 function(backstop_list_functions target)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "STATIC_LIBRARY")
     add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-      COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy"
-              --rename-section=.stack_sizes=.gnu.build.attributes_backstop
+      COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy" "${rename_list}"
               $<TARGET_FILE:${target}>)
   endif()
 endfunction()
@@ -77,8 +80,7 @@ add_library(backstop-rt-shared SHARED $<TARGET_OBJECTS:backstop-rt-objects>)
 function(backstop_merge_objects output target objects)
   add_custom_command(OUTPUT "${output}" VERBATIM COMMAND_EXPAND_LISTS
     COMMAND "${CMAKE_LINKER}" -r --unique "${objects}" -o "${output}"
-    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy"
-            --rename-section=.stack_sizes=.gnu.build.attributes_backstop
+    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy" "${rename_list}"
             "${output}"
     DEPENDS ${target} "${objects}")
 endfunction()

@@ -50,7 +50,7 @@ Expected<std::string> ld::compileForwarders(ArrayRef<Forwarder> Forwarders,
   M.setTargetTriple(Triple("x86_64-unknown-linux-gnu"));
   M.setPICLevel(PICLevel::BigPIC);
   M.setUwtable(UWTableKind::Async);
-  // One object without these would take the markings from the whole program.
+  // One object without these flags would switch CET off for the whole program.
   M.addModuleFlag(Module::Min, "cf-protection-branch", 1);
   M.addModuleFlag(Module::Min, "cf-protection-return", 1);
   for (const Forwarder &Each : Forwarders)

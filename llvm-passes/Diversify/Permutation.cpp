@@ -135,7 +135,8 @@ static SmallVector<Cut> findCuts(const x86::ISA &X86, MachineFunction &MF,
   return Cuts;
 }
 
-/// As x86::splitBefore(), but an exception's edge stays with its call.
+/// Splits the block after \p MI. Unlike x86::splitBefore(), this keeps an
+/// exception's edge with its call.
 static MachineBasicBlock &splitAfter(MachineInstr &MI) {
   MachineBasicBlock &MBB = *MI.getParent();
   MachineBasicBlock &Rest =

@@ -47,7 +47,7 @@ bool diversify::isPointedTo(const Function &F) {
          (!F.hasLocalLinkage() || !all_of(F.uses(), isCall));
 }
 
-/// Those of \p F's attributes that matter to its callers or to Backstop.
+/// Returns the attributes of \p F that matter to its callers or to Backstop.
 static AttributeList attributesForTrampoline(const Function &F) {
   AttributeList All = F.getAttributes();
   AttrBuilder Kept(F.getContext());

@@ -57,8 +57,8 @@ struct Region {
   llvm::StringRef AddGSBase = {};
 
   bool GuardsReads = false;
-  /// If not, the core must fault on a write, so that a store vouches for its
-  /// address.
+  /// If writes are not guarded, they must fault in the core, so that a store
+  /// which has run proves its address safe.
   bool GuardsWrites = false;
 
   bool isTwoSided() const { return Start; }
@@ -89,7 +89,7 @@ struct Policy {
   Level Effort = Level::Full;
   /// Picks the instructions whose accesses are to stay unchecked. Optional.
   llvm::function_ref<bool(const llvm::MachineInstr &)> IsExempt = nullptr;
-  /// Asked only at Level::Full.
+  /// This is called only at Level::Full.
   llvm::function_ref<const llvm::MachineBlockFrequencyInfo &()> Frequencies;
 };
 

@@ -156,7 +156,7 @@ bool Selector::canCheckOnEdge(MachineBasicBlock &From,
                                   x86::canSplitEdges(M.X86, &From, To));
 }
 
-/// Returns whether any was dropped.
+/// Returns whether it dropped any hoisted check.
 bool Selector::dropCostlyHoists(MachineBasicBlock &MBB,
                                 const MachineBlockFrequencyInfo &Frequencies) {
   Checks &Hoisted = of(MBB).Hoisted;

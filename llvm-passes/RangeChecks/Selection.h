@@ -40,7 +40,7 @@ struct EdgeChecks {
 };
 
 struct Selection {
-  /// In the order of their instructions.
+  /// The checks of each block, in the order of their instructions.
   llvm::MapVector<llvm::MachineBasicBlock *, Checks> InBlocks;
   llvm::SmallVector<EdgeChecks, 0> OnEdges;
 };

@@ -144,7 +144,7 @@ static bool isPreemptibleIFunc(const GlobalValue *Callee) {
   return isa_and_nonnull<GlobalIFunc>(Callee) && !Callee->isDSOLocal();
 }
 
-/// Has \p Routine call \p MI's target.
+/// Makes \p MI call \p Routine, which then calls the original target.
 static void callThroughRuntime(const x86::ISA &X86, MachineInstr &MI,
                                const char *Routine) {
   x86::Builder B(X86, *MI.getParent(), MI, MI.getDebugLoc());

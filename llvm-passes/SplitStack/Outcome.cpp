@@ -23,7 +23,7 @@ bool splitstack::isOrdinaryConvention(CallingConv::ID CC, AttributeList Attrs) {
          !Attrs.hasFnAttr("no_callee_saved_registers");
 }
 
-/// These save or load the registers on their own account.
+/// Whether \p I is an intrinsic that saves or loads the stack pointer itself.
 static bool movesStack(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call &&
@@ -32,7 +32,8 @@ static bool movesStack(const Instruction &I) {
                       Call->getIntrinsicID());
 }
 
-/// Its exceptions would come to their handler on the data stack.
+/// Whether \p I is an invoke that runs on the data stack, where its exceptions
+/// would then reach their handler.
 static bool invokesNatively(const Instruction &I) {
   const auto *Invoke = dyn_cast<InvokeInst>(&I);
   return Invoke &&

@@ -58,7 +58,7 @@ bool splitstack::recordRequest(Module &M) {
       writeEnum(F, TogglesAttr, FlavourNames, Toggles.getValue());
     if (!recordOptOut(F, OptOutAttr, Finder))
       continue;
-    // It may need r14, or a frame of the usual kind.
+    // An excluded function may need r14, or a frame of the usual kind.
     if (!F.hasFnAttribute(Attribute::AlwaysInline))
       F.addFnAttr(Attribute::NoInline);
     if (Isolate)

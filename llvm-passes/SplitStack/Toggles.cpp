@@ -134,7 +134,7 @@ private:
   MachineFunction &MF;
   Anchor Kind;
   Flavour Wanted;
-  /// By block number.
+  /// The needs of each block, indexed by its number.
   std::vector<Needs> AllNeeds;
   BitVector OnData;
   Toggles Result;

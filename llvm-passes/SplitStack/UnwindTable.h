@@ -55,7 +55,8 @@ public:
   /// Makes the table right from \p Where on. If \p MayLag, a register that has
   /// just been saved or restored is no reason for a change.
   void describe(Position Where, const StackPointers &Now, bool MayLag = false);
-  /// For a new block at the function's end, which runs before its prologue.
+  /// Describes a new block that lies at the function's end but runs before its
+  /// prologue.
   void describeAsEntry(llvm::MachineBasicBlock &MBB);
 
 private:
@@ -75,7 +76,8 @@ private:
   struct Frame {
     Expression Top;
     std::optional<Expression> RememberedTop;
-    /// By register: an offset from the top, or a finished rule.
+    /// Where each register is saved: an offset from the top, or an encoded
+    /// rule.
     std::map<unsigned, std::variant<int64_t, std::string>> Saved;
   };
   /// The encoded rules that differ from those at a function's entry, by column.
@@ -91,7 +93,7 @@ private:
   const x86::ISA &X86;
   llvm::MachineFunction &MF;
   bool HasCancelFrame;
-  /// By block number.
+  /// The frame at the start of each block, indexed by its number.
   std::vector<Frame> AtStart;
 
   llvm::MachineBasicBlock *Block = nullptr;

@@ -19,7 +19,7 @@ struct Node {
   unsigned OpenCalls = 0;
   /// The index of the function that this one is to precede, or its own.
   unsigned Position = 0;
-  /// Its place among the self-contained functions, callees first.
+  /// This function's place among the self-contained ones, callees first.
   unsigned Rank = ~0U;
 };
 } // namespace

@@ -21,7 +21,7 @@ namespace backstop {
 
 void addCodeGenGuard(llvm::Module &M);
 
-/// To be called before instruction selection. Returns whether \p M changed.
+/// Call this before instruction selection. It returns whether \p M changed.
 bool removeCodeGenGuard(llvm::Module &M);
 
 } // namespace backstop

@@ -17,7 +17,7 @@ namespace backstop {
 class MinCut {
 public:
   using Cost = uint64_t;
-  /// More than the sum of any others.
+  /// This cost exceeds any sum of ordinary costs.
   static constexpr Cost Never = Cost(1) << 60;
 
   /// These two nodes are on different sides. The others count from First.

@@ -98,7 +98,7 @@ std::optional<OptOut> OptOutFinder::find(const Function &F) const {
 }
 
 void backstop::keepApart(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
-  // It becomes part of its callers, as their authors asked.
+  // Such a function becomes part of its callers, as their authors asked.
   if (F.hasFnAttribute(Attribute::AlwaysInline))
     return;
   F.addFnAttr(Attribute::NoInline);
@@ -111,7 +111,7 @@ void backstop::keepApart(Function &F, SmallVectorImpl<GlobalValue *> &Pinned) {
         Call->isInlineAsm() || isa<IntrinsicInst>(Call))
       continue;
     Call->addFnAttr(Attribute::NoInline);
-    // It would likewise hand the callee's loads to this function.
+    // Argument promotion would also hand the callee's loads to this function.
     Function *Callee = Call->getCalledFunction();
     if (Callee && !Callee->isDeclarationForLinker())
       Pinned.push_back(Callee);

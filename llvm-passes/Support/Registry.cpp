@@ -9,7 +9,7 @@
 using namespace llvm;
 using namespace backstop;
 
-/// By mechanism. One that has no passes of its own has no entry.
+/// The hooks of each mechanism, or null if it has no passes of its own.
 static const MechanismHooks *Registry[NumMechanisms];
 
 MechanismHooks::MechanismHooks(Mechanism Id) : Id(Id) {

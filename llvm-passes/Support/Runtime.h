@@ -20,7 +20,7 @@ class Module;
 
 namespace backstop {
 
-/// Declares one of those functions.
+/// Declares a function of the runtime, of which each module has a hidden copy.
 llvm::FunctionCallee declareRuntimeFunction(llvm::Module &M,
                                             const llvm::Twine &Symbol,
                                             llvm::FunctionType *Type);

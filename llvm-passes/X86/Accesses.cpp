@@ -25,11 +25,11 @@ enum class Kind : uint8_t {
   /// The memory operand, or only a part of it, or nothing.
   MaybeOperand,
   Gather,
-  /// From the memory operand to the address in the first operand.
+  /// It copies from the memory operand to the address in the first operand.
   DirectStore,
-  /// From rsi to rdi.
+  /// It copies from the address in rsi to the address in rdi.
   StringCopy,
-  /// To rdi.
+  /// It stores to the address in rdi.
   StringStore,
   Unclassified,
 };

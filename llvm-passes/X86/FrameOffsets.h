@@ -51,7 +51,8 @@ private:
   const ISA &X86;
   /// Whether a callee may pop its own arguments, which the call does not show.
   bool CalleesPop;
-  /// By block number. Empty where only an exception leads.
+  /// The state at the start of each block, indexed by its number. It is empty
+  /// for a block that only an exception reaches.
   std::vector<std::optional<FrameState>> Entry;
 };
 

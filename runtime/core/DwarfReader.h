@@ -24,7 +24,8 @@ enum : uint8_t {
 /// Reads in sequence. After a failure, Ok is false and reads give zero.
 struct DwarfReader {
   uintptr_t At;
-  /// The probes take a system call each.
+  /// Whether the memory is known to be readable. If not, each read takes a
+  /// system call.
   bool IsTrusted = false;
   bool Ok = true;
 

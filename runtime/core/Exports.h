@@ -96,7 +96,7 @@ private:
   const char *Names = nullptr;
   const uint32_t *GnuHash = nullptr, *SysVHash = nullptr;
   const Elf64_Dyn *Dynamic = nullptr;
-  /// The ordinary table, and the PLT's.
+  /// The ordinary table of relocations, and that of the PLT.
   RelocationTable Relocations[2];
 };
 

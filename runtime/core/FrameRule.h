@@ -14,21 +14,10 @@
 #ifndef BACKSTOP_CORE_FRAMERULE_H
 #define BACKSTOP_CORE_FRAMERULE_H
 
+#include "arch/x86_64/Registers.h"
 #include "base/Base.h"
 
 namespace backstop {
-
-/// DWARF's numbers for the registers that a trace follows.
-enum DwarfRegister : uint8_t {
-  DwarfRax = 0,
-  DwarfRbx = 3,
-  DwarfRbp = 6,
-  DwarfRsp = 7,
-  DwarfR11 = 11,
-  DwarfR14 = 14,
-  DwarfReturnAddress = 16,
-  NoRegister = 0xff,
-};
 
 /// How to find the value that a register has in the caller.
 struct RegisterRule {
@@ -64,7 +53,8 @@ struct FrameRule {
 /// Returns false if \p Pc has no call frame information that we understand.
 bool findFrameRule(uintptr_t Pc, FrameRule &Rule);
 
-/// The same, but quickly, from a function's \p Entry that is known to be sound.
+/// Finds the rule for \p Pc without system calls, in a function's \p Entry that
+/// is known to be sound.
 bool readFrameRule(uintptr_t Entry, uintptr_t Pc, FrameRule &Rule);
 
 /// Whether \p Address lies in a module's code but in none of the functions that

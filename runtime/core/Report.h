@@ -32,7 +32,7 @@ struct Violation {
   /// under the title below.
   uintptr_t Related;
   const char *RelatedTitle;
-  /// Null, or two more stacks to print.
+  /// If this is not null, it points to two more stacks to print.
   const RecordedStack *Past;
   const char *Hint;
 

@@ -1,5 +1,4 @@
-//===- Sanitizers.h - What a sanitizer or the program may define -*- C++
-//-*-===//
+//===- Sanitizers.h - What sanitizers and programs define -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -88,7 +88,7 @@ void initCommon(char **Envp) {
 
   if (__backstop_default_options) {
     const char *Text = __backstop_default_options();
-    // It may have called a setter, which seals.
+    // That function may have called a setter, which seals the settings.
     parseOptions(Memory.State.unseal(), Text ? Text : "",
                  "__backstop_default_options()");
   }

@@ -69,7 +69,8 @@ private:
             Rule.ReturnAddress.Kind == RegisterRule::InRegister ||
             Rule.ReturnAddress.Kind == RegisterRule::AtExpression);
   }
-  /// From the return address to the frame's end. A decoy may lie between.
+  /// Returns the distance from the return address to the frame's end. A decoy
+  /// may lie between them.
   uintptr_t slotToCfa() const {
     return Rule.ReturnAddress.Kind == RegisterRule::AtOffset
                ? -Rule.ReturnAddress.Operand

@@ -27,7 +27,7 @@
 
 using namespace llvm;
 
-// Within this, Instruction is not LLVM's.
+// Within this namespace, Instruction means the verifier's and not LLVM's.
 namespace backstop::verify {
 
 namespace {
@@ -245,7 +245,7 @@ static void classifyAccess(StringRef Name, const MCInstrDesc &Desc,
   if (startsWithAny(Name, {"LEA", "NOOP", "UD1", "PREFETCH", "CLDEMOTE",
                            "VGATHERPF", "VSCATTERPF"}))
     return;
-  // Some descriptions declare neither.
+  // Some of LLVM's descriptions declare neither a load nor a store.
   I.Loads = Desc.mayLoad() || !Desc.mayStore();
   I.Stores = Desc.mayStore() || !Desc.mayLoad();
   if (I.Op == Operation::Push || I.Op == Operation::Pop) {
@@ -403,7 +403,7 @@ Instruction Decoder::Tables::translate(const MCInst &MI, uint64_t At,
     if (I.From.Kind == Operand::InRegister)
       I.From.Reg = Named.back();
   }
-  // Such as the registers of APX.
+  // The analyses cannot follow an unknown register, such as one of APX.
   if (is_contained(Named, NoRegister) && I.Op >= Operation::Move)
     I.Op = Operation::Other;
   if (Immediates.empty())

@@ -27,7 +27,7 @@ public:
   /// Bytes that make no instruction give an invalid one, of one byte.
   Instruction decode(llvm::ArrayRef<uint8_t> Bytes, uint64_t At) const;
 
-  /// In AT&T syntax, with single spaces.
+  /// Returns the instruction in AT&T syntax, with single spaces.
   std::string print(llvm::ArrayRef<uint8_t> Bytes, uint64_t At) const;
 
 private:

@@ -47,7 +47,7 @@ namespace {
 
 struct Keys {
   struct State {
-    /// Empty if paths disagree.
+    /// This is empty if the paths that lead here disagree.
     std::optional<bool> IsEncrypted = false;
     bool meet(const State &Other, unsigned) {
       return keepIfEqual(IsEncrypted, Other.IsEncrypted);

@@ -75,7 +75,7 @@ public:
   /// Where the stack pointer is before \p N, relative to where it was at the
   /// entry. With the split stack, this is about the data stack.
   std::optional<int64_t> depth(size_t N) const { return Frame[N].Depth; }
-  /// The same for the address that \p N names.
+  /// Where the address that \p N names is, relative to the same point.
   std::optional<int64_t> place(size_t N) const { return Frame[N].Place; }
 
 private:

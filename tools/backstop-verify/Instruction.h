@@ -69,7 +69,7 @@ struct Address {
   }
 };
 
-/// In the processor's encoding, where the lowest bit negates.
+/// The values are the processor's encoding, in which the lowest bit negates.
 enum class Condition : uint8_t {
   Below = 2,
   AboveOrEqual,
@@ -127,7 +127,7 @@ enum class Access : uint8_t {
   Masked,
   /// An address for each lane of a vector.
   Lanes,
-  /// One that Memory does not describe.
+  /// An access that the member Memory does not describe.
   Irregular,
 };
 
@@ -135,19 +135,19 @@ struct Instruction {
   uint64_t At = 0;
   uint8_t Size = 1;
   Operation Op = Operation::Invalid;
-  /// In bytes. They differ only for an extension.
+  /// The operands' sizes in bytes. They differ only for an extension.
   uint8_t Width = 0, SourceWidth = 0;
   /// A comparison subtracts From from To. The target of a call or a jump, and
   /// the operand of a push, are in From.
   Operand To, From;
   Condition When = Condition::None;
-  /// Also the target of a direct call or jump.
+  /// The immediate operand, or the target of a direct call or jump.
   int64_t Immediate = 0;
 
   Address Memory;
   Access Kind = Access::None;
   bool Loads = false, Stores = false;
-  /// In bytes, or zero if it is not known.
+  /// The size of the access in bytes, or zero if it is not known.
   uint8_t AccessSize = 0;
   /// The registers that a string instruction, or its like, reads and writes
   /// through.
@@ -155,7 +155,7 @@ struct Instruction {
   bool IsSystemCall = false;
 
   RegisterSet Names = 0, Writes = 0;
-  /// Those of Writes whose upper half it clears.
+  /// The registers in Writes whose upper half the instruction clears.
   RegisterSet Narrows = 0;
   bool WritesFlags = false;
 

@@ -103,7 +103,7 @@ public:
   bool isExposed(uint64_t Address) const;
 
 private:
-  // In Functions.cpp.
+  // Functions.cpp defines the following.
   void findFunctions();
   void findNativeEntry(Function &F) const;
 

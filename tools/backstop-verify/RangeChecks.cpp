@@ -304,7 +304,7 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
       I.is(Operation::Move) && A.IsInImage && File.isInOffsetTable(A.Offset);
   if (I.Op == Operation::Move && I.From.Kind == Operand::Immediate) {
     S.FromFixed[To] = 0;
-    // So that the safe interval outlives the number.
+    // Record a safe interval, which stays known after the number is not.
     if (Number && Number->isSmall() && File.image().contains(Number->Low))
       S.Safe.assign(To, To, 0);
   } else if (I.is(Operation::LoadAddress) && A.IsInImage) {

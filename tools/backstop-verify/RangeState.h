@@ -31,7 +31,7 @@ struct Formula {
 enum : unsigned { Compared = NumRegisters, ComparedSource, NumFormulas };
 
 struct PendingCheck {
-  /// From this, the start of the region has been subtracted.
+  /// The register from which the start of the region has been subtracted.
   Register Shifted = NoRegister;
   uint64_t Start = 0;
   /// If the flags meet this condition, what was compared has this safe

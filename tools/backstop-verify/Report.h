@@ -42,7 +42,7 @@ private:
     Mechanism Of;
     /// Whether any function has a record of it.
     bool IsPresent;
-    /// By standing.
+    /// The functions of each standing.
     std::array<std::vector<std::pair<const Function *, std::string>>,
                NumStandings>
         Functions;

@@ -126,7 +126,7 @@ void SafeIntervals::markSafe(const Sum &S, int64_t Offset, Interval Offsets) {
   if (!(Around->StackPointers & setOf(First) && S == Sum(First) &&
         Gap.contains({Offset, Offset}) && (Gap + Gap).contains(Offsets)))
     add({S, Offsets, Offset});
-  // This outlives a small index.
+  // A fact about one term alone stays true when the other term changes.
   if (S.Terms[1].Reg != NoRegister)
     for (unsigned N : {0, 1})
       if (std::optional<Interval> Rest = valueOf(S.Terms[1 - N]))

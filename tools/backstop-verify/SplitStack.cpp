@@ -92,7 +92,7 @@ bool Analysis::expectsSplitState(uint64_t Address) const {
   // A trampoline has no record of this mechanism.
   if (F && F->isTrampoline() && Gathered.contains(Address))
     return F->Body && Address == F->splitEntry();
-  // As for -mfunction-return=thunk-extern.
+  // -mfunction-return=thunk-extern returns by a jump to such a thunk.
   if (P.decodeAt(Address).Op == Operation::Return ||
       (F && F->Name == "__x86_return_thunk"))
     return true;

@@ -100,7 +100,7 @@ static bool accepts(Settings &State, const char *Text) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   std::string Input(Data, Data + Size);
   size_t Length = std::strlen(Input.c_str());
-  // Of the exact size, so that a read past the end is caught.
+  // The copy has the exact size, so that a read past the end is caught.
   std::vector<char> Text(Input.c_str(), Input.c_str() + Length + 1);
   Run This;
   This.Included = Input.substr(std::min(Length + 1, Size));

@@ -1,10 +1,11 @@
-//===- Registers.h - Registers saved by the assembly stubs ------*- C++ -*-===//
+//===- Registers.h - The general registers ----------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// This is how C++ sees the frame that Asm.inc builds.
+// This is how C++ sees the frame that Asm.inc builds, and how unwind tables
+// number the registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,18 @@
 #include "base/Base.h"
 
 namespace backstop {
+
+/// DWARF's numbers for the registers that a trace follows.
+enum DwarfRegister : uint8_t {
+  DwarfRdx = 1,
+  DwarfRbx = 3,
+  DwarfRbp = 6,
+  DwarfRsp = 7,
+  DwarfR11 = 11,
+  DwarfR14 = 14,
+  DwarfReturnAddress = 16,
+  NoRegister = 0xff,
+};
 
 /// Holds the registers of the code that called a stub. The stub loads them back
 /// from here, so a change reaches that code.

@@ -17,7 +17,7 @@ uintptr_t diversify::decrypt(uintptr_t Address, uintptr_t From, intptr_t Step) {
   return Address ^ findKey(From, /*End=*/0, Step);
 }
 
-/// For __builtin_return_address(0).
+/// Compiled code calls this to evaluate __builtin_return_address(0).
 extern "C" uintptr_t __backstop_diversify_decrypt(uintptr_t Address) {
   return diversify::decrypt(Address, uintptr_t(__builtin_return_address(0)),
                             /*Step=*/-1);

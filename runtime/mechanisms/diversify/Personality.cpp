@@ -72,9 +72,6 @@ extern "C" const char __backstop_diversify_search_relay[],
     __backstop_diversify_landing_relay[];
 #pragma GCC visibility pop
 
-/// The registers that carry the real return address to a relay.
-constexpr int DwarfRdx = 1;
-
 static bool usesNongnuUnwinder() {
   // A compiler would take two functions' addresses to differ.
   auto *volatile Alias = __libunwind_Unwind_SetIP;
@@ -160,7 +157,7 @@ extern "C" _Unwind_Reason_Code __backstop_diversify_personality(
 extern "C" _Unwind_Reason_Code __backstop_diversify_search_personality(
     int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception *Exception,
     _Unwind_Context *Context) {
-  _Unwind_SetGR(Context, usesNongnuUnwinder() ? DwarfRdx : int(DwarfR11),
+  _Unwind_SetGR(Context, usesNongnuUnwinder() ? DwarfRdx : DwarfR11,
                 Exception->private_1);
   slotBelow(_Unwind_GetCFA(Context)) = Exception->private_2;
   Exception->private_1 = Exception->private_2 = 0;

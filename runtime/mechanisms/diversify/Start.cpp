@@ -16,7 +16,7 @@ extern "C" void __backstop_diversify_init_v1() {
   asm("" : : "r"(__backstop_diversify_start));
 }
 
-/// For code that calls __backstop_diversify_return_address_v1.
+/// The constructor of code that calls __backstop_diversify_return_address_v1.
 extern "C" void __backstop_diversify_init_traces_v1(int, char **, char **Envp) {
   __backstop_diversify_start_v1(Envp);
 }

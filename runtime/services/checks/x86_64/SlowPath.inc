@@ -37,7 +37,7 @@
   .cfi_adjust_cfa_offset -8
 .endm
 
-// For a caller whose rsp is on the data stack.
+// Reports a failed check for a caller whose rsp is on the data stack.
 .macro BACKSTOP_REPORT report, response
   BACKSTOP_ENTER
   BACKSTOP_SAVE_REGISTERS
