@@ -31,7 +31,7 @@ def time_starts(program: Path) -> float:
     """Returns the median microseconds from exec to exit."""
     times = []
     for _ in range(STARTS_PER_ROUND):
-        _, status, usage = os.wait4(os.posix_spawn(program, [program], {}), 0)
+        _, status, usage = os.wait4(os.posix_spawn(program, (program,), {}), 0)
         if status:
             raise HarnessError(f"{program.name} ended with wait status {status}")
         times.append((usage.ru_utime + usage.ru_stime) * 1e6)
@@ -81,7 +81,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_arguments()
-    driver = [options.toolchain / "bin/backstop-clang", "-O2"]
+    driver: list[str | Path] = [options.toolchain / "bin/backstop-clang", "-O2"]
     flag_sets = {"plain": "", CONTROL: ""}
     flag_sets |= {name: BUILT_IN[name] for name in options.flag_sets}
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,8 +89,8 @@ def main() -> None:
         def build(source: str, suffix: str, *common: str) -> dict[str, Path]:
             paths = {name: Path(scratch, name + suffix) for name in flag_sets}
             for name, flags in flag_sets.items():
-                words = [*flags.split(), *common, MICRO / source, "-o", paths[name]]
-                capture([*driver, *words])
+                words = [*flags.split(), *common]
+                capture([*driver, *words, MICRO / source, "-o", paths[name]])
             return paths
 
         programs = build("Empty.c", "")

@@ -8,6 +8,7 @@ target_sources(backstop-rt-objects PRIVATE
   FramePrinter.cpp
   FrameRule.cpp
   Hooks.cpp
+  HookTable.cpp
   Interrupt.cpp
   Module.cpp
   OptionParser.cpp
@@ -22,7 +23,7 @@ target_sources(backstop-rt PRIVATE Unload.cpp)
 backstop_add_options()
 # Every executable has these files. They share the sealed settings, or hold
 # functions of backstop.h that a library may bind at any time.
-backstop_link_as_unit(core "(Annotations|Die|Hooks|Report|Settings)[.]")
+backstop_link_as_unit(core "(Annotations|Die|Hooks|Report|Sealed|Settings)[.]")
 
 set_source_files_properties(Symbolizer.cpp
   TARGET_DIRECTORY backstop-rt-objects PROPERTIES

@@ -95,9 +95,12 @@ uintptr_t Exports::addressOf(const char *Name) const {
   return Symbol ? Bias + Symbol->st_value : 0;
 }
 
-long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
-  const uintptr_t Page = alignDown(uintptr_t(&Word), PageSize);
-  const Elf64_Word Flags = segmentOf(&Word)->p_flags;
+template <typename Function>
+long Exports::whileWritable(uintptr_t First, uintptr_t Last,
+                            Function Write) const {
+  const uintptr_t Page = alignDown(First, PageSize);
+  const size_t Size = alignDown(Last, PageSize) + PageSize - Page;
+  const Elf64_Word Flags = segmentOf(reinterpret_cast<void *>(First))->p_flags;
   int Protection = PROT_READ | (Flags & PF_W ? PROT_WRITE : 0) |
                    (Flags & PF_X ? PROT_EXEC : 0);
   // The loader rounds both ends of this range down.
@@ -109,10 +112,31 @@ long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
       Protection = PROT_READ;
   const bool IsReadOnly = !(Protection & PROT_WRITE);
   if (IsReadOnly)
-    if (long Error = os::protect(Page, PageSize, Protection | PROT_WRITE))
+    if (long Error = os::protect(Page, Size, Protection | PROT_WRITE))
       return Error;
-  __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
-  return IsReadOnly ? os::protect(Page, PageSize, Protection) : 0;
+  Write();
+  return IsReadOnly ? os::protect(Page, Size, Protection) : 0;
+}
+
+long Exports::overwrite(uintptr_t &Word, uintptr_t Value) const {
+  return whileWritable(uintptr_t(&Word), uintptr_t(&Word), [&] {
+    __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
+  });
+}
+
+long Exports::redirect(const Redirection *List, size_t Count) const {
+  if (!Count)
+    return 0;
+  uintptr_t First = UINTPTR_MAX, Last = 0;
+  for (size_t I = 0; I < Count; ++I) {
+    First = min(First, uintptr_t(&List[I].Symbol->st_value));
+    Last = max(Last, uintptr_t(&List[I].Symbol->st_value));
+  }
+  return whileWritable(First, Last, [&] {
+    for (size_t I = 0; I < Count; ++I)
+      __atomic_store_n(&List[I].Symbol->st_value, List[I].Target - Bias,
+                       __ATOMIC_RELAXED);
+  });
 }
 
 bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {

@@ -55,13 +55,20 @@ public:
                 Bias + Table.Entries[I].r_offset);
   }
 
-  // These two return zero or an error. Other threads may be reading the word
+  // These return zero or an error. Other threads may be reading the word
   // that they change, and the module must be fully relocated.
 
-  /// Makes the loader bind later references to \p Symbol, which is one of this
-  /// module's, to \p Target.
+  struct Redirection {
+    /// This is one of the module's own symbols.
+    Elf64_Sym *Symbol;
+    uintptr_t Target;
+  };
+
+  /// Makes the loader bind later references to each symbol to its target.
+  long redirect(const Redirection *List, size_t Count) const;
   long redirect(Elf64_Sym &Symbol, uintptr_t Target) const {
-    return overwrite(Symbol.st_value, Target - Bias);
+    const Redirection Only = {&Symbol, Target};
+    return redirect(&Only, 1);
   }
   /// Sets a word of this module, even one that is read-only.
   long overwrite(uintptr_t &Word, uintptr_t Value) const;
@@ -83,6 +90,11 @@ private:
 
   Exports() = default;
   explicit Exports(const dl_phdr_info &Module);
+
+  /// Runs \p Write while the pages from \p First to \p Last, which are
+  /// protected alike, are writable.
+  template <typename Function>
+  long whileWritable(uintptr_t First, uintptr_t Last, Function Write) const;
 
   void readDynamicSection(const Elf64_Dyn *Entry);
   bool defines(uint32_t Index, const char *Name) const;

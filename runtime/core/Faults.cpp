@@ -11,7 +11,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Faults.h"
-#include "core/Print.h"
 #include "core/Sealed.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -19,16 +18,10 @@
 
 using namespace backstop;
 
-/// libc's signal, by a name that no one interposes.
-extern "C" SignalFunction bsd_signal; // NOLINT(readability-identifier-naming)
-
 namespace {
 using InfoHandler = void (*)(int, siginfo_t *, void *);
 
-constexpr unsigned MaxFilters = 32;
-
 struct Claim {
-  FaultFilter Filters[MaxFilters];
   /// The program's latest action, of those that have a function.
   InfoHandler Handler;
   SignalSet Mask;
@@ -41,11 +34,13 @@ struct FaultState {
   SignalFunction *NextSignal;
   SignalRelay *Relay;
   HandlerMaskHook *MaskHook;
+  /// Each has the number of its signal.
+  HookTable Filters;
 };
 } // namespace
 
-static Sealed<FaultState> State;
-static Lock Writer;
+BACKSTOP_SEALED_AT_START_UP static Sealed<FaultState> State;
+BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
 
 /// The signals from whose handlers' masks SIGSEGV was taken out.
 static SignalSet Unmasked;
@@ -71,14 +66,20 @@ static int passOn(SigactionFunction *Next, int Signal, const SignalAction *New,
                       : Next(Signal, New, Old);
 }
 
+static FaultFilter nextFilter(int Signal, unsigned &Index) {
+  return reinterpret_cast<FaultFilter>(State->Filters.next(Signal, Index));
+}
+
 static bool isClaimed(int Signal) {
-  return Signal > 0 && Signal <= SIGSEGV && State->Claims[Signal].Filters[0];
+  unsigned Index = 0;
+  return Signal > 0 && Signal <= SIGSEGV && nextFilter(Signal, Index);
 }
 
 static bool filter(int Signal, siginfo_t *Info, void *Context) {
-  for (FaultFilter Filter : State->Claims[Signal].Filters)
-    if (Filter && Info && Context &&
-        Filter(*Info, *static_cast<ucontext_t *>(Context)))
+  if (!Info || !Context)
+    return false;
+  for (unsigned Index = 0; FaultFilter Filter = nextFilter(Signal, Index);)
+    if (Filter(*Info, *static_cast<ucontext_t *>(Context)))
       return true;
   return false;
 }
@@ -176,17 +177,18 @@ static void setAction(int Signal, const SignalAction &Action) {
   install(Signal, onHandled, Action.sa_flags);
 }
 
+static bool hasFilter(int Signal, FaultFilter Wanted) {
+  for (unsigned Index = 0; FaultFilter Filter = nextFilter(Signal, Index);)
+    if (Filter == Wanted)
+      return true;
+  return false;
+}
+
 void backstop::claimSignal(int Signal, FaultFilter Filter) {
   changeAlone(Writer, [&] {
-    const FaultFilter *Filters = State->Claims[Signal].Filters;
-    unsigned Index = 0;
-    while (Filters[Index] && Filters[Index] != Filter)
-      if (++Index == MaxFilters)
-        fatal("too-many-runtimes",
-              "too many libraries have a copy of the runtime\nHINT: link them "
-              "without -static-libsan");
-    if (!Filters[Index]) {
-      State.unseal().Claims[Signal].Filters[Index] = Filter;
+    if (!hasFilter(Signal, Filter)) {
+      State.unseal().Filters.add(Signal,
+                                 reinterpret_cast<AnyFunction *>(Filter));
       State.seal();
     }
     SignalAction Action;
@@ -195,31 +197,28 @@ void backstop::claimSignal(int Signal, FaultFilter Filter) {
   });
 }
 
-static void releaseSignal(int Signal, IsUnloading *Matches) {
-  FaultFilter Kept[MaxFilters] = {};
-  unsigned KeptCount = 0, Count = 0;
-  for (FaultFilter Filter : State->Claims[Signal].Filters) {
-    Count += Filter != nullptr;
-    if (Filter && !Matches(uintptr_t(Filter)))
-      Kept[KeptCount++] = Filter;
-  }
-  if (KeptCount == Count)
-    return;
-  if (SignalAction Action; !KeptCount && getAction(Signal, Action))
-    passOn(libc::sigaction, Signal, &Action, nullptr);
-  // A table that goes away with the filters needs no change.
-  if (Matches(uintptr_t(onDefault)))
-    return;
-  Claim &Changed = State.unseal().Claims[Signal];
-  for (unsigned I = 0; I < Count; ++I)
-    __atomic_store_n(&Changed.Filters[I], Kept[I], __ATOMIC_RELAXED);
-  State.seal();
+static bool keepsFilter(int Signal, IsUnloading *Matches) {
+  for (unsigned Index = 0; FaultFilter Filter = nextFilter(Signal, Index);)
+    if (!Matches(uintptr_t(Filter)))
+      return true;
+  return false;
 }
 
 void backstop::releaseSignals(IsUnloading *Matches) {
-  for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
-    if (isClaimed(Signal))
-      changeAlone(Writer, [&] { releaseSignal(Signal, Matches); });
+  if (!State->Filters.hasAny(Matches))
+    return;
+  changeAlone(Writer, [&] {
+    for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
+      if (SignalAction Action; isClaimed(Signal) &&
+                               !keepsFilter(Signal, Matches) &&
+                               getAction(Signal, Action))
+        passOn(libc::sigaction, Signal, &Action, nullptr);
+    // A table that goes away with the filters needs no change.
+    if (Matches(uintptr_t(onDefault)))
+      return;
+    State.unseal().Filters.remove(Matches);
+    State.seal();
+  });
 }
 
 void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
@@ -303,11 +302,11 @@ static sighandler_t setHandler(int Signal, sighandler_t Handler,
 
 sighandler_t __backstop_signal_v1(SignalFunction *Next, int Signal,
                                   sighandler_t Handler) {
-  if (isClaimed(Signal) || State->Relay)
+  if (!Next)
+    Next = State->NextSignal;
+  if (!Next || isClaimed(Signal) || State->Relay)
     return setHandler(Signal, Handler,
                       has(Interrupting, Signal) ? 0 : SA_RESTART);
-  if (!Next)
-    Next = State->NextSignal ? State->NextSignal : bsd_signal;
   sighandler_t Old = Next(Signal, Handler);
   if (Old != SIG_ERR)
     note(Unmasked, Signal, false);

@@ -19,7 +19,7 @@
 #ifndef BACKSTOP_CORE_HOOKS_H
 #define BACKSTOP_CORE_HOOKS_H
 
-#include "base/Base.h"
+#include "core/HookTable.h"
 #include "core/Shared.h"
 
 namespace backstop {
@@ -29,17 +29,6 @@ class CopyWriter;
 struct Frame;
 struct FrameRule;
 struct Range;
-
-using AnyFunction = void();
-
-/// Each entry is a function and the number of its hook, or zero if it is free.
-struct HookTable {
-  static constexpr unsigned Capacity = 192;
-  /// All entries from this index on are free.
-  unsigned End;
-  uint8_t Numbers[Capacity];
-  AnyFunction *Functions[Capacity];
-};
 
 /// Returns the next function for the hook \p Number, and moves \p Index past
 /// it. Returns null if there is no other.
@@ -145,9 +134,6 @@ void addHooks(const HookEntry *Entries, size_t Count)
 template <size_t Count> void addHooks(const HookEntry (&Entries)[Count]) {
   addHooks(Entries, Count);
 }
-
-/// Tells whether a function belongs to a module that is being unloaded.
-using IsUnloading = bool(uintptr_t Function);
 
 void removeHooks(IsUnloading *Matches) BACKSTOP_SHARED(remove_hooks);
 

@@ -7,17 +7,46 @@
 // Keeps settings and secrets out of reach of a stray or hostile write. Each
 // Sealed object takes whole pages, so a mechanism should have just one.
 //
+// Changing the protection of pages is the dearest part of start-up. So while an
+// executable runs its start-up steps, the seals are collected and then applied
+// together, before any of the program's code runs.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_CORE_SEALED_H
 #define BACKSTOP_CORE_SEALED_H
 
 #include "base/Base.h"
+#include "core/Shared.h"
+
+/// Marks the definition of a Sealed object that start-up writes. Such objects
+/// lie side by side, where one system call seals them all, and do not spread
+/// the program's own variables over more pages. Compilers know from the
+/// section's name that it takes no room in the file.
+#define BACKSTOP_SEALED_AT_START_UP __attribute__((section(".sbss")))
+/// Marks one that most processes never write.
+#define BACKSTOP_SEALED_ON_DEMAND __attribute__((section(".sbss.on_demand")))
 
 namespace backstop {
 
 /// Makes whole pages writable or read-only. Failure is fatal.
 void setWritable(void *Pages, size_t Size, bool Writable);
+
+/// Puts off the seals of the first copy of the runtime until applySeals(),
+/// unless there may be other threads.
+void deferSeals() BACKSTOP_SHARED(defer_seals);
+void applySeals() BACKSTOP_SHARED(apply_seals);
+
+/// The seals that have been put off.
+struct DeferredSeals {
+  struct Seal {
+    /// This is zero if the entry is free.
+    uintptr_t Start;
+    size_t Size;
+  };
+  bool IsDeferring;
+  Seal List[16];
+};
 
 /// For globals only. It starts zeroed and writable, and needs no constructor.
 template <typename T> class alignas(PageSize) Sealed {

@@ -25,7 +25,7 @@
 
 namespace backstop {
 
-RuntimeMemory Memory;
+BACKSTOP_SEALED_AT_START_UP RuntimeMemory Memory;
 
 const Settings &settings() { return *Memory.State; }
 
@@ -87,6 +87,8 @@ void initCommon(char **Envp) {
   errno = Error;
 
   if (__backstop_default_options) {
+    // The program's code may start threads.
+    applySeals();
     const char *Text = __backstop_default_options();
     // That function may have called a setter, which seals the settings.
     parseOptions(Memory.State.unseal(), Text ? Text : "",

@@ -36,6 +36,7 @@ struct Settings {
   /// overflow on the main stack ends up.
   uintptr_t ProgramHeaders, Vdso;
   const char *SearchPath;
+  DeferredSeals Seals;
   HookTable Hooks;
   size_t StringsUsed;
   char Strings[3 * MaxPath];

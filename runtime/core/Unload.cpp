@@ -11,30 +11,39 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Unload.h"
-#include "core/Exports.h"
 #include "core/Faults.h"
 #include "core/Hooks.h"
-#include "core/Module.h"
 #include "core/Settings.h"
 #include "core/Unwind.h"
+
+#include <dlfcn.h>
+#include <elf.h>
 
 using namespace backstop;
 
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[];
 
+/// This is asked about every hook in the process, so it makes no system call.
 static bool isOwnCode(uintptr_t Address) {
-  Module Own;
-  return Own.load(uintptr_t(__ehdr_start)) && Own.holdsCode(Address);
+  const auto *File = reinterpret_cast<const Elf64_Ehdr *>(__ehdr_start);
+  const auto *Segments =
+      reinterpret_cast<const Elf64_Phdr *>(__ehdr_start + File->e_phoff);
+  uintptr_t Bias = 0;
+  for (unsigned I = 0; I < File->e_phnum; ++I) {
+    if (Segments[I].p_type != PT_LOAD)
+      continue;
+    // The first segment starts with the header.
+    if (!Bias)
+      Bias = uintptr_t(File) - alignDown(Segments[I].p_vaddr, PageSize);
+    if (Address - Bias - Segments[I].p_vaddr < Segments[I].p_memsz)
+      return true;
+  }
+  return false;
 }
 
 static bool isInExecutable() {
   return uintptr_t(__ehdr_start) ==
          alignDown(settings().ProgramHeaders, PageSize);
-}
-
-static bool isInFunction(uintptr_t Pc, const Exports &Libc, const char *Name) {
-  const Elf64_Sym *Symbol = Libc.find(Name);
-  return Symbol && Pc - (Libc.bias() + Symbol->st_value) < Symbol->st_size;
 }
 
 /// The loader does not say why it runs a destructor, but the stack does.
@@ -44,12 +53,15 @@ bool backstop::isBeingUnloaded() {
   constexpr unsigned MostLoaderFrames = 16;
   StackTrace Trace;
   Trace.unwind(Frame::current(), nullptr, MostLoaderFrames);
-  const Exports Libc = Exports::ofLibc();
   // Either may be called within the other, and the nearer one counts.
   for (unsigned I = 0; I < Trace.Size; ++I) {
-    if (isInFunction(Trace.Pcs[I], Libc, "exit"))
+    Dl_info Found;
+    if (!dladdr(reinterpret_cast<void *>(Trace.Pcs[I]), &Found) ||
+        !Found.dli_sname)
+      continue;
+    if (stringsEqual(Found.dli_sname, "exit"))
       return false;
-    if (isInFunction(Trace.Pcs[I], Libc, "dlclose"))
+    if (stringsEqual(Found.dli_sname, "dlclose"))
       return true;
   }
   return false;

@@ -10,12 +10,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/StartUp.h"
+#include "core/Sealed.h"
 
 namespace backstop {
 
 inline void startUp(int, char **Argv, char **Envp) {
+  deferSeals();
   for (int I = int(Stage::Restart); I < int(Stage::End); ++I)
     runStage(Stage(I), Argv, Envp);
+  applySeals();
 }
 
 __attribute__((section(".preinit_array"), used)) inline auto *Preinit = startUp;

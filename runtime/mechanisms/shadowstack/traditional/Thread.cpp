@@ -54,7 +54,7 @@ extern __thread ThreadState __backstop_shadowstack_own_thread
 void __backstop_shadowstack_begin_thread_keeping_vectors();
 }
 
-Sealed<ProcessState> traditional::Process;
+BACKSTOP_SEALED_AT_START_UP Sealed<ProcessState> traditional::Process;
 
 static constexpr uintptr_t NoStack = 1;
 
@@ -153,7 +153,7 @@ bool traditional::grow(CompactStack &Stack) {
   // A signal handler may have taken the last step just now.
   const bool HasGrown = !Size || growGuarded(Stack.Record->Pages, Size);
   if (HasGrown)
-    Stack.End += Size / sizeof(Entry);
+    Stack.End = reinterpret_cast<Entry *>(Stack.Record->Pages.End - PageSize);
   os::setSignalMask(Blocked);
   return HasGrown;
 }

@@ -78,12 +78,14 @@ bool splitstack::rebindSignalFunctions(const Exports &Libc) {
       {"sigset", uintptr_t(__backstop_splitstack_sigset_v2)},
       {"syscall", uintptr_t(makeSystemCall)},
       {"siginterrupt", uintptr_t(setInterruption)}};
-  long Error = 0;
-  for (StandIn &Each : StandIns) {
-    Each.Original = Libc.addressOf(Each.Name);
-    if (Each.Original && !Error)
-      Error = Libc.redirect(*Libc.find(Each.Name), Each.Address);
-  }
+  Exports::Redirection Changes[sizeof(StandIns) / sizeof(*StandIns)];
+  size_t Count = 0;
+  for (StandIn &Each : StandIns)
+    if (Elf64_Sym *Symbol = Libc.find(Each.Name)) {
+      Each.Original = Libc.bias() + Symbol->st_value;
+      Changes[Count++] = {Symbol, Each.Address};
+    }
+  long Error = Libc.redirect(Changes, Count);
   if (!Error)
     Exports::firstWhere([&](const Exports &Module) {
       return (Error = rebind(Module, StandIns)) != 0;

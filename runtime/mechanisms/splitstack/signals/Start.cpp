@@ -19,8 +19,8 @@
 using namespace backstop;
 using namespace backstop::splitstack;
 
-RelayState splitstack::__backstop_relay_state;
-Lock splitstack::RelayWriter;
+BACKSTOP_SEALED_AT_START_UP RelayState splitstack::__backstop_relay_state;
+BACKSTOP_ALWAYS_WRITTEN Lock splitstack::RelayWriter;
 
 void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
   if (relay().Origin)
