@@ -29,6 +29,8 @@ SecretsPage __backstop_shadowstack_secrets_v1;
 static constexpr SecretsPage &Secrets = __backstop_shadowstack_secrets_v1;
 
 static uintptr_t EarlyRoot;
+/// Counts the frames in that table, and the constructor until it has run.
+static uintptr_t EarlyUsers = 1;
 
 static uintptr_t mapEarly(size_t Size) {
   long Start = os::map(0, Size, PROT_READ | PROT_WRITE, MAP_NORESERVE);
@@ -37,19 +39,41 @@ static uintptr_t mapEarly(size_t Size) {
   return Start;
 }
 
+static void leaveEarlyTable() {
+  if (!__atomic_sub_fetch(&EarlyUsers, 1, __ATOMIC_SEQ_CST))
+    LooseSlots(__atomic_exchange_n(&EarlyRoot, 0, __ATOMIC_ACQ_REL)).destroy();
+}
+
+static bool hasStarted() {
+  return __atomic_load_n(&Secrets.PointerGuard, __ATOMIC_SEQ_CST);
+}
+
+/// Returns false if it is too late for the module's own table.
+static bool pushEarly(uintptr_t Position, uintptr_t Value) {
+  __atomic_add_fetch(&EarlyUsers, 1, __ATOMIC_SEQ_CST);
+  if (hasStarted()) {
+    leaveEarlyTable();
+    return false;
+  }
+  LooseSlots(LooseSlots::require(EarlyRoot, mapEarly))
+      .put(Position, Value, mapEarly);
+  return true;
+}
+
 extern "C" void
 __backstop_shadowstack_serve_in_module(SavedRegisters &Registers) {
   uintptr_t Wanted = Registers.Argument;
-  if (__atomic_load_n(&Secrets.PointerGuard, __ATOMIC_ACQUIRE))
+  if (hasStarted() ||
+      (Wanted == BACKSTOP_PUSH && !pushEarly(Registers.R11, Registers.R10)))
     __backstop_shadowstack_traditional_v1.Serve(Registers);
-  else if (Wanted == BACKSTOP_PUSH)
-    LooseSlots(LooseSlots::require(EarlyRoot, mapEarly))
-        .put(Registers.R11, Registers.R10, mapEarly);
 
   // Another thread may have run the constructor since this frame's push.
   if ((Wanted == BACKSTOP_POP || Wanted == BACKSTOP_POP_EXACT) &&
-      !Registers.R11)
+      !Registers.R11) {
     Registers.R11 = LooseSlots(EarlyRoot).take(Registers.R10);
+    if (Registers.R11)
+      leaveEarlyTable();
+  }
 }
 
 extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
@@ -61,14 +85,15 @@ extern "C" void __backstop_shadowstack_init_traditional_v1(int, char **,
       __backstop_shadowstack_traditional_v1.Start(Envp);
   Secrets.LooseRoot = Found->LooseRoot;
   __atomic_store_n(&Secrets.PointerGuard, Found->PointerGuard,
-                   __ATOMIC_RELEASE);
+                   __ATOMIC_SEQ_CST);
+  leaveEarlyTable();
   if (os::protect(uintptr_t(&Secrets), sizeof(Secrets), PROT_READ))
     failSetUp();
 }
 
 static void stopModule() {
-  if (Secrets.PointerGuard && __backstop_shadowstack_traditional_stop_v1())
-    LooseSlots(__atomic_exchange_n(&EarlyRoot, 0, __ATOMIC_ACQ_REL)).destroy();
+  if (Secrets.PointerGuard)
+    __backstop_shadowstack_traditional_stop_v1();
 }
 
 /// This runs after every destructor to which a program can give a priority.

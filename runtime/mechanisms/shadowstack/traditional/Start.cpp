@@ -51,4 +51,4 @@ static const TraditionalSecrets *start(char **Envp) {
 
 const TraditionalRuntime __backstop_shadowstack_traditional_v1 = {start, serve,
                                                                   noteStack};
-bool (*const __backstop_shadowstack_traditional_stop_v1)() = stop;
+void (*const __backstop_shadowstack_traditional_stop_v1)() = stop;

@@ -41,17 +41,17 @@ static bool hasLiveFrame(const CompactStack &Stack) {
              (Oldest.Value & ~CanPivot);
 }
 
-bool traditional::stop() {
+void traditional::stop() {
   Ledger *Mappings = Process->Mappings;
   if (!Mappings || __atomic_sub_fetch(&Mappings->Users, 1, __ATOMIC_ACQ_REL))
-    return false;
+    return;
   // A destructor that is yet to run may wait for such a thread to return.
   bool IsInUse = false;
   forEachThread([&](volatile ThreadState &Thread, const CompactStack &Stack) {
     IsInUse |= &Thread != &thread() && hasLiveFrame(Stack);
   });
   if (IsInUse)
-    return false;
+    return;
 
   forEachThread([](volatile ThreadState &Thread, const CompactStack &) {
     detachStack(Thread);
@@ -61,5 +61,4 @@ bool traditional::stop() {
   Process.seal();
   Loose.destroy();
   Mappings->destroy();
-  return true;
 }

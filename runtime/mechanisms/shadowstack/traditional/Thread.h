@@ -102,8 +102,8 @@ CompactStack *requireStack();
 LooseSlots looseSlots();
 
 /// Ends one module's use of the layout, or the runtime's own. After the last,
-/// it frees all the layout's memory and returns true.
-bool stop();
+/// it frees all the layout's memory.
+void stop();
 
 } // namespace backstop::traditional
 

@@ -39,9 +39,9 @@ BACKSTOP_EXPORT backstop::TraditionalRuntime const
     // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constant.
     __backstop_shadowstack_traditional_v1;
 
-/// Undoes one call of Start. Returns true if the runtime is being unloaded and
-/// has freed its memory.
+/// Undoes one call of Start, so that a runtime that is unloaded can free its
+/// memory.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constant.
-BACKSTOP_EXPORT bool (*const __backstop_shadowstack_traditional_stop_v1)();
+BACKSTOP_EXPORT void (*const __backstop_shadowstack_traditional_stop_v1)();
 
 #endif // BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_TRADITIONALEXPORTS_H

@@ -23,12 +23,17 @@ __attribute__((weak)) void cleanUpWith(void (*Function)(void));
 
 static void work(void) { REQUIRE(descend(2) == 2); }
 
+// The resolver's frames come before the library's constructor.
+static int (*volatile Descend)(int) = descend;
+static void (*resolve(void))(void) { return Descend(1) ? work : NULL; }
+static void resolved(void) __attribute__((ifunc("resolve")));
+
 __attribute__((destructor(101))) static void finish(void) { work(); }
 
 __attribute__((disable_tail_calls)) void plug(void (*Callback)(void)) {
   if (cleanUpWith)
     cleanUpWith(work);
-  work();
+  resolved();
   if (Callback)
     Callback();
 }
