@@ -115,6 +115,9 @@ constexpr Hook<uintptr_t(size_t Size)> MapCopyMemory = {20};
 /// Runs before a saved copy overwrites slots of the mirror.
 constexpr Hook<void()> RestoringCopy = {21};
 
+/// Runs when the program wants all of its mappings to fit into \p Limit bytes.
+constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {30};
+
 } // namespace hook
 
 /// A function, and the hook that it is for.

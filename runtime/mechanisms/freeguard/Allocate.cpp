@@ -12,6 +12,7 @@
 #include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Room.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Pages.h"
 
@@ -67,15 +68,6 @@ static void *tryToAllocate(size_t Size, size_t Alignment, Family From,
     Own->noteGrowth(min(Size, arch::AddressSpaceSize));
   }
   return allocateLarge(Size, Alignment, From);
-}
-
-/// Gives up address space that only serves to catch stale pointers. Empty bags
-/// are unmapped too if RLIMIT_AS may be why \p Size bytes were refused.
-static bool makeRoom(size_t Size) {
-  const size_t Limit = addressSpaceLimit();
-  if (Size >= min(Limit, arch::AddressSpaceSize))
-    return false;
-  return emptyQuarantine() || (~Limit && unmapEmptyBags());
 }
 
 __attribute__((noinline)) static void *

@@ -18,17 +18,21 @@ Mutex ArenaMutex;
 Extent **ExtentMap[1 << RootBits];
 
 namespace {
-/// Holds the unused part of the latest mapping that was made for bags, or for
-/// metadata.
+/// Holds the unused part of the latest region for bags, or for metadata. A
+/// region grows in small steps. An inaccessible fence lies on each side of it,
+/// so that no overflow runs from one mapping into the next.
 class Region {
 public:
   uintptr_t cut(size_t Size, size_t Gap, size_t FirstSize);
-  void unmap(uintptr_t Start, size_t Size);
 
 private:
-  bool replace(size_t Size);
+  bool extend(size_t Size);
+  bool replace(size_t Size, size_t FirstSize);
+  void close();
 
-  uintptr_t Next, End;
+  /// The next region is begun, at another random place, once End has passed
+  /// PlannedEnd.
+  uintptr_t Next, End, PlannedEnd;
   size_t Total;
 };
 } // namespace
@@ -60,54 +64,100 @@ static uintptr_t chooseHint(size_t Size) {
     unmapPages(Top, PageSize);
   if (Top < 2 * MaxDistance)
     return 0;
-  return alignDown(Top - Size - randomBelow(MaxDistance), PageSize);
+  return alignDown(Top - Size - randomBelow(MaxDistance), Granule);
 }
 
-/// An inaccessible fence lies on each side, so that no overflow runs from one
-/// mapping into the next.
-bool Region::replace(size_t Size) {
-  size_t Whole = alignUp(Size, Granule) + Granule + PageSize;
-  long Start = os::map(chooseHint(Whole), Whole, PROT_NONE);
-  if (failed(Start))
+/// Makes reserved pages accessible.
+static bool open(uintptr_t Start, size_t Size) {
+  if (failed(os::protect(Start, Size, PROT_READ | PROT_WRITE)))
     return false;
-  uintptr_t First = alignUp(Start + PageSize, Granule);
-  Size = alignUp(Size, Granule);
-  if (failed(os::protect(First, Size, PROT_READ | PROT_WRITE))) {
-    unmapPages(Start, Whole);
+  // Regions are used sparsely, and given back a page at a time.
+  os::advise(Start, Size, os::Advice::NoHugePages);
+  return true;
+}
+
+bool mapAgain(uintptr_t Start, size_t Size) {
+  if (failed(os::mapNoReplace(Start, Size)))
+    return false;
+  if (open(Start, Size))
+    return true;
+  os::unmap(Start, Size);
+  return false;
+}
+
+/// Reserves \p Size bytes at the start of a granule, and a page on each side.
+/// Returns the start, or 0.
+static uintptr_t reserve(size_t Size, size_t PlannedSize) {
+  if (const uintptr_t Hint = chooseHint(PlannedSize);
+      Hint && !failed(os::mapNoReplace(Hint - PageSize, Size + 2 * PageSize)))
+    return Hint;
+  const size_t Whole = Size + Granule + PageSize;
+  const long Mapping = os::map(0, Whole, PROT_NONE, MAP_NORESERVE);
+  if (failed(Mapping))
+    return 0;
+  const uintptr_t Start = alignUp(Mapping + PageSize, Granule);
+  const uintptr_t End = Start + Size + PageSize;
+  os::unmap(Mapping, Start - PageSize - Mapping);
+  os::unmap(End, Mapping + Whole - End);
+  return Start;
+}
+
+bool Region::extend(size_t Size) {
+  if (End >= PlannedEnd || failed(os::mapNoReplace(End + PageSize, Size)))
+    return false;
+  if (!open(End, Size)) {
+    os::unmap(End + PageSize, Size);
+    os::protect(End, PageSize, PROT_NONE);
     return false;
   }
-  // Regions are used sparsely, and given back a page at a time.
-  os::advise(First, Size, os::Advice::NoHugePages);
-  Next = First;
-  End = First + Size;
+  End += Size;
+  Total += Size;
+  return true;
+}
+
+/// Moves the fence up to what has been cut, and gives back the rest.
+void Region::close() {
+  const uintptr_t Fence = alignUp(Next, PageSize);
+  if (Fence == End || !revokePages(Fence, PageSize))
+    return;
+  os::unmap(Fence + PageSize, End - Fence);
+  Total -= End - Fence;
+}
+
+bool Region::replace(size_t Size, size_t FirstSize) {
+  // Growing keeps the mappings few.
+  const size_t PlannedSize = Size + max(FirstSize, Total / 4);
+  const uintptr_t Start = reserve(Size, PlannedSize);
+  if (!Start)
+    return false;
+  if (!open(Start, Size)) {
+    unmapPages(Start - PageSize, Size + 2 * PageSize);
+    return false;
+  }
+  close();
+  Next = Start;
+  End = Start + Size;
+  PlannedEnd = Start + PlannedSize;
   Total += Size;
   return true;
 }
 
 uintptr_t Region::cut(size_t Size, size_t Gap, size_t FirstSize) {
-  if (End - Next < Gap + Size) {
-    // Growing keeps the mappings few. A limit may allow only what is needed.
-    if (!replace(Gap + Size + max(FirstSize, Total / 4)) &&
-        !replace(Gap + Size))
-      return 0;
-  }
+  auto Grow = [&](size_t Wanted) {
+    return extend(alignUp(Wanted - (End - Next), Granule)) ||
+           replace(alignUp(Wanted, Granule), FirstSize);
+  };
+  // A limit may allow only what is needed.
+  const size_t Spare = max(FirstSize / 16, Total / 128);
+  if (End - Next < Gap + Size && !Grow(Gap + Size + Spare) && !Grow(Gap + Size))
+    return 0;
   Next += Gap + Size;
   return Next - Size;
-}
-
-void Region::unmap(uintptr_t Start, size_t Size) {
-  unmapPages(Start, Size);
-  Total -= Size;
 }
 
 uintptr_t cutBag(size_t Size, size_t &Gap) {
   Gap = randomBelow(2) * Granule;
   return Bags.cut(Size, Gap, 4 << 20);
-}
-
-void unmapBag(uintptr_t Start, size_t Size) {
-  setExtent(Start, Size, nullptr);
-  Bags.unmap(Start, Size);
 }
 
 void *cutMetadata(size_t Size) {

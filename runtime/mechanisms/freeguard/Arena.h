@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // All threads share the regions that bags and metadata are cut from, and the
-// map from an address to its metadata. Nothing is reserved ahead of need, and
-// nothing is cut twice.
+// map from an address to its metadata. Little is mapped ahead of need, since
+// limits on address space and on locked memory count it. Nothing is cut twice.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,8 +38,9 @@ extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 /// in \p Gap.
 uintptr_t cutBag(size_t Size, size_t &Gap);
 
-/// Gives a range of granules that cutBag() has returned back to the system.
-void unmapBag(uintptr_t Start, size_t Size);
+/// Maps zeroed pages again where pages that were cut have been unmapped. Fails
+/// if something else is there by now. It needs no lock.
+bool mapAgain(uintptr_t Start, size_t Size);
 
 /// Returns zeroed memory that is aligned to a cache line, or null.
 void *cutMetadata(size_t Size);

@@ -38,8 +38,7 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
   Size = alignUp(
       max(Size - Rng.below(Size / 2), Lead + 4 * SlotSize + PageSize), Granule);
   const size_t PageCount = (Size - Lead) / PageSize;
-  // The last page is for the last run's guard.
-  const size_t SlotCount = min(MaxSlots, (PageCount - 1) * PageSize / SlotSize);
+  const size_t SlotCount = slotsIn(PageCount, SlotSize);
   const size_t GroupCount = alignUp(SlotCount, 64) / 64;
 
   ScopedLock Lock(ArenaMutex);
@@ -51,8 +50,12 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
       cutMetadata(sizeof(Bag) + GroupCount * sizeof(Group) +
                   alignUp(PageCount, sizeof(Record)) +
                   (SlotCount + 2 * DefaultNeighbors) * sizeof(Record)));
-  if (!New)
+  auto Fail = [&] {
+    unmapPages(Base - Gap, Gap + Size);
     return nullptr;
+  };
+  if (!New)
+    return Fail();
   New->Groups = reinterpret_cast<Group *>(New + 1);
   New->Pages = reinterpret_cast<Page *>(New->Groups + GroupCount);
   New->Records = reinterpret_cast<Record *>(
@@ -70,7 +73,7 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
   New->Owner = &Owner;
   New->PageCount = PageCount;
   New->Margin = Gap + Lead;
-  return setExtent(Base, Size, New) ? New : nullptr;
+  return setExtent(Base, Size, New) ? New : Fail();
 }
 
 ObjectInfo Bag::objectAround(uintptr_t Address) const {
@@ -171,11 +174,25 @@ size_t Bag::release(size_t Wanted) {
     if (I < End && releasePages(Start + I * PageSize, (End - I) * PageSize)) {
       __builtin_memset(Pages + I, int(Page::Released), End - I);
       Released += (End - I) * PageSize;
+      forgetStacks(Start + I * PageSize, (End - I) * PageSize);
     }
     if (!I)
       break;
   }
   return Released;
+}
+
+Bag::PageRange Bag::recordPages() const {
+  const uintptr_t First = alignUp(uintptr_t(Records), PageSize);
+  const uintptr_t End =
+      alignDown(uintptr_t(Records + slotsIn(PageCount, SlotSize)), PageSize);
+  return {First, max(First, End) - First};
+}
+
+void Bag::setExtents(Extent *What) const {
+  // This cannot fail, because the map has had these entries before.
+  ScopedLock Lock(ArenaMutex);
+  setExtent(Start, size(), What);
 }
 
 bool Bag::unmapIfEmpty() {
@@ -186,14 +203,44 @@ bool Bag::unmapIfEmpty() {
   for (size_t I = 0; I < PageCount; ++I)
     if (Pages[I] == Page::Resident)
       return false;
-  const uintptr_t First = alignUp(uintptr_t(Records), PageSize);
-  const uintptr_t End = alignDown(uintptr_t(Records + SlotCount), PageSize);
-  SlotCount = 0;
-  if (First < End)
-    unmapPages(First, End - First);
+  __builtin_memset(Groups, 0, alignUp(SlotCount, 64) / 64 * sizeof(Group));
+  __builtin_memset(Summary, 0, sizeof(Summary));
+  __builtin_memset(Pages, int(Page::Closed), PageCount);
   forgetGuard(Guard::Mapping, GuardMappings);
-  ScopedLock Lock(ArenaMutex);
-  unmapBag(Start - Margin, Margin + size());
+  SlotCount = Frontier = GuardMappings = 0;
+  setExtents(nullptr);
+  if (const PageRange Own = recordPages(); Own.Size)
+    unmapPages(Own.Start, Own.Size);
+  forgetStacks(Start - Margin, Margin + size());
+  unmapPages(Start - Margin, Margin + size());
+  return true;
+}
+
+size_t Bag::unmapUnopened() {
+  const uintptr_t End = alignUp(slot(Frontier), Granule);
+  if (!SlotCount || End >= Start + size())
+    return 0;
+  const size_t Size = Start + size() - End;
+  PageCount -= Size / PageSize;
+  SlotCount = slotsIn(PageCount, SlotSize);
+  {
+    ScopedLock Lock(ArenaMutex);
+    setExtent(End, Size, nullptr);
+  }
+  unmapPages(End, Size);
+  return Size;
+}
+
+bool Bag::remap() {
+  if (!mapAgain(Start - Margin, Margin + size()))
+    return false;
+  if (const PageRange Own = recordPages();
+      Own.Size && !mapAgain(Own.Start, Own.Size)) {
+    unmapPages(Start - Margin, Margin + size());
+    return false;
+  }
+  SlotCount = slotsIn(PageCount, SlotSize);
+  setExtents(this);
   return true;
 }
 

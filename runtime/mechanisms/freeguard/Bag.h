@@ -93,6 +93,12 @@ public:
   /// busy. The bag itself stays: another thread may be finishing a free.
   bool unmapIfEmpty();
 
+  /// Gives back the addresses behind the latest run, and returns how many.
+  size_t unmapUnopened();
+
+  /// Undoes unmapIfEmpty(), with no run open. Fails if the addresses are taken.
+  bool remap();
+
   /// Any thread calls this once it has made a record remote. Returns whether
   /// the bag has to be put on its heap's pending list.
   bool noteRemote(size_t Index) {
@@ -108,8 +114,9 @@ public:
              __atomic_exchange_n(&RemoteChunks, 0, __ATOMIC_SEQ_CST);
          Chunks; Chunks &= Chunks - 1) {
       size_t First = size_t(__builtin_ctzl(Chunks)) << ChunkShift;
-      size_t End = min<size_t>(First + (size_t(1) << ChunkShift), SlotCount);
-      for (size_t I = First; I < End; ++I)
+      size_t End = First + (size_t(1) << ChunkShift);
+      // A visit may empty the bag and unmap it.
+      for (size_t I = First; I < End && I < SlotCount; ++I)
         if (Records[I].load().isRemote())
           Visit(I);
     }
@@ -123,7 +130,21 @@ private:
   };
   enum class Page : uint8_t { Closed, Fresh, Released, Resident };
 
+  struct PageRange {
+    uintptr_t Start;
+    size_t Size;
+  };
+
+  /// The last page is for the last run's guard.
+  static size_t slotsIn(size_t PageCount, size_t SlotSize) {
+    return min(MaxSlots, (PageCount - 1) * PageSize / SlotSize);
+  }
+
   bool isIdle(size_t PageIndex) const;
+  /// Returns the pages that hold only this bag's records.
+  PageRange recordPages() const;
+  /// Changes the map's entries for the bag, under ArenaMutex.
+  void setExtents(Extent *What) const;
 
   // The rest of the first cache line is what a free reads.
   uint8_t Shift, ChunkShift;
@@ -141,7 +162,7 @@ private:
 
 public:
   /// These link the bags that have an available slot (open), and those that may
-  /// have a page to give back (dirty).
+  /// have a page to give back (dirty). NextOpen also links unmapped bags.
   Bag *NextOpen, *NextDirty;
   bool IsOpen, IsDirty;
 

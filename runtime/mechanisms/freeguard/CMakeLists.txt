@@ -20,5 +20,6 @@ backstop_add_allocator(freeguard
   Refill.cpp
   Release.cpp
   Remote.cpp
+  Room.cpp
   Threads.cpp)
 backstop_add_options()

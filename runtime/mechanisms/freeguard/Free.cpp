@@ -14,7 +14,9 @@
 #include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Room.h"
 #include "mechanisms/freeguard/Threads.h"
+#include "services/heap/Pages.h"
 
 using namespace backstop;
 using namespace backstop::freeguard;
@@ -187,9 +189,14 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
     Own->takeBackRemoteFrees();
     Own->noteGrowth(min(Size - Old.Size, arch::AddressSpaceSize));
   }
-  if (Large && staysLarge(Old.Size, Size))
-    if (void *Resized = resizeLarge(*Large, Size))
+  if (Large && staysLarge(Old.Size, Size)) {
+    void *Resized = resizeLarge(*Large, Size);
+    // A copy would need room for both objects at once.
+    if (!Resized && ~addressSpaceLimit() && makeRoom(Size))
+      Resized = resizeLarge(*Large, Size);
+    if (Resized)
       return Resized;
+  }
   void *New = Grows ? allocateGrowing(Size, Caller)
                     : allocate(Size, Family::Malloc, Caller);
   if (New) {

@@ -186,9 +186,11 @@ public:
   /// Gives back all idle memory, and keeps little of what later frees add.
   void trimToMinimum();
 
-  /// Gives back the addresses of bags that hold no object. Returns whether
-  /// there were any.
+  /// Gives back all idle memory, and the addresses of bags that hold no object
+  /// and of runs that are not open yet. Returns whether there were addresses.
   bool unmapEmptyBags();
+  /// Another thread calls this to do the same, except for bags in the lanes.
+  bool unmapEmptyBagsAsVisitor();
 
   /// Any thread may call this.
   void addUsage(heap::Usage &Total) const;
@@ -203,15 +205,19 @@ private:
   SizeClass *findOrAddClass(unsigned Index);
   SizeClass *addClass(unsigned Index);
   void serve(unsigned Index, SizeClass &Class);
+  Bag *addBag(SizeClass &Class);
   bool openRun(SizeClass &Class);
   bool claim(SizeClass &Class);
   void commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault);
   void retire(SizeClass &Class, FreeSlot Slot);
   void flush(SizeClass &Class);
   template <typename Function> void forEachRemoteFree(Function Visit);
+  void retireRemoteFrees();
   size_t releaseDirty(size_t Wanted);
   size_t release(size_t Wanted, size_t FlushFrom);
   void releaseIfIdle();
+  void unmapReleasedBags();
+  void unmapUnopened();
   size_t idle() const { return Resident - min(Resident, Busy); }
 
   FastRandom Rng;
@@ -221,6 +227,8 @@ private:
   /// For each class that does not exist yet, this counts the bytes lost by
   /// rounding up to another.
   uint32_t Wasted[ClassCount];
+  /// For each class, this lists the bags whose addresses have been given back.
+  Bag *Unmapped[ClassCount];
 
   /// These count the bytes of resident pages and of busy slots, as Bag.h
   /// defines them. A bulky slot is busy only while it is live.
@@ -234,6 +242,9 @@ private:
   /// Counts the bytes of growth for which no idle memory has been given back
   /// yet.
   size_t Debt;
+  /// These count the bytes given back since the latest look for bags to unmap,
+  /// and the times that some of a bag has been unmapped.
+  size_t RecentlyReleased, UnmapCount;
   /// Lists the bags that may have a page to give back, oldest first.
   Bag *FirstDirty, *LastDirty;
 

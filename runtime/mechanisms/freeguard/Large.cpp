@@ -178,7 +178,24 @@ static bool evict(size_t Count, size_t Bytes) {
   return true;
 }
 
+void fitQuarantineInto(size_t Limit) {
+  // The program's own mappings need room too.
+  const size_t Bytes = min(Limit / 32, MaxSize / 1024);
+  while (evict(Parameters->Quarantine, Bytes))
+    continue;
+  // Of an object that is too large by itself, the start is kept.
+  ScopedLock Lock(ArenaMutex);
+  if (QuarantineCount != 1)
+    return;
+  const size_t Kept = max(alignDown(Bytes, PageSize),
+                          lengthFor(Oldest->Info.Start - Oldest->Mapping, 0));
+  if (Kept < Oldest->Length &&
+      !failed(os::unmap(Oldest->Mapping + Kept, Oldest->Length - Kept)))
+    QuarantineBytes = Oldest->Length = Kept;
+}
+
 static void quarantine(LargeObject &Object) {
+  forgetStacks(Object.Mapping, Object.Length);
   {
     ScopedLock Lock(ArenaMutex);
     Object.Next = nullptr;
@@ -187,10 +204,7 @@ static void quarantine(LargeObject &Object) {
     ++QuarantineCount;
     QuarantineBytes += Object.Length;
   }
-  // The program's own mappings need room too.
-  const size_t Bytes = min(addressSpaceLimit() / 16, MaxSize / 1024);
-  while (evict(Parameters->Quarantine, Bytes))
-    continue;
+  fitQuarantineInto(addressSpaceLimit());
 }
 
 bool emptyQuarantine() {
@@ -272,6 +286,9 @@ void *resizeLarge(LargeObject &Given, size_t Size) {
       removeGuard(Object->guardBefore(), Object->Before)) {
     Object = &remap(*Object,
                     Grows ? alignUp(Needed + Needed / 8, PageSize) : Needed);
+    // A limit may allow only what is needed.
+    if (Needed > Object->Length)
+      Object = &remap(*Object, Needed);
     Object->Before = installGuard(Object->guardBefore());
   }
   const bool Fits = Needed <= Object->Length;

@@ -41,6 +41,9 @@ void freeLarge(LargeObject &Object);
 /// Changes the size without copying, or else returns null.
 void *resizeLarge(LargeObject &Object, size_t Size);
 
+/// Shortens the quarantine to its share of \p Limit bytes of addresses.
+void fitQuarantineInto(size_t Limit);
+
 /// Ends the quarantine, for when address space is short. Returns whether that
 /// has freed any.
 bool emptyQuarantine();

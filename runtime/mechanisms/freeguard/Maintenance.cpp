@@ -26,26 +26,55 @@ void Heap::trimToMinimum() {
   Allowance = min<size_t>(Allowance, 64 << 10);
 }
 
-bool Heap::unmapEmptyBags() {
-  const OwnerAccess Access(Lock);
-  takeBackRemoteFrees();
-  // This empties every lane, and the list of dirty bags.
-  release(~size_t(0), 1);
-  bool Unmapped = false;
-  for (SizeClass *Class : Classes) {
-    if (!Class)
+void Heap::unmapReleasedBags() {
+  for (unsigned I = 0; I < ClassCount; ++I) {
+    if (!Classes[I])
       continue;
-    for (Bag **Link = &Class->Open; Bag *Each = *Link;) {
+    for (Bag **Link = &Classes[I]->Open; Bag *Each = *Link;) {
       if (!Each->unmapIfEmpty()) {
         Link = &Each->NextOpen;
         continue;
       }
       *Link = Each->NextOpen;
-      Class->Reserved -= Each->size();
-      Unmapped = true;
+      Each->NextOpen = Unmapped[I];
+      Unmapped[I] = Each;
+      Classes[I]->Reserved -= Each->size();
+      ++UnmapCount;
     }
   }
-  return Unmapped;
+}
+
+void Heap::unmapUnopened() {
+  for (SizeClass *Class : Classes) {
+    if (const size_t Size =
+            Class && Class->Newest ? Class->Newest->unmapUnopened() : 0) {
+      Class->Reserved -= Size;
+      ++UnmapCount;
+    }
+  }
+}
+
+bool Heap::unmapEmptyBags() {
+  const OwnerAccess Access(Lock);
+  const size_t Before = UnmapCount;
+  takeBackRemoteFrees();
+  // This empties every lane, and the list of dirty bags.
+  release(~size_t(0), 1);
+  unmapReleasedBags();
+  unmapUnopened();
+  return UnmapCount != Before;
+}
+
+bool Heap::unmapEmptyBagsAsVisitor() {
+  const VisitorAccess Access(Lock);
+  if (!Access)
+    return false;
+  const size_t Before = UnmapCount;
+  retireRemoteFrees();
+  releaseDirty(~size_t(0));
+  unmapReleasedBags();
+  unmapUnopened();
+  return UnmapCount != Before;
 }
 
 void Heap::repair() {

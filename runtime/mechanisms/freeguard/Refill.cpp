@@ -8,11 +8,26 @@
 
 namespace backstop::freeguard {
 
+Bag *Heap::addBag(SizeClass &Class) {
+  for (Bag **Link = &Unmapped[classOf(Class.SlotSize)]; Bag *Each = *Link;
+       Link = &Each->NextOpen) {
+    if (Each->remap()) {
+      *Link = Each->NextOpen;
+      return Each;
+    }
+  }
+  auto Create = [&](size_t Size) {
+    return Bag::create(*this, Class, Class.SlotSize, Class.Secret, Size, Rng);
+  };
+  // A limit may allow only the smallest.
+  constexpr size_t MinSize = 2 * Granule;
+  Bag *New = Create(min(max(MinSize, Class.Reserved), Parameters->BagSize));
+  return New ? New : Create(MinSize);
+}
+
 bool Heap::openRun(SizeClass &Class) {
   if (!Class.Newest || !Class.Newest->openRun(Rng)) {
-    size_t Size = min(max(2 * Granule, Class.Reserved), Parameters->BagSize);
-    Bag *New =
-        Bag::create(*this, Class, Class.SlotSize, Class.Secret, Size, Rng);
+    Bag *New = addBag(Class);
     if (!New)
       return false;
     Class.Newest = New;
@@ -38,8 +53,10 @@ bool Heap::claim(SizeClass &Class) {
   Class.Supply = Slots.Mask;
   Class.First = {Home.slot(Slots.First), Home.records() + Slots.First};
 
+  // The first slots of a class are not faulted in ahead, since a small program
+  // may never use those that the other lanes hold.
   if (!Class.isBulky())
-    commit(Class, Home, Slots, Step);
+    commit(Class, Home, Slots, Class.Touched < Granule ? 0 : Step);
   return true;
 }
 

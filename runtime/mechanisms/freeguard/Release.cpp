@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A bag keeps its addresses until they run out, so memory moves between size
-// classes and between threads only by way of the kernel. That costs a page
+// A bag keeps its addresses unless they are limited, so memory moves between
+// size classes and between threads only by way of the kernel. That costs a page
 // fault, so it is done when much is idle, or in exchange for a fault that
 // growth takes anyway.
 //
@@ -13,6 +13,7 @@
 
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Heap.h"
+#include "services/heap/Pages.h"
 
 namespace backstop::freeguard {
 
@@ -76,6 +77,12 @@ size_t Heap::releaseDirty(size_t Wanted) {
     FirstDirty = FirstDirty->NextDirty;
   }
   Resident -= Released;
+  // Under a limit, the program's own mappings may need the addresses.
+  if ((RecentlyReleased += Released) >= FirstAllowance) {
+    RecentlyReleased = 0;
+    if (~heap::addressSpaceLimit())
+      unmapReleasedBags();
+  }
   return Released;
 }
 

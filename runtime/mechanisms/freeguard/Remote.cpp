@@ -67,6 +67,18 @@ void Heap::takeBackRemoteFrees() {
   });
 }
 
+/// Takes the slots back without the lanes, which a visitor may not use.
+void Heap::retireRemoteFrees() {
+  forEachRemoteFree([&](Bag &Home, size_t Index, FreeSlot Slot, Record Old) {
+    // The neighbours cannot be checked: the owner may be replacing them.
+    checkCanary(Home, Index, Old);
+    storeCanary(Slot.Address + Old.size(), 0);
+    Slot.Known->store(Old);
+    retire(Home.sizeClass(), Slot);
+    Busy -= Home.slotSize();
+  });
+}
+
 bool Heap::takeBackAsVisitor(bool Trims) {
   const VisitorAccess Access(Lock);
   if (!Access) {
@@ -76,14 +88,7 @@ bool Heap::takeBackAsVisitor(bool Trims) {
                      __ATOMIC_RELAXED);
     return false;
   }
-  forEachRemoteFree([&](Bag &Home, size_t Index, FreeSlot Slot, Record Old) {
-    // The neighbours cannot be checked: the owner may be replacing them.
-    checkCanary(Home, Index, Old);
-    storeCanary(Slot.Address + Old.size(), 0);
-    Slot.Known->store(Old);
-    retire(Home.sizeClass(), Slot);
-    Busy -= Home.slotSize();
-  });
+  retireRemoteFrees();
   if (Trims)
     return releaseDirty(~size_t(0));
   return idle() > Allowance + Busy / 2 && releaseDirty(idle() - Allowance / 2);

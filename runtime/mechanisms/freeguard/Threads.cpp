@@ -172,7 +172,13 @@ bool trimHeaps() {
 }
 
 bool unmapEmptyBags() {
-  return shrinkHeaps([](Heap &Each) { return Each.unmapEmptyBags(); });
+  bool Unmapped = shrinkHeaps([](Heap &Each) { return Each.unmapEmptyBags(); });
+  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
+       Other = Other->NextOfAll)
+    if (Other != ThreadHeap &&
+        !__atomic_load_n(&Other->IsUnowned, __ATOMIC_RELAXED))
+      Unmapped |= Other->unmapEmptyBagsAsVisitor();
+  return Unmapped;
 }
 
 void pauseHeaps() {

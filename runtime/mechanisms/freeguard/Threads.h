@@ -66,8 +66,7 @@ void takeBackIfUnowned(Heap &Other);
 /// has been freed into the others.
 bool trimHeaps();
 
-/// Unmaps the empty bags of this thread's heap and of those that no thread has.
-/// Returns whether there were any.
+/// Unmaps the empty bags of all heaps, and returns whether there were any.
 bool unmapEmptyBags();
 
 /// Keeps the other threads off their slow paths, for a fork.

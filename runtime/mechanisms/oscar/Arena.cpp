@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Arena.h"
+#include "arch/x86_64/CPU.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
+#include "os/Process.h"
 #include "os/Random.h"
 #include "services/heap/Pages.h"
 
@@ -28,37 +30,45 @@ static size_t FullSize;
 /// pointers. Mark is where the next range begins. What lies between Mark and
 /// Reserved is mapped, and inaccessible.
 static size_t Mark, Reserved, HighestMark;
+/// Counts the bytes taken since the start, or since addresses were last short.
+static size_t TakenAtEase;
 
 static uint64_t *PinnedSpans;
 static unsigned Pass;
 static thread_local unsigned ExhaustedPass;
 
-/// Gives the arena the largest size that fits at \p Lowest or higher. The first
-/// choice is above a position-independent executable, and 7 TiB below the
-/// libraries.
-static bool placeArenaFrom(uintptr_t Lowest) {
-  const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
-  for (size_t Size = 32 * TiB; Size >= TiB / 16; Size /= 2)
-    for (uintptr_t Base = 88 * TiB; Base >= Lowest; Base -= 4 * TiB)
-      if (os::isUnmapped(Base + Slide, Size)) {
-        FullSize = Size;
-        __atomic_store_n(&ArenaStart, Base + Slide, __ATOMIC_RELEASE);
-        return true;
-      }
-  return false;
+/// An emulator takes time and memory for each page of a trial mapping, so only
+/// the start is tried there.
+static bool tryToPlaceArena(uintptr_t Start, size_t Size, size_t Tried) {
+  if (Start + Tried > arch::AddressSpaceSize - TiB ||
+      !os::isUnmapped(Start, os::isEmulated() ? PageSize : Tried))
+    return false;
+  FullSize = Size;
+  __atomic_store_n(&ArenaStart, Start, __ATOMIC_RELEASE);
+  return true;
 }
 
 static void placeArena() {
-  // The shadow stack's mirror needs half of the address space, and so covers
-  // its middle. If one may still come, a smaller arena leaves it the low half.
-  if (os::isUnmapped(64 * TiB, PageSize) && placeArenaFrom(68 * TiB))
-    return;
-  if (!placeArenaFrom(4 * TiB))
-    fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
+  const size_t Slide = alignDown(Random().next() % TiB, SpanSize);
+  // The kernel puts nothing between a position-independent executable's break
+  // and the libraries. What lies below is left to the shadow stack's mirror.
+  uintptr_t Lowest = 88 * TiB;
+  if (const uintptr_t Break = os::programBreak(); Break < 104 * TiB)
+    Lowest = max(Lowest, alignUp(Break, TiB) + TiB);
+  // A range is tried with room for the libraries to grow into.
+  constexpr size_t Margin = 4 * TiB;
+  for (size_t Size = MaxArenaSize; Size >= TiB; Size /= 2)
+    if (tryToPlaceArena(Lowest + Slide, Size, Size + Margin))
+      return;
+  for (size_t Size = MaxArenaSize; Size >= TiB / 16; Size /= 2)
+    for (uintptr_t Base = 88 * TiB; Base; Base -= 4 * TiB)
+      if (tryToPlaceArena(Base + Slide, Size, Size))
+        return;
+  fatal("heap-setup", "the address space has no gap of 64 GiB for the heap");
 }
 
 size_t arenaSize() {
-  const size_t Size = FullSize ? FullSize : 32 * TiB;
+  const size_t Size = FullSize ? FullSize : MaxArenaSize;
   return Parameters->ArenaSize
              ? min(alignDown(Parameters->ArenaSize, SpanSize), Size)
              : Size;
@@ -98,6 +108,19 @@ static void skipTo(size_t Offset) {
   Reserved = max(Reserved, Offset);
 }
 
+size_t mappingStep() {
+  return __atomic_load_n(&TakenAtEase, __ATOMIC_RELAXED) < 8 * SpanSize
+             ? BlockSize
+             : SpanSize;
+}
+
+void dropReserve() {
+  ScopedLock Lock(ArenaMutex);
+  __atomic_store_n(&TakenAtEase, 0, __ATOMIC_RELAXED);
+  if (Mark < Reserved && !failed(os::unmap(ArenaStart + Mark, Reserved - Mark)))
+    Reserved = Mark;
+}
+
 /// Moves the mark to the start of \p Size reserved bytes.
 static bool advance(size_t Size, size_t Alignment) {
   size_t From = Mark;
@@ -109,7 +132,7 @@ static bool advance(size_t Size, size_t Alignment) {
       return false;
     }
     const size_t First = max(From, Reserved);
-    const size_t End = alignUp(From + Size, SpanSize);
+    const size_t End = alignUp(From + Size, mappingStep());
     const long Error =
         First < End ? os::mapNoReplace(ArenaStart + First, End - First) : 0;
     if (!Error) {
@@ -135,6 +158,8 @@ uintptr_t takeRange(size_t Size, size_t Alignment) {
   const uintptr_t Start = ArenaStart + Mark;
   if (!coverBlocks(Start, Size))
     return 0;
+  setEntries(Start, Start + Size, placeholder());
+  __atomic_store_n(&TakenAtEase, TakenAtEase + Size, __ATOMIC_RELAXED);
   Mark += Size;
   __atomic_store_n(&HighestMark, max(HighestMark, Mark), __ATOMIC_RELAXED);
   return Start;
@@ -142,11 +167,21 @@ uintptr_t takeRange(size_t Size, size_t Alignment) {
 
 void forgetRange(uintptr_t Start, size_t Size) {
   ScopedLock Lock(ArenaMutex);
+  setEntries(Start, Start + Size, nullptr);
+  uncoverBlocks(Start, Size);
+}
+
+void shortenRange(uintptr_t Start, size_t Size, size_t NewSize) {
+  ScopedLock Lock(ArenaMutex);
+  setEntries(alignUp(Start + NewSize, BlockSize), Start + Size, nullptr);
+  // This cannot fail, because the room is there.
+  coverBlocks(Start, NewSize);
   uncoverBlocks(Start, Size);
 }
 
 void cancelRange(uintptr_t Start, size_t Size) {
   ScopedLock Lock(ArenaMutex);
+  setEntries(Start, Start + Size, nullptr);
   uncoverBlocks(Start, Size);
   os::unmap(Start, Size);
   // Requests that are too big for memory must not use up addresses.
@@ -159,6 +194,13 @@ void cancelRange(uintptr_t Start, size_t Size) {
 bool wasHandedOut(uintptr_t Address) {
   return Address - __atomic_load_n(&ArenaStart, __ATOMIC_ACQUIRE) <
          __atomic_load_n(&HighestMark, __ATOMIC_RELAXED);
+}
+
+bool isRetired(uintptr_t Start) {
+  const size_t Offset = Start - ArenaStart;
+  const Block *Entry = entryOf(Start);
+  return Offset < HighestMark && (Offset < Mark || Offset >= Reserved) &&
+         (!Entry || Entry == tombstone());
 }
 
 bool hasRestarted() { return ExhaustedPass != Pass; }

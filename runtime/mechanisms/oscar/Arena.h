@@ -29,14 +29,29 @@ extern heap::Mutex ArenaMutex __attribute__((visibility("hidden")));
 /// block map, or 0. \p Size and \p Alignment are multiples of BlockSize.
 uintptr_t takeRange(size_t Size, size_t Alignment);
 
+/// Returns the size to which to round up what is mapped ahead of need. It
+/// starts small, since limits on address space and on locked memory count all
+/// of it.
+size_t mappingStep();
+
+/// Unmaps what is reserved ahead of the mark, and makes the step small again.
+void dropReserve();
+
 /// Releases the block map's room for a range in which no block lies any more.
 void forgetRange(uintptr_t Start, size_t Size);
+
+/// Does the same for all but the first \p NewSize bytes of a range.
+void shortenRange(uintptr_t Start, size_t Size, size_t NewSize);
 
 /// Unmaps and forgets a range that the program never got to see.
 void cancelRange(uintptr_t Start, size_t Size);
 
 /// Whether the mark has ever passed \p Address.
 bool wasHandedOut(uintptr_t Address);
+
+/// Whether the block of addresses at \p Start has been handed out, and has no
+/// object and can get none. That holds for as long as ArenaMutex is held.
+bool isRetired(uintptr_t Start);
 
 size_t arenaSize();
 

@@ -26,6 +26,7 @@ constexpr unsigned BlockPages = 64;
 constexpr size_t BlockSize = BlockPages * PageSize;
 /// A span is the range that one page table maps.
 constexpr size_t SpanSize = 512 * PageSize;
+constexpr size_t MaxArenaSize = size_t(32) << 40;
 /// An object whose size or alignment is larger gets a dedicated view.
 constexpr size_t MaxBulkSize = BlockSize / 2;
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// An entry is null if its addresses are unmapped, or have no block yet. It
+// An entry is null if no view has mapped its addresses. It
 // changes under the lock of its view's subheap. Without that lock, a lookup may
 // give any block, so the reader locks that block's subheap and looks again.
 //
@@ -13,15 +13,18 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
 #define BACKSTOP_MECHANISMS_OSCAR_BLOCKMAP_H
 
-#include "arch/x86_64/CPU.h"
 #include "mechanisms/oscar/Block.h"
 
 namespace backstop::oscar {
 
 /// Returns the entry that stands for a dead block that is still mapped.
 inline Block *tombstone() { return reinterpret_cast<Block *>(alignof(Block)); }
+/// Returns the entry for the part of a view that lies beyond its blocks.
+inline Block *placeholder() {
+  return reinterpret_cast<Block *>(2 * alignof(Block));
+}
 inline bool isBlock(const Block *Entry) {
-  return Entry && Entry != tombstone();
+  return uintptr_t(Entry) > uintptr_t(placeholder());
 }
 
 /// These make room for the entries of a range, and release that room. Both need
@@ -38,7 +41,7 @@ struct MapLeaf {
   Block *Entries[Length];
 };
 
-constexpr size_t MapRootLength = arch::AddressSpaceSize / MapLeaf::Reach;
+constexpr size_t MapRootLength = MaxArenaSize / MapLeaf::Reach;
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
 extern MapLeaf *MapRoot[MapRootLength] __attribute__((visibility("hidden")));
 
@@ -59,6 +62,11 @@ inline void setEntry(uintptr_t Address, Block *Entry) {
   __atomic_store_n(
       &leafOf(Address)->Entries[Address / BlockSize % MapLeaf::Length], Entry,
       __ATOMIC_RELEASE);
+}
+
+inline void setEntries(uintptr_t Start, uintptr_t End, Block *Entry) {
+  for (uintptr_t At = Start; At < End; At += BlockSize)
+    setEntry(At, Entry);
 }
 
 /// Calls \p Visit with the address and the entry of each of a view's blocks.

@@ -2,6 +2,7 @@
 #
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
+#              DeadStacks Ownership
 #   memory     Slab SlabList Revoke Views Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults
@@ -10,6 +11,7 @@ backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
   Config.cpp
+  DeadStacks.cpp
   Dedicated.cpp
   Faults.cpp
   Fork.cpp
@@ -19,6 +21,7 @@ backstop_add_allocator(oscar
   History.cpp
   Interface.cpp
   Limits.cpp
+  Ownership.cpp
   PageMap.cpp
   Pool.cpp
   Quarantine.cpp

@@ -21,7 +21,9 @@ struct Config {
   bool IsReady;
   /// Each small object has a mapping of its own, as in the paper.
   bool UsesRemap;
-  bool UsesMarkers, StopsAtLimit;
+  /// Without aliases, each object has private pages.
+  bool CanAlias;
+  bool StopsAtLimit;
   Predictor Predicts;
   /// This many small objects share a virtual page.
   unsigned Width;
@@ -33,6 +35,8 @@ struct Config {
   /// Points into a page that fork wipes, so it reads as false in a child until
   /// the child has a heap of its own.
   bool *OwnsHeap;
+  /// Where fork cannot wipe a page, this is one that a child lacks until then.
+  uintptr_t Witness;
 };
 
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.

@@ -41,16 +41,20 @@ static bool mayHaveMemory(size_t Size) {
   if (Size < HugeSize)
     return true;
   const uintptr_t Trial = heap::mapPages(Size);
-  if (Trial)
+  if (Trial) {
     heap::unmapPages(Trial, Size);
-  else
-    noteMappingError(-ENOMEM);
-  return Trial;
+    return true;
+  }
+  noteMappingError(-ENOMEM);
+  if (const size_t Limit = heap::addressSpaceLimit();
+      latestShortage() == Shortage::Memory && (!~Limit || Size >= Limit))
+    noteShortage(Shortage::Hopeless);
+  return false;
 }
 
 Object allocateDedicated(SubheapBase &Owner, Backing Memory,
                          const Request &Wanted) {
-  noteShortage(Shortage::Memory);
+  noteShortage(Shortage::Hopeless);
   if (Wanted.Size > arenaSize() / 2 || Wanted.Alignment > arenaSize() / 2 ||
       (!Memory.Source && !mayHaveMemory(Wanted.Size)) ||
       !Owner.Views.prepareBlock(Owner, View::Kind::Dedicated, 1))

@@ -76,7 +76,7 @@ void takeOverHeap() {
   for (Subheap &Each : allSubheaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
       restoreView(*Own);
-  *Parameters->OwnsHeap = true;
+  claimHeap();
 }
 
 void endFork() {

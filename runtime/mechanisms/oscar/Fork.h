@@ -14,13 +14,9 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_FORK_H
 #define BACKSTOP_MECHANISMS_OSCAR_FORK_H
 
-#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Ownership.h"
 
 namespace backstop::oscar {
-
-inline bool ownsHeap() {
-  return !Parameters->OwnsHeap || *Parameters->OwnsHeap;
-}
 
 /// Makes the slabs inheritable, just before the fork. Every lock must be held
 /// from here until endFork().

@@ -145,6 +145,8 @@ bool heap::trim() {
   return Released;
 }
 
+void heap::fitInto(size_t) { unmapUnused(); }
+
 Usage heap::usage() {
   Usage Total = {};
   for (Subheap &Each : allSubheaps()) {

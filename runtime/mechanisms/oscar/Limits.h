@@ -17,7 +17,14 @@
 
 namespace backstop::oscar {
 
-enum class Shortage : uint8_t { Memory, Mappings, Addresses, Sharing };
+enum class Shortage : uint8_t {
+  Memory,
+  /// The request is so large that giving back addresses would not help.
+  Hopeless,
+  Mappings,
+  Addresses,
+  Sharing,
+};
 
 void noteShortage(Shortage What);
 /// Notes why a system call that makes a mapping has given \p Error.

@@ -171,6 +171,10 @@ static Object findLive(const View &Parent) {
 Pool *__backstop_pool_create(size_t Size) {
   Subheap &Owner = threadSubheap();
   requireOwnHeap();
+  if (Parameters->IsReady && !Parameters->CanAlias)
+    fatal("heap-setup",
+          "a pool needs aliases of shared memory, which this emulator cannot "
+          "make\nHINT: run the program without Valgrind or qemu-user.");
   if (!Size || Size >= arch::AddressSpaceSize / 2) {
     errno = Size ? ENOMEM : EINVAL;
     return nullptr;

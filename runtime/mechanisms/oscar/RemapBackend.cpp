@@ -106,6 +106,11 @@ RemapBackend::Alias RemapBackend::claimPages(Backing Behind, unsigned Count) {
 
 Object RemapBackend::take(SubheapBase &Owner, unsigned Tier,
                           const Request &Wanted) {
+  if (!Spares && !(Spares = reinterpret_cast<Alias *>(
+                       heap::mapPages(MaxSpares * sizeof(Alias))))) {
+    noteMappingError(-ENOMEM);
+    return {};
+  }
   if (Wanted.Size <= PageSize)
     if (const Object New = takeSpare(Wanted))
       return New;

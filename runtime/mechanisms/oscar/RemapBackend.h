@@ -48,7 +48,8 @@ private:
   /// New objects get their memory from this chunk.
   Backing Memory;
   unsigned SpareCount;
-  Alias Spares[MaxSpares];
+  /// This array is made at the first allocation.
+  Alias *Spares;
 };
 
 } // namespace backstop::oscar

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Retry.h"
+#include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Limits.h"
 #include "mechanisms/oscar/Reuse.h"
 
@@ -21,9 +22,24 @@ static bool overcomeLackOfAddresses(unsigned Attempt) {
   return !Why;
 }
 
+bool unmapUnused() {
+  bool Unmapped = false;
+  for (Subheap &Each : allSubheaps()) {
+    const LockedSubheap Locked(Each);
+    Unmapped |= Each.unmapUnused();
+  }
+  const ReentrancyGuard Inside;
+  dropReserve();
+  return Unmapped;
+}
+
 bool overcomeShortage(unsigned Attempt) {
   switch (latestShortage()) {
   case Shortage::Memory:
+    // The second attempt maps less ahead, so it is made in any case. There is a
+    // last one, since other threads may go on freeing objects.
+    return Attempt < 4 && (unmapUnused() || !Attempt);
+  case Shortage::Hopeless:
     return false;
   case Shortage::Mappings:
     reportLackOfMappings();

@@ -11,6 +11,10 @@
 
 namespace backstop::oscar {
 
+/// Gives back the addresses of all subheaps that hold no object, and returns
+/// whether there were any. No lock may be held.
+bool unmapUnused();
+
 /// Deals with the thread's latest shortage, for the \p Attempt-th time in one
 /// allocation. Returns whether to try again, or stops the program. No lock may
 /// be held.

@@ -54,14 +54,13 @@ static bool unmapRun(Block &Home, uint64_t Run, bool MayDefer) {
 
 static void unmapBlocks(View &Parent, uintptr_t Start, uintptr_t End) {
   unmap(Start, End, costOfUnmapping(Parent, Start, End));
-  for (uintptr_t At = Start; At < End; At += BlockSize)
-    setEntry(At, nullptr);
+  setEntries(Start, End, nullptr);
 }
 
 /// Installs guard markers, or returns false. Locked memory and sandboxes may
 /// refuse them at any time.
 static bool mark(View &Parent, uintptr_t Start, uintptr_t End) {
-  if (!Parameters->UsesMarkers || !heap::installMarkers(Start, End - Start))
+  if (Parameters->UsesRemap || !heap::installMarkers(Start, End - Start))
     return false;
   return Parent.HasMarkers = true;
 }
@@ -113,6 +112,28 @@ void unmapTombstones(View &Dead) {
   forEachEntry(Dead, [&](uintptr_t At, Block *) {
     unmapBlocks(Dead, At, endOfTombstones(Dead, At));
   });
+}
+
+void unmapTail(View &Parent, uintptr_t From) {
+  unmap(From, Parent.End, costOfUnmapping(Parent, From, Parent.End));
+  Parent.End = From;
+}
+
+bool unmapDeadPages(View &Parent) {
+  bool Unmapped = false;
+  forEachEntry(Parent, [&](uintptr_t At, Block *Entry) {
+    if (!areMappingsPlentiful())
+      return;
+    if (isBlock(Entry)) {
+      forEachRun(idlePages(*Entry), [&](uint64_t Run) {
+        Unmapped |= unmapRun(*Entry, Run, /*MayDefer=*/false);
+      });
+    } else {
+      unmapBlocks(Parent, At, endOfTombstones(Parent, At));
+      Unmapped = true;
+    }
+  });
+  return Unmapped;
 }
 
 static void restoreAlias(Backing From, uintptr_t Start, uintptr_t End) {

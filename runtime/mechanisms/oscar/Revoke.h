@@ -29,6 +29,13 @@ void revokeBlock(Block &Dead);
 /// Unmaps what is still mapped of a view that has no blocks left.
 void unmapTombstones(View &Dead);
 
+/// Ends a view at \p From. No object may lie beyond that.
+void unmapTail(View &Parent, uintptr_t From);
+
+/// Unmaps the pages of a bulk view that only markers make inaccessible, while
+/// mappings are plentiful. Returns whether there were any.
+bool unmapDeadPages(View &Parent);
+
 /// Unmaps pages that are a mapping by themselves.
 void unmapWhole(uintptr_t Start, size_t Size);
 

@@ -9,6 +9,7 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Limits.h"
+#include "mechanisms/oscar/Ownership.h"
 #include "mechanisms/oscar/Slab.h"
 #include "os/Memory.h"
 #include "os/Process.h"
@@ -53,16 +54,21 @@ static unsigned countProcessors() {
   return Count;
 }
 
-static bool *mapOwnershipFlag() {
-  const uintptr_t Page = mapPages(PageSize);
-  const long Result =
-      Page ? os::advise(Page, PageSize, os::Advice::WipeOnFork) : -ENOMEM;
-  if (failed(Result))
-    fatal("heap-setup", "Oscar needs MADV_WIPEONFORK, from Linux 4.14: %s",
-          describeError(Result));
-  auto *Flag = reinterpret_cast<bool *>(Page);
-  *Flag = true;
-  return Flag;
+/// Valgrind and qemu-user cannot map shared memory a second time, and qemu-user
+/// reports that as a lack of memory.
+static bool canAlias() {
+  if (!os::isEmulated())
+    return true;
+  const long Pages = os::mapShared(2 * PageSize);
+  if (failed(Pages))
+    return false;
+  // Shared memory cannot be wiped. An emulator that agrees to it ignores
+  // advice, and so would let a child inherit the aliases.
+  const bool Works =
+      !failed(os::alias(Pages, PageSize, Pages + PageSize)) &&
+      failed(os::advise(Pages, PageSize, os::Advice::WipeOnFork));
+  unmapPages(Pages, 2 * PageSize);
+  return Works;
 }
 
 void configure() {
@@ -98,16 +104,22 @@ void configure() {
     Own.ArenaSize =
         size_t(optionInRange("oscar_arena_mb", Given.OscarArenaMb, 64, 1 << 25))
         << 20;
-  Own.UsesMarkers = !Own.UsesRemap && hasSharedMarkers();
+  Own.CanAlias = canAlias();
   Own.SubheapCount = min(max(2 * countProcessors(), 4U), MaxSubheaps);
-  Own.OwnsHeap = mapOwnershipFlag();
+  if (Own.CanAlias)
+    watchOwnership(Own);
   Own.IsReady = true;
   Parameters.seal();
   readMappingLimit();
+  if (Given.Verbosity < 1)
+    return;
   verbose(1, "Oscar is in %s mode, and frees by %s", Given.OscarMode,
-          Own.UsesRemap     ? "mremap"
-          : Own.UsesMarkers ? "guard markers"
-                            : "munmap");
+          Own.UsesRemap        ? "mremap"
+          : hasSharedMarkers() ? "guard markers"
+                               : "munmap");
+  if (!Own.CanAlias)
+    verbose(1,
+            "the emulator cannot alias memory, so every object takes a page");
 }
 
 } // namespace backstop::oscar

@@ -27,7 +27,8 @@ Backing SlabList::findRange(unsigned Tier, size_t Size) {
         return {*Link, At};
 
   // Growing keeps the mappings few. A limit may allow only what is needed.
-  const size_t Ample = alignUp(max(TotalSize / 2, 4 * BlockSize), Size);
+  const size_t Ample =
+      alignUp(max(TotalSize / 8, min(TotalSize + 1, 4 * BlockSize)), Size);
   if (!(*Link = Slab::create(Ample, this, shiftOfTier(Tier))) &&
       !(*Link = Slab::create(Size, this, shiftOfTier(Tier))))
     return {};
@@ -70,6 +71,28 @@ bool SlabList::trim() {
           !Part.Used && Part.Is == Chunk::State::Resident)
         Released |= release({Each, At});
   return Released;
+}
+
+static bool isAliased(const Slab &Memory, const View *Views) {
+  while (Views && Views->Memory.Source != &Memory)
+    Views = Views->Next;
+  return Views;
+}
+
+bool SlabList::unmapUnused(const View *Views) {
+  const size_t Before = TotalSize;
+  for (Slab **Link = &First; Slab *Each = *Link;) {
+    if (isAliased(*Each, Views)) {
+      Link = &Each->Next;
+      continue;
+    }
+    for (size_t At = 0; At < Each->size(); At += BlockSize)
+      Idle -= Each->chunkAt(At).Is == Chunk::State::Resident;
+    TotalSize -= Each->size();
+    *Link = Each->Next;
+    Each->destroy();
+  }
+  return TotalSize < Before;
 }
 
 void SlabList::addUsage(heap::Usage &Total) const {

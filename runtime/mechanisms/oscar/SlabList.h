@@ -63,6 +63,9 @@ public:
 
   /// Gives back all idle chunks, and returns whether there were any.
   bool trim();
+  /// Unmaps the slabs that none of the views from \p Views on aliases. Returns
+  /// whether there were any.
+  bool unmapUnused(const View *Views);
   void addUsage(heap::Usage &Total) const;
 
   Slab *slabs() const { return First; }

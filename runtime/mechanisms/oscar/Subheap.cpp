@@ -33,7 +33,7 @@ Object Subheap::allocateShared(const Request &Wanted, uintptr_t Caller) {
 Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
   // A program may treat whole pages as its own, with madvise or mprotect.
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
-      Parameters->IsReady && !isSharingRefused() && !isForkUnderWay())
+      Parameters->CanAlias && !isSharingRefused() && !isForkUnderWay())
     return allocateShared(Wanted, Caller);
   if (max(Wanted.Size, Wanted.Alignment) <= MaxBulkSize)
     return Private.take(*this, PrivateTier, Wanted);
@@ -92,6 +92,16 @@ bool Subheap::trim() {
   for (SlabList &Tier : Slabs)
     Released |= Tier.trim();
   return Released;
+}
+
+bool Subheap::unmapUnused() {
+  flush();
+  bool Unmapped = Views.unmapUnused();
+  // A remapped view does not say which slabs it aliases.
+  if (!Parameters->UsesRemap && !isForkUnderWay())
+    for (SlabList &Tier : Slabs)
+      Unmapped |= Tier.unmapUnused(Views.first());
+  return Unmapped;
 }
 
 void Subheap::addUsage(heap::Usage &Total) const {

@@ -37,6 +37,8 @@ public:
   void flush();
   /// Gives back idle memory, and returns whether there was any.
   bool trim();
+  /// Gives back unused addresses, and returns whether there were any.
+  bool unmapUnused();
   void addUsage(heap::Usage &Total) const;
 
 private:

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/ViewBackend.h"
+#include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/SubheapBase.h"
 #include "services/heap/Pages.h"
@@ -21,27 +22,29 @@ static View *openView(SubheapBase &Owner, unsigned Tier) {
   const size_t Size = viewSize();
   if (Tier == PrivateTier)
     return Owner.Views.open(View::Kind::Bulk, {},
-                            Parameters->ArenaSize ? Size : max(Size, SpanSize));
+                            Parameters->ArenaSize ? Size
+                                                  : max(Size, mappingStep()));
   const Backing Range = Owner.Slabs[Tier].findRange(Tier, Size);
   return Range.Source ? Owner.Views.open(View::Kind::Bulk, Range, Size)
                       : nullptr;
 }
 
-static void prefault(const Block &New, const Chunk &Behind) {
+static void prefault(const Block &New, const Chunk &Behind, bool IsFirst) {
   if (Behind.Is == Chunk::State::Resident) {
     // A read fault maps the resident pages around it, at less cost than
     // madvise.
     constexpr unsigned FaultAround = 16;
     for (unsigned Page = 0; Page < BlockPages; Page += FaultAround)
       (void)*reinterpret_cast<const volatile char *>(New.page(Page));
-  } else if (staysInPage(New.Shift)) {
-    // A small program may never need the rest of a chunk for larger objects.
+  } else if (staysInPage(New.Shift) && !IsFirst) {
+    // A small program may never need the rest of its first chunk, or of a chunk
+    // for larger objects.
     populateSharedPages(New.Start, BlockSize);
   }
 }
 
 bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
-  const bool IsPrivate = Tier == PrivateTier;
+  const bool IsPrivate = Tier == PrivateTier, IsFirst = !Current;
   const unsigned Shift =
       IsPrivate ? __builtin_ctzl(PageSize) : shiftOfTier(Tier);
   const unsigned Width = staysInPage(Shift) ? Parameters->Width : 1;
@@ -63,7 +66,7 @@ bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
   Page = OnPage = PagesUsed = 0;
   Hint = 0;
   if (!IsPrivate)
-    prefault(*Home, Memory.Source->chunkAt(Memory.Offset));
+    prefault(*Home, Memory.Source->chunkAt(Memory.Offset), IsFirst);
   return true;
 }
 

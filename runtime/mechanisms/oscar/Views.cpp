@@ -62,6 +62,16 @@ void ViewList::cancel(View &Unused) {
   recycle(Unused);
 }
 
+/// Maps private memory in place of reserved addresses.
+static long mapPrivate(uintptr_t Start, size_t Size) {
+  auto Map = [&] {
+    return os::map(Start, Size, PROT_READ | PROT_WRITE, MAP_FIXED);
+  };
+  // The limit on locked memory counts the old mapping along with the new one.
+  const long Result = Map();
+  return Result == -EAGAIN && !failed(os::unmap(Start, Size)) ? Map() : Result;
+}
+
 View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
                      size_t Alignment) {
   View *New = reserve(Is, Size, Alignment);
@@ -70,7 +80,7 @@ View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
   const long Result =
       Memory.Source
           ? mapAlias(Memory, Size, New->Start)
-          : os::map(New->Start, Size, PROT_READ | PROT_WRITE, MAP_FIXED);
+          : mapPrivate(New->Start, Size);
   if (failed(Result)) {
     noteMappingError(Result);
     cancel(*New);
@@ -125,10 +135,41 @@ Block &ViewList::addBlock(View &Parent, unsigned Width, unsigned Shift) {
 void ViewList::removeBlock(Block &Dead) {
   View &Parent = *Dead.Parent;
   Block *&Spare = spareBlocks(Parent.Is, Dead.Width);
+  const uintptr_t Start = Dead.Start;
+  const uintptr_t End = Parent.Is == View::Kind::Dedicated
+                            ? alignUp(Parent.End, BlockSize)
+                            : Start + BlockSize;
   Dead.Start = 0;
   Dead.Next = Spare;
   Spare = &Dead;
   leave(Parent);
+  Stacks.add(Start, End);
+}
+
+/// Makes \p End the end of a view, unless that is earlier already.
+static bool shorten(View &Used, uintptr_t End) {
+  if (End >= Used.End || !areMappingsPlentiful())
+    return false;
+  const size_t Size = Used.End - Used.Start;
+  unmapTail(Used, End);
+  shortenRange(Used.Start, Size, End - Used.Start);
+  return true;
+}
+
+bool ViewList::unmapUnused() {
+  bool Unmapped = false;
+  for (View *Each = First; Each; Each = Each->Next) {
+    if (Each->IsInPool)
+      continue;
+    if (Each->Is == View::Kind::Bulk) {
+      Unmapped |= shorten(*Each, Each->Frontier);
+      Unmapped |= unmapDeadPages(*Each);
+    } else if (Each->Is == View::Kind::Dedicated) {
+      const size_t Size = max<size_t>(Each->DedicatedSize, 1);
+      Unmapped |= shorten(*Each, Each->Start + alignUp(Size, PageSize));
+    }
+  }
+  return Unmapped;
 }
 
 } // namespace backstop::oscar

@@ -13,6 +13,7 @@
 #define BACKSTOP_MECHANISMS_OSCAR_VIEWS_H
 
 #include "mechanisms/oscar/BlockMap.h"
+#include "mechanisms/oscar/DeadStacks.h"
 #include "mechanisms/oscar/Metadata.h"
 
 namespace backstop::oscar {
@@ -47,6 +48,10 @@ public:
   /// Recycles a block that is no longer in the map.
   void removeBlock(Block &Dead);
 
+  /// Unmaps the pages of all views that hold no object, as far as the limit on
+  /// mappings allows. Returns whether there were any.
+  bool unmapUnused();
+
   View *first() const { return First; }
 
 private:
@@ -56,6 +61,7 @@ private:
   void recycle(View &Dead);
 
   MetadataSource Source;
+  DeadStacks Stacks;
   View *First, *SpareViews;
   /// The first list has blocks with one record for each page. The second has
   /// those with longer arrays, of which the options allow only one kind.

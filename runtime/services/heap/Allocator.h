@@ -45,6 +45,10 @@ size_t sizeOf(const void *Object, uintptr_t Caller);
 /// Gives idle memory back to the system, and returns whether there was any.
 bool trim();
 
+/// Gives back addresses that hold no object, because the process has to fit
+/// into \p Limit bytes.
+void fitInto(size_t Limit);
+
 /// Sizes are in bytes, and are only rough while other threads run.
 struct Usage {
   size_t Held;  ///< This much is held for small objects, used or not.

@@ -31,6 +31,7 @@ struct alignas(8) ForkState {
 } // namespace
 
 static ForkState State;
+static int HeapProcess;
 
 /// Guards the variables below, also while the heap is yielded.
 static Mutex ForkMutex;
@@ -54,6 +55,8 @@ void unlockAfterFork() {
   unlockEverything();
   ForkMutex.unlock();
 }
+
+bool isHeapProcess() { return os::processId() == HeapProcess; }
 
 bool hasYieldedInChild() { return HasYieldedInChild; }
 
@@ -153,6 +156,7 @@ static void resumeChild() {
     --UnpreparedForks;
     return afterUnpreparedFork();
   }
+  HeapProcess = os::processId();
   startTurn(Phase::Idle);
   if (InterruptWasBlocked)
     maskInterrupt(SIG_BLOCK);
@@ -160,6 +164,7 @@ static void resumeChild() {
 }
 
 void registerForkHandlers() {
+  HeapProcess = os::processId();
   // Unlike those of pthread_atfork, these outlast the module's destructors.
   if (libc::registerForkHandlers(prepare, resumeParent, resumeChild))
     fatal("out-of-memory", "cannot register the allocator's fork handlers");

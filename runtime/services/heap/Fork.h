@@ -30,6 +30,10 @@ void registerForkHandlers();
 void lockForFork();
 void unlockAfterFork();
 
+/// Whether this process has started the allocator or has had its fork handlers.
+/// In any other, a mutex may be held by a thread that does not exist.
+bool isHeapProcess();
+
 /// Whether the heap has been yielded in the child, before the allocator's own
 /// handler has run there.
 bool hasYieldedInChild();

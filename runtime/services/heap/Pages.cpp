@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/Pages.h"
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "os/Files.h"
 #include "os/Memory.h"
@@ -31,6 +32,11 @@ bool releasePages(uintptr_t Start, size_t Size) {
   return !failed(os::advise(Start, Size, os::Advice::Discard));
 }
 
+void forgetStacks(uintptr_t Start, size_t Size) {
+  for (auto *Forget : hook::ForgetStack)
+    Forget(reinterpret_cast<void *>(Start), Size);
+}
+
 static void populate(uintptr_t Start, size_t Size, os::Advice How) {
   static bool IsRefused;
   if (__atomic_load_n(&IsRefused, __ATOMIC_RELAXED))
@@ -49,19 +55,22 @@ void populateSharedPages(uintptr_t Start, size_t Size) {
 }
 
 bool installMarkers(uintptr_t Start, size_t Size) {
-  enum Support { Untried, Working, Absent };
+  enum Support { Untried, Present, Absent };
   static int Known;
-  int State = __atomic_load_n(&Known, __ATOMIC_RELAXED);
+  const int State = __atomic_load_n(&Known, __ATOMIC_RELAXED);
   if (State == Absent || !options().HeapGuardMarkers)
     return false;
-  bool Works = !failed(os::advise(Start, Size, os::Advice::InstallGuard));
-  if (State == Working)
+  const bool Works = !failed(os::advise(Start, Size, os::Advice::InstallGuard));
+  if (State == Present)
     return Works;
-  // An emulator may accept advice that it does not know.
-  if (Works && !failed(os::advise(Start, PageSize, os::Advice::PopulateRead)))
-    Works = false;
-  __atomic_store_n(&Known, Works ? Working : Absent, __ATOMIC_RELAXED);
-  return Works;
+  // An emulator may accept advice that it does not know. A kernel that knows it
+  // refuses it for some ranges, such as locked ones.
+  const bool IsPresent =
+      Works ? failed(os::advise(Start, PageSize, os::Advice::PopulateRead))
+            : !failed(os::advise(0, 0, os::Advice::InstallGuard)) &&
+                  !os::isEmulated();
+  __atomic_store_n(&Known, IsPresent ? Present : Absent, __ATOMIC_RELAXED);
+  return Works && IsPresent;
 }
 
 bool removeMarkers(uintptr_t Start, size_t Size) {

@@ -27,6 +27,10 @@ bool revokePages(uintptr_t Start, size_t Size);
 /// Gives back the memory of private pages, which then read as zero.
 bool releasePages(uintptr_t Start, size_t Size);
 
+/// Gives back what other mechanisms keep for stacks in a range that no object
+/// uses. Any object may have been a fibre's or a signal handler's stack.
+void forgetStacks(uintptr_t Start, size_t Size);
+
 /// Faults pages in with one call, if the kernel can.
 void populatePages(uintptr_t Start, size_t Size);
 

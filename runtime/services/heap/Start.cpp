@@ -11,12 +11,14 @@
 
 #include "services/heap/Start.h"
 #include "core/Exports.h"
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "core/Print.h"
 #include "core/StartUp.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Fork.h"
+#include "services/heap/Mutex.h"
 #include "services/heap/NewDelete.h"
 
 using namespace backstop;
@@ -50,6 +52,11 @@ const char *heap::findRivalMalloc() {
   return *Owner.path() ? Owner.path() : "the executable";
 }
 
+static void onAddressSpaceLimited(size_t Limit) {
+  if (!heap::lockDepth() && heap::isHeapProcess())
+    heap::fitInto(Limit);
+}
+
 void heap::startLayer(char **Envp) {
   initCommon(Envp);
   // While the environment still tells the truth: the program may clear it.
@@ -57,4 +64,5 @@ void heap::startLayer(char **Envp) {
   start();
   findReplacedOperators();
   registerForkHandlers();
+  addHooks({{hook::AddressSpaceLimited, onAddressSpaceLimited}});
 }

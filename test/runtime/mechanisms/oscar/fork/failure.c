@@ -33,8 +33,8 @@ int main(int Argc, char **Argv) {
     filter(SYS_clone, SECCOMP_RET_ERRNO | EAGAIN);
     REQUIRE(fork() == -1 && errno == EAGAIN);
   } else {
-    // Only the child moves a whole slab, of 1 MiB, to put its copy in place.
-    filterIf(SYS_mremap, 1, 1 << 20, SECCOMP_RET_KILL_PROCESS);
+    // Only the child moves a whole slab, of 256 KiB, to put its copy in place.
+    filterIf(SYS_mremap, 1, 1 << 18, SECCOMP_RET_KILL_PROCESS);
     pid_t Child = fork();
     if (Child == 0)
       _exit(0);

@@ -1,0 +1,28 @@
+//===- Room.cpp - Giving back addresses -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/freeguard/Room.h"
+#include "arch/x86_64/CPU.h"
+#include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Threads.h"
+#include "services/heap/Pages.h"
+
+using namespace backstop;
+
+bool freeguard::makeRoom(size_t Size) {
+  const size_t Limit = heap::addressSpaceLimit();
+  if (Size >= min(Limit, arch::AddressSpaceSize))
+    return false;
+  // Strict overcommit and RLIMIT_DATA count empty bags too. But any system
+  // refuses a huge request, and that says nothing about a limit.
+  constexpr size_t HugeSize = size_t(1) << 30;
+  return emptyQuarantine() || ((~Limit || Size < HugeSize) && unmapEmptyBags());
+}
+
+void heap::fitInto(size_t Limit) {
+  freeguard::fitQuarantineInto(Limit);
+  freeguard::unmapEmptyBags();
+}

@@ -1,0 +1,25 @@
+//===- Room.h - Giving back addresses -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The quarantine and the empty bags keep addresses only so that stale pointers
+// are caught. They yield when addresses are short.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_MECHANISMS_FREEGUARD_ROOM_H
+#define BACKSTOP_MECHANISMS_FREEGUARD_ROOM_H
+
+#include "base/Base.h"
+
+namespace backstop::freeguard {
+
+/// Unmaps something after a request for \p Size bytes has been refused. Returns
+/// whether it is worth trying again.
+bool makeRoom(size_t Size);
+
+} // namespace backstop::freeguard
+
+#endif // BACKSTOP_MECHANISMS_FREEGUARD_ROOM_H
