@@ -36,7 +36,7 @@ enum class OptionType : uint8_t { Bool, Int, String };
 struct Option {
   OptionType Type;
   uint16_t Offset;
-  const char *Name, *Default, *Help;
+  const char *Name, *Help;
 
   /// Calls \p Visit with the option's member of \p Values.
   template <typename Struct, typename Visitor>
@@ -71,7 +71,6 @@ public:
       : State(State), Source(Source), Depth(Depth) {}
 
   void parse(const char *Text);
-  void setDefaults();
 
 private:
   bool readItem(const char *&Cursor);
@@ -93,8 +92,7 @@ private:
 
 const char *OptionReader::takeString() {
   static constexpr char Text[] =
-#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
-  Name "\0" Default "\0" Help "\0"
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help) Name "\0" Help "\0"
 #include "AllOptions.def"
 #undef BACKSTOP_OPTION
       ;
@@ -119,7 +117,7 @@ bool OptionReader::next(Option &Result) {
   if (Index == Count)
     return false;
   Result = {Members[Index].Type, Members[Index].Offset, takeString(),
-            takeString(), takeString()};
+            takeString()};
   ++Index;
   return true;
 }
@@ -229,14 +227,6 @@ void Parser::assign(const Option &Target) {
   Target.visit(State.Values, [&](auto &Member) { store(Member); });
 }
 
-void Parser::setDefaults() {
-  OptionReader Table;
-  for (Option Each; Table.next(Each);) {
-    Name = Value = {Each.Default, int(stringLength(Each.Default))};
-    assign(Each);
-  }
-}
-
 void Parser::applyItem() {
   OptionReader Table;
   for (Option Each; Table.next(Each);)
@@ -254,8 +244,27 @@ void parseOptions(Settings &State, const char *Text, const char *Source) {
   Parser(State, Source).parse(Text);
 }
 
+static constexpr int readDefault(const char *Text, int) {
+  int Number = 0;
+  for (; *Text; ++Text) {
+    if (*Text < '0' || *Text > '9')
+      __builtin_trap(); // This is no constant, so it stops the build.
+    Number = Number * 10 + (*Text - '0');
+  }
+  return Number;
+}
+
+static constexpr const char *readDefault(const char *Text, const char *) {
+  return Text;
+}
+
+/// Every process runs this, so the compiler does the reading.
 void setDefaultOptions(Settings &State) {
-  Parser(State, "Options.def").setDefaults();
+#define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
+  constexpr Options::Type Member = readDefault(Default, Options::Type());      \
+  State.Values.Member = Member;
+#include "AllOptions.def"
+#undef BACKSTOP_OPTION
 }
 
 static void printOption(const char *Name, const char *Help, const char *Value) {
