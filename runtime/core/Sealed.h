@@ -64,6 +64,10 @@ public:
     return Value;
   }
 
+  /// Is like unseal(), for an object that has never been sealed. It reads
+  /// nothing, so a fresh page takes one fault and not two.
+  T &initialize() { return Value; }
+
   void seal() {
     IsSealed = true;
     setWritable(this, sizeof(*this), false);

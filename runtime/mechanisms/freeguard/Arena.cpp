@@ -15,7 +15,7 @@ using namespace backstop::heap;
 namespace backstop::freeguard {
 
 Mutex ArenaMutex;
-Extent **ExtentMap[1 << RootBits];
+BACKSTOP_SPARSE_TABLE Extent **ExtentMap[1 << RootBits];
 
 namespace {
 /// Holds the unused part of the latest region for bags, or for metadata. A

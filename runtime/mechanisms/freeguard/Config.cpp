@@ -14,16 +14,18 @@ using namespace backstop::heap;
 
 namespace backstop::freeguard {
 
-Sealed<Config> Parameters;
+BACKSTOP_SEALED_AT_START_UP Sealed<Config> Parameters;
 
 void configure() {
-  if (Parameters->IsReady)
+  BACKSTOP_ALWAYS_WRITTEN static bool IsDone;
+  if (IsDone)
     return;
   readOptions();
   if (isReadingOptions())
     return;
+  IsDone = true;
   const Options &Given = options();
-  Config &Own = Parameters.unseal();
+  Config &Own = Parameters.initialize();
   Own.ChecksFreed = Given.FreeguardCheckFreed;
   Own.Destroys = Given.FreeguardDestroy || Own.ChecksFreed;
   Own.Lanes = optionInRange("freeguard_lanes", Given.FreeguardLanes, 1, 256);

@@ -9,7 +9,7 @@
 
 namespace backstop::oscar {
 
-MapLeaf *MapRoot[MapRootLength];
+BACKSTOP_SPARSE_TABLE MapLeaf *MapRoot[MapRootLength];
 
 static MapLeaf *SpareLeaves;
 static MetadataSource Source;

@@ -8,6 +8,6 @@
 
 namespace backstop::oscar {
 
-Sealed<Config> Parameters;
+BACKSTOP_SEALED_AT_START_UP Sealed<Config> Parameters;
 
 } // namespace backstop::oscar

@@ -98,7 +98,8 @@ void noteMappingError(long Error) {
   if (Error != -ENOMEM && Error != -EAGAIN)
     Latest = Shortage::Sharing;
   else
-    Latest = Error == -ENOMEM && isAtLimit() ? Shortage::Mappings : Shortage::Memory;
+    Latest =
+        Error == -ENOMEM && isAtLimit() ? Shortage::Mappings : Shortage::Memory;
 }
 
 bool isSharingRefused() {

@@ -72,11 +72,13 @@ static bool canAlias() {
 }
 
 void configure() {
-  if (Parameters->IsReady)
+  BACKSTOP_ALWAYS_WRITTEN static bool IsDone;
+  if (IsDone)
     return;
   readOptions();
   if (isReadingOptions())
     return;
+  IsDone = true;
   const Options &Given = options();
   enum Mode { Strict, Batched, Shared };
   const unsigned Chosen =
@@ -86,7 +88,7 @@ void configure() {
   const unsigned Batch =
       optionInRange("oscar_batch", Given.OscarBatch, 1, 1 << 20);
 
-  Config &Own = Parameters.unseal();
+  Config &Own = Parameters.initialize();
   Own.UsesRemap = choose("oscar_backend", Given.OscarBackend, "views, remap");
   if (Own.UsesRemap && Chosen != Strict)
     fatal("bad-option", "'oscar_mode=%s' needs oscar_backend=views",

@@ -8,12 +8,13 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/History.h"
 #include "mechanisms/oscar/Setup.h"
+#include "services/heap/Pages.h"
 
 using namespace backstop::heap;
 
 namespace backstop::oscar {
 
-static Subheap SubheapTable[MaxSubheaps];
+BACKSTOP_SPARSE_TABLE static Subheap SubheapTable[MaxSubheaps];
 
 static unsigned subheapCount() { return max(Parameters->SubheapCount, 1U); }
 

@@ -77,10 +77,8 @@ View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
   View *New = reserve(Is, Size, Alignment);
   if (!New)
     return nullptr;
-  const long Result =
-      Memory.Source
-          ? mapAlias(Memory, Size, New->Start)
-          : mapPrivate(New->Start, Size);
+  const long Result = Memory.Source ? mapAlias(Memory, Size, New->Start)
+                                    : mapPrivate(New->Start, Size);
   if (failed(Result)) {
     noteMappingError(Result);
     cancel(*New);

@@ -22,7 +22,27 @@ long os::mapNoReplace(uintptr_t Start, size_t Size, int Flags) {
   return -EEXIST;
 }
 
+/// Asks for a mapping that is neither private nor shared. Linux looks for an
+/// overlap before it rejects that, which costs a tenth of a trial mapping.
+static long probe(uintptr_t Start, size_t Size) {
+  return sys(SYS_mmap, Start, Size, PROT_NONE,
+             MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
+static bool canProbe() {
+  enum Answer { Unknown, Yes, No };
+  static int Known;
+  if (__atomic_load_n(&Known, __ATOMIC_RELAXED) == Unknown) {
+    const uintptr_t Mapped = alignDown(uintptr_t(&Known), PageSize);
+    __atomic_store_n(&Known, probe(Mapped, PageSize) == -EEXIST ? Yes : No,
+                     __ATOMIC_RELAXED);
+  }
+  return __atomic_load_n(&Known, __ATOMIC_RELAXED) == Yes;
+}
+
 bool os::isUnmapped(uintptr_t Start, size_t Size) {
+  if (canProbe())
+    return probe(Start, Size) != -EEXIST;
   // The kernel looks for an overlap before it applies a limit.
   const long Error = mapNoReplace(Start, Size);
   if (!Error)

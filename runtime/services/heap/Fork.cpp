@@ -31,7 +31,7 @@ struct alignas(8) ForkState {
 } // namespace
 
 static ForkState State;
-static int HeapProcess;
+BACKSTOP_ALWAYS_WRITTEN static int HeapProcess;
 
 /// Guards the variables below, also while the heap is yielded.
 static Mutex ForkMutex;

@@ -28,41 +28,53 @@ static constexpr const char *Names[OperatorCount] = {"_Znwm",
 
 namespace {
 struct Replacements {
-  bool IsKnown;
   uintptr_t Addresses[OperatorCount];
 };
 } // namespace
 
-static Sealed<Replacements> Found;
+/// The page is left untouched unless there is a replacement.
+BACKSTOP_SEALED_AT_START_UP static Sealed<Replacements> Found;
+BACKSTOP_ALWAYS_WRITTEN static bool IsSealed, HasAny;
 
-static uintptr_t lookUp(const char *Name) {
-  bool IsPastOurs = false;
-  const Exports Next = Exports::firstWhere([&](const Exports &Each) {
+/// Fills in \p Result, and returns whether any operator has a replacement.
+static bool lookUp(Replacements &Result) {
+  bool IsPastOurs = false, Any = false;
+  bool IsDecided[OperatorCount] = {};
+  Exports::firstWhere([&](const Exports &Each) {
     const bool IsCandidate = IsPastOurs && !Each.find("malloc");
     IsPastOurs |= Each.segmentOf(reinterpret_cast<void *>(lookUp)) != nullptr;
-    return IsCandidate && Each.find(Name);
+    for (size_t I = 0; IsCandidate && I < OperatorCount; ++I) {
+      if (IsDecided[I] || !Each.find(Names[I]))
+        continue;
+      IsDecided[I] = true;
+      // The C++ library's own operators replace nothing.
+      if (!Each.find("_ZSt15get_new_handlerv")) {
+        Result.Addresses[I] = Each.addressOf(Names[I]);
+        Any = true;
+      }
+    }
+    return false;
   });
-  return Next.find("_ZSt15get_new_handlerv") ? 0 : Next.addressOf(Name);
+  return Any;
 }
 
 __attribute__((preserve_most)) uintptr_t libraryOperator(Operator Which) {
-  return Found->IsKnown ? Found->Addresses[size_t(Which)]
-                        : lookUp(Names[size_t(Which)]);
+  if (IsSealed)
+    return Found->Addresses[size_t(Which)];
+  Replacements Now = {};
+  lookUp(Now);
+  return Now.Addresses[size_t(Which)];
 }
 
 bool hasLibraryOperators() {
-  for (size_t I = 0; I < OperatorCount; ++I)
-    if (libraryOperator(Operator(I)))
-      return true;
-  return false;
+  Replacements Now;
+  return IsSealed ? HasAny : lookUp(Now);
 }
 
 void sealLibraryOperators() {
-  Replacements &Own = Found.unseal();
-  for (size_t I = 0; I < OperatorCount; ++I)
-    Own.Addresses[I] = lookUp(Names[I]);
-  Own.IsKnown = true;
-  Found.seal();
+  HasAny = lookUp(Found.initialize());
+  setWritable(&Found, sizeof(Found), false);
+  IsSealed = true;
 }
 
 } // namespace backstop::heap

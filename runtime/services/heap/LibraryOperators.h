@@ -44,6 +44,7 @@ bool hasLibraryOperators();
 __attribute__((cold, preserve_most)) uintptr_t libraryOperator(Operator Which);
 
 /// Fixes the answers, so that libraries that are loaded later do not count.
+/// Call it once.
 void sealLibraryOperators();
 
 } // namespace backstop::heap

@@ -27,7 +27,7 @@ using namespace backstop;
 BACKSTOP_EXPORT const char __backstop_heap_present_v1 = 1;
 
 void heap::readOptions() {
-  static bool HaveRead;
+  BACKSTOP_ALWAYS_WRITTEN static bool HaveRead;
   if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
     return;
   char **Envp =

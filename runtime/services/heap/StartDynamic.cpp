@@ -23,8 +23,9 @@ BACKSTOP_START_UP_STEP(Heap, startHeap) {
   static constexpr const char *Shared[] = {
       "malloc",         "free",     "calloc", "realloc", "aligned_alloc",
       "posix_memalign", "memalign", "valloc", "pvalloc", "malloc_usable_size"};
+  const Exports Executable = Exports::around(uintptr_t(startLayer));
   for (const char *Name : Shared)
-    if (*Exports::firstWith(Name).path())
+    if (!Executable.find(Name))
       fatal(
           "allocator-hidden",
           "the executable does not export %s, so its libraries would use "

@@ -11,13 +11,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Print.h"
+#include "core/Sealed.h"
 #include "services/heap/Start.h"
 
 using namespace backstop;
 using namespace backstop::heap;
 
 static void construct(int, char **, char **Envp) {
+  deferSeals();
   startLayer(Envp);
+  applySeals();
   if (const char *Rival = findRivalMalloc())
     warn("the malloc of %s comes before Backstop's, so the heap may be "
          "unprotected",
