@@ -55,7 +55,9 @@ void backstop::setWritable(void *Pages, size_t Size, bool Writable) {
 void backstop::deferSeals() {
   if (!libc::isSingleThreaded())
     return;
-  Memory.State.unseal().Seals.IsDeferring = true;
+  // A preloaded allocator may have been through this before the executable.
+  if (DeferredSeals &Seals = Memory.State.unseal().Seals; !Seals.IsDeferring)
+    Seals = {/*IsDeferring=*/true, {}};
   Memory.State.seal();
 }
 

@@ -7,7 +7,7 @@
 // Frames on fibres and alternate signal stacks do not nest with those of the
 // thread's own stack, and can move between threads. Their return addresses go
 // in one table of three levels, by position, so that switching stacks needs no
-// hook. It is lock-free, only grows, and needs no relocation.
+// hook. It is lock-free, and needs no relocation.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,6 +75,13 @@ public:
          Start < Positions.End; Start += PerLeaf) {
       auto Leaf = reinterpret_cast<uintptr_t>(find(Start, nullptr));
       Range Part = Positions.within({Start, Start + PerLeaf});
+      // An allocator may never hand these addresses out again.
+      if (Leaf && Part.size() == PerLeaf) {
+        const uintptr_t Parent = require(child(Root, Start, 2), nullptr);
+        if (__atomic_exchange_n(&child(Parent, Start, 1), 0, __ATOMIC_ACQ_REL))
+          os::unmap(Leaf, NodeSize);
+        continue;
+      }
       Range Pages =
           Range{Leaf + (Part.Start - Start) / 2, Leaf + (Part.End - Start) / 2}
               .innerPages();

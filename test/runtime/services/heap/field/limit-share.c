@@ -30,9 +30,10 @@ static void requireRoomForMapping(void) {
 static size_t fill(size_t Size, size_t Most, pthread_barrier_t *Full) {
   void *List = NULL;
   size_t Total = 0;
-  for (void **New; Total < Most && (New = malloc(Size)); Total += Size) {
+  for (void **New; Total < Most && (New = (void **)malloc(Size));
+       Total += Size) {
     *New = List;
-    List = New;
+    List = (void *)New;
   }
   if (Full)
     pthread_barrier_wait(Full);

@@ -59,8 +59,10 @@ int main(void) {
 
   runAll(500);
   const size_t Before = memoryInUse();
+  const size_t SizeBefore = procBytes("/proc/self/status", "\nVmSize:");
   runAll(2000);
   requireMemoryBelow(Before + 4 * MIB);
+  REQUIRE(procBytes("/proc/self/status", "\nVmSize:") < SizeBefore + 128 * MIB);
   for (int I = 0; I < 2; ++I)
     REQUIRE(swapcontext(&Main, &Waiting[I]) == 0);
 }
