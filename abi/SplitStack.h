@@ -48,9 +48,10 @@
 /// A parked pointer has a tag in this many of its highest bits.
 #define BACKSTOP_TAG_BITS 16
 
-/// The offsets of the members of ThreadState, and a value of the second.
-#define BACKSTOP_THREAD_TAG 0
-#define BACKSTOP_THREAD_PENDING 8
+/// The offsets of the members of ThreadState among the thread's words, and a
+/// value of the second.
+#define BACKSTOP_THREAD_TAG 24
+#define BACKSTOP_THREAD_PENDING 32
 #define BACKSTOP_NOTHING_PENDING 1
 
 /// A function may keep data this far below r14. The runtime steps over that.

@@ -32,7 +32,7 @@ namespace {
 /// An object with interposers, and the start-up steps that they need.
 struct ExecutablePart {
   /// The object is linked if any of these mechanisms is on.
-  std::array<std::optional<Mechanism>, 3> Mechanisms;
+  std::array<std::optional<Mechanism>, 4> Mechanisms;
   /// Followed by "dynamic-exe.o" or "static-exe.o".
   StringLiteral Prefix;
   /// The functions that the object for static links intercepts.
@@ -110,11 +110,13 @@ static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
                                                       "ssignal", "syscall"};
 static constexpr StringLiteral MirrorWrapped[] = {
-    "pthread_create", "thrd_create", "mlockall", "__libc_start_main"};
+    "pthread_create", "thrd_create", "timer_create", "mlockall",
+    "__libc_start_main"};
 
 static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::XOM}, "libbackstop-xom-", {}},
-    {{Mechanism::XOM, Mechanism::SplitStack, Mechanism::Oscar},
+    {{Mechanism::XOM, Mechanism::ShadowStack, Mechanism::SplitStack,
+      Mechanism::Oscar},
      "libbackstop-signals-",
      SignalsWrapped},
     {{Mechanism::ShadowStack, Mechanism::SplitStack},
@@ -368,23 +370,21 @@ void Translator::addArchive(StringRef Name) {
   addInput(avoidsArchives() ? (Name.drop_back() + "o").str() : Name.str());
 }
 
-/// An executable takes only the members that it uses. What its libraries need
+/// A module takes only the members that it uses. What other libraries need
 /// besides, they find in libbackstop-rt.so.
 void Translator::addStaticRuntime() {
-  if (J.Produces == Output::SharedLibrary) {
-    addForLinker("--whole-archive");
-    addArchive("libbackstop-rt.a");
-    addForLinker("--no-whole-archive");
-    return;
-  }
+  if (J.Produces == Output::SharedLibrary)
+    addInput("libbackstop-library.o");
   // Each name stands for its member. Without them, a library among the inputs
-  // that has its own copy of the runtime would serve the executable.
+  // that has its own copy of the runtime would serve this module.
   addUndefined(symbols::CoreMember);
   if (const Setting *S = R.find(Mechanism::ShadowStack)) {
     addUndefined(symbols::ShadowStackMismatchAbort);
     if (S->has("-fsanitize-shadowstack-layout=traditional"))
       addUndefined(symbols::TraditionalMember);
   }
+  if (R.find(Mechanism::SplitStack))
+    addUndefined(symbols::SplitStackMember);
   if (R.find(Mechanism::Diversify))
     addUndefined(symbols::DiversifyMember);
   if (R.allocator())
@@ -482,8 +482,7 @@ void Translator::addTrailingLibraries() {
   addForLinker("--no-whole-archive");
   addInput("libbackstop-module.a");
   // The objects may use more of the runtime than the flags of the link say.
-  if (runtime() == Runtime::Static && J.Produces != Output::SharedLibrary &&
-      !avoidsArchives())
+  if (runtime() == Runtime::Static && !avoidsArchives())
     addInput("libbackstop-rt.a");
   if (allocatorRuntime() == Runtime::Shared) {
     // The allocator's library holds the whole runtime.

@@ -3,8 +3,9 @@
 #
 #   backstop-module       libbackstop-module.a
 #   backstop-rt-objects   both libbackstop-rt.a and libbackstop-rt.so
-#   backstop-rt           libbackstop-rt.a alone
 #   backstop-rt-shared    libbackstop-rt.so alone
+#   backstop-library      libbackstop-library.o, for a library with its own
+#                         copy of the runtime
 #   backstop-dynamic-exe  libbackstop-dynamic-exe.o, the mirror's interposers
 #   backstop-static-exe   libbackstop-static-exe.o, the same for static links
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
@@ -89,17 +90,32 @@ endfunction()
 # of one archive: lld would take the member that defines sigprocmask, say, for
 # any program that calls it.
 set(parts)
+macro(backstop_add_part target)
+  set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${target}.o")
+  add_library(${target} OBJECT ${ARGN})
+  target_link_libraries(${target} PRIVATE backstop-runtime-options)
+  backstop_merge_objects("${object}" ${target} $<TARGET_OBJECTS:${target}>)
+  install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
+  list(APPEND parts "${object}")
+endmacro()
 foreach(part IN ITEMS "" xom- splitstack- signals- heap-)
   foreach(kind IN ITEMS dynamic static)
-    set(target backstop-${part}${kind}-exe)
-    set(object "${PROJECT_BINARY_DIR}/${BACKSTOP_PRIVATE_LIBDIR}/lib${target}.o")
-    add_library(${target} OBJECT exe/StartUp.cpp)
-    target_link_libraries(${target} PRIVATE backstop-runtime-options)
-    backstop_merge_objects("${object}" ${target} $<TARGET_OBJECTS:${target}>)
-    install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
-    list(APPEND parts "${object}")
+    backstop_add_part(backstop-${part}${kind}-exe exe/StartUp.cpp)
   endforeach()
 endforeach()
+backstop_add_part(backstop-library)
+
+# Adds the calling folder's sources to the runtime and to libbackstop-module.a.
+# They must keep no state, and need no relocation.
+function(backstop_add_to_every_module)
+  target_sources(backstop-rt-objects PRIVATE ${ARGN})
+  file(RELATIVE_PATH folder
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  foreach(source IN LISTS ARGN)
+    target_sources(backstop-module PRIVATE
+      "$<FILTER:$<TARGET_OBJECTS:backstop-rt-objects>,INCLUDE,/${folder}/${source}>")
+  endforeach()
+endfunction()
 
 # Makes one member NAME.o of libbackstop-rt.a from the calling folder's objects,
 # or from those whose names start with the optional pattern. An executable then

@@ -31,9 +31,12 @@ using Additions = MapVector<StringRef, std::vector<StringRef>>;
 static constexpr Exports AllExports[] = {
     {"libbackstop-rt.", "BACKSTOP", "__backstop_* __sanitizer_*"},
     {"libbackstop-dynamic-exe", "GLIBC_2.2.5",
-     "arch_prctl mlockall setrlimit setrlimit64"},
+     "arch_prctl mlockall mmap mmap64 munmap setrlimit setrlimit64 shmat "
+     "sigprocmask"},
     {"libbackstop-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
-    {"libbackstop-dynamic-exe", "GLIBC_2.34", "pthread_create thrd_create"},
+    {"libbackstop-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},
+    {"libbackstop-dynamic-exe", "GLIBC_2.34",
+     "pthread_create thrd_create timer_create"},
     {"libbackstop-signals-dynamic-exe", "GLIBC_2.2.5",
      "sigaction signal sysv_signal __sysv_signal"},
     {"libbackstop-xom-dynamic-exe", "BACKSTOP", "__gmon_start__"},
@@ -44,6 +47,9 @@ static constexpr Exports AllExports[] = {
      "malloc_usable_size malloc_trim malloc_stats mallopt mallinfo "
      "__libc_malloc __libc_free __libc_calloc __libc_realloc __libc_memalign "
      "__libc_valloc __libc_pvalloc __libc_mallopt __libc_mallinfo"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.2.5",
+     "mlockall setrlimit setrlimit64"},
+    {"libbackstop-heap-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
     {"libbackstop-heap-dynamic-exe", "GLIBC_2.10", "malloc_info"},
     {"libbackstop-heap-dynamic-exe", "GLIBC_2.16", "aligned_alloc"},
     {"libbackstop-heap-dynamic-exe", "GLIBC_2.26", "reallocarray"},

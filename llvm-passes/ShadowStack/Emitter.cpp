@@ -7,6 +7,7 @@
 #include "ShadowStack/Emitter.h"
 #include "X86/Blocks.h"
 #include "X86/UnwindRules.h"
+#include "abi/Mirror.h"
 #include "abi/Symbols.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/CFIInstBuilder.h"
@@ -290,13 +291,15 @@ void shadowstack::emitThreadCheck(const x86::ISA &X86, MachineFunction &MF) {
     return;
   }
 
-  MCRegister Offset = X86.take(Free);
-  B.loadThreadOffset(symbols::ShadowStackThreadReady, Offset);
-  B.testByte(1, {Offset, 0, X86.FS});
+  MCRegister Scratch = X86.take(Free);
+  B.loadVariable(symbols::ThreadOffset, Scratch);
+  B.load({Scratch, 0, X86.FS}, Scratch);
+  B.addRegister(X86.RSP, Scratch);
+  B.compareToConstant(-BACKSTOP_WINDOW_SIZE, Scratch);
   MachineBasicBlock &Body = x86::splitBefore(Entry, Start);
   MachineBasicBlock &Slow = x86::createBlockAfter(MF.back());
   Builder(X86, Entry, Entry.end(), {}, MachineInstr::FrameSetup)
-      .jumpIf(x86::CondEqual, Slow);
+      .jumpIf(x86::CondBelow, Slow);
 
   Body.clearLiveIns();
   for (const auto &LiveIn : Entry.liveins()) {

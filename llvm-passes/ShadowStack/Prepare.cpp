@@ -45,9 +45,9 @@ void shadowstack::prepareModule(Module &M) {
     addRuntimeConstructor(M, isLibraryCode(M)
                                  ? symbols::ShadowStackInit
                                  : symbols::ShadowStackInitExecutable);
-  if (anyFunctionHas(M, &Settings::Traditional, true)) {
+  if (anyFunctionHas(M, &Settings::Traditional, true))
     addRuntimeConstructor(M, symbols::ShadowStackInitTraditional);
+  if (NeedsRuntime)
     noteNewStacks(M);
-  }
   orderCalleesFirst(M);
 }

@@ -13,8 +13,8 @@
 using namespace llvm;
 using namespace backstop;
 
-/// Where uc_stack lies in a ucontext_t.
-static constexpr unsigned StackInContext = 16;
+/// Where a ucontext_t has the start and the size of its stack.
+static constexpr unsigned StackInContext = 16, SizeInContext = 32;
 
 /// Calls \p Note before each call of the library function \p Name, if the call
 /// has \p Count arguments or more and a pointer as number \p Pointer.
@@ -42,10 +42,6 @@ static void callRuntime(IRBuilder<> &B, StringRef Name,
   B.CreateCall(Callee, Arguments)->setDoesNotThrow();
 }
 
-static void noteDescribed(IRBuilder<> &B, Value *Description) {
-  callRuntime(B, symbols::ShadowStackNoteSignalStack, {Description});
-}
-
 static void noteBelow(IRBuilder<> &B, Value *Top, Value *Size) {
   callRuntime(B, symbols::NoteStack,
               {B.CreatePtrAdd(Top, B.CreateNeg(Size)), Size});
@@ -53,10 +49,15 @@ static void noteBelow(IRBuilder<> &B, Value *Top, Value *Size) {
 
 void backstop::shadowstack::noteNewStacks(Module &M) {
   beforeEachCall(M, "sigaltstack", 2, 0, [](auto &B, Value *Stack, auto &) {
-    noteDescribed(B, Stack);
+    callRuntime(B, symbols::ShadowStackNoteSignalStack, {Stack});
   });
   beforeEachCall(M, "makecontext", 3, 0, [](auto &B, Value *Context, auto &) {
-    noteDescribed(B, B.CreatePtrAdd(Context, B.getInt64(StackInContext)));
+    auto Load = [&](Type *Of, unsigned Offset) {
+      return B.CreateLoad(Of, B.CreatePtrAdd(Context, B.getInt64(Offset)));
+    };
+    callRuntime(B, symbols::NoteStack,
+                {Load(B.getPtrTy(), StackInContext),
+                 Load(B.getInt64Ty(), SizeInContext)});
   });
   beforeEachCall(M, "clone", 4, 1, [](auto &B, Value *Top, auto &Call) {
     callRuntime(B, symbols::ShadowStackNoteClone, {Top, Call.getArgOperand(2)});

@@ -172,6 +172,18 @@ void Builder::compareToVariable(const char *Symbol, MCRegister Reg) {
   buildRelative(X86.CMP64rm, MachineOperand::CreateES(Symbol), Reg);
 }
 
+void Builder::compareToConstant(int32_t Value, MCRegister Reg) {
+  build(X86.CMP64ri32).addReg(Reg).addImm(Value);
+}
+
+void Builder::loadVariable(const char *Symbol, MCRegister To) {
+  buildRelative(X86.MOV64rm, MachineOperand::CreateES(Symbol), To);
+}
+
+void Builder::addRegister(MCRegister From, MCRegister To) {
+  build(X86.ADD64rr).addDef(To).addReg(To).addReg(From);
+}
+
 void Builder::addVariable(const char *Symbol, MCRegister To) {
   buildRelative(X86.ADD64rm, MachineOperand::CreateES(Symbol), To);
 }

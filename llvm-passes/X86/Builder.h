@@ -27,6 +27,7 @@ public:
       : X86(X86), MBB(MBB), Where(Where), Loc(std::move(Loc)), Flag(Flag) {}
 
   void load(Address From, llvm::MCRegister To);
+  void loadVariable(const char *Symbol, llvm::MCRegister To);
   void store(llvm::MCRegister From, Address To);
   void storeZero(Address To);
   /// \p Value is a 32-bit immediate or a symbol.
@@ -62,6 +63,7 @@ public:
 
   // These overwrite the flags.
   void popFlags();
+  void addRegister(llvm::MCRegister From, llvm::MCRegister To);
   void addWord(Address From, llvm::MCRegister To);
   void addConstant(int32_t Value, Address To);
   /// Adds the word at the hidden symbol \p Symbol.
@@ -70,6 +72,7 @@ public:
   void subtractAddressOf(const char *Symbol, llvm::MCRegister From);
   /// These two set the flags for \p Reg minus the other operand.
   void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
+  void compareToConstant(int32_t Value, llvm::MCRegister Reg);
   void compareToVariable(const char *Symbol, llvm::MCRegister Reg);
   void xorInto(llvm::MCRegister From, Address To);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);

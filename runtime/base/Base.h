@@ -55,6 +55,12 @@ constexpr uintptr_t alignUp(uintptr_t Value, uintptr_t Alignment) {
 template <typename T> constexpr T min(T A, T B) { return B < A ? B : A; }
 template <typename T> constexpr T max(T A, T B) { return A < B ? B : A; }
 
+/// Returns \p Imported, which is null while the loader has yet to bind it.
+template <typename T> BACKSTOP_INLINE T *ifRelocated(T *Imported) {
+  asm("" : "+r"(Imported));
+  return Imported;
+}
+
 void copyBytes(void *To, const void *From, size_t Size);
 size_t stringLength(const char *String);
 bool stringsEqual(const char *A, const char *B);

@@ -1,1 +1,1 @@
-target_sources(backstop-rt-objects PRIVATE Base.cpp)
+backstop_add_to_every_module(Base.cpp)

@@ -19,7 +19,7 @@ target_sources(backstop-rt-objects PRIVATE
   Settings.cpp
   Symbolizer.cpp
   Unwind.cpp)
-target_sources(backstop-rt PRIVATE Unload.cpp)
+target_sources(backstop-library PRIVATE Unload.cpp)
 backstop_add_options()
 # Every executable has these files. They share the sealed settings, or hold
 # functions of backstop.h that a library may bind at any time.

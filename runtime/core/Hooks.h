@@ -115,8 +115,16 @@ constexpr Hook<uintptr_t(size_t Size)> MapCopyMemory = {20};
 /// Runs before a saved copy overwrites slots of the mirror.
 constexpr Hook<void()> RestoringCopy = {21};
 
+/// Runs before the program calls clone with the stack \p Top and with \p Flags.
+constexpr Hook<void(void *Top, int Flags)> NoteClone = {22};
+/// Runs if the function's own library is being unloaded, and has a copy of the
+/// runtime. \p OwnsSharedState says that the shared layers' state goes with it.
+constexpr Hook<void(bool OwnsSharedState)> Unloading = {23};
+
+/// Runs before the program limits or locks its address space.
+constexpr Hook<void()> AddressSpaceWanted = {24};
 /// Runs when the program wants all of its mappings to fit into \p Limit bytes.
-constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {30};
+constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {25};
 
 } // namespace hook
 

@@ -5,6 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Interrupt.h"
+#include "arch/x86_64/Context.h"
+#include "core/Print.h"
+#include "os/Files.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 
@@ -18,17 +21,29 @@ static SignalHandler LibcHandler;
 /// A signal that interrupt() sends carries the address of its entry here.
 static InterruptHandler Handlers[size_t(Interrupt::Count)];
 
+/// Restarts the system call that interruptQuietly() has described in \p Info,
+/// if that is what the signal has cut short.
+static void restartCall(const siginfo_t &Info, ucontext_t &Context) {
+  if (Info.si_errno &&
+      uid_t(arch::getRegister(Context.uc_mcontext, arch::Register::Pc)) ==
+          Info.si_uid)
+    arch::restartSystemCall(Context.uc_mcontext, Info.si_errno - 1);
+}
+
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   for (InterruptHandler &Each : Handlers)
-    if (Info->si_code == SI_QUEUE && Info->si_ptr == static_cast<void *>(&Each))
-      return __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(
-          *static_cast<ucontext_t *>(Context));
+    if (Info->si_code == SI_QUEUE &&
+        Info->si_ptr == static_cast<void *>(&Each)) {
+      auto &Interrupted = *static_cast<ucontext_t *>(Context);
+      __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(Interrupted);
+      return restartCall(*Info, Interrupted);
+    }
   const SignalHandler Next = __atomic_load_n(&LibcHandler, __ATOMIC_ACQUIRE);
   if (uintptr_t(Next) > uintptr_t(SIG_IGN))
     Next(Signal, Info, Context);
 }
 
-/// The handler is never removed, because a signal may arrive late.
+/// The handler stays, because a signal may arrive late.
 void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
   __atomic_store_n(&Handlers[size_t(Kind)], Handler, __ATOMIC_RELEASE);
   os::KernelAction Old = {};
@@ -51,11 +66,41 @@ void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
   os::changeSignalAction(InterruptSignal, &New, nullptr);
 }
 
-long interrupt(ThreadId Target, Interrupt Kind) {
-  siginfo_t Info = {};
+static long send(ThreadId Target, Interrupt Kind, siginfo_t &Info) {
   Info.si_code = SI_QUEUE;
   Info.si_ptr = static_cast<void *>(&Handlers[size_t(Kind)]);
   return os::signalThread(Target, InterruptSignal, Info);
+}
+
+long interrupt(ThreadId Target, Interrupt Kind) {
+  siginfo_t Info = {};
+  return send(Target, Kind, Info);
+}
+
+long interruptQuietly(ThreadId Target, Interrupt Kind) {
+  // A sleeping call is given as its number, and last its address in
+  // hexadecimal.
+  char Line[192];
+  format(Line, sizeof(Line), "/proc/self/task/%u/syscall", Target.Thread);
+  os::readFile(Line, Line, sizeof(Line));
+  siginfo_t Info = {};
+  if (const char *Cursor = Line; *Cursor >= '0' && *Cursor <= '9') {
+    Info.si_errno = consumeNumber(Cursor, 10) + 1;
+    while (*(Cursor = findOrEnd(Cursor, 'x')))
+      Info.si_uid = consumeNumber(++Cursor, 16);
+  }
+  return send(Target, Kind, Info);
+}
+
+/// libc's handler ignores a signal that arrives late.
+void releaseInterrupts() {
+  os::KernelAction Action = {};
+  if (!LibcHandler ||
+      os::changeSignalAction(InterruptSignal, nullptr, &Action) ||
+      Action.InfoHandler != onSignal)
+    return;
+  Action.InfoHandler = LibcHandler;
+  os::changeSignalAction(InterruptSignal, &Action, nullptr);
 }
 
 } // namespace backstop

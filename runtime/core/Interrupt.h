@@ -23,7 +23,7 @@ namespace backstop {
 
 constexpr int InterruptSignal = 33;
 
-enum class Interrupt : uint8_t { YieldFork, StopTheWorld, Count };
+enum class Interrupt : uint8_t { YieldFork, StopTheWorld, TakeBase, Count };
 
 /// A handler runs with all signals blocked.
 using InterruptHandler = void (*)(const ucontext_t &Context);
@@ -34,6 +34,13 @@ void handleInterrupt(Interrupt Kind, InterruptHandler Handler);
 
 /// Makes \p Target run the handler for \p Kind. Returns zero or an error.
 long interrupt(ThreadId Target, Interrupt Kind);
+
+/// Like interrupt(), but a system call that the target sleeps in starts again,
+/// where it would fail with EINTR. So a timeout may start again too.
+long interruptQuietly(ThreadId Target, Interrupt Kind);
+
+/// Gives the signal back to libc, before this copy of the runtime is unloaded.
+void releaseInterrupts();
 
 } // namespace backstop
 

@@ -21,6 +21,8 @@
 extern "C" {
 __attribute__((weak)) void __sanitizer_on_print(const char *Text);
 __attribute__((weak)) void __sanitizer_report_error_summary(const char *Text);
+__attribute__((weak)) void __tsan_init();
+__attribute__((weak)) void __msan_init();
 // NOLINTNEXTLINE(readability-identifier-naming)
 __attribute__((weak)) int LLVMFuzzerRunDriver(...);
 }

@@ -5,14 +5,13 @@
 //===----------------------------------------------------------------------===//
 //
 // A library that is linked with -static-libsan may be unloaded. It must leave
-// no hook and no signal handler behind. Nothing refers to this file, so only a
-// link of the whole archive includes it.
+// no hook and no signal handler behind.
 //
 //===----------------------------------------------------------------------===//
 
-#include "core/Unload.h"
 #include "core/Faults.h"
 #include "core/Hooks.h"
+#include "core/Interrupt.h"
 #include "core/Settings.h"
 #include "core/Unwind.h"
 
@@ -41,15 +40,8 @@ static bool isOwnCode(uintptr_t Address) {
   return false;
 }
 
-static bool isInExecutable() {
-  return uintptr_t(__ehdr_start) ==
-         alignDown(settings().ProgramHeaders, PageSize);
-}
-
 /// The loader does not say why it runs a destructor, but the stack does.
-bool backstop::isBeingUnloaded() {
-  if (isInExecutable())
-    return false;
+static bool isBeingUnloaded() {
   constexpr unsigned MostLoaderFrames = 16;
   StackTrace Trace;
   Trace.unwind(Frame::current(), nullptr, MostLoaderFrames);
@@ -67,11 +59,13 @@ bool backstop::isBeingUnloaded() {
   return false;
 }
 
-bool backstop::ownsSharedState() { return &settings() == &*Memory.State; }
-
 __attribute__((destructor(101))) static void unload() {
-  if (isInExecutable() || !settings().Started)
+  if (!settings().Started)
     return;
+  for (auto *Run : hook::Unloading)
+    if (isOwnCode(uintptr_t(Run)) && isBeingUnloaded())
+      Run(/*OwnsSharedState=*/&settings() == &*Memory.State);
+  releaseInterrupts();
   removeHooks(isOwnCode);
   releaseSignals(isOwnCode);
 }

@@ -1,9 +1,11 @@
 target_sources(backstop-rt-objects PRIVATE
-  Peek.cpp
   linux/Error.cpp
+  linux/Memory.cpp
+  linux/x86_64/RunInChild.S)
+
+backstop_add_to_every_module(
+  Peek.cpp
   linux/Files.cpp
   linux/Maps.cpp
-  linux/Memory.cpp
   linux/Random.cpp
-  linux/Signals.cpp
-  linux/x86_64/RunInChild.S)
+  linux/Signals.cpp)

@@ -29,6 +29,14 @@ constexpr bool failed(long Result) { return Result < 0 && Result >= -4095; }
 /// Describes the error in a failed \p Result, as strerror would.
 const char *describeError(long Result);
 
+/// Reports \p Result as a function of libc would.
+inline long setErrno(long Result) {
+  if (!failed(Result))
+    return Result;
+  errno = int(-Result);
+  return -1;
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_OS_ERROR_H

@@ -26,6 +26,11 @@ BACKSTOP_INLINE long map(uintptr_t Address, size_t Size, int Protection,
 /// Maps writable, zero-filled memory that aliases and children can share.
 BACKSTOP_INLINE long mapShared(size_t Size, int Flags = 0);
 
+// These two pass a program's own arguments to mmap and to shmat.
+BACKSTOP_INLINE long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
+                                int Flags, int Fd, int64_t Offset);
+BACKSTOP_INLINE long attachShared(int Id, uintptr_t Address, int Flags);
+
 /// Maps a private copy of part of a file.
 BACKSTOP_INLINE long mapFile(int Fd, uint64_t Offset, size_t Size,
                              int Protection);
@@ -37,6 +42,10 @@ long mapNoReplace(uintptr_t Start, size_t Size, int Flags = 0);
 /// Whether no page of the range is mapped. The answer holds even if a resource
 /// limit forbids mapping that much.
 bool isUnmapped(uintptr_t Start, size_t Size);
+
+/// Whether any page of the range is mapped. This maps nothing, even for a
+/// moment, but an emulator and Linux before 4.17 always say no.
+BACKSTOP_INLINE bool hasMapping(uintptr_t Start, size_t Size);
 
 /// Returns 0 if every page of the range is mapped, and -ENOMEM if one is not.
 BACKSTOP_INLINE long checkMapped(uintptr_t Start, size_t Size);
@@ -63,6 +72,7 @@ enum class Advice {
   /// Frees shared pages, in all of their aliases.
   DiscardShared,
   NoHugePages,
+  NoReadAhead,
   ExcludeFromDumps,
   IncludeInDumps,
   /// A child of fork does not get the mapping.

@@ -18,10 +18,7 @@ namespace backstop {
 
 /// Whether the word that holds \p Address can be read. Like any read, the probe
 /// can make a stack grow.
-inline bool isReadable(uintptr_t Address) {
-  // The word is aligned so that the probe stays within the page.
-  return os::probeRead(alignDown(Address, sizeof(SignalSet))) == -EINVAL;
-}
+bool isReadable(uintptr_t Address);
 
 /// Copies \p Size bytes, which must not exceed a page, or returns false if they
 /// cannot be read.

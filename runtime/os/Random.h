@@ -24,6 +24,10 @@ BACKSTOP_INLINE long getRandom(void *Buffer, size_t Size, bool MayBlock);
 
 class Random {
 public:
+  Random() = default;
+  /// Starts from \p Seed, which must not be zero, and so needs no libc.
+  explicit Random(uint64_t Seed) : Seed(Seed) {}
+
   uint64_t next();
 
 private:

@@ -22,12 +22,15 @@ BACKSTOP_INLINE void spinHint() { __builtin_ia32_pause(); }
 
 BACKSTOP_INLINE uint64_t cycleCount() { return __builtin_ia32_rdtsc(); }
 
-/// Makes a client request. A processor finds that the rotations add up to
-/// nothing, while Valgrind takes them as the sign to answer in rdx.
-BACKSTOP_INLINE bool runsOnValgrind() {
-  constexpr uintptr_t RunningOnValgrind = 0x1001;
+/// Makes a client request of Valgrind, and returns zero if that is not there. A
+/// processor finds that the rotations add up to nothing, while Valgrind takes
+/// them as the sign to answer in rdx.
+BACKSTOP_INLINE uintptr_t askValgrind(uintptr_t Code, uintptr_t First = 0,
+                                      uintptr_t Second = 0) {
   volatile uintptr_t Request[6];
-  Request[0] = RunningOnValgrind;
+  Request[0] = Code;
+  Request[1] = First;
+  Request[2] = Second;
   uintptr_t Answer = 0;
   asm volatile(".irp bits, 3, 13, 61, 51\n"
                "rolq $\\bits, %%rdi\n"
@@ -38,6 +41,8 @@ BACKSTOP_INLINE bool runsOnValgrind() {
                : "cc", "memory");
   return Answer;
 }
+
+BACKSTOP_INLINE bool runsOnValgrind() { return askValgrind(0x1001); }
 
 /// Returns the thread pointer, which is the address of libc's record of the
 /// calling thread.
@@ -55,6 +60,18 @@ BACKSTOP_INLINE uintptr_t readGsBase() {
 }
 BACKSTOP_INLINE void writeGsBase(uintptr_t Base) {
   asm volatile("wrgsbase %0" : : "r"(Base) : "memory");
+}
+
+BACKSTOP_INLINE uintptr_t loadFromGs(uintptr_t Offset) {
+  uintptr_t Value;
+  asm volatile("mov %%gs:(%1), %0" : "=r"(Value) : "r"(Offset));
+  return Value;
+}
+
+/// Faults a page in as a write does, but changes nothing that another thread
+/// writes meanwhile. A compiler would drop the write.
+BACKSTOP_INLINE void touchByte(uintptr_t Address) {
+  asm volatile("lock orb $0, (%0)" : : "r"(Address) : "cc", "memory");
 }
 
 /// Zeroes \p Size bytes, and the general registers that a call may leave values

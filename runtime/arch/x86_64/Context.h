@@ -15,6 +15,7 @@
 
 #include "base/Base.h"
 
+#include <errno.h>
 #include <ucontext.h>
 
 namespace backstop::arch {
@@ -62,6 +63,16 @@ BACKSTOP_INLINE bool looksLikeSignalContext(const ucontext_t &Context) {
   constexpr uint16_t UserCodeSegment = 0x33;
   return uint16_t(Context.uc_mcontext.gregs[REG_CSGSFS]) == UserCodeSegment &&
          !Context.uc_link && Context.uc_mcontext.fpregs;
+}
+
+/// If the thread is about to return from the system call \p Number with EINTR,
+/// has it make the call again instead.
+BACKSTOP_INLINE void restartSystemCall(mcontext_t &Machine, long Number) {
+  constexpr greg_t InstructionSize = 2;
+  if (Machine.gregs[REG_RAX] != -EINTR)
+    return;
+  Machine.gregs[REG_RAX] = Number;
+  Machine.gregs[REG_RIP] -= InstructionSize;
 }
 
 /// Whether the page fault that raised the signal came from a write.

@@ -55,10 +55,6 @@ static uint64_t randomBelow(uint64_t Count) {
 /// kernel.
 static uintptr_t chooseHint(size_t Size) {
   constexpr size_t MaxDistance = size_t(1) << 38;
-  // Under either limit the shadow stack mirrors only where the kernel would put
-  // a mapping, and a program may run a fibre on heap memory.
-  if (options().ShadowSpanMb || ~addressSpaceLimit())
-    return 0;
   static uintptr_t Top;
   if (!Top && (Top = mapPages(PageSize)))
     unmapPages(Top, PageSize);

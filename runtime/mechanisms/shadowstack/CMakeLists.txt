@@ -1,7 +1,7 @@
 target_sources(backstop-rt-objects PRIVATE
+  Annotations.cpp
   Mismatch.cpp
   x86_64/MismatchStub.S
-  traditional/Annotations.cpp
   traditional/x86_64/BeginThread.S
   traditional/Copies.cpp
   traditional/Entries.cpp
@@ -9,7 +9,6 @@ target_sources(backstop-rt-objects PRIVATE
   traditional/Start.cpp
   traditional/Stop.cpp
   traditional/Thread.cpp)
-target_sources(backstop-rt PRIVATE traditional/Unload.cpp)
 backstop_add_options()
 backstop_link_as_unit(traditional "traditional/")
 
@@ -20,5 +19,6 @@ target_sources(backstop-module PRIVATE
   ModuleEarly.cpp
   ModuleInit.cpp
   ModuleInitExecutable.cpp
+  ModuleWindow.cpp
   traditional/ModuleStart.cpp
   traditional/x86_64/Stubs.S)

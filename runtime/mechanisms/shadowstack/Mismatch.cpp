@@ -50,8 +50,8 @@ __attribute__((noinline)) static const char *hintFor(const Violation &What) {
   if (Base == BaseState::Unset)
     return "this thread has no %gs base: the program has cleared it, or a "
            "fibre has moved to a thread that is older than the protected "
-           "library. Load the library before starting such threads, or protect "
-           "the executable.";
+           "library and could not be given the base. Mount /proc, or load the "
+           "library before starting such threads.";
   // The kernel's trampoline starts a page.
   if (What.Found && What.Found % PageSize == 0 && What.Expected)
     return BACKSTOP_OVERWRITE_HINT
@@ -69,9 +69,7 @@ __attribute__((noinline)) static const char *hintFor(const Violation &What) {
            "thread's own causes this too, unless __backstop_note_stack is "
            "called for it." BACKSTOP_HANDLER_HINT COPYING_HINT;
   return "no address was saved for this frame, so the stack pointer may have "
-         "been overwritten.\nHINT: a fibre that has moved to a thread older "
-         "than the protected library causes this too; load the library "
-         "first." COPYING_HINT;
+         "been overwritten." COPYING_HINT;
 }
 
 extern "C" void

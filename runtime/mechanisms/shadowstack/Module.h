@@ -15,6 +15,16 @@ namespace backstop::shadowstack {
 /// Starts the parallel layout. \p Envp is as for initCommon().
 void startModule(char **Envp);
 
+/// Whether the module is known to have been relocated.
+bool isRelocated();
+
+/// Gives the calling thread the base, and its stack slots, before start-up.
+void requireEarlySlots() asm("__backstop_shadowstack_require_early_slots");
+
+/// Makes a whole mirror, if it can, before any of the module's code runs. A
+/// failure is left to start-up, which can say more about it.
+void prepareForUncheckedCode();
+
 } // namespace backstop::shadowstack
 #pragma GCC visibility pop
 

@@ -12,5 +12,11 @@
 #include "mechanisms/shadowstack/Module.h"
 
 extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
+  // Every object of the module has an entry.
+  BACKSTOP_ALWAYS_WRITTEN static bool Done;
+  if (Done)
+    return;
+  Done = true;
   backstop::shadowstack::startModule(Envp);
+  __backstop_mirror_expect_fibres_v1();
 }

@@ -4,7 +4,8 @@ target_sources(backstop-rt-objects PRIVATE
   ReturnStacks.cpp
   Start.cpp
   Thread.cpp
-  Unwind.cpp)
+  Unwind.cpp
+  Valgrind.cpp)
 backstop_link_as_unit(splitstack)
 
 target_sources(backstop-module PRIVATE
@@ -19,8 +20,8 @@ target_sources(backstop-module PRIVATE
   Personality.cpp
   x86_64/Printf.S
   ReturnAddress.cpp
-  x86_64/StartEarly.S
   Switch.cpp
-  x86_64/Variables.S)
+  x86_64/Variables.S
+  Window.cpp)
 
 add_subdirectory(signals)

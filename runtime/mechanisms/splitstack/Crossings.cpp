@@ -21,6 +21,7 @@
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/Thread.h"
+#include "services/mirror/Layout.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -44,7 +45,7 @@ __attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
   // Bounds what a call costs at the bottom of a deep recursion.
   constexpr unsigned MostWords = 4096;
   constexpr uintptr_t Multiplier = 0x9e3779b97f4a7c15;
-  uintptr_t Hash = End;
+  uintptr_t Hash = Top;
   for (unsigned Count = 0; Count < MostWords && Top + 4 * Word < End; ++Count) {
     const uintptr_t Value = loadWord(Top);
     if (isAnchor(Top, Value, End)) {
@@ -66,7 +67,9 @@ __attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
 
 /// What suspending adds to a parked pointer. It makes the tag odd.
 static uintptr_t sealOf(uintptr_t Top) {
-  return hashOf(Top, mirrorPieceAround(Top).End);
+  // A sparse mirror may have the program's code in it, but not this near.
+  constexpr uintptr_t MostHeight = uintptr_t(1) << 36;
+  return hashOf(Top, min(Top + MostHeight, returnStackOrigin() + MirrorSize));
 }
 
 [[noreturn]] static void reportReplaced() {
@@ -80,6 +83,7 @@ static uintptr_t sealOf(uintptr_t Top) {
 }
 
 static void suspend() {
+  ThreadState &ThisThread = thisThread();
   const uintptr_t Sp = ThisThread.Pending, Tag = ThisThread.Tag;
   if (Sp <= BACKSTOP_NOTHING_PENDING)
     return;
@@ -106,7 +110,7 @@ void __backstop_splitstack_suspend_v2() { suspend(); }
 
 void __backstop_splitstack_resume_v2(uintptr_t Place, uintptr_t R14) {
   const uintptr_t Parked = loadWord(Place), Top = withoutTag(Parked);
-  // Early code has no tag, and a return stack outside the mirror.
+  // Early code has no tag.
   if (Parked && Parked == Top && !(R14 >> 63))
     return;
   // An r14 that was never a parked pointer has just been overwritten.

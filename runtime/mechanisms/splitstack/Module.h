@@ -14,7 +14,7 @@
 
 #include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/Words.h"
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/slots/Header.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -22,13 +22,13 @@ namespace backstop::splitstack {
 
 /// Variables.S names the members for the compiler, and must agree.
 struct alignas(PageSize) Variables {
-  /// The mirror's, less BACKSTOP_SKEW. Provisional until Ready is set.
+  /// The mirror's, less BACKSTOP_SKEW.
   uintptr_t Origin;
   /// The mirror with its gaps. All zero unless the module is isolated.
   uintptr_t Start, Size, Bound;
   /// The part of that which checks stop.
   uintptr_t Low, High;
-  /// From the base of %fs to the ThreadState. Zero until Ready is set.
+  /// From the base of %fs to the ThreadWords. Zero until Ready is set.
   intptr_t Thread;
   /// Once this is set, the page is read-only.
   bool Ready;
@@ -59,7 +59,8 @@ inline uintptr_t slotOf(uintptr_t Address) {
 inline bool isGuarded(uintptr_t Address) {
   return Address < State.High && Address >= State.Low &&
          Address - uintptr_t(__builtin_frame_address(0)) + BACKSTOP_OWN_STACK >=
-             uintptr_t(2) * BACKSTOP_OWN_STACK;
+             uintptr_t(2) * BACKSTOP_OWN_STACK &&
+         isInMirror(State.Origin + BACKSTOP_SKEW, Address);
 }
 
 /// Sets the process and the module up, unless start-up itself is the caller.
@@ -83,8 +84,8 @@ private:
   uint64_t Mask;
 };
 
-/// Call once no frame needs it.
-void freeProvisionalOrigin();
+/// Does nothing, by way of an ifunc that a linker could otherwise drop.
+void keepRelocationResolver();
 
 /// Sets the bounds in State from its origin. It is defined only if the module
 /// has isolated objects.

@@ -17,6 +17,7 @@
 #include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "services/mirror/Module.h"
 
 #include <signal.h>
 
@@ -48,21 +49,23 @@ Update::~Update() {
 void splitstack::startModule(char **Envp) {
   if (State.Ready)
     return;
-  uintptr_t Origin = __backstop_splitstack_start_v2(Envp);
+  uintptr_t Origin = __backstop_splitstack_start_v3(Envp);
   if (!Origin)
     return;
-  if (setBounds)
-    __backstop_splitstack_require_whole_mirror_v1();
+  enterMirror(/*IsRelocated=*/true);
   Update Alone;
   State.Origin = Origin - BACKSTOP_SKEW;
-  State.Thread = __backstop_splitstack_thread_offset_v2();
+  State.Thread = ThreadOffset;
   if (setBounds)
     setBounds();
   __atomic_store_n(&State.Ready, true, __ATOMIC_RELEASE);
-  freeProvisionalOrigin();
+  keepRelocationResolver();
 }
 
-BACKSTOP_START_UP_STEP(MirrorUsers, startSplitStack) { startModule(Envp); }
+BACKSTOP_START_UP_STEP(MirrorUsers, startSplitStack) {
+  obtainEarly(/*PrefersWhole=*/true);
+  startModule(Envp);
+}
 
 void splitstack::runConstructor(char **Envp) {
   startModule(Envp);

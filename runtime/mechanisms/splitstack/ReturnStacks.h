@@ -5,28 +5,24 @@
 //===----------------------------------------------------------------------===//
 //
 // Return stacks ask more of the mirror than shadow slots do: every thread must
-// know its extent, and core dumps need the parts that are in use.
+// know its origin, and core dumps need the parts that are in use.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
 #define BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
 
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
 
 namespace backstop::splitstack {
 
-// These three are safe in a signal handler, on any thread.
+// These two are safe in a signal handler, on any thread.
 
 /// The mirror's origin, or zero before holdReturnStacks().
 uintptr_t returnStackOrigin();
 
 /// Whether \p Address lies in a mirror that holds return stacks.
 bool isInReturnStacks(uintptr_t Address);
-
-/// The stretch of the mirror that holds \p Address, if the mirror holds return
-/// stacks. Otherwise it is empty.
-Range mirrorPieceAround(uintptr_t Address);
 
 /// Sets returnStackOrigin(). Call once, after the mirror's start-up.
 void holdReturnStacks();

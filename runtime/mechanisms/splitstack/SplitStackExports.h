@@ -19,23 +19,17 @@
 /// Sets the process up, once, and returns the mirror's origin. Any thread may
 /// call it. Code that start-up itself has called may get zero instead. \p Envp
 /// is as for initCommon().
-BACKSTOP_EXPORT uintptr_t __backstop_splitstack_start_v2(char **Envp);
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_start_v3(char **Envp);
 
 /// Zero before start-up. Safe in a signal handler, on any thread, and needs no
 /// relocation.
 BACKSTOP_EXPORT uintptr_t __backstop_splitstack_mirror_origin_v1();
 
-/// False before start-up, and for what lies between the mirror's pieces. As
+/// False before start-up, and for the program's own mappings. As
 /// safe as the function above.
 BACKSTOP_EXPORT bool __backstop_splitstack_is_in_mirror_v1(uintptr_t Address);
 
-/// Stops the process unless range checks can guard the mirror.
-BACKSTOP_EXPORT void __backstop_splitstack_require_whole_mirror_v1();
-
 BACKSTOP_EXPORT backstop::ReportFunction __backstop_splitstack_report_access_v1;
-
-/// From the base of %fs to each thread's ThreadState.
-BACKSTOP_EXPORT intptr_t __backstop_splitstack_thread_offset_v2();
 
 /// Sets the calling thread up, when it first enters protected code.
 BACKSTOP_EXPORT void

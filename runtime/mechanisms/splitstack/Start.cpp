@@ -12,27 +12,26 @@
 
 #include "core/Hooks.h"
 #include "core/Options.h"
-#include "core/Print.h"
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/SplitStackExports.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/Unwind.h"
+#include "mechanisms/splitstack/Valgrind.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Lock.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-#include "services/mirror/Layout.h"
 #include "services/mirror/MirrorExports.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
 
 static void endThread(bool IsLastRound) {
-  if (IsLastRound)
-    releaseKernelStack();
-  else
-    restoreProgramStack();
+  if (!IsLastRound)
+    return restoreProgramStack();
+  releaseKernelStack();
+  closeStackForValgrind();
 }
 
 static void addOwnHooks() {
@@ -46,7 +45,7 @@ static void addOwnHooks() {
             {hook::RestoringCopy, __backstop_splitstack_suspend_v2}});
 }
 
-uintptr_t __backstop_splitstack_start_v2(char **Envp) {
+uintptr_t __backstop_splitstack_start_v3(char **Envp) {
   if (uintptr_t Origin = returnStackOrigin())
     return Origin;
   BACKSTOP_ALWAYS_WRITTEN static Lock Starter;
@@ -58,7 +57,7 @@ uintptr_t __backstop_splitstack_start_v2(char **Envp) {
   if (Result == Lock::Acquired) {
     // Another mechanism may be asking the program for its default options.
     if (!returnStackOrigin() && !isReadingOptions()) {
-      __backstop_mirror_start_v1(Envp);
+      __backstop_mirror_start_v2(Envp);
       holdReturnStacks();
       addOwnHooks();
     }
@@ -74,19 +73,4 @@ uintptr_t __backstop_splitstack_mirror_origin_v1() {
 
 bool __backstop_splitstack_is_in_mirror_v1(uintptr_t Address) {
   return isInReturnStacks(Address);
-}
-
-void __backstop_splitstack_require_whole_mirror_v1() {
-  uintptr_t Origin = returnStackOrigin();
-  if (Origin & IsInPieces)
-    fatal("cannot-isolate",
-          "range checks need the mirror in one piece, but %s\nHINT: %s, or "
-          "build without -fsanitize-splitstack-isolate",
-          Origin & IsWindowed ? "it is limited to windows"
-                              : "no gap of 64 TiB was free",
-          Origin & IsWindowed
-              ? "remove ulimit -v and shadow_span_mb"
-              : "run with ASLR on, without setarch -L and with a finite "
-                "ulimit -s, and load isolated libraries before large "
-                "reservations");
 }

@@ -5,30 +5,30 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/splitstack/Thread.h"
-#include "arch/x86_64/CPU.h"
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/SplitStackExports.h"
+#include "mechanisms/splitstack/Valgrind.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "os/Error.h"
 #include "services/mirror/Mirror.h"
-#include "services/mirror/Segment.h"
+#include "services/mirror/MirrorExports.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
-
-__thread ThreadState splitstack::ThisThread;
 
 void splitstack::setUpThread() {
   // A fibre may move between threads, so their tags start far apart.
   static unsigned Threads;
   constexpr unsigned Stride = 10125;
-  // This comes first, since libc may call a protected malloc.
-  if (!ThisThread.Pending) {
+  const int Error = errno;
+  __backstop_mirror_enter_v2(/*MayStart=*/false);
+  // This comes before the rest, since libc may call a protected malloc.
+  if (ThreadState &ThisThread = thisThread(); !ThisThread.Pending) {
     ThisThread.Tag =
         makeTag(__atomic_add_fetch(&Threads, Stride, __ATOMIC_RELAXED));
     ThisThread.Pending = BACKSTOP_NOTHING_PENDING;
   }
-  int Error = errno;
+  openStackForValgrind();
   if (releaseAtThreadExit())
     createKernelStack();
   dumpThreadReturnStack();
@@ -36,7 +36,3 @@ void splitstack::setUpThread() {
 }
 
 void __backstop_splitstack_adopt_thread_v2(SavedRegisters *) { setUpThread(); }
-
-intptr_t __backstop_splitstack_thread_offset_v2() {
-  return uintptr_t(&ThisThread) - arch::threadPointer();
-}

@@ -13,6 +13,7 @@
 #define BACKSTOP_MECHANISMS_SPLITSTACK_THREAD_H
 
 #include "mechanisms/splitstack/Words.h"
+#include "services/mirror/ThreadWords.h"
 
 namespace backstop::splitstack {
 
@@ -28,12 +29,16 @@ struct ThreadState {
   uintptr_t Reservation;
 };
 
-static_assert(offsetof(ThreadState, Tag) == BACKSTOP_THREAD_TAG &&
-              offsetof(ThreadState, Pending) == BACKSTOP_THREAD_PENDING);
+constexpr size_t StateInWords = offsetof(ThreadWords, Others);
+static_assert(sizeof(ThreadState) <= sizeof(ThreadWords::Others));
+static_assert(StateInWords + offsetof(ThreadState, Tag) == BACKSTOP_THREAD_TAG);
+static_assert(StateInWords + offsetof(ThreadState, Pending) ==
+              BACKSTOP_THREAD_PENDING);
 
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
-extern __thread ThreadState ThisThread
-    __attribute__((visibility("hidden"), tls_model("initial-exec")));
+inline ThreadState &thisThread() {
+  return reinterpret_cast<ThreadState &>(
+      threadWordsAt(threadWordsOffset()).Others);
+}
 
 /// A tag has its highest bit set, and its lowest clear.
 constexpr uintptr_t makeTag(uintptr_t Number) {

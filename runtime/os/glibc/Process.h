@@ -9,6 +9,7 @@
 
 #include "base/Base.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
 
@@ -47,11 +48,31 @@ BACKSTOP_INLINE char **initialEnvironment() {
 /// Whether the process is known never to have had a second thread.
 BACKSTOP_INLINE bool isSingleThreaded() { return __libc_single_threaded; }
 
-/// Does the work of pthread_atfork, for handlers that are never removed.
+/// The variable behind that, for code that may not be relocated.
+BACKSTOP_INLINE char &singleThreadedFlag() { return __libc_single_threaded; }
+
+/// Does the work of pthread_atfork. The handlers stay until \p Module is
+/// unloaded, or for good if that is null.
 BACKSTOP_INLINE int registerForkHandlers(void (*Prepare)(), void (*Parent)(),
-                                         void (*Child)()) {
-  return __register_atfork(Prepare, Parent, Child, nullptr);
+                                         void (*Child)(),
+                                         void *Module = nullptr) {
+  return __register_atfork(Prepare, Parent, Child, Module);
 }
+
+/// Returns the ID that libc has recorded for the calling thread. A child of
+/// vfork finds its parent's.
+inline int recordedThreadId() {
+  clockid_t Clock = 0;
+  pthread_getcpuclockid(pthread_self(), &Clock);
+  return ~(Clock >> 3);
+}
+
+/// glibc allocates the storage for all but this many pthread keys.
+constexpr pthread_key_t PreallocatedKeys = 32;
+
+/// These bytes above the thread pointer lie in `__glibc_unused2`, which glibc
+/// keeps only because the size of the header is part of its ABI.
+constexpr intptr_t SpareDescriptorOffset = 0x200, SpareDescriptorSize = 0x80;
 
 } // namespace backstop::libc
 

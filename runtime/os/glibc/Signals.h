@@ -25,6 +25,11 @@ static constexpr auto &sigaction = __sigaction;
 static constexpr auto &StaticSigprocmask = __sigprocmask;
 static constexpr auto &StaticPthreadSigmask = __pthread_sigmask;
 
+/// libc cancels threads and changes their IDs with these signals.
+constexpr int CancelSignal = 32, SetIdSignal = 33;
+constexpr SignalSet OwnSignals =
+    signalBit(CancelSignal) | signalBit(SetIdSignal);
+
 // The kernel uses only the first word of libc's set of signals.
 BACKSTOP_INLINE SignalSet &kernelSet(sigset_t &Set) { return Set.__val[0]; }
 BACKSTOP_INLINE const SignalSet &kernelSet(const sigset_t &Set) {

@@ -19,6 +19,8 @@ BACKSTOP_INLINE int encodeAdvice(Advice What) {
     return MADV_REMOVE;
   case Advice::NoHugePages:
     return MADV_NOHUGEPAGE;
+  case Advice::NoReadAhead:
+    return MADV_RANDOM;
   case Advice::ExcludeFromDumps:
     return MADV_DONTDUMP;
   case Advice::IncludeInDumps:
@@ -51,8 +53,24 @@ inline long mapShared(size_t Size, int Flags) {
              Flags | MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 
+inline long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
+                       int Flags, int Fd, int64_t Offset) {
+  return sys(SYS_mmap, Address, Size, Protection, Flags, Fd, Offset);
+}
+
+inline long attachShared(int Id, uintptr_t Address, int Flags) {
+  return sys(SYS_shmat, Id, Address, Flags);
+}
+
 inline long mapFile(int Fd, uint64_t Offset, size_t Size, int Protection) {
   return sys(SYS_mmap, 0, Size, Protection, MAP_PRIVATE, Fd, Offset);
+}
+
+inline bool hasMapping(uintptr_t Start, size_t Size) {
+  // The kernel looks for an overlap before it finds that the request is neither
+  // private nor shared.
+  return sys(SYS_mmap, Start, Size, PROT_NONE,
+             MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == -EEXIST;
 }
 
 inline long checkMapped(uintptr_t Start, size_t Size) {

@@ -49,7 +49,7 @@ function(backstop_add_allocator name)
   add_library(${target}-shared SHARED ${objects}
     $<TARGET_OBJECTS:backstop-rt-objects>
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/DeepBind.cpp"
-    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LimitsLibrary.cpp"
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../exe/Limits.cpp"
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/StartLibrary.cpp")
   target_link_libraries(${target}-shared PRIVATE backstop-runtime-options)
   backstop_link_shared_runtime(${target}-shared ${target})

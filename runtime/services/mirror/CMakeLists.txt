@@ -1,31 +1,41 @@
 target_sources(backstop-rt-objects PRIVATE
   CopyStore.cpp
   Init.cpp
-  Layout.cpp
-  LockAll.cpp
-  Mirror.cpp
+  OnDemand.cpp
   Process.cpp
-  Provisional.cpp
-  RangeSet.cpp
-  Rendezvous.cpp
-  Reserve.cpp
   Segment.cpp
+  Shrink.cpp
   StackCopies.cpp
   ThreadCreate.cpp
-  ThreadStack.cpp)
-backstop_add_options()
-backstop_link_as_unit(mirror)
+  ThreadStack.cpp
+  Unchecked.cpp
+  threads/OlderThreads.cpp
+  threads/ThreadWords.cpp)
+backstop_link_as_unit(mirror "[A-Z]")
+
+backstop_add_to_every_module(
+  slots/Forget.cpp
+  slots/Obtain.cpp
+  slots/Pages.cpp
+  slots/Placement.cpp
+  slots/RangeSet.cpp
+  slots/Rendezvous.cpp
+  slots/Spare.cpp
+  slots/Stacks.cpp)
 
 target_sources(backstop-module PRIVATE
   ModuleEntry.cpp
-  Provisional.cpp)
+  ModuleWindow.cpp)
 
+target_sources(backstop-library PRIVATE threads/LibraryThreadWords.cpp)
+
+set(executable Executable.cpp InterposeCalls.cpp Timers.cpp)
 target_sources(backstop-dynamic-exe PRIVATE
   x86_64/FirstResolver.S
-  Executable.cpp
+  ${executable}
   InterposeDynamic.cpp)
 target_sources(backstop-static-exe PRIVATE
-  Executable.cpp
+  ${executable}
   InterposeStatic.cpp
   x86_64/StaticStart.S
   StaticStart.cpp)

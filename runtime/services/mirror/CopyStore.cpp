@@ -18,11 +18,9 @@
 #include "core/Print.h"
 #include "os/Lock.h"
 #include "os/Memory.h"
-#include "os/Peek.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Process.h"
-#include "services/mirror/Reserve.h"
 #include "services/mirror/Segment.h"
 
 using namespace backstop;
@@ -83,15 +81,21 @@ static uintptr_t obtainMemory(size_t Size, bool InMirror) {
     fatal("bad-stack-copy", "the library that holds the saved return addresses "
                             "has been unloaded");
   }
-  long Reserved = mapAnywhere(2 * (Size + 2 * ChunkSize), PROT_NONE);
-  uintptr_t Start = alignUp(processOrigin() + Reserved / 2 + 8, ChunkSize);
-  if (failed(Reserved) || !isReadable(Start) || !isReadable(Start + Size - 1))
+  const long Reserved =
+      os::map(0, 2 * (Size + 2 * ChunkSize), PROT_NONE, MAP_NORESERVE);
+  if (failed(Reserved))
     fatal("shadow-setup-failed",
           "there is no room for %zu KiB more of saved return addresses\nHINT: "
-          "release the copies that are done with, or raise ulimit -v or "
-          "shadow_span_mb",
+          "release the copies that are done with, or raise ulimit -v",
           Size / 1024);
-  return Start;
+  return alignUp(processOrigin() + Reserved / 2 + 8, ChunkSize);
+}
+
+/// Maps \p Object, which obtainMemory() has placed in the mirror, before its
+/// first use.
+template <typename T> static void mapInMirror(T *Object) {
+  const uintptr_t Owner = ownerOf(processOrigin(), uintptr_t(Object));
+  requireSlots({Owner, Owner + 2 * sizeof(T)});
 }
 
 ChunkStore *backstop::findStore() {
@@ -108,7 +112,10 @@ ChunkStore &backstop::requireStore() {
         return;
       const bool InMirror = Process->HasMirror;
       uintptr_t Address = obtainMemory(sizeof(ChunkStore), InMirror);
-      *reinterpret_cast<ChunkStore *>(Address) = {};
+      auto *Store = reinterpret_cast<ChunkStore *>(Address);
+      if (InMirror)
+        mapInMirror(Store);
+      *Store = {};
       StoreLocation &New = Location.unseal();
       New.IsInMirror = InMirror;
       __atomic_store_n(&New.Address, Address - (InMirror ? processOrigin() : 0),
@@ -156,6 +163,8 @@ uint32_t backstop::takeChunk(ChunkStore &S) {
       __atomic_store_n(&S.Segments[Index], reinterpret_cast<CopyChunk *>(Start),
                        __ATOMIC_RELEASE);
     });
+  if (Location->IsInMirror)
+    mapInMirror(findChunk(S, Number));
   findChunk(S, Number)->Handle = 0;
   return Number;
 }

@@ -4,13 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Defines pthread_create and thrd_create ahead of libc's. They are weak: if the
-// program has its own, threads are still protected, but keep their shadow.
+// Defines the functions that start threads, ahead of libc's. They are weak: if
+// the program has its own, threads are still protected, but keep their shadow.
 //
 //===----------------------------------------------------------------------===//
 
 #include "core/StartUp.h"
 #include "services/mirror/Module.h"
+#include "services/mirror/Timers.h"
 
 #include <dlfcn.h>
 
@@ -20,17 +21,27 @@ using namespace backstop;
 extern "C" __attribute__((
     weak)) decltype(pthread_create) ___interceptor_pthread_create;
 
-/// The look-up is done ahead of time because dlsym takes the loader's lock,
-/// which a constructor that waits for threads would be holding.
-BACKSTOP_START_UP_STEP(Threads, findThreadSuccessors) {
-  __backstop_mirror_start_by_default_v1(Envp);
-  __backstop_mirror_set_successors_v1(
-      {dlsym(RTLD_NEXT, "pthread_create"), dlsym(RTLD_NEXT, "thrd_create")});
+/// Returns \p Found, and first looks \p Name up if that is null.
+template <typename Function>
+static Function *findNext(Function *&Found, const char *Name) {
+  if (!Found)
+    Found = reinterpret_cast<Function *>(dlsym(RTLD_NEXT, Name));
+  return Found;
 }
 
-template <typename Function>
-static Function *successor(void *Found, const char *Name) {
-  return reinterpret_cast<Function *>(Found ? Found : dlsym(RTLD_NEXT, Name));
+/// The look-up is done ahead of time because dlsym takes the loader's lock,
+/// which a constructor that waits for threads would be holding.
+BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
+  __backstop_mirror_start_by_default_v2(Envp);
+  Successors Found = {};
+  findNext(Found.PthreadCreate, "pthread_create");
+  findNext(Found.ThrdCreate, "thrd_create");
+  findNext(Found.Mmap, "mmap");
+  findNext(Found.Munmap, "munmap");
+  findNext(Found.Shmat, "shmat");
+  findNext(Found.Sigprocmask, "sigprocmask");
+  findNext(Found.PthreadSigmask, "pthread_sigmask");
+  __backstop_mirror_set_successors_v2(Found);
 }
 
 /// compiler-rt's pthread_create is weak too, and jumps to this name so that
@@ -38,11 +49,10 @@ static Function *successor(void *Found, const char *Name) {
 BACKSTOP_EXPORT int __interceptor_pthread_create(
     pthread_t *Thread, const pthread_attr_t *Attributes,
     void *(*Routine)(void *), void *Argument) noexcept {
-  Successors Next = __backstop_mirror_successors_v1();
+  Successors Next = *__backstop_mirror_successors_v2();
   auto *Create = &___interceptor_pthread_create
                      ? &___interceptor_pthread_create
-                     : successor<decltype(pthread_create)>(Next.PthreadCreate,
-                                                           "pthread_create");
+                     : findNext(Next.PthreadCreate, "pthread_create");
   return __backstop_mirror_pthread_create_v1(Create, Thread, Attributes,
                                              Routine, Argument);
 }
@@ -55,8 +65,13 @@ pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
-  Successors Next = __backstop_mirror_successors_v1();
+  Successors Next = *__backstop_mirror_successors_v2();
   return __backstop_mirror_thrd_create_v1(
-      successor<decltype(thrd_create)>(Next.ThrdCreate, "thrd_create"), Thread,
-      Routine, Argument);
+      findNext(Next.ThrdCreate, "thrd_create"), Thread, Routine, Argument);
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) int
+timer_create(clockid_t Clock, sigevent *Event, timer_t *Timer) noexcept {
+  decltype(timer_create) *Next = nullptr;
+  return createTimer(findNext(Next, "timer_create"), Clock, Event, Timer);
 }

@@ -10,12 +10,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/MirrorExports.h"
+#include "services/mirror/Timers.h"
 
 #include <sys/mman.h>
 
 extern "C" {
 decltype(pthread_create) __real_pthread_create;
 decltype(thrd_create) __real_thrd_create;
+decltype(timer_create) __real_timer_create;
 decltype(mlockall) __real_mlockall;
 
 __attribute__((weak)) int
@@ -31,7 +33,12 @@ __wrap_thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
                                           Argument);
 }
 
-/// Leads to the definition in Executable.cpp, which displaces libc's.
+__attribute__((weak)) int __wrap_timer_create(clockid_t Clock, sigevent *Event,
+                                              timer_t *Timer) {
+  return backstop::createTimer(__real_timer_create, Clock, Event, Timer);
+}
+
+/// Leads to the definition in exe/Limits.cpp, which displaces libc's.
 __attribute__((weak)) int __wrap_mlockall(int Flags) {
   return __real_mlockall(Flags);
 }

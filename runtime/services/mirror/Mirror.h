@@ -4,22 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds or creates the one mirror that all threads and all copies of the
-// runtime share, and tells the mechanisms about it.
+// Tells the mechanisms about the one mirror that all threads and all copies of
+// the runtime share.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_SERVICES_MIRROR_MIRROR_H
 #define BACKSTOP_SERVICES_MIRROR_MIRROR_H
 
-#include "base/Base.h"
 #include "core/Shared.h"
+#include "services/mirror/Range.h"
+
+#include <sys/auxv.h>
 
 namespace backstop {
-
-/// Returns the mirror's origin, with its OriginFlags, or stops the process.
-/// \p HasThreads tells whether other threads may exist.
-uintptr_t obtainMirror(bool HasThreads);
 
 /// Whether the mirror has started.
 bool hasMirror() BACKSTOP_SHARED(mirror_has_started);
@@ -42,10 +40,12 @@ uintptr_t recordOrigin() BACKSTOP_SHARED(mirror_record_origin);
 /// protected malloc. Returns false if it cannot be arranged, or not safely.
 bool releaseAtThreadExit() BACKSTOP_SHARED(mirror_release_at_thread_exit);
 
-/// The end of the page above the main stack's frames.
-uintptr_t stackTop();
+/// Gives slots to \p Addresses, or stops the process. Safe in a signal handler.
+void requireSlots(Range Addresses) BACKSTOP_SHARED(mirror_require_slots);
 
-uint64_t softLimit(int Resource);
+/// The end of the page above the main stack's frames. The kernel puts
+/// AT_RANDOM's bytes there.
+inline uintptr_t stackTop() { return alignUp(getauxval(AT_RANDOM), PageSize); }
 
 } // namespace backstop
 

@@ -16,37 +16,71 @@
 #include "base/Base.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
 #include <threads.h>
 
 /// Sets the process and the calling thread up. Idempotent. \p Envp is as for
 /// initCommon().
-BACKSTOP_EXPORT void __backstop_mirror_start_v1(char **Envp);
+BACKSTOP_EXPORT void __backstop_mirror_start_v2(char **Envp);
 
 /// Starts the mirror for the sake of an executable's libraries, unless the
 /// executable has started without it.
-BACKSTOP_EXPORT void __backstop_mirror_start_by_default_v1(char **Envp);
+BACKSTOP_EXPORT void __backstop_mirror_start_by_default_v2(char **Envp);
 
-/// Says that code without thread checks lies at \p Code, after start-up.
+/// Stops the process unless %gs can lead to the mirror. Call it after start-up.
+BACKSTOP_EXPORT void __backstop_mirror_require_segment_v1();
+
+/// Says that code without window checks lies at \p Code, after start-up.
 BACKSTOP_EXPORT void __backstop_mirror_note_unchecked_v1(const void *Code);
 
-/// Sets the calling thread up, or returns false if there is no mirror yet. If
-/// \p MayStart, it makes the mirror as soon as libc can be used. Otherwise it
-/// needs no relocation.
-BACKSTOP_EXPORT bool __backstop_mirror_enter_v1(bool MayStart);
+/// Sets the calling thread up, and returns the offset of its ThreadWords, or
+/// zero if the runtime has not started. If \p MayStart, it starts as soon as
+/// libc can be used. Otherwise it needs no relocation.
+BACKSTOP_EXPORT intptr_t __backstop_mirror_enter_v2(bool MayStart);
+
+/// Gives the base to the threads that are older than the mirror.
+BACKSTOP_EXPORT void __backstop_mirror_reach_older_threads_v1();
+
+/// Does that at once if the executable makes fibres. One whose stack is part of
+/// a thread's would not show in the window.
+BACKSTOP_EXPORT void __backstop_mirror_expect_fibres_v1();
+
+/// Reports that \p Error leaves the stack at \p Address without slots.
+BACKSTOP_EXPORT __attribute__((noreturn)) void
+__backstop_mirror_fail_v1(long Error, uintptr_t Address);
 
 namespace backstop {
+using MaskFunction = int(int, const sigset_t *, sigset_t *);
+
 /// The definitions that a dynamic executable's interposers hide.
 struct Successors {
-  void *PthreadCreate, *ThrdCreate;
+  decltype(pthread_create) *PthreadCreate;
+  decltype(thrd_create) *ThrdCreate;
+  decltype(mmap) *Mmap;
+  decltype(munmap) *Munmap;
+  decltype(shmat) *Shmat;
+  MaskFunction *Sigprocmask, *PthreadSigmask;
 };
 } // namespace backstop
 
 /// Keeps \p Found in the runtime's read-only page. Call once, after start-up.
 BACKSTOP_EXPORT void
-__backstop_mirror_set_successors_v1(backstop::Successors Found);
+__backstop_mirror_set_successors_v2(const backstop::Successors &Found);
 
-/// Returns null pointers until the successors have been set.
-BACKSTOP_EXPORT backstop::Successors __backstop_mirror_successors_v1();
+/// Its members are null until the successors have been set.
+BACKSTOP_EXPORT const backstop::Successors *__backstop_mirror_successors_v2();
+
+/// Changes the signal mask by way of \p Next, but leaves the faults that give
+/// slots unblocked.
+BACKSTOP_EXPORT int
+__backstop_mirror_change_mask_v1(backstop::MaskFunction *Next, int How,
+                                 const sigset_t *New, sigset_t *Old);
+
+/// Called before the program unmaps \p Size bytes at \p Start.
+BACKSTOP_EXPORT void __backstop_mirror_note_unmapping_v1(uintptr_t Start,
+                                                         size_t Size);
 
 // Each of these calls \p Next, so that the new thread is set up before it runs
 // \p Routine.
@@ -57,11 +91,8 @@ BACKSTOP_EXPORT int
 __backstop_mirror_thrd_create_v1(decltype(thrd_create) *Next, thrd_t *Thread,
                                  thrd_start_t Routine, void *Argument);
 
-// These stand in for system calls, and fail as os/Error.h says.
-BACKSTOP_EXPORT long __backstop_mirror_mlockall_v1(int Flags);
+/// Stands in for the system call, and fails as os/Error.h says.
 BACKSTOP_EXPORT long __backstop_mirror_arch_prctl_v1(int Code,
                                                      uintptr_t Address);
-BACKSTOP_EXPORT long __backstop_mirror_prlimit_v1(pid_t Pid, int Resource,
-                                                  const void *New, void *Old);
 
 #endif // BACKSTOP_SERVICES_MIRROR_MIRROREXPORTS_H

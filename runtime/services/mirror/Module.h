@@ -12,6 +12,7 @@
 #define BACKSTOP_SERVICES_MIRROR_MODULE_H
 
 #include "services/mirror/MirrorExports.h"
+#include "services/mirror/slots/Obtain.h"
 
 namespace backstop {
 
@@ -21,16 +22,29 @@ namespace backstop {
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
 extern const bool HasOwnRuntime, IsExecutable;
 
-/// Returns \p Imported, which is null while the loader has yet to bind it.
-template <typename T> T *ifRelocated(T *Imported) {
-  asm("" : "+r"(Imported));
-  return Imported;
-}
+/// From the thread pointer to the ThreadWords, or zero until the module knows.
+/// Compiled code reads it.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern intptr_t ThreadOffset asm("__backstop_mirror_thread");
 
-/// Gives the calling thread the mirror, also ahead of the module's constructor.
-/// Returns false if it is too early. \p IsRelocated is true if the module is
-/// known to be.
+/// Has the runtime set the calling thread up, also ahead of the module's
+/// constructor. Returns false if it is too early. \p IsRelocated is true if the
+/// module is known to be.
 bool enterMirror(bool IsRelocated);
+
+/// Finds or makes the mirror without the runtime.
+ObtainedMirror obtainEarly(bool PrefersWhole);
+
+/// Gives the calling stack its slots without the runtime, or stops the process.
+void mapEarly(uintptr_t Origin, uintptr_t Sp);
+
+/// Moves the calling thread's window to \p Sp, if that takes no system call.
+/// The thread must have been set up. \p NeedsBase says that the caller reaches
+/// slots through %gs. This leaves nothing of \p Origin on the stack.
+bool moveWindowQuickly(uintptr_t Origin, uintptr_t Sp, bool NeedsBase);
+
+/// Does so in any case. Call forgetOrigin() afterwards.
+void moveWindow(uintptr_t Origin, uintptr_t Sp);
 
 #pragma GCC visibility pop
 

@@ -55,7 +55,7 @@ void backstop::finishStartUp(ProcessState &State) {
 bool backstop::hasMirror() { return Process->HasMirror; }
 
 void backstop::startWithoutMirror() {
-  addStackHooks();
+  addCopyHooks();
   ProcessState &State = Process.unseal();
   State.IsMirrorOptional = true;
   finishStartUp(State);
@@ -66,28 +66,25 @@ bool backstop::runsWithoutMirror() {
 }
 
 uintptr_t backstop::recordOrigin() {
-  const uintptr_t Origin = currentOrigin();
+  const uintptr_t Origin = processOrigin();
   Process.unseal().RecordedOrigin = Origin;
   Process.seal();
   return Origin;
 }
 
 bool backstop::releaseAtThreadExit() {
-  // glibc allocates the storage for later keys, and a signal may have
-  // interrupted its allocator.
-  constexpr pthread_key_t PreallocatedKeys = 32;
-  if (!hasTSDKey() ||
-      (Process->TSDKey >= PreallocatedKeys && mayBeInSignalHandler()))
-    return false;
-  return !pthread_setspecific(Process->TSDKey, reinterpret_cast<void *>(1));
+  // A key that is set already may be counting the rounds.
+  return hasTSDKey() &&
+         (pthread_getspecific(Process->TSDKey) ||
+          setKeySafely(Process->TSDKey, reinterpret_cast<void *>(1)));
 }
 
-void __backstop_mirror_set_successors_v1(Successors Found) {
+void __backstop_mirror_set_successors_v2(const Successors &Found) {
   Process.unseal().Next = Found;
   Process.seal();
 }
 
-Successors __backstop_mirror_successors_v1() { return Process->Next; }
+const Successors *__backstop_mirror_successors_v2() { return &Process->Next; }
 
 /// The key must not outlive its destructor's code. Only a library with its own
 /// copy of the runtime is ever unloaded; elsewhere this runs at exit.

@@ -25,14 +25,13 @@ struct ProcessState {
   bool HasMirror;
   /// Whether a constructor has started it, and so tried to take TSDKey.
   bool IsMirrorFinished;
-  /// The origin, if some thread may be older than the mirror, and otherwise
-  /// zero.
-  uintptr_t OriginForOlderThreads;
-  /// The process that started up, as opposed to its children.
-  pid_t Pid;
-
-  /// Zero unless a mechanism has called recordOrigin().
+  /// The origin, if some thread may lack the base or a mechanism has called
+  /// recordOrigin(). Otherwise it is zero.
   uintptr_t RecordedOrigin;
+  /// Why the base cannot be set, or zero.
+  long BaseError;
+  /// Whether slots are mapped when code faults on them.
+  bool CatchesFaults;
 
   /// Whether a mechanism has called startWithoutMirror().
   bool IsMirrorOptional;
@@ -53,8 +52,18 @@ void finishStartUp(ProcessState &State);
 /// Sets the calling thread up, once the mirror has started.
 void adoptThread();
 
-/// Adds the hooks that serve the functions of backstop.h for stacks.
-void addStackHooks();
+/// Does the part of that which can fail, and returns zero or the error.
+long mapOwnStack();
+
+/// Has faults give slots to code without window checks, if there is any.
+void catchFaults();
+
+/// Has the calling thread take the faults that give it slots, if there are any.
+void unblockFaults();
+
+// These add the hooks that serve the functions of backstop.h for stacks.
+void addCopyHooks();
+void addOnDemandHooks();
 
 } // namespace backstop
 

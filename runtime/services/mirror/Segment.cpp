@@ -16,21 +16,16 @@
 #include "core/Print.h"
 #include "os/x86_64/Segment.h"
 #include "services/mirror/Process.h"
-#include "services/mirror/Provisional.h"
-
-#include <sys/auxv.h>
 
 using namespace backstop;
 
 BACKSTOP_ALWAYS_WRITTEN static bool HasInstructions;
 
 static uintptr_t readBase() {
-  uintptr_t Base = 0;
-  if (HasInstructions)
-    Base = arch::readGsBase();
-  else
-    os::getGsBase(Base);
-  return Base;
+  // A sandbox that refuses the base may have a use of its own for it.
+  if (Process->BaseError)
+    return 0;
+  return HasInstructions ? arch::readGsBase() : askForBase();
 }
 
 [[noreturn]] static void reportTaken(const char *How, uintptr_t Base) {
@@ -47,78 +42,59 @@ void backstop::detectSegmentInstructions() {
 }
 
 uintptr_t backstop::currentOrigin() {
-  uintptr_t Base = readBase();
-  if (isOrigin(Base))
-    return Base;
-  if (Base && !provisional::isBase(Base))
+  const uintptr_t Base = readBase();
+  if (Base && !isOrigin(Base))
     reportTaken("has set", Base);
-  return 0;
+  return Base;
 }
 
 uintptr_t backstop::processOrigin() {
   if (uintptr_t Origin = Process->RecordedOrigin)
     return Origin;
-  if (uintptr_t Origin = Process->OriginForOlderThreads)
-    return Origin;
   return currentOrigin();
 }
 
-static void writeBase(uintptr_t Base, bool ByKernel) {
+[[noreturn]] static void reportUnavailable(long Error) {
+  fatal("gs-unavailable",
+        "the %%gs base cannot be set: %s\nHINT: build with "
+        "-fsanitize-shadowstack-layout=traditional, which does without it, or "
+        "have the sandbox allow arch_prctl(ARCH_SET_GS)",
+        Error == -ENOSYS ? "it does not keep its value" : describeError(Error));
+}
+
+void backstop::provideBase() {
+  const uintptr_t Origin = Process->RecordedOrigin, Present = currentOrigin();
+  if (Origin && Present && Present != Origin)
+    fatal(
+        "shadow-setup-failed",
+        "two copies of the runtime have each made a mirror\nHINT: mount /proc "
+        "and allow memfd_create, or load protected libraries from one thread");
+  if (Process->BaseError || Present)
+    return;
+  if (!Origin)
+    fatal("gs-in-use",
+          "the %%gs base has been cleared, so this thread cannot find the "
+          "mirror\nHINT: nothing in a process with protected code may set "
+          "%%gs, or start threads behind libc's back before that code loads");
   long Error = 0;
-  if (ByKernel || !HasInstructions)
-    Error = os::setGsBase(Base);
+  if (HasInstructions)
+    arch::writeGsBase(Origin);
   else
-    arch::writeGsBase(Base);
-  if (readBase() != Base)
-    fatal("gs-unavailable",
-          "the %%gs base cannot be set: %s\nHINT: run outside the sandbox or "
-          "emulator, or have it allow arch_prctl(ARCH_SET_GS)",
-          Error ? describeError(Error) : "it does not keep its value");
+    Error = os::setGsBase(Origin);
+  if (readBase() != Origin)
+    reportUnavailable(Error ? Error : -ENOSYS);
 }
 
-/// An address above the calling stack's frames.
-static uintptr_t topOfThisStack() {
-  // The main stack ends at AT_RANDOM's bytes, another at its descriptor.
-  const uintptr_t Tops[] = {getauxval(AT_RANDOM), arch::threadPointer()};
-  uintptr_t Nearest = UINTPTR_MAX;
-  for (uintptr_t Top : Tops)
-    if (Top > uintptr_t(__builtin_frame_address(0)))
-      Nearest = min(Nearest, Top);
-  return Nearest;
-}
-
-void backstop::makeRoomForMirror() { provisional::narrow(topOfThisStack()); }
-
-void backstop::setCurrentOrigin(uintptr_t Origin, bool ByKernel) {
-  const uintptr_t Old = readBase();
-  const bool HadOwn =
-      Old && provisional::copyLiveSlots(Old, Origin, topOfThisStack());
-  writeBase(Origin, ByKernel);
-  if (HadOwn)
-    provisional::release(Old);
+void __backstop_mirror_require_segment_v1() {
+  if (Process->BaseError)
+    reportUnavailable(Process->BaseError);
 }
 
 BaseState backstop::classifyBase() {
   const uintptr_t Base = readBase();
   if (isOrigin(Base))
     return BaseState::Mirror;
-  return !Base || provisional::isBase(Base) ? BaseState::Unset
-                                            : BaseState::Foreign;
-}
-
-void backstop::forgetOrigin(size_t Size) {
-#ifdef __clang__
-  // The list of the runtime's functions would leave out a frame of no fixed
-  // size. See runtime/CMakeLists.txt.
-  asm(".pushsection .gnu.build.attributes_backstop, \"o\", @progbits, %c0\n"
-      ".quad %c0\n"
-      ".uleb128 0\n"
-      ".popsection"
-      :
-      : "i"(forgetOrigin));
-#endif
-  void *Dead = __builtin_alloca(Size);
-  arch::wipeMemoryAndRegisters(Dead, Size);
+  return Base ? BaseState::Foreign : BaseState::Unset;
 }
 
 void backstop::requireBase() {

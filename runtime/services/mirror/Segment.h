@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A thread's %gs base is the mirror's origin, and normally the only place that
-// holds it.
+// Reads and sets a thread's %gs base, which is the mirror's origin, once the
+// runtime has started.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,7 @@
 
 #include "core/Shared.h"
 #include "services/mirror/Layout.h"
+#include "services/mirror/slots/Obtain.h"
 
 namespace backstop {
 
@@ -21,7 +22,7 @@ namespace backstop {
 /// kernel allow.
 void detectSegmentInstructions();
 
-/// The calling thread's origin, with its OriginFlags, or zero if it has none
+/// The calling thread's origin, or zero if it has none
 /// yet. Stops the process if the program has put %gs to its own use.
 uintptr_t currentOrigin() BACKSTOP_SHARED(mirror_current_origin);
 
@@ -31,28 +32,18 @@ uintptr_t processOrigin() BACKSTOP_SHARED(mirror_process_origin);
 
 enum class BaseState { Mirror, Unset, Foreign };
 
-/// What the calling thread's base is. A provisional one counts as unset.
+/// What the calling thread's base is.
 BaseState classifyBase() BACKSTOP_SHARED(mirror_classify_base);
 
 /// Stops the process if it has a mirror and the calling thread's base does not
 /// lead there.
 void requireBase() BACKSTOP_SHARED(mirror_require_base);
 
-/// Gives up the wide provisional shadow, if the calling thread has that.
-void makeRoomForMirror();
+/// Gives the calling thread the base, if it has none and a base can be set.
+void provideBase() BACKSTOP_SHARED(mirror_provide_base);
 
-/// Moves the calling thread, and its live frames if it has a provisional
-/// shadow, to the mirror. Stops the process if the base does not stick.
-/// \p ByKernel asks for a system call, which finds out a sandbox that keeps its
-/// own idea of the base.
-void setCurrentOrigin(uintptr_t Origin, bool ByKernel);
-
-/// How deep the calls that handle the origin go, once start-up is over.
+/// How deep the calls that handle the origin go, if they map nothing.
 constexpr size_t ThreadDepth = 512;
-
-/// Wipes what finished calls left of the origin in the registers and in \p Size
-/// bytes of stack.
-void forgetOrigin(size_t Size);
 
 } // namespace backstop
 

@@ -16,7 +16,6 @@
 #include "services/mirror/CopyStore.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
-#include "services/mirror/ThreadStack.h"
 
 using namespace backstop;
 
@@ -50,6 +49,7 @@ static bool isEmpty(const CopyHeader &Header) {
 }
 
 static void *firstSlotOf(Range Positions) {
+  requireSlots(Positions);
   return reinterpret_cast<void *>(processOrigin() + Positions.Start / 2);
 }
 
@@ -117,15 +117,8 @@ static void discardCopy(CopyHandle Saved) {
   forgetOrigin(CopyDepth);
 }
 
-static void forgetStack(const void *Start, size_t Size) {
-  if (Process->HasMirror)
-    releaseShadowOf({uintptr_t(Start), uintptr_t(Start) + Size});
-  forgetOrigin(ThreadDepth);
-}
-
-void backstop::addStackHooks() {
-  addHooks({{hook::ForgetStack, forgetStack},
-            {hook::ReturnAddressesSize, measureCopy},
+void backstop::addCopyHooks() {
+  addHooks({{hook::ReturnAddressesSize, measureCopy},
             {hook::SaveReturnAddresses, saveCopy},
             {hook::RestoreReturnAddresses, restoreCopy},
             {hook::ReleaseReturnAddresses, discardCopy}});

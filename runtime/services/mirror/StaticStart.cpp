@@ -11,7 +11,7 @@
 #include "core/SetUpFailure.h"
 #include "core/StartUp.h"
 #include "os/Memory.h"
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
 
 #include <link.h>
 

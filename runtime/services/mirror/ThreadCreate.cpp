@@ -11,16 +11,23 @@
 
 #include "core/Hooks.h"
 #include "os/Memory.h"
+#include "os/Threads.h"
 #include "services/mirror/Process.h"
-#include "services/mirror/Reserve.h"
+#include "services/mirror/Segment.h"
+#include "services/mirror/slots/Header.h"
 
 using namespace backstop;
 
 namespace {
+/// Whether a new thread has slots. Its creator waits for that where they could
+/// be lacking, so as to fail as it would for want of a stack.
+enum Verdict : uint32_t { Pending, Started, Failed };
+
 /// Carries the program's start routine to the new thread.
 struct Launch {
   void *Routine; ///< Null while the record is free.
   void *Argument;
+  Verdict *Answer; ///< Null if the creator does not wait.
 };
 } // namespace
 
@@ -28,23 +35,22 @@ struct Launch {
 static constexpr size_t PoolSize = 64;
 static Launch Pool[PoolSize];
 
-static Launch *acquire(void *Routine, void *Argument) {
-  // An early caller's thread would have no mirror to inherit.
-  __backstop_mirror_start_v1(nullptr);
+static Launch *acquire(void *Routine, void *Argument, Verdict *Answer) {
   for (Launch &Record : Pool) {
     void *Free = nullptr;
     if (Routine &&
         __atomic_compare_exchange_n(&Record.Routine, &Free, Routine, false,
                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
       Record.Argument = Argument;
+      Record.Answer = Answer;
       return &Record;
     }
   }
-  long Page = mapAnywhere(PageSize, PROT_READ | PROT_WRITE);
+  long Page = os::map(0, PageSize, PROT_READ | PROT_WRITE);
   if (failed(Page))
     return nullptr;
   auto *Record = reinterpret_cast<Launch *>(Page);
-  *Record = {Routine, Argument};
+  *Record = {Routine, Argument, Answer};
   return Record;
 }
 
@@ -59,17 +65,55 @@ static void release(Launch *Record) {
 
 /// This is out of line so that its locals do not prevent the tail call below.
 __attribute__((noinline)) static void runThreadHooks() {
+  unblockFaults();
   for (auto *Run : hook::ThreadStarted)
     Run();
+}
+
+/// Tells the creator whether the calling thread has slots, and returns that.
+__attribute__((noinline)) static bool answer(Verdict *To) {
+  const bool HasSlots = !mapOwnStack();
+  if (!HasSlots)
+    pthread_detach(pthread_self());
+  __atomic_store_n(To, HasSlots ? Started : Failed, __ATOMIC_RELEASE);
+  os::futexWake(To, 1);
+  return HasSlots;
 }
 
 /// Ends in a tail call, so it leaves no unprotected frame behind.
 template <typename Result> static Result runThread(void *Record) {
   Launch Copy = *static_cast<Launch *>(Record);
   release(static_cast<Launch *>(Record));
+  if (Copy.Answer && !answer(Copy.Answer))
+    return {};
   adoptThread();
   runThreadHooks();
   return reinterpret_cast<Result (*)(void *)>(Copy.Routine)(Copy.Argument);
+}
+
+__attribute__((noinline)) static bool mayLackSlots() {
+  return !isWhole(processOrigin());
+}
+
+/// Calls \p Create with the record for a new thread. That returns zero if it
+/// succeeds, and so does this. \p NoRoom is its error for a lack of memory.
+template <typename Function>
+static int launch(void *Routine, void *Argument, int NoRoom, Function Create) {
+  // An early caller's thread would have no mirror to inherit.
+  __backstop_mirror_start_by_default_v2(nullptr);
+  Verdict Answer = mayLackSlots() ? Pending : Started;
+  forgetOrigin(ThreadDepth);
+  Launch *Record =
+      acquire(Routine, Argument, Answer == Pending ? &Answer : nullptr);
+  if (!Record)
+    return NoRoom;
+  if (int Error = Create(Record)) {
+    release(Record);
+    return Error;
+  }
+  while (__atomic_load_n(&Answer, __ATOMIC_ACQUIRE) == Pending)
+    os::futexWait(&Answer, Pending);
+  return Answer == Failed ? NoRoom : 0;
 }
 
 int __backstop_mirror_pthread_create_v1(decltype(pthread_create) *Next,
@@ -79,13 +123,10 @@ int __backstop_mirror_pthread_create_v1(decltype(pthread_create) *Next,
                                         void *Argument) {
   if (runsWithoutMirror())
     return Next(Thread, Attributes, Routine, Argument);
-  Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
-  if (!Record)
-    return EAGAIN;
-  int Error = Next(Thread, Attributes, runThread<void *>, Record);
-  if (Error)
-    release(Record);
-  return Error;
+  return launch(reinterpret_cast<void *>(Routine), Argument, EAGAIN,
+                [&](Launch *Record) {
+                  return Next(Thread, Attributes, runThread<void *>, Record);
+                });
 }
 
 int __backstop_mirror_thrd_create_v1(decltype(thrd_create) *Next,
@@ -93,11 +134,8 @@ int __backstop_mirror_thrd_create_v1(decltype(thrd_create) *Next,
                                      void *Argument) {
   if (runsWithoutMirror())
     return Next(Thread, Routine, Argument);
-  Launch *Record = acquire(reinterpret_cast<void *>(Routine), Argument);
-  if (!Record)
-    return thrd_nomem;
-  int Status = Next(Thread, runThread<int>, Record);
-  if (Status != thrd_success)
-    release(Record);
-  return Status;
+  static_assert(thrd_success == 0);
+  return launch(
+      reinterpret_cast<void *>(Routine), Argument, thrd_nomem,
+      [&](Launch *Record) { return Next(Thread, runThread<int>, Record); });
 }

@@ -13,9 +13,9 @@
 #include "services/mirror/ThreadStack.h"
 #include "arch/x86_64/CPU.h"
 #include "arch/x86_64/Context.h"
-#include "core/Print.h"
 #include "os/Memory.h"
 #include "os/Threads.h"
+#include "os/glibc/Process.h"
 #include "services/mirror/Segment.h"
 
 #include <pthread.h>
@@ -26,7 +26,7 @@ using namespace backstop;
 /// The descriptor lies at the top of the thread's stack block and records that
 /// block's start and size, side by side. Returns an empty range unless exactly
 /// one pair of words describes a block that ends just above the descriptor.
-static Range findStackInDescriptor() {
+Range backstop::findStackInDescriptor() {
   constexpr uintptr_t LeastDescriptorSize = 2048;
   uintptr_t Self = arch::threadPointer();
   const auto *Words = reinterpret_cast<const uintptr_t *>(Self);
@@ -56,25 +56,14 @@ static Range askLibcForStack() {
   return {uintptr_t(Start), uintptr_t(Start) + Size};
 }
 
-void backstop::requireThreadShadow() {
-  if (!(currentOrigin() & IsWindowed))
-    return;
-  Range Stack = findStackInDescriptor();
-  Range Pages = slotsOf(currentOrigin(), Stack).outerPages();
-  // This does nothing, but fails on addresses that are not mapped.
-  if (!Stack.empty() && os::checkMapped(Pages.Start, Pages.size()) == -ENOMEM)
-    fatal("stack-outside-mirror",
-          "the thread stack at 0x%lx lies outside the windows of the shadow "
-          "mirror\nHINT: raise or remove ulimit -v or shadow_span_mb",
-          Stack.Start);
-}
-
 Range backstop::findThreadStack() {
   Range Stack = findStackInDescriptor();
   return Stack.empty() ? askLibcForStack() : Stack;
 }
 
-bool backstop::mayBeInSignalHandler() {
+/// Returns false only if the caller is on its thread's own stack, with nothing
+/// above it that looks like a signal frame.
+static bool mayBeInSignalHandler() {
   const auto Here = uintptr_t(__builtin_frame_address(0));
   if (!findStackInDescriptor().contains(Here))
     return true;
@@ -84,6 +73,11 @@ bool backstop::mayBeInSignalHandler() {
       return true;
   }
   return false;
+}
+
+bool backstop::setKeySafely(pthread_key_t Key, void *Value) {
+  return (Key < libc::PreallocatedKeys || !mayBeInSignalHandler()) &&
+         !pthread_setspecific(Key, Value);
 }
 
 void backstop::releaseThreadShadow() { releaseShadowOf(findThreadStack()); }

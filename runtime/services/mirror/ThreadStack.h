@@ -12,7 +12,9 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_THREADSTACK_H
 #define BACKSTOP_SERVICES_MIRROR_THREADSTACK_H
 
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
+
+#include <pthread.h>
 
 namespace backstop {
 
@@ -20,15 +22,15 @@ namespace backstop {
 /// and if libc does not tell.
 Range findThreadStack();
 
-/// Returns false only if the caller is on its thread's own stack, with nothing
-/// above it that looks like a signal frame.
-bool mayBeInSignalHandler();
+/// Like findThreadStack(), but safe in a signal handler, and empty more often.
+Range findStackInDescriptor();
+
+/// Calls pthread_setspecific, unless that could allocate in a signal handler.
+/// Returns whether the key has been set.
+bool setKeySafely(pthread_key_t Key, void *Value);
 
 /// Gives back the mirror's pages that serve only \p Stack.
 void releaseShadowOf(Range Stack);
-
-/// Stops the process if the stack lies outside a windowed mirror.
-void requireThreadShadow();
 
 /// Gives back the slots of the calling thread's stack. No protected function
 /// may be active on the stack.

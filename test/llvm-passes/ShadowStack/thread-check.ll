@@ -1,4 +1,4 @@
-; Library code sets up a thread that is older than the library, at each way in.
+; Library code tests that the stack has slots, at each way in.
 ; RUN: %llc -backstop-shadowstack=abort -relocation-model=pic < %s | FileCheck %s
 
 target triple = "x86_64-unknown-linux-gnu"
@@ -6,9 +6,11 @@ target triple = "x86_64-unknown-linux-gnu"
 declare void @opaque()
 
 ; CHECK-LABEL: exported:
-; CHECK:        movq __backstop_shadowstack_thread_ready@GOTTPOFF(%rip), %r11
-; CHECK-NEXT:   testb $1, %fs:(%r11)
-; CHECK-NEXT:   je [[SLOW:.LBB[0-9_]+]]
+; CHECK:        movq __backstop_mirror_thread(%rip), %r11
+; CHECK-NEXT:   movq %fs:(%r11), %r11
+; CHECK-NEXT:   addq %rsp, %r11
+; CHECK-NEXT:   cmpq $-262144, %r11
+; CHECK-NEXT:   jb [[SLOW:.LBB[0-9_]+]]
 ; CHECK-NEXT: [[BODY:.LBB[0-9_]+]]:
 ; CHECK-NEXT:   movq (%rsp), %r10
 ; CHECK:      [[SLOW]]:
@@ -35,7 +37,7 @@ define internal void @sheltered() nounwind {
 
 ; Needs no check of its own return address, but its target needs the shadow.
 ; CHECK-LABEL: tail_calls_sheltered:
-; CHECK:        thread_ready
+; CHECK:        mirror_thread
 define void @tail_calls_sheltered() nounwind {
   tail call void @sheltered()
   ret void
@@ -44,14 +46,14 @@ define void @tail_calls_sheltered() nounwind {
 @table = global ptr @callback
 
 ; CHECK-LABEL: callback:
-; CHECK:        thread_ready
+; CHECK:        mirror_thread
 define internal void @callback() nounwind {
   call void @opaque()
   ret void
 }
 
 ; CHECK-LABEL: called_by_excluded:
-; CHECK:        thread_ready
+; CHECK:        mirror_thread
 define internal void @called_by_excluded() nounwind {
   call void @opaque()
   ret void

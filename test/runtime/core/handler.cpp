@@ -8,7 +8,7 @@
 // RUN: %run %t throw | %{check} --check-prefixes=CHECK,THROW
 // RUN: %run %t trace | %{check} --check-prefixes=CHECK,TRACE
 // The handler is protected code, so the report's stack needs a shadow too.
-// RUN: %run BACKSTOP_OPTIONS=shadow_span_mb=64 %t print | %{check} --check-prefixes=CHECK,PRINT
+// RUN: %run prlimit --as=2000000000 %t print | %{check} --check-prefixes=CHECK,PRINT
 
 // CHECK: return-address-mismatch: size ok, address ok, expected ok, found ok, pc ok, recoverable 0
 // PRINT: ERROR: Backstop: return-address-mismatch on address

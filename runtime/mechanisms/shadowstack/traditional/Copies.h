@@ -14,7 +14,7 @@
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_COPIES_H
 
 #include "services/mirror/CopyStore.h"
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
 
 namespace backstop::traditional {
 

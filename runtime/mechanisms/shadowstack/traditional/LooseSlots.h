@@ -16,7 +16,7 @@
 
 #include "abi/TraditionalStack.h"
 #include "os/Memory.h"
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
 
 namespace backstop::traditional {
 

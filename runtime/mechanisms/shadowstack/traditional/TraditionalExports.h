@@ -28,7 +28,6 @@ struct TraditionalRuntime {
   const TraditionalSecrets *(*Start)(char **Envp);
   /// Runs the slow path of a stub.
   void (*Serve)(SavedRegisters &Registers);
-  void (*NoteStack)(uintptr_t Start, uintptr_t End, bool IsConcurrent);
 };
 
 } // namespace backstop

@@ -16,6 +16,6 @@ BACKSTOP_FUNCTION __backstop_shadowstack_enter_early
   _CET_ENDBR
   BACKSTOP_ENTER
   BACKSTOP_SAVE_REGISTERS
-  call __backstop_shadowstack_require_provisional
+  call __backstop_shadowstack_require_early_slots
   BACKSTOP_RETURN
 BACKSTOP_END __backstop_shadowstack_enter_early

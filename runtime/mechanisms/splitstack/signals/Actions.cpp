@@ -58,7 +58,7 @@ static unsigned obtainEntry(int Signal, const Action &Wanted) {
 /// A signal never interrupts its own stub, which bounds the frames that the
 /// kernel can pile up. libc's handlers must not run on top of those.
 static SignalSet maskForKernel(int Signal, SignalSet Wanted) {
-  return Wanted | signalBit(Signal) | LibcSignals;
+  return Wanted | signalBit(Signal) | libc::OwnSignals;
 }
 
 static void toKernel(int Signal, SignalAction &Wanted) {

@@ -15,12 +15,13 @@
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Memory.h"
+#include "os/Peek.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Layout.h"
 #include "services/mirror/Mirror.h"
-#include "services/mirror/Reserve.h"
 #include "services/mirror/ThreadStack.h"
+#include "services/mirror/slots/Stacks.h"
 
 #include <sys/resource.h>
 
@@ -97,7 +98,8 @@ static Range findOwnStack() {
     return {};
   constexpr uintptr_t MostWithoutLimit = uintptr_t(1) << 40;
   const uintptr_t Top = stackTop();
-  return {Top - min(softLimit(RLIMIT_STACK), MostWithoutLimit), Top};
+  return {Top - min(os::getLimit(RLIMIT_STACK).rlim_cur, MostWithoutLimit),
+          Top};
 }
 
 /// Tells the kernel of \p Known. It refuses that while rsp is on the present
@@ -128,19 +130,15 @@ static stack_t pagesOf(uintptr_t Reservation) {
           StackSize};
 }
 
-/// A mirror with windows may have no slots for a reservation.
-static bool hasSlots(uintptr_t Reservation) {
-  const uintptr_t Start = uintptr_t(pagesOf(Reservation).ss_sp);
-  return isInReturnStacks(Start) && isInReturnStacks(Start + SlotsSize - 1);
-}
-
 /// The record of the kernel stack in the reservation \p Noted, if that was made
 /// for a thread with this one's descriptor.
 static const Record *recordIn(uintptr_t Noted) {
-  if (!Noted || !hasSlots(Noted))
+  if (!Noted)
     return nullptr;
   const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
-  return Found->Reservation == Noted &&
+  return isInReturnStacks(uintptr_t(Found)) &&
+                 (isWhole(relay().Origin) || isReadable(uintptr_t(Found))) &&
+                 Found->Reservation == Noted &&
                  Found->Descriptor == arch::threadPointer()
              ? Found
              : nullptr;
@@ -148,14 +146,15 @@ static const Record *recordIn(uintptr_t Noted) {
 
 /// The record of the kernel stack that was made for this thread, if any. The
 /// kernel may have been given another stack since.
-static const Record *ownRecord() { return recordIn(ThisThread.Reservation); }
+static const Record *ownRecord() { return recordIn(thisThread().Reservation); }
 
 /// Returns zero if there is no room.
 static uintptr_t reserve() {
-  long Reservation = mapAnywhere(ReservationSize, PROT_NONE);
+  long Reservation = os::map(0, ReservationSize, PROT_NONE, MAP_NORESERVE);
   if (failed(Reservation))
     return 0;
-  if (hasSlots(Reservation))
+  if (!mapStack(relay().Origin,
+                {uintptr_t(Reservation), Reservation + InaccessibleSize}))
     return Reservation;
   os::unmap(Reservation, ReservationSize);
   return 0;
@@ -164,10 +163,11 @@ static uintptr_t reserve() {
 /// A thread that is set up while it ends never releases its reservation. So
 /// that is noted in a slot of the descriptor, for the next thread that has it.
 static uintptr_t &latestReservation() {
-  const uintptr_t Slot =
-      alignUp(slotOf(arch::threadPointer()), sizeof(uintptr_t));
-  return isInReturnStacks(Slot) ? *reinterpret_cast<uintptr_t *>(Slot)
-                                : ThisThread.Reservation;
+  const uintptr_t Descriptor = arch::threadPointer();
+  if (mapSlots(relay().Origin, {Descriptor, Descriptor + 32}))
+    return thisThread().Reservation;
+  return *reinterpret_cast<uintptr_t *>(
+      alignUp(slotOf(Descriptor), sizeof(uintptr_t)));
 }
 
 bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
@@ -184,11 +184,11 @@ static void shieldSetIdHandler() {
   KernelAction Installed = {};
   // glibc installs it along with the first thread.
   if (__atomic_load_n(&Done, __ATOMIC_RELAXED) ||
-      failed(os::changeSignalAction(SetIdSignal, nullptr, &Installed)) ||
+      failed(os::changeSignalAction(libc::SetIdSignal, nullptr, &Installed)) ||
       !(Installed.Flags & SA_ONSTACK))
     return;
   Installed.Mask = AllSignals;
-  os::changeSignalAction(SetIdSignal, &Installed, nullptr);
+  os::changeSignalAction(libc::SetIdSignal, &Installed, nullptr);
   __atomic_store_n(&Done, true, __ATOMIC_RELAXED);
 }
 
@@ -206,22 +206,22 @@ void splitstack::createKernelStack() {
     Reservation = reserve();
   if (!Reservation)
     return;
-  ThisThread.Reservation = Reservation;
+  thisThread().Reservation = Reservation;
   install(pagesOf(Reservation), {Known, 0, Reservation, findOwnStack()});
 }
 
 void splitstack::releaseKernelStack() {
   // The descriptor's slots are about to be discarded.
-  if (relay().IsActive && !ThisThread.Reservation)
-    ThisThread.Reservation = latestReservation();
+  if (relay().IsActive && !thisThread().Reservation)
+    thisThread().Reservation = latestReservation();
   if (!ownRecord())
     return;
-  const uintptr_t Reservation = ThisThread.Reservation;
+  const uintptr_t Reservation = thisThread().Reservation;
   const stack_t Pages = pagesOf(Reservation), Known = knownStack();
   if (Known.ss_sp == Pages.ss_sp &&
       failed(os::changeSignalStack(&recordAbove(Known)->ProgramStack, nullptr)))
     return;
-  ThisThread.Reservation = 0;
+  thisThread().Reservation = 0;
   os::advise(uintptr_t(Pages.ss_sp), SlotsSize, os::Advice::Discard);
   os::unmap(Reservation, ReservationSize);
 }

@@ -65,8 +65,8 @@ long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
   // A program may pass bad arguments on purpose, to see what the kernel says.
   const int Signal = int(A);
   KernelAction Wanted = {}, Unused;
-  if (D != sizeof(SignalSet) || Signal == CancelSignal ||
-      Signal == SetIdSignal || (B && !peek(B, Wanted)) ||
+  if (D != sizeof(SignalSet) || Signal == libc::CancelSignal ||
+      Signal == libc::SetIdSignal || (B && !peek(B, Wanted)) ||
       (C && !peek(C, Unused)))
     return setErrno(os::forwardSignalCall(Number, A, B, C, D));
   SignalAction New = fromSystemCall(Wanted), Old;

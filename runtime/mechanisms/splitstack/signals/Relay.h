@@ -23,7 +23,7 @@
 #include "mechanisms/splitstack/signals/RelayExports.h"
 #include "mechanisms/splitstack/signals/x86_64/Offsets.h"
 #include "os/Signals.h"
-#include "services/mirror/RangeSet.h"
+#include "services/mirror/Range.h"
 
 namespace backstop::splitstack {
 
@@ -111,11 +111,6 @@ static_assert(offsetof(Delivery, Context) == DELIVERY_CONTEXT &&
               offsetof(Delivery, Signal) == DELIVERY_SIGNAL &&
               offsetof(Delivery, StackChanges) == DELIVERY_STACK_CHANGES);
 
-/// glibc's own signals, whose handlers it does not let anyone see.
-constexpr int CancelSignal = 32, SetIdSignal = 33;
-constexpr SignalSet LibcSignals =
-    signalBit(CancelSignal) | signalBit(SetIdSignal);
-
 #pragma GCC visibility push(hidden)
 extern "C" {
 // NOLINTBEGIN(bugprone-dynamic-static-initializers): none has an initialiser.
@@ -137,14 +132,6 @@ inline const RelayState &relay() { return __backstop_relay_state; }
 void relayLaterHandlers();
 /// Puts the stub in front of each handler that is installed now.
 void relayHandlers();
-
-/// Reports the \p Result of sys() as a function of libc would.
-inline int setErrno(long Result) {
-  if (!failed(Result))
-    return 0;
-  errno = int(-Result);
-  return -1;
-}
 
 /// Makes a running handler's change to a register in its \p Context count.
 void acceptRegister(void *Context, int Index, uintptr_t Value);

@@ -10,10 +10,32 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/Mirror.h"
 #include "services/checks/x86_64/SlowPath.inc"
 
   .hidden __backstop_splitstack_low, __backstop_splitstack_high
   .hidden __backstop_splitstack_origin
+
+// Sets the carry flag if r10 is in the region, but isInMirror() would say no.
+// It changes rax.
+BACKSTOP_FUNCTION __backstop_splitstack_is_programs
+  push %r10
+  .cfi_adjust_cfa_offset 8
+  mov __backstop_splitstack_origin(%rip), %rax
+  add $BACKSTOP_SKEW, %rax
+  cmpb $1, BACKSTOP_HEADER_OWNS_REGION(%rax)
+  jae 2f
+  sub %rax, %r10
+  jb 1f
+  shr $BACKSTOP_GRANULE_SHIFT, %r10
+  bt %r10d, BACKSTOP_HEADER_GRANULES(%rax)
+1:
+  cmc
+2:
+  pop %r10
+  .cfi_adjust_cfa_offset -8
+  ret
+BACKSTOP_END __backstop_splitstack_is_programs
 
 .macro CHECK name, response
   .text
@@ -35,6 +57,9 @@ BACKSTOP_FUNCTION \name
   lea BACKSTOP_OWN_STACK(%rax, %rax), %rax
   sub %r10, %rax
   cmp $2 * BACKSTOP_OWN_STACK, %rax
+  jb 3f
+  call __backstop_splitstack_is_programs
+3:
   pop %rax
   .cfi_adjust_cfa_offset -8
   jb 1b

@@ -13,11 +13,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "arch/x86_64/Asm.inc"
 #include "mechanisms/splitstack/x86_64/Frames.inc"
+#include "services/mirror/x86_64/Window.inc"
 
   .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
-  .hidden __backstop_splitstack_thread, __backstop_splitstack_start_early
+  .hidden __backstop_splitstack_thread
 
 // Frees r10 and r14, and takes the return address into rax.
 .macro TAKE_RETURN_ADDRESS
@@ -27,6 +27,16 @@
   mov %r10, -16(%rsp)
   mov %r14, (%rsp)
   .cfi_offset %r14, -8
+.endm
+
+// Undoes that, and keeps the flags.
+.macro PUT_RETURN_ADDRESS_BACK
+  mov (%rsp), %r14
+  .cfi_restore %r14
+  mov %rax, (%rsp)
+  .cfi_offset DW_PC, -8
+  mov -8(%rsp), %rax
+  mov -16(%rsp), %r10
 .endm
 
 // Jumped to by a native entry, with the function's body in r11. Starts a return
@@ -41,10 +51,16 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
 .Lready:
   TAKE_RETURN_ADDRESS
   .cfi_remember_state
-  // See Crossings.cpp. Before start-up there is no thread-local storage.
+  // Before start-up there is no thread-local storage.
   mov __backstop_splitstack_thread(%rip), %r14
   test %r14, %r14
   jz .Lstart
+  mov %fs:(%r14), %r10
+  add %rsp, %r10
+  cmp $-BACKSTOP_WINDOW_SIZE, %r10
+  jb .Loutside_window
+.Lhas_slots:
+  // See Crossings.cpp.
   mov %fs:BACKSTOP_THREAD_PENDING(%r14), %r14
   cmp $BACKSTOP_NOTHING_PENDING, %r14
   jb .Lask_runtime
@@ -119,15 +135,25 @@ __backstop_splitstack_exit:
   mov $1, %r14d
   jmp .Lstart
 
+// A thread that has been set up needs no window while the mirror is whole.
+.Loutside_window:
+  cmp %rsp, %r10
+  je .Lmove_window
+  mov __backstop_splitstack_origin(%rip), %r10
+  cmpb $0, BACKSTOP_SKEW + BACKSTOP_HEADER_IS_WHOLE(%r10)
+  jne .Lhas_slots
+// This does not look again, as a signal's handler may move the window too.
+.Lmove_window:
+  PUT_RETURN_ADDRESS_BACK
+  call __backstop_splitstack_enter_stack
+  TAKE_RETURN_ADDRESS
+  mov __backstop_splitstack_thread(%rip), %r14
+  jmp .Lhas_slots
+
 // r14 is zero if the thread is new here.
 .Lask_runtime:
   test %r14, %r14
-  mov (%rsp), %r14
-  .cfi_restore %r14
-  mov %rax, (%rsp)
-  .cfi_offset DW_PC, -8
-  mov -8(%rsp), %rax
-  mov -16(%rsp), %r10
+  PUT_RETURN_ADDRESS_BACK
   jnz .Lsuspend
   call __backstop_splitstack_adopt_thread
   jmp .Lready
@@ -154,3 +180,14 @@ BACKSTOP_END __backstop_splitstack_suspend
 
 BACKSTOP_PRESERVING_STUB __backstop_splitstack_adopt_thread, \
   __backstop_splitstack_adopt_thread_v2
+
+BACKSTOP_WINDOW_STUB __backstop_splitstack_enter_stack, \
+  __backstop_splitstack_move_window, __backstop_splitstack_serve_thread
+
+BACKSTOP_FUNCTION __backstop_splitstack_start_early
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  lea BACKSTOP_STUB_CALLER_SP(%rbp), %rdi
+  BACKSTOP_CALL_KEEPING_VECTORS __backstop_splitstack_serve_early
+  BACKSTOP_RETURN
+BACKSTOP_END __backstop_splitstack_start_early

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // The loader runs an executable's ifunc resolvers before any of its start-up
-// code, and an unprotected one may call protected functions. So the provisional
-// shadow is made by a resolver that comes before all others.
+// code, and an unprotected one may call protected functions. So the mirror is
+// made by a resolver that comes before all others.
 //
 // Linkers order resolvers by symbol (lld), by address (GNU ld and mold) or by
 // first use (gold), and some treat the offset table apart from other data. This

@@ -7,8 +7,8 @@
 // A static program runs ifunc resolvers before libc sets %fs, and protected code
 // reads thread-local variables. This points %fs at zeroes until libc sets it for
 // good. It needs no relocation, as a static PIE has not applied any yet. The
-// resolvers, and any function of libc's that the program replaces, also get a
-// provisional shadow.
+// resolvers, and any function of libc's that the program replaces, also get the
+// mirror.
 //
 //===----------------------------------------------------------------------===//
 

@@ -30,14 +30,10 @@
 // RUN: %{protect} -O2 -c %s -o code.o && %{protect} -O2 -fPIC -c %s -o pic.o
 // RUN: %{programs} && %{libraries}
 //
-// A split-stack library cannot switch stacks while the program is relocated.
 // REDEFINE: %{protect} = %clang_splitstack
 // RUN: %{protect} -O2 -c %s -o code.o && %{programs}
 // RUN: %{protect} -O2 -fPIC -shared got.o %s -o a.so && %{run} ./open ./a.so
-// RUN: %clang_plain main.o ./a.so -o a && not --crash %{run} ./a 2>&1 | FileCheck %s --check-prefix=SWITCH
-// RUN: %{protect} -O2 -fPIC -shared got.o %s -DONE_STACK -o a.so && %{run} ./a
-// SWITCH: ERROR: Backstop: shadow-setup-failed: split-stack code has switched stacks
-// SWITCH-NEXT: HINT: exclude
+// RUN: %clang_plain main.o ./a.so -o a && %{run} ./a
 //
 // A violation there is reported, also to a hook that needs the shadow.
 // RUN: %clang_plain -O2 -fno-plt -DHIJACK %s main.o plt.o -o a && %{run} ./a | FileCheck %s --check-prefix=PLAIN
@@ -72,10 +68,8 @@ __attribute__((visibility("hidden"))) int probe(void) {
 #ifdef HIJACK
   hijack();
 #endif
-#ifndef ONE_STACK
   callOn(Other + sizeof(Other), onOtherStack);
   IsRight &= Reached == 4;
-#endif
   return IsRight;
 }
 

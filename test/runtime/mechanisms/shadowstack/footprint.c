@@ -1,10 +1,10 @@
-// Start-up writes to no page of the executable but its two read-only ones.
+// Start-up writes to no page of the executable but its three read-only ones.
 //
 // RUN: %clang_plain -O2 %s -o %t.plain && %t.plain > %t.pages
 // RUN: %clang_shadowstack -O2 %s -o %t && %t >> %t.pages
 // RUN: FileCheck %s < %t.pages
 // CHECK: [[#PLAIN:]] pages
-// CHECK-NEXT: [[#PLAIN + 2]] pages
+// CHECK-NEXT: [[#PLAIN + 3]] pages
 
 #include "Inputs/exercise.h"
 

@@ -12,7 +12,7 @@
 // RUN: %clang_plain %S/Inputs/sandbox.c -o %t.sandbox
 // RUN: not %t.sandbox reset-gs %t 2>&1 | FileCheck %s --check-prefix=RESET
 // RESET: ERROR: Backstop: gs-unavailable: the %gs base cannot be set: it does not keep its value
-// RESET-NEXT: HINT: run outside the sandbox
+// RESET-NEXT: HINT: build with -fsanitize-shadowstack-layout=traditional
 // RUN: not --crash %t.sandbox ignore-gs %t 2>&1 | FileCheck %s --check-prefix=RESET
 // RUN: not --crash %t.sandbox ignore-gs %t.old 2>&1 | FileCheck %s --check-prefix=RESET
 // RUN: not --crash %t.sandbox refuse-gs %t 2>&1 | FileCheck %s --check-prefix=REFUSED

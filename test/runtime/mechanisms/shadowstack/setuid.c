@@ -1,10 +1,10 @@
-// A setuid program is protected, and its caller cannot choose the layout.
+// A setuid program is protected, and its caller cannot change the options.
 //
 // REQUIRES: can-become-nobody
 // RUN: %clang_plain -O2 %s -o %t.plain && chown 65534 %t.plain && chmod u+s %t.plain
 // RUN: %clang_shadowstack -O2 %s -o %t && chown 65534 %t && chmod u+s %t
 // RUN: %hijacked %t.plain
-// RUN: env BACKSTOP_OPTIONS=shadow_span_mb=1 %caught %t
+// RUN: env BACKSTOP_OPTIONS=abort_on_error=0 %caught %t
 
 #include "Inputs/exercise.h"
 

@@ -7,7 +7,7 @@
 // RUN: %clang_shadowstack %t.o -static -o %t.static
 // RUN: %clang_shadowstack %t.o -static-pie -o %t.static-pie
 //
-// DEFINE: %{under} = env
+// DEFINE: %{under} = prlimit --stack=8388608:
 // DEFINE: %{where} = bss brk mmap 32bit far
 // DEFINE: %{check} = %hijacked %{under} %t.plain %{where} && \
 // DEFINE:   %caught %{under} %t.pie %{where} && \
@@ -15,16 +15,17 @@
 // DEFINE:   %caught %{under} %t.static %{where} && \
 // DEFINE:   %caught %{under} %t.static-pie %{where}
 // RUN: %{check}
+// REDEFINE: %{under} = setarch -R prlimit --stack=8388608:
+// RUN: %if personality %{ %{check} %}
+//
+// A sparse mirror needs some addresses to be left free.
+// REDEFINE: %{where} = bss brk mmap 32bit
 // REDEFINE: %{under} = prlimit --stack=unlimited
 // RUN: %if unlimited-stack %{ %{check} %}
-// REDEFINE: %{under} = setarch -R
-// RUN: %if personality %{ %{check} %}
 // REDEFINE: %{under} = setarch -L
 // RUN: %if personality %{ %{check} %}
 // REDEFINE: %{under} = setarch -R prlimit --stack=unlimited
 // RUN: %if personality && unlimited-stack %{ %{check} %}
-//
-// REDEFINE: %{where} = bss brk mmap
 // REDEFINE: %{under} = prlimit --as=200000000
 // RUN: %{check}
 // REDEFINE: %{under} = setarch -L prlimit --as=200000000
@@ -32,9 +33,9 @@
 // REDEFINE: %{under} = setarch -R prlimit --as=200000000 --stack=unlimited
 // RUN: %if personality && unlimited-stack %{ %{check} %}
 //
-// The layouts that are meant to need a mirror with holes do get one.
+// The layouts that are meant to need a sparse mirror do get one.
 // RUN: %if personality %{ env BACKSTOP_OPTIONS=verbosity=1 setarch -L %t.pie bss 2>&1 | FileCheck %s %}
-// CHECK: shadow mirror: around other mappings
+// CHECK: shadow mirror: sparse
 
 #include "Inputs/exercise.h"
 
@@ -70,7 +71,7 @@ static char *farthest(void) {
     runOn(Next, warmUp);
     ++Count;
   }
-  REQUIRE(Count >= 12); // Under setarch -L, mmap never goes below 42 TiB.
+  REQUIRE(Count >= 12);
   return Last;
 }
 

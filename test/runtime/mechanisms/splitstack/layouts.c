@@ -1,23 +1,17 @@
-// The split stack runs in every layout of the mirror. Isolation needs the whole
-// one, and says so.
+// The split stack runs in a whole mirror and in a sparse one, isolated or not.
 //
 // REQUIRES: personality, unlimited-stack
 // RUN: %clang_splitstack -O2 %s -o %t
 // RUN: %clang_splitstack -O2 %isolate %s -o %t.isolated
 // DEFINE: %{verbose} = %run BACKSTOP_OPTIONS=verbosity=1
 // RUN: %{verbose} %t | FileCheck %s -DLAYOUT=whole
-// RUN: %{verbose} setarch -L %t | FileCheck %s -DLAYOUT=around
-// RUN: %{verbose} prlimit --as=2000000000 %t | FileCheck %s -DLAYOUT=windows
+// RUN: %{verbose} setarch -L %t | FileCheck %s -DLAYOUT=sparse
+// RUN: %{verbose} prlimit --as=2000000000 %t | FileCheck %s -DLAYOUT=sparse
+// RUN: %{verbose} setarch -L %t.isolated | FileCheck %s -DLAYOUT=sparse
+// RUN: %{verbose} prlimit --as=2000000000 %t.isolated | FileCheck %s -DLAYOUT=sparse
 // CHECK: shadow mirror: [[LAYOUT]]
 // CHECK: works
 // CHECK: EXITED WITH 0
-//
-// RUN: %run setarch -L %t.isolated | FileCheck %s --check-prefix=REFUSED -DHINT="without setarch -L"
-// RUN: %run prlimit --as=2000000000 %t.isolated | FileCheck %s --check-prefix=REFUSED -DHINT="ulimit -v"
-// REFUSED: ERROR: Backstop: cannot-isolate: range checks need the mirror in one piece
-// REFUSED-NEXT: HINT: {{.*}}[[HINT]]
-// REFUSED-NOT: works
-// REFUSED: KILLED BY SIGABRT
 //
 // Under a huge stack limit an isolated PIE starts again, once, so that its
 // libraries lie above the mirror.
@@ -44,7 +38,7 @@ static void *classify(void *Argument) {
   static char Global;
   char Local = 0;
   void *Heap = malloc(1);
-  REQUIRE(isInMirror(slotOf(&Local)) && isInMirror(slotOf(&Global)));
+  REQUIRE(isInMirror(slotOf(&Local)));
   REQUIRE(!isInMirror(&Local) && !isInMirror(&Global) && !isInMirror(Heap) &&
           !isInMirror(stdout) && !isInMirror(NULL));
   free(Heap);

@@ -1,29 +1,26 @@
-// Isolation gets its whole mirror wherever one fits, although mappings that
-// were made before start-up are in the way.
+// Isolation works although mappings that were made before start-up are in the
+// mirror's way.
 //
 // DEFINE: %{pages} =
 // DEFINE: %{flags} =
 // DEFINE: %{build} = %clang_plain -O2 -c -DPAGES=%{pages} %s -o %t.o && \
 // DEFINE:   %clang_splitstack -O2 %isolate %{flags} %s %t.o -o %t
 // DEFINE: %{start} = %run BACKSTOP_OPTIONS=verbosity=1 prlimit --stack=8388608: %t
-//
-// A gap with 16 MiB to spare.
-// REDEFINE: %{pages} = "(10L<<40),(74L<<40)+(16<<20)"
-// RUN: %{build} && %{start} | FileCheck %s
-// CHECK: shadow mirror: whole
+// CHECK: shadow mirror: [[LAYOUT]]
 // CHECK: EXITED WITH 0
 //
-// In a static program Oscar comes first. Its full arena would fit only in the
-// mirror's gap.
+// A gap with a TiB to spare.
+// REDEFINE: %{pages} = "(10L<<40),(75L<<40)"
+// RUN: %{build} && %{start} | FileCheck %s -DLAYOUT=whole
+//
+// One that would leave the mirror's place too easy to guess.
+// REDEFINE: %{pages} = "(10L<<40),(74L<<40)+(16<<20)"
+// RUN: %{build} && %{start} | FileCheck %s -DLAYOUT=sparse
+//
+// In a static program Oscar comes first.
 // REDEFINE: %{pages} = "(85L<<40),(115L<<40)"
 // REDEFINE: %{flags} = -fsanitize=oscar -static
-// RUN: %{build} && %{start} | FileCheck %s
-//
-// A gap that is a page short.
-// REDEFINE: %{pages} = "(10L<<40),(74L<<40)"
-// REDEFINE: %{flags} =
-// RUN: %{build} && %{start} | FileCheck %s --check-prefix=REFUSED
-// REFUSED: ERROR: Backstop: cannot-isolate
+// RUN: %{build} && %{start} | FileCheck %s -DLAYOUT=whole
 
 #ifdef PAGES
 

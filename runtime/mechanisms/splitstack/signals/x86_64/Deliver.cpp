@@ -19,6 +19,7 @@
 #include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "services/mirror/Mirror.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -86,6 +87,7 @@ static uintptr_t chooseSpareStack(const KernelContext &Context,
   // An earlier handler may have left that stack without returning.
   const auto *First =
       reinterpret_cast<KernelContext *>(placeOfCopy(Context, topOf(ForData)));
+  requireSlots({uintptr_t(ForData.ss_sp), topOf(ForData)});
   if (holds(ForData, DataSp) || deliveryOf(First).Copy == First ||
       failed(os::protect(uintptr_t(ForData.ss_sp), ForData.ss_size,
                          PROT_READ | PROT_WRITE)))
@@ -205,6 +207,7 @@ static Delivery *deliver(int Signal, unsigned Entry, KernelContext &Context,
     return nullptr;
   }
 
+  requireSlots({uintptr_t(Copy), uintptr_t(Copy) + LeastFrameSize});
   Delivery &Result = deliveryOf(Copy);
   Result.Restorer = restorerOf(Context);
   Result.Context = Context;
@@ -213,7 +216,7 @@ static Delivery *deliver(int Signal, unsigned Entry, KernelContext &Context,
   Result.Info = infoOf(*Copy);
   Result.Handler = Wanted.Handler;
   // Takes out what Actions.cpp has added.
-  const SignalSet Added = (LibcSignals & ~Context.Mask) |
+  const SignalSet Added = (libc::OwnSignals & ~Context.Mask) |
                           (Wanted.Flags & SA_NODEFER ? signalBit(Signal) : 0);
   Result.HandlerMask = (KernelMask & ~Added) | Wanted.Mask;
   Result.Signal = Signal;
@@ -227,6 +230,8 @@ static Delivery *deliver(int Signal, unsigned Entry, KernelContext &Context,
   Result.StackChanges =
       __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED);
 
+  // This takes the return through Resume.cpp, which explains.
+  Result.StackChanges -= arch::runsOnValgrind();
   if (Recorded && Program.ss_flags & AutoDisarm) {
     *Recorded = NoStack;
     --Result.StackChanges;

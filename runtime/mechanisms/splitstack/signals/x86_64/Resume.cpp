@@ -86,6 +86,10 @@ extern "C" void __backstop_relay_settle(KernelContext &Copy) {
     MayChange = true;
     Trusted[Register.Index] = Found;
   }
+  if (arch::runsOnValgrind())
+    fatal("unsupported-environment",
+          "under Valgrind a signal handler cannot return, because the split "
+          "stack moves its frame\nHINT: build with -fsanitize=shadowstack");
   if (Ended.StackChanges !=
       __atomic_load_n(&__backstop_relay_stack_changes, __ATOMIC_RELAXED)) {
     // Until rt_sigreturn, since the stack may still be in use.

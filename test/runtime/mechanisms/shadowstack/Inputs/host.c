@@ -102,6 +102,10 @@ static void take(char *Step) {
     REQUIRE(residentBelow(Slot) >= 50);
   } else if (is(Step, "released")) {
     REQUIRE(isReleased(Slot));
+  } else if (is(Step, "base")) {
+    static uintptr_t First;
+    First = First ? First : segmentBase();
+    REQUIRE(First && segmentBase() == First);
   } else if (is(Step, "scatter")) {
     scatter();
   } else if (is(Step, "lock-future")) {
@@ -114,7 +118,8 @@ static void take(char *Step) {
     syscall(SYS_arch_prctl, ARCH_SET_GS, 0L);
   } else if (is(Step, "seccomp")) {
     INSTALL_FILTER(ALLOW(futex), ALLOW(rt_sigprocmask), ALLOW(madvise),
-                   ALLOW(write), ALLOW(munmap), ALLOW(exit), ALLOW(exit_group),
+                   ALLOW(write), ALLOW(mmap), ALLOW(munmap), ALLOW(prlimit64),
+                   ALLOW(exit), ALLOW(exit_group),
                    DECIDE(SECCOMP_RET_KILL_PROCESS));
   } else if (is(Step, "use-all-keys")) {
     for (pthread_key_t Key; !pthread_key_create(&Key, NULL);)

@@ -25,8 +25,12 @@ double librarySum(long A, long B, long C, long D, long E, long F, double G,
 
 #ifdef __SANITIZE_SHADOWSTACK__
 // Whether this library's calls still take the slow way through the runtime.
-extern __thread char __backstop_shadowstack_thread_ready;
-int libraryIsPending(void) { return !__backstop_shadowstack_thread_ready; }
+extern long __backstop_mirror_thread __attribute__((visibility("hidden")));
+int libraryIsPending(void) {
+  return !__backstop_mirror_thread ||
+         !*(long *)((char *)__builtin_thread_pointer() +
+                    __backstop_mirror_thread);
+}
 #endif
 
 // A resolver that calls protected code while the library is being relocated.

@@ -26,12 +26,12 @@ HELPER uintptr_t slotOf(uintptr_t Address) {
 
 // How many of the 256 pages that end at \p Slot are in memory.
 HELPER int residentBelow(uintptr_t Slot) {
-  unsigned char Pages[256];
-  uintptr_t Start = (Slot & -4096UL) - (sizeof(Pages) - 1) * 4096;
-  REQUIRE(!mincore((void *)Start, sizeof(Pages) * 4096, Pages));
   int Count = 0;
-  for (unsigned I = 0; I < sizeof(Pages); ++I)
-    Count += Pages[I] & 1;
+  for (uintptr_t I = 0; I < 256; ++I) {
+    unsigned char Page;
+    Count += !mincore((void *)((Slot & -4096UL) - I * 4096), 4096, &Page) &&
+             Page & 1;
+  }
   return Count;
 }
 

@@ -2,6 +2,7 @@
 # Runs a program that calls exercise() and judges how it ends.
 #
 #   verdict.sh caught COMMAND...    works, and is stopped when it is hijacked
+#   verdict.sh immune COMMAND...    works, and the hijack has no effect
 #   verdict.sh hijacked COMMAND...  the control: the hijack takes effect
 set -u
 expected=$1
@@ -27,6 +28,7 @@ caught)
   expect 0 0 '*works*'
   expect 1 134 '*works*ERROR: Backstop: return-address-mismatch*'
   ;;
+immune) expect 1 0 '*works' ;;
 hijacked) expect 1 0 '*works*HIJACKED' ;;
 *) exit 2 ;;
 esac

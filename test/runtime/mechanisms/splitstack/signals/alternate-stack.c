@@ -6,7 +6,7 @@
 // RUN: %clang_splitstack %t.o -o %t && %t
 // RUN: %clang_splitstack %t.o -static -o %t && %t
 // RUN: %clang_splitstack -O2 -D_FORTIFY_SOURCE=2 %s -o %t
-// RUN: %run BACKSTOP_OPTIONS=shadow_span_mb=256 %t | FileCheck %s
+// RUN: %run prlimit --as=2000000000 %t | FileCheck %s
 // CHECK: EXITED WITH 0
 
 #include "Inputs/signals.h"

@@ -11,11 +11,14 @@
 // RUN: %clang_splitstack -O2 -fPIC -shared %S/Inputs/shapes.c -o %t.so
 // RUN: export OFFSETS=%t.offsets && %{hosts}
 //
-// Only the two instructions for code that runs before start-up are left.
+// What is left is for a thread that another mechanism has set up, and for code
+// that runs before start-up.
 // RUN: python3 %S/Inputs/uncovered.py %t.so %t.offsets enter suspend call call_padded \
 // RUN:   call_keeping_r10 call_keeping_r10_padded resume move_anchor | \
 // RUN:   FileCheck %s --implicit-check-not=missed
-// CHECK: enter: {{[5-9][0-9]}} instructions
+// CHECK: enter: {{[0-9][0-9]+}} instructions
+// CHECK-NEXT: missed callq {{.*}}adopt_thread
+// CHECK-NEXT: missed jmp
 // CHECK-NEXT: missed callq {{.*}}start_early
 // CHECK-NEXT: missed jmp
 // CHECK: move_anchor: {{[2-9][0-9]}} instructions

@@ -1,0 +1,44 @@
+//===- ModuleWindow.cpp - Move a thread's window --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Code comes here when it is entered with the stack pointer outside the window:
+// on another stack, or much deeper in the same one. No vector register is used.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/Module.h"
+#include "services/mirror/ThreadWords.h"
+#include "services/mirror/slots/Stacks.h"
+
+using namespace backstop;
+
+static void setWindow(uintptr_t End) {
+  threadWordsAt(ThreadOffset).Window = -End;
+}
+
+bool backstop::moveWindowQuickly(uintptr_t Origin, uintptr_t Sp,
+                                 bool NeedsBase) {
+  const Range Window = windowAround(Sp);
+  // A neighbour of the thread's own stack must not share its window.
+  const Range Own = threadWordsAt(ThreadOffset).OwnStack;
+  if (Own.contains(Sp) && Own.size() >= WindowSize) {
+    setWindow(min(max(Window.End, Own.Start + WindowSize), Own.End));
+    return true;
+  }
+  const MirrorHeader &Header = headerOf(Origin);
+  if ((NeedsBase && Header.HasOlderThreads && !Header.HasReachedOlderThreads) ||
+      !hasSlots(Origin, withMargin(Window)))
+    return false;
+  setWindow(Window.End);
+  return true;
+}
+
+void backstop::moveWindow(uintptr_t Origin, uintptr_t Sp) {
+  const Range Window = windowAround(Sp);
+  if (long Error = mapWindow(Origin, Window))
+    __backstop_mirror_fail_v1(Error, Sp);
+  setWindow(Window.End);
+}

@@ -1,0 +1,182 @@
+//===- Shrink.cpp - Give back what no stack uses --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A slot is in use only if its address is mapped and its page has been touched.
+// The kernel knows both, so no list of stacks is kept, and fibres need no
+// hooks. What is kept grows down as its stack does.
+//
+// A sandbox may have hidden /proc by now. Then the slots of every mapping stay.
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/Shrink.h"
+#include "os/Memory.h"
+#include "os/PageMap.h"
+#include "os/glibc/Process.h"
+#include "services/mirror/Process.h"
+#include "services/mirror/Segment.h"
+#include "services/mirror/slots/Pages.h"
+#include "services/mirror/slots/Spare.h"
+#include "services/mirror/slots/Stacks.h"
+
+using namespace backstop;
+
+namespace {
+
+/// Unmaps a whole mirror from the bottom up, but for the pages it is to keep.
+class Trimmer {
+public:
+  explicit Trimmer(uintptr_t Origin)
+      : Origin(Origin), Done(regionOf(Origin).Start),
+        Kept(pagesOfHeader(Origin)) {}
+
+  /// Keeps the slots that \p Addresses use. Calls must come in rising order.
+  void visit(Range Addresses);
+
+  void finish();
+
+private:
+  void keep(Range Pages);
+  void flush();
+
+  const uintptr_t Origin;
+  const uintptr_t MostGrowth = os::getLimit(RLIMIT_STACK).rlim_cur;
+  PageMap Touched;
+  /// Everything below this has been dealt with.
+  uintptr_t Done;
+  /// The next pages to keep, which may yet be added to.
+  Range Kept;
+};
+
+} // namespace
+
+void Trimmer::flush() {
+  // A large mapping has no room left to grow by the margin.
+  if (Kept.size() + Margin / 2 > MostGrowth && Kept.Start > Origin)
+    Kept.Start = max(Kept.Start - Margin / 2, Done);
+  claimPages(Origin, Kept);
+  if (Kept.Start > Done)
+    os::unmap(Done, Kept.Start - Done);
+  Done = Kept.End;
+}
+
+void Trimmer::keep(Range Pages) {
+  Pages =
+      Range{Pages.Start - InitialDepth / 2, Pages.End + WindowSize / 2}.within(
+          pagesOfMirror(Origin));
+  if (Pages.Start > Kept.End) {
+    flush();
+    Kept.Start = Pages.Start;
+  }
+  Kept.End = Pages.End;
+}
+
+void Trimmer::visit(Range Addresses) {
+  if (!os::hasMapping(Addresses.Start, Addresses.size()))
+    return;
+  constexpr uintptr_t Precision = 256 << 10;
+  if (Addresses.size() > Precision &&
+      os::checkMapped(Addresses.Start, Addresses.size())) {
+    const uintptr_t Half =
+        alignDown(Addresses.Start + Addresses.size() / 2, PageSize);
+    visit({Addresses.Start, Half});
+    visit({Half, Addresses.End});
+    return;
+  }
+  const Range Pages = slotsOf(Origin, Addresses).outerPages();
+  for (uintptr_t Page = Pages.Start; Page < Pages.End; Page += PageSize)
+    if (Touched.mayHoldData(Page))
+      keep({Page, Page + PageSize});
+}
+
+void Trimmer::finish() {
+  flush();
+  os::unmap(Done, regionOf(Origin).End - Done);
+}
+
+/// Waits for the threads that last saw the mirror whole. In a child of fork,
+/// they may never finish.
+static void awaitTouches(const MirrorHeader &Header) {
+  for (int Waits = 0;
+       Waits < 1000 && __atomic_load_n(&Header.Touching, __ATOMIC_SEQ_CST);
+       ++Waits)
+    os::sleepOnClock(Millisecond);
+}
+
+static bool canShrink() {
+  // A child of vfork shares the mirror, and is about to leave it behind.
+  return libc::recordedThreadId() == os::threadId() &&
+         os::hasMapping(stackTop() - PageSize, PageSize);
+}
+
+__attribute__((noinline)) static bool shrink() {
+  const uintptr_t Origin = hasMirror() ? processOrigin() : 0;
+  if (!Origin || !headerOf(Origin).OwnsRegion || !canShrink())
+    return false;
+  catchFaults();
+  MirrorHeader &Header = headerOf(Origin);
+  changeAlone(Header.Writer, [&] {
+    if (!__atomic_exchange_n(&Header.IsWhole, false, __ATOMIC_SEQ_CST))
+      return;
+    awaitTouches(Header);
+    arch::touchByte(Origin + stackTop() / 2);
+    Trimmer Unused(Origin);
+    Unused.visit({UserSpace.Start, regionOf(Origin).Start});
+    Unused.visit({regionOf(Origin).End, UserSpace.End});
+    Unused.finish();
+    mapMainStack(Origin, stackTop());
+    __atomic_store_n(&Header.OwnsRegion, false, __ATOMIC_RELEASE);
+  });
+  return true;
+}
+
+void backstop::shrinkMirror() {
+  forgetOrigin(shrink() ? ObtainDepth : ThreadDepth);
+}
+
+__attribute__((noinline)) static void holdSpareIfSparse() {
+  if (const uintptr_t Origin = processOrigin(); Origin && !isWhole(Origin))
+    holdSpare(Origin);
+}
+
+void backstop::noteAddressLimit(size_t) {
+  if (hasMirror())
+    holdSpareIfSparse();
+  forgetOrigin(ThreadDepth);
+}
+
+__attribute__((noinline)) static bool meetsRegion(Range Wanted) {
+  const uintptr_t Origin = processOrigin();
+  return Origin && !Wanted.within(regionOf(Origin)).empty();
+}
+
+__attribute__((noinline)) static bool meetsSlots(Range Wanted) {
+  const uintptr_t Origin = processOrigin();
+  Wanted = Wanted.within(regionOf(Origin)).outerPages();
+  // The program may be replacing a mapping of its own.
+  while (!Wanted.empty()) {
+    const uintptr_t End = min(
+        Origin + alignUp(max(Wanted.Start, Origin) + 1 - Origin, GranuleSize),
+        Wanted.End);
+    const Range Part = Range{Wanted.Start, End}.outerPages();
+    if (isInMirror(Origin, Wanted.Start) &&
+        os::hasMapping(Part.Start, Part.size()))
+      return true;
+    Wanted.Start = End;
+  }
+  return false;
+}
+
+bool backstop::makeRoomFor(uintptr_t Start, size_t Size) {
+  const Range Wanted = {Start, Start + Size};
+  bool IsFree = !hasMirror() || !meetsRegion(Wanted);
+  if (!IsFree) {
+    shrinkMirror();
+    IsFree = !meetsSlots(Wanted);
+  }
+  forgetOrigin(ThreadDepth);
+  return IsFree;
+}

@@ -1,0 +1,44 @@
+//===- Spare.cpp - Addresses for when there are none ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/slots/Spare.h"
+#include "os/Memory.h"
+#include "services/mirror/slots/Header.h"
+
+using namespace backstop;
+
+void backstop::holdSpare(uintptr_t Origin) {
+  Range &Spare = headerOf(Origin).Spare;
+  if (__atomic_load_n(&Spare.End, __ATOMIC_RELAXED))
+    return;
+  const uintptr_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
+  if (Limit == RLIM_INFINITY)
+    return;
+  constexpr uintptr_t Least = 512 << 10, Most = 16 << 20;
+  const uintptr_t Size = alignUp(min(max(Limit / 256, Least), Most), PageSize);
+  const long Start = os::map(0, Size, PROT_NONE, MAP_NORESERVE);
+  if (failed(Start))
+    return;
+  uintptr_t None = 0;
+  if (__atomic_compare_exchange_n(&Spare.End, &None, Start + Size,
+                                  /*weak=*/false, __ATOMIC_RELAXED,
+                                  __ATOMIC_RELAXED))
+    __atomic_store_n(&Spare.Start, Start, __ATOMIC_RELEASE);
+  else
+    os::unmap(Start, Size);
+}
+
+bool backstop::releaseSpare(uintptr_t Origin, size_t Size) {
+  Range &Spare = headerOf(Origin).Spare;
+  uintptr_t Start = __atomic_load_n(&Spare.Start, __ATOMIC_ACQUIRE);
+  do
+    if (!Start || Spare.End - Start < Size)
+      return false;
+  while (!__atomic_compare_exchange_n(&Spare.Start, &Start, Start + Size,
+                                      /*weak=*/false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED));
+  return !os::unmap(Start, Size);
+}

@@ -1,0 +1,28 @@
+//===- Spare.h - Addresses for when there are none --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A program may allocate until its limit on address space is reached, and then
+// start a thread or a fibre that it has a stack for. So under a limit, a small
+// share of it is held back for slots.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_MIRROR_SLOTS_SPARE_H
+#define BACKSTOP_SERVICES_MIRROR_SLOTS_SPARE_H
+
+#include "base/Base.h"
+
+namespace backstop {
+
+/// Takes that share, if there is a limit and it has not been taken before.
+void holdSpare(uintptr_t Origin);
+
+/// Gives up \p Size bytes of it, or returns false.
+bool releaseSpare(uintptr_t Origin, size_t Size);
+
+} // namespace backstop
+
+#endif // BACKSTOP_SERVICES_MIRROR_SLOTS_SPARE_H

@@ -1,0 +1,136 @@
+//===- Stacks.cpp - Give stacks their slots -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/mirror/slots/Stacks.h"
+#include "os/Memory.h"
+#include "services/mirror/slots/Pages.h"
+#include "services/mirror/slots/Spare.h"
+
+using namespace backstop;
+
+static constexpr uintptr_t MiB = 1 << 20, GiB = 1 << 30;
+
+static uintptr_t softLimit(int Resource) {
+  return os::getLimit(Resource).rlim_cur;
+}
+
+static Range pagesFor(uintptr_t Origin, Range Addresses) {
+  return slotsOf(Origin, Addresses).outerPages();
+}
+
+bool backstop::hasSlots(uintptr_t Origin, Range Addresses) {
+  return isWhole(Origin) ||
+         headerOf(Origin)
+             .Mapped.firstGapIn(pagesFor(Origin % PageSize, Addresses))
+             .empty();
+}
+
+/// A whole mirror that shrinks keeps the slots that have been touched, and a
+/// margin below. Returns false if the mirror is not whole.
+static bool touchSlots(uintptr_t Origin, Range Addresses) {
+  if (!isWhole(Origin))
+    return false;
+  unsigned &Touching = headerOf(Origin).Touching;
+  __atomic_add_fetch(&Touching, 1, __ATOMIC_SEQ_CST);
+  const bool IsStillWhole = isWhole(Origin);
+  for (uintptr_t Depth = 0; IsStillWhole && Depth < Addresses.size();
+       Depth += Margin)
+    arch::touchByte(Origin + (Addresses.End - 1 - Depth) / 2);
+  __atomic_sub_fetch(&Touching, 1, __ATOMIC_RELEASE);
+  return IsStillWhole;
+}
+
+static long map(uintptr_t Origin, Range Addresses, bool IsNeeded) {
+  if (touchSlots(Origin, Addresses) || hasSlots(Origin, Addresses))
+    return 0;
+  MirrorHeader &Header = headerOf(Origin);
+  long Error = 0;
+  auto Map = [&] {
+    Error = mapMissingPages(Origin, pagesFor(Origin, Addresses), IsNeeded);
+  };
+  // Linux itself keeps two threads from mapping one page, but the mirror may
+  // still be shrinking.
+  if (Header.IsEmulated ||
+      __atomic_load_n(&Header.OwnsRegion, __ATOMIC_ACQUIRE))
+    changeAlone(Header.Writer, Map);
+  else
+    Map();
+  holdSpare(Origin);
+  return Error;
+}
+
+long backstop::mapSlots(uintptr_t Origin, Range Addresses) {
+  return map(Origin, Addresses, /*IsNeeded=*/true);
+}
+
+/// Maps the slots of the top of \p Stack, and leaves the rest to the kernel.
+static long mapTopOf(uintptr_t Origin, Range Stack, uintptr_t Depth) {
+  const Range Top = {Stack.End - Depth, Stack.End};
+  if (long Error = mapSlots(Origin, Top))
+    return Error;
+  claimPages(Origin, pagesFor(Origin, Stack));
+  // The size of a mapping counts against its growth. Mappings join only if they
+  // have had the same advice, and this advice does no harm.
+  const Range Pages = pagesFor(Origin, Top);
+  os::advise(Pages.Start, Pages.size(), os::Advice::NoReadAhead);
+  return 0;
+}
+
+long backstop::mapStack(uintptr_t Origin, Range Stack) {
+  // Growth fails if the program later lowers RLIMIT_STACK or uses up its
+  // address space. So it is relied on only where addresses are scarce.
+  if (Stack.size() > 2 * InitialDepth && !hasSlots(Origin, Stack) &&
+      !headerOf(Origin).IsEmulated && softLimit(RLIMIT_AS) != RLIM_INFINITY &&
+      pagesFor(Origin, Stack).size() <= softLimit(RLIMIT_STACK))
+    return mapTopOf(Origin, Stack, InitialDepth);
+  return mapSlots(Origin, Stack);
+}
+
+Range backstop::mainStackBelow(uintptr_t Origin, uintptr_t Top) {
+  // Linux leaves this much room below the main stack, whatever its limit. An
+  // emulator's stack has a fixed size, which the limit may understate.
+  constexpr uintptr_t LeastRoom = 128 * MiB;
+  const uintptr_t Depth =
+      headerOf(Origin).IsEmulated
+          ? min(max(softLimit(RLIMIT_STACK), 16 * MiB), 8 * LeastRoom)
+          : LeastRoom;
+  return {Top - Depth, Top + WindowSize / 4};
+}
+
+long backstop::mapMainStack(uintptr_t Origin, uintptr_t Top) {
+  if (isWhole(Origin))
+    return 0;
+  Range Stack = mainStackBelow(Origin, Top);
+  if (headerOf(Origin).IsEmulated)
+    return mapSlots(Origin, Stack);
+  // The slots grow as the stack does, also if the program raises its limit.
+  Stack.Start = Top - min(max(softLimit(RLIMIT_STACK), 4 * GiB), 1024 * GiB);
+  return mapTopOf(Origin, Stack, InitialDepth + WindowSize / 4);
+}
+
+/// How deep the stacks in \p Window can be, up to a bound that keeps a large
+/// neighbour from costing much. A stack has no holes.
+static uintptr_t deepestStackIn(uintptr_t Origin, Range Window) {
+  // Valgrind takes the question for a read.
+  if (headerOf(Origin).IsEmulated)
+    return 4 * Margin;
+  const uintptr_t Most = min(min(softLimit(RLIMIT_AS) / 32, GiB), Window.Start);
+  uintptr_t Depth = Margin;
+  while (Depth < Most && !os::checkMapped(Window.Start - Depth, Depth))
+    Depth *= 2;
+  return Depth;
+}
+
+long backstop::mapWindow(uintptr_t Origin, Range Window) {
+  if (hasSlots(Origin, withMargin(Window)))
+    return 0;
+  if (map(Origin, withMargin(Window), /*IsNeeded=*/false))
+    return mapTopOf(Origin, withMargin(Window), WindowSize);
+  // These slots are seldom needed, so it is no error if there is no room.
+  const uintptr_t Depth = min(deepestStackIn(Origin, Window), Window.Start);
+  map(Origin, {Window.Start - Depth, Window.End}, /*IsNeeded=*/false);
+  return 0;
+}

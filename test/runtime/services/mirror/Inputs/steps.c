@@ -1,0 +1,298 @@
+// PROGRAM STEP... does to its address space and its stacks what the arguments
+// say, and runs work.c on those stacks. It is either protected itself, or the
+// plain host of a protected work.c. Numbers follow "=", and count MiB.
+
+#define _GNU_SOURCE
+#include "../../../mechanisms/shadowstack/Inputs/filter.h"
+#include "../../../mechanisms/shadowstack/Inputs/shadow.h"
+
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <ucontext.h>
+
+long workAtDepth(long KiB, void (*Then)(void));
+void workExercise(void);
+
+enum { MiB = 1 << 20, SmallStack = 64 << 10, Fibres = 300 };
+
+static long Number, Depth;
+static sem_t Arrived, Released;
+
+static char *map(void *Address, size_t Size, int Flags) {
+  char *Result =
+      mmap(Address, Size, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | Flags, -1, 0);
+  REQUIRE(Result != MAP_FAILED && (!Address || Result == Address));
+  return Result;
+}
+
+static void work(void) { REQUIRE(workAtDepth(Depth, NULL) == Depth); }
+
+// The ways to get onto another stack. Each uses most of it.
+
+static void *startWork(void *Argument) {
+  work();
+  return Argument;
+}
+
+static void onThread(size_t Size) {
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstacksize(&Attributes, Size);
+  Depth = (long)Size / 1400;
+  runThread(startWork, &Attributes);
+}
+
+static void prepare(ucontext_t *Fibre, char *Stack, size_t Size,
+                    ucontext_t *Link, void (*Body)(void)) {
+  REQUIRE(!getcontext(Fibre));
+  Fibre->uc_stack = (stack_t){.ss_sp = Stack, .ss_size = Size};
+  Fibre->uc_link = Link;
+  makecontext(Fibre, Body, 0);
+}
+
+static void onContext(char *Stack, size_t Size) {
+  ucontext_t Caller, Fibre;
+  Depth = (long)Size / 1400;
+  prepare(&Fibre, Stack, Size, &Caller, work);
+  REQUIRE(!swapcontext(&Caller, &Fibre));
+}
+
+// No compiler or runtime can see this switch coming.
+void callOn(char *Top, void (*Function)(void));
+__asm__(".pushsection .text; callOn: push %rbp; mov %rsp, %rbp; mov %rdi, %rsp;"
+        "call *%rsi; leave; ret; .popsection");
+
+static void onSwitched(char *Stack, size_t Size) {
+  Depth = (long)Size / 1400;
+  callOn(Stack + Size, work);
+}
+
+static void handle(int Signal) { work(); }
+
+static void onSignalStack(size_t Size) {
+  REQUIRE(!sigaltstack(&(stack_t){map(NULL, Size, 0), 0, Size}, NULL));
+  struct sigaction Action = {.sa_handler = handle, .sa_flags = SA_ONSTACK};
+  sigfillset(&Action.sa_mask);
+  Depth = (long)Size / 1400;
+  REQUIRE(!sigaction(SIGUSR1, &Action, NULL) && !raise(SIGUSR1));
+}
+
+static void notify(union sigval Unused) {
+  work();
+  sem_post(&Arrived);
+}
+
+// libc starts this thread itself.
+static void onTimerThread(void) {
+  // It puts the new stack far from any that has slots.
+  map(NULL, 32L * MiB, 0);
+  struct sigevent Event = {.sigev_notify = SIGEV_THREAD,
+                           .sigev_notify_function = notify};
+  timer_t Timer;
+  Depth = 100;
+  REQUIRE(!timer_create(CLOCK_MONOTONIC, &Event, &Timer) &&
+          !timer_settime(Timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1},
+                         NULL) &&
+          !sem_wait(&Arrived));
+}
+
+// Frames that stay live while other steps run.
+
+static ucontext_t Home, Suspended[Fibres], *Current;
+static pthread_t Parked[1024];
+
+static void yield(void) { swapcontext(Current, &Home); }
+
+static void yieldAndWork(void) {
+  REQUIRE(workAtDepth(10, yield) == 10 && workAtDepth(40, NULL) == 40);
+}
+
+static void park(void) {
+  sem_post(&Arrived);
+  sem_wait(&Released);
+}
+
+static void *parkAndWork(void *KiB) {
+  REQUIRE(workAtDepth(10, park) == 10 &&
+          workAtDepth((long)KiB, NULL) == (long)KiB);
+  return NULL;
+}
+
+static void suspend(void) {
+  for (int I = 0; I < Fibres; ++I) {
+    prepare(Current = &Suspended[I], map(NULL, SmallStack, 0), SmallStack,
+            &Home, yieldAndWork);
+    // The others have yet to start.
+    if (I % 2)
+      swapcontext(&Home, Current);
+  }
+  REQUIRE(!pthread_create(Parked, NULL, parkAndWork, (void *)4000) &&
+          !sem_wait(&Arrived));
+}
+
+static void resume(void) {
+  for (int I = 0; I < Fibres; ++I)
+    for (int Left = I % 2 ? 1 : 2; Left; --Left)
+      swapcontext(&Home, Current = &Suspended[I]);
+  REQUIRE(!sem_post(&Released) && !pthread_join(Parked[0], NULL));
+}
+
+static void unmapFibres(void) {
+  char *Stacks = map(NULL, (size_t)Fibres * SmallStack, 0);
+  for (size_t I = 0; I < Fibres; ++I)
+    onContext(Stacks + I * SmallStack, SmallStack);
+  const uintptr_t Slot = slotOf((uintptr_t)Stacks + 8L * MiB);
+  REQUIRE(residentBelow(Slot) > 128);
+  for (size_t I = 0; I < Fibres; ++I)
+    munmap(Stacks + I * 7 % Fibres * SmallStack, SmallStack);
+  REQUIRE(residentBelow(Slot) == 0);
+}
+
+// What the program keeps of its limit.
+
+static long limit(void) {
+  struct rlimit Limit;
+  REQUIRE(!getrlimit(RLIMIT_AS, &Limit));
+  return (long)Limit.rlim_cur;
+}
+
+static void fillWithHeap(void) {
+  long Count = 0;
+  void **Newest = NULL;
+  for (void **Next; (Next = malloc(SmallStack)); Newest = Next, ++Count)
+    *Next = Newest;
+  REQUIRE(Count * SmallStack >= limit() / 10 * 9);
+  // With nothing left, a stack that the program has already still works.
+  for (void **Older; Newest; Newest = Older, --Count) {
+    Older = *Newest;
+    if (Count % 4000 == 1)
+      onContext((char *)Newest, SmallStack);
+    free((void *)Newest);
+  }
+}
+
+static void fillWithThreads(void) {
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstacksize(&Attributes, 8L * MiB);
+  long Count = 0;
+  int Error;
+  while (!(Error = pthread_create(&Parked[Count], &Attributes, parkAndWork,
+                                  (void *)100)))
+    REQUIRE(++Count < 1024 && !sem_wait(&Arrived));
+  // Less than one stack is left over, and the program itself takes some.
+  REQUIRE(Error == EAGAIN && (Count + 2) * 8 * MiB >= limit() / 10 * 9);
+  for (long I = 0; I < Count; ++I)
+    sem_post(&Released);
+  while (Count)
+    pthread_join(Parked[--Count], NULL);
+}
+
+static void continueInChild(void) {
+  int Status;
+  if (fork() && wait(&Status) > 0)
+    _exit(WIFEXITED(Status) ? WEXITSTATUS(Status) : 128 + WTERMSIG(Status));
+}
+
+// Every whole mirror holds these addresses.
+static char *const Fixed = (char *)0x400000000000;
+
+static void useFixed(char *Memory) {
+  REQUIRE(Memory == Fixed);
+  for (volatile char *At = Memory; At < Memory + MiB; At += 4096)
+    REQUIRE(++*At == 1);
+  onSwitched(Memory, MiB);
+}
+
+static int named(const char *Step, const char *Name) {
+  size_t Length = strcspn(Step, "=");
+  Number = Step[Length] ? strtol(Step + Length + 1, NULL, 10) * MiB : 0;
+  return Length == strlen(Name) && !strncmp(Step, Name, Length);
+}
+
+static void take(const char *Step) {
+  if (named(Step, "limit")) {
+    REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
+  } else if (named(Step, "prlimit")) {
+    REQUIRE(
+        !prlimit(getpid(), RLIMIT_AS, &(struct rlimit){Number, Number}, NULL));
+  } else if (named(Step, "fork")) {
+    continueInChild();
+  } else if (named(Step, "spawn")) {
+    REQUIRE(!system("true")); // NOLINT(bugprone-command-processor)
+  } else if (named(Step, "block")) {
+    sigset_t Mask;
+    REQUIRE(!sigfillset(&Mask) && !pthread_sigmask(SIG_BLOCK, &Mask, NULL));
+    REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &Mask) &&
+            sigismember(&Mask, SIGSEGV));
+  } else if (named(Step, "no-files")) {
+    INSTALL_FILTER(SKIP_UNLESS(SYS_open, 1), DECIDE(SECCOMP_RET_ERRNO | ENOENT),
+                   DECIDE(SECCOMP_RET_ALLOW));
+  } else if (named(Step, "data")) {
+    map(NULL, Number, 0);
+  } else if (named(Step, "fill-heap")) {
+    fillWithHeap();
+  } else if (named(Step, "fill-threads")) {
+    fillWithThreads();
+  } else if (named(Step, "main")) {
+    Depth = Number / 1400;
+    work();
+  } else if (named(Step, "thread")) {
+    onThread(Number);
+  } else if (named(Step, "context")) {
+    onContext(map(NULL, Number, 0), Number);
+  } else if (named(Step, "allocated")) {
+    for (size_t Size = SmallStack; Size <= Number; Size *= 4) {
+      char *Stack = malloc(Size);
+      onSwitched(Stack, Size);
+      free(Stack);
+    }
+  } else if (named(Step, "switched")) {
+    onSwitched(map(NULL, Number, 0), Number);
+  } else if (named(Step, "regrown")) {
+    // A larger stack takes the place of a small one.
+    char *Stack = map(NULL, Number, 0);
+    munmap(Stack, Number - SmallStack);
+    onSwitched(Stack + Number - SmallStack, SmallStack);
+    onSwitched(map(Stack, Number, MAP_FIXED), Number);
+  } else if (named(Step, "signal")) {
+    onSignalStack(Number);
+  } else if (named(Step, "timer")) {
+    onTimerThread();
+  } else if (named(Step, "suspend")) {
+    suspend();
+  } else if (named(Step, "resume")) {
+    resume();
+  } else if (named(Step, "unmapped")) {
+    unmapFibres();
+  } else if (named(Step, "fixed")) {
+    useFixed(map(Fixed, MiB, MAP_FIXED_NOREPLACE));
+  } else if (named(Step, "hinted")) {
+    useFixed(map(Fixed, MiB, 0));
+  } else if (named(Step, "attached")) {
+    int Id = shmget(IPC_PRIVATE, MiB, 0600);
+    char *Memory = shmat(Id, Fixed, 0);
+    shmctl(Id, IPC_RMID, NULL);
+    useFixed(Memory);
+  } else if (named(Step, "lock")) {
+    REQUIRE(!mlockall(MCL_CURRENT | MCL_FUTURE));
+  } else if (named(Step, "size")) {
+    REQUIRE(statusField("VmSize:") <= Number / 1024);
+  } else {
+    REQUIRE(!"a known step");
+  }
+}
+
+int main(int Argc, char **Argv) {
+  sem_init(&Arrived, 0, 0);
+  sem_init(&Released, 0, 0);
+  for (int I = 1; I < Argc; ++I)
+    take(Argv[I]);
+  workExercise();
+  return 0;
+}
