@@ -223,6 +223,7 @@ void backstop::releaseSignals(IsUnloading *Matches) {
 
 void __backstop_set_signal_successors_v1(SigactionFunction *Sigaction,
                                          SignalFunction *Signal) {
+  prefault(&State);
   FaultState &Writable = State.unseal();
   Writable.NextSigaction = Sigaction;
   Writable.NextSignal = Signal;

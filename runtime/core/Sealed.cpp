@@ -16,7 +16,12 @@
 
 using namespace backstop;
 
+/// Until this is set, every sealed object of this copy of the runtime is still
+/// writable.
+BACKSTOP_ALWAYS_WRITTEN static bool HasProtected;
+
 static void protect(uintptr_t Start, size_t Size, int Protection) {
+  __atomic_store_n(&HasProtected, true, __ATOMIC_RELAXED);
   if (long Error = os::protect(Start, Size, Protection))
     fatal("cannot-seal",
           "mprotect of the runtime's settings failed: %s\n"
@@ -52,9 +57,27 @@ void backstop::setWritable(void *Pages, size_t Size, bool Writable) {
   protect(Start, Size, PROT_READ | (Writable ? PROT_WRITE : 0));
 }
 
+void backstop::setModulePagesWritable(void *Pages, size_t Size, bool Writable) {
+  setWritable(Pages, Size, Writable);
+}
+
+/// Writes to \p Page without reading it first, and changes nothing.
+static void touch(void *Page) {
+  // A compiler would turn the addition of zero into a read.
+  if (char Zero = 0; !HasProtected)
+    __atomic_compare_exchange_n(static_cast<volatile char *>(Page), &Zero, 0,
+                                false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+void backstop::prefault(void *Page) {
+  if (deferredSeals())
+    touch(Page);
+}
+
 void backstop::deferSeals() {
   if (!libc::isSingleThreaded())
     return;
+  touch(&Memory.State);
   // A preloaded allocator may have been through this before the executable.
   if (DeferredSeals &Seals = Memory.State.unseal().Seals; !Seals.IsDeferring)
     Seals = {/*IsDeferring=*/true, {}};

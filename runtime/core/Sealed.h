@@ -24,13 +24,21 @@
 /// the program's own variables over more pages. Compilers know from the
 /// section's name that it takes no room in the file.
 #define BACKSTOP_SEALED_AT_START_UP __attribute__((section(".sbss")))
-/// Marks one that most processes never write.
+/// Marks one that start-up leaves alone, and that would part the others.
 #define BACKSTOP_SEALED_ON_DEMAND __attribute__((section(".sbss.on_demand")))
 
 namespace backstop {
 
 /// Makes whole pages writable or read-only. Failure is fatal.
 void setWritable(void *Pages, size_t Size, bool Writable);
+
+/// This is setWritable() for a module that may have no copy of the runtime.
+void setModulePagesWritable(void *Pages, size_t Size, bool Writable)
+    BACKSTOP_SHARED(set_writable);
+
+/// Says that start-up is about to read and then write the sealed object at
+/// \p Page. That takes one page fault if this is called first, and else two.
+void prefault(void *Page);
 
 /// Puts off the seals of the first copy of the runtime until applySeals(),
 /// unless there may be other threads.

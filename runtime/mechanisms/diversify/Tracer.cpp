@@ -9,7 +9,7 @@
 
 using namespace backstop;
 
-static Sealed<diversify::Tracer> Successor;
+BACKSTOP_SEALED_ON_DEMAND static Sealed<diversify::Tracer> Successor;
 
 void __backstop_diversify_set_tracer_v1(diversify::Tracer Next) {
   if (*Successor)

@@ -9,12 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "core/SetUpFailure.h"
+#include "core/Sealed.h"
 #include "core/StartUp.h"
 #include "mechanisms/splitstack/Module.h"
 #include "mechanisms/splitstack/signals/RelayExports.h"
 #include "os/Lock.h"
-#include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Module.h"
@@ -26,22 +25,17 @@ using namespace backstop::splitstack;
 
 BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
 
-static void protect(int Protection) {
-  if (os::protect(uintptr_t(&State), sizeof(State), Protection))
-    failSetUp();
-}
-
 Update::Update() {
   os::changeSignalMask(SIG_SETMASK, &AllSignals, &Mask);
   while (Writer.acquire(ThreadId::current()) == Lock::TimedOut)
     continue;
   if (State.Ready)
-    protect(PROT_READ | PROT_WRITE);
+    setModulePagesWritable(&State, sizeof(State), true);
 }
 
 Update::~Update() {
   if (State.Ready)
-    protect(PROT_READ);
+    setModulePagesWritable(&State, sizeof(State), false);
   Writer.release();
   os::changeSignalMask(SIG_SETMASK, &Mask, nullptr);
 }

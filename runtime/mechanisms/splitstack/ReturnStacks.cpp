@@ -22,7 +22,7 @@ using namespace backstop;
 using namespace backstop::splitstack;
 
 /// It is read-only, as is the copy that each split-stack module keeps.
-static Sealed<uintptr_t> HeldOrigin;
+BACKSTOP_SEALED_AT_START_UP static Sealed<uintptr_t> HeldOrigin;
 
 uintptr_t splitstack::returnStackOrigin() {
   return __atomic_load_n(&*HeldOrigin, __ATOMIC_ACQUIRE);

@@ -43,7 +43,7 @@ struct KeyState {
 };
 } // namespace
 
-static Sealed<KeyState> State;
+BACKSTOP_SEALED_AT_START_UP static Sealed<KeyState> State;
 
 int codeKey() { return State->Key; }
 

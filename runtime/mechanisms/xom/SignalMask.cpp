@@ -31,7 +31,7 @@ struct Successors {
 };
 } // namespace
 
-static Sealed<Successors> Next;
+BACKSTOP_SEALED_AT_START_UP static Sealed<Successors> Next;
 
 /// Whether SIGSEGV was masked for a handler of the program's own faults.
 static __thread bool IsInHandler __attribute__((tls_model("initial-exec")));

@@ -69,7 +69,7 @@ struct StoreLocation {
 };
 } // namespace
 
-static Sealed<StoreLocation> Location;
+BACKSTOP_SEALED_ON_DEMAND static Sealed<StoreLocation> Location;
 /// Held while the store is made, or gains a segment.
 static Lock Grower;
 

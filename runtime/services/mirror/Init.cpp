@@ -136,6 +136,7 @@ intptr_t __backstop_mirror_enter_v2(bool MayStart) {
 }
 
 static void start(char **Envp, bool PrefersWhole) {
+  prefault(&Process);
   const bool WasFinished = Process->IsMirrorFinished;
   if (!WasFinished)
     changeAlone(Starter, [&] {

@@ -14,7 +14,7 @@
 
 using namespace backstop;
 
-Sealed<ProcessState> backstop::Process;
+BACKSTOP_SEALED_AT_START_UP Sealed<ProcessState> backstop::Process;
 
 /// This is not sealed, because a sandbox may forbid mprotect by the time of
 /// exit.

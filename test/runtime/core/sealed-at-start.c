@@ -23,7 +23,7 @@
 
 // These are the runtime's own names.
 extern char Settings[] __asm__("_ZN8backstop6MemoryE");
-extern char __backstop_relay_state[];
+extern char __backstop_relay_state[], __backstop_splitstack_variables[];
 
 // The kernel refuses to read a file into read-only memory.
 static int isWritable(char *Byte) {
@@ -38,6 +38,7 @@ static void requireSealed(void) {
   REQUIRE(!isWritable(Settings));
 #ifndef OPTIONS_ONLY
   REQUIRE(!isWritable(__backstop_relay_state));
+  REQUIRE(!isWritable(__backstop_splitstack_variables));
 #endif
 }
 

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Sealed.h"
 #include "core/SetUpFailure.h"
 #include "core/StartUp.h"
 #include "mechanisms/shadowstack/traditional/LooseSlots.h"
@@ -24,7 +25,7 @@ struct alignas(PageSize) SecretsPage : TraditionalSecrets {};
 } // namespace
 
 extern "C" {
-SecretsPage __backstop_shadowstack_secrets_v1;
+BACKSTOP_SEALED_ON_DEMAND SecretsPage __backstop_shadowstack_secrets_v1;
 }
 static constexpr SecretsPage &Secrets = __backstop_shadowstack_secrets_v1;
 

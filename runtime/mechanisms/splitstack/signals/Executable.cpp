@@ -29,6 +29,8 @@ void splitstack::startSignals(char **Envp, JumpFunction *CheckedJump) {
       uintptr_t(__backstop_splitstack_code_start),
       uintptr_t(__backstop_splitstack_code_end), CheckedJump};
   __backstop_splitstack_start_signals_v2(&Executable);
+  // Every module is relocated by now, and the seal is not yet applied.
+  runConstructor(Envp);
 }
 
 /// compiler-rt's sigaltstack is weak too, and jumps to this name.

@@ -139,7 +139,8 @@ void acceptRegister(void *Context, int Index, uintptr_t Value);
 /// Runs \p Change while the state is writable.
 template <typename Function> void changeState(Function Change) {
   changeAlone(RelayWriter, [&] {
-    setWritable(&__backstop_relay_state, sizeof(RelayState), true);
+    if (relay().Origin)
+      setWritable(&__backstop_relay_state, sizeof(RelayState), true);
     Change(__backstop_relay_state);
     setWritable(&__backstop_relay_state, sizeof(RelayState), false);
   });

@@ -23,6 +23,7 @@ BACKSTOP_SEALED_AT_START_UP RelayState splitstack::__backstop_relay_state;
 BACKSTOP_ALWAYS_WRITTEN Lock splitstack::RelayWriter;
 
 void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
+  prefault(&__backstop_relay_state);
   if (relay().Origin)
     return;
   int Error = errno;

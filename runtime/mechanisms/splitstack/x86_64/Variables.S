@@ -21,7 +21,8 @@ __backstop_splitstack_\name:
   .zero \bytes
 .endm
 
-  .bss
+  // This is the section of BACKSTOP_SEALED_AT_START_UP.
+  .section .sbss, "aw", @nobits
   .balign BACKSTOP_VARIABLES_ALIGNMENT
   VARIABLE variables, 0
   .org BACKSTOP_VARIABLE_ORIGIN
