@@ -21,6 +21,6 @@ void backstop::addHooks(const HookEntry *Entries, size_t Count) {
 
 void backstop::removeHooks(IsUnloading *Matches) {
   // A table that goes away with the functions needs no change.
-  if (!Matches(uintptr_t(nextHookFunction)) && settings().Hooks.hasAny(Matches))
+  if (!Matches(uintptr_t(setWritable)) && settings().Hooks.hasAny(Matches))
     SettingsUpdate()->Hooks.remove(Matches);
 }

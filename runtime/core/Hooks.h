@@ -32,7 +32,8 @@ struct Range;
 
 /// Returns the next function for the hook \p Number, and moves \p Index past
 /// it. Returns null if there is no other.
-AnyFunction *nextHookFunction(uint8_t Number, unsigned &Index);
+AnyFunction *nextHookFunction(uint8_t Number, unsigned &Index)
+    BACKSTOP_SHARED(next_hook_function);
 
 /// The range of the functions that have been added for one hook.
 template <typename Function> struct Hook {
