@@ -18,10 +18,7 @@ BACKSTOP_SEALED_AT_START_UP Sealed<Config> Parameters;
 
 void configure() {
   BACKSTOP_ALWAYS_WRITTEN static bool IsDone;
-  if (IsDone)
-    return;
-  readOptions();
-  if (isReadingOptions())
+  if (IsDone || !readOptions())
     return;
   IsDone = true;
   const Options &Given = options();

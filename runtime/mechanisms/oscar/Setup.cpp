@@ -73,10 +73,7 @@ static bool canAlias() {
 
 void configure() {
   BACKSTOP_ALWAYS_WRITTEN static bool IsDone;
-  if (IsDone)
-    return;
-  readOptions();
-  if (isReadingOptions())
+  if (IsDone || !readOptions())
     return;
   IsDone = true;
   const Options &Given = options();

@@ -26,15 +26,16 @@ using namespace backstop;
 /// Tells a preloaded allocator that a module has one of Backstop's already.
 BACKSTOP_EXPORT const char __backstop_heap_present_v1 = 1;
 
-void heap::readOptions() {
+bool heap::readOptions() {
   BACKSTOP_ALWAYS_WRITTEN static bool HaveRead;
   if (__atomic_load_n(&HaveRead, __ATOMIC_RELAXED))
-    return;
+    return !isReadingOptions();
   char **Envp =
       libc::environment() ? libc::environment() : libc::initialEnvironment();
   initCommon(Envp);
   runStage(Stage::BeforeFirstAllocation, nullptr, Envp);
   __atomic_store_n(&HaveRead, true, __ATOMIC_RELAXED);
+  return !isReadingOptions();
 }
 
 size_t heap::optionInRange(const char *Name, int Value, int Least, int Most) {

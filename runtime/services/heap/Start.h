@@ -12,8 +12,9 @@
 namespace backstop::heap {
 
 /// Reads the options, however early the program has called the allocator.
-/// Must come before its first mapping.
-void readOptions();
+/// Must come before its first mapping. Returns false if the call comes from
+/// __backstop_default_options(), so that they are not known yet.
+bool readOptions();
 
 /// Stops the program unless option \p Name has a \p Value within the bounds.
 size_t optionInRange(const char *Name, int Value, int Least, int Most);

@@ -4,8 +4,8 @@
 //
 // RUN: %clang_heap -O1 -fno-builtin -pthread %s -o %t
 // RUN: prlimit --as=268435456 %heap %t before
-// RUN: %if preloaded %{ %heap %t itself %}
-// RUN: %if preloaded %{ %heap %t child %}
+// RUN: %heap %t itself
+// RUN: %heap %t child
 // RUN: prlimit --as=268435456 %heap %t threads
 
 #include "../Inputs/exercise.h"
