@@ -73,6 +73,7 @@ enum class Advice {
   DiscardShared,
   NoHugePages,
   NoReadAhead,
+  MoreReadAhead,
   ExcludeFromDumps,
   IncludeInDumps,
   /// A child of fork does not get the mapping.

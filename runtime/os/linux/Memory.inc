@@ -21,6 +21,8 @@ BACKSTOP_INLINE int encodeAdvice(Advice What) {
     return MADV_NOHUGEPAGE;
   case Advice::NoReadAhead:
     return MADV_RANDOM;
+  case Advice::MoreReadAhead:
+    return MADV_SEQUENTIAL;
   case Advice::ExcludeFromDumps:
     return MADV_DONTDUMP;
   case Advice::IncludeInDumps:

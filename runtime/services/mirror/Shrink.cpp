@@ -123,9 +123,13 @@ __attribute__((noinline)) static bool shrink() {
       return;
     awaitTouches(Header);
     arch::touchByte(Origin + stackTop() / 2);
+    // What is kept could not grow if it joined slots that are mapped later. As
+    // in mapTopOf(), advice that they will not have keeps it apart.
+    const Range Region = regionOf(Origin);
+    os::advise(Region.Start, Region.size(), os::Advice::MoreReadAhead);
     Trimmer Unused(Origin);
-    Unused.visit({UserSpace.Start, regionOf(Origin).Start});
-    Unused.visit({regionOf(Origin).End, UserSpace.End});
+    Unused.visit({UserSpace.Start, Region.Start});
+    Unused.visit({Region.End, UserSpace.End});
     Unused.finish();
     mapMainStack(Origin, stackTop());
     __atomic_store_n(&Header.OwnsRegion, false, __ATOMIC_RELEASE);
@@ -155,19 +159,12 @@ __attribute__((noinline)) static bool meetsRegion(Range Wanted) {
 
 __attribute__((noinline)) static bool meetsSlots(Range Wanted) {
   const uintptr_t Origin = processOrigin();
-  Wanted = Wanted.within(regionOf(Origin)).outerPages();
+  bool Meets = false;
   // The program may be replacing a mapping of its own.
-  while (!Wanted.empty()) {
-    const uintptr_t End = min(
-        Origin + alignUp(max(Wanted.Start, Origin) + 1 - Origin, GranuleSize),
-        Wanted.End);
-    const Range Part = Range{Wanted.Start, End}.outerPages();
-    if (isInMirror(Origin, Wanted.Start) &&
-        os::hasMapping(Part.Start, Part.size()))
-      return true;
-    Wanted.Start = End;
-  }
-  return false;
+  forEachPartInMirror(Origin, Wanted, [&](Range Part) {
+    Meets = Meets || os::hasMapping(Part.Start, Part.size());
+  });
+  return Meets;
 }
 
 bool backstop::makeRoomFor(uintptr_t Start, size_t Size) {

@@ -17,6 +17,7 @@
 #include "os/Threads.h"
 #include "os/glibc/Process.h"
 #include "services/mirror/Segment.h"
+#include "services/mirror/slots/Header.h"
 
 #include <pthread.h>
 #include <sys/ucontext.h>
@@ -89,7 +90,9 @@ void backstop::releaseShadowOf(Range Stack) {
   // The page at each end may also serve a neighbouring stack.
   Range Pages =
       slotsOf(Origin, {Stack.Start + 16, Stack.End - 16}).innerPages();
-  if (!Pages.empty() &&
-      os::advise(Pages.Start, Pages.size(), os::Advice::Discard) == -EINVAL)
-    os::advise(Pages.Start, Pages.size(), os::Advice::DiscardLocked);
+  // Where a sparse mirror has no slots, the program may have data.
+  forEachPartInMirror(Origin, Pages, [](Range Part) {
+    if (os::advise(Part.Start, Part.size(), os::Advice::Discard) == -EINVAL)
+      os::advise(Part.Start, Part.size(), os::Advice::DiscardLocked);
+  });
 }

@@ -101,6 +101,22 @@ BACKSTOP_INLINE bool isInMirror(uintptr_t Origin, uintptr_t Address) {
          Header.Granules[Index / 8] >> Index % 8 & 1;
 }
 
+/// Calls \p Visit with the parts of \p Pages that isInMirror() holds for.
+template <typename Visitor>
+BACKSTOP_INLINE void forEachPartInMirror(uintptr_t Origin, Range Pages,
+                                         Visitor Visit) {
+  Pages = Pages.within(regionOf(Origin));
+  const bool IsOnePart =
+      __atomic_load_n(&headerOf(Origin).OwnsRegion, __ATOMIC_ACQUIRE);
+  for (uintptr_t At = Pages.Start, End; At < Pages.End; At = End) {
+    End = Origin + alignUp(max(At, Origin) + 1 - Origin, GranuleSize);
+    if (IsOnePart || End > Pages.End)
+      End = Pages.End;
+    if (isInMirror(Origin, At))
+      Visit(Range{At, End}.outerPages());
+  }
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_SERVICES_MIRROR_SLOTS_HEADER_H

@@ -115,20 +115,24 @@ static bool holdsSlots(uintptr_t Page) {
   return !os::protect(Page, PageSize, ReadWrite | PROT_GROWSDOWN);
 }
 
-/// Finds by halving which of \p Pages the header does not know to be mapped.
-static long fill(Range Pages, bool IsEmulated) {
-  const long Error = mapFreshPages(Pages, IsEmulated);
-  if (Error != -EEXIST || IsEmulated)
-    return Error;
-  if (!os::checkMapped(Pages.Start, Pages.size()))
-    return holdsSlots(Pages.Start) && holdsSlots(Pages.End - PageSize) ? 0
-                                                                       : Error;
-  if (Pages.size() == PageSize)
-    return Error;
-  const uintptr_t Half = alignDown(Pages.Start + Pages.size() / 2, PageSize);
-  if (long Upper = fill({Half, Pages.End}, IsEmulated))
-    return Upper;
-  return fill({Pages.Start, Half}, IsEmulated);
+long backstop::fillPages(uintptr_t Origin, Range Pages) {
+  const bool IsEmulated = headerOf(Origin).IsEmulated;
+  long Error = mapFreshPages(Pages, IsEmulated);
+  if (Error == -EEXIST && !IsEmulated) {
+    if (!os::checkMapped(Pages.Start, Pages.size())) {
+      if (holdsSlots(Pages.Start) && holdsSlots(Pages.End - PageSize))
+        Error = 0;
+    } else if (Pages.size() > PageSize) {
+      const uintptr_t Half =
+          alignDown(Pages.Start + Pages.size() / 2, PageSize);
+      if (long Upper = fillPages(Origin, {Half, Pages.End}))
+        return Upper;
+      return fillPages(Origin, {Pages.Start, Half});
+    }
+  }
+  if (!Error)
+    claimPages(Origin, Pages);
+  return Error;
 }
 
 void backstop::claimPages(uintptr_t Origin, Range Pages) {
@@ -147,12 +151,11 @@ long backstop::mapMissingPages(uintptr_t Origin, Range Pages, bool IsNeeded) {
     if (Gap.empty())
       return 0;
     const Range Missing = {First + Gap.Start, First + Gap.End};
-    long Error = fill(Missing, Header.IsEmulated);
+    long Error = fillPages(Origin, Missing);
     if (Error == -ENOMEM && IsNeeded && releaseSpare(Origin, Missing.size()))
-      Error = fill(Missing, Header.IsEmulated);
+      Error = fillPages(Origin, Missing);
     if (Error)
       return Error;
-    claimPages(Origin, Missing);
     Left.Start = Gap.End;
     // An emulator could not tell afterwards what has been mapped.
     if (!Header.Mapped.add(Gap) && Header.IsEmulated)

@@ -22,8 +22,12 @@ long mapWholeMirror(uintptr_t Origin);
 /// Maps \p Pages of a sparse mirror, of which none may be mapped yet.
 long mapFreshPages(Range Pages, bool IsEmulated);
 
-/// Maps those of \p Pages that are missing. It fails with -EEXIST if the
-/// program has a mapping there. If \p IsNeeded, it may use spare addresses.
+/// Maps those of \p Pages that are missing, which it finds by halving, and
+/// claims them all. It fails with -EEXIST if the program has a mapping there.
+long fillPages(uintptr_t Origin, Range Pages);
+
+/// Fills those of \p Pages that the header does not list as mapped, and lists
+/// them. If \p IsNeeded, it may use spare addresses.
 long mapMissingPages(uintptr_t Origin, Range Pages, bool IsNeeded);
 
 /// Notes in the header's granules that \p Pages belong to the mirror.

@@ -113,10 +113,7 @@ long backstop::mapMainStack(uintptr_t Origin, uintptr_t Top) {
 
 /// How deep the stacks in \p Window can be, up to a bound that keeps a large
 /// neighbour from costing much. A stack has no holes.
-static uintptr_t deepestStackIn(uintptr_t Origin, Range Window) {
-  // Valgrind takes the question for a read.
-  if (headerOf(Origin).IsEmulated)
-    return 4 * Margin;
+static uintptr_t deepestStackIn(Range Window) {
   const uintptr_t Most = min(min(softLimit(RLIMIT_AS) / 32, GiB), Window.Start);
   uintptr_t Depth = Margin;
   while (Depth < Most && !os::checkMapped(Window.Start - Depth, Depth))
@@ -129,8 +126,22 @@ long backstop::mapWindow(uintptr_t Origin, Range Window) {
     return 0;
   if (map(Origin, withMargin(Window), /*IsNeeded=*/false))
     return mapTopOf(Origin, withMargin(Window), WindowSize);
-  // These slots are seldom needed, so it is no error if there is no room.
-  const uintptr_t Depth = min(deepestStackIn(Origin, Window), Window.Start);
-  map(Origin, {Window.Start - Depth, Window.End}, /*IsNeeded=*/false);
+
+  // Deeper slots are seldom needed, so it is no error if there is no room.
+  auto Below = [&](uintptr_t Depth) {
+    return Window.Start - min(Depth, Window.Start);
+  };
+  // Valgrind takes the questions of deepestStackIn() for reads.
+  uintptr_t Listed = 4 * Margin;
+  if (!headerOf(Origin).IsEmulated) {
+    // Any window whose margin is listed as mapped skips this search. So the
+    // list ends a margin below the memory that the search has seen: a stack
+    // that is mapped later may start further down, and reach deeper.
+    const uintptr_t Depth = deepestStackIn(Window);
+    Listed = min(Depth / 2 + Margin, Depth);
+    if (Listed < Depth)
+      fillPages(Origin, pagesFor(Origin, {Below(Depth), Below(Listed)}));
+  }
+  map(Origin, {Below(Listed), Window.End}, /*IsNeeded=*/false);
   return 0;
 }

@@ -15,6 +15,7 @@
 #include <ucontext.h>
 
 long workAtDepth(long KiB, void (*Then)(void));
+long workInside(long KiB);
 void workExercise(void);
 
 enum { MiB = 1 << 20, SmallStack = 64 << 10, Fibres = 300 };
@@ -70,6 +71,15 @@ __asm__(".pushsection .text; callOn: push %rbp; mov %rsp, %rbp; mov %rdi, %rsp;"
 static void onSwitched(char *Stack, size_t Size) {
   Depth = (long)Size / 1400;
   callOn(Stack + Size, work);
+}
+
+static void workUnseen(void) { REQUIRE(workInside(Depth) == Depth); }
+
+// Each stack is mapped just below one that has been used.
+static void onNeighbours(size_t Size) {
+  Depth = (long)Size / 1400;
+  for (int I = 0; I < 3; ++I)
+    callOn(map(NULL, Size, 0) + Size, workUnseen);
 }
 
 static void handle(int Signal) { work(); }
@@ -151,6 +161,38 @@ static void unmapFibres(void) {
   for (size_t I = 0; I < Fibres; ++I)
     munmap(Stacks + I * 7 % Fibres * SmallStack, SmallStack);
   REQUIRE(residentBelow(Slot) == 0);
+}
+
+// The slots of a stack come to adjoin those that a thread has kept.
+static void *parkAndWorkUnseen(void *Argument) {
+  REQUIRE(workAtDepth(10, park) == 10 && workInside(6000) == 6000);
+  return Argument;
+}
+
+static void limitBesideThread(void) {
+  const size_t Size = 15L * MiB;
+  char *Stacks = map(NULL, 2 * Size, 0);
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstack(&Attributes, Stacks + Size - 8L * MiB, 8L * MiB);
+  REQUIRE(!pthread_create(Parked, &Attributes, parkAndWorkUnseen, NULL) &&
+          !sem_wait(&Arrived) &&
+          !setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
+  Depth = 1;
+  callOn(Stacks + 2 * Size, work);
+  REQUIRE(!sem_post(&Released) && !pthread_join(Parked[0], NULL));
+}
+
+// The program has data where the slots of memory that it unmaps would be.
+static void unmapOwnerOfData(void) {
+  const size_t Size = 64L << 30;
+  char *Owner = mmap(NULL, Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(Owner != MAP_FAILED);
+  volatile char *Data =
+      map((void *)(slotOf((uintptr_t)Owner + Size / 2) & -4096UL), MiB,
+          MAP_FIXED_NOREPLACE);
+  *Data = 1;
+  REQUIRE(!munmap(Owner, Size) && *Data == 1);
 }
 
 // What the program keeps of its limit.
@@ -260,6 +302,12 @@ static void take(const char *Step) {
     munmap(Stack, Number - SmallStack);
     onSwitched(Stack + Number - SmallStack, SmallStack);
     onSwitched(map(Stack, Number, MAP_FIXED), Number);
+  } else if (named(Step, "neighbours")) {
+    onNeighbours(Number);
+  } else if (named(Step, "limit-beside-thread")) {
+    limitBesideThread();
+  } else if (named(Step, "unmapped-owner")) {
+    unmapOwnerOfData();
   } else if (named(Step, "signal")) {
     onSignalStack(Number);
   } else if (named(Step, "timer")) {

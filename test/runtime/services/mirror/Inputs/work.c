@@ -15,6 +15,16 @@ __attribute__((noinline)) long workAtDepth(long KiB, void (*Then)(void)) {
   return Levels;
 }
 
+// Uses as much, but in calls that stay within the module and test no window.
+__attribute__((noinline)) static long descendInside(long KiB) {
+  char Frame[960];
+  volatile size_t Size = 1; // It might overflow, so the frame is protected.
+  memset(Frame, 1, Size);
+  return KiB ? descendInside(KiB - 1) + Frame[0] : 0;
+}
+
+long workInside(long KiB) { return descendInside(KiB); }
+
 void workExercise(void) { exercise(); }
 
 #ifdef OWN_STORAGE
