@@ -5,6 +5,7 @@ target_sources(backstop-rt-objects PRIVATE
   traditional/x86_64/BeginThread.S
   traditional/Copies.cpp
   traditional/Entries.cpp
+  traditional/LateFrames.cpp
   traditional/Mappings.cpp
   traditional/Start.cpp
   traditional/Stop.cpp

@@ -100,6 +100,8 @@ void traditional::append(CompactStack &Stack, Entry New) {
 }
 
 static void push(uintptr_t Position, uintptr_t Value) {
+  if (!Process->Mappings)
+    return putLate(Position, Value);
   CompactStack *Stack = ifHolds(requireStack(), Position);
   if (!Stack) {
     looseSlots().put(Position, Value, mapHidden);
@@ -150,6 +152,8 @@ static bool hasPivotedTo(const CompactStack &Stack,
 
 /// Returns zero, which no return address equals, if the frame has no entry.
 static uintptr_t pop(uintptr_t Position, bool Exact) {
+  if (!Process->Mappings)
+    return takeLate(Position);
   CompactStack *Stack = ifHolds(currentStack(), Position);
   if (!Stack)
     return looseSlots().take(Position);

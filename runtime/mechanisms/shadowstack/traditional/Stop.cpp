@@ -6,8 +6,7 @@
 //
 // The modules that one dlclose unloads may all use one's copy of the runtime,
 // and their destructors run in any order. So the memory goes with the last of
-// them. Protected code that runs later still, from a plain library's
-// destructor, keeps its return addresses in new loose slots.
+// them. LateFrames.cpp serves protected code that runs later still.
 //
 //===----------------------------------------------------------------------===//
 

@@ -67,13 +67,6 @@ volatile ThreadState &traditional::thread() {
   return __backstop_shadowstack_own_thread;
 }
 
-LooseSlots traditional::looseSlots() {
-  // This serves code that another library's destructor calls after stop().
-  static uintptr_t LateRoot;
-  const uintptr_t Root = Process->Secrets.LooseRoot;
-  return LooseSlots(Root ? Root : LooseSlots::require(LateRoot, mapHidden));
-}
-
 __attribute__((noinline)) void traditional::startProcess() {
   ProcessState &State = Process.unseal();
   State.Mappings = Ledger::create();
@@ -120,7 +113,7 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   if (!__atomic_compare_exchange_n(&Thread.Stack, &Unset, NoStack, false,
                                    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
     return;
-  Range Positions = Process->Mappings ? findStack() : Range{};
+  Range Positions = findStack();
   if (Positions.empty())
     return;
 

@@ -99,11 +99,17 @@ CompactStack *currentStack();
 /// state.
 CompactStack *requireStack();
 
-LooseSlots looseSlots();
+inline LooseSlots looseSlots() {
+  return LooseSlots(Process->Secrets.LooseRoot);
+}
 
 /// Ends one module's use of the layout, or the runtime's own. After the last,
 /// it frees all the layout's memory.
 void stop();
+
+// These take the place of the loose slots once the layout has stopped.
+void putLate(uintptr_t Position, uintptr_t Value);
+uintptr_t takeLate(uintptr_t Position);
 
 } // namespace backstop::traditional
 

@@ -147,7 +147,7 @@ static void linger(const char *Path) {
   dlclose(Library);
 }
 
-// reload LIBRARY CYCLES [may-leak], or reload LIBRARY linger
+// reload LIBRARY CYCLES, or reload LIBRARY linger
 int main(int Argc, char **Argv) {
   REQUIRE(Argc > 2);
   sem_init(&Asked, 0, 0);
@@ -163,7 +163,7 @@ int main(int Argc, char **Argv) {
     for (long Left = strtol(Argv[2], NULL, 10); Left; --Left)
       cycle(Argv[1]);
     Usage After = measure();
-    REQUIRE(Argc > 3 || After.AddressSpace <= Before.AddressSpace + 64);
+    REQUIRE(After.AddressSpace <= Before.AddressSpace + 64);
     REQUIRE(After.Heap <= Before.Heap + 2048);
     REQUIRE(After.Key == Before.Key && After.Descriptor == Before.Descriptor);
   }
