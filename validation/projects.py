@@ -70,8 +70,9 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def choose_projects(options: argparse.Namespace) -> list[Project]:
-    table = load_projects(options.table)
+def choose_projects(
+    table: dict[str, Project], options: argparse.Namespace
+) -> list[Project]:
     names = options.projects.split(",") if options.projects else list(table)
     for name in names:
         if name not in table:
@@ -124,10 +125,12 @@ def compare(
 
 def main() -> None:
     options = parse_arguments()
-    projects = choose_projects(options)
+    table = load_projects(options.table)
+    projects = choose_projects(table, options)
     cache = options.cache.resolve()
     sources = Sources(cache, options.tarballs)
     toolchain = Toolchain(options.clang, options.toolchain, cache)
+    plain = toolchain.compiler_for(())
     verifier = options.toolchain / "bin/backstop-verify"
     sets: list[tuple[str, list[str]]] = [("plain", []), *options.sets]
     if not options.build_only:
@@ -143,7 +146,11 @@ def main() -> None:
         trials = []
         for name, flags in sets:
             compiler = toolchain.compiler_for(tuple(flags))
-            trial = Trial(project, tarball, name, flags, compiler, cache, options.jobs)
+            # Both recipes give the same plain build, so it is tested once.
+            recipe = project if flags else table.get(project.like, project)
+            trial = Trial(
+                recipe, tarball, name, flags, compiler, plain, cache, options.jobs
+            )
             with locked(trial.folder):
                 trial.build()
             trials.append(trial)

@@ -21,6 +21,7 @@ class Project:
     junit: str = ""
     ignore: str = ""
     known: str = ""
+    like: str = ""
 
 
 def _project(name: str, home: Path, entry: object) -> Project:
@@ -44,9 +45,13 @@ def _project(name: str, home: Path, entry: object) -> Project:
 
 def load_projects(path: Path) -> dict[str, Project]:
     entries = read_toml(path)
-    projects = {}
+    projects: dict[str, Project] = {}
     for name, entry in entries.items():
         try:
+            if isinstance(entry, dict) and "like" in entry:
+                if str(entry["like"]) not in projects:
+                    raise ValueError("is like no project that comes before it")
+                entry = entries[entry["like"]] | entry
             projects[name] = _project(name, path.resolve().parent, entry)
         except (ValueError, re.error) as error:
             raise HarnessError(f"{path}: [{name}] {error}") from error

@@ -44,6 +44,7 @@ class Trial:
         name: str,
         flags: Sequence[str],
         compiler: Compiler,
+        plain: Compiler,
         cache: Path,
         jobs: int,
     ) -> None:
@@ -61,6 +62,7 @@ class Trial:
             "LC_ALL": "C.UTF-8",
             "CC": shlex.join([*compiler.c, *flags]),
             "CXX": shlex.join([*compiler.cxx, *flags]),
+            "PLAIN_CC": shlex.join(plain.c),
             "JOBS": str(jobs),
         }
 
