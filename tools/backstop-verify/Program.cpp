@@ -40,6 +40,8 @@ void Program::survey(const Function &F) {
     if (!Split && (Called == RoutineKind::Enter ||
                    Called == RoutineKind::CheckReturnStacks))
       Split = findSplitVariables(File, X86, I.Immediate);
+    if (!ThreadOffset && Called == RoutineKind::EnterThread)
+      ThreadOffset = findThreadOffset(File, X86, I.Immediate);
     // Only its own file can name a hidden function.
     if (F.isRecorded() && I.Op == Operation::LoadAddress &&
         I.Memory.IsInImage && !F.Code.contains(I.Memory.Offset) &&

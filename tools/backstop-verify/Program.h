@@ -83,6 +83,7 @@ public:
   Routine routineOf(const Instruction &I) const;
   Routine routineAt(uint64_t Address) const;
   const std::optional<SplitVariables> &splitVariables() const { return Split; }
+  std::optional<uint64_t> threadOffset() const { return ThreadOffset; }
   /// Whether protected callers enter a split-stack function behind its symbol.
   bool hasSeparateEntries() const { return HasSeparateEntries; }
 
@@ -117,6 +118,7 @@ private:
   std::vector<Function> Functions;
   std::optional<uint64_t> Conflict;
   std::optional<SplitVariables> Split;
+  std::optional<uint64_t> ThreadOffset;
   bool HasSeparateEntries = false;
   /// Each of these is in ascending order.
   std::vector<uint64_t> References, StoredPointers, Exposed;

@@ -312,6 +312,9 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
     if (std::optional<Interval> Offsets =
             safeOffsetsInImage({A.Offset, A.Offset}))
       S.Safe.markSafe(To, 0, *Offsets);
+  } else if (I.is(Operation::Move) && A.IsInImage && !IsFromTable &&
+             uint64_t(A.Offset) == P.threadOffset()) {
+    S.FromFixed[To] = 0;
   } else if (IsFromTable) {
     S.FromFixed[To] = 0;
     // Another module's variable may take the place of this one's.

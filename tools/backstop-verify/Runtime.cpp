@@ -216,3 +216,9 @@ SplitVariables backstop::verify::findSplitVariables(const Binary &File,
   return {Page + BACKSTOP_VARIABLE_ORIGIN, Page + BACKSTOP_VARIABLE_START,
           Page + BACKSTOP_VARIABLE_SIZE, Page + BACKSTOP_VARIABLE_BOUND};
 }
+
+uint64_t backstop::verify::findThreadOffset(const Binary &File,
+                                            const Decoder &X86,
+                                            uint64_t Address) {
+  return Listing(File, X86, Address).at(2).Memory.Offset;
+}

@@ -63,6 +63,11 @@ struct Routine {
 Routine recogniseRoutine(const Binary &File, const Decoder &X86,
                          uint64_t Address);
 
+/// The address of the read-only word that the EnterThread routine at \p Address
+/// takes for an offset from the thread pointer.
+uint64_t findThreadOffset(const Binary &File, const Decoder &X86,
+                          uint64_t Address);
+
 /// The addresses of the split stack's variables.
 struct SplitVariables {
   uint64_t Origin = 0, Start = 0, Size = 0, Bound = 0;

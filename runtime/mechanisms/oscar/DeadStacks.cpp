@@ -29,6 +29,19 @@ static bool hasOtherMapping(uintptr_t Start, uintptr_t End) {
   return false;
 }
 
+/// Tells of each run of retired blocks from \p First to \p End, or just below.
+static void announceRetired(size_t First, size_t End) {
+  for (size_t Block = First - hook::RetiredReach / BlockSize; Block < End;
+       ++Block) {
+    const size_t Start = Block;
+    while (Block < End && isRetired(Block * BlockSize))
+      ++Block;
+    if (Start < Block && !hasOtherMapping(Start * BlockSize, Block * BlockSize))
+      for (auto *Retire : hook::RetireAddresses)
+        Retire(Start * BlockSize, (Block - Start) * BlockSize);
+  }
+}
+
 void DeadStacks::flush() {
   const heap::ScopedLock Lock(ArenaMutex);
   for (unsigned I = 0; I < RunCount;) {
@@ -44,6 +57,8 @@ void DeadStacks::flush() {
       --First;
     if (!hasOtherMapping(First * BlockSize, End * BlockSize))
       heap::forgetStacks(First * BlockSize, (End - First) * BlockSize);
+    if (hook::RetireAddresses.first())
+      announceRetired(First, End);
   }
   RunCount = BlockCount = 0;
 }

@@ -15,6 +15,10 @@ namespace backstop::shadowstack {
 /// Starts the parallel layout. \p Envp is as for initCommon().
 void startModule(char **Envp);
 
+/// Sets the calling thread up, and lets the module test windows. Returns false
+/// if it is too early.
+bool startWindows();
+
 /// Whether the module is known to have been relocated.
 bool isRelocated();
 

@@ -92,6 +92,5 @@ void shadowstack::startModule(char **Envp) {
     return;
   __backstop_mirror_start_v2(Envp);
   __backstop_mirror_require_segment_v1();
-  enterMirror(/*IsRelocated=*/true);
   __backstop_shadowstack_mark_started();
 }

@@ -18,5 +18,6 @@ extern "C" void __backstop_shadowstack_init_v1(int, char **, char **Envp) {
     return;
   Done = true;
   backstop::shadowstack::startModule(Envp);
+  backstop::shadowstack::startWindows();
   __backstop_mirror_expect_fibres_v1();
 }

@@ -46,10 +46,10 @@ void splitstack::startModule(char **Envp) {
   uintptr_t Origin = __backstop_splitstack_start_v3(Envp);
   if (!Origin)
     return;
-  enterMirror(/*IsRelocated=*/true);
+  const intptr_t Thread = enterMirror(/*IsRelocated=*/true);
   Update Alone;
   State.Origin = Origin - BACKSTOP_SKEW;
-  State.Thread = ThreadOffset;
+  State.Thread = Thread;
   if (setBounds)
     setBounds();
   __atomic_store_n(&State.Ready, true, __ATOMIC_RELEASE);

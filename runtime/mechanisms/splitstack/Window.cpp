@@ -17,11 +17,12 @@ using namespace backstop::splitstack;
 
 /// Returns false if the thread has yet to be set up.
 extern "C" bool __backstop_splitstack_move_window(uintptr_t Sp) {
-  if (!threadWordsAt(State.Thread).Window)
+  ThreadWords &Words = threadWordsAt(State.Thread);
+  if (!Words.Window)
     return false;
-  if (!moveWindowQuickly(State.Origin + BACKSTOP_SKEW, Sp,
+  if (!moveWindowQuickly(Words, State.Origin + BACKSTOP_SKEW, Sp,
                          /*NeedsBase=*/false)) {
-    moveWindow(State.Origin + BACKSTOP_SKEW, Sp);
+    moveWindow(Words, State.Origin + BACKSTOP_SKEW, Sp);
     forgetOrigin(MappingDepth);
   }
   return true;

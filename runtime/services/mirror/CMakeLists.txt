@@ -3,6 +3,7 @@ target_sources(backstop-rt-objects PRIVATE
   Init.cpp
   OnDemand.cpp
   Process.cpp
+  Retired.cpp
   Segment.cpp
   Shrink.cpp
   StackCopies.cpp

@@ -118,6 +118,8 @@ static void startMirror(char **Envp, bool PrefersWhole) {
   verbose(1, "shadow mirror: %s", hasWholeMirror() ? "whole" : "sparse");
   addCopyHooks();
   addOnDemandHooks();
+  if (!hasWholeMirror())
+    followRetiredAddresses();
   __atomic_store_n(&Process.unseal().HasMirror, true, __ATOMIC_RELEASE);
   Process.seal();
 }

@@ -12,6 +12,7 @@
 #define BACKSTOP_SERVICES_MIRROR_MODULE_H
 
 #include "services/mirror/MirrorExports.h"
+#include "services/mirror/ThreadWords.h"
 #include "services/mirror/slots/Obtain.h"
 
 namespace backstop {
@@ -22,15 +23,10 @@ namespace backstop {
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): they are constant.
 extern const bool HasOwnRuntime, IsExecutable;
 
-/// From the thread pointer to the ThreadWords, or zero until the module knows.
-/// Compiled code reads it.
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
-extern intptr_t ThreadOffset asm("__backstop_mirror_thread");
-
 /// Has the runtime set the calling thread up, also ahead of the module's
-/// constructor. Returns false if it is too early. \p IsRelocated is true if the
-/// module is known to be.
-bool enterMirror(bool IsRelocated);
+/// constructor. Returns the offset of the ThreadWords, or zero if it is too
+/// early. \p IsRelocated is true if the module is known to be.
+intptr_t enterMirror(bool IsRelocated);
 
 /// Finds or makes the mirror without the runtime.
 ObtainedMirror obtainEarly(bool PrefersWhole);
@@ -38,13 +34,14 @@ ObtainedMirror obtainEarly(bool PrefersWhole);
 /// Gives the calling stack its slots without the runtime, or stops the process.
 void mapEarly(uintptr_t Origin, uintptr_t Sp);
 
-/// Moves the calling thread's window to \p Sp, if that takes no system call.
+/// Moves the window in \p Words to \p Sp, if that takes no system call.
 /// The thread must have been set up. \p NeedsBase says that the caller reaches
 /// slots through %gs. This leaves nothing of \p Origin on the stack.
-bool moveWindowQuickly(uintptr_t Origin, uintptr_t Sp, bool NeedsBase);
+bool moveWindowQuickly(ThreadWords &Words, uintptr_t Origin, uintptr_t Sp,
+                       bool NeedsBase);
 
 /// Does so in any case. Call forgetOrigin() afterwards.
-void moveWindow(uintptr_t Origin, uintptr_t Sp);
+void moveWindow(ThreadWords &Words, uintptr_t Origin, uintptr_t Sp);
 
 #pragma GCC visibility pop
 

@@ -21,17 +21,11 @@ using namespace backstop;
 __attribute__((weak)) extern const bool backstop::HasOwnRuntime = false;
 __attribute__((weak)) extern const bool backstop::IsExecutable = false;
 
-BACKSTOP_ALWAYS_WRITTEN intptr_t backstop::ThreadOffset;
-
-bool backstop::enterMirror(bool IsRelocated) {
+intptr_t backstop::enterMirror(bool IsRelocated) {
   auto *Enter = ifRelocated(&__backstop_mirror_enter_v2);
   // An executable starts before every constructor, and a static one has no
   // thread-local storage until shortly before that.
-  const intptr_t Offset =
-      Enter ? Enter(!IsExecutable && (IsRelocated || !HasOwnRuntime)) : 0;
-  if (Offset)
-    ThreadOffset = Offset;
-  return Offset;
+  return Enter ? Enter(!IsExecutable && (IsRelocated || !HasOwnRuntime)) : 0;
 }
 
 static bool mayHaveThreads() {

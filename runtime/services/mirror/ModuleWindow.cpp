@@ -10,35 +10,30 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Module.h"
-#include "services/mirror/ThreadWords.h"
 #include "services/mirror/slots/Stacks.h"
 
 using namespace backstop;
 
-static void setWindow(uintptr_t End) {
-  threadWordsAt(ThreadOffset).Window = -End;
-}
-
-bool backstop::moveWindowQuickly(uintptr_t Origin, uintptr_t Sp,
-                                 bool NeedsBase) {
+bool backstop::moveWindowQuickly(ThreadWords &Words, uintptr_t Origin,
+                                 uintptr_t Sp, bool NeedsBase) {
   const Range Window = windowAround(Sp);
   // A neighbour of the thread's own stack must not share its window.
-  const Range Own = threadWordsAt(ThreadOffset).OwnStack;
+  const Range Own = Words.OwnStack;
   if (Own.contains(Sp) && Own.size() >= WindowSize) {
-    setWindow(min(max(Window.End, Own.Start + WindowSize), Own.End));
+    Words.Window = -min(max(Window.End, Own.Start + WindowSize), Own.End);
     return true;
   }
   const MirrorHeader &Header = headerOf(Origin);
   if ((NeedsBase && Header.HasOlderThreads && !Header.HasReachedOlderThreads) ||
       !hasSlots(Origin, withMargin(Window)))
     return false;
-  setWindow(Window.End);
+  Words.Window = -Window.End;
   return true;
 }
 
-void backstop::moveWindow(uintptr_t Origin, uintptr_t Sp) {
+void backstop::moveWindow(ThreadWords &Words, uintptr_t Origin, uintptr_t Sp) {
   const Range Window = windowAround(Sp);
   if (long Error = mapWindow(Origin, Window))
     __backstop_mirror_fail_v1(Error, Sp);
-  setWindow(Window.End);
+  Words.Window = -Window.End;
 }

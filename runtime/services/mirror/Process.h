@@ -55,6 +55,9 @@ void adoptThread();
 /// Does the part of that which can fail, and returns zero or the error.
 long mapOwnStack();
 
+/// Called when the mirror starts sparse, or has become so.
+void followRetiredAddresses();
+
 /// Has faults give slots to code without window checks, if there is any.
 void catchFaults();
 

@@ -117,6 +117,7 @@ __attribute__((noinline)) static bool shrink() {
   if (!Origin || !headerOf(Origin).OwnsRegion || !canShrink())
     return false;
   catchFaults();
+  followRetiredAddresses();
   MirrorHeader &Header = headerOf(Origin);
   changeAlone(Header.Writer, [&] {
     if (!__atomic_exchange_n(&Header.IsWhole, false, __ATOMIC_SEQ_CST))

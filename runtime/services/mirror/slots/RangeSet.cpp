@@ -8,11 +8,26 @@
 
 using namespace backstop;
 
+bool RangeSet::beginChange() {
+  size_t Even = __atomic_load_n(&Version, __ATOMIC_RELAXED) & ~size_t(1);
+  return __atomic_compare_exchange_n(&Version, &Even, Even + 1, /*weak=*/false,
+                                     __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+}
+
+void RangeSet::endChange() {
+  __atomic_add_fetch(&Version, 1, __ATOMIC_RELEASE);
+}
+
+bool RangeSet::clear() {
+  if (!beginChange())
+    return false;
+  Count = 0;
+  endChange();
+  return true;
+}
+
 bool RangeSet::add(Range R) {
-  size_t Before = __atomic_load_n(&Version, __ATOMIC_RELAXED) & ~size_t(1);
-  if (!__atomic_compare_exchange_n(&Version, &Before, Before + 1,
-                                   /*weak=*/false, __ATOMIC_ACQ_REL,
-                                   __ATOMIC_RELAXED))
+  if (!beginChange())
     return true;
 
   // The ranges from First up to Last touch R, and are replaced by their union.
@@ -31,6 +46,6 @@ bool RangeSet::add(Range R) {
       Items[First + 1 + I - Last] = Items[I];
   Items[First] = R;
   Count = Count + 1 - (Last - First);
-  __atomic_store_n(&Version, Before + 2, __ATOMIC_RELEASE);
+  endChange();
   return HadRoom;
 }

@@ -25,6 +25,9 @@ public:
   /// Adds \p R. Returns false if it has first had to empty the set for room.
   bool add(Range R);
 
+  /// Empties the set, unless it is being changed. Returns whether it has.
+  bool clear();
+
   /// The lowest part of \p R that is not in the set.
   BACKSTOP_INLINE Range firstGapIn(Range R) const {
     const size_t Before = __atomic_load_n(&Version, __ATOMIC_ACQUIRE);
@@ -54,6 +57,9 @@ private:
     }
     return Low;
   }
+
+  bool beginChange();
+  void endChange();
 
   /// This is odd during a change.
   size_t Version;

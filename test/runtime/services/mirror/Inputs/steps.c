@@ -21,6 +21,7 @@ void workExercise(void);
 enum { MiB = 1 << 20, SmallStack = 64 << 10, Fibres = 300 };
 
 static long Number, Depth;
+static void *volatile Kept;
 static sem_t Arrived, Released;
 
 static char *map(void *Address, size_t Size, int Flags) {
@@ -292,6 +293,15 @@ static void take(const char *Step) {
     for (size_t Size = SmallStack; Size <= Number; Size *= 4) {
       char *Stack = malloc(Size);
       onSwitched(Stack, Size);
+      free(Stack);
+    }
+  } else if (named(Step, "churn")) {
+    // Stacks of that size in all come and go, between objects that stay.
+    for (long I = 0; I < Number / SmallStack; ++I) {
+      char *Stack = malloc(SmallStack);
+      REQUIRE(Stack && (I % 128 || (Kept = malloc(SmallStack))));
+      Depth = 2;
+      callOn(Stack + SmallStack, work);
       free(Stack);
     }
   } else if (named(Step, "switched")) {
