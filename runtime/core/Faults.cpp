@@ -265,10 +265,34 @@ static int setOtherAction(SigactionFunction *Next, int Signal,
   return 0;
 }
 
+/// Stands in for libc's sigaction while the executable is not relocated, as in
+/// a library's ifunc resolver.
+static int setActionDirectly(int Signal, const SignalAction *New,
+                             SignalAction *Old) {
+  os::KernelAction Wanted = {}, Previous = {};
+  if (New)
+    Wanted = {{New->sa_handler},
+              unsigned(New->sa_flags) | os::KernelAction::HasRestorer,
+              os::returnFromSignal,
+              libc::kernelSet(New->sa_mask)};
+  const long Error =
+      os::changeSignalAction(Signal, New ? &Wanted : nullptr, &Previous);
+  if (Old && !Error) {
+    *Old = {};
+    Old->sa_handler = Previous.Handler;
+    Old->sa_flags = Previous.Flags;
+    libc::kernelSet(Old->sa_mask) = Previous.Mask;
+  }
+  return setErrno(Error);
+}
+
 int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
                             const SignalAction *New, SignalAction *Old) {
   if (!Next)
-    Next = State->NextSigaction ? State->NextSigaction : libc::sigaction;
+    Next = State->NextSigaction ? State->NextSigaction
+                                : ifRelocated(&libc::sigaction);
+  if (!Next)
+    return setActionDirectly(Signal, New, Old);
   if (!isClaimed(Signal))
     return isClaimed(SIGSEGV) ? setOtherAction(Next, Signal, New, Old)
                               : passOn(Next, Signal, New, Old);

@@ -33,7 +33,9 @@ const char *describeError(long Result);
 inline long setErrno(long Result) {
   if (!failed(Result))
     return Result;
-  errno = int(-Result);
+  // A library's ifunc resolver can call an executable that is not relocated.
+  if (ifRelocated(&__errno_location))
+    errno = int(-Result);
   return -1;
 }
 

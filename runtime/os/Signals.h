@@ -58,6 +58,10 @@ struct KernelAction {
   static constexpr uintptr_t HasRestorer = 0x04000000;
 };
 
+/// This can be a KernelAction's Restorer.
+__attribute__((visibility("hidden"))) void
+returnFromSignal() asm("__backstop_return_from_signal");
+
 BACKSTOP_INLINE long changeSignalAction(int Signal, const KernelAction *New,
                                         KernelAction *Old);
 BACKSTOP_INLINE long restoreDefaultAction(int Signal);

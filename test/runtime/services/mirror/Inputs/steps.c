@@ -206,16 +206,18 @@ static long limit(void) {
 
 static void fillWithHeap(void) {
   long Count = 0;
-  void **Newest = NULL;
-  for (void **Next; (Next = malloc(SmallStack)); Newest = Next, ++Count)
-    *Next = Newest;
+  struct Block {
+    struct Block *Older;
+  } *Newest = NULL;
+  for (struct Block *Next; (Next = malloc(SmallStack)); Newest = Next, ++Count)
+    Next->Older = Newest;
   REQUIRE(Count * SmallStack >= limit() / 10 * 9);
   // With nothing left, a stack that the program has already still works.
-  for (void **Older; Newest; Newest = Older, --Count) {
-    Older = *Newest;
+  for (struct Block *Older; Newest; Newest = Older, --Count) {
+    Older = Newest->Older;
     if (Count % 4000 == 1)
       onContext((char *)Newest, SmallStack);
-    free((void *)Newest);
+    free(Newest);
   }
 }
 
