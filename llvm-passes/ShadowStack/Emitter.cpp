@@ -54,7 +54,7 @@ private:
   const CallSites *Links;
   x86::RegSet Usable;
   bool LeavesRace = false;
-  /// By the register that holds the expected address.
+  /// The checked exits, by the register that holds the expected address.
   SmallMapVector<unsigned, SmallVector<CheckedExit, 2>, 2> Checked;
 };
 

@@ -16,8 +16,8 @@ using namespace backstop;
 
 namespace {
 struct alignas(PageSize) OffsetPage {
-  /// From the thread pointer to the ThreadWords, or zero until the module
-  /// knows.
+  /// The offset of the ThreadWords from the thread pointer, or zero until the
+  /// module knows.
   intptr_t Offset;
 };
 } // namespace

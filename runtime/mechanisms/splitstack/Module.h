@@ -28,7 +28,8 @@ struct alignas(PageSize) Variables {
   uintptr_t Start, Size, Bound;
   /// The part of that which checks stop.
   uintptr_t Low, High;
-  /// From the base of %fs to the ThreadWords. Zero until Ready is set.
+  /// The offset of the ThreadWords from the base of %fs. It is zero until Ready
+  /// is set.
   intptr_t Thread;
   /// Once this is set, the page is read-only.
   bool Ready;

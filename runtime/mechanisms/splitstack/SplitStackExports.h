@@ -21,11 +21,11 @@
 /// is as for initCommon().
 BACKSTOP_EXPORT uintptr_t __backstop_splitstack_start_v3(char **Envp);
 
-/// Zero before start-up. Safe in a signal handler, on any thread, and needs no
-/// relocation.
+/// Returns zero before start-up. It is safe in a signal handler, on any thread,
+/// and needs no relocation.
 BACKSTOP_EXPORT uintptr_t __backstop_splitstack_mirror_origin_v1();
 
-/// False before start-up, and for the program's own mappings. As
+/// Returns false before start-up, and for the program's own mappings. As
 /// safe as the function above.
 BACKSTOP_EXPORT bool __backstop_splitstack_is_in_mirror_v1(uintptr_t Address);
 

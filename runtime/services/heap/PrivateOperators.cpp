@@ -87,7 +87,7 @@ static const char *findSuspect(Bypassed Operators) {
     return *Found.path() ? Found.path() : "the executable";
   if (areOursHidden())
     return "the executable";
-  // Its objects may have outlived it.
+  // A library's objects may have outlived it.
   return Exports::wasAnyUnloaded() ? "an unloaded library" : nullptr;
 }
 

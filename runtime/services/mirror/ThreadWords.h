@@ -38,7 +38,7 @@ BACKSTOP_INLINE ThreadWords &threadWordsAt(intptr_t Offset) {
   return *reinterpret_cast<ThreadWords *>(arch::threadPointer() + Offset);
 }
 
-/// From the thread pointer to each thread's words.
+/// Returns the distance from the thread pointer to each thread's words.
 intptr_t threadWordsOffset() BACKSTOP_SHARED(mirror_thread_words_offset);
 
 /// Called from a constructor, once the mirror at \p Origin has started.

@@ -46,18 +46,18 @@ struct Choices {
   unsigned Newest;
 };
 
-/// Read-only once Origin is set.
+/// The state is read-only once Origin is set.
 struct alignas(PageSize) RelayState {
-  /// Zero until the relay has started. Stub.S reads it.
+  /// This is zero until the relay has started. Stub.S reads it.
   uintptr_t Origin;
   /// The bounds of the executable's protected functions. Without any, a
   /// handler's changes to its context are not checked.
   Range Guarded;
-  /// libc's __longjmp_chk.
+  /// This is libc's __longjmp_chk.
   JumpFunction *CheckedJump;
-  /// Its syscall, in a dynamic process.
+  /// This is libc's syscall, in a dynamic process.
   SystemCallFunction *SystemCall;
-  /// Its _dl_find_object, from glibc 2.35; else null.
+  /// This is libc's _dl_find_object, or null before glibc 2.35.
   int (*FindObject)(uintptr_t Address, void *Result);
   /// Whether this copy of the runtime, or another, stands in for sigaltstack.
   bool IsActive;

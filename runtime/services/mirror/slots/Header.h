@@ -61,7 +61,7 @@ struct MirrorHeader {
   uint8_t Granules[GranuleCount / 8];
 };
 
-/// From the origin to the header, which this aligns.
+/// The header lies this far from the origin, which aligns it.
 constexpr uintptr_t HeaderOffset = 4;
 
 static_assert(HeaderOffset + sizeof(MirrorHeader) <= UserSpace.Start / 2);

@@ -50,7 +50,8 @@ static bool isSplit(const KernelContext &Context) {
          (Sp % 2 || Sp - uintptr_t(&deliveryOf(Ending)) <= sizeof(uintptr_t));
 }
 
-/// From the context to the end of the vector state, which comes last.
+/// Returns the distance from the context to the end of the vector state, which
+/// comes last.
 static size_t frameSize(const KernelContext &Context) {
   constexpr size_t DescriptionAt = 464;
   uintptr_t Area = uintptr_t(Context.Machine.fpregs);

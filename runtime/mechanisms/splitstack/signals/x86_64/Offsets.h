@@ -14,7 +14,7 @@
 #define RELAY_ENTRIES 4
 #define RELAY_ENTRY_SIZE 16
 
-// In a ucontext_t.
+// These are offsets in a ucontext_t.
 #define CONTEXT_REGISTER(Index) (40 + 8 * (Index))
 #define CONTEXT_MASK 296
 
