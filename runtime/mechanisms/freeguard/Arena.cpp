@@ -24,6 +24,7 @@ namespace {
 class Region {
 public:
   uintptr_t cut(size_t Size, size_t Gap, size_t FirstSize);
+  size_t total() const { return __atomic_load_n(&Total, __ATOMIC_RELAXED); }
 
 private:
   bool extend(size_t Size);
@@ -50,17 +51,30 @@ static uint64_t randomBelow(uint64_t Count) {
   return Placement.below(Count);
 }
 
+/// Regions lie at least Distance below Top, which is where the kernel put a
+/// mapping before the first of them, and up to Spread further.
+constexpr size_t Distance = size_t(1) << 36, Spread = size_t(1) << 38;
+static uintptr_t Top;
+
+bool limitKeepsHolesEmpty() { return addressSpaceLimit() <= Distance / 4; }
+
+bool isDistant(uintptr_t Address) { return Address + Distance / 2 < Top; }
+
+bool areAddressesShort() {
+  // A small heap has little to gain, and is spared the system call.
+  const size_t Taken = Bags.total();
+  return Taken > 2 << 20 && addressSpaceLimit() <= min(8 * Taken, Distance / 4);
+}
+
 /// Returns a random place below the libraries, so that an address in one region
 /// says little about them or about another region. Zero leaves it to the
 /// kernel.
 static uintptr_t chooseHint(size_t Size) {
-  constexpr size_t MaxDistance = size_t(1) << 38;
-  static uintptr_t Top;
   if (!Top && (Top = mapPages(PageSize)))
     unmapPages(Top, PageSize);
-  if (Top < 2 * MaxDistance)
+  if (Top < 2 * Spread)
     return 0;
-  return alignDown(Top - Size - randomBelow(MaxDistance), Granule);
+  return alignDown(Top - Distance - Size - randomBelow(Spread), Granule);
 }
 
 /// Makes reserved pages accessible.

@@ -42,6 +42,16 @@ uintptr_t cutBag(size_t Size, size_t &Gap);
 /// if something else is there by now. It needs no lock.
 bool mapAgain(uintptr_t Start, size_t Size);
 
+/// A hole is an unmapped range among a bag's slots. It guards them at no cost
+/// in addresses, but only while nothing is mapped into it. The kernel gives out
+/// the free addresses that are nearest to the libraries, so under a limit it
+/// never gets to a distant bag. These three need no lock.
+bool limitKeepsHolesEmpty();
+bool isDistant(uintptr_t Address);
+
+/// Whether holes stay empty, and bags have taken much of the limit.
+bool areAddressesShort();
+
 /// Returns zeroed memory that is aligned to a cache line, or null.
 void *cutMetadata(size_t Size);
 

@@ -98,11 +98,18 @@ bool Bag::openRun(FastRandom &Rng) {
   const size_t End = min<size_t>(
       max(alignDown(Limit, PageSize) / SlotSize, First + 1), SlotCount);
   const size_t GuardAt = alignUp(End * SlotSize, PageSize);
-  if (Percent && installRandomGuard(Start + GuardAt) == Guard::Mapping)
+  const size_t FirstPage = First * SlotSize / PageSize;
+  if (Pages[FirstPage] == Page::Hole && !mapRun(FirstPage, GuardAt / PageSize))
+    return false;
+  if (Page &Last = Pages[GuardAt / PageSize];
+      Percent && Last != Page::Hole &&
+      installRandomGuard(Start + GuardAt) == Guard::Mapping) {
+    Last = Page::Protected;
     ++GuardMappings;
+  }
   Frontier = (GuardAt + PageSize + SlotSize - 1) / SlotSize;
 
-  for (size_t I = First * SlotSize / PageSize; I < GuardAt / PageSize; ++I)
+  for (size_t I = FirstPage; I < GuardAt / PageSize; ++I)
     Pages[I] = Page::Fresh;
   for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
     Group &Slots = Groups[Base / 64];
@@ -189,10 +196,12 @@ Bag::PageRange Bag::recordPages() const {
   return {First, max(First, End) - First};
 }
 
-void Bag::setExtents(Extent *What) const {
-  // This cannot fail, because the map has had these entries before.
+void Bag::clearExtents(uintptr_t From) const {
   ScopedLock Lock(ArenaMutex);
-  setExtent(Start, size(), What);
+  // A later region may lie in a hole.
+  for (From = alignDown(From, Granule); From < Start + size(); From += Granule)
+    if (findExtent(From) == this)
+      setExtent(From, 1, nullptr);
 }
 
 bool Bag::unmapIfEmpty() {
@@ -205,28 +214,24 @@ bool Bag::unmapIfEmpty() {
       return false;
   __builtin_memset(Groups, 0, alignUp(SlotCount, 64) / 64 * sizeof(Group));
   __builtin_memset(Summary, 0, sizeof(Summary));
-  __builtin_memset(Pages, int(Page::Closed), PageCount);
   forgetGuard(Guard::Mapping, GuardMappings);
   SlotCount = Frontier = GuardMappings = 0;
-  setExtents(nullptr);
+  clearExtents(Start);
   if (const PageRange Own = recordPages(); Own.Size)
     unmapPages(Own.Start, Own.Size);
-  forgetStacks(Start - Margin, Margin + size());
-  unmapPages(Start - Margin, Margin + size());
+  unmapAroundHoles();
+  __builtin_memset(Pages, int(Page::Closed), PageCount);
   return true;
 }
 
 size_t Bag::unmapUnopened() {
   const uintptr_t End = alignUp(slot(Frontier), Granule);
-  if (!SlotCount || End >= Start + size())
+  if (!SlotCount || End >= Start + size() || Pages[PageCount - 1] == Page::Hole)
     return 0;
+  clearExtents(End);
   const size_t Size = Start + size() - End;
   PageCount -= Size / PageSize;
   SlotCount = slotsIn(PageCount, SlotSize);
-  {
-    ScopedLock Lock(ArenaMutex);
-    setExtent(End, Size, nullptr);
-  }
   unmapPages(End, Size);
   return Size;
 }
@@ -240,7 +245,9 @@ bool Bag::remap() {
     return false;
   }
   SlotCount = slotsIn(PageCount, SlotSize);
-  setExtents(this);
+  // This cannot fail, because the map has had these entries before.
+  ScopedLock Lock(ArenaMutex);
+  setExtent(Start, size(), this);
   return true;
 }
 

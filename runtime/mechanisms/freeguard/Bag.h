@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A bag's pages hold objects and canaries, and nothing else. Its slots are
-// opened in runs of random length, each of which ends at a guard page.
+// opened in runs of random length, each of which ends at a guard page. When
+// addresses are short, only the open runs are mapped (see Holes.cpp).
 //
 // An opened slot is available, or else busy: live, on a free list, or held by a
 // bump pointer. Only the thread that has the bag's heap may call the functions
@@ -66,7 +67,8 @@ public:
   /// call this.
   heap::ObjectInfo objectAround(uintptr_t Address) const;
 
-  /// Makes the next run of slots available. Fails if there is none.
+  /// Makes the next run of slots available. Fails if there is none, or if it
+  /// cannot be mapped.
   bool openRun(FastRandom &Rng);
 
   bool hasAvailable() const {
@@ -93,7 +95,12 @@ public:
   /// busy. The bag itself stays: another thread may be finishing a free.
   bool unmapIfEmpty();
 
-  /// Gives back the addresses behind the latest run, and returns how many.
+  /// Unmaps what lies outside the open runs, as far as holes are safe and can
+  /// be afforded. Returns whether it unmapped anything.
+  bool makeHoles();
+
+  /// Shortens a bag whose end is no hole to the granule of its latest run.
+  /// Returns how many bytes that has given back.
   size_t unmapUnopened();
 
   /// Undoes unmapIfEmpty(), with no run open. Fails if the addresses are taken.
@@ -128,7 +135,16 @@ private:
   struct Group {
     uint64_t Available, Opened;
   };
-  enum class Page : uint8_t { Closed, Fresh, Released, Resident };
+  /// The first three are outside the open runs. A protected page is a guard
+  /// that splits its mapping.
+  enum class Page : uint8_t {
+    Closed,
+    Protected,
+    Hole,
+    Fresh,
+    Released,
+    Resident
+  };
 
   struct PageRange {
     uintptr_t Start;
@@ -143,8 +159,12 @@ private:
   bool isIdle(size_t PageIndex) const;
   /// Returns the pages that hold only this bag's records.
   PageRange recordPages() const;
-  /// Changes the map's entries for the bag, under ArenaMutex.
-  void setExtents(Extent *What) const;
+  /// Removes the map's entries for this bag from \p From on, under ArenaMutex.
+  void clearExtents(uintptr_t From) const;
+
+  bool makeHole(uintptr_t From, size_t Size, size_t ProtectedCount);
+  bool mapRun(size_t FirstPage, size_t GuardPage);
+  void unmapAroundHoles();
 
   // The rest of the first cache line is what a free reads.
   uint8_t Shift, ChunkShift;
@@ -164,7 +184,7 @@ public:
   /// These link the bags that have an available slot (open), and those that may
   /// have a page to give back (dirty). NextOpen also links unmapped bags.
   Bag *NextOpen, *NextDirty;
-  bool IsOpen, IsDirty;
+  bool IsOpen, IsDirty, IsListedAsWhole;
 
 private:
   // What other threads write has a line of its own.
@@ -174,12 +194,13 @@ private:
   uint32_t PageCount;
   /// The next run starts at this slot.
   uint32_t Frontier;
-  /// Margin counts the unused bytes before Start, and GuardMappings the guards
-  /// that split a mapping.
-  uint32_t Margin, GuardMappings;
+  /// Margin counts the unused bytes before Start. The others count what the bag
+  /// has taken from the budget of guards.
+  uint32_t Margin, GuardMappings, HoleCount;
+  bool IsMarginHole;
 
 public:
-  Bag *NextPending;
+  Bag *NextPending, *NextWhole;
 };
 
 } // namespace backstop::freeguard

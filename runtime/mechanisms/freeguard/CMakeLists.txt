@@ -1,9 +1,9 @@
 # The modules have an order, and each may use only those before it:
 #
 #   parts    SizeClasses Canary FastRandom Record Config Access Guards Arena
-#   objects  Large Bag Checks
+#   objects  Large Bag Holes Checks
 #   a heap   Heap Release Remote Refill Maintenance
-#   entries  Threads Allocate Free Process
+#   entries  Threads Room Allocate Free Process
 backstop_add_allocator(freeguard
   Access.cpp
   Allocate.cpp
@@ -14,6 +14,7 @@ backstop_add_allocator(freeguard
   Free.cpp
   Guards.cpp
   Heap.cpp
+  Holes.cpp
   Large.cpp
   Maintenance.cpp
   Process.cpp

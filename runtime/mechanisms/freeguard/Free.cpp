@@ -192,7 +192,7 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
   if (Large && staysLarge(Old.Size, Size)) {
     void *Resized = resizeLarge(*Large, Size);
     // A copy would need room for both objects at once.
-    if (!Resized && ~addressSpaceLimit() && makeRoom(Size))
+    while (!Resized && ~addressSpaceLimit() && makeRoom(Size))
       Resized = resizeLarge(*Large, Size);
     if (Resized)
       return Resized;

@@ -13,14 +13,18 @@ using namespace backstop::heap;
 
 namespace backstop::freeguard {
 
-/// Returns how many guards may split a mapping. Spent counts those that do.
+/// Returns how many mappings the guards may add. Spent counts those they have.
 static size_t budget() {
   static size_t Known;
   if (!__atomic_load_n(&Known, __ATOMIC_RELAXED))
-    __atomic_store_n(&Known, mappingLimit() / 4, __ATOMIC_RELAXED);
+    __atomic_store_n(&Known, mappingLimit() / 2, __ATOMIC_RELAXED);
   return __atomic_load_n(&Known, __ATOMIC_RELAXED);
 }
 static size_t Spent;
+
+static size_t costOf(Guard Kind) {
+  return Kind == Guard::Mapping ? 2 : Kind == Guard::Hole;
+}
 
 static size_t remaining() {
   return budget() - min(budget(), __atomic_load_n(&Spent, __ATOMIC_RELAXED));
@@ -45,7 +49,7 @@ static Guard protect(uintptr_t Page) {
                  : "mprotect is refused.");
     return Guard::None;
   }
-  __atomic_fetch_add(&Spent, 1, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&Spent, costOf(Guard::Mapping), __ATOMIC_RELAXED);
   return Guard::Mapping;
 }
 
@@ -75,6 +79,13 @@ Guard installGuard(uintptr_t Page) {
   return Guard::None;
 }
 
+bool affordHole() {
+  if (remaining() <= budget() / 3)
+    return false;
+  __atomic_fetch_add(&Spent, costOf(Guard::Hole), __ATOMIC_RELAXED);
+  return true;
+}
+
 bool removeGuard(uintptr_t Page, Guard &Kind) {
   if (Kind == Guard::Marker && !removeMarkers(Page, PageSize))
     return false;
@@ -87,8 +98,8 @@ bool removeGuard(uintptr_t Page, Guard &Kind) {
 }
 
 void forgetGuard(Guard Kind, size_t Count) {
-  if (Kind == Guard::Mapping)
-    __atomic_fetch_sub(&Spent, Count, __ATOMIC_RELAXED);
+  if (costOf(Kind))
+    __atomic_fetch_sub(&Spent, Count * costOf(Kind), __ATOMIC_RELAXED);
 }
 
 } // namespace backstop::freeguard

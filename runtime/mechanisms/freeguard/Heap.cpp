@@ -48,7 +48,8 @@ void Heap::serve(unsigned Index, SizeClass &Class) {
   if (Parameters->ChecksFreed ||
       sizeOfClass(Index) > MaxQuickSize + sizeof(Canary))
     return;
-  for (size_t Size = sizeOfClass(Index); Size && classOf(Size) == Index;
+  for (size_t Size = sizeOfClass(Index);
+       Size && (classOf(Size) == Index || usualClass(classOf(Size)) == Index);
        Size -= 16)
     QuickClasses[Size / 16 - 1] = &Class;
 }
@@ -57,7 +58,7 @@ void Heap::serve(unsigned Index, SizeClass &Class) {
 /// until the rounding has cost more than that.
 SizeClass *Heap::findOrAddClass(unsigned Index) {
   const OwnerAccess Access(Lock);
-  const unsigned Rounded = Index < classOf(128) ? Index : Index | 7;
+  const unsigned Rounded = coarseClass(Index);
   SizeClass *Coarse = Classes[Rounded] ? Classes[Rounded] : addClass(Rounded);
   if (!Coarse || Rounded == Index)
     return Coarse;
@@ -65,6 +66,18 @@ SizeClass *Heap::findOrAddClass(unsigned Index) {
     return addClass(Index);
   serve(Index, *Coarse);
   return Coarse;
+}
+
+/// Returns the fine class \p Index, once rounding up to \p Usual has cost more
+/// addresses than a class leaves unused.
+SizeClass *Heap::refine(unsigned Index, SizeClass &Usual) {
+  if (Classes[Index])
+    return Classes[Index];
+  if (Wasted[Index] <= Granule + 16 * sizeOfClass(Index))
+    return &Usual;
+  const OwnerAccess Access(Lock);
+  SizeClass *Fine = addClass(Index);
+  return Fine ? Fine : &Usual;
 }
 
 void Heap::addUsage(Usage &Total) const {

@@ -57,8 +57,8 @@ struct alignas(64) SizeClass {
   uint64_t Supply;
   FreeSlot First;
   /// Open lists the bags with an available slot. Newest is the bag that still
-  /// has runs to open.
-  Bag *Open, *Newest;
+  /// has runs to open. Unmapped lists those whose addresses were given back.
+  Bag *Open, *Newest, *Unmapped;
   /// Reserved is the size of all bags, and Touched how much of that has ever
   /// been resident.
   size_t Reserved, Touched;
@@ -107,8 +107,11 @@ public:
 
   /// Returns null for lack of memory.
   SizeClass *classFor(size_t SlotSize) {
-    SizeClass *Class = Classes[classOf(SlotSize)];
-    return Class ? Class : findOrAddClass(classOf(SlotSize));
+    const unsigned Fine = classOf(SlotSize);
+    SizeClass *Usual = Classes[usualClass(Fine)];
+    if (!Usual)
+      return findOrAddClass(usualClass(Fine));
+    return UsesFineClasses ? refine(Fine, *Usual) : Usual;
   }
 
   /// Draws a lane and takes a slot from it. If that needs more supply, returns
@@ -187,7 +190,8 @@ public:
   void trimToMinimum();
 
   /// Gives back all idle memory, and the addresses of bags that hold no object
-  /// and of runs that are not open yet. Returns whether there were addresses.
+  /// and of pages that are in no open run. Returns whether there were
+  /// addresses.
   bool unmapEmptyBags();
   /// Another thread calls this to do the same, except for bags in the lanes.
   bool unmapEmptyBagsAsVisitor();
@@ -203,6 +207,7 @@ private:
   static constexpr size_t MinFlushedSlot = 4 * PageSize;
 
   SizeClass *findOrAddClass(unsigned Index);
+  SizeClass *refine(unsigned Index, SizeClass &Usual);
   SizeClass *addClass(unsigned Index);
   void serve(unsigned Index, SizeClass &Class);
   Bag *addBag(SizeClass &Class);
@@ -217,18 +222,19 @@ private:
   size_t release(size_t Wanted, size_t FlushFrom);
   void releaseIfIdle();
   void unmapReleasedBags();
-  void unmapUnopened();
+  void makeHoles();
+  void unmapUnused();
   size_t idle() const { return Resident - min(Resident, Busy); }
 
   FastRandom Rng;
   uint64_t LaneMask, BumpThreshold;
+  /// This is set for good once addresses have been short.
+  bool UsesFineClasses;
   SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
   SizeClass *Classes[ClassCount];
   /// For each class that does not exist yet, this counts the bytes lost by
   /// rounding up to another.
   uint32_t Wasted[ClassCount];
-  /// For each class, this lists the bags whose addresses have been given back.
-  Bag *Unmapped[ClassCount];
 
   /// These count the bytes of resident pages and of busy slots, as Bag.h
   /// defines them. A bulky slot is busy only while it is live.
@@ -247,6 +253,8 @@ private:
   size_t RecentlyReleased, UnmapCount;
   /// Lists the bags that may have a page to give back, oldest first.
   Bag *FirstDirty, *LastDirty;
+  /// Lists the bags that have not been asked to make holes.
+  Bag *Whole;
 
 public:
   BiasedLock Lock;

@@ -79,7 +79,31 @@ static void dropRecord(LargeObject &Object) {
   Spare = &Object;
 }
 
-static bool publish(LargeObject &Object) {
+/// Once a limit has been lifted, the kernel may get to a bag's hole. This moves
+/// an object on from there, and leaves the hole filled and inaccessible.
+static bool moveOutOfBags(LargeObject &Object, size_t Offset,
+                          size_t Alignment) {
+  for (Extent *Found;
+       (Found = findExtent(Object.Info.Start)) && !Found->IsLarge;) {
+    const uintptr_t From = Object.Mapping, To = mapPages(Object.Length);
+    if (!To)
+      return false;
+    if (failed(os::move(From, Object.Length, To, Object.Length))) {
+      unmapPages(To, Object.Length);
+      return false;
+    }
+    os::mapNoReplace(From, Object.Length);
+    Object.Info.Start = alignUp(To + Offset, Alignment);
+    Object.Mapping = To;
+  }
+  return true;
+}
+
+/// The object starts at the first multiple of \p Alignment that is \p Offset
+/// bytes or more into its mapping.
+static bool publish(LargeObject &Object, size_t Offset, size_t Alignment = 1) {
+  if (!moveOutOfBags(Object, Offset, Alignment))
+    return false;
   ScopedLock Lock(ArenaMutex);
   Object.IsLive = true;
   return setExtent(Object.Info.Start, 1, &Object);
@@ -111,7 +135,7 @@ void *allocateLarge(size_t Size, size_t Alignment, Family From) {
   New->Length = lengthFor(Offset, Size) + alignDown(Alignment - 1, PageSize);
   New->Mapping = mapPages(New->Length);
   New->Info = {alignUp(New->Mapping + Offset, Alignment), Size, From};
-  if (!New->Mapping || !publish(*New)) {
+  if (!New->Mapping || !publish(*New, Offset, Alignment)) {
     discard(*New);
     return nullptr;
   }
@@ -160,27 +184,28 @@ void checkLarge(const LargeObject &Object, Family From, size_t Size) {
 }
 
 /// Unmaps the oldest object in quarantine if there are more than \p Count, or
-/// if there are several and they have more than \p Bytes. Returns whether it
-/// did.
-static bool evict(size_t Count, size_t Bytes) {
+/// if there are several and they have more than \p Bytes. Returns the length
+/// of its mapping, or 0.
+static size_t evict(size_t Count, size_t Bytes) {
   LargeObject *Victim;
   {
     ScopedLock Lock(ArenaMutex);
     if (QuarantineCount <= Count &&
         (QuarantineCount <= 1 || QuarantineBytes <= Bytes))
-      return false;
+      return 0;
     Victim = Oldest;
     Oldest = Victim->Next;
     --QuarantineCount;
     QuarantineBytes -= Victim->Length;
   }
+  const size_t Length = Victim->Length;
   discard(*Victim);
-  return true;
+  return Length;
 }
 
 void fitQuarantineInto(size_t Limit) {
   // The program's own mappings need room too.
-  const size_t Bytes = min(Limit / 32, MaxSize / 1024);
+  const size_t Bytes = min(Limit / 16, MaxSize / 1024);
   while (evict(Parameters->Quarantine, Bytes))
     continue;
   // Of an object that is too large by itself, the start is kept.
@@ -207,11 +232,12 @@ static void quarantine(LargeObject &Object) {
   fitQuarantineInto(addressSpaceLimit());
 }
 
-bool emptyQuarantine() {
-  bool Evicted = false;
-  while (evict(0, 0))
-    Evicted = true;
-  return Evicted;
+bool shortenQuarantine(size_t Size) {
+  size_t Freed = 0;
+  while (const size_t Length = evict(0, 0))
+    if ((Freed += Length) >= Size)
+      break;
+  return Freed;
 }
 
 void freeLarge(LargeObject &Object) {
@@ -240,8 +266,9 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
     dropRecord(*Moved);
     return Object;
   }
+  const size_t Offset = Object.Info.Start - Object.Mapping;
   *Moved = Object;
-  Moved->Info.Start += Mapping - Object.Mapping;
+  Moved->Info.Start = Mapping + Offset;
   Moved->Mapping = Mapping;
   Moved->Length = Length;
   Object.IsLive = false;
@@ -251,7 +278,8 @@ static LargeObject &remap(LargeObject &Object, size_t Length) {
   else
     dropRecord(Object);
   // The object cannot go back, and realloc may not lose it.
-  if (!publish(*Moved) && !(emptyQuarantine() && publish(*Moved)))
+  if (!publish(*Moved, Offset) &&
+      !(shortenQuarantine(MaxSize) && publish(*Moved, Offset)))
     fatal("out-of-memory",
           "no room to record an object that realloc has moved");
   return *Moved;

@@ -44,9 +44,9 @@ void *resizeLarge(LargeObject &Object, size_t Size);
 /// Shortens the quarantine to its share of \p Limit bytes of addresses.
 void fitQuarantineInto(size_t Limit);
 
-/// Ends the quarantine, for when address space is short. Returns whether that
-/// has freed any.
-bool emptyQuarantine();
+/// Unmaps the oldest objects in quarantine, until that has freed \p Size bytes
+/// of addresses or none is left. Returns whether it has freed any.
+bool shortenQuarantine(size_t Size);
 
 /// Counts the live large objects.
 size_t countLargeObjects();

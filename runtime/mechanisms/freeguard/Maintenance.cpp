@@ -36,15 +36,24 @@ void Heap::unmapReleasedBags() {
         continue;
       }
       *Link = Each->NextOpen;
-      Each->NextOpen = Unmapped[I];
-      Unmapped[I] = Each;
+      Each->NextOpen = Classes[I]->Unmapped;
+      Classes[I]->Unmapped = Each;
       Classes[I]->Reserved -= Each->size();
       ++UnmapCount;
     }
   }
 }
 
-void Heap::unmapUnopened() {
+void Heap::makeHoles() {
+  for (; Whole; Whole = Whole->NextWhole) {
+    Whole->IsListedAsWhole = false;
+    UnmapCount += Whole->makeHoles();
+  }
+}
+
+void Heap::unmapUnused() {
+  if (Whole && limitKeepsHolesEmpty())
+    makeHoles();
   for (SizeClass *Class : Classes) {
     if (const size_t Size =
             Class && Class->Newest ? Class->Newest->unmapUnopened() : 0) {
@@ -61,7 +70,7 @@ bool Heap::unmapEmptyBags() {
   // This empties every lane, and the list of dirty bags.
   release(~size_t(0), 1);
   unmapReleasedBags();
-  unmapUnopened();
+  unmapUnused();
   return UnmapCount != Before;
 }
 
@@ -73,7 +82,7 @@ bool Heap::unmapEmptyBagsAsVisitor() {
   retireRemoteFrees();
   releaseDirty(~size_t(0));
   unmapReleasedBags();
-  unmapUnopened();
+  unmapUnused();
   return UnmapCount != Before;
 }
 

@@ -9,7 +9,7 @@
 namespace backstop::freeguard {
 
 Bag *Heap::addBag(SizeClass &Class) {
-  for (Bag **Link = &Unmapped[classOf(Class.SlotSize)]; Bag *Each = *Link;
+  for (Bag **Link = &Class.Unmapped; Bag *Each = *Link;
        Link = &Each->NextOpen) {
     if (Each->remap()) {
       *Link = Each->NextOpen;
@@ -33,6 +33,16 @@ bool Heap::openRun(SizeClass &Class) {
     Class.Newest = New;
     Class.Reserved += New->size();
     New->openRun(Rng);
+    if (!New->IsListedAsWhole) {
+      New->IsListedAsWhole = true;
+      New->NextWhole = Whole;
+      Whole = New;
+    }
+    // The program's own mappings cannot ask for room when they are refused.
+    if (areAddressesShort()) {
+      UsesFineClasses = true;
+      makeHoles();
+    }
   }
   Class.markOpen(*Class.Newest);
   return true;
@@ -101,9 +111,10 @@ bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
       const size_t Index = Slot.Known - Home.records();
       commit(Class, Home, {Index, 1}, /*Prefault=*/0);
     }
-    const unsigned Own = classOf(SlotSize);
     if (const size_t Growth = Class.Touched - Before)
-      Wasted[Own] += Growth - Growth * sizeOfClass(Own) / Class.SlotSize;
+      for (unsigned Own = classOf(SlotSize), Last = usualClass(Own);
+           Own <= Last && sizeOfClass(Own) < Class.SlotSize; ++Own)
+        Wasted[Own] += Growth - Growth * sizeOfClass(Own) / Class.SlotSize;
     noteGrowth(0);
     return true;
   }

@@ -19,7 +19,8 @@ bool freeguard::makeRoom(size_t Size) {
   // Strict overcommit and RLIMIT_DATA count empty bags too. But any system
   // refuses a huge request, and that says nothing about a limit.
   constexpr size_t HugeSize = size_t(1) << 30;
-  return emptyQuarantine() || ((~Limit || Size < HugeSize) && unmapEmptyBags());
+  return shortenQuarantine(Size) ||
+         ((~Limit || Size < HugeSize) && unmapEmptyBags());
 }
 
 void heap::fitInto(size_t Limit) {

@@ -5,6 +5,7 @@
 // RUN: %compile
 // RUN: %run %t 200 0 0.1 | FileCheck %s
 // RUN: %fg %t 200 7.7 12.3 | FileCheck %s %if guard-markers %{ --check-prefixes=CHECK,MARKERS %}
+// RUN: %fg prlimit --as=67108864 %t 200 7.7 12.3 | FileCheck %s
 // RUN: %fg %t 3000 7.7 12.3 | FileCheck %s
 // RUN: %fg:freeguard_guard_percent=0 %t 200 0 0.3 | FileCheck %s
 // RUN: %fg:freeguard_guard_percent=50 %t 200 48 51 | FileCheck %s
