@@ -67,9 +67,9 @@ def time_case(
     words += [f"--benchmark_min_time={milliseconds / 1000}", "--benchmark_format=json"]
     threaded = case.endswith(THREADED)
     cpus = len(os.sched_getaffinity(0)) if threaded else 1
-    process = launcher.start(words, program.parent, cpus=cpus)
-    launcher.finish(process, f"{case.removesuffix(THREADED)} ({flag_set.name})")
-    [result] = json.loads(launcher.output.read_bytes())["benchmarks"]
+    run = launcher.start(words, program.parent, cpus=cpus)
+    run.finish(f"{case.removesuffix(THREADED)} ({flag_set.name})")
+    [result] = json.loads(run.output.read_bytes())["benchmarks"]
     return float(result["real_time" if threaded else "cpu_time"])
 
 

@@ -150,6 +150,12 @@ def parse_arguments() -> argparse.Namespace:
         metavar="N",
         help="the CPU to run on (default: the last)",
     )
+    add(
+        "--in-turn",
+        action="store_true",
+        help="run a program's builds one after another, not all at once; "
+        "this confirms a figure, and needs a quiet machine",
+    )
     add("--fresh", action="store_true", help="do not resume an interrupted comparison")
 
     add = parser.add_argument_group("building").add_argument
@@ -225,7 +231,12 @@ def compare(options: argparse.Namespace) -> None:
     if memory_rounds is None:
         memory_rounds = ALLOCATOR_MEMORY_ROUNDS if has_allocator else 0
     settings = Settings(
-        options.rounds, layouts, options.compile_rounds, memory_rounds, options.cpu
+        options.rounds,
+        layouts,
+        options.compile_rounds,
+        memory_rounds,
+        options.cpu,
+        options.in_turn,
     )
     options.output.mkdir(parents=True, exist_ok=True)
     comparison = Comparison(programs, flag_sets, settings, sources, toolchain, cache)
@@ -242,6 +253,8 @@ def compare(options: argparse.Namespace) -> None:
 
     environment = describe_environment(toolchain)
     environment["Rounds"] = f"{settings.rounds}, over {layouts} layouts"
+    alone = [p.name for p in programs if options.in_turn or p.must_run_alone]
+    environment["Run in turn"] = ", ".join(alone) or "no program"
     if memory_rounds:
         environment["True memory"] = (
             f"{memory_rounds} rounds, {mapping_bytes()} bytes a mapping"

@@ -1,15 +1,15 @@
 """One comparison from start to finish: build, link, run in rounds, collect.
 
-A round runs one program once under every flag set, in random order, so that the
-runs which are compared share whatever the machine was doing at the time.
+A round runs one program once under every flag set. The builds start together on
+one CPU, so that the scheduler interleaves them every few milliseconds and they
+share whatever else the machine is doing. They also share its caches, so a round
+can instead run them in turn, in random order.
 """
 
 import dataclasses
 import functools
 import os
-import random
-import time
-from collections.abc import Callable, Container
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness.common.cache import digest, file_digest
@@ -22,11 +22,13 @@ from harness.common.toolchain import Toolchain
 from .building import Build, Command
 from .flagsets import CONTROL, FlagSet
 from .installed import find_installed, installed_version
-from .journal import Journal, Round
+from .journal import Journal
 from .linking import code_bytes, fixed_code_bytes, layout_path, link_layouts
 from .results import Failures, Samples
-from .running import Launcher, RunError, Workload
+from .rounds import PlannedRound, collect, in_turn, take_rounds
+from .running import Launcher, RunError, Usage
 from .suite import Program
+from .workload import Workload
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,19 +38,7 @@ class Settings:
     compile_rounds: int
     memory_rounds: int
     cpu: int
-
-
-@dataclasses.dataclass(frozen=True)
-class _Round:
-    program: str
-    number: int
-    metrics: tuple[str, ...]
-    flag_sets: list[FlagSet]
-    measure: Callable[[FlagSet], list[float]]  # It gives a reading for each metric.
-
-    @property
-    def name(self) -> str:
-        return f"{self.program} {self.metrics[0]} round {self.number + 1}"
+    in_turn: bool
 
 
 class Comparison:
@@ -158,8 +148,8 @@ class Comparison:
         journal = self._open_journal(workloads)
         if fresh:
             journal.discard()
-        failures = _take_rounds(rounds, journal)
-        _collect(rounds, journal, failures, samples)
+        failures = take_rounds(rounds, journal)
+        collect(rounds, journal, failures, samples)
         return samples, failures, journal
 
     def _sets(self, program: Program) -> list[FlagSet]:
@@ -188,6 +178,7 @@ class Comparison:
             [(w.key, w.program.compile_sample, w.program.cpus) for w in workloads],
             self._settings.layouts,
             self._settings.cpu,
+            self._settings.in_turn,
         )
         return Journal(self._cache / "journals" / f"{key}.jsonl")
 
@@ -200,23 +191,32 @@ class Comparison:
 
     def _round(
         self, workload: Workload, number: int, metrics: tuple[str, ...]
-    ) -> _Round:
+    ) -> PlannedRound:
         program = workload.program
+        flag_sets = self._sets(program)
+        executables = {s: self._executable(program, s, number) for s in flag_sets}
+        sampled = "true_memory" in metrics
 
-        def measure(flag_set: FlagSet) -> list[float]:
-            executable = self._executable(program, flag_set, number)
-            usage = workload.run(executable, flag_set, "true_memory" in metrics)
-            readings = {
-                "time": usage.seconds,
-                "elapsed": usage.elapsed_seconds,
-                "memory": usage.peak_bytes,
-                "true_memory": usage.true_bytes,
-            }
-            return [readings[metric] for metric in metrics]
+        def alone(flag_set: FlagSet) -> list[float]:
+            usage = workload.run(executables[flag_set], flag_set, sampled)
+            return _readings(usage, metrics)
 
-        return _Round(program.name, number, metrics, self._sets(program), measure)
+        def together(
+            order: list[FlagSet],
+        ) -> Iterator[tuple[FlagSet, list[float] | RunError]]:
+            outcomes = workload.run_together({s: executables[s] for s in order})
+            for flag_set, outcome in outcomes.items():
+                if isinstance(outcome, RunError):
+                    yield flag_set, outcome
+                else:
+                    yield flag_set, _readings(outcome, metrics)
 
-    def _compile_rounds(self, launcher: Launcher) -> list[_Round]:
+        # True memory divides a shared page among the processes that map it.
+        apart = self._settings.in_turn or program.must_run_alone or sampled
+        measure = in_turn(alone) if apart else together
+        return PlannedRound(program.name, number, metrics, flag_sets, measure)
+
+    def _compile_rounds(self, launcher: Launcher) -> list[PlannedRound]:
         # Under LTO a compile stops short of code generation, so it is not timed.
         flag_sets = [s for s in self._flag_sets if not s.uses_lto]
 
@@ -224,10 +224,8 @@ class Comparison:
             seconds = 0.0
             for command in commands[flags.name]:
                 words = command.writing_to(self.work / "sample.o")
-                process = launcher.start(words, command.directory)
-                seconds += launcher.finish(
-                    process, f"{words[0]} ({flags.name})"
-                ).seconds
+                run = launcher.start(words, command.directory)
+                seconds += run.finish(f"{words[0]} ({flags.name})").seconds
             return [seconds]
 
         rounds = []
@@ -237,9 +235,9 @@ class Comparison:
                     s.name: _sample_commands(self.builds[program.name, s.name])
                     for s in flag_sets
                 }
-                measure = functools.partial(replay, commands)
+                measure = in_turn(functools.partial(replay, commands))
                 rounds += [
-                    _Round(program.name, number, ("compile",), flag_sets, measure)
+                    PlannedRound(program.name, number, ("compile",), flag_sets, measure)
                     for number in range(self._settings.compile_rounds)
                 ]
         return sorted(rounds, key=lambda entry: entry.number)
@@ -272,6 +270,16 @@ def _timed_metrics(program: Program) -> tuple[str, ...]:
     return ("time", "memory", "elapsed") if program.cpus > 1 else ("time", "memory")
 
 
+def _readings(usage: Usage, metrics: tuple[str, ...]) -> list[float]:
+    readings = {
+        "time": usage.seconds,
+        "elapsed": usage.elapsed_seconds,
+        "memory": usage.peak_bytes,
+        "true_memory": usage.true_bytes,
+    }
+    return [readings[metric] for metric in metrics]
+
+
 def _sample_commands(build: Build) -> list[Command]:
     compiles = [command for command in build.commands() if "-c" in command.arguments]
     sample = []
@@ -283,55 +291,3 @@ def _sample_commands(build: Build) -> list[Command]:
             )
         sample.append(found[0])
     return sample
-
-
-def _take_round(entry: _Round, failed: Container[str]) -> Round:
-    """Runs one round. A failed run is recorded for an allocator, and else raised."""
-    order = [flag_set for flag_set in entry.flag_sets if flag_set.name not in failed]
-    random.Random(entry.name).shuffle(order)
-    outcomes: Round = {}
-    for flag_set in order:
-        try:
-            outcomes[flag_set.name] = entry.measure(flag_set)
-        except RunError as error:
-            if not flag_set.is_allocator:
-                raise
-            progress(f"warning: {error}")
-            outcomes[flag_set.name] = error.how
-    return outcomes
-
-
-def _take_rounds(rounds: list[_Round], journal: Journal) -> Failures:
-    pending = sum(entry.name not in journal.rounds for entry in rounds)
-    if pending < len(rounds):
-        progress(f"resuming: {len(rounds) - pending} of {len(rounds)} rounds are done")
-    failures: Failures = {}
-    start, done = time.monotonic(), 0
-    for entry in rounds:
-        if entry.name not in journal.rounds:
-            journal.add(entry.name, _take_round(entry, failures.get(entry.program, {})))
-            done += 1
-            left = (time.monotonic() - start) / done * (pending - done)
-            progress(f"[{done}/{pending}] {entry.name}, about {left:.0f} s left")
-        for name, outcome in journal.rounds[entry.name].items():
-            if isinstance(outcome, str):
-                failures.setdefault(entry.program, {})[name] = outcome
-    return failures
-
-
-def _collect(
-    rounds: list[_Round], journal: Journal, failures: Failures, samples: Samples
-) -> None:
-    for entry in rounds:
-        for flag_set in entry.flag_sets:
-            readings = journal.rounds[entry.name].get(flag_set.name)
-            if not isinstance(readings, list):
-                continue
-            for metric, value in zip(entry.metrics, readings, strict=True):
-                by_set = samples.setdefault(metric, {}).setdefault(entry.program, {})
-                by_set.setdefault(flag_set.name, []).append(value)
-    # Drop the readings that a flag set gave for a program before it failed on it.
-    for by_program in samples.values():
-        for program, by_set in by_program.items():
-            for name in failures.get(program, {}):
-                by_set.pop(name, None)

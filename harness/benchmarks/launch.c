@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//   launch REPORT CPU,... SECONDS MAPPING [NAME=VALUE]... PROGRAM [ARGUMENT]...
+//   launch REPORT CPUS SECONDS MAPPING GATE [NAME=VALUE]... PROGRAM [WORD]...
 //
 // A child's peak resident size starts at that of the process that forked it, so
 // the harness, which is larger than many of its programs, cannot measure them
@@ -15,6 +15,9 @@
 // MAPPING is what a mapping costs the kernel, in bytes. Unless it is 0, the
 // program is stopped again and again to sample its footprint, and is traced so
 // that it also stops as it exits. The times of such a run mean nothing.
+//
+// GATE is "-", or the descriptors "READ,WRITE" of a pipe that several launchers
+// share. Their programs all start when the last of them is ready.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +45,11 @@ struct Sampler {
   long MicrosecondsRun;
 };
 
+struct Gate {
+  int Read;
+  int Write;
+};
+
 static void pinTo(char *List) {
   cpu_set_t Cpus;
   CPU_ZERO(&Cpus);
@@ -52,6 +60,23 @@ static void pinTo(char *List) {
   } while (*Next++ == ',');
   if (sched_setaffinity(0, sizeof Cpus, &Cpus) != 0)
     err(LaunchFailure, "cannot pin to CPU %s", List);
+}
+
+static struct Gate parseGate(char *Text) {
+  if (*Text == '-')
+    return (struct Gate){-1, -1};
+  int Read = (int)strtol(Text, &Text, 10);
+  return (struct Gate){Read, (int)strtol(Text + 1, NULL, 10)};
+}
+
+// The read returns once every process has closed the pipe's other end.
+static void waitAt(struct Gate Gate) {
+  if (Gate.Read < 0)
+    return;
+  char Byte;
+  if (close(Gate.Write) != 0 || read(Gate.Read, &Byte, 1) != 0)
+    err(LaunchFailure, "cannot wait for the other programs");
+  close(Gate.Read);
 }
 
 static _Noreturn void runProgram(char **Words) {
@@ -116,10 +141,12 @@ static int awaitSignalOrSample(struct Sampler *Sampler, pid_t Child,
 }
 
 int main(int Argc, char **Argv) {
-  if (Argc < 6)
-    errx(LaunchFailure, "usage: launch REPORT CPUS SECONDS MAPPING PROGRAM...");
+  if (Argc < 7)
+    errx(LaunchFailure,
+         "usage: launch REPORT CPUS SECONDS MAPPING GATE PROGRAM...");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   struct Sampler Sampler = {.BytesPerMapping = strtol(Argv[4], NULL, 10)};
+  struct Gate Gate = parseGate(Argv[5]);
 
   sigset_t Awaited;
   sigset_t Original;
@@ -139,8 +166,11 @@ int main(int Argc, char **Argv) {
     if (Sampler.BytesPerMapping)
       raise(SIGSTOP);
     pinTo(Argv[2]);
-    runProgram(Argv + 5);
+    waitAt(Gate);
+    runProgram(Argv + 6);
   }
+  if (Gate.Write >= 0)
+    close(Gate.Write);
   if (Sampler.BytesPerMapping)
     trace(Child);
 

@@ -39,6 +39,11 @@ class Program:
     ignore: str = ""
     quick: bool = False
 
+    @property
+    def must_run_alone(self) -> bool:
+        """Whether its time depends on when threads, or a client, get to run."""
+        return self.cpus > 1 or bool(self.client)
+
 
 def _check_entry(where: str, entry: object) -> None:
     if not isinstance(entry, dict):

@@ -13,8 +13,8 @@ launcher = Launcher(clang, program.parent, sorted(os.sched_getaffinity(0)))
 
 def run(way: str, sampled: bool = True) -> Usage:
     with mock.patch("harness.benchmarks.running.mapping_bytes", return_value=4096):
-        process = launcher.start([str(program), way], program.parent, sampled=sampled)
-    return launcher.finish(process, way)
+        started = launcher.start([str(program), way], program.parent, sampled=sampled)
+    return started.finish(way)
 
 
 idle = run("idle").true_bytes
