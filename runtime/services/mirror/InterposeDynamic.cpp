@@ -29,6 +29,15 @@ static Function *findNext(Function *&Found, const char *Name) {
   return Found;
 }
 
+/// Before glibc 2.36, dlsym finds a version that has another timer_t.
+static decltype(timer_create) *findTimerCreate() {
+  const char *Name = "timer_create";
+  void *Found = dlsym(RTLD_NEXT, Name);
+  if (Found == dlvsym(RTLD_NEXT, Name, "GLIBC_2.2.5"))
+    Found = dlvsym(RTLD_NEXT, Name, "GLIBC_2.34");
+  return reinterpret_cast<decltype(timer_create) *>(Found);
+}
+
 /// The look-up is done ahead of time because dlsym takes the loader's lock,
 /// which a constructor that waits for threads would be holding.
 BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
@@ -36,6 +45,7 @@ BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
   Successors Found = {};
   findNext(Found.PthreadCreate, "pthread_create");
   findNext(Found.ThrdCreate, "thrd_create");
+  Found.TimerCreate = findTimerCreate();
   findNext(Found.Mmap, "mmap");
   findNext(Found.Munmap, "munmap");
   findNext(Found.Shmat, "shmat");
@@ -72,6 +82,6 @@ thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 timer_create(clockid_t Clock, sigevent *Event, timer_t *Timer) noexcept {
-  decltype(timer_create) *Next = nullptr;
-  return createTimer(findNext(Next, "timer_create"), Clock, Event, Timer);
+  auto *Next = __backstop_mirror_successors_v2()->TimerCreate;
+  return createTimer(Next ? Next : findTimerCreate(), Clock, Event, Timer);
 }

@@ -20,6 +20,7 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <threads.h>
+#include <time.h>
 
 /// Sets the process and the calling thread up. Idempotent. \p Envp is as for
 /// initCommon().
@@ -58,6 +59,7 @@ using MaskFunction = int(int, const sigset_t *, sigset_t *);
 struct Successors {
   decltype(pthread_create) *PthreadCreate;
   decltype(thrd_create) *ThrdCreate;
+  decltype(timer_create) *TimerCreate;
   decltype(mmap) *Mmap;
   decltype(munmap) *Munmap;
   decltype(shmat) *Shmat;
