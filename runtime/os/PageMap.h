@@ -40,12 +40,16 @@ public:
     return Entries[Number - First] & PresentOrSwapped;
   }
 
+  /// Makes the next answer a fresh one.
+  void refresh() { First = NoPage; }
+
 private:
   static constexpr size_t Count = 128;
+  static constexpr uintptr_t NoPage = UINTPTR_MAX / 2;
 
   long Fd;
-  /// The number of the page that Entries starts at. None is this high.
-  uintptr_t First = UINTPTR_MAX / 2;
+  /// The number of the page that Entries starts at.
+  uintptr_t First = NoPage;
   uint64_t Entries[Count];
 };
 

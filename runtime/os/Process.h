@@ -19,6 +19,9 @@ namespace backstop::os {
 
 BACKSTOP_INLINE int processId();
 
+/// Whether \p Thread shares the caller's memory, or the kernel will not tell.
+BACKSTOP_INLINE bool mayShareMemoryWith(int Thread);
+
 /// Whether Valgrind, qemu-user or gVisor stands between the process and the
 /// kernel. Each keeps a record of the address space, so huge mappings are slow
 /// or refused there, and no mapping grows by itself.

@@ -31,6 +31,25 @@ event = struct.pack("IIQ40xQ64x", kind, 128, 1, ctypes.addressof(path))
 sys.exit(ctypes.CDLL(None).syscall(298, event, 0, -1, -1, ctypes.c_long(0)) < 0)
 """
 
+# Tells a seccomp listener to let a call continue, which needs Linux 5.5.
+HAS_LISTENERS = """
+import ctypes, fcntl, struct
+libc = ctypes.CDLL(None)
+allow = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+libc.prctl(38, *map(ctypes.c_long, (1, 0, 0, 0)))
+listener = libc.syscall(317, 1, 8, struct.pack("HP", 1, ctypes.addressof(allow)))
+try:
+    fcntl.ioctl(listener, 0xC0182101, struct.pack("QqiI", 0, 0, 0, 1))
+except FileNotFoundError:
+    pass
+"""
+
+# Asks kcmp whether this process has its own memory.
+COMPARE_MEMORY = """
+import ctypes, os, sys
+sys.exit(ctypes.CDLL(None).syscall(312, os.getpid(), os.getpid(), 1, 0, 0) != 0)
+"""
+
 
 def succeeds(command, *arguments, stdin=""):
     """`command` is split at its spaces, and `arguments` are not."""
@@ -117,12 +136,14 @@ def privileges(build):
         "can-trace": succeeds("strace true"),
         "gdb-python": succeeds("gdb -nx -batch", *step),
         "gvisor": succeeds(GVISOR, "true"),
+        "kcmp": succeeds("env", *python, COMPARE_MEMORY),
         "lock-8mb": succeeds("prlimit --memlock=8388608 true"),
         "lock-privilege": succeeds("prlimit --memlock=0", *python, LOCK_MEMORY),
         "mount-namespace": succeeds("unshare -rm mount -t tmpfs x /proc"),
         "perf": perf,
         "personality": succeeds("setarch -R -L true"),
         "pid-namespace": succeeds("unshare -rpf true"),
+        "seccomp-listener": succeeds("env", *python, HAS_LISTENERS),
         "setgid": can_run_setgid(build),
         "uprobes": perf and succeeds("env", *python, OPEN_UPROBE),
     }

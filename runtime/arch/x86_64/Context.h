@@ -75,6 +75,11 @@ BACKSTOP_INLINE void restartSystemCall(mcontext_t &Machine, long Number) {
   Machine.gregs[REG_RIP] -= InstructionSize;
 }
 
+/// Erases the context's copy of the address that has faulted.
+BACKSTOP_INLINE void eraseFaultAddress(mcontext_t &Machine) {
+  Machine.gregs[REG_CR2] = 0;
+}
+
 /// Whether the page fault that raised the signal came from a write.
 BACKSTOP_INLINE bool isWriteFault(const mcontext_t &Machine) {
   return Machine.gregs[REG_ERR] & 2;

@@ -15,6 +15,12 @@ namespace backstop::os {
 
 inline int processId() { return sys(SYS_getpid); }
 
+inline bool mayShareMemoryWith(int Thread) {
+  constexpr int Memory = 1; // KCMP_VM
+  const long Order = sys(SYS_kcmp, sys(SYS_gettid), Thread, Memory, 0, 0);
+  return Order <= 0 && Order != -ESRCH;
+}
+
 inline bool isEmulated() {
   // Linux looks at the advice first. The other two see that the range is empty.
   constexpr int InvalidAdvice = -1;

@@ -41,6 +41,7 @@ public:
 private:
   void keep(Range Pages);
   void flush();
+  bool followGrowth();
 
   const uintptr_t Origin;
   const uintptr_t MostGrowth = os::getLimit(RLIMIT_STACK).rlim_cur;
@@ -53,14 +54,34 @@ private:
 
 } // namespace
 
+/// Another thread may have gone deeper since its slots were looked at. If so,
+/// this keeps more pages and returns true.
+bool Trimmer::followGrowth() {
+  constexpr uintptr_t Reach = 256 << 10;
+  Touched.refresh();
+  for (uintptr_t Page = max(Kept.Start - Reach, Done);
+       Kept.Start > Done && Page < Kept.Start + InitialDepth / 2;
+       Page += PageSize)
+    if (Touched.mayHoldData(Page) &&
+        !os::checkMapped(alignUp(ownerOf(Origin, Page), PageSize), PageSize)) {
+      Kept.Start = max(Page - InitialDepth / 2, Done);
+      return true;
+    }
+  return false;
+}
+
 void Trimmer::flush() {
+  // The pages cannot grow while they are joined to the rest of the mirror.
+  os::unmap(Kept.End, PageSize);
+  while (Kept.Start > Origin && !libc::isSingleThreaded() && followGrowth())
+    continue;
   // A large mapping has no room left to grow by the margin.
   if (Kept.size() + Margin / 2 > MostGrowth && Kept.Start > Origin)
     Kept.Start = max(Kept.Start - Margin / 2, Done);
   claimPages(Origin, Kept);
   if (Kept.Start > Done)
     os::unmap(Done, Kept.Start - Done);
-  Done = Kept.End;
+  Done = Kept.End + PageSize;
 }
 
 void Trimmer::keep(Range Pages) {
@@ -107,8 +128,10 @@ static void awaitTouches(const MirrorHeader &Header) {
 }
 
 static bool canShrink() {
-  // A child of vfork shares the mirror, and is about to leave it behind.
-  return libc::recordedThreadId() == os::threadId() &&
+  // A child of vfork shares the mirror, and is about to leave it behind. libc
+  // knows nothing of that child, nor of one that clone has given its own copy.
+  const int Recorded = libc::recordedThreadId();
+  return (Recorded == os::threadId() || !os::mayShareMemoryWith(Recorded)) &&
          os::hasMapping(stackTop() - PageSize, PageSize);
 }
 

@@ -11,6 +11,7 @@
 
 #include "core/Hooks.h"
 #include "os/Memory.h"
+#include "os/Signals.h"
 #include "os/Threads.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
@@ -20,8 +21,9 @@ using namespace backstop;
 
 namespace {
 /// Whether a new thread has slots. Its creator waits for that where they could
-/// be lacking, so as to fail as it would for want of a stack.
-enum Verdict : uint32_t { Pending, Started, Failed };
+/// be lacking, so as to fail as it would for want of a stack. Any other value
+/// is the ID of a thread that has none, and is ending.
+enum Verdict : uint32_t { Pending, Started = UINT32_MAX };
 
 /// Carries the program's start routine to the new thread.
 struct Launch {
@@ -75,7 +77,8 @@ __attribute__((noinline)) static bool answer(Verdict *To) {
   const bool HasSlots = !mapOwnStack();
   if (!HasSlots)
     pthread_detach(pthread_self());
-  __atomic_store_n(To, HasSlots ? Started : Failed, __ATOMIC_RELEASE);
+  __atomic_store_n(To, HasSlots ? Started : Verdict(os::threadId()),
+                   __ATOMIC_RELEASE);
   os::futexWake(To, 1);
   return HasSlots;
 }
@@ -113,7 +116,12 @@ static int launch(void *Routine, void *Argument, int NoRoom, Function Create) {
   }
   while (__atomic_load_n(&Answer, __ATOMIC_ACQUIRE) == Pending)
     os::futexWait(&Answer, Pending);
-  return Answer == Failed ? NoRoom : 0;
+  if (Answer == Started)
+    return 0;
+  // The caller may free the stack that it has given the thread.
+  while (!os::signalThread({ThreadId::current().Process, Answer}, /*Signal=*/0))
+    os::sleepOnClock(50 * Microsecond);
+  return NoRoom;
 }
 
 int __backstop_mirror_pthread_create_v1(decltype(pthread_create) *Next,

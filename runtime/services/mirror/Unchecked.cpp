@@ -47,13 +47,18 @@ __attribute__((noinline)) static bool mapSlotAt(uintptr_t Address,
 }
 
 static bool filterFault(siginfo_t &Info, ucontext_t &Context) {
-  if (Info.si_code != SEGV_MAPERR ||
-      !mapSlotAt(uintptr_t(Info.si_addr),
-                 arch::getRegister(Context.uc_mcontext, arch::Register::Sp)))
+  if (Info.si_code != SEGV_MAPERR)
     return false;
-  Info.si_addr = nullptr; // It gives the origin away.
-  forgetOrigin(MappingDepth);
-  return true;
+  const bool WasSlot =
+      mapSlotAt(uintptr_t(Info.si_addr),
+                arch::getRegister(Context.uc_mcontext, arch::Register::Sp));
+  // The slot's address gives the origin away.
+  if (WasSlot) {
+    Info.si_addr = nullptr;
+    arch::eraseFaultAddress(Context.uc_mcontext);
+  }
+  forgetOrigin(WasSlot ? MappingDepth : ThreadDepth);
+  return WasSlot;
 }
 
 void backstop::unblockFaults() {

@@ -51,25 +51,27 @@ static long mapExactly(Range Pages, int Protection, int Flags) {
   return -EEXIST;
 }
 
+static void advise(Range Pages) {
+  os::advise(Pages.Start, Pages.size(), os::Advice::ExcludeFromDumps);
+  os::advise(Pages.Start, Pages.size(), os::Advice::NoHugePages);
+}
+
 /// A new mapping must fit RLIMIT_MEMLOCK, but one that has been unlocked can
 /// grow.
 static long mapUnlocked(Range Pages, int Protection, int Flags) {
   if (os::hasMapping(Pages.Start, Pages.size()))
     return -EEXIST;
-  if (long Error =
-          mapExactly({Pages.Start, Pages.Start + PageSize}, Protection, Flags))
+  const Range First = {Pages.Start, Pages.Start + PageSize};
+  if (long Error = mapExactly(First, Protection, Flags))
     return Error;
   long Result = os::unlockPages(Pages.Start, PageSize);
   if (!Result)
     Result = os::resize(Pages.Start, PageSize, Pages.size(), /*MayMove=*/false);
-  if (failed(Result))
-    os::unmap(Pages.Start, PageSize);
-  return min(Result, 0L);
-}
-
-static void advise(Range Pages) {
-  os::advise(Pages.Start, Pages.size(), os::Advice::ExcludeFromDumps);
-  os::advise(Pages.Start, Pages.size(), os::Advice::NoHugePages);
+  if (!failed(Result))
+    return 0;
+  // Another thread may have found the first page, and mapped the others.
+  advise(First);
+  return os::hasMapping(First.End, Pages.End - First.End) ? -EEXIST : Result;
 }
 
 long backstop::mapWholeMirror(uintptr_t Origin) {

@@ -238,10 +238,45 @@ static void fillWithThreads(void) {
     pthread_join(Parked[--Count], NULL);
 }
 
-static void continueInChild(void) {
+static void continueInChild(long Child) {
   int Status;
-  if (fork() && wait(&Status) > 0)
+  if (Child && wait(&Status) > 0)
     _exit(WIFEXITED(Status) ? WEXITSTATUS(Status) : 128 + WTERMSIG(Status));
+}
+
+static void limitChildOfVfork(void) {
+  int Status;
+  // NOLINTBEGIN(*-vfork,*.Vfork)
+  if (!vfork())
+    _exit(setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
+  // NOLINTEND(*-vfork,*.Vfork)
+  REQUIRE(wait(&Status) > 0 && !Status && statusField("VmSize:") > 1L << 35);
+}
+
+// A thread that gets no slots is gone when pthread_create fails, so the program
+// may free its stack.
+static void refuseThreads(void) {
+  char *Stacks = map(NULL, 64L * MiB, 0);
+  INSTALL_FILTER(SKIP_UNLESS(SYS_mmap, 3), LOAD(args[3]),
+                 BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, MAP_GROWSDOWN, 0, 1),
+                 DECIDE(SECCOMP_RET_ERRNO | ENOMEM), DECIDE(SECCOMP_RET_ALLOW));
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  for (long I = 0; I < 32; ++I) {
+    pthread_attr_setstack(&Attributes, Stacks + I * MiB, MiB);
+    REQUIRE(pthread_create(Parked, &Attributes, startWork, NULL) == EAGAIN &&
+            !munmap(Stacks + I * MiB, MiB));
+  }
+}
+
+// The fault that gives a stack its slots leaves the address of none on it.
+static void leaveNoTrace(void) {
+  uintptr_t *Stack = (uintptr_t *)map(NULL, 64L * MiB, 0);
+  Depth = 0;
+  callOn((char *)Stack + MiB, workUnseen);
+  const uintptr_t Slots = slotOf((uintptr_t)Stack);
+  for (size_t I = 0; I < MiB / sizeof(*Stack); ++I)
+    REQUIRE(Stack[I] - Slots > MiB && Stack[I] != segmentBase());
 }
 
 // Every whole mirror holds these addresses.
@@ -267,7 +302,15 @@ static void take(const char *Step) {
     REQUIRE(
         !prlimit(getpid(), RLIMIT_AS, &(struct rlimit){Number, Number}, NULL));
   } else if (named(Step, "fork")) {
-    continueInChild();
+    continueInChild(fork());
+  } else if (named(Step, "clone")) {
+    continueInChild(syscall(SYS_clone, SIGCHLD, 0L));
+  } else if (named(Step, "vfork-limit")) {
+    limitChildOfVfork();
+  } else if (named(Step, "refused-threads")) {
+    refuseThreads();
+  } else if (named(Step, "traceless")) {
+    leaveNoTrace();
   } else if (named(Step, "spawn")) {
     REQUIRE(!system("true")); // NOLINT(bugprone-command-processor)
   } else if (named(Step, "block")) {
