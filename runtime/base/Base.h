@@ -29,6 +29,10 @@
 /// take a page of memory for itself.
 #define BACKSTOP_ALWAYS_WRITTEN __attribute__((section(".data.backstop")))
 
+/// Marks a large table of which a process touches little. It lies apart from
+/// the other variables, so that those share a few pages.
+#define BACKSTOP_SPARSE_TABLE __attribute__((section(".sbss.on_demand")))
+
 #define BACKSTOP_PRINTF(Format, First)                                         \
   __attribute__((format(printf, Format, First)))
 

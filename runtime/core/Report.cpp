@@ -131,7 +131,7 @@ __attribute__((noinline)) static void printDetails(const Violation &What) {
 /// Whether to print a violation that the program survives, and counts it.
 static bool admitRecovered(uintptr_t Pc) {
   constexpr int MaxSites = 256;
-  static uintptr_t Sites[MaxSites];
+  BACKSTOP_SPARSE_TABLE static uintptr_t Sites[MaxSites];
   static unsigned Printed;
   if (options().SuppressEqualPcs)
     for (unsigned I = 0; I < min<unsigned>(Printed, MaxSites); ++I)

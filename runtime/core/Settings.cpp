@@ -156,6 +156,6 @@ __sanitizer_set_report_path(const char *Path) {
 
 BACKSTOP_EXPORT __attribute__((weak)) const char *
 __sanitizer_get_report_path() {
-  static char Path[MaxPath];
+  BACKSTOP_SPARSE_TABLE static char Path[MaxPath];
   return getLogFile(Path) ? Path : nullptr;
 }

@@ -157,8 +157,10 @@ uintptr_t Region::cut(size_t Size, size_t Gap, size_t FirstSize) {
     return extend(alignUp(Wanted - (End - Next), Granule)) ||
            replace(alignUp(Wanted, Granule), FirstSize);
   };
-  // A limit may allow only what is needed.
-  const size_t Spare = max(FirstSize / 16, Total / 128);
+  // The spare lets a small program's first region of metadata hold a leaf of
+  // the map too. A limit may allow only what is needed.
+  constexpr size_t MinSpare = sizeof(Extent *) << LeafBits;
+  const size_t Spare = max(MinSpare, Total / 128);
   if (End - Next < Gap + Size && !Grow(Gap + Size + Spare) && !Grow(Gap + Size))
     return 0;
   Next += Gap + Size;
@@ -178,14 +180,17 @@ void *cutMetadata(size_t Size) {
 
 bool setExtent(uintptr_t Start, size_t Size, Extent *What) {
   const uintptr_t First = Start / Granule, Last = (Start + Size - 1) / Granule;
+  // Reading a fresh page before writing it would cost a second page fault.
+  static bool HasLeaf;
   for (uintptr_t I = First >> LeafBits; I <= Last >> LeafBits; ++I) {
-    if (ExtentMap[I])
+    if (HasLeaf && ExtentMap[I])
       continue;
     auto **Leaf =
         static_cast<Extent **>(cutMetadata(sizeof(Extent *) << LeafBits));
     if (!Leaf)
       return false;
     __atomic_store_n(&ExtentMap[I], Leaf, __ATOMIC_RELEASE);
+    HasLeaf = true;
   }
   for (uintptr_t I = First; I <= Last; ++I)
     __atomic_store_n(&ExtentMap[I >> LeafBits][I % (1 << LeafBits)], What,

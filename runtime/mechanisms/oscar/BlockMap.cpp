@@ -15,9 +15,11 @@ static MapLeaf *SpareLeaves;
 static MetadataSource Source;
 
 bool coverBlocks(uintptr_t Start, size_t Size) {
+  // Reading a fresh page before writing it would cost a second page fault.
+  static bool HasLeaf;
   for (uintptr_t At = Start; At < Start + Size;
        At = alignDown(At, MapLeaf::Reach) + MapLeaf::Reach) {
-    MapLeaf *Leaf = leafOf(At);
+    MapLeaf *Leaf = HasLeaf ? leafOf(At) : nullptr;
     if (!Leaf && (Leaf = SpareLeaves))
       SpareLeaves = Leaf->NextSpare;
     if (!Leaf && !(Leaf = static_cast<MapLeaf *>(Source.cut(sizeof(*Leaf))))) {
@@ -25,6 +27,7 @@ bool coverBlocks(uintptr_t Start, size_t Size) {
       return false;
     }
     ++Leaf->Users;
+    HasLeaf = true;
     __atomic_store_n(&leafOf(At), Leaf, __ATOMIC_RELEASE);
   }
   return true;

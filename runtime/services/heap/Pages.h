@@ -14,10 +14,6 @@
 
 #include "base/Base.h"
 
-/// Marks a large table of which a process touches little. It lies apart from
-/// the other variables, so that those share a few pages.
-#define BACKSTOP_SPARSE_TABLE __attribute__((section(".sbss.on_demand")))
-
 namespace backstop::heap {
 
 /// Maps zeroed, private pages, at \p Hint if that is free. Returns 0 on
