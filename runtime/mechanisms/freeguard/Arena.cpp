@@ -159,8 +159,7 @@ uintptr_t Region::cut(size_t Size, size_t Gap, size_t FirstSize) {
   };
   // The spare lets a small program's first region of metadata hold a leaf of
   // the map too. A limit may allow only what is needed.
-  constexpr size_t MinSpare = sizeof(Extent *) << LeafBits;
-  const size_t Spare = max(MinSpare, Total / 128);
+  constexpr size_t Spare = sizeof(Extent *) << LeafBits;
   if (End - Next < Gap + Size && !Grow(Gap + Size + Spare) && !Grow(Gap + Size))
     return 0;
   Next += Gap + Size;
