@@ -246,10 +246,10 @@ static void continueInChild(long Child) {
 
 static void limitChildOfVfork(void) {
   int Status;
-  // NOLINTBEGIN(*-vfork,*.Vfork)
+  // NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions)
   if (!vfork())
     _exit(setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
-  // NOLINTEND(*-vfork,*.Vfork)
+  // NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions)
   REQUIRE(wait(&Status) > 0 && !Status && statusField("VmSize:") > 1L << 35);
 }
 
