@@ -65,8 +65,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--quick", action="store_true", help="four programs and few rounds")
     add(
         "--programs",
+        type=lambda text: [name.strip() for name in text.split(",")],
         metavar="A,B",
-        help="the programs to run (default: all for allocators, else those built)",
+        help="the programs to run or render (default: all for allocators, else those built)",
     )
     add(
         "--preload",
@@ -164,7 +165,7 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=BENCHMARKS / "programs" / "programs.toml",
         metavar="TOML",
-        help="another table of programs",
+        help="another table of programs, such as your own",
     )
     add(
         "-j",
@@ -195,7 +196,7 @@ def parse_arguments() -> argparse.Namespace:
 def choose_programs(options: argparse.Namespace, installed_too: bool) -> list[Program]:
     suite = load_suite(options.suite)
     if options.programs is not None:
-        return select(suite, [name.strip() for name in options.programs.split(",")])
+        return select(suite, options.programs)
     suite = [program for program in suite if installed_too or not program.installed]
     if chosen := [program for program in suite if program.quick or not options.quick]:
         return chosen
@@ -211,6 +212,18 @@ def publish(results: Results, folder: Path) -> None:
     tables = [metric_table(results, "time", time), overview_table(results, summaries)]
     print(*tables, *failure_notes(results), verdict(time), sep="\n\n", flush=True)
     progress(f"wrote results.json, results.md and results.svg in {folder}")
+
+
+def render(options: argparse.Namespace) -> None:
+    results = load_results(options.render)
+    if options.programs is not None:
+        if options.render.resolve() == (options.output / "results.json").resolve():
+            raise HarnessError(
+                f"the other programs' readings in {options.render} would be lost; "
+                "give --output another folder"
+            )
+        results = results.of_programs(options.programs)
+    publish(results, options.output)
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -276,11 +289,13 @@ def main() -> None:
         for program in choose_programs(options, installed_too=True):
             needs = f", needs {' '.join(program.needs)}" if program.needs else ""
             origin = f"source package {program.source}"
-            if program.installed:
+            if program.folder:
+                origin = f"the folder {program.folder}"
+            elif program.installed:
                 origin = f"the installed {program.installed}"
             print(f"{program.name}: {origin}{needs}")
     elif options.render:
-        publish(load_results(options.render), options.output)
+        render(options)
     elif options.spec:
         publish(load_spec_results(options.spec), options.output)
     else:

@@ -217,8 +217,72 @@ def requests() -> Iterator[bytes]:
         yield "\r\n".join([*batch, "mn", ""]).encode()
 
 
+def markdown() -> Iterator[bytes]:
+    """A manual's sections, with emphasis, links, lists, quotations and code."""
+    marks = ["{}"] * 16 + ["*{}*", "**{}**", "`{}`", "[{0}](/{0}.html)", '"{}"']
+
+    def sentence() -> str:
+        marked = (rng.choice(marks).format(word) for word in words(rng.randint(4, 14)))
+        return " ".join(marked) + ".\n"
+
+    while True:
+        yield f"{'#' * rng.randint(1, 3)} {' '.join(words(3))}\n\n".encode()
+        for prefix in rng.choices(["", "", "", "- ", "1. ", "> ", "    "], k=5):
+            lines = [prefix + sentence() for _ in range(rng.randint(1, 5))]
+            yield ("".join(lines) + "\n").encode()
+
+
+def services() -> Iterator[bytes]:
+    """YAML documents that each describe how a service is deployed."""
+    while True:
+        name, owner, volume = words(3)
+        text = f"---\nname: {name}\nlabels: &labels {{app: {name}, owner: {owner}}}\n"
+        text += f"notes: >\n  {' '.join(words(9))}\ncontainers:\n"
+        for image in words(rng.randint(1, 4)):
+            text += (
+                f'  - image: "{image}:{rng.randrange(20)}"\n    labels: *labels\n'
+                f"    ports: {rng.sample(range(9000), 2)}\n"
+                f"    mounts:\n      - /srv/{volume}\n    environment:\n"
+            )
+            text += "".join(f"      {key}: {rng.randrange(99)}\n" for key in words(4))
+        yield text.encode()
+
+
+def functions() -> Iterator[bytes]:
+    """C source: static functions with loops, macros, fields and calls."""
+
+    def value(depth: int) -> str:
+        if depth == 0:
+            return rng.choice(["count", "sum", "i", "node->key", "node->data[2]", "7"])
+        form = rng.choice(
+            ["{} + {}", "{} * {}", "({} & {})", "({} < {})", "MAX({}, {})"]
+        )
+        return form.format(value(depth - 1), value(rng.randrange(depth)))
+
+    yield b"#define MAX(a, b) ((a) > (b) ? (a) : (b))\n"
+    yield b"typedef struct Node { struct Node *next; int key; long data[4]; } Node;\n"
+    statements = [
+        "sum += {0};",
+        "if ({0}) sum = {1}; else node->key = {1};",
+        "for (i = 0; i < count; ++i) node->data[i & 3] ^= {0};",
+        "while (node->next && {0}) node = node->next;",
+        "switch (count) {{ case 1: return {0}; case 2: --sum; break; }}",
+        "sum -= step{2}(node->next, {1});",
+    ]
+    for number in itertools.count():
+        body = "\n  ".join(
+            form.format(value(2), value(1), rng.randint(0, number))
+            for form in rng.choices(statements, k=rng.randint(2, 9))
+        )
+        yield (
+            f"static long step{number}(Node *node, int count) {{\n"
+            f"  long sum = 0, i = 0;\n  {body}\n  return sum;\n}}\n"
+        ).encode()
+
+
 def main() -> None:
-    makers = (archive, events, history, log, orders, prose, proteins, requests, video)
+    makers = [archive, events, functions, history, log, markdown, orders, prose]
+    makers += [proteins, requests, services, video]
     kinds = {maker.__name__: maker for maker in makers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=kinds)

@@ -11,6 +11,7 @@ from harness.common.toolchain import Toolchain
 
 from .building import Build
 from .flagsets import FlagSet
+from .origins import find_origin
 from .suite import Program
 
 # Debian's binary package lacks mimalloc's secure mode, so that is built from source.
@@ -53,8 +54,8 @@ class Allocators:
         raise HarnessError("Clang has no Scudo library; install libclang-rt-22-dev")
 
     def _build(self, recipe: Program) -> Path:
-        tarball = self._sources.tarball(recipe.source)
+        origin = find_origin(recipe, self._sources, self._cache)
         compiler = self._toolchain.compiler_for(())
-        build = Build(recipe, tarball, FlagSet("plain"), compiler, self._cache)
+        build = Build(recipe, origin, FlagSet("plain"), compiler, self._cache)
         build.make(len(os.sched_getaffinity(0)), "[allocator]")
         return build.executable

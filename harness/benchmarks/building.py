@@ -1,8 +1,11 @@
-"""Builds a program with one set of flags, once, and records how.
+"""Builds a program with one set of flags, and records how.
 
 A recipe sees only $CC and $CXX. They are scripts that drop the optimisation,
 debugging and hardening flags which the program's own build adds, append ours,
 and log the command. The log serves for linking again and for timing compiles.
+
+A build with a profile runs the recipe twice, first with instrumentation. Both
+happen in one folder, since a profile names a static function by its file's path.
 """
 
 import dataclasses
@@ -17,11 +20,12 @@ from harness.common.errors import HarnessError, tail
 from harness.common.files import write_atomically
 from harness.common.output import progress
 from harness.common.processes import capture, run_logged
-from harness.common.sources import unpack
 from harness.common.toolchain import Compiler
 
 from .flagsets import COMMON_FLAGS, FlagSet
+from .origins import Origin
 from .suite import Program
+from .training import Training
 
 # Raise this when a change here alters what a build produces.
 _CACHE_VERSION = 1
@@ -70,31 +74,35 @@ class Build:
     def __init__(
         self,
         program: Program,
-        tarball: Path,
+        origin: Origin,
         flag_set: FlagSet,
         compiler: Compiler,
         cache: Path,
+        training: Training | None = None,
     ) -> None:
         self.program = program
-        self.tarball = tarball
+        self._origin = origin
+        self._training = training
         self.flag_set = flag_set
         self.compiler = compiler
-        self.flags = [*COMMON_FLAGS, *flag_set.flags]
+        self.flags = [*COMMON_FLAGS, *flag_set.flags_without_profile]
         self.key = digest(
             _CACHE_VERSION,
-            file_digest(tarball),
+            origin.digest,
             program.unpack,
             program.build,
             program.executable,
             [file_digest(program.home / name) for name in program.build_files],
             self.flags,
             compiler.identity,
+            *([training.key, training.flags] if training else []),
         )
         self.folder = cache / "builds" / program.name / self.key
         self.tree = self.folder / "tree"
         self.executable = self.tree / program.executable
         self.lto_objects = self.folder / "lto"
         self._record = self.folder / "compile_commands.json"
+        self._profile = self.folder / "profile.profdata"
 
     @property
     def is_cached(self) -> bool:
@@ -110,21 +118,37 @@ class Build:
                 return
             progress(f"{label} building {self.program.name} ({self.flag_set.name})")
             shutil.rmtree(self.folder, ignore_errors=True)
-            self._unpack()
-            self._run_recipe(jobs)
+            flags = self.flags
+            if self._training:
+                self._train(self._training, jobs)
+                # The profile does not fit configure's tests, which mind a warning.
+                flags = [
+                    *flags,
+                    f"-fprofile-use={self._profile}",
+                    "-Wno-backend-plugin",
+                ]
+            self._run_recipe(flags, jobs)
             self._write_record()
 
+    def _train(self, training: Training, jobs: int) -> None:
+        self._run_recipe([*self.flags, *training.flags], jobs)
+        training.write_profile(self.executable, self.flag_set, self._profile)
+        for folder in (self.tree, self.lto_objects, self.folder / "commands"):
+            shutil.rmtree(folder)
+
     def _unpack(self) -> None:
-        unpack(self.tarball, self.tree, self.program.unpack)
+        self._origin.copy_to(self.tree)
         for name in self.program.build_files:
             shutil.copy(self.program.home / name, self.tree)
 
-    def _write_wrapper(self, name: str, compiler: tuple[str, ...]) -> str:
+    def _write_wrapper(
+        self, name: str, compiler: tuple[str, ...], flags: list[str]
+    ) -> str:
         path = self.folder / name
         path.write_text(
             _WRAPPER.format(
                 compiler=shlex.join(compiler),
-                flags=shlex.join(self.flags),
+                flags=shlex.join(flags),
                 executable=shlex.quote(self.executable.name),
                 lto=shlex.quote(str(self.lto_objects)),
                 log=shlex.quote(str(self.folder / "commands")),
@@ -139,14 +163,15 @@ class Build:
         folders = [os.path.dirname(found), os.environ["PATH"]]
         return os.pathsep.join(filter(None, folders))
 
-    def _run_recipe(self, jobs: int) -> None:
+    def _run_recipe(self, flags: list[str], jobs: int) -> None:
+        self._unpack()
         (self.folder / "commands").mkdir()
         self.lto_objects.mkdir()
         environment = {
             "PATH": self._search_path(),
             "LC_ALL": "C",
-            "CC": self._write_wrapper("clang", self.compiler.c),
-            "CXX": self._write_wrapper("clang++", self.compiler.cxx),
+            "CC": self._write_wrapper("clang", self.compiler.c, flags),
+            "CXX": self._write_wrapper("clang++", self.compiler.cxx, flags),
             "MAKEFLAGS": f"-j{jobs}",
             # Configure tests and code generators are built with the flags, and leak.
             "ASAN_OPTIONS": "detect_leaks=0",

@@ -16,7 +16,7 @@ from harness.common.cache import digest, file_digest
 from harness.common.errors import HarnessError
 from harness.common.output import progress
 from harness.common.processes import in_parallel
-from harness.common.sources import Sources, tarball_version
+from harness.common.sources import Sources
 from harness.common.toolchain import Toolchain
 
 from .building import Build, Command
@@ -24,10 +24,12 @@ from .flagsets import CONTROL, FlagSet
 from .installed import find_installed, installed_version
 from .journal import Journal
 from .linking import code_bytes, fixed_code_bytes, layout_path, link_layouts
+from .origins import find_origin
 from .results import Failures, Samples
 from .rounds import PlannedRound, collect, in_turn, take_rounds
 from .running import Launcher, RunError, Usage
 from .suite import Program
+from .training import Training
 from .workload import Workload
 
 
@@ -57,7 +59,9 @@ class Comparison:
         self._clang = toolchain.clang
         self._cache = cache
         self.work = cache / "work"
-        compilers = {s: toolchain.compiler_for(s.flags) for s in flag_sets}
+        compilers = {
+            s: toolchain.compiler_for(s.flags_without_profile) for s in flag_sets
+        }
         for flag_set in flag_sets:
             if not any(map(flag_set.covers, programs)):
                 raise HarnessError(
@@ -67,16 +71,28 @@ class Comparison:
         self._cpus = _choose_cpus(programs, settings.cpu)
         self._installed = {p.name: find_installed(p) for p in programs if p.installed}
         built = [program for program in programs if not program.installed]
-        self._tarballs = {p.name: sources.tarball(p.source) for p in built}
+        self._origins = {p.name: find_origin(p, sources, cache) for p in built}
+        self._trainings = {
+            p.name: Training(p, self._clang, self._cpus, cache)
+            for p in built
+            if any(flag_set.needs_training for flag_set in flag_sets)
+        }
         self.builds = {
-            (p.name, s.name): Build(p, self._tarballs[p.name], s, compilers[s], cache)
+            (p.name, s.name): Build(
+                p,
+                self._origins[p.name],
+                s,
+                compilers[s],
+                cache,
+                self._trainings[p.name] if s.needs_training else None,
+            )
             for p in built
             for s in flag_sets
         }
 
     def versions(self) -> dict[str, str]:
         return {
-            **{name: tarball_version(path) for name, path in self._tarballs.items()},
+            **{name: origin.version for name, origin in self._origins.items()},
             **{name: installed_version(path) for name, path in self._installed.items()},
         }
 
@@ -101,6 +117,8 @@ class Comparison:
             ),
             min(jobs, 2 + jobs // 8),
         )
+        for training in self._trainings.values():
+            training.close()
         progress(f"linking each build in {self._settings.layouts} layouts")
         builds = sorted(self.builds.values(), key=lambda build: build.flag_set.name)
         in_parallel(

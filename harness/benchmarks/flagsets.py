@@ -44,16 +44,27 @@ _SHUFFLED = "-fsanitize=diversify -fsanitize-diversify-seed=1 -Rpass=diversify"
 _RETURNS = f"{_SHUFFLED} -fsanitize-diversify-returns="
 _OSCAR = "LD_PRELOAD=oscar BACKSTOP_OPTIONS="
 
+# Without a file's name, this asks the harness to make the profile.
+_PROFILE = "-fprofile-use"
+_PEERS = {
+    "stack-protector-strong": "-fstack-protector-strong",
+    "stack-protector-all": "-fstack-protector-all",
+    "safe-stack": "-fsanitize=safe-stack",
+}
+
 BUILT_IN = {
     "plain": "",
     "plain-lto": "-flto",
     "plain-thinlto": "-flto=thin",
+    "plain-pgo": _PROFILE,
+    "plain-lto-pgo": f"-flto {_PROFILE}",
+    "plain-thinlto-pgo": f"-flto=thin {_PROFILE}",
     "shadowstack": "-fsanitize=shadowstack",
     "shadowstack-no-elide": "-fsanitize=shadowstack -fno-sanitize-shadowstack-elide",
     "shadowstack-lto": "-fsanitize=shadowstack -flto",
-    "stack-protector-strong": "-fstack-protector-strong",
-    "stack-protector-all": "-fstack-protector-all",
-    "safe-stack": "-fsanitize=safe-stack",
+    "shadowstack-lto-pgo": f"-fsanitize=shadowstack -flto {_PROFILE}",
+    **_PEERS,
+    **{f"{name}-lto-pgo": f"{flag} -flto {_PROFILE}" for name, flag in _PEERS.items()},
     "xom": "-fsanitize=xom",
     "xom-checks": _XOM_CHECKS,
     "xom-pkeys": "-fsanitize=xom -fsanitize-xom-enforce=pkeys",
@@ -87,7 +98,8 @@ BUILT_IN = {
     },
 }
 GROUPS = {
-    "peers": ("stack-protector-strong", "stack-protector-all", "safe-stack"),
+    "peers": tuple(_PEERS),
+    "peers-lto-pgo": tuple(f"{name}-lto-pgo" for name in _PEERS),
     "variants": ("shadowstack", *_VARIANTS),
     "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
     "toggles": ("splitstack-conservative", "splitstack-placed", "splitstack"),
@@ -132,14 +144,26 @@ class FlagSet:
         return not (program.installed and self.flags)
 
     @property
-    def baseline(self) -> str:
-        """The name of the plain flag set that uses the same kind of LTO."""
+    def needs_training(self) -> bool:
+        return _PROFILE in self.flags
+
+    @property
+    def flags_without_profile(self) -> tuple[str, ...]:
+        return tuple(flag for flag in self.flags if flag != _PROFILE)
+
+    @property
+    def _lto_baseline(self) -> str:
         kinds = [_LTO_BASELINES[flag] for flag in self.flags if flag in _LTO_BASELINES]
         return kinds[-1] if kinds else "plain"
 
     @property
+    def baseline(self) -> str:
+        """The name of the plain flag set with the same kind of LTO and training."""
+        return self._lto_baseline + ("-pgo" if self.needs_training else "")
+
+    @property
     def uses_lto(self) -> bool:
-        return self.baseline != "plain"
+        return self._lto_baseline != "plain"
 
 
 def _parse(text: str, locate: Callable[[str], Path]) -> FlagSet:

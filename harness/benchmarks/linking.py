@@ -58,6 +58,8 @@ def link_layouts(build: Build, seeds: Sequence[int]) -> None:
             path = layout_path(build, seed)
             path.parent.mkdir(parents=True, exist_ok=True)
             shuffle = f"-Wl,--shuffle-sections=.text*={seed}"
+            # With a profile, lld would give the hot functions one order in all layouts.
+            shuffle += ",--no-call-graph-profile-sort"
             # lld renames its output into place, so none is ever half written.
             capture([*link.writing_to(path), shuffle], cwd=link.directory)
 

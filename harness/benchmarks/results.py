@@ -6,7 +6,7 @@ import math
 import re
 from pathlib import Path
 
-from harness.common.errors import HarnessError
+from harness.common.errors import HarnessError, suggestion
 
 from .estimates import Estimate, estimate_ratios
 from .flagsets import COMMON_FLAGS, FlagSet
@@ -59,6 +59,26 @@ class Results:
     layouts: int
     samples: Samples
     failures: Failures = dataclasses.field(default_factory=dict)
+
+    def of_programs(self, names: list[str]) -> "Results":
+        """Returns the results that a comparison of only these programs would have."""
+        known = self.samples["time"]
+        for name in names:
+            if name not in known:
+                raise HarnessError(
+                    f"the results have no program '{name}'; {suggestion(name, known)}"
+                )
+        samples = {
+            metric: kept
+            for metric, programs in self.samples.items()
+            if (kept := {p: by_set for p, by_set in programs.items() if p in names})
+        }
+        return dataclasses.replace(
+            self,
+            versions={p: text for p, text in self.versions.items() if p in names},
+            samples=samples,
+            failures={p: how for p, how in self.failures.items() if p in names},
+        )
 
     def summarise(self) -> dict[str, dict[str, Summary]]:
         """Returns each flag set's ratios to its baseline, keyed by metric and set."""

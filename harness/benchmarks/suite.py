@@ -15,7 +15,7 @@ _KINDS: dict[object, str] = {
     list: "a list of strings",
     bool: "true or false",
 }
-_RECIPE = ("source", "build", "executable")
+_RECIPE = ("build", "executable")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,9 +24,10 @@ class Program:
     home: Path  # The table's folder.
     run: str
     source: str = ""
+    folder: str = ""  # Local source, in place of the Debian package.
     build: str = ""
     executable: str = ""
-    installed: str = ""  # A system program, in place of the three above.
+    installed: str = ""  # A system program, in place of the four above.
     cpus: int = 1
     unpack: list[str] = dataclasses.field(default_factory=list)
     build_files: list[str] = dataclasses.field(default_factory=list)
@@ -62,7 +63,19 @@ def _check_entry(where: str, entry: object) -> None:
     for key in ("run",) if is_installed else (*_RECIPE, "run"):
         if key not in entry:
             raise HarnessError(f"{where} lacks the key '{key}'")
-    for key in (*_RECIPE, "unpack", "build_files", "compile_sample"):
+    if not (is_installed or entry.get("source") or entry.get("folder")):
+        raise HarnessError(f"{where} needs 'source', 'folder' or 'installed'")
+    for key in ("source", "unpack"):
+        if "folder" in entry and key in entry:
+            raise HarnessError(f"{where} has a folder, so it cannot have '{key}'")
+    for key in (
+        "source",
+        "folder",
+        *_RECIPE,
+        "unpack",
+        "build_files",
+        "compile_sample",
+    ):
         if is_installed and key in entry:
             raise HarnessError(f"{where} is installed, so it cannot have '{key}'")
     if entry.get("cpus", 1) < 1:

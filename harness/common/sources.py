@@ -35,14 +35,17 @@ def tarball_version(tarball: Path) -> str:
 
 
 def unpack(tarball: Path, folder: Path, members: Sequence[str] = ()) -> None:
-    """Extracts the contents of the tarball's top folder into `folder`.
+    """Extracts the tarball into `folder`, without its top folder if it has one.
 
     `members` are wildcards, relative to the top folder. The default is everything.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    tar = ["tar", "-xf", str(tarball.resolve()), "--strip-components=1"]
+    names = capture(["tar", "-tf", tarball]).splitlines()
+    tar = ["tar", "-xf", str(tarball.resolve())]
     tar += ["--no-same-owner", "--wildcards", "--no-wildcards-match-slash"]
-    capture([*tar, *(f"*/{name}" for name in members)], cwd=folder)
+    if len({name.partition("/")[0] for name in names}) == 1:
+        members = ["--strip-components=1", *(f"*/{name}" for name in members)]
+    capture([*tar, *members], cwd=folder)
 
 
 def derive_source_entries(apt_config: Path, destination: Path) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
@@ -16,7 +17,7 @@ from harness.benchmarks.running import describe_failure
 from harness.benchmarks.suite import load_suite
 from harness.benchmarks.tables import verdict
 from harness.common.paths import BENCHMARKS
-from harness.common.sources import derive_source_entries
+from harness.common.sources import derive_source_entries, unpack
 
 
 class Statistics(unittest.TestCase):
@@ -114,6 +115,17 @@ class Files(unittest.TestCase):
                 "Types: deb-src\nURIs: file:/b\n",
             ],
         )
+
+    def test_a_tarball_needs_no_top_folder(self):
+        for top in ("top/", "./", ""):
+            with tarfile.open(self.folder / "a.tar", "w") as tar:
+                tar.addfile(tarfile.TarInfo(f"{top}Makefile"))
+                tar.addfile(tarfile.TarInfo(f"{top}lib/a.c"))
+            tree = self.folder / f"tree{len(top)}"
+            unpack(self.folder / "a.tar", tree)
+            self.assertEqual(
+                sorted(p.name for p in tree.iterdir()), ["Makefile", "lib"]
+            )
 
     def test_the_real_suite_is_well_formed(self):
         suite = load_suite(BENCHMARKS / "programs" / "programs.toml")
