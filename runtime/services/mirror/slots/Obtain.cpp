@@ -115,7 +115,7 @@ static ObtainedMirror makeMirror(const MirrorRequest &Request,
     if (!IsClear && !Attempt && !IsEmulated)
       continue;
     if (!IsClear)
-      Origin = Picture.chooseAmongOthers(Numbers);
+      Origin = Picture.chooseAmongOthers(Numbers, hasSanitizersGaps());
     if (!Origin)
       continue;
     if (IsClear && Request.PrefersWhole && !mapWholeMirror(Origin))

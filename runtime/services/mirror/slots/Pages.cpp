@@ -90,11 +90,12 @@ long backstop::mapWholeMirror(uintptr_t Origin) {
   return Error;
 }
 
-/// ThreadSanitizer and MemorySanitizer reserve the addresses that they have no
-/// use for, and leave too few others for the slots of the heap.
+bool backstop::hasSanitizersGaps() {
+  return ifRelocated(&__tsan_init) || ifRelocated(&__msan_init);
+}
+
 static bool isSanitizersGap(Range Pages) {
-  return (ifRelocated(&__tsan_init) || ifRelocated(&__msan_init)) &&
-         !os::checkMapped(Pages.Start, Pages.size()) &&
+  return hasSanitizersGaps() && !os::checkMapped(Pages.Start, Pages.size()) &&
          !isReadable(Pages.Start) && !isReadable(Pages.End - 1);
 }
 

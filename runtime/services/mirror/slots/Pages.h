@@ -36,6 +36,10 @@ void claimPages(uintptr_t Origin, Range Pages);
 /// Whether the program has asked for new mappings to be locked in memory.
 bool locksNewMappings();
 
+/// Whether the process has ThreadSanitizer or MemorySanitizer. Each reserves
+/// the addresses that it has no use for, and leaves too few others for slots.
+bool hasSanitizersGaps();
+
 /// Keeps a raw mlockall(MCL_CURRENT) from filling the mapping that starts at
 /// \p Page: it gives up at the first page that it cannot fault in.
 void deterLocking(uintptr_t Page);

@@ -67,7 +67,8 @@ bool Survey::slotsAvoid(uintptr_t Origin, Use Served, Use Avoided) const {
   return true;
 }
 
-uintptr_t Survey::chooseAmongOthers(Random &Numbers) const {
+uintptr_t Survey::chooseAmongOthers(Random &Numbers,
+                                    bool MayTakeReserved) const {
   // What the slots of threads, and then of other stacks, must keep away from.
   static constexpr struct {
     Use ByThreads, ByOthers;
@@ -75,12 +76,15 @@ uintptr_t Survey::chooseAmongOthers(Random &Numbers) const {
       {Reserved, Reserved},
       // A sanitizer reserves nearly every address that it does not use.
       {Reserved, Accessible},
+      {Accessible, Accessible},
       // Small mappings lie everywhere, but are unlikely to be hit.
       {Vast, Vast},
       {Vast, Stacks},
   };
   constexpr int Attempts = 512;
-  for (const auto &Demand : Demands)
+  for (const auto &Demand : Demands) {
+    if (Demand.ByThreads == Accessible && !MayTakeReserved)
+      continue;
     for (int Attempt = 0; Attempt < Attempts; ++Attempt) {
       const uintptr_t Origin = pickOrigin(AllOrigins, Numbers);
       if (!isNear({Origin, Origin + 1}, Demand.ByOthers) &&
@@ -88,5 +92,6 @@ uintptr_t Survey::chooseAmongOthers(Random &Numbers) const {
           slotsAvoid(Origin, Writable, Demand.ByOthers))
         return Origin;
     }
+  }
   return 0;
 }

@@ -40,8 +40,10 @@ public:
   uintptr_t chooseClear(Random &Numbers) const;
 
   /// Returns an origin for a sparse mirror that lies among other mappings, or
-  /// zero. It spares as many of their slots as it can.
-  uintptr_t chooseAmongOthers(Random &Numbers) const;
+  /// zero. It spares as many of their slots as it can. \p MayTakeReserved says
+  /// that slots may replace inaccessible memory.
+  uintptr_t chooseAmongOthers(Random &Numbers,
+                              bool MayTakeReserved = false) const;
 
 private:
   static constexpr uintptr_t CellSize = uintptr_t(1) << 36;

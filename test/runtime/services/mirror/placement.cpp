@@ -49,6 +49,27 @@ static void checkScatteredProcess(Random &Numbers) {
       REQUIRE(!overlaps(slotsOf(Origin, Served), Other));
 }
 
+// GCC's ThreadSanitizer leaves no wide range unreserved.
+static void checkSanitizedProcess(Random &Numbers) {
+  const Range Shadows[] = {{TiB, 32 * TiB}, {48 * TiB, 52 * TiB}};
+  const uintptr_t Top = 127 * TiB + Numbers.next() % (TiB / 2);
+  const Range Stacks = {Top - TiB / 16, Top};
+  Survey Picture;
+  Picture.add({TiB / 2, 85 * TiB}, Survey::Reserved);
+  Picture.add({87 * TiB - TiB / 2, 127 * TiB - TiB / 2}, Survey::Reserved);
+  Picture.add({85 * TiB, 86 * TiB}, Survey::Writable);
+  Picture.add({123 * TiB, 124 * TiB}, Survey::Writable);
+  Picture.add(Stacks, Survey::Stacks);
+  for (Range Shadow : Shadows)
+    Picture.add(Shadow, Survey::Accessible);
+  const uintptr_t Origin =
+      Picture.chooseAmongOthers(Numbers, /*MayTakeReserved=*/true);
+  REQUIRE(isOrigin(Origin) && !overlaps(slotsOf(Origin, Stacks), Stacks));
+  for (Range Shadow : Shadows)
+    REQUIRE(!overlaps({Origin, Origin + 1}, Shadow) &&
+            !overlaps(slotsOf(Origin, Stacks), Shadow));
+}
+
 static void checkFullProcess(Random &Numbers) {
   Survey Picture;
   Picture.add(UserSpace, Survey::Stacks);
@@ -98,6 +119,7 @@ int main() {
   checkFullSet();
   for (int I = 0; I < 200; ++I) {
     checkScatteredProcess(Numbers);
+    checkSanitizedProcess(Numbers);
     checkSet(Numbers);
   }
 }
