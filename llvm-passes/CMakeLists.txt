@@ -47,7 +47,6 @@ add_library(BackstopPasses MODULE
   ShadowStack/Request.cpp
   ShadowStack/SegmentWrites.cpp
   ShadowStack/ShadowStackPass.cpp
-  ShadowStack/StackNotes.cpp
   ShadowStack/TraditionalLayout.cpp
   SplitStack/Anchor.cpp
   SplitStack/Calls.cpp
@@ -76,6 +75,7 @@ add_library(BackstopPasses MODULE
   Support/Registry.cpp
   Support/Request.cpp
   Support/Runtime.cpp
+  Support/StackNotes.cpp
   TrapUnreachable.cpp
   X86/Accesses.cpp
   X86/Address.cpp

@@ -7,9 +7,9 @@
 #include "ShadowStack/Prepare.h"
 #include "ShadowStack/Outcome.h"
 #include "ShadowStack/SegmentWrites.h"
-#include "ShadowStack/StackNotes.h"
 #include "Support/CalleeOrder.h"
 #include "Support/Runtime.h"
+#include "Support/StackNotes.h"
 #include "X86/Assembly.h"
 #include "abi/Symbols.h"
 #include "llvm/IR/Constants.h"
@@ -47,7 +47,9 @@ void shadowstack::prepareModule(Module &M) {
                                  : symbols::ShadowStackInitExecutable);
   if (anyFunctionHas(M, &Settings::Traditional, true))
     addRuntimeConstructor(M, symbols::ShadowStackInitTraditional);
-  if (NeedsRuntime)
-    noteNewStacks(M);
+  if (NeedsRuntime) {
+    noteFibreStacks(M);
+    noteSignalAndCloneStacks(M);
+  }
   orderCalleesFirst(M);
 }

@@ -13,6 +13,7 @@
 #include "SplitStack/Legalize.h"
 #include "SplitStack/Outcome.h"
 #include "Support/Runtime.h"
+#include "Support/StackNotes.h"
 #include "X86/Assembly.h"
 #include "abi/Symbols.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -76,6 +77,8 @@ void splitstack::prepareModule(Module &M) {
   }
   for (const std::string &Symbol : Constructors)
     addRuntimeConstructor(M, Symbol);
+  if (!Constructors.empty())
+    noteFibreStacks(M);
 }
 
 void splitstack::prepareCalls(Module &M) {

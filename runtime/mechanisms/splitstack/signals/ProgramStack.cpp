@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "backstop/backstop.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "mechanisms/splitstack/signals/Relay.h"
@@ -68,6 +69,7 @@ static long changeProgramStack(const stack_t *New, stack_t *Old) {
     SignalSet Mask = os::setSignalMask(AllSignals);
     setProgramStack(Wanted);
     os::setSignalMask(Mask);
+    __backstop_note_stack(Wanted.ss_sp, Wanted.ss_size);
     dumpReturnStackOf(Wanted);
   }
   if (Old)

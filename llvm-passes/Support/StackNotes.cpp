@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ShadowStack/StackNotes.h"
+#include "Support/StackNotes.h"
 #include "abi/Symbols.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -47,10 +47,7 @@ static void noteBelow(IRBuilder<> &B, Value *Top, Value *Size) {
               {B.CreatePtrAdd(Top, B.CreateNeg(Size)), Size});
 }
 
-void backstop::shadowstack::noteNewStacks(Module &M) {
-  beforeEachCall(M, "sigaltstack", 2, 0, [](auto &B, Value *Stack, auto &) {
-    callRuntime(B, symbols::ShadowStackNoteSignalStack, {Stack});
-  });
+void backstop::noteFibreStacks(Module &M) {
   beforeEachCall(M, "makecontext", 3, 0, [](auto &B, Value *Context, auto &) {
     auto Load = [&](Type *Of, unsigned Offset) {
       return B.CreateLoad(Of, B.CreatePtrAdd(Context, B.getInt64(Offset)));
@@ -59,12 +56,18 @@ void backstop::shadowstack::noteNewStacks(Module &M) {
                 {Load(B.getPtrTy(), StackInContext),
                  Load(B.getInt64Ty(), SizeInContext)});
   });
-  beforeEachCall(M, "clone", 4, 1, [](auto &B, Value *Top, auto &Call) {
-    callRuntime(B, symbols::ShadowStackNoteClone, {Top, Call.getArgOperand(2)});
-  });
   // Boost.Context's headers make this call.
   beforeEachCall(M, "make_fcontext", 3, 0, [](auto &B, Value *Top, auto &Call) {
     if (Value *Size = Call.getArgOperand(1); Size->getType()->isIntegerTy(64))
       noteBelow(B, Top, Size);
+  });
+}
+
+void backstop::noteSignalAndCloneStacks(Module &M) {
+  beforeEachCall(M, "sigaltstack", 2, 0, [](auto &B, Value *Stack, auto &) {
+    callRuntime(B, symbols::ShadowStackNoteSignalStack, {Stack});
+  });
+  beforeEachCall(M, "clone", 4, 1, [](auto &B, Value *Top, auto &Call) {
+    callRuntime(B, symbols::ShadowStackNoteClone, {Top, Call.getArgOperand(2)});
   });
 }
