@@ -76,6 +76,7 @@ add_library(BackstopPasses MODULE
   Support/Request.cpp
   Support/Runtime.cpp
   Support/StackNotes.cpp
+  Support/StackRestores.cpp
   TrapUnreachable.cpp
   X86/Accesses.cpp
   X86/Address.cpp

@@ -8,6 +8,7 @@
 #include "Support/CodeGenGuard.h"
 #include "Support/Environment.h"
 #include "Support/Registry.h"
+#include "Support/StackRestores.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
 
@@ -86,6 +87,8 @@ bool PreparePass::runOnModule(Module &M) {
   erase_if(Requested, [&](const MechanismHooks *Each) {
     return refuseModule(M, Each->id());
   });
+  if (!Requested.empty())
+    fenceStackRestores(M);
   for (auto Step : {&MechanismHooks::prepareFirst, &MechanismHooks::prepare,
                     &MechanismHooks::prepareLast})
     for (const MechanismHooks *Each : Requested)
