@@ -24,6 +24,8 @@ _ISOLATE = [
     *"--net --pid --mount-proc --fork --kill-child sh -ec".split(),
     'ip link set lo up; setpriv --ambient-caps=-all --inh-caps=-all "$@"; exit',
     "isolate",
+    # A job in the background starts with SIGINT ignored.
+    *"env --default-signal=INT,QUIT".split(),
 ]
 
 
