@@ -122,6 +122,8 @@ constexpr uint8_t Anchored = 1 << 3;
 // These two stand for the values of -backstop-splitstack-toggles.
 constexpr uint8_t PlacedToggles = 1 << 4;
 constexpr uint8_t ConservativeToggles = 1 << 5;
+/// Range checks keep only its writes out. Isolated is then not set.
+constexpr uint8_t WritesIsolated = 1 << 6;
 } // namespace flag
 
 } // namespace splitstack

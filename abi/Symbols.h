@@ -37,14 +37,18 @@ struct ByResponse {
 /// The routines with which a mechanism checks the pointers that libc follows.
 struct LibcChecks {
   ByResponse Format, IOVector, Message;
+  /// These are for buffers that the kernel fills.
+  ByResponse InputIOVector, InputMessage;
   const char *PrintfPrefix;
 };
 
 inline constexpr LibcChecks SplitStackLibcChecks = {
-    SplitStackCheckFormat, SplitStackCheckIOVector, SplitStackCheckMessage,
-    SplitStackPrintfPrefix};
-inline constexpr LibcChecks XOMLibcChecks = {XOMCheckFormat, XOMCheckIOVector,
-                                             XOMCheckMessage, XOMPrintfPrefix};
+    SplitStackCheckFormat,       SplitStackCheckIOVector,
+    SplitStackCheckMessage,      SplitStackCheckInputIOVector,
+    SplitStackCheckInputMessage, SplitStackPrintfPrefix};
+inline constexpr LibcChecks XOMLibcChecks = {
+    XOMCheckFormat,        XOMCheckIOVector,     XOMCheckMessage,
+    XOMCheckInputIOVector, XOMCheckInputMessage, XOMPrintfPrefix};
 
 /// Split-stack code calls the function f by the name f.split.
 inline constexpr char SplitSuffix[] = ".split";

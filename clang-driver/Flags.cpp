@@ -79,10 +79,14 @@ static constexpr Choice XOMChoices[] = {
      "live. 2 compares base registers. 3 coalesces, hoists and schedules."},
 };
 
+static constexpr StringLiteral IsolatedAccesses[] = {"all", "writes"};
+
 static constexpr BoolOption SplitStackBoolOptions[] = {
     {"isolate", false,
-     "Range-check reads and writes, so that protected code cannot touch a "
-     "return stack even when its address is known."},
+     "Range-check accesses, so that protected code cannot touch a return stack "
+     "even when its address is known. `writes` needs fewer checks, and leaves "
+     "the return stacks readable.",
+     IsolatedAccesses},
 };
 
 static constexpr StringLiteral Disguises[] = {"none", "xor", "decoy"};
@@ -208,6 +212,11 @@ std::string MechanismInfo::flag(const Number &N) const {
 std::string MechanismInfo::flag(const BoolOption &T, bool On) const {
   return ((On ? "-fsanitize-" : "-fno-sanitize-") + name() + "-" + T.Name)
       .str();
+}
+
+std::string MechanismInfo::scopedFlag(const BoolOption &T,
+                                      StringRef Scope) const {
+  return flag(T, true) + "=" + Scope.str();
 }
 
 const MechanismInfo *backstop::findSimilarMechanism(StringRef Name) {

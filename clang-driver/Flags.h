@@ -27,6 +27,16 @@ struct BoolOption {
   llvm::StringLiteral Name;
   bool Default;
   llvm::StringLiteral Help;
+  /// The words that may follow the flag and "=", to say how far it reaches.
+  /// The bare flag means the first.
+  llvm::ArrayRef<llvm::StringLiteral> Scopes = {};
+
+  /// What the bare flag, or its negation, passes to the plugin.
+  llvm::StringRef valueOf(bool On) const {
+    if (!On)
+      return "false";
+    return Scopes.empty() ? llvm::StringLiteral("true") : Scopes.front();
+  }
 };
 
 /// An option of a mechanism that takes one of several words.
@@ -69,6 +79,8 @@ struct MechanismInfo {
   std::string flag(const Number &N) const;
   /// -fsanitize-NAME-OPTION or -fno-sanitize-NAME-OPTION.
   std::string flag(const BoolOption &T, bool On) const;
+  /// -fsanitize-NAME-OPTION=SCOPE.
+  std::string scopedFlag(const BoolOption &T, llvm::StringRef Scope) const;
 };
 
 /// A flag that belongs to no single mechanism.

@@ -55,10 +55,16 @@ static std::vector<Row> mechanismRows() {
           {M.flag(N) + N.MetaVar.str(),
            formatv("{0} Default: {1}.", N.Help,
                    N.Default ? std::to_string(*N.Default) : "random")});
-    for (const BoolOption &T : M.BoolOptions)
+    for (const BoolOption &T : M.BoolOptions) {
       Rows.push_back(
           {"-f[no-]" + M.flag(T, true).substr(2),
            formatv("{0} Default: {1}.", T.Help, T.Default ? "on" : "off")});
+      if (!T.Scopes.empty())
+        Rows.push_back({M.scopedFlag(T, join(T.Scopes, "|")),
+                        formatv("Turn that on for a given scope. The bare flag "
+                                "means `{0}`, and the last mention wins.",
+                                T.Scopes.front())});
+    }
   }
   return Rows;
 }

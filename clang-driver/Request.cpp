@@ -73,16 +73,24 @@ static Error checkSanitizerSpelling(StringRef Option, StringRef Name) {
   return Error::success();
 }
 
-/// Fails if \p Flag names a choice, but none of its values.
+/// Fails if \p Flag names an option that takes a word, but none of its words.
 static Error checkChoice(StringRef Flag) {
   auto [Name, Value] = Flag.split('=');
-  for (const MechanismInfo &M : mechanisms())
+  std::string Option = (Name + "=").str();
+  ArrayRef<StringLiteral> Words;
+  for (const MechanismInfo &M : mechanisms()) {
     for (const Choice &C : M.Choices)
-      if (std::string Option = M.flag(C, ""); Option == (Name + "=").str())
-        return createStringError("unsupported argument '" + Value +
-                                 "' to option '" + Option + "'; expected '" +
-                                 join(C.Values, "' or '") + "'");
-  return Error::success();
+      if (Option == M.flag(C, ""))
+        Words = C.Values;
+    for (const BoolOption &T : M.BoolOptions)
+      if (Option == M.scopedFlag(T, ""))
+        Words = T.Scopes;
+  }
+  if (Words.empty())
+    return Error::success();
+  return createStringError("unsupported argument '" + Value + "' to option '" +
+                           Option + "'; expected '" + join(Words, "' or '") +
+                           "'");
 }
 
 static Error checkFlagSpelling(StringRef Flag) {
@@ -106,9 +114,12 @@ static Error checkFlagSpelling(StringRef Flag) {
       Consider(M.flag(C, ""));
     for (const Number &N : M.Numbers)
       Consider(M.flag(N));
-    for (const BoolOption &T : M.BoolOptions)
+    for (const BoolOption &T : M.BoolOptions) {
+      if (!T.Scopes.empty() && !Value.empty())
+        Consider(M.scopedFlag(T, ""));
       for (bool On : {true, false})
         Consider(M.flag(T, On));
+    }
   }
   if (Nearest.empty())
     return Error::success();
@@ -123,7 +134,7 @@ Parser::Parser(const InputArgList &Args, ArrayRef<const char *> Words)
     for (const Choice &C : M.Choices)
       Settings.back().Choices.push_back(C.Values.front());
     for (const BoolOption &T : M.BoolOptions)
-      Settings.back().BoolOptions.push_back(T.Default);
+      Settings.back().BoolOptions.push_back(T.valueOf(T.Default));
     Settings.back().Numbers.resize(M.Numbers.size());
   }
 }
@@ -166,6 +177,18 @@ Error Parser::parseList(const Arg &A, const ListOption &List) {
   return Error::success();
 }
 
+/// The value that \p Flag gives to \p T, if it is one of that option's flags.
+static std::optional<StringRef> valueIn(StringRef Flag, const MechanismInfo &M,
+                                        const BoolOption &T) {
+  for (bool On : {true, false})
+    if (Flag == M.flag(T, On))
+      return T.valueOf(On);
+  for (StringRef Scope : T.Scopes)
+    if (Flag == M.scopedFlag(T, Scope))
+      return Scope;
+  return std::nullopt;
+}
+
 bool Parser::parseOwnFlag(StringRef Flag) {
   if (Flag.consume_front(ClangFlag)) {
     Result.Clang = Flag;
@@ -183,12 +206,11 @@ bool Parser::parseOwnFlag(StringRef Flag) {
           return true;
         }
   for (Setting &S : Settings)
-    for (auto [T, Value] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
-      for (bool On : {true, false})
-        if (Flag == S.Info->flag(T, On)) {
-          Value = On;
-          return true;
-        }
+    for (auto [T, Chosen] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
+      if (std::optional<StringRef> Value = valueIn(Flag, *S.Info, T)) {
+        Chosen = *Value;
+        return true;
+      }
   return false;
 }
 
@@ -310,9 +332,8 @@ bool Setting::has(StringRef Flag) const {
       if (Flag == Info->flag(C, Value))
         return Value == Chosen;
   for (auto [T, Chosen] : zip_equal(Info->BoolOptions, BoolOptions))
-    for (bool On : {true, false})
-      if (Flag == Info->flag(T, On))
-        return On == Chosen;
+    if (std::optional<StringRef> Value = valueIn(Flag, *Info, T))
+      return Value == Chosen;
   llvm_unreachable("the flag must be one of this mechanism's options");
 }
 

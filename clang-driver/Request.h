@@ -29,9 +29,10 @@ struct Setting {
   bool WasEnabled = false;
   bool Trap = false;
   bool Recover = false;
-  /// Parallel to those in Info. A number that was not given has no value.
+  /// Parallel to those in Info, and spelt as the plugin takes them. A number
+  /// that was not given has no value.
   llvm::SmallVector<llvm::StringRef> Choices = {};
-  llvm::SmallVector<bool> BoolOptions = {};
+  llvm::SmallVector<llvm::StringRef> BoolOptions = {};
   llvm::SmallVector<std::optional<uint64_t>> Numbers = {};
 
   /// Whether \p Flag, one of the mechanism's own options, is in force.

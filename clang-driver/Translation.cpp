@@ -166,8 +166,8 @@ std::vector<std::string> backstop::pluginOptions(const Request &R) {
     Add(S.Info->name() + "=" + nameOf(responseOf(S)));
     for (auto [C, Value] : zip_equal(S.Info->Choices, S.Choices))
       Add(S.Info->name() + "-" + C.Name + "=" + Value);
-    for (auto [T, On] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
-      Add(S.Info->name() + "-" + T.Name + (On ? "=true" : "=false"));
+    for (auto [T, Value] : zip_equal(S.Info->BoolOptions, S.BoolOptions))
+      Add(S.Info->name() + "-" + T.Name + "=" + Value);
     for (auto [N, Given] : zip_equal(S.Info->Numbers, S.Numbers))
       if (std::optional<uint64_t> Value = Given ? Given : N.Default)
         Add(S.Info->name() + "-" + N.Name + "=" + Twine(*Value));

@@ -16,6 +16,7 @@ using namespace llvm;
 using namespace backstop;
 
 static constexpr StringLiteral StreamBufferAttr = "backstop-stream-buffer";
+static constexpr StringLiteral FillsBlockAttr = "backstop-fills-block";
 
 namespace {
 /// The parts of a demangled name.
@@ -70,6 +71,13 @@ static bool pointsToCharacters(StringRef Type) {
   return !Type.ends_with("&") && Pattern.match(Type);
 }
 
+/// Whether the library may write to the characters that \p Type points to. A
+/// constant iterator counts, since it tells a string where to insert or erase.
+static bool allowsWrites(StringRef Type) {
+  return !Type.ends_with(" const*") && !Type.contains("basic_string_view<") &&
+         !Type.contains("initializer_list<");
+}
+
 /// Whether passing \p Type takes one pointer in the IR. Of the classes that the
 /// library passes by value, tags take none, and enumerations take an integer.
 static bool takesPointer(StringRef Type) {
@@ -116,19 +124,24 @@ void ranges::tagStreamBufferCalls(Module &M) {
     StringRef Arguments =
         Member->Parameters[0] == "char const*" ? "-2-" : "-s-";
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isIndirectCall())
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isIndirectCall()) {
         Call->addFnAttr(
             Attribute::get(M.getContext(), StreamBufferAttr, Arguments));
+        if (Member->Name == "sgetn")
+          Call->addFnAttr(Attribute::get(M.getContext(), FillsBlockAttr));
+      }
   }
 }
 
-std::string ranges::describeCxxCall(const CallBase &Call) {
+std::string ranges::describeCxxCall(const CallBase &Call, bool Writes) {
   const Function *F = Call.getCalledFunction();
   if (F && !F->isDeclarationForLinker())
     return "";
   if (Attribute Tag = Call.getFnAttr(StreamBufferAttr);
       Tag.isValid() && Call.arg_size() == Tag.getValueAsString().size())
-    return Tag.getValueAsString().str();
+    return !Writes || Call.hasFnAttr(FillsBlockAttr)
+               ? Tag.getValueAsString().str()
+               : "";
 
   std::optional<Signature> Callee =
       F ? demangleLibraryFunction(*F) : std::nullopt;
@@ -147,7 +160,8 @@ std::string ranges::describeCxxCall(const CallBase &Call) {
       if (!Index--)
         return "";
     } while (!Call.getArgOperand(Index)->getType()->isPointerTy());
-    Arguments[Index] = roleOf(*Callee, I, Call, Index);
+    if (!Writes || allowsWrites(Callee->Parameters[I]))
+      Arguments[Index] = roleOf(*Callee, I, Call, Index);
   }
   return Arguments;
 }

@@ -27,9 +27,10 @@ namespace backstop::ranges {
 /// before inlining, after which nothing tells them from other indirect calls.
 void tagStreamBufferCalls(llvm::Module &M);
 
-/// Describes the arguments of \p Call as LibcReaders.def would. The result is
-/// empty unless the call goes into the C++ library.
-std::string describeCxxCall(const llvm::CallBase &Call);
+/// Describes the arguments of \p Call as LibcReaders.def would or, for
+/// \p Writes, as LibcWriters.def would. The result is empty unless the call
+/// goes into the C++ library.
+std::string describeCxxCall(const llvm::CallBase &Call, bool Writes);
 
 } // namespace backstop::ranges
 

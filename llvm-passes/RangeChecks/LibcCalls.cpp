@@ -23,9 +23,23 @@
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::ranges;
-using Addresses = SmallVector<Value *, 4>;
 
-static constexpr StringLiteral MarkedAttr = "backstop-libc-pointers";
+namespace {
+/// An address that a library is given, and what it does there.
+struct Mark {
+  Value *Pointer;
+  bool IsWritten;
+};
+using Marks = SmallVector<Mark, 4>;
+
+/// The kinds of access to look for.
+struct Kinds {
+  bool Reads, Writes;
+};
+} // namespace
+
+static constexpr StringLiteral ReadsMarkedAttr = "backstop-libc-reads";
+static constexpr StringLiteral WritesMarkedAttr = "backstop-libc-writes";
 static constexpr StringLiteral CheckedAttr = "backstop-libc-structures";
 
 /// The code generator turns a copy of up to this size into loads and stores.
@@ -102,13 +116,15 @@ static bool isPlainlyData(const Value *Pointer) {
          (Variable && !Variable->isDeclaration() && !Variable->hasSection());
 }
 
-static void mark(IRBuilder<> &Builder, Value *Pointer) {
+static void mark(IRBuilder<> &Builder, Mark What) {
+  Value *Pointer = What.Pointer;
   if (isPlainlyData(Pointer))
     return;
   auto *Type = FunctionType::get(Builder.getVoidTy(), Pointer->getType(),
                                  /*isVarArg=*/false);
   Builder
-      .CreateCall(InlineAsm::get(Type, "", "*m", /*hasSideEffects=*/true),
+      .CreateCall(InlineAsm::get(Type, "", What.IsWritten ? "=*m" : "*m",
+                                 /*hasSideEffects=*/true),
                   Pointer)
       ->addParamAttr(0, Attribute::get(Builder.getContext(),
                                        Attribute::ElementType,
@@ -117,14 +133,15 @@ static void mark(IRBuilder<> &Builder, Value *Pointer) {
 
 /// A call's addresses are all worked out before the first is marked. Otherwise
 /// the flags that say whether a block is empty would be live across a check.
-static void markAll(IRBuilder<> &Builder, const Addresses &All) {
-  for (Value *Pointer : All)
-    mark(Builder, Pointer);
+static void markAll(IRBuilder<> &Builder, const Marks &All) {
+  for (Mark Each : All)
+    mark(Builder, Each);
 }
 
 /// Whichever end a copy starts from, a gap lies between it and the code.
-static void addBlock(Addresses &All, IRBuilder<> &Builder, Value *Start,
-                     Value *Count, unsigned ElementSize = 1) {
+static void addBlock(Marks &All, IRBuilder<> &Builder, Mark Block, Value *Count,
+                     unsigned ElementSize = 1) {
+  auto [Start, IsWritten] = Block;
   auto *Known = dyn_cast<ConstantInt>(Count);
   if (Known && Known->isZero())
     return;
@@ -133,14 +150,14 @@ static void addBlock(Addresses &All, IRBuilder<> &Builder, Value *Start,
       !Start->getType()->getPointerAddressSpace())
     Start = Builder.CreateSelect(Builder.CreateIsNull(Count),
                                  Builder.CreateStackSave(), Start);
-  All.push_back(Start);
+  All.push_back({Start, IsWritten});
   if (Known && Known->getValue().ule(ranges::Reach / ElementSize))
     return;
   Value *Size = Builder.CreateZExtOrTrunc(Count, Builder.getInt64Ty());
   if (ElementSize != 1)
     Size = Builder.CreateMul(Size, Builder.getInt64(ElementSize));
   Value *End = Builder.CreatePtrAdd(Start, Size);
-  All.push_back(Builder.CreatePtrAdd(End, Builder.getInt64(-1)));
+  All.push_back({Builder.CreatePtrAdd(End, Builder.getInt64(-1)), IsWritten});
 }
 
 static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
@@ -157,11 +174,12 @@ static void callRuntime(IRBuilder<> &Builder, StringRef Symbol,
 
 /// Sends \p Call through the runtime, which then sees the very registers and
 /// stack words that a hostile format could have printed.
-static void divertPrintf(CallBase &Call, unsigned NumFixed,
+static void divertPrintf(CallBase &Call, unsigned NumFixed, Kinds Wanted,
                          const symbols::LibcChecks &Checks, Response How) {
   StringRef Format;
   if (getConstantStringInfo(Call.getArgOperand(NumFixed - 1), Format) &&
-      Format.find_first_of("sSn", Format.find('%')) == StringRef::npos)
+      Format.find_first_of(Wanted.Reads ? "sSn" : "n", Format.find('%')) ==
+          StringRef::npos)
     return;
 
   LLVMContext &Context = Call.getContext();
@@ -186,11 +204,12 @@ static void divertPrintf(CallBase &Call, unsigned NumFixed,
                                         Old.getRetAttrs(), Attributes));
 }
 
-static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {
+static void markCall(CallBase &Call, StringRef Arguments, bool IsWritten,
+                     bool OnlyBlocks) {
   IRBuilder<> Builder(&Call);
-  Addresses All;
+  Marks All;
   for (auto [I, Role] : enumerate(Arguments)) {
-    Value *Pointer = Call.getArgOperand(I);
+    Mark Pointer = {Call.getArgOperand(I), IsWritten};
     if (isDigit(Role))
       addBlock(All, Builder, Pointer, Call.getArgOperand(Role - '0'));
     else if (Role == 'w')
@@ -202,29 +221,31 @@ static void markCall(CallBase &Call, StringRef Arguments, bool OnlyBlocks) {
     else if (Role == 'a')
       for (Value *Later : drop_begin(Call.args(), I))
         if (Later->getType()->isPointerTy())
-          All.push_back(Later);
+          All.push_back({Later, IsWritten});
   }
   markAll(Builder, All);
 }
 
-static void markIntrinsic(MemIntrinsic &Call, bool Writes) {
+static void markIntrinsic(MemIntrinsic &Call, Kinds Wanted) {
   auto *Size = dyn_cast<ConstantInt>(Call.getLength());
   if (Size && Size->getValue().ule(LargestInlineCopy))
     return;
   IRBuilder<> Builder(&Call);
-  Addresses All;
-  if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
-    addBlock(All, Builder, Copy->getRawSource(), Call.getLength());
-  if (Writes)
-    addBlock(All, Builder, Call.getRawDest(), Call.getLength());
+  Marks All;
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Call); Copy && Wanted.Reads)
+    addBlock(All, Builder, {Copy->getRawSource(), /*IsWritten=*/false},
+             Call.getLength());
+  if (Wanted.Writes)
+    addBlock(All, Builder, {Call.getRawDest(), /*IsWritten=*/true},
+             Call.getLength());
   markAll(Builder, All);
 }
 
 /// The code generator hands an atomic access to libatomic if it is too wide or
 /// is not aligned.
-static void markAtomic(Instruction &I, bool Writes) {
+static void markAtomic(Instruction &I, Kinds Wanted) {
   std::optional<MemoryLocation> Place = MemoryLocation::getOrNone(&I);
-  if (!Place || (!Writes && isa<StoreInst>(I)))
+  if (!Place)
     return;
   Align Known =
       TypeSwitch<Instruction *, Align>(&I)
@@ -234,7 +255,11 @@ static void markAtomic(Instruction &I, bool Writes) {
   if (Place->Size.getValue() <= std::min<uint64_t>(8, Known.value()))
     return;
   IRBuilder<> Builder(&I);
-  mark(Builder, const_cast<Value *>(Place->Ptr));
+  auto *Pointer = const_cast<Value *>(Place->Ptr);
+  if (Wanted.Reads && !isa<StoreInst>(I))
+    mark(Builder, {Pointer, /*IsWritten=*/false});
+  if (Wanted.Writes && !isa<LoadInst>(I))
+    mark(Builder, {Pointer, /*IsWritten=*/true});
 }
 
 /// Whether \p I may become a call to a function with results in memory. The
@@ -248,76 +273,93 @@ static bool mayStoreItsResult(const Instruction &I) {
 }
 
 /// Marks what the code generator may turn into calls.
-static void markLibcalls(BasicBlock &Block, bool Writes) {
+static void markLibcalls(BasicBlock &Block, Kinds Wanted) {
   bool StoresMayMove = false;
   for (Instruction &I : Block) {
-    StoresMayMove |= Writes && mayStoreItsResult(I);
+    StoresMayMove |= Wanted.Writes && mayStoreItsResult(I);
     if (auto *Call = dyn_cast<MemIntrinsic>(&I)) {
-      markIntrinsic(*Call, Writes);
+      markIntrinsic(*Call, Wanted);
     } else if (I.isAtomic()) {
-      markAtomic(I, Writes);
+      markAtomic(I, Wanted);
     } else if (auto *Store = dyn_cast<StoreInst>(&I); Store && StoresMayMove) {
       IRBuilder<> Builder(Store);
-      mark(Builder, Store->getPointerOperand());
+      mark(Builder, {Store->getPointerOperand(), /*IsWritten=*/true});
     }
   }
 }
 
-static void checkStructures(CallBase &Call, StringRef Arguments,
-                            const symbols::LibcChecks &Checks, Response How) {
+static void checkStructures(CallBase &Call, StringRef Arguments, bool IsWritten,
+                            Kinds Wanted, const symbols::LibcChecks &Checks,
+                            Response How) {
   IRBuilder<> Builder(&Call);
+  bool ChecksBuffers = IsWritten ? Wanted.Writes : Wanted.Reads;
   for (auto [I, Role] : enumerate(Arguments)) {
     Value *Pointer = Call.getArgOperand(I);
     auto Next = [&, I = I] { return Call.getArgOperand(I + 1); };
+    // Whatever reads a format may also write, by %n.
     if (Role == 'F')
       callRuntime(Builder, Checks.Format[How], {Pointer, Next()});
-    else if (Role == 'v')
-      callRuntime(
-          Builder, Checks.IOVector[How],
-          {Pointer, Builder.CreateZExtOrTrunc(Next(), Builder.getInt32Ty())});
-    else if (Role == 'm')
-      callRuntime(Builder, Checks.Message[How], Pointer);
     else if (Role == 'f')
-      divertPrintf(Call, I + 1, Checks, How);
+      divertPrintf(Call, I + 1, Wanted, Checks, How);
+    else if (Role == 'v' && ChecksBuffers)
+      callRuntime(
+          Builder, (IsWritten ? Checks.InputIOVector : Checks.IOVector)[How],
+          {Pointer, Builder.CreateZExtOrTrunc(Next(), Builder.getInt32Ty())});
+    else if (Role == 'm' && ChecksBuffers)
+      callRuntime(Builder,
+                  (IsWritten ? Checks.InputMessage : Checks.Message)[How],
+                  Pointer);
   }
+}
+
+/// Gives the entry of \p Call in the table of writers or of readers, if any.
+static std::string describe(const CallBase &Call, bool Writes) {
+  if (std::string Arguments = describeCxxCall(Call, Writes); !Arguments.empty())
+    return Arguments;
+  // In C the call's type may differ from the declaration's.
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  if (!Callee || Callee->isIntrinsic() || !Callee->isDeclarationForLinker())
+    return "";
+  // A declaration with an assembler name has a marker before it.
+  std::string Arguments =
+      lookUp(Writes ? writtenBy : readBy,
+             GlobalValue::dropLLVMManglingEscape(Callee->getName()),
+             Call.getFunctionType()->getNumParams());
+  return matches(Call, Arguments) ? Arguments : "";
 }
 
 /// Calls \p Visit with each call to a library and each of its entries in the
-/// tables. The last visit may replace the call.
-static void forEachCall(Function &F, bool Writes,
-                        function_ref<void(CallBase &, StringRef)> Visit) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call)
-      continue;
-    if (std::string Arguments = describeCxxCall(*Call); !Arguments.empty()) {
-      Visit(*Call, Arguments);
-      continue;
-    }
-    // In C the call's type may differ from the declaration's.
-    const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-    if (!Callee || Callee->isIntrinsic() || !Callee->isDeclarationForLinker())
-      continue;
-    // A declaration with an assembler name has a marker before it.
-    StringRef Name = GlobalValue::dropLLVMManglingEscape(Callee->getName());
-    size_t NumParams = Call->getFunctionType()->getNumParams();
-    for (const std::string &Arguments :
-         {Writes ? lookUp(writtenBy, Name, NumParams) : "",
-          lookUp(readBy, Name, NumParams)})
-      if (!Arguments.empty() && matches(*Call, Arguments))
-        Visit(*Call, Arguments);
-  }
+/// tables. The visit for what is read comes last, and may replace the call.
+static void
+forEachCall(Function &F, Kinds Wanted,
+            function_ref<void(CallBase &, StringRef, bool IsWritten)> Visit) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      for (bool IsWritten : {true, false})
+        if (IsWritten ? Wanted.Writes : Wanted.Reads)
+          if (std::string Arguments = describe(*Call, IsWritten);
+              !Arguments.empty())
+            Visit(*Call, Arguments, IsWritten);
+}
+
+static Kinds markedIn(const Function &F) {
+  return {F.hasFnAttribute(ReadsMarkedAttr),
+          F.hasFnAttribute(WritesMarkedAttr)};
 }
 
 void ranges::markLibcPointers(Function &F, Pointers Wanted) {
-  if (F.hasFnAttribute(MarkedAttr))
-    return;
-  bool Writes = Wanted == Pointers::ReadOrWritten;
-  F.addFnAttr(MarkedAttr, Writes ? "written" : "read");
+  Kinds Done = markedIn(F);
+  Kinds New = {!Done.Reads && Wanted != Pointers::Written,
+               !Done.Writes && (Wanted == Pointers::Written ||
+                                Wanted == Pointers::ReadOrWritten)};
+  if (New.Reads)
+    F.addFnAttr(ReadsMarkedAttr);
+  if (New.Writes)
+    F.addFnAttr(WritesMarkedAttr);
   for (BasicBlock &Block : F)
-    markLibcalls(Block, Writes);
-  forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
-    markCall(Call, Arguments, Wanted == Pointers::BlocksRead);
+    markLibcalls(Block, New);
+  forEachCall(F, New, [&](CallBase &Call, StringRef Arguments, bool IsWritten) {
+    markCall(Call, Arguments, IsWritten, Wanted == Pointers::BlocksRead);
   });
 }
 
@@ -326,9 +368,12 @@ void ranges::checkLibcStructures(Function &F, const symbols::LibcChecks &Checks,
   if (F.hasFnAttribute(CheckedAttr))
     return;
   F.addFnAttr(CheckedAttr);
-  bool Writes = F.getFnAttribute(MarkedAttr).getValueAsString() == "written";
-  forEachCall(F, Writes, [&](CallBase &Call, StringRef Arguments) {
-    if (!Call.isMustTailCall())
-      checkStructures(Call, Arguments, Checks, How);
-  });
+  Kinds Wanted = markedIn(F);
+  // The formats are in the table of readers.
+  forEachCall(F, {/*Reads=*/true, Wanted.Writes},
+              [&](CallBase &Call, StringRef Arguments, bool IsWritten) {
+                if (!Call.isMustTailCall())
+                  checkStructures(Call, Arguments, IsWritten, Wanted, Checks,
+                                  How);
+              });
 }

@@ -8,7 +8,7 @@
 // kernel make. Before each call to a function that copies, scans or transfers
 // memory, this marks the addresses that will be used. A mark is empty inline
 // assembly with a memory operand, which the machine pass checks like any other
-// read. Formats and I/O vectors are left to the runtime.
+// read or write. Formats and I/O vectors are left to the runtime.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,15 +23,16 @@ class Function;
 
 namespace backstop::ranges {
 
-/// The pointers to mark. Each value includes the ones before it.
-enum class Pointers { BlocksRead, Read, ReadOrWritten };
+/// The pointers to mark.
+enum class Pointers { BlocksRead, Read, Written, ReadOrWritten };
 
-// Each of these two acts once on a function, for whichever mechanism is first.
-
+/// Marks a function's reads once and its writes once, for whichever mechanism
+/// is the first to ask for each.
 void markLibcPointers(llvm::Function &F, Pointers Wanted);
 
 /// Has formats and I/O vectors checked by those of \p Checks that respond as
-/// \p How says. Their kinds are those that were marked.
+/// \p How says. Their kinds are those that were marked. This acts once on a
+/// function, for whichever mechanism is first.
 void checkLibcStructures(llvm::Function &F, const symbols::LibcChecks &Checks,
                          Response How);
 

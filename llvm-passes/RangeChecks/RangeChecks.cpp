@@ -38,8 +38,11 @@ static Error survey(const x86::ISA &X86, const Policy &Wanted,
       return unclassified(Part);
     if (Found->empty() || (Wanted.IsExempt && Wanted.IsExempt(Part)))
       continue;
+    // Assembly can store to an operand that it declares as an input.
+    bool IsOpaque = x86::isAssemblyWithCode(Part);
     for (const x86::Access &A : *Found) {
-      if ((A.Reads && R.GuardsReads) || (A.Writes && R.GuardsWrites)) {
+      if ((A.Reads && R.GuardsReads) ||
+          ((A.Writes || IsOpaque) && R.GuardsWrites)) {
         if (A.Where.Segment == X86.GS && R.AddGSBase.empty())
           return createStringError("the base of %gs is not to be had");
         Out.Guarded.push_back(A);

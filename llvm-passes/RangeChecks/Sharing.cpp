@@ -15,7 +15,8 @@ static constexpr StringLiteral SlowPathAttr = "backstop-offered-slow-path";
 static constexpr StringLiteral AcceptedAttr = "backstop-offer-accepted";
 
 void ranges::offerRegion(Function &F, const Region &Movable) {
-  if (Movable.isTwoSided())
+  // The shared slow path cannot tell a read from a write.
+  if (Movable.isTwoSided() || !Movable.GuardsReads)
     return;
   F.addFnAttr(BoundAttr, Movable.Bound);
   F.addFnAttr(SlowPathAttr, Movable.SlowPath);

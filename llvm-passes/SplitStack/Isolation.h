@@ -19,8 +19,10 @@ inline ranges::Region returnStacks(const llvm::Function &F) {
     Result.Start = symbols::SplitStackStart;
     Result.Size = symbols::SplitStackSize;
   }
-  Result.SlowPath = symbols::SplitStackCheck[settingsOf(F).OnViolation];
-  Result.IsMovable = Result.GuardsReads = Result.GuardsWrites = true;
+  Settings Wanted = settingsOf(F);
+  Result.SlowPath = symbols::SplitStackCheck[Wanted.OnViolation];
+  Result.IsMovable = Result.GuardsWrites = true;
+  Result.GuardsReads = Wanted.Isolates == Isolation::All;
   return Result;
 }
 

@@ -81,7 +81,8 @@ bool splitstack::isProtected(const Function &F) {
 
 uint8_t splitstack::recordFlags(const Settings &Used, const Emitted &What) {
   return responseFlags(Used.OnViolation) |
-         flagIf(Used.Isolate, flag::Isolated) |
+         flagIf(Used.Isolates == Isolation::All, flag::Isolated) |
+         flagIf(Used.Isolates == Isolation::Writes, flag::WritesIsolated) |
          flagIf(What.IsAnchored, flag::Anchored) |
          flagIf(Used.Toggles == Flavour::Placed, flag::PlacedToggles) |
          flagIf(Used.Toggles == Flavour::Conservative,
@@ -104,7 +105,7 @@ void splitstack::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,
                << " accesses, " << NV("Checks", What.Isolation.Checks)
                << " checks";
     });
-    if (settingsOf(F).Isolate && x86::addressesMemoryByHand(MF))
+    if (settingsOf(F).isIsolated() && x86::addressesMemoryByHand(MF))
       Say.missed("Assembly", "accesses may go unchecked in",
                  "its inline assembly addresses memory without an operand");
     if (F.hasSection() && Result == Outcome::TwoEntries)

@@ -44,6 +44,18 @@ static void removeDeadCalls(Function &F, const TargetLibraryInfoImpl &Library) {
   EliminateUnreachableBlocks(F);
 }
 
+static const char *constructorFor(const Settings &Wanted) {
+  switch (Wanted.Isolates) {
+  case Isolation::None:
+    return symbols::SplitStackInit;
+  case Isolation::Writes:
+    return symbols::SplitStackInitWritesIsolated[Wanted.OnViolation];
+  case Isolation::All:
+    return symbols::SplitStackInitIsolated[Wanted.OnViolation];
+  }
+  llvm_unreachable("unknown isolation");
+}
+
 void splitstack::prepareModule(Module &M) {
   // An unwinder pops pushed arguments on its way to a landing pad, and it would
   // do that on the return stack.
@@ -66,13 +78,13 @@ void splitstack::prepareModule(Module &M) {
     legalize(*F);
 
     Settings Wanted = settingsOf(*F);
-    Constructors.insert(
-        Wanted.Isolate ? symbols::SplitStackInitIsolated[Wanted.OnViolation]
-                       : symbols::SplitStackInit);
-    if (!Wanted.Isolate)
+    Constructors.insert(constructorFor(Wanted));
+    if (!Wanted.isIsolated())
       continue;
     F->addFnAttr(Attribute::NoRedZone);
-    ranges::markLibcPointers(*F, ranges::Pointers::ReadOrWritten);
+    ranges::markLibcPointers(*F, Wanted.Isolates == Isolation::All
+                                     ? ranges::Pointers::ReadOrWritten
+                                     : ranges::Pointers::Written);
     ranges::offerRegion(*F, returnStacks(*F));
   }
   for (const std::string &Symbol : Constructors)
@@ -87,7 +99,7 @@ void splitstack::prepareCalls(Module &M) {
     if (!isProtected(F) || F.hasFnAttribute(ThunkAttr))
       continue;
     removeDeadCalls(F, Library);
-    if (Settings Wanted = settingsOf(F); Wanted.Isolate)
+    if (Settings Wanted = settingsOf(F); Wanted.isIsolated())
       ranges::checkLibcStructures(F, symbols::SplitStackLibcChecks,
                                   Wanted.OnViolation);
   }

@@ -14,6 +14,8 @@ using namespace backstop::splitstack;
 
 static constexpr StringLiteral RequestFlag = "backstop.splitstack";
 static constexpr StringLiteral IsolateFlag = "backstop.splitstack.isolate";
+static constexpr StringLiteral IsolateWritesFlag =
+    "backstop.splitstack.isolate-writes";
 static constexpr StringLiteral TrapFlag = "backstop.splitstack.trap";
 static constexpr StringLiteral LibraryFlag = "backstop.splitstack.library";
 
@@ -27,9 +29,12 @@ static constexpr StringLiteral FlavourNames[] = {"fewest", "placed",
 static ResponseOption Requested("backstop-splitstack",
                                 "Keep return addresses off the data stack");
 
-static cl::opt<bool>
+static cl::opt<Isolation>
     Isolate("backstop-splitstack-isolate",
-            cl::desc("Keep reads and writes out of the return stacks"));
+            cl::desc("The accesses to keep out of the return stacks"),
+            cl::values(clEnumValN(Isolation::None, "false", "None"),
+                       clEnumValN(Isolation::Writes, "writes", "Writes"),
+                       clEnumValN(Isolation::All, "all", "Reads and writes")));
 
 static cl::opt<Flavour> Toggles(
     "backstop-splitstack-toggles", cl::desc("Where to switch stacks"),
@@ -42,7 +47,8 @@ bool splitstack::recordRequest(Module &M) {
   if (!Requested.getNumOccurrences())
     return false;
   for (auto [Flag, IsSet] : {std::pair(RequestFlag, true),
-                             {IsolateFlag, Isolate},
+                             {IsolateFlag, Isolate == Isolation::All},
+                             {IsolateWritesFlag, Isolate == Isolation::Writes},
                              {TrapFlag, Requested == Response::Trap},
                              {LibraryFlag, isForSharedLibrary()}})
     if (IsSet)
@@ -61,7 +67,7 @@ bool splitstack::recordRequest(Module &M) {
     // An excluded function may need r14, or a frame of the usual kind.
     if (!F.hasFnAttribute(Attribute::AlwaysInline))
       F.addFnAttr(Attribute::NoInline);
-    if (Isolate)
+    if (Isolate != Isolation::None)
       keepApart(F, Pinned);
   }
   if (!Pinned.empty())
@@ -88,7 +94,10 @@ Settings splitstack::settingsOf(const Function &F) {
     Result.OnViolation = Response::Trap;
   }
   // Under LTO an isolated function may have been inlined into any other.
-  Result.Isolate = M.getModuleFlag(IsolateFlag);
+  if (M.getModuleFlag(IsolateFlag))
+    Result.Isolates = Isolation::All;
+  else if (M.getModuleFlag(IsolateWritesFlag))
+    Result.Isolates = Isolation::Writes;
   Result.Excluded = readOptOut(F, OptOutAttr);
   return Result;
 }

@@ -32,11 +32,16 @@ enum class Flavour : uint8_t {
   Conservative,
 };
 
+/// The accesses that range checks keep out of the return stacks.
+enum class Isolation : uint8_t { None, Writes, All };
+
 struct Settings {
   Response OnViolation = Response::Abort;
-  bool Isolate = false;
+  Isolation Isolates = Isolation::None;
   Flavour Toggles = Flavour::Fewest;
   std::optional<OptOut> Excluded;
+
+  bool isIsolated() const { return Isolates != Isolation::None; }
 };
 
 /// Records the options in \p M. Returns false if they ask for nothing.

@@ -116,7 +116,7 @@ Error SplitStackPass::protect(MachineFunction &MF, const Settings &Wanted,
   if (MF.getRegInfo().isPhysRegUsed(X86.R14, /*SkipRegMaskTest=*/true))
     return createStringError("it has a use of its own for r14");
 
-  if (Wanted.Isolate)
+  if (Wanted.isIsolated())
     if (Error E = isolate(MF, Result.Isolation))
       return E;
   touchFrame(X86, MF);

@@ -19,6 +19,7 @@ OPTIONS = {
     "xom-0": ["-fsanitize=xom", "-fsanitize-xom-opt=0"],
     "splitstack": SPLIT,
     "splitstack-isolated": [*SPLIT, "-fsanitize-splitstack-isolate"],
+    "splitstack-writes": [*SPLIT, "-fsanitize-splitstack-isolate=writes"],
     "splitstack-placed": [*TOGGLES, "-backstop-splitstack-toggles=placed"],
     "splitstack-conservative": [*TOGGLES, "-backstop-splitstack-toggles=conservative"],
     "diversify": SHUFFLED,
@@ -47,6 +48,8 @@ SPLIT_STACK = [
     "splitstack-isolated",
     "splitstack-isolated+xom",
     "splitstack+xom-0",
+    "splitstack-writes",
+    "splitstack-writes+xom",
     "splitstack-placed",
     "splitstack-conservative",
 ]

@@ -46,6 +46,12 @@ struct Claim {
   bool has(uint8_t Flag) const { return Flags & Flag; }
 };
 
+/// Whether \p Said, a claim of the split stack's, includes range checks.
+inline bool claimsIsolation(Claim Said) {
+  return Said.has(splitstack::flag::Isolated |
+                  splitstack::flag::WritesIsolated);
+}
+
 /// Whether \p M has the outcome \p Number.
 constexpr bool isKnownOutcome(Mechanism M, uint8_t Number) {
   auto IsAmong = [&](auto LastApplied, auto LastSkipped) {

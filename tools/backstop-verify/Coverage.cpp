@@ -101,7 +101,9 @@ static Status statusWithRecord(Claim Said, Mechanism M) {
       return {Standing::NotProtectable, "switches its own stack"};
     return {
         Standing::Protected,
-        withOptions("split", Said, {{splitstack::flag::Isolated, "isolated"}})};
+        withOptions("split", Said,
+                    {{splitstack::flag::Isolated, "isolated"},
+                     {splitstack::flag::WritesIsolated, "writes isolated"}})};
   case Mechanism::Diversify:
     if (Said.is(diversify::Outcome::Trampoline))
       return {Standing::Support, "trampoline"};

@@ -41,6 +41,10 @@ private:
   };
 
   bool guardsCode() const { return Of == Mechanism::XOM; }
+  bool guardsReads() const {
+    return guardsCode() || G.function().applied(Of).value_or(Claim()).has(
+                               splitstack::flag::Isolated);
+  }
   Register stackOf(const RangeState &S) const {
     return G.isSplit() && !S.IsToggled ? R14 : RSP;
   }
@@ -108,6 +112,9 @@ SmallVector<Analysis::Use, 2> Analysis::usesOf(size_t N) const {
       Uses.push_back({Address{R}, bool(I.StoresThrough & setOf(R)),
                       I.LoadsThrough & setOf(R) || !guardsCode(),
                       /*IsCertain=*/true});
+  // A read that the region allows proves nothing about its address either.
+  if (!guardsReads())
+    erase_if(Uses, [](const Use &U) { return !U.Stores; });
   return Uses;
 }
 
@@ -166,7 +173,7 @@ PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
   // An isolated module's bound is no lower than that of its code.
   std::optional<Claim> Stacks = G.function().applied(Mechanism::SplitStack);
   if (Fixed >= Core.End + GapSize ||
-      (Stacks && Stacks->has(splitstack::flag::Isolated) && Reads(Split.Bound)))
+      (Stacks && claimsIsolation(*Stacks) && Reads(Split.Bound)))
     T = {NoRegister,
          0,
          Condition::GreaterOrEqual,

@@ -76,7 +76,7 @@ std::vector<Fault> Verifier::check(const Graph &G,
     checkRanges(G, Mechanism::XOM, Core, Out);
   if (std::optional<Claim> Said = F.applied(Mechanism::SplitStack)) {
     checkSplitStack(G, Out);
-    if (Said->has(splitstack::flag::Isolated))
+    if (claimsIsolation(*Said))
       checkRanges(G, Mechanism::SplitStack, Core, Out);
   }
   if (F.applied(Mechanism::Diversify))

@@ -27,6 +27,7 @@ def _response(mechanism: str, *kinds: str) -> Choice:
 
 _SHADOW = "-fsanitize-shadowstack-"
 _TOGGLES = "-Xclang -mllvm -Xclang -backstop-splitstack-toggles="
+_ISOLATE = "-fsanitize-splitstack-isolate"
 _CALL_SITE = f"{_SHADOW}save=call-site"
 _JUMP = f"{_SHADOW}return=jump"
 _CHECKS = "-fsanitize-xom-enforce=checks"
@@ -59,7 +60,7 @@ VARIANTS: dict[str, list[Choice]] = {
         _response("shadowstack", "trap", "recover"),
     ],
     "-fsanitize=splitstack": [
-        _sometimes("-fsanitize-splitstack-isolate", 0.5),
+        {"": 3, _ISOLATE: 2, f"{_ISOLATE}=writes": 2},
         {"": 6, f"{_TOGGLES}conservative": 1, f"{_TOGGLES}placed": 1},
         _response("splitstack", "trap", "recover"),
     ],

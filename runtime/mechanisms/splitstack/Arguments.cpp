@@ -9,12 +9,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/checks/Arguments.h"
-#include "mechanisms/splitstack/Module.h"
+#include "mechanisms/splitstack/Isolation.h"
 
 using namespace backstop;
 
-static void check(const Checker &Guard, uintptr_t Address, bool) {
-  if (splitstack::isGuarded(Address))
+static void check(const Checker &Guard, uintptr_t Address, PointerUse Use) {
+  if (splitstack::isForbidden(Address, Use))
     Guard.fail(__backstop_splitstack_report_access_v1, Address, Guard.OnAccess);
 }
 

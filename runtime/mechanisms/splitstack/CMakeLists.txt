@@ -15,6 +15,7 @@ target_sources(backstop-module PRIVATE
   x86_64/Check.S
   Early.cpp
   x86_64/Enter.S
+  IsolatedReads.cpp
   Isolation.cpp
   ModuleStart.cpp
   Personality.cpp

@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Isolated objects list one of these constructors in .init_array. Linking this
-// member is what tells the rest of the module that there are checks.
+// Isolated objects list a constructor in .init_array: one of these if they
+// check only writes, and otherwise one from IsolatedReads.cpp. Either links
+// this member, which tells the rest of the module that there are checks.
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/splitstack/Isolation.h"
 #include "core/StartUp.h"
-#include "mechanisms/splitstack/Module.h"
-#include "services/checks/Arguments.h"
 #include "services/checks/Order.h"
 #include "services/mirror/Layout.h"
 
@@ -39,13 +39,14 @@ void splitstack::setBounds() {
 
 BACKSTOP_LIST_ARGUMENT_TEST(checkIsolation)
 
-static void checkIsolation(const Checker &Guard, uintptr_t Address, bool) {
-  if (isGuarded(Address))
+static void checkIsolation(const Checker &Guard, uintptr_t Address,
+                           PointerUse Use) {
+  if (isForbidden(Address, Use))
     Guard.fail(__backstop_splitstack_report_access_v1, Address,
                State.HasResponse ? State.OnAccess : Response::Abort);
 }
 
-static void startIsolated(Response OnAccess, char **Envp) {
+void splitstack::startIsolated(Response OnAccess, char **Envp) {
   runConstructor(Envp);
   if (State.HasResponse && State.OnAccess >= OnAccess)
     return;
@@ -55,7 +56,7 @@ static void startIsolated(Response OnAccess, char **Envp) {
 }
 
 #define DEFINE_CONSTRUCTOR(Name, OnAccess)                                     \
-  extern "C" void __backstop_splitstack_init_isolated_##Name##_v2(             \
+  extern "C" void __backstop_splitstack_init_writes_isolated_##Name##_v1(      \
       int, char **, char **Envp) {                                             \
     startIsolated(OnAccess, Envp);                                             \
   }

@@ -13,9 +13,9 @@
 
 using namespace backstop;
 
-static void check(const Checker &Guard, uintptr_t Address, bool IsRead) {
-  xom::checkCode(Guard, Address, IsRead);
-  runListedTests(Guard, Address, IsRead);
+static void check(const Checker &Guard, uintptr_t Address, PointerUse Use) {
+  xom::checkCode(Guard, Address, Use);
+  runListedTests(Guard, Address, Use);
 }
 
 #define DEFINE_CHECKS(Name, OnRead)                                            \

@@ -28,9 +28,9 @@ namespace backstop::xom {
 BACKSTOP_HIDDEN void startModule(unsigned Needs, Response OnRead, char **Envp);
 
 /// A Checker::Test for the module's code.
-inline void checkCode(const Checker &Guard, uintptr_t Address, bool IsRead) {
+inline void checkCode(const Checker &Guard, uintptr_t Address, PointerUse Use) {
   if (Address < uintptr_t(__backstop_xom_bound) - Reach &&
-      Address >= uintptr_t(__backstop_xom_start) + Reach && IsRead)
+      Address >= uintptr_t(__backstop_xom_start) + Reach && Use.Reads)
     Guard.fail(__backstop_xom_report_read_v1, Address, Guard.OnAccess);
 }
 

@@ -27,10 +27,15 @@ struct ArgumentList {
   uintptr_t Stack, Registers;
 };
 
+/// What libc, or the kernel, will do at an address.
+struct PointerUse {
+  bool Reads, Writes;
+};
+constexpr PointerUse Reading = {true, false}, Writing = {false, true};
+
 /// Checks addresses on behalf of an instrumented function.
 struct Checker {
-  /// \p IsRead is false if libc will only write there.
-  using Test = void(const Checker &, uintptr_t Address, bool IsRead);
+  using Test = void(const Checker &, uintptr_t Address, PointerUse Use);
 
   Test *Check;
   Response OnAccess;
@@ -39,8 +44,8 @@ struct Checker {
   /// If not null, a failure only sets this flag.
   bool *Failed = nullptr;
 
-  void check(const void *Pointer, bool IsRead = true) const {
-    Check(*this, uintptr_t(Pointer), IsRead);
+  void check(const void *Pointer, PointerUse Use = Reading) const {
+    Check(*this, uintptr_t(Pointer), Use);
   }
 
   void fail(ReportFunction &Report, uintptr_t Address, Response How) const {
@@ -57,8 +62,10 @@ struct Checker {
 
 void checkFormat(const Checker &Guard, const char *Format,
                  const ArgumentList *Arguments);
-void checkVector(const Checker &Guard, const iovec *Vector, size_t Count);
-void checkMessage(const Checker &Guard, const msghdr *Message);
+// In these two, \p Use is what becomes of the buffers.
+void checkVector(const Checker &Guard, const iovec *Vector, size_t Count,
+                 PointerUse Use);
+void checkMessage(const Checker &Guard, const msghdr *Message, PointerUse Use);
 
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the linker defines it.
 BACKSTOP_DECLARE_LIST(backstop_argument_tests);
@@ -66,12 +73,12 @@ BACKSTOP_DECLARE_LIST(backstop_argument_tests);
 /// Runs the tests that other mechanisms of the module have listed. A function
 /// with several mechanisms calls the entry points of only one.
 inline void runListedTests(const Checker &Guard, uintptr_t Address,
-                           bool IsRead) {
+                           PointerUse Use) {
   BACKSTOP_CREATE_LIST(backstop_argument_tests);
   for (const ListedFunction *Entry = __start_backstop_argument_tests;
        Entry < __stop_backstop_argument_tests; ++Entry)
     if (Entry->Tag)
-      Entry->get<Checker::Test>()(Guard, Address, IsRead);
+      Entry->get<Checker::Test>()(Guard, Address, Use);
 }
 
 } // namespace backstop
@@ -91,13 +98,19 @@ inline void runListedTests(const Checker &Guard, uintptr_t Address,
     checkFormat({Check, OnAccess, __builtin_frame_address(0)}, Format,         \
                 Arguments);                                                    \
   }                                                                            \
-  extern "C" void __backstop_##Mechanism##_check_iovec_##Name(                 \
-      const iovec *Vector, int Count) {                                        \
-    checkVector({Check, OnAccess, __builtin_frame_address(0)}, Vector, Count); \
+  BACKSTOP_BUFFER_CHECKS(Mechanism##_check, Check, Name, OnAccess, Reading)    \
+  BACKSTOP_BUFFER_CHECKS(Mechanism##_check_input, Check, Name, OnAccess,       \
+                         Writing)
+
+/// Defines those of them that are for one direction of I/O.
+#define BACKSTOP_BUFFER_CHECKS(Prefix, Check, Name, OnAccess, Use)             \
+  extern "C" void __backstop_##Prefix##_iovec_##Name(const iovec *Vector,      \
+                                                     int Count) {              \
+    checkVector({Check, OnAccess, __builtin_frame_address(0)}, Vector, Count,  \
+                Use);                                                          \
   }                                                                            \
-  extern "C" void __backstop_##Mechanism##_check_msghdr_##Name(                \
-      const msghdr *Message) {                                                 \
-    checkMessage({Check, OnAccess, __builtin_frame_address(0)}, Message);      \
+  extern "C" void __backstop_##Prefix##_msghdr_##Name(const msghdr *Message) { \
+    checkMessage({Check, OnAccess, __builtin_frame_address(0)}, Message, Use); \
   }
 
 /// Defines what the entries of Printf.inc call.

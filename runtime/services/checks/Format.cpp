@@ -61,7 +61,7 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
   constexpr size_t Batch = 64;
   for (size_t First = 0;;) {
     // Sets of this batch's arguments, and the first argument of the next.
-    uint64_t Doubles = 0, LongDoubles = 0, Strings = 0, Pointers = 0;
+    uint64_t Doubles = 0, LongDoubles = 0, Strings = 0, Counts = 0;
     size_t Following = NoArgument;
     // No argument can be found from the first of an unknown class onwards.
     size_t Unknown = NoArgument;
@@ -78,7 +78,7 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
       LongDoubles =
           (LongDoubles & ~Bit) | (Type == Class::LongDouble ? Bit : 0);
       Strings |= IsPending && Use.IsString ? Bit : 0;
-      Pointers |= IsPending && (Use.IsString || Use.IsCount) ? Bit : 0;
+      Counts |= IsPending && Use.IsCount ? Bit : 0;
     };
     Parser Conversions = Format;
     Conversion Next;
@@ -89,6 +89,7 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
         Mention(Next.FirstValue + I, Next.Values[I], Count >= Done);
     }
 
+    const uint64_t Pointers = Strings | Counts;
     for (size_t I = 0; I < Batch; ++I) {
       if (First + I >= Unknown || (Following == NoArgument && !(Pointers >> I)))
         return;
@@ -96,7 +97,8 @@ __attribute__((noinline)) static void checkByPosition(const Checker &Guard,
                                   : LongDoubles >> I & 1 ? Class::LongDouble
                                                          : Class::Integer);
       if (Pointers >> I & 1 && (!First || isMapped(Slot)))
-        Guard.check(pointerAt(Slot), /*IsRead=*/Strings >> I & 1);
+        Guard.check(pointerAt(Slot),
+                    {bool(Strings >> I & 1), bool(Counts >> I & 1)});
     }
     if (Following == NoArgument)
       return;
@@ -127,7 +129,7 @@ static void checkConversions(const Checker &Guard, const Parser &Format,
         return;
       uintptr_t Slot = take(List, Value.Type);
       if (Value.IsString || Value.IsCount)
-        Guard.check(pointerAt(Slot), /*IsRead=*/Value.IsString);
+        Guard.check(pointerAt(Slot), {Value.IsString, Value.IsCount});
     }
   }
 }

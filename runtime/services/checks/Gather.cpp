@@ -15,25 +15,28 @@
 
 using namespace backstop;
 
-static void checkBuffer(const Checker &Guard, const void *Start, size_t Size) {
+static void checkBuffer(const Checker &Guard, const void *Start, size_t Size,
+                        PointerUse Use) {
   if (Size)
-    Guard.check(Start);
+    Guard.check(Start, Use);
 }
 
 void backstop::checkVector(const Checker &Guard, const iovec *Vector,
-                           size_t Count) {
+                           size_t Count, PointerUse Use) {
   if (!Vector || Count > UIO_MAXIOV)
     return;
-  checkBuffer(Guard, Vector, Count);
+  checkBuffer(Guard, Vector, Count, Reading);
   for (size_t I = 0; I < Count; ++I)
-    checkBuffer(Guard, Vector[I].iov_base, Vector[I].iov_len);
+    checkBuffer(Guard, Vector[I].iov_base, Vector[I].iov_len, Use);
 }
 
-void backstop::checkMessage(const Checker &Guard, const msghdr *Message) {
+void backstop::checkMessage(const Checker &Guard, const msghdr *Message,
+                            PointerUse Use) {
   if (!Message)
     return;
-  Guard.check(Message);
-  checkBuffer(Guard, Message->msg_name, Message->msg_namelen);
-  checkBuffer(Guard, Message->msg_control, Message->msg_controllen);
-  checkVector(Guard, Message->msg_iov, Message->msg_iovlen);
+  // The kernel stores lengths and flags in the header of a message received.
+  Guard.check(Message, {/*Reads=*/true, Use.Writes});
+  checkBuffer(Guard, Message->msg_name, Message->msg_namelen, Use);
+  checkBuffer(Guard, Message->msg_control, Message->msg_controllen, Use);
+  checkVector(Guard, Message->msg_iov, Message->msg_iovlen, Use);
 }

@@ -2,9 +2,16 @@
 //
 // RUN: %clangxx_splitstack -O2 %s -o %t && %t read && %t copy && %t sgetn
 // RUN: %clangxx_splitstack -O2 %isolate %s -o %t
-// RUN: not --crash %t read 2>&1 | FileCheck %s
-// RUN: not --crash %t copy 2>&1 | FileCheck %s
-// RUN: not --crash %t sgetn 2>&1 | FileCheck %s
+// DEFINE: %{stopped} = not --crash %t read 2>&1 | FileCheck %s && \
+// DEFINE:   not --crash %t copy 2>&1 | FileCheck %s && \
+// DEFINE:   not --crash %t sgetn 2>&1 | FileCheck %s
+// RUN: %{stopped}
+// RUN: not --crash %t sources 2>&1 | FileCheck %s
+//
+// If only writes are isolated, the library may still read there.
+// RUN: %clangxx_splitstack -O2 %isolate=writes %s -o %t
+// RUN: %{stopped}
+// RUN: %t sources
 // CHECK: ERROR: Backstop: return-stack-access
 
 #include <backstop/backstop.h>
@@ -19,6 +26,11 @@ int main(int, char **Argv) {
   char *Unused = Top - 65536;
   const std::string How = Argv[1];
   std::istringstream Stream(How);
+  if (How == "sources") {
+    std::ostringstream Out;
+    Out.write(Unused, 4).rdbuf()->sputn(Unused, 4);
+    return Out.str().append(Unused, 4).size() != 12;
+  }
   if (How == "read")
     Stream.read(Unused, 4);
   else if (How == "copy")

@@ -1,5 +1,6 @@
 // With isolation, protected code cannot read or write a return stack whose address
 // it knows, by itself or through libc. Without it, each access takes effect.
+// With isolation of writes, the reads take effect and nothing else does.
 //
 // RUN: %clang_splitstack -O2 %s -lm -latomic -o %t && %t works
 // DEFINE: %{test} = %s %isolate -lm -latomic -o %t && %t
@@ -10,12 +11,21 @@
 // RUN: %clang_splitstack -O2 -fsanitize=xom %{test}
 // RUN: %clang_splitstack -O2 -fsanitize=xom -fPIC -fsanitize-xom-opt=0 %{test}
 // RUN: %clang_splitstack -O2 -fsanitize=xom -fno-pie -no-pie -flto %{test}
+//
+// DEFINE: %{writes} = %s %isolate=writes -lm -latomic -o %t && %t reads
+// RUN: %clang_splitstack -O2 %{writes}
+// RUN: %clang_splitstack -O0 -fno-builtin %{writes}
+// RUN: %clang_splitstack -O2 -fPIC -D_FORTIFY_SOURCE=2 %{writes}
+// RUN: %clang_splitstack -O2 -fno-pie -static -fno-math-errno %{writes}
+// RUN: %clang_splitstack -O2 -fsanitize=xom %{writes}
+// RUN: %clang_splitstack -O2 -fsanitize=hide-code-pointers -fsanitize-diversify-seed=1 -fPIC -flto %{writes}
 
 #include <backstop/backstop.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +37,7 @@ static volatile size_t Four = 4;
 static int Pipe[2];
 static volatile double Angle = 1;
 static double Sine;
+static const char *volatile BothWays = "%1$.1s%1$n";
 
 // Unchecked. A part of the return stack that no call is using holds "abc".
 BACKSTOP_NO_SPLITSTACK static void fill(char *Top) {
@@ -35,6 +46,8 @@ BACKSTOP_NO_SPLITSTACK static void fill(char *Top) {
 }
 BACKSTOP_NO_SPLITSTACK static int hasChanged(void) { return *Spare != 'a'; }
 
+#define MESSAGE(P)                                                             \
+  (&(struct msghdr){.msg_iov = &(struct iovec){P, 4}, .msg_iovlen = 1})
 #define READS(Name, Code)                                                      \
   static int Name(char *P) {                                                   \
     (void)(Code);                                                              \
@@ -52,7 +65,19 @@ READS(load, *Buffer = *P)
 READS(copyFrom, memcpy(Buffer, P, Four))
 READS(printFrom, snprintf(Buffer, 9, "%.3s", P))
 READS(sendFrom, write(Pipe[1], P, 4) == 4 && read(Pipe[0], Buffer, 4) == 4)
+READS(printByPosition, snprintf(Buffer, 9, "%2$.3s%1$d", 1, P))
+READS(scanFrom, sscanf(P, "%c", Buffer))
+READS(gatherFrom, writev(Pipe[1], &(struct iovec){P, 4}, 1) == 4 &&
+                      read(Pipe[0], Buffer, 4) == 4)
+READS(messageFrom,
+      sendmsg(Pipe[1], MESSAGE(P), 0) == 4 && read(Pipe[0], Buffer, 4) == 4)
 WRITES(store, *P = 0)
+// A read that succeeds must not vouch for its address.
+WRITES(loadThenStore, *(volatile char *)P = *(volatile char *)P + 1)
+WRITES(increment, ++*P)
+WRITES(undeclared, ({ __asm__ volatile("movb $0, %0" : : "m"(*P)); }))
+WRITES(printAndCount, snprintf(Buffer, 9, BothWays, P))
+WRITES(messageTo, !recvmsg(Pipe[0], MESSAGE(P), 0))
 WRITES(indexed,
        ((volatile char *)Buffer)[(size_t)P - (size_t)Buffer + Four - 4] = 0)
 WRITES(atomic, __atomic_fetch_add(P, 1, __ATOMIC_SEQ_CST))
@@ -96,25 +121,31 @@ static int onViolation(const struct backstop_violation *What) {
 }
 
 int main(int Argc, char **Argv) {
-  (void)Argv;
+  const char *Allowed = Argc > 1 ? Argv[1] : "";
   char *Top;
   // mov %r14, %rax, while the stacks are toggled.
   __asm__ volatile(".byte 0x4c, 0x89, 0xf0" : "=a"(Top));
   fill(Top);
   __backstop_set_violation_handler(onViolation);
   int (*volatile const Cases[])(char *) = {
-      load,       copyFrom, printFrom, sendFrom,   store,
-      indexed,    atomic,   assembly,  copyTo,     clear,
-      printTo,    countTo,  scanTo,    receiveTo,  scatterTo,
-      wideAtomic, cosine,   exponent,  notInlined, moveStack};
-  int Failures = 0;
+      load,      copyFrom,   printFrom,     sendFrom,  printByPosition,
+      scanFrom,  gatherFrom, messageFrom,   store,     loadThenStore,
+      increment, undeclared, printAndCount, messageTo, indexed,
+      atomic,    assembly,   copyTo,        clear,     printTo,
+      countTo,   scanTo,     receiveTo,     scatterTo, wideAtomic,
+      cosine,    exponent,   notInlined,    moveStack};
+  int Failures = 0, Works = *Allowed;
   for (size_t I = 0; I != sizeof(Cases) / sizeof(*Cases); ++I) {
+    // The reads come first.
+    if (Cases[I] == store)
+      Works = !strcmp(Allowed, "works");
     if (fork() == 0)
-      _exit(!pipe(Pipe) && Cases[I](Spare) ? Worked : Wrong);
+      _exit(!socketpair(AF_UNIX, SOCK_STREAM, 0, Pipe) && Cases[I](Spare)
+                ? Worked
+                : Wrong);
     int Status = 0;
     wait(&Status);
-    if (WIFEXITED(Status) &&
-        WEXITSTATUS(Status) == (Argc > 1 ? Worked : Stopped))
+    if (WIFEXITED(Status) && WEXITSTATUS(Status) == (Works ? Worked : Stopped))
       continue;
     fprintf(stderr, "case %zu: wait status %#x\n", I, Status);
     ++Failures;

@@ -2,11 +2,17 @@
 //
 // RUN: %clang_splitstack -O2 %isolate -fsanitize=xom -S %s -o - | FileCheck %s --implicit-check-not=cmpq
 // RUN: %clang_splitstack -O2 %isolate -fsanitize=xom -fPIC -S %s -o - | FileCheck %s --check-prefix=APART
+// RUN: %clang_splitstack -O2 %isolate=writes -fsanitize=xom -S %s -o - | \
+// RUN:   FileCheck %s --check-prefix=WRITES --implicit-check-not=cmpq
 
 // CHECK: cmpq __backstop_splitstack_bound(%rip), %rsi
 // CHECK: cmpq __backstop_splitstack_bound(%rip), %rdi
 // CHECK: callq __backstop_splitstack_check_abort
 // CHECK-NEXT: callq __backstop_xom_check_abort
+
+// If only writes are isolated, each kind of access has a region of its own.
+// WRITES-DAG: cmpq __backstop_xom_bound{{.*}}, %rsi
+// WRITES-DAG: cmpq __backstop_splitstack_bound(%rip), %rdi
 
 // APART: cmpq __backstop_xom_size(%rip)
 // APART-COUNT-2: cmpq __backstop_splitstack_size(%rip)

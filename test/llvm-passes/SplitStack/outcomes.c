@@ -5,11 +5,14 @@
 // RUN:   FileCheck %s --implicit-check-not=remark:
 // RUN: %clang_splitstack -O2 %isolate -fsanitize-trap=all -DONE -c %s -o %t.o
 // RUN: llvm-objdump -s -j .gnu.build.attributes_backstop.functions %t.o | FileCheck %s --check-prefix=RECORD
+// RUN: %clang_splitstack -O2 %isolate=writes -fsanitize-trap=all -DONE -c %s -o %t.o
+// RUN: llvm-objdump -s -j .gnu.build.attributes_backstop.functions %t.o | FileCheck %s --check-prefix=WRITES
 
 #include <backstop/backstop.h>
 
 // Version 2, mechanism 3, two entries; trapping, isolated and anchored.
 // RECORD: 0010 0203010d
+// WRITES: 0010 02030149
 void *anchored(void) { return __builtin_return_address(0); }
 
 #ifndef ONE

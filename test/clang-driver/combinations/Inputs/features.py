@@ -42,6 +42,7 @@ MECHANISMS = [
     option(SHADOW, "save=call-site"),
     SPLIT,
     option(SPLIT, "isolate", "overwriteReturnStack", "return-stack-access"),
+    option(SPLIT, "isolate=writes", "overwriteReturnStack", "return-stack-access"),
     XOM,
     option(XOM, "enforce=checks"),
     DIVERSIFY,

@@ -41,13 +41,15 @@ SUBJECT bool overwriteReturnAddress() {
   return false;
 }
 
-/// Finds the address wherever it is. A return stack starts in the mirror.
+/// Finds the address wherever it is. A return stack starts in the mirror, and
+/// its words lie a byte below aligned ones.
 SUBJECT bool overwriteReturnStack() {
   uintptr_t Base = 0;
   syscall(SYS_arch_prctl, ARCH_GET_GS, &Base);
   Escaped = ownSlot();
   if (Base)
-    Escaped = reinterpret_cast<Slot>(Base + uintptr_t(Escaped) / 2);
+    Escaped =
+        reinterpret_cast<Slot>(((Base + uintptr_t(Escaped) / 2) & -8UL) - 1);
   while (*Escaped != __builtin_return_address(0))
     Escaped = Escaped + 1;
   *Escaped = reinterpret_cast<void *>(hijacked);

@@ -13,6 +13,13 @@
 // CHECK: KILLED BY SIGABRT
 // RUN: %run %t count | FileCheck %s
 //
+// RUN: %clang_splitstack -O2 %isolate=writes %s -o %t
+// RUN: %run %t overwrite | FileCheck %s --implicit-check-not=HIJACKED
+// RUN: %run %t count | FileCheck %s
+//
+// RUN: %clang_splitstack -O2 %isolate=writes -fsanitize=xom -fsanitize-trap=splitstack %s -o %t
+// RUN: %run %t overwrite | FileCheck %s --check-prefix=TRAP --implicit-check-not=Backstop
+// RUN: %run %t count | FileCheck %s --check-prefix=TRAP --implicit-check-not=Backstop
 // RUN: %clang_splitstack -O2 %isolate -fsanitize-trap=splitstack %s -o %t
 // RUN: %run %t overwrite | FileCheck %s --check-prefix=TRAP --implicit-check-not=Backstop
 // RUN: %run %t count | FileCheck %s --check-prefix=TRAP --implicit-check-not=Backstop

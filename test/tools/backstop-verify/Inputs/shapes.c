@@ -15,6 +15,8 @@ KEEP int leaf(int A, int B) { return A * B + 12345; }
 
 KEEP void stores(long *P, long Value) { *P = Value; }
 
+KEEP void storesAfterRead(volatile long *P) { P[1] = P[0]; }
+
 KEEP int calls(int A) {
   opaque();
   return A;
