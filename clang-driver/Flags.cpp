@@ -122,7 +122,7 @@ static constexpr MechanismInfo Mechanisms[] = {
      "Keep return addresses on a stack of their own, and never with the data.",
      {},
      SplitStackBoolOptions,
-     FixedLayout | Kernel | Kind::ShadowCallStack | Kind::KCFI},
+     FixedLayout | Kernel | Kind::ShadowCallStack},
     {Mechanism::XOM,
      "__SANITIZE_XOM__",
      "Make the code execute-only, so that a stray read cannot disclose it.",

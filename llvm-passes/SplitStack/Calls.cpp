@@ -229,15 +229,35 @@ static void fillThunk(const x86::ISA &X86, MachineFunction &MF) {
       .addGlobalAddress(targetOfThunk(MF.getFunction()));
 }
 
+/// LLVM bundles kcfi's check with its call, so that the target cannot pass
+/// through memory in between. Routing and toggles keep it in registers, so from
+/// here on the check can stand alone.
+static void detachTypeChecks(const x86::ISA &X86, MachineBasicBlock &MBB) {
+  for (MachineInstr &Header : make_early_inc_range(MBB)) {
+    if (!Header.isBundle() ||
+        Header.getNextNode()->getOpcode() != X86.KCFI_CHECK)
+      continue;
+    for (MachineInstr *MI = &Header; MI->isBundledWithSucc();) {
+      MI = MI->getNextNode();
+      MI->unbundleFromPred();
+      for (MachineOperand &Use : MI->all_uses())
+        Use.setIsInternalRead(false);
+    }
+    Header.eraseFromParent();
+  }
+}
+
 Error splitstack::routeCalls(const x86::ISA &X86, MachineFunction &MF) {
   bool IsThunk = isThunk(MF.getFunction());
   if (IsThunk)
     fillThunk(X86, MF);
   SmallVector<MachineInstr *> Calls;
-  for (MachineBasicBlock &MBB : MF)
+  for (MachineBasicBlock &MBB : MF) {
+    detachTypeChecks(X86, MBB);
     for (MachineInstr &MI : MBB)
       if (MI.isCall() && !isNativeCall(X86, MI))
         Calls.push_back(&MI);
+  }
 
   for (MachineInstr *MI : Calls) {
     if (!isRoutable(X86, *MI))

@@ -27,7 +27,8 @@ bool losesReturnStack(const x86::ISA &X86, const llvm::MachineInstr &MI);
 bool mayCall(const x86::ISA &X86, const llvm::MachineFunction &MF);
 
 /// Redirects each call and tail call that is not native, so that it runs on the
-/// return stack. Each then has r14 as an operand.
+/// return stack. Each then has r14 as an operand. Whatever may spill a register
+/// ahead of a call must be in place by now, or it would follow kcfi's check.
 llvm::Error routeCalls(const x86::ISA &X86, llvm::MachineFunction &MF);
 
 /// Whether routeCalls() has redirected \p MI.

@@ -91,13 +91,20 @@ static void publish(GlobalValue &Symbol, Function &F, bool IsAlwaysKept) {
                    GlobalValue::PrivateLinkage);
 }
 
+/// Whether \p M's assembly may give \p Symbol a meaning of its own. kcfi only
+/// defines a constant there, whose name ends in the function's.
+static bool isNamedInAssembly(const Module &M, StringRef Symbol) {
+  StringRef Text = M.getModuleInlineAsm();
+  return Text.count(Symbol) > Text.count(("__kcfi_typeid_" + Symbol).str());
+}
+
 /// Whether calls name \p Callee, and that means the same in every file.
 static bool canShareThunk(const GlobalValue &Callee) {
   StringRef Symbol = GlobalValue::dropLLVMManglingEscape(Callee.getName());
   return Callee.getParent()->getCodeModel() != CodeModel::Large &&
          !isa<GlobalIFunc>(Callee) && !Callee.hasLocalLinkage() &&
          !Callee.hasExternalWeakLinkage() && !Symbol.contains('@') &&
-         !StringRef(Callee.getParent()->getModuleInlineAsm()).contains(Symbol);
+         !isNamedInAssembly(*Callee.getParent(), Symbol);
 }
 
 /// Whether the code generator may call \p F behind the IR's back.

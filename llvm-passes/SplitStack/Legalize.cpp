@@ -149,8 +149,11 @@ static void bridge(CallBase &Call) {
   IRBuilder<> Builder(BasicBlock::Create(Call.getContext(), "", Bridge));
   SmallVector<Value *> Arguments(make_pointer_range(Bridge->args()));
   Value *Callee = Arguments.pop_back_val();
+  SmallVector<OperandBundleDef, 1> TypeCheck;
+  if (auto Bundle = Call.getOperandBundle(LLVMContext::OB_kcfi))
+    TypeCheck.emplace_back(*Bundle);
   CallInst *Inner =
-      Builder.CreateCall(Call.getFunctionType(), Callee, Arguments);
+      Builder.CreateCall(Call.getFunctionType(), Callee, Arguments, TypeCheck);
   Inner->setCallingConv(Call.getCallingConv());
   Inner->setAttributes(Call.getAttributes());
   Builder.CreateRet(Inner->getType()->isVoidTy() ? nullptr : Inner);

@@ -49,6 +49,7 @@ private:
     return G.isSplit() && !S.IsToggled ? R14 : RSP;
   }
   std::optional<Interval> safeOffsetsInImage(Interval Addresses) const;
+  bool readsTypeId(size_t N) const;
   bool readsSignature(size_t N) const;
   SmallVector<Use, 2> usesOf(size_t N) const;
   void access(RangeState &S, size_t N) const;
@@ -79,6 +80,15 @@ std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
                   int64_t(Image.End) + Room - Addresses.High};
 }
 
+/// Whether \p N is kcfi's comparison, which keeps nothing of what it reads: the
+/// sum is zero, or the program traps.
+bool Analysis::readsTypeId(size_t N) const {
+  const Instruction &I = G[N];
+  return I.Op == Operation::Add && !I.Stores && I.AccessSize == 4 &&
+         I.Memory.is(I.Memory.Base, -4) &&
+         G.skipMarks(N + 2).Op == Operation::Trap;
+}
+
 /// Whether \p N is one of the reads at a callee that docs/reference/xom.md
 /// exempts.
 bool Analysis::readsSignature(size_t N) const {
@@ -89,21 +99,20 @@ bool Analysis::readsSignature(size_t N) const {
     return I.Immediate == CallSite || I.Immediate == Sanitizer;
   if (I.is(Operation::Compare))
     return N && uint64_t(G[N - 1].Immediate) == TrackedCallSite;
-  // The type's hash, for -fsanitize=function or kcfi.
+  // The type's hash, for -fsanitize=function.
   if (I.AccessSize != 4 || !I.Memory.is(I.Memory.Base, -4))
     return false;
   constexpr size_t Nearby = 8;
-  return any_of(
-             G.code().take_front(N).take_back(Nearby),
-             [](const Instruction &J) { return J.Immediate == Sanitizer; }) ||
-         (I.Op == Operation::Add && G.skipMarks(N + 2).Op == Operation::Trap);
+  return any_of(G.code().take_front(N).take_back(Nearby),
+                [](const Instruction &J) { return J.Immediate == Sanitizer; });
 }
 
 SmallVector<Analysis::Use, 2> Analysis::usesOf(size_t N) const {
   const Instruction &I = G[N];
   SmallVector<Use, 2> Uses;
   if (I.Kind != Access::None && I.Kind != Access::Lanes &&
-      !Out.ShadowAccesses.contains(N) && !(guardsCode() && readsSignature(N)))
+      !Out.ShadowAccesses.contains(N) && !readsTypeId(N) &&
+      !(guardsCode() && readsSignature(N)))
     Uses.push_back({I.Memory, I.Stores, I.Loads || !guardsCode(),
                     I.Kind == Access::Certain});
   // A string instruction moves in steps that cannot skip a gap.
