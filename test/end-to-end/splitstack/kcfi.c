@@ -32,7 +32,9 @@ typedef int Wrong(unsigned);
 Right inPlainLibrary, inLibrary;
 static int local(int Value) { return Value + 1; }
 BACKSTOP_NO_SPLITSTACK static int excluded(int Value) { return Value + 1; }
-__attribute__((section("apart_text"))) int apart(int Value) { return Value + 1; }
+__attribute__((section("apart_text"))) int apart(int Value) {
+  return Value + 1;
+}
 static Right *volatile Targets[] = {local, excluded, apart, inLibrary,
                                     inPlainLibrary};
 
