@@ -44,7 +44,7 @@ from harness.common.toolchain import Toolchain
 FULL = {
     "flag_sets": ["shadowstack", "peers"],
     "rounds": 30,
-    "layouts": 15,
+    "layouts": 30,
     "compile_rounds": 3,
 }
 QUICK = {"flag_sets": ["shadowstack"], "rounds": 16, "layouts": 8, "compile_rounds": 0}

@@ -30,7 +30,9 @@ class Training:
         self._pattern = "%m.profraw"
         if program.client:
             # A server is killed, so its counters must be in the file as it runs.
-            self.flags.append("-fprofile-continuous")
+            # Profiles of values are written only at exit, and the file cannot be
+            # read if it announces them.
+            self.flags += ["-fprofile-continuous", "-mllvm", "-disable-vp"]
             self._pattern = "%c" + self._pattern
 
     def close(self) -> None:

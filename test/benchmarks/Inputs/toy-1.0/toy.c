@@ -13,6 +13,9 @@
 int sum(int Count);
 int twice(int Value);
 
+// A call through a pointer gives a profile values to record, besides counts.
+int (*volatile Finish)(int) = twice;
+
 #ifdef HUNGRY
 char Heap[32 << 20];
 #endif
@@ -27,7 +30,7 @@ int main(int Argc, char **Argv) {
   char Line[16];
   if (!fgets(Line, sizeof Line, stdin))
     return 1;
-  int Result = twice(sum((int)strtol(Line, NULL, 10)));
+  int Result = Finish(sum((int)strtol(Line, NULL, 10)));
 #ifdef WRONG
   ++Result;
 #endif
