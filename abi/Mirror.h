@@ -30,7 +30,7 @@
 /// assembly reads.
 #define BACKSTOP_HEADER_IS_WHOLE 12
 #define BACKSTOP_HEADER_OWNS_REGION 13
-#define BACKSTOP_HEADER_GRANULES 0x3ecc
+#define BACKSTOP_HEADER_GRANULES 0x3edc
 #define BACKSTOP_GRANULE_SHIFT 29
 
 // NOLINTEND(modernize-macro-to-enum)

@@ -31,8 +31,8 @@ using Additions = MapVector<StringRef, std::vector<StringRef>>;
 static constexpr Exports AllExports[] = {
     {"libbackstop-rt.", "BACKSTOP", "__backstop_* __sanitizer_*"},
     {"libbackstop-dynamic-exe", "GLIBC_2.2.5",
-     "arch_prctl mlockall mmap mmap64 munmap setrlimit setrlimit64 shmat "
-     "sigprocmask"},
+     "arch_prctl mlockall mmap mmap64 mremap munmap setrlimit setrlimit64 "
+     "shmat sigprocmask"},
     {"libbackstop-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
     {"libbackstop-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},
     {"libbackstop-dynamic-exe", "GLIBC_2.34",

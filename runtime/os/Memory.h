@@ -26,9 +26,11 @@ BACKSTOP_INLINE long map(uintptr_t Address, size_t Size, int Protection,
 /// Maps writable, zero-filled memory that aliases and children can share.
 BACKSTOP_INLINE long mapShared(size_t Size, int Flags = 0);
 
-// These two pass a program's own arguments to mmap and to shmat.
+// These pass a program's own arguments to mmap, mremap and shmat.
 BACKSTOP_INLINE long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
                                 int Flags, int Fd, int64_t Offset);
+BACKSTOP_INLINE long remapAsAsked(uintptr_t Start, size_t Size, size_t NewSize,
+                                  int Flags, uintptr_t To);
 BACKSTOP_INLINE long attachShared(int Id, uintptr_t Address, int Flags);
 
 /// Maps a private copy of part of a file.
@@ -49,6 +51,9 @@ BACKSTOP_INLINE bool hasMapping(uintptr_t Start, size_t Size);
 
 /// Returns 0 if every page of the range is mapped, and -ENOMEM if one is not.
 BACKSTOP_INLINE long checkMapped(uintptr_t Start, size_t Size);
+
+/// Sets the lowest bit of one byte for each page that is in memory.
+BACKSTOP_INLINE long getResidence(uintptr_t Start, size_t Size, uint8_t *Bytes);
 
 BACKSTOP_INLINE long unmap(uintptr_t Start, size_t Size);
 BACKSTOP_INLINE long protect(uintptr_t Start, size_t Size, int Protection);

@@ -27,6 +27,9 @@ BACKSTOP_INLINE bool mayShareMemoryWith(int Thread);
 /// or refused there, and no mapping grows by itself.
 BACKSTOP_INLINE bool isEmulated();
 
+/// Whether a seccomp filter is in force, or the kernel will not tell.
+BACKSTOP_INLINE bool hasCallFilter();
+
 /// Ends every thread of the process, without running exit handlers.
 BACKSTOP_INLINE void exitProcess(int Status);
 

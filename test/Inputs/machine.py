@@ -116,6 +116,9 @@ def kernel():
         "core-files": dumps_in_place and is_unlimited(resource.RLIMIT_CORE),
         # Reaching a higher limit takes too much memory.
         "default-map-count": int(read("/proc/sys/vm/max_map_count")) == 65530,
+        # Nothing can be swapped out, and no filter can mind the call.
+        "exact-mincore": "SwapTotal:0kB" in read("/proc/meminfo").replace(" ", "")
+        and "Seccomp:\t0" in read("/proc/self/status"),
         "guard-markers": has_guard_markers(mmap.MAP_PRIVATE),
         "shared-markers": has_guard_markers(mmap.MAP_SHARED),
         "kvm": can_make_guest(),

@@ -60,6 +60,11 @@ inline long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
   return sys(SYS_mmap, Address, Size, Protection, Flags, Fd, Offset);
 }
 
+inline long remapAsAsked(uintptr_t Start, size_t Size, size_t NewSize,
+                         int Flags, uintptr_t To) {
+  return sys(SYS_mremap, Start, Size, NewSize, Flags, To);
+}
+
 inline long attachShared(int Id, uintptr_t Address, int Flags) {
   return sys(SYS_shmat, Id, Address, Flags);
 }
@@ -77,6 +82,10 @@ inline bool hasMapping(uintptr_t Start, size_t Size) {
 
 inline long checkMapped(uintptr_t Start, size_t Size) {
   return sys(SYS_msync, Start, Size, MS_ASYNC);
+}
+
+inline long getResidence(uintptr_t Start, size_t Size, uint8_t *Bytes) {
+  return sys(SYS_mincore, Start, Size, Bytes);
 }
 
 inline long unmap(uintptr_t Start, size_t Size) {

@@ -7,6 +7,7 @@
 #include "arch/x86_64/CPU.h"
 #include "os/linux/Syscall.h"
 
+#include <linux/prctl.h>
 #include <sys/wait.h>
 
 extern "C" long __backstop_run_in_child(void (*Body)(void *), void *Argument);
@@ -26,6 +27,8 @@ inline bool isEmulated() {
   constexpr int InvalidAdvice = -1;
   return arch::runsOnValgrind() || !sys(SYS_madvise, 0, 0, InvalidAdvice);
 }
+
+inline bool hasCallFilter() { return sys(SYS_prctl, PR_GET_SECCOMP); }
 
 inline void exitProcess(int Status) { sys(SYS_exit_group, Status); }
 

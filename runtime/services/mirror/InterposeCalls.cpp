@@ -15,6 +15,8 @@
 #include "services/mirror/MirrorExports.h"
 #include "services/mirror/Shrink.h"
 
+#include <stdarg.h>
+
 using namespace backstop;
 
 static const Successors &next() { return *__backstop_mirror_successors_v2(); }
@@ -39,6 +41,23 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
     return Next(Address, Size, Protection, Flags, Fd, Offset);
   return reinterpret_cast<void *>(
       setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
+}
+
+BACKSTOP_EXPORT __attribute__((weak)) void *
+mremap(void *Address, size_t Size, size_t NewSize, int Flags, ...) noexcept {
+  uintptr_t To = 0;
+  if (Flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) {
+    va_list Rest;
+    va_start(Rest, Flags);
+    To = uintptr_t(va_arg(Rest, void *));
+    va_end(Rest);
+  }
+  if (Flags & MREMAP_FIXED && !makeRoomFor(To, NewSize))
+    return reinterpret_cast<void *>(setErrno(-ENOMEM));
+  if (auto *Next = next().Mremap)
+    return Next(Address, Size, NewSize, Flags, To);
+  return reinterpret_cast<void *>(
+      setErrno(os::remapAsAsked(uintptr_t(Address), Size, NewSize, Flags, To)));
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int munmap(void *Address,

@@ -47,6 +47,7 @@ BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
   findNext(Found.ThrdCreate, "thrd_create");
   Found.TimerCreate = findTimerCreate();
   findNext(Found.Mmap, "mmap");
+  findNext(Found.Mremap, "mremap");
   findNext(Found.Munmap, "munmap");
   findNext(Found.Shmat, "shmat");
   findNext(Found.Sigprocmask, "sigprocmask");

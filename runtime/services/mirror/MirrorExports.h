@@ -61,6 +61,7 @@ struct Successors {
   decltype(thrd_create) *ThrdCreate;
   decltype(timer_create) *TimerCreate;
   decltype(mmap) *Mmap;
+  decltype(mremap) *Mremap;
   decltype(munmap) *Munmap;
   decltype(shmat) *Shmat;
   MaskFunction *Sigprocmask, *PthreadSigmask;

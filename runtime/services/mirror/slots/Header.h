@@ -49,8 +49,9 @@ struct MirrorHeader {
   unsigned Touching;
   /// One more than the pthread key of LibraryThreadWords.cpp, or zero.
   unsigned ResetKey;
-  /// What is left of the addresses that Spare.h holds back.
-  Range Spare;
+  /// What is left of the addresses that Spare.h holds back: always, and under a
+  /// limit.
+  Range Spares[2];
   /// Held during rare changes, such as shrinking.
   Lock Writer;
   /// Pages that are mapped, as offsets from the origin's page. Others may be

@@ -10,15 +10,11 @@
 
 using namespace backstop;
 
-void backstop::holdSpare(uintptr_t Origin) {
-  Range &Spare = headerOf(Origin).Spare;
-  if (__atomic_load_n(&Spare.End, __ATOMIC_RELAXED))
-    return;
-  const uintptr_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
-  if (Limit == RLIM_INFINITY)
-    return;
-  constexpr uintptr_t Least = 512 << 10, Most = 16 << 20;
-  const uintptr_t Size = alignUp(min(max(Limit / 256, Least), Most), PageSize);
+static bool wasHeld(const Range &Spare) {
+  return __atomic_load_n(&Spare.End, __ATOMIC_RELAXED);
+}
+
+static void hold(Range &Spare, uintptr_t Size) {
   const long Start = os::map(0, Size, PROT_NONE, MAP_NORESERVE);
   if (failed(Start))
     return;
@@ -31,8 +27,7 @@ void backstop::holdSpare(uintptr_t Origin) {
     os::unmap(Start, Size);
 }
 
-bool backstop::releaseSpare(uintptr_t Origin, size_t Size) {
-  Range &Spare = headerOf(Origin).Spare;
+static bool release(Range &Spare, size_t Size) {
   uintptr_t Start = __atomic_load_n(&Spare.Start, __ATOMIC_ACQUIRE);
   do
     if (!Start || Spare.End - Start < Size)
@@ -41,4 +36,21 @@ bool backstop::releaseSpare(uintptr_t Origin, size_t Size) {
                                       /*weak=*/false, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED));
   return !os::unmap(Start, Size);
+}
+
+void backstop::holdSpare(uintptr_t Origin) {
+  constexpr uintptr_t Least = 512 << 10, Most = 16 << 20;
+  auto &[Always, UnderLimit] = headerOf(Origin).Spares;
+  if (!wasHeld(Always))
+    hold(Always, Least);
+  if (wasHeld(UnderLimit))
+    return;
+  const uintptr_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
+  if (Limit != RLIM_INFINITY && Limit / 256 > Least)
+    hold(UnderLimit, alignUp(min(Limit / 256, Most), PageSize));
+}
+
+bool backstop::releaseSpare(uintptr_t Origin, size_t Size) {
+  auto &[Always, UnderLimit] = headerOf(Origin).Spares;
+  return release(UnderLimit, Size) || release(Always, Size);
 }

@@ -6,7 +6,8 @@
 //
 // A program may allocate until its limit on address space is reached, and then
 // start a thread or a fibre that it has a stack for. So under a limit, a small
-// share of it is held back for slots.
+// share of it is held back for slots. A few are held back even without one, as
+// a library does not see its host set a limit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +18,7 @@
 
 namespace backstop {
 
-/// Takes that share, if there is a limit and it has not been taken before.
+/// Takes those addresses, unless they have been taken before.
 void holdSpare(uintptr_t Origin);
 
 /// Gives up \p Size bytes of it, or returns false.

@@ -238,6 +238,36 @@ static void fillWithThreads(void) {
     pthread_join(Parked[--Count], NULL);
 }
 
+// As after chroot or setuid, /proc cannot be opened.
+static void limitWithoutFiles(void) {
+  struct rlimit Files;
+  REQUIRE(!getrlimit(RLIMIT_NOFILE, &Files) &&
+          !setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, Files.rlim_max}) &&
+          !setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}) &&
+          !setrlimit(RLIMIT_NOFILE, &Files));
+}
+
+static void *waitAndWork(void *Argument) {
+  park();
+  return startWork(Argument);
+}
+
+// A thread first runs work.c when a limit has been set and used up.
+static void enterWhenFull(void) {
+  struct rlimit Old;
+  Depth = 10;
+  REQUIRE(!getrlimit(RLIMIT_AS, &Old) &&
+          !pthread_create(Parked, NULL, waitAndWork, NULL) &&
+          !sem_wait(&Arrived) &&
+          !setrlimit(RLIMIT_AS, &(struct rlimit){Number, Old.rlim_max}));
+  for (size_t Size = MiB; Size >= 4096; Size /= 16)
+    while (mmap(NULL, Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+           MAP_FAILED)
+      continue;
+  REQUIRE(!sem_post(&Released) && !pthread_join(Parked[0], NULL) &&
+          !setrlimit(RLIMIT_AS, &Old));
+}
+
 static void continueInChild(long Child) {
   int Status;
   if (Child && wait(&Status) > 0)
@@ -301,6 +331,10 @@ static void take(const char *Step) {
   } else if (named(Step, "prlimit")) {
     REQUIRE(
         !prlimit(getpid(), RLIMIT_AS, &(struct rlimit){Number, Number}, NULL));
+  } else if (named(Step, "limit-without-files")) {
+    limitWithoutFiles();
+  } else if (named(Step, "enter-when-full")) {
+    enterWhenFull();
   } else if (named(Step, "fork")) {
     continueInChild(fork());
   } else if (named(Step, "clone")) {
@@ -377,6 +411,11 @@ static void take(const char *Step) {
     useFixed(map(Fixed, MiB, MAP_FIXED_NOREPLACE));
   } else if (named(Step, "hinted")) {
     useFixed(map(Fixed, MiB, 0));
+  } else if (named(Step, "moved")) {
+    // Moving over the whole mirror's slots would succeed too, and take them.
+    useFixed(mremap(map(NULL, MiB, 0), MiB, MiB, MREMAP_MAYMOVE | MREMAP_FIXED,
+                    Fixed));
+    REQUIRE(statusField("VmSize:") < 1L << 20);
   } else if (named(Step, "attached")) {
     int Id = shmget(IPC_PRIVATE, MiB, 0600);
     char *Memory = shmat(Id, Fixed, 0);
