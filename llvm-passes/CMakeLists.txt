@@ -31,6 +31,7 @@ add_library(BackstopPasses MODULE
   RangeChecks/Emitter.cpp
   RangeChecks/Facts.cpp
   RangeChecks/LibcCalls.cpp
+  RangeChecks/LimitRegister.cpp
   RangeChecks/Placement.cpp
   RangeChecks/RangeChecks.cpp
   RangeChecks/Selection.cpp

@@ -31,6 +31,8 @@ struct Check {
   bool SavesFlags = false;
   /// A free register. Without one, r10 is saved if one is needed.
   llvm::MCRegister Scratch = {};
+  /// The register that holds the limit of the comparison, if any.
+  llvm::MCRegister Limit = {};
   /// Whether the unwind table has to follow rsp.
   bool DescribesPushes = false;
 };

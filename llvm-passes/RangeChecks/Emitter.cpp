@@ -100,19 +100,18 @@ void Sequence::compute(Address A, MCRegister To) {
 
 /// Returns the condition for the slow path. The two-sided form changes \p Reg.
 unsigned Sequence::compare(MCRegister Reg) {
-  if (!Guarded.isTwoSided()) {
-    if (Guarded.IsMovable)
-      here().compareToVariable(Guarded.Bound, Reg);
-    else
-      here().compareToAddressOf(Guarded.Bound, Reg);
-    return x86::CondLess;
-  }
-  if (Guarded.IsMovable)
+  if (Guarded.isTwoSided() && Guarded.IsMovable)
     here().subtractVariable(Guarded.Start, Reg);
-  else
+  else if (Guarded.isTwoSided())
     here().subtractAddressOf(Guarded.Start, Reg);
-  here().compareToVariable(Guarded.Size, Reg);
-  return x86::CondBelow;
+
+  if (C.Limit)
+    here().compareToRegister(C.Limit, Reg);
+  else if (const char *Variable = Guarded.limitVariable())
+    here().compareToVariable(Variable, Reg);
+  else
+    here().compareToAddressOf(Guarded.Bound, Reg);
+  return Guarded.isTwoSided() ? x86::CondBelow : x86::CondLess;
 }
 
 void Sequence::callSlowPath(const Address &A, bool IsR10Free) {
@@ -263,6 +262,8 @@ void ranges::emitChecks(const x86::ISA &X86, const Region &Guarded,
                   ? MBB.begin()
                   : std::next(MachineBasicBlock::iterator(Ahead.back())),
               Live.registers());
+    if (C.Limit)
+      Live.addUse(C.Limit);
   }
 
   if (LastSource == Original.rend())

@@ -46,6 +46,8 @@ public:
     Live.stepBackward(MI);
   }
 
+  void addUse(llvm::MCRegister Reg) { Live.addReg(Reg); }
+
   const llvm::LivePhysRegs &registers() const { return Live; }
   llvm::ArrayRef<llvm::MachineBasicBlock *> sideExits() const {
     return SideExits;

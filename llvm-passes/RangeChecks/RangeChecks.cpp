@@ -6,6 +6,7 @@
 
 #include "RangeChecks/RangeChecks.h"
 #include "RangeChecks/Emitter.h"
+#include "RangeChecks/LimitRegister.h"
 #include "RangeChecks/Placement.h"
 #include "RangeChecks/Selection.h"
 #include "X86/Blocks.h"
@@ -126,14 +127,18 @@ Expected<Counts> ranges::insertChecks(const x86::ISA &X86, MachineFunction &MF,
     }
   }
 
-  Selection Chosen =
-      selectChecks({X86, roomAboveData(Wanted.Guarded)}, MF, AllUses, Wanted);
+  const MachineBlockFrequencyInfo *Frequencies =
+      Wanted.Effort == Level::Full ? &Wanted.Frequencies() : nullptr;
+  Selection Chosen = selectChecks({X86, roomAboveData(Wanted.Guarded)}, MF,
+                                  AllUses, Frequencies);
   placeOnEdges(X86, Chosen);
   if (Wanted.Guarded.GuardsWrites)
     checkStackPointer(X86, MF, Chosen);
   Placer Places(X86, MF, Wanted);
   for (auto &[MBB, Checks] : Chosen.InBlocks)
     Places.place(*MBB, Checks);
+  if (Frequencies)
+    holdLimitInRegister(X86, MF, Wanted.Guarded, *Frequencies, Chosen);
   for (auto &[MBB, Checks] : Chosen.InBlocks) {
     emitChecks(X86, Wanted.Guarded, *MBB, Checks);
     for (const Check &C : Checks) {

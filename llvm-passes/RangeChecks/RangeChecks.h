@@ -62,6 +62,13 @@ struct Region {
   bool GuardsWrites = false;
 
   bool isTwoSided() const { return Start; }
+  /// The variable that a check compares with. If there is none, it compares
+  /// with the address of Bound.
+  const char *limitVariable() const {
+    if (isTwoSided())
+      return Size;
+    return IsMovable ? Bound : nullptr;
+  }
 };
 
 /// How far checks are optimised, as in the kR^X paper. Each level includes the
@@ -71,7 +78,7 @@ enum class Level : uint8_t {
   Basic,
   SaveLiveFlags,
   CompareBase,
-  /// Coalesce, hoist and schedule.
+  /// Coalesce, hoist and schedule, and keep the limit in a register.
   Full,
 };
 

@@ -67,8 +67,7 @@ bool ranges::needsOwnBlock(const MachineBasicBlock &From) {
          });
 }
 
-/// Whether \p MBB can be entered other than from the end of a predecessor.
-static bool startsAfresh(const MachineBasicBlock &MBB) {
+bool ranges::startsAfresh(const MachineBasicBlock &MBB) {
   return MBB.isEntryBlock() || MBB.isEHPad() ||
          MBB.isInlineAsmBrIndirectTarget() || MBB.isMachineBlockAddressTaken();
 }
@@ -280,8 +279,8 @@ Selection Selector::selectAll() {
 }
 
 Selection ranges::selectChecks(const Machine &M, MachineFunction &MF,
-                               const UseMap &AllUses, const Policy &Wanted) {
+                               const UseMap &AllUses,
+                               const MachineBlockFrequencyInfo *Frequencies) {
   Selector S(M, MF, AllUses);
-  return Wanted.Effort == Level::Full ? S.selectFewest(Wanted.Frequencies())
-                                      : S.selectAll();
+  return Frequencies ? S.selectFewest(*Frequencies) : S.selectAll();
 }

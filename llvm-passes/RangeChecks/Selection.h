@@ -45,11 +45,16 @@ struct Selection {
   llvm::SmallVector<EdgeChecks, 0> OnEdges;
 };
 
+/// Whether \p MBB can be entered other than from the end of a predecessor.
+bool startsAfresh(const llvm::MachineBasicBlock &MBB);
+
 /// Whether checks on an edge from \p From cannot go at its end.
 bool needsOwnBlock(const llvm::MachineBasicBlock &From);
 
+/// Without \p Frequencies, no check stands in for another.
 Selection selectChecks(const Machine &M, llvm::MachineFunction &MF,
-                       const UseMap &AllUses, const Policy &Wanted);
+                       const UseMap &AllUses,
+                       const llvm::MachineBlockFrequencyInfo *Frequencies);
 
 } // namespace backstop::ranges
 

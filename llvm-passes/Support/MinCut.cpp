@@ -22,6 +22,11 @@ void MinCut::link(unsigned A, unsigned B, Cost Amount) {
   }
 }
 
+void MinCut::imply(unsigned Node, unsigned Needed, Cost Amount) {
+  link(Node, Needed, Amount);
+  Arcs.back().Spare = 0;
+}
+
 /// Returns whether more can flow to the sink.
 bool MinCut::findLevels() {
   Levels.assign(Leaving.size(), Unreached);

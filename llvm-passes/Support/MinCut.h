@@ -28,6 +28,9 @@ public:
   /// Charges \p Amount if \p A and \p B are on different sides.
   void link(unsigned A, unsigned B, Cost Amount);
 
+  /// Charges \p Amount if \p Node is on the source's side and \p Needed is not.
+  void imply(unsigned Node, unsigned Needed, Cost Amount);
+
   /// The smallest side of the source among the cheapest solutions.
   llvm::BitVector solve();
 

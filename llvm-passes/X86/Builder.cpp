@@ -168,6 +168,10 @@ void Builder::compareToAddressOf(const char *Symbol, MCRegister Reg) {
                 Reg);
 }
 
+void Builder::compareToRegister(MCRegister Other, MCRegister Reg) {
+  build(X86.CMP64rr).addReg(Reg).addReg(Other);
+}
+
 void Builder::compareToVariable(const char *Symbol, MCRegister Reg) {
   buildRelative(X86.CMP64rm, MachineOperand::CreateES(Symbol), Reg);
 }

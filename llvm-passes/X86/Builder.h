@@ -70,9 +70,10 @@ public:
   void addVariable(const char *Symbol, llvm::MCRegister To);
   void subtractVariable(const char *Symbol, llvm::MCRegister From);
   void subtractAddressOf(const char *Symbol, llvm::MCRegister From);
-  /// These two set the flags for \p Reg minus the other operand.
+  /// These set the flags for \p Reg minus the other operand.
   void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
   void compareToConstant(int32_t Value, llvm::MCRegister Reg);
+  void compareToRegister(llvm::MCRegister Other, llvm::MCRegister Reg);
   void compareToVariable(const char *Symbol, llvm::MCRegister Reg);
   void xorInto(llvm::MCRegister From, Address To);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);

@@ -53,6 +53,8 @@ private:
   bool readsSignature(size_t N) const;
   SmallVector<Use, 2> usesOf(size_t N) const;
   void access(RangeState &S, size_t N) const;
+  std::optional<Constant> constantIn(const RangeState &S,
+                                     const Instruction &I) const;
   PendingCheck testOf(const RangeState &S, const Instruction &I) const;
   void call(RangeState &S, size_t N) const;
   bool spill(RangeState &S, const Instruction &I) const;
@@ -150,17 +152,33 @@ void Analysis::access(RangeState &S, size_t N) const {
   }
 }
 
+/// The source operand of \p I, if that could be a region's start, bound or
+/// size.
+std::optional<Constant> Analysis::constantIn(const RangeState &S,
+                                             const Instruction &I) const {
+  if (I.From.Reg != NoRegister)
+    return S.Constants[I.From.Reg];
+  if (std::optional<uint64_t> Fixed = P.fixedAddressIn(I))
+    return Constant{*Fixed, /*IsWordThere=*/false};
+  if (!I.Memory.IsInImage)
+    return std::nullopt;
+  return Constant{uint64_t(I.Memory.Offset), I.Op != Operation::LoadAddress};
+}
+
 PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
   if (I.To.Reg == NoRegister || I.Width != 8 ||
       (I.Op != Operation::Compare && I.Op != Operation::Subtract))
     return {};
   SplitVariables Split = P.splitVariables().value_or(SplitVariables());
+  std::optional<Constant> Other = constantIn(S, I);
+  if (!Other)
+    return {};
   auto Reads = [&](uint64_t Variable) {
-    return Variable && I.Memory.IsInImage &&
-           uint64_t(I.Memory.Offset) == Variable;
+    return Variable && *Other == Constant{Variable, /*IsWordThere=*/true};
   };
-  std::optional<uint64_t> Fixed =
-      guardsCode() ? P.fixedAddressIn(I) : std::nullopt;
+  std::optional<uint64_t> Fixed;
+  if (guardsCode() && !Other->IsWordThere)
+    Fixed = Other->Address;
   if (Fixed && *Fixed > uint64_t(Interval::Limit))
     return {};
   PendingCheck T;
@@ -173,8 +191,8 @@ PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
 
   if (S.Pending.Shifted == I.To.Reg) {
     std::optional<uint64_t> Size;
-    if (I.Memory.IsInImage && File.isReadOnly(I.Memory.Offset))
-      Size = File.wordAt(I.Memory.Offset);
+    if (Other->IsWordThere && File.isReadOnly(Other->Address))
+      Size = File.wordAt(Other->Address);
     if (guardsCode() ? Size >= Core.End + GapSize - S.Pending.Start
                      : Reads(Split.Size))
       return {I.To.Reg, 0, Condition::AboveOrEqual, SafeIntervals::Gap};
@@ -314,6 +332,9 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
     return;
   if (Number)
     S.Safe.assignNumber(To, Number);
+
+  if (I.is(Operation::Move) || I.is(Operation::LoadAddress))
+    S.Constants[To] = constantIn(S, I);
 
   const Address &A = I.Memory;
   bool IsFromTable =

@@ -13,6 +13,7 @@ using namespace backstop::verify;
 void RangeState::forget(Register R) {
   Safe.assignNumber(R, std::nullopt);
   FromFixed[R].reset();
+  Constants[R].reset();
   for (std::optional<Formula> &F : Equals)
     if (F && F->Terms.weightOf(R))
       F.reset();
@@ -27,6 +28,8 @@ void RangeState::assign(Register R, Formula Value) {
     if (std::optional<int64_t> Old = FromFixed[Source])
       Fixed = *Old + Value.Offset;
   FromFixed[R] = Fixed;
+  bool IsCopy = Source != NoRegister && Value == Formula{Source};
+  Constants[R] = IsCopy ? Constants[Source] : std::nullopt;
   Safe.assign(R, Value.Terms, Value.Offset);
 
   bool IsStep = Value.Terms == Sum(R);
@@ -57,6 +60,7 @@ void RangeState::markSafe(unsigned Which, Interval Offsets) {
 void RangeState::swap(Register A, Register B) {
   Safe.swap(A, B);
   std::swap(FromFixed[A], FromFixed[B]);
+  std::swap(Constants[A], Constants[B]);
   const auto Spare = Register(NumVariables);
   for (std::optional<Formula> &F : Equals)
     if (F)
@@ -81,6 +85,7 @@ bool RangeState::meet(const RangeState &Other, unsigned Round) {
   };
   KeepEqual(Equals, Other.Equals);
   KeepEqual(FromFixed, Other.FromFixed);
+  KeepEqual(Constants, Other.Constants);
   KeepEqual(SpillSlots, Other.SpillSlots);
   Changed |= keepIfEqual(Pending, Other.Pending);
   return keepIfEqual(IsStackChecked, Other.IsStackChecked) || Changed;

@@ -45,6 +45,17 @@ struct PendingCheck {
   }
 };
 
+/// A value that is settled at load time or at start-up.
+struct Constant {
+  uint64_t Address;
+  /// Whether the value is the word at that address, and not the address.
+  bool IsWordThere;
+
+  bool operator==(const Constant &C) const {
+    return Address == C.Address && IsWordThere == C.IsWordThere;
+  }
+};
+
 struct RangeState {
   explicit RangeState(const Surroundings &Around) : Safe(Around) {}
 
@@ -59,6 +70,8 @@ struct RangeState {
   std::array<std::optional<Formula>, NumFormulas> Equals;
   /// How far each register lies from an address that is settled at load time.
   std::array<std::optional<int64_t>, NumVariables> FromFixed;
+  /// What each holds, if a check could compare with that.
+  std::array<std::optional<Constant>, NumVariables> Constants;
   /// Where each is spilled, relative to the data stack's pointer.
   std::array<std::optional<int64_t>, NumRegisters> SpillSlots;
   PendingCheck Pending;

@@ -30,11 +30,12 @@
 ; O2: cmpq __backstop_xom_bound@GOTPCREL(%rip), %rdi
 ; O2: cmpq __backstop_xom_bound@GOTPCREL(%rip), %rdi
 
-; O3: cmpq __backstop_xom_bound@GOTPCREL(%rip), %rdi
+; O3: movq __backstop_xom_bound@GOTPCREL(%rip), %r11
+; O3-NEXT: cmpq %r11, %rdi
 ; O3-NEXT: jl [[SLOW:.*]]
 ; O3-NEXT: {{^}}[[BACK:.*]]:
 ; O3-NEXT: movq 8(%rdi),
-; O3-NEXT: cmpq __backstop_xom_bound@GOTPCREL(%rip), %rsi
+; O3-NEXT: cmpq %r11, %rsi
 ; O3: cmpq 16(%rdi),
 ; O3-NEXT: cmov{{.*}} (%rsi),
 ; O3: [[SLOW]]:
@@ -42,9 +43,10 @@
 ; O3-NEXT: callq __backstop_xom_check_abort
 ; O3-NEXT: jmp [[BACK]]
 
-; TWO: movq %rdi, %r10
+; TWO: movq __backstop_xom_size(%rip), %r11
+; TWO-NEXT: movq %rdi, %r10
 ; TWO-NEXT: subq __backstop_xom_start@GOTPCREL(%rip), %r10
-; TWO-NEXT: cmpq __backstop_xom_size(%rip), %r10
+; TWO-NEXT: cmpq %r11, %r10
 ; TWO-NEXT: jb
 define i64 @pick(ptr %p, ptr %q) uwtable {
   %first = getelementptr i64, ptr %p, i64 1

@@ -118,9 +118,9 @@ define void @acrossSpill(ptr %p) {
 }
 
 ; ASM-LABEL: smallSteps:
-; ASM: __backstop_xom_bound
+; ASM: jl
 ; ASM: Inner Loop Header
-; ASM-NOT: __backstop_xom_bound
+; ASM-NOT: jl
 ; ASM: retq
 define void @smallSteps(ptr %start) {
 entry:
@@ -138,7 +138,7 @@ done:
 ; Such a step could cross a gap.
 ; ASM-LABEL: largeSteps:
 ; ASM: Inner Loop Header
-; ASM: __backstop_xom_bound
+; ASM: jl
 ; ASM: retq
 define void @largeSteps(ptr %start) {
 entry:
@@ -155,9 +155,9 @@ done:
 
 ; So could many small ones without an access.
 ; ASM-LABEL: silentSteps:
-; ASM: __backstop_xom_bound
+; ASM: jl
 ; ASM: Inner Loop Header
-; ASM: __backstop_xom_bound
+; ASM: jl
 ; ASM: retq
 define i8 @silentSteps(ptr %start, i64 %count) {
 entry:

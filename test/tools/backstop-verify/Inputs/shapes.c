@@ -61,6 +61,19 @@ KEEP long readsAroundLookup(volatile long *P) {
   return P[1];
 }
 
+KEEP long chases(long **P) {
+  long Sum = 0;
+  for (; P; P = (long **)P[0])
+    Sum += *P[1];
+  return Sum;
+}
+
+KEEP long chasesAroundCall(long ****P) {
+  long First = ****P;
+  opaque();
+  return First + ****P;
+}
+
 KEEP long walks(volatile long *P) {
   long Sum = 0;
 #pragma nounroll
