@@ -14,6 +14,7 @@
 #include "X86/MachinePass.h"
 #include "X86/Marks.h"
 #include "abi/Symbols.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -38,15 +39,21 @@ static bool isDirect(const x86::ISA &X86, const MachineInstr &MI) {
                       MI.getOpcode());
 }
 
-/// The symbol that \p MI calls, directly or through the global offset table.
+/// The operand for the symbol that \p MI calls, directly or through the global
+/// offset table.
+static const MachineOperand *namedTarget(const x86::ISA &X86,
+                                         const MachineInstr &MI) {
+  if (isDirect(X86, MI))
+    return &MI.getOperand(0);
+  if (isThroughMemory(X86, MI) &&
+      MI.getOperand(x86::Disp).getTargetFlags() == X86.GotPCRel)
+    return &MI.getOperand(x86::Disp);
+  return nullptr;
+}
+
 static const GlobalValue *calleeOf(const x86::ISA &X86,
                                    const MachineInstr &MI) {
-  const MachineOperand *Target = nullptr;
-  if (isDirect(X86, MI))
-    Target = &MI.getOperand(0);
-  else if (isThroughMemory(X86, MI) &&
-           MI.getOperand(x86::Disp).getTargetFlags() == X86.GotPCRel)
-    Target = &MI.getOperand(x86::Disp);
+  const MachineOperand *Target = namedTarget(X86, MI);
   return Target && Target->isGlobal() ? Target->getGlobal() : nullptr;
 }
 
@@ -204,10 +211,36 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
   fullyRecomputeLiveIns({&Call, &Other, &Protected, &Upper});
 }
 
+/// The routine that does the short cases of \p MI's callee without a crossing.
+/// That is for functions whose meaning the compiler may assume.
+static const char *findShortcut(const x86::ISA &X86, const MachineInstr &MI) {
+  const MachineOperand *Target = namedTarget(X86, MI);
+  StringRef Callee;
+  if (Target && Target->isSymbol())
+    Callee = Target->getSymbolName();
+  else if (const GlobalValue *Named = calleeOf(X86, MI))
+    Callee = Named->getName();
+  const char *Routine =
+      StringSwitch<const char *>(Callee)
+          .Case("bcmp", symbols::SplitStackCallBcmp)
+          .Cases({"memcpy", "memmove"}, symbols::SplitStackCallMemmove)
+          .Case("memset", symbols::SplitStackCallMemset)
+          .Case("strcmp", symbols::SplitStackCallStrcmp)
+          .Default(nullptr);
+  const Function &F = MI.getMF()->getFunction();
+  if (!Routine || F.hasOptNone() || isThunk(F) ||
+      F.hasFnAttribute("no-builtins") ||
+      F.hasFnAttribute(("no-builtin-" + Callee).str()))
+    return nullptr;
+  return Routine;
+}
+
 /// Routes \p MI to a callee that may or may not be protected.
 static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (!isR10Free(X86, MI))
     return callThroughRuntime(X86, MI, symbols::SplitStackCallKeepingR10);
+  if (const char *Shortcut = findShortcut(X86, MI))
+    return callThroughRuntime(X86, MI, Shortcut);
   if (isDirect(X86, MI) || calleeOf(X86, MI) ||
       MI.getMF()->getFunction().hasOptSize())
     return callThroughRuntime(X86, MI, symbols::SplitStackCall);

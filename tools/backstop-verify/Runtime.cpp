@@ -145,6 +145,8 @@ static std::vector<Signature> makeSignatures() {
       {Kind::CallAny,
        {mov(R14, R10), Halve(R10), add(global(), R10),
         add(imm(BACKSTOP_PARKED + 8), R10), cmp(R10, RSP)}},
+      // The shortcuts for libc's functions.
+      {Kind::CallAny, {lea(global(), R10), cmp(R10, R11), Jb}},
       // Only Backstop 0.1.0 has the last three.
       {Kind::CallAny,
        {mov(R14, R10), Halve(R10), add(global(), R10), cmp(R10, RSP)}},

@@ -21,6 +21,7 @@ target_sources(backstop-module PRIVATE
   Personality.cpp
   x86_64/Printf.S
   ReturnAddress.cpp
+  x86_64/Shortcuts.S
   Switch.cpp
   x86_64/Variables.S
   Window.cpp)

@@ -22,6 +22,10 @@
 // CHECK-NEXT: missed callq {{.*}}start_early
 // CHECK-NEXT: missed jmp
 // CHECK: move_anchor: {{[2-9][0-9]}} instructions
+//
+// Which side of the library libc lies on is up to the loader.
+// RUN: python3 %S/Inputs/uncovered.py %t.so %t.offsets call_bcmp call_memmove call_memset \
+// RUN:   call_strcmp | not grep -E 'missed (mov|xor|ret)'
 
 #include "Inputs/signals.h"
 

@@ -109,19 +109,26 @@ static long withFibre(long Value) {
   return Value;
 }
 
+static long withShortCalls(long Value) {
+  static const volatile size_t Sizes[] = {2, 5, 9, 20, 40};
+  char Filled[40], Copy[40];
+  for (size_t I = 0; I < sizeof(Sizes) / sizeof(*Sizes); ++I) {
+    memset(Filled, 'x', Sizes[I]);
+    __asm__ volatile("" : : "r"(Filled), "r"(Copy) : "memory");
+    memmove(Copy, Filled, Sizes[I]);
+    REQUIRE(!memcmp(Copy, Filled, Sizes[I]));
+    Copy[Sizes[I] - 1] = 0;
+    REQUIRE(strcmp(Copy, Seven) > 0);
+  }
+  return Value + 1;
+}
+
 // Each adds one to its argument.
 #define LIST(Size) frameOf##Size,
-long (*const Shapes[])(long) = {SIZES(LIST) leave,
-                                leaveAtOnce,
-                                leaveWithChain,
-                                twice,
-                                withChains,
-                                withArguments,
-                                withArrays,
-                                realigned,
-                                withJump,
-                                withFibre,
-                                NULL};
+long (*const Shapes[])(long) = {
+    SIZES(LIST) leave, leaveAtOnce,   leaveWithChain, twice,
+    withChains,        withArguments, withArrays,     realigned,
+    withJump,          withFibre,     withShortCalls, NULL};
 
 // For a signal handler, which may pass a pointer into its own frame.
 long nestProtected(const int *Depth) {
