@@ -120,11 +120,13 @@ class Comparison:
         for training in self._trainings.values():
             training.close()
         progress(f"linking each build in {self._settings.layouts} layouts")
-        builds = sorted(self.builds.values(), key=lambda build: build.flag_set.name)
+        seeds: dict[str, set[int]] = {key: set() for key in distinct}
+        for build in self.builds.values():
+            seeds[build.key].update(self._seeds(build.flag_set))
         in_parallel(
             (
-                functools.partial(link_layouts, b, self._seeds(b.flag_set))
-                for b in builds
+                functools.partial(link_layouts, build, sorted(seeds[key]))
+                for key, build in distinct.items()
             ),
             jobs,
         )
@@ -184,7 +186,9 @@ class Comparison:
     def _prepare(self, program: Program, launcher: Launcher) -> Workload:
         workload = self._workload(program, launcher)
         plain = self._flag_sets[0]
-        workload.run(self._executable(program, plain), plain)
+        # The second run shows an output that varies by itself.
+        for _ in range(2):
+            workload.run(self._executable(program, plain), plain)
         return workload
 
     def _open_journal(self, workloads: list[Workload]) -> Journal:

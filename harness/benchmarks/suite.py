@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import shlex
 import typing
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,7 +49,9 @@ class Program:
 
 def _check_entry(where: str, entry: object) -> None:
     if not isinstance(entry, dict):
-        raise HarnessError(f"{where} must be a table")
+        raise HarnessError(
+            f"{where} must be a table; put each program's keys under [ITS-NAME]"
+        )
     fields = {field.name: field for field in dataclasses.fields(Program)[2:]}
     for key, value in entry.items():
         if key not in fields:
@@ -80,6 +83,10 @@ def _check_entry(where: str, entry: object) -> None:
             raise HarnessError(f"{where} is installed, so it cannot have '{key}'")
     if entry.get("cpus", 1) < 1:
         raise HarnessError(f"{where}: 'cpus' must be at least 1")
+    try:
+        shlex.split(entry["run"])
+    except ValueError as error:
+        raise HarnessError(f"{where}: 'run' is malformed: {error}") from error
     try:
         re.compile(entry.get("ignore", ""))
     except re.error as error:

@@ -28,6 +28,10 @@ class Workload:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         capture(self._script(program.setup), cwd=folder)
+        if not (folder / program.stdin).exists():
+            raise HarnessError(
+                f"{program.name}: 'setup' did not make {program.stdin}, which 'stdin' names"
+            )
         inputs = sorted(folder.rglob("*"))
         self._inputs = {path.relative_to(folder) for path in inputs}
         self._copies: list[Path] = []
@@ -118,6 +122,10 @@ class Workload:
         else:
             usage = run.finish(what)
             written = folder / program.output if program.output else run.output
+            if not written.is_file():
+                raise RunError(
+                    what, f"did not write {program.output}", ", which 'output' names"
+                )
             output = written.read_bytes()
         self._check(output, what, flag_set)
         return usage
@@ -147,6 +155,11 @@ class Workload:
             expected, actual = kept / "expected.out", kept / "actual.out"
             expected.write_bytes(self._expected)
             actual.write_bytes(output)
+            if not (flag_set.flags or flag_set.environment):
+                raise HarnessError(
+                    f"{what} gives another output on each run; compare {expected} "
+                    f"with {actual}, and match what varies with the key 'ignore'"
+                )
             raise RunError(
                 what,
                 "did not give the plain build's output",
