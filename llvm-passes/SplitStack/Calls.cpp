@@ -7,6 +7,7 @@
 #include "SplitStack/Calls.h"
 #include "SplitStack/Entries.h"
 #include "SplitStack/Outcome.h"
+#include "SplitStack/Shortcuts.h"
 #include "Support/Request.h"
 #include "X86/Assembly.h"
 #include "X86/Blocks.h"
@@ -14,7 +15,6 @@
 #include "X86/MachinePass.h"
 #include "X86/Marks.h"
 #include "abi/Symbols.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -211,36 +211,13 @@ static void dispatchInLine(const x86::ISA &X86, MachineInstr &MI) {
   fullyRecomputeLiveIns({&Call, &Other, &Protected, &Upper});
 }
 
-/// The routine that does the short cases of \p MI's callee without a crossing.
-/// That is for functions whose meaning the compiler may assume.
-static const char *findShortcut(const x86::ISA &X86, const MachineInstr &MI) {
-  const MachineOperand *Target = namedTarget(X86, MI);
-  StringRef Callee;
-  if (Target && Target->isSymbol())
-    Callee = Target->getSymbolName();
-  else if (const GlobalValue *Named = calleeOf(X86, MI))
-    Callee = Named->getName();
-  const char *Routine =
-      StringSwitch<const char *>(Callee)
-          .Case("bcmp", symbols::SplitStackCallBcmp)
-          .Cases({"memcpy", "memmove"}, symbols::SplitStackCallMemmove)
-          .Case("memset", symbols::SplitStackCallMemset)
-          .Case("strcmp", symbols::SplitStackCallStrcmp)
-          .Default(nullptr);
-  const Function &F = MI.getMF()->getFunction();
-  if (!Routine || F.hasOptNone() || isThunk(F) ||
-      F.hasFnAttribute("no-builtins") ||
-      F.hasFnAttribute(("no-builtin-" + Callee).str()))
-    return nullptr;
-  return Routine;
-}
-
 /// Routes \p MI to a callee that may or may not be protected.
 static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (!isR10Free(X86, MI))
     return callThroughRuntime(X86, MI, symbols::SplitStackCallKeepingR10);
-  if (const char *Shortcut = findShortcut(X86, MI))
-    return callThroughRuntime(X86, MI, Shortcut);
+  if (const MachineOperand *Target = namedTarget(X86, MI))
+    if (const char *Shortcut = findShortcut(*Target))
+      return callThroughRuntime(X86, MI, Shortcut);
   if (isDirect(X86, MI) || calleeOf(X86, MI) ||
       MI.getMF()->getFunction().hasOptSize())
     return callThroughRuntime(X86, MI, symbols::SplitStackCall);

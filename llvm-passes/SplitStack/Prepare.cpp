@@ -12,6 +12,7 @@
 #include "SplitStack/Isolation.h"
 #include "SplitStack/Legalize.h"
 #include "SplitStack/Outcome.h"
+#include "SplitStack/Shortcuts.h"
 #include "Support/Runtime.h"
 #include "Support/StackNotes.h"
 #include "X86/Assembly.h"
@@ -103,5 +104,6 @@ void splitstack::prepareCalls(Module &M) {
       ranges::checkLibcStructures(F, symbols::SplitStackLibcChecks,
                                   Wanted.OnViolation);
   }
+  markShortcuts(M, Library);
   createEntries(M, Library);
 }
