@@ -28,6 +28,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { Worked = 10, Stopped, Wrong };
@@ -88,6 +89,7 @@ WRITES(printTo, snprintf(P, Four, "%d", (int)Four))
 WRITES(countTo, snprintf(Buffer, 9, "%d%n", 1, (int *)P))
 WRITES(scanTo, sscanf("x", "%c", P))
 WRITES(receiveTo, !read(Pipe[0], P, 4))
+WRITES(timeTo, time((time_t *)P))
 WRITES(scatterTo, !readv(Pipe[0], &(struct iovec){P, 4}, 1))
 
 // The code generator turns these into calls.
@@ -128,13 +130,13 @@ int main(int Argc, char **Argv) {
   fill(Top);
   __backstop_set_violation_handler(onViolation);
   int (*volatile const Cases[])(char *) = {
-      load,      copyFrom,   printFrom,     sendFrom,  printByPosition,
-      scanFrom,  gatherFrom, messageFrom,   store,     loadThenStore,
-      increment, undeclared, printAndCount, messageTo, indexed,
-      atomic,    assembly,   copyTo,        clear,     printTo,
-      countTo,   scanTo,     receiveTo,     scatterTo, wideAtomic,
-      cosine,    exponent,   notInlined,    moveStack};
-  int Failures = 0, Works = *Allowed;
+      load,      copyFrom,   printFrom,     sendFrom,   printByPosition,
+      scanFrom,  gatherFrom, messageFrom,   store,      loadThenStore,
+      increment, undeclared, printAndCount, messageTo,  indexed,
+      atomic,    assembly,   copyTo,        clear,      printTo,
+      countTo,   scanTo,     receiveTo,     scatterTo,  wideAtomic,
+      timeTo,    cosine,     exponent,      notInlined, moveStack};
+  int Failures = 0, Works = *Allowed != 0;
   for (size_t I = 0; I != sizeof(Cases) / sizeof(*Cases); ++I) {
     // The reads come first.
     if (Cases[I] == store)
