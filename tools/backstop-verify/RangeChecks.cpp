@@ -86,8 +86,12 @@ std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
 /// sum is zero, or the program traps.
 bool Analysis::readsTypeId(size_t N) const {
   const Instruction &I = G[N];
-  return I.Op == Operation::Add && !I.Stores && I.AccessSize == 4 &&
-         I.Memory.is(I.Memory.Base, -4) &&
+  const Instruction &Branch = G.skipMarks(N + 1);
+  return N && I.Op == Operation::Add && !I.Stores && I.AccessSize == 4 &&
+         I.Memory.is(I.Memory.Base, -4) && G[N - 1].Op == Operation::Move &&
+         G[N - 1].From.Kind == Operand::Immediate &&
+         G[N - 1].To.Reg == I.To.Reg && Branch.Op == Operation::Branch &&
+         Branch.When == Condition::Equal &&
          G.skipMarks(N + 2).Op == Operation::Trap;
 }
 
