@@ -164,7 +164,7 @@ void ranges::holdLimitInRegister(const x86::ISA &X86, MachineFunction &MF,
     return;
   Planner Plan(X86, MF, Guarded);
   for (MachineBasicBlock &MBB : MF) {
-    auto Found = Chosen.InBlocks.find(&MBB);
+    auto *Found = Chosen.InBlocks.find(&MBB);
     Plan.findStretches(MBB, Found == Chosen.InBlocks.end()
                                 ? MutableArrayRef<Check>()
                                 : Found->second);

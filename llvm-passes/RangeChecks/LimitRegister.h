@@ -9,8 +9,8 @@
 // fuse it with its branch. So the limit is kept in r11 wherever the function
 // leaves that free and the checks repay the load.
 //
-// The limit never passes through memory that the program can write: it is
-// loaded again after each call, and is not kept into a landing pad.
+// A callee could save a register where the program can overwrite it. So the
+// limit is loaded again after each call, and in each landing pad.
 //
 //===----------------------------------------------------------------------===//
 

@@ -154,9 +154,10 @@ bool Planner::canEmit(const Transfer &T) const {
     return true;
   if (T.Target->isLiveIn(X86.EFLAGS))
     return false;
-  // The stubs are called, which would overwrite a leaf's red zone.
+  // The stubs are called, which would overwrite a leaf's red zone. They also
+  // take r11, whose value another pass may have to keep out of memory.
   if (Wanted.Traditional)
-    return MF.getFrameInfo().adjustsStack();
+    return MF.getFrameInfo().adjustsStack() && !T.Target->isLiveIn(X86.R11);
   // One register holds the value, and may be the copy register. Another holds
   // the slot's address, unless a reload can use the copy register for that too.
   x86::RegSet Free = Usable & ~X86.liveInto(*T.Target);
