@@ -37,6 +37,7 @@ public:
   bool mayHoldData(uintptr_t Page) {
     const uintptr_t Number = Page / PageSize;
     if (Number - First >= Count) {
+      refresh();
       if (!read(Number))
         return true;
       First = Number;

@@ -17,8 +17,9 @@
 
 namespace backstop {
 
-/// DWARF's numbers for the registers that a trace follows.
+/// DWARF's numbers for some registers.
 enum DwarfRegister : uint8_t {
+  DwarfRax = 0,
   DwarfRdx = 1,
   DwarfRbx = 3,
   DwarfRbp = 6,

@@ -41,6 +41,7 @@ static Right *volatile Targets[] = {local, excluded, apart, inLibrary,
 static volatile int Size = 100;
 
 // Each of these gives 42 if it reaches the target.
+// NOLINTBEGIN(bugprone-macro-parentheses,*-implicit-pointer-conversion)
 #define CALLERS(Type)                                                          \
   KEEP static int plain##Type(void *Target) {                                  \
     return ((Type *)Target)(40) + 1;                                           \
@@ -67,6 +68,7 @@ static volatile int Size = 100;
       anchored##Type};
 CALLERS(Right)
 CALLERS(Wrong)
+// NOLINTEND(bugprone-macro-parentheses,*-implicit-pointer-conversion)
 
 // A call with a rare convention goes through a bridge.
 #define RARE __attribute__((preserve_none))

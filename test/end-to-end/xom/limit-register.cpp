@@ -32,7 +32,7 @@
 
 struct Node {
   const Node *Next;
-  const volatile char *Byte;
+  const volatile unsigned char *Byte;
 };
 
 static std::jmp_buf Back;
@@ -70,9 +70,11 @@ extern "C" [[gnu::noinline]] int follow(const Node *At, char How) {
   return Sum + *At->Next->Byte;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int, char **Argv) {
-  const Node Code = {nullptr, reinterpret_cast<const char *>(follow)};
-  const Node Data = {&Code, "x"};
+  const Node Code = {nullptr, reinterpret_cast<const unsigned char *>(follow)};
+  const unsigned char Harmless = 1;
+  const Node Data = {&Code, &Harmless};
   const char How = Argv[1][0];
   if (How == 'j')
     followAfterJump(&Data);

@@ -41,8 +41,8 @@ void backstop::startThreadWords(uintptr_t Origin) {
   // Constructors run one at a time.
   if (pthread_key_t Key;
       !Header.ResetKey &&
-      !pthread_key_create(&Key, reinterpret_cast<void (*)(void *)>(
-                                    reinterpret_cast<void *>(sigemptyset))))
+      !pthread_key_create(&Key,
+                          __builtin_bit_cast(void (*)(void *), &sigemptyset)))
     __atomic_store_n(&Header.ResetKey, Key + 1, __ATOMIC_RELEASE);
   if (Header.HasOlderThreads && &__dso_handle)
     libc::registerForkHandlers(nullptr, nullptr, adoptChild, &__dso_handle);
