@@ -14,6 +14,7 @@
 #include "core/FrameRule.h"
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/Unwind.h"
+#include "mechanisms/splitstack/Words.h"
 #include "os/Peek.h"
 
 using namespace backstop;
@@ -32,11 +33,12 @@ void splitstack::recoverRegisters(const FrameRule &Rule, Frame &Boundary) {
 }
 
 uintptr_t splitstack::identifyCallSite(uintptr_t Slot) {
-  uintptr_t Parked = peekOrZero(returnStackOrigin() + Slot / 2 + Word);
+  const uintptr_t Parked =
+      withoutTag(peekOrZero(returnStackOrigin() - BACKSTOP_SKEW +
+                            (Slot + Word) / 2 + BACKSTOP_PARKED));
   if (!isInReturnStacks(Parked))
     return 0;
-  // A large frame's calls go through one more routine, which moves that stack.
-  uintptr_t Before = peekOrZero(Parked + Word);
-  return peekOrZero(Parked) +
-         (isInReturnStacks(Before) ? peekOrZero(Before) : 0);
+  // A small frame's calls go through one more routine, which adds padding.
+  const bool IsPadded = peekOrZero(Parked + Word) == BACKSTOP_PADDING_MARK;
+  return peekOrZero(IsPadded ? Parked + 2 * Word : Parked);
 }
