@@ -124,8 +124,16 @@ SettingsUpdate::~SettingsUpdate() {
 
 using namespace backstop;
 
+/// The program's callbacks may be protected code, and run with signals blocked.
+/// So no fault can tell a mechanism of the stack that they run on.
+static void noteReportStack() {
+  for (auto *Note : hook::NoteStack)
+    Note(Memory.ReportStack, sizeof(Memory.ReportStack));
+}
+
 BACKSTOP_EXPORT backstop_violation_handler
 __backstop_set_violation_handler(backstop_violation_handler Handler) {
+  noteReportStack();
   SettingsUpdate State;
   const backstop_violation_handler Previous = State->Handler;
   State->Handler = Handler;
@@ -134,6 +142,7 @@ __backstop_set_violation_handler(backstop_violation_handler Handler) {
 
 BACKSTOP_EXPORT __attribute__((weak)) void
 __sanitizer_set_death_callback(void (*Callback)()) {
+  noteReportStack();
   SettingsUpdate()->DeathCallback = Callback;
 }
 

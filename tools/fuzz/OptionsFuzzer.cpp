@@ -76,6 +76,8 @@ long backstop::os::readFile(const char *Path, char *Buffer, size_t Size) {
   return Length;
 }
 
+AnyFunction *backstop::nextHookFunction(uint8_t, unsigned &) { return nullptr; }
+
 static void checkValue(const Settings &, bool) {}
 
 static void checkValue(const Settings &, int Value) {
@@ -110,9 +112,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
 
   auto State = std::make_unique<Settings>();
   setDefaultOptions(*State);
+  const Options Defaults = State->Values;
   if (accepts(*State, Text.data())) {
 #define BACKSTOP_OPTION(Type, Member, Name, Default, Help)                     \
-  checkValue(*State, State->Values.Member);
+  if (State->Values.Member != Defaults.Member)                                 \
+    checkValue(*State, State->Values.Member);
 #include "AllOptions.def"
 #undef BACKSTOP_OPTION
     require(State->Values.ExitCode <= 255, "the exit code fits a byte");
