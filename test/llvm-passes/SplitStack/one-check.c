@@ -5,8 +5,9 @@
 // RUN: %clang_splitstack -O2 %isolate=writes -fsanitize=xom -S %s -o - | \
 // RUN:   FileCheck %s --check-prefix=WRITES --implicit-check-not=cmpq
 
-// CHECK: cmpq __backstop_splitstack_bound(%rip), %rsi
-// CHECK: cmpq __backstop_splitstack_bound(%rip), %rdi
+// CHECK: movq __backstop_splitstack_bound(%rip), %r11
+// CHECK: cmpq %r11, %rsi
+// CHECK: cmpq %r11, %rdi
 // CHECK: callq __backstop_splitstack_check_abort
 // CHECK-NEXT: callq __backstop_xom_check_abort
 
@@ -15,5 +16,5 @@
 // WRITES-DAG: cmpq __backstop_splitstack_bound(%rip), %rdi
 
 // APART: cmpq __backstop_xom_size(%rip)
-// APART-COUNT-2: cmpq __backstop_splitstack_size(%rip)
+// APART-COUNT-2: subq __backstop_splitstack_start(%rip)
 void copy(long *To, const long *From) { *To = *From; }
