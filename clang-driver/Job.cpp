@@ -152,6 +152,10 @@ Job backstop::predictJob(const InputArgList &Args) {
   };
   J.ExcludesLibraries = LinkerGets("exclude-libs");
   J.HasVersionScript = LinkerGets("version-script");
+  J.HasLinkerScript =
+      Args.hasArg(OPT_T) || LinkerGets("script") ||
+      LinkerGets("default-script") || LinkerGets("dT") ||
+      any_of(LinkerArgs, [](StringRef Flag) { return Flag.starts_with("-T"); });
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

@@ -57,6 +57,7 @@ struct Job {
   /// Whether the linker hides the symbols of some archives.
   bool ExcludesLibraries = false;
   bool HasVersionScript = false;
+  bool HasLinkerScript = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }

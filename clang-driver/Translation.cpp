@@ -72,6 +72,7 @@ private:
   bool avoidsArchives() const;
   Runtime runtime() const;
   Runtime allocatorRuntime() const;
+  bool movesLargeCode() const;
 
   std::string libraryDir() const {
     return (Prefix + "/" BACKSTOP_PRIVATE_LIBDIR).str();
@@ -273,6 +274,16 @@ void Translator::addLinkerChoice() {
 
 static bool linksWithLLD(const Job &J) {
   return J.usesOwnLLD() || J.LinksWith == Linker::OtherLLD;
+}
+
+/// Whether the link needs large-lld.ld. That needs a .text, which the start
+/// files provide.
+bool Translator::movesLargeCode() const {
+  if (!linksWithLLD(J))
+    return false;
+  return arrangesLayout(Args, R, J, Mechanism::XOM) ||
+         (!R.Enabled.empty() && runtime() != Runtime::None &&
+          !J.HasLinkerScript && !Args.hasArg(OPT_nostdlib, OPT_nostartfiles));
 }
 
 /// Puts the program in ld/ between Clang and the linker.
@@ -527,7 +538,7 @@ std::vector<std::string> Translator::run() {
     addSplitStackLayout();
   if (arrangesLayout(Args, R, J, Mechanism::Diversify))
     addShuffledLayout();
-  if (arrangesLayout(Args, R, J, Mechanism::XOM) && linksWithLLD(J))
+  if (movesLargeCode())
     addForLinker("--script=" + library("large-lld.ld"));
   addLeadingLibraries();
   const bool HasAllocator = allocatorRuntime() != Runtime::None;
