@@ -89,7 +89,8 @@ class Workload:
     def _copy(self, count: int) -> list[Path]:
         """Returns at least `count` copies of the inputs, with paths of one length."""
         for number in range(len(self._copies), count):
-            copy = self._folder.with_name(f"{self._folder.name}#{number:03}")
+            # A program may make a URL of its path, so this mark must be safe in one.
+            copy = self._folder.with_name(f"{self._folder.name}~{number:03}")
             shutil.rmtree(copy, ignore_errors=True)
             self._copies.append(shutil.copytree(self._folder, copy, symlinks=True))
         return self._copies
