@@ -76,7 +76,8 @@ static constexpr Choice XOMChoices[] = {
      "does not start without them. `both` adds keys where they work."},
     {"opt", Levels,
      "0 saves the flags around every range check, and 1 only where they are "
-     "live. 2 compares base registers. 3 coalesces, hoists and schedules."},
+     "live. 2 compares base registers. 3 coalesces, hoists and schedules, and "
+     "keeps the bound in a register."},
 };
 
 static constexpr StringLiteral IsolatedAccesses[] = {"all", "writes"};
