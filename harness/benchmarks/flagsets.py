@@ -71,6 +71,7 @@ BUILT_IN = {
     "xom+shadowstack": "-fsanitize=xom,shadowstack",
     "splitstack": _SPLIT,
     "splitstack-isolated": _ISOLATED,
+    "splitstack-writes": f"{_ISOLATED}=writes",
     "splitstack-isolated+xom": f"{_ISOLATED} -fsanitize=xom",
     "splitstack-placed": f"{_TOGGLES}placed",
     "splitstack-conservative": f"{_TOGGLES}conservative",
