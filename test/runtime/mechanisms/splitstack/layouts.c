@@ -23,8 +23,11 @@
 // RESTART-NOT: executing
 // RESTART: libraries above
 // RESTART: EXITED WITH 0
-// RUN: %run BACKSTOP_OPTIONS=xom_reexec=0 %{huge} %t.isolated | FileCheck %s --check-prefix=SLOW
-// SLOW: libraries below
+//
+// Without that it still works, wherever the mirror falls.
+// RUN: %run BACKSTOP_OPTIONS=xom_reexec=0:verbosity=1 %{huge} %t.isolated | \
+// RUN:   FileCheck %s --check-prefix=SLOW --implicit-check-not=executing
+// SLOW: works
 // SLOW: EXITED WITH 0
 
 #include "Inputs/split.h"
