@@ -11,6 +11,7 @@
 #ifndef BACKSTOP_RANGECHECKS_CHECK_H
 #define BACKSTOP_RANGECHECKS_CHECK_H
 
+#include "RangeChecks/RangeChecks.h"
 #include "X86/Accesses.h"
 #include "X86/Arithmetic.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
@@ -35,6 +36,11 @@ struct Check {
   llvm::MCRegister Limit = {};
   /// Whether the unwind table has to follow rsp.
   bool DescribesPushes = false;
+
+  /// Whether the fast path works in a register of its own.
+  bool needsScratch(const Region &Guarded) const {
+    return !ComparesBase || Guarded.isTwoSided();
+  }
 };
 
 using Checks = llvm::SmallVector<Check, 2>;

@@ -70,7 +70,7 @@ bool Planner::mayChangeRegister(const MachineInstr &MI) const {
 
 bool Planner::changesRegister(const Check &C) const {
   return C.Vector.Count || C.Where.uses(Reg) ||
-         (C.Scratch == Reg && (!C.ComparesBase || Guarded.isTwoSided()));
+         (C.Scratch == Reg && C.needsScratch(Guarded));
 }
 
 void Planner::findStretches(MachineBasicBlock &MBB,

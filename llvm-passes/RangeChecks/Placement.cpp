@@ -96,8 +96,8 @@ Check Placer::fit(Check C, const Slot &At) const {
 
 /// Estimates the cycles that \p C takes beyond its comparison and its branch.
 unsigned Placer::costOf(const Check &C) const {
-  bool NeedsScratch = !C.ComparesBase || Wanted.Guarded.isTwoSided();
-  return (C.SavesFlags ? 20 : 0) + (NeedsScratch && !C.Scratch ? 2 : 0);
+  return (C.SavesFlags ? 20 : 0) +
+         (C.needsScratch(Wanted.Guarded) && !C.Scratch ? 2 : 0);
 }
 
 static bool endsLookBack(const x86::ISA &X86, const MachineInstr &MI) {

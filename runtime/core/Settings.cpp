@@ -127,8 +127,7 @@ using namespace backstop;
 /// The program's callbacks may be protected code, and run with signals blocked.
 /// So no fault can tell a mechanism of the stack that they run on.
 static void noteReportStack() {
-  for (auto *Note : hook::NoteStack)
-    Note(Memory.ReportStack, sizeof(Memory.ReportStack));
+  __backstop_note_stack(Memory.ReportStack, sizeof(Memory.ReportStack));
 }
 
 BACKSTOP_EXPORT backstop_violation_handler

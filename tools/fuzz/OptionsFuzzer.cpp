@@ -76,7 +76,7 @@ long backstop::os::readFile(const char *Path, char *Buffer, size_t Size) {
   return Length;
 }
 
-AnyFunction *backstop::nextHookFunction(uint8_t, unsigned &) { return nullptr; }
+void __backstop_note_stack(const void *, size_t) {}
 
 static void checkValue(const Settings &, bool) {}
 

@@ -21,21 +21,26 @@ using namespace backstop;
 
 constexpr uintptr_t Word = sizeof(uintptr_t);
 
+/// The word in which a call out from the data stack pointer \p Sp has parked
+/// the return stack's pointer.
+static uintptr_t peekParked(uintptr_t Sp) {
+  return peekOrZero(splitstack::returnStackOrigin() - BACKSTOP_SKEW + Sp / 2 +
+                    BACKSTOP_PARKED);
+}
+
 void splitstack::recoverRegisters(const FrameRule &Rule, Frame &Boundary) {
   const uintptr_t Origin = returnStackOrigin() - BACKSTOP_SKEW;
   if (Rule.CfaBase == DwarfRbx) // In the stub that calls a signal handler.
     Boundary.Bx = Boundary.Sp + 2 * Word;
   else if (Rule.CfaBase == NoRegister) // In a call out of protected code.
-    Boundary.R14 = peekOrZero(Origin + Boundary.Sp / 2 + BACKSTOP_PARKED);
+    Boundary.R14 = peekParked(Boundary.Sp);
   else if (Rule.CfaBase == DwarfR14 && Boundary.Sp % 2 &&
            isInReturnStacks(Boundary.Sp)) // In an entry.
     Boundary.R14 = 2 * (Boundary.Sp + Word - Origin) + Word;
 }
 
 uintptr_t splitstack::identifyCallSite(uintptr_t Slot) {
-  const uintptr_t Parked =
-      withoutTag(peekOrZero(returnStackOrigin() - BACKSTOP_SKEW +
-                            (Slot + Word) / 2 + BACKSTOP_PARKED));
+  const uintptr_t Parked = withoutTag(peekParked(Slot + Word));
   if (!isInReturnStacks(Parked))
     return 0;
   // A small frame's calls go through one more routine, which adds padding.
