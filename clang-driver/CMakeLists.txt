@@ -19,6 +19,7 @@ add_library(backstop-driver OBJECT
   CacheKey.cpp
   Clang.cpp
   Compatibility.cpp
+  CompileArgs.cpp
   ConfigFiles.cpp
   Distcc.cpp
   Execute.cpp
@@ -26,6 +27,7 @@ add_library(backstop-driver OBJECT
   Help.cpp
   IgnoreLists.cpp
   Job.cpp
+  LinkArgs.cpp
   Linker.cpp
   Main.cpp
   MemoryFile.cpp

@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Compatibility.h"
-#include "Translation.h"
+#include "LinkArgs.h"
 #include "clang/Options/Options.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/TargetParser/Triple.h"

@@ -10,8 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Distcc.h"
+#include "CompileArgs.h"
 #include "IgnoreLists.h"
-#include "Translation.h"
 #include "Version.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"

@@ -127,7 +127,7 @@ static Expected<Plan> makePlan(ArrayRef<const char *> Argv, StringRef Self,
     if (Error E = prepare(Args, *Compiler, Warn, *R, J))
       return E;
   StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
-  append_range(P.Command, translate(Args, *R, J, Prefix));
+  append_range(P.Command, translate({Args, *R, J, Prefix}));
   return P;
 }
 

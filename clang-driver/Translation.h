@@ -17,19 +17,25 @@
 
 namespace backstop {
 
-/// Returns Clang's arguments, without a program name. \p Prefix is the root of
-/// Backstop's tree.
-std::vector<std::string> translate(const llvm::opt::InputArgList &Args,
-                                   const Request &R, const Job &J,
-                                   llvm::StringRef Prefix);
+/// What a command line is built from.
+struct Invocation {
+  const llvm::opt::InputArgList &Args;
+  const Request &R;
+  const Job &J;
+  /// The root of Backstop's tree.
+  llvm::StringRef Prefix;
 
-/// The plugin's options that follow from \p R, without their common prefix.
-/// Ignore lists, and numbers that each command draws for itself, are left out.
-std::vector<std::string> pluginOptions(const Request &R);
+  std::string libraryDir() const {
+    return (Prefix + "/" BACKSTOP_PRIVATE_LIBDIR).str();
+  }
+  std::string library(llvm::StringRef Name) const {
+    return (libraryDir() + "/" + Name).str();
+  }
+  std::string plugin() const { return library(BACKSTOP_PLUGIN_NAME); }
+};
 
-/// Whether the driver will have the linker place the code for \p Id.
-bool arrangesLayout(const llvm::opt::InputArgList &Args, const Request &R,
-                    const Job &J, Mechanism Id);
+/// Returns Clang's arguments, without a program name.
+std::vector<std::string> translate(const Invocation &Call);
 
 } // namespace backstop
 
