@@ -97,11 +97,11 @@ inline long protect(uintptr_t Start, size_t Size, int Protection) {
 }
 
 inline long resize(uintptr_t Start, size_t Size, size_t NewSize, bool MayMove) {
-  return sys(SYS_mremap, Start, Size, NewSize, MayMove ? MREMAP_MAYMOVE : 0);
+  return remapAsAsked(Start, Size, NewSize, MayMove ? MREMAP_MAYMOVE : 0, 0);
 }
 
 inline long move(uintptr_t Start, size_t Size, uintptr_t To, size_t NewSize) {
-  return sys(SYS_mremap, Start, Size, NewSize, MREMAP_MAYMOVE | MREMAP_FIXED,
+  return remapAsAsked(Start, Size, NewSize, MREMAP_MAYMOVE | MREMAP_FIXED,
              To);
 }
 
