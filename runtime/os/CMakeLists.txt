@@ -1,6 +1,7 @@
 target_sources(backstop-rt-objects PRIVATE
   linux/Error.cpp
   linux/Memory.cpp
+  linux/Poison.cpp
   linux/x86_64/Restorer.S
   linux/x86_64/RunInChild.S)
 

@@ -26,6 +26,9 @@ BACKSTOP_INLINE long map(uintptr_t Address, size_t Size, int Protection,
 /// Maps writable, zero-filled memory that aliases and children can share.
 BACKSTOP_INLINE long mapShared(size_t Size, int Flags = 0);
 
+/// Whether a sandbox refuses shared mappings. This maps nothing.
+BACKSTOP_INLINE bool refusesSharedMemory();
+
 // These pass a program's own arguments to mmap, mremap and shmat.
 BACKSTOP_INLINE long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
                                 int Flags, int Fd, int64_t Offset);

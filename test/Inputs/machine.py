@@ -77,6 +77,18 @@ def has_guard_markers(sharing):
     return True
 
 
+def can_poison_pages():
+    libc = ctypes.CDLL(None)
+    userfaultfd, user_mode_only, api, poison = 323, 1, 0xC018AA3F, 1 << 14
+    descriptor = libc.syscall(userfaultfd, user_mode_only)
+    if descriptor < 0:
+        return False
+    request = (ctypes.c_uint64 * 3)(0xAA, poison, 0)
+    works = libc.ioctl(descriptor, ctypes.c_ulong(api), request) == 0
+    os.close(descriptor)
+    return works
+
+
 def can_make_guest():
     try:
         with open("/dev/kvm", "rb+", buffering=0) as device:
@@ -121,6 +133,7 @@ def kernel():
         and "Seccomp:\t0" in read("/proc/self/status"),
         "guard-markers": has_guard_markers(mmap.MAP_PRIVATE),
         "shared-markers": has_guard_markers(mmap.MAP_SHARED),
+        "poison": can_poison_pages(),
         "kvm": can_make_guest(),
         "unlimited-stack": is_unlimited(resource.RLIMIT_STACK),
     }

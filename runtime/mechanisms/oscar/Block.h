@@ -24,6 +24,8 @@ class Slab;
 
 constexpr unsigned BlockPages = 64;
 constexpr size_t BlockSize = BlockPages * PageSize;
+/// At most this many objects share a page.
+constexpr unsigned MaxWidth = 64;
 /// A span is the range that one page table maps.
 constexpr size_t SpanSize = 512 * PageSize;
 constexpr size_t MaxArenaSize = size_t(32) << 40;
@@ -107,6 +109,8 @@ struct Block {
   /// Pending pages have only freed objects, but are still accessible and keep
   /// their memory.
   uint64_t Pending;
+  /// These pending pages have stayed accessible for lack of mappings.
+  uint64_t Deferred;
   uint64_t Unmapped;
   /// Links the block into the quarantine's queue, or into the list of spares.
   Block *Next;
@@ -173,6 +177,7 @@ struct Object {
 
   explicit operator bool() const { return Known; }
   bool isDedicated() const { return Home->Parent->Is == View::Kind::Dedicated; }
+  bool isAliased() const { return Home->backing(Page).Source; }
   uintptr_t start() const { return Home->page(Page) + Known->offset(); }
   size_t size() const {
     return isDedicated() ? Home->Parent->DedicatedSize : Known->Size;

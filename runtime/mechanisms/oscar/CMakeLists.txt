@@ -2,7 +2,7 @@
 #
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
-#              DeadStacks Ownership
+#              DeadStacks Ownership Crowding Poisoner
 #   memory     Slab SlabList Revoke Views Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults
@@ -11,6 +11,7 @@ backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
   Config.cpp
+  Crowding.cpp
   DeadStacks.cpp
   Dedicated.cpp
   Faults.cpp
@@ -23,6 +24,7 @@ backstop_add_allocator(oscar
   Limits.cpp
   Ownership.cpp
   PageMap.cpp
+  Poisoner.cpp
   Pool.cpp
   Quarantine.cpp
   RemapBackend.cpp

@@ -46,7 +46,7 @@ static bool mayHaveMemory(size_t Size) {
     return true;
   }
   noteMappingError(-ENOMEM);
-  if (const size_t Limit = heap::addressSpaceLimit();
+  if (const size_t Limit = knownAddressLimit();
       latestShortage() == Shortage::Memory && (!~Limit || Size >= Limit))
     noteShortage(Shortage::Hopeless);
   return false;
@@ -71,7 +71,7 @@ Object allocateDedicated(SubheapBase &Owner, Backing Memory,
 void freeDedicated(Object Freed) {
   const View &Own = *Freed.Home->Parent;
   setLive(Freed, false);
-  unmapWhole(Own.Start, Own.End - Own.Start);
+  revokeDedicated(Own);
   vacate(*Freed.Home);
 }
 
@@ -88,7 +88,7 @@ Object resizeDedicated(Object Old, size_t Size) {
   // Room to spare keeps growth by small steps linear in time.
   const size_t NewLength =
       alignUp(Size > Length ? Size + Size / 4 : Size, BlockSize);
-  if (NewLength > Length && !mayHaveMemory(NewLength - Length))
+  if (!mayRemap() || (NewLength > Length && !mayHaveMemory(NewLength - Length)))
     return {};
   View *To =
       Owner.Views.prepareBlock(Owner, View::Kind::Dedicated, 1)

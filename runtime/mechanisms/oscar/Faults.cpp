@@ -9,6 +9,7 @@
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/History.h"
+#include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/SubheapTable.h"
 #include "services/heap/Report.h"
 
@@ -70,6 +71,18 @@ static bool filter(siginfo_t &Info, ucontext_t &Context) {
   return false;
 }
 
-void watchFaults() { __backstop_heap_filter_faults_v1(filter); }
+/// The kernel reports a poisoned page as it does a hardware error. A real error
+/// lies in a live object, and is passed on.
+static bool filterPoison(siginfo_t &Info, ucontext_t &Context) {
+  const uintptr_t Address = uintptr_t(Info.si_addr);
+  if (Info.si_code > 0 && wasHandedOut(Address))
+    report(Address, Context);
+  return false;
+}
+
+void watchFaults() {
+  __backstop_heap_filter_faults_v1(filter);
+  setPoisonFilter(filterPoison);
+}
 
 } // namespace backstop::oscar

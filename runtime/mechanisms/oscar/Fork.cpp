@@ -14,6 +14,7 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Handshake.h"
+#include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/Revoke.h"
 #include "mechanisms/oscar/SubheapTable.h"
 
@@ -73,6 +74,7 @@ void takeOverHeap() {
     Each.forEachSlab([](Slab &Memory) { Memory.separate(ParentsTables); });
   Copying.finishInChild();
   setForkUnderWay(false);
+  dropInheritedPoisoner();
   for (Subheap &Each : allSubheaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
       restoreView(*Own);

@@ -37,7 +37,7 @@ static void *create(const Request &Wanted, uintptr_t Caller, bool &IsZero) {
   return toPointer(allocateIn(Own, [&] {
     const Object New = Own.allocate(Wanted, Caller);
     if (New) {
-      IsZero = !New.Home->backing(New.Page).Source;
+      IsZero = !New.isAliased();
       Now.noteAllocation(New.start());
     }
     return New;
@@ -145,7 +145,10 @@ bool heap::trim() {
   return Released;
 }
 
-void heap::fitInto(size_t) { unmapUnused(); }
+void heap::fitInto(size_t) {
+  readAddressLimit();
+  unmapUnused();
+}
 
 Usage heap::usage() {
   Usage Total = {};

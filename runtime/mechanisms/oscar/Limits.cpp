@@ -9,24 +9,42 @@
 #include "mechanisms/oscar/Config.h"
 #include "os/Error.h"
 #include "os/Maps.h"
+#include "os/Memory.h"
 #include "services/heap/Pages.h"
 
 namespace backstop::oscar {
 
 static thread_local Shortage Latest;
 static size_t MappingCount, MappingLimit = 65530;
+/// Counts the mappings that are not the heap's, as of the latest census.
+static size_t OtherMappings;
+static size_t AddressLimit = ~size_t(0);
 static bool SharingIsRefused;
 
 static constexpr char RaiseLimit[] =
     "raise it, as with sysctl -w vm.max_map_count=16777216";
 
-static bool isFirstTime(bool &HasHappened) {
+bool isFirstTime(bool &HasHappened) {
   return !__atomic_load_n(&HasHappened, __ATOMIC_RELAXED) &&
          !__atomic_exchange_n(&HasHappened, true, __ATOMIC_RELAXED);
 }
 
 static size_t mappingCount() {
-  return __atomic_load_n(&MappingCount, __ATOMIC_RELAXED);
+  return __atomic_load_n(&MappingCount, __ATOMIC_RELAXED) +
+         __atomic_load_n(&OtherMappings, __ATOMIC_RELAXED);
+}
+
+static void setMappingCount(size_t All) {
+  const size_t Own = __atomic_load_n(&MappingCount, __ATOMIC_RELAXED);
+  __atomic_store_n(&OtherMappings, All - min(All, Own), __ATOMIC_RELAXED);
+}
+
+size_t knownAddressLimit() {
+  return __atomic_load_n(&AddressLimit, __ATOMIC_RELAXED);
+}
+
+void readAddressLimit() {
+  __atomic_store_n(&AddressLimit, heap::addressSpaceLimit(), __ATOMIC_RELAXED);
 }
 
 size_t knownMappingLimit() {
@@ -41,31 +59,61 @@ static bool isNearLimit() {
   return mappingCount() >= knownMappingLimit() / 8 * 7;
 }
 
-/// Counts the mappings in /proc, since the program has mappings too.
-static bool isAtLimit() {
+/// Counts the mappings in /proc, since the program has mappings too. Returns
+/// their number, or zero if it cannot.
+static size_t takeCensus() {
   MapsReader Maps;
   if (Maps.error())
-    return isNearLimit();
+    return 0;
   readMappingLimit();
   // mremap fails unless a few mappings are left, so those count as used.
   size_t Count = 16;
   for (Mapping Each; Maps.next(Each);)
     ++Count;
-  return Count >= knownMappingLimit();
+  setMappingCount(Count);
+  return Count;
+}
+
+static bool isAtLimit() {
+  const size_t Count = takeCensus();
+  return Count ? Count >= knownMappingLimit() : isNearLimit();
 }
 
 void countMappings(intptr_t Change) {
-  __atomic_fetch_add(&MappingCount, Change, __ATOMIC_RELAXED);
-  static bool HasWarned;
-  if (Change <= 0 || !isNearLimit() || !isFirstTime(HasWarned))
+  const size_t Own =
+      __atomic_add_fetch(&MappingCount, Change, __ATOMIC_RELAXED);
+  if (Change <= 0)
     return;
-  warn("the heap is nearing vm.max_map_count, which is %zu; %s. %s",
-       knownMappingLimit(), RaiseLimit,
-       Parameters->StopsAtLimit ? "At the limit the program will be stopped."
-       : Parameters->UsesRemap
-           ? "At the limit allocations will fail."
-           : "From here on, some freed objects stay accessible, and their "
-             "memory is not reused.");
+  // A census is slow, so it is taken only as the heap reaches new heights.
+  static size_t LastCensus;
+  if (Own >= __atomic_load_n(&LastCensus, __ATOMIC_RELAXED) +
+                 knownMappingLimit() / 8) {
+    __atomic_store_n(&LastCensus, Own, __ATOMIC_RELAXED);
+    takeCensus();
+  }
+  static bool HasWarned;
+  if ((Parameters->StopsAtLimit || Parameters->UsesRemap) && isNearLimit() &&
+      isFirstTime(HasWarned))
+    warn("the heap is nearing vm.max_map_count, which is %zu; %s. At the limit "
+         "%s.",
+         knownMappingLimit(), RaiseLimit,
+         Parameters->StopsAtLimit ? "the program will be stopped"
+                                  : "allocations will fail");
+}
+
+void noteNoMappingLeft() { setMappingCount(knownMappingLimit()); }
+
+void noteDeferral() {
+  static size_t Count;
+  const size_t Before = __atomic_fetch_add(&Count, 1, __ATOMIC_RELAXED);
+  if (!Before)
+    warn("the process is nearing vm.max_map_count, which is %zu, so from here "
+         "on some freed objects stay accessible; %s",
+         knownMappingLimit(), RaiseLimit);
+  // The program may have given back mappings, or the limit may have been
+  // raised.
+  else if (Before % knownMappingLimit() == 0)
+    takeCensus();
 }
 
 bool areMappingsPlentiful() { return mappingCount() < knownMappingLimit() / 2; }
@@ -104,6 +152,11 @@ void noteMappingError(long Error) {
 
 bool isSharingRefused() {
   return __atomic_load_n(&SharingIsRefused, __ATOMIC_RELAXED);
+}
+
+bool mayRemap() {
+  // Valgrind would complain about the question.
+  return !Parameters->CanAlias || !os::refusesSharedMemory();
 }
 
 void noteSharingRefused() {

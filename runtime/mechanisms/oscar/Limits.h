@@ -44,12 +44,23 @@ void noteSharingRefused();
 /// Whether a sandbox has refused to alias memory.
 bool isSharingRefused();
 
+/// Whether a call that aliases or moves a mapping may be tried. OpenSSH's
+/// filter kills a process that makes one, but merely refuses shared memory.
+bool mayRemap();
+
+void readAddressLimit();
+/// Returns RLIMIT_AS as it was last read, which is all ones if there is none.
+size_t knownAddressLimit();
+
 void readMappingLimit();
 size_t knownMappingLimit();
 
-/// Keeps count of the heap's mappings, and warns as they near the limit. The
-/// kernel merges some, so the count may be too high.
+/// Keeps count of the heap's mappings. The kernel merges some, so the count may
+/// be too high.
 void countMappings(intptr_t Change);
+
+/// Notes that the kernel has refused to split a mapping.
+void noteNoMappingLeft();
 
 /// Whether a mapping may be spent merely to free page tables.
 bool areMappingsPlentiful();
@@ -57,6 +68,12 @@ bool areMappingsPlentiful();
 /// Whether to leave a freed object accessible, with its memory held, rather
 /// than split a mapping. This is only ever so under oscar_at_limit=continue.
 bool mustSpareMappings();
+
+/// Notes that a freed object stays accessible, and warns the first time.
+void noteDeferral();
+
+/// Sets \p HasHappened, and returns whether it was clear.
+bool isFirstTime(bool &HasHappened);
 
 /// Stops the program, because a freed object cannot be made inaccessible.
 [[noreturn]] void failToRevoke(long Error);

@@ -26,16 +26,46 @@ static void giveMemoryBack(Block &Home, uint64_t Pages) {
   }
 }
 
+/// Returns the next block in the direction of \p Step if it is dead, and only
+/// waits to be unmapped at no cost.
+static Block *deferredNeighbor(const Block &Home, intptr_t Step) {
+  const View &Parent = *Home.Parent;
+  for (uintptr_t At = Home.Start + Step;
+       At >= Parent.Start && At < Parent.Frontier; At += Step)
+    if (Block *Entry = entryOf(At); Entry != tombstone())
+      return isBlock(Entry) && Entry->isDead() && !Entry->IsQueued ? Entry
+                                                                   : nullptr;
+  return nullptr;
+}
+
+static bool remove(ViewList &Views, Block &Dead) {
+  if (!revokeBlock(Dead))
+    return false;
+  giveMemoryBack(Dead, Dead.Pending);
+  Views.removeBlock(Dead);
+  return true;
+}
+
+static void removeRow(ViewList &Views, Block *Dead, intptr_t Step) {
+  while (Dead) {
+    Block *Next = deferredNeighbor(*Dead, Step);
+    Dead = remove(Views, *Dead) ? Next : nullptr;
+  }
+}
+
 static void revoke(ViewList &Views, Block &Home) {
   if (!Home.isDead()) {
-    // A pool reuses its memory whatever happens here.
     if (Home.Pending)
-      giveMemoryBack(Home, revokePending(Home, !Home.Parent->IsInPool));
+      giveMemoryBack(Home, revokePending(Home));
     return;
   }
-  revokeBlock(Home);
-  giveMemoryBack(Home, Home.Pending);
-  Views.removeBlock(Home);
+  constexpr intptr_t Up = BlockSize, Down = -Up;
+  Block *Above = deferredNeighbor(Home, Up);
+  Block *Below = deferredNeighbor(Home, Down);
+  if (!remove(Views, Home))
+    return;
+  removeRow(Views, Above, Up);
+  removeRow(Views, Below, Down);
 }
 
 void Quarantine::revokeOrQueue(ViewList &Views, Block &Home) {

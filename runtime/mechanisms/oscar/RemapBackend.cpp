@@ -137,7 +137,7 @@ void RemapBackend::free(SubheapBase &Owner, unsigned Tier, Object Freed) {
   const uintptr_t Start = Old.startOf(Pages), Length = Old.endOf(Pages) - Start;
   const Backing Behind = Old.backing(Freed.Page);
   Freed.Known->IsLive = false;
-  if (Length == PageSize && SpareCount < MaxSpares &&
+  if (Length == PageSize && SpareCount < MaxSpares && mayRemap() &&
       reservePages(Owner, Tier, 1) &&
       !failed(os::move(Start, PageSize, Home->page(Page), PageSize)))
     Spares[SpareCount++] = claimPages(Behind, 1);

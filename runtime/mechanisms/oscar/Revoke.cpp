@@ -9,6 +9,7 @@
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Limits.h"
+#include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/Slab.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
@@ -31,30 +32,52 @@ static int costOfUnmapping(const View &Parent, uintptr_t Start, uintptr_t End) {
   return isMapped(Parent, Start - PageSize) + isMapped(Parent, End) - 1;
 }
 
-static void unmap(uintptr_t Start, uintptr_t End, int Cost) {
-  if (const long Result = os::unmap(Start, End - Start); failed(Result))
+/// Returns false if no mapping is left for a split, and \p MayFail is set.
+static bool unmap(uintptr_t Start, uintptr_t End, int Cost, bool MayFail) {
+  const long Result = os::unmap(Start, End - Start);
+  if (Result == -ENOMEM && MayFail && !Parameters->StopsAtLimit) {
+    noteNoMappingLeft();
+    return false;
+  }
+  if (failed(Result))
     failToRevoke(Result);
   if (Cost)
     countMappings(Cost);
+  return true;
 }
 
 void unmapWhole(uintptr_t Start, size_t Size) {
-  unmap(Start, Start + Size, -1);
+  unmap(Start, Start + Size, -1, /*MayFail=*/false);
+}
+
+void revokeDedicated(const View &Own) {
+  // The kernel merges adjacent private views, so this may be a split.
+  if (unmap(Own.Start, Own.End, -1, /*MayFail=*/!Own.Memory.Source) ||
+      heap::installMarkers(Own.Start, Own.End - Own.Start))
+    return;
+  heap::releasePages(Own.Start, Own.End - Own.Start);
+  noteDeferral();
+}
+
+static int costOfUnmapping(const Block &Home, uint64_t Run) {
+  return costOfUnmapping(*Home.Parent, Home.startOf(Run), Home.endOf(Run));
 }
 
 static bool unmapRun(Block &Home, uint64_t Run, bool MayDefer) {
-  const uintptr_t Start = Home.startOf(Run), End = Home.endOf(Run);
-  const int Cost = costOfUnmapping(*Home.Parent, Start, End);
-  if (Cost > 0 && MayDefer && mustSpareMappings())
+  const int Cost = costOfUnmapping(Home, Run);
+  if ((Cost > 0 && MayDefer && mustSpareMappings()) ||
+      !unmap(Home.startOf(Run), Home.endOf(Run), Cost, MayDefer))
     return false;
-  unmap(Start, End, Cost);
   Home.Unmapped |= Run;
   return true;
 }
 
-static void unmapBlocks(View &Parent, uintptr_t Start, uintptr_t End) {
-  unmap(Start, End, costOfUnmapping(Parent, Start, End));
+static bool unmapBlocks(View &Parent, uintptr_t Start, uintptr_t End,
+                        bool MayFail) {
+  if (!unmap(Start, End, costOfUnmapping(Parent, Start, End), MayFail))
+    return false;
   setEntries(Start, End, nullptr);
+  return true;
 }
 
 /// Installs guard markers, or returns false. Locked memory and sandboxes may
@@ -65,19 +88,51 @@ static bool mark(View &Parent, uintptr_t Start, uintptr_t End) {
   return Parent.HasMarkers = true;
 }
 
+/// Poisons pages in place of marking them, if mappings are scarce.
+static bool poison(View &Parent, uintptr_t Start, uintptr_t End) {
+  if (areMappingsPlentiful() || !poisonPages(Parent, Start, End))
+    return false;
+  return Parent.HasMarkers = true;
+}
+
+/// Poisons the pages \p Wanted, if unmapping their \p Run would cost a mapping.
+static bool poison(Block &Home, uint64_t Run, uint64_t Wanted) {
+  bool Works = costOfUnmapping(Home, Run) > 0;
+  forEachRun(Wanted, [&](uint64_t Part) {
+    Works = Works && poison(*Home.Parent, Home.startOf(Part), Home.endOf(Part));
+  });
+  return Works;
+}
+
+/// Leaves pending pages accessible. Private ones can still give back memory.
+static void defer(Block &Home, uint64_t Pages) {
+  forEachRun(Pages & ~Home.Deferred, [&](uint64_t Run) {
+    if (!Home.Parent->Memory.Source)
+      heap::releasePages(Home.startOf(Run),
+                         Home.endOf(Run) - Home.startOf(Run));
+    noteDeferral();
+  });
+  Home.Deferred |= Pages;
+}
+
 static uint64_t idlePages(const Block &Home) {
   return ~(Home.Open | Home.Held | Home.Unmapped);
 }
 
-uint64_t revokePending(Block &Home, bool MayDefer) {
+uint64_t revokePending(Block &Home) {
+  // A pool reuses its memory whatever happens here.
+  const bool MayDefer = !Home.Parent->IsInPool;
   uint64_t Revoked = Home.Pending & Home.Unmapped;
   // Pages that are dead or were never used join pending ones into one range.
   forEachRun(idlePages(Home), [&](uint64_t Run) {
     const uint64_t Wanted = Run & Home.Pending;
-    if (Wanted &&
-        (mark(*Home.Parent, Home.startOf(Wanted), Home.endOf(Wanted)) ||
-         unmapRun(Home, Run, MayDefer)))
+    if (!Wanted)
+      return;
+    if (mark(*Home.Parent, Home.startOf(Wanted), Home.endOf(Wanted)) ||
+        poison(Home, Run, Wanted) || unmapRun(Home, Run, MayDefer))
       Revoked |= Wanted;
+    else
+      defer(Home, Wanted);
   });
   return Revoked;
 }
@@ -88,7 +143,7 @@ static uintptr_t endOfTombstones(const View &Parent, uintptr_t From) {
   return From;
 }
 
-void revokeBlock(Block &Dead) {
+bool revokeBlock(Block &Dead) {
   View &Parent = *Dead.Parent;
   if (!Dead.Unmapped) {
     uintptr_t Start = Dead.Start;
@@ -96,27 +151,40 @@ void revokeBlock(Block &Dead) {
       Start -= BlockSize;
     const uintptr_t End = endOfTombstones(Parent, Dead.Start + BlockSize);
     const bool FreesTable = alignUp(Start, SpanSize) + SpanSize <= End;
-    if (costOfUnmapping(Parent, Start, End) <= 0 ||
-        (FreesTable && areMappingsPlentiful()))
-      return unmapBlocks(Parent, Start, End);
-    revokePending(Dead, /*MayDefer=*/false);
-    if (!Dead.Unmapped)
-      return setEntry(Dead.Start, tombstone());
+    if ((costOfUnmapping(Parent, Start, End) <= 0 ||
+         (FreesTable && areMappingsPlentiful())) &&
+        unmapBlocks(Parent, Start, End, /*MayFail=*/true))
+      return true;
+    if (revokePending(Dead) != Dead.Pending)
+      return false;
+    if (!Dead.Unmapped) {
+      setEntry(Dead.Start, tombstone());
+      return true;
+    }
   }
-  forEachRun(~Dead.Unmapped,
-             [&](uint64_t Run) { unmapRun(Dead, Run, /*MayDefer=*/false); });
+  forEachRun(~Dead.Unmapped, [&](uint64_t Run) {
+    if (!unmapRun(Dead, Run, /*MayDefer=*/!Parent.IsInPool))
+      defer(Dead, Run & Dead.Pending);
+  });
+  if (~Dead.Unmapped)
+    return false;
   setEntry(Dead.Start, nullptr);
+  return true;
 }
 
 void unmapTombstones(View &Dead) {
+  // What stays mapped for lack of mappings has no accessible object.
   forEachEntry(Dead, [&](uintptr_t At, Block *) {
-    unmapBlocks(Dead, At, endOfTombstones(Dead, At));
+    unmapBlocks(Dead, At, endOfTombstones(Dead, At), /*MayFail=*/true);
   });
 }
 
-void unmapTail(View &Parent, uintptr_t From) {
-  unmap(From, Parent.End, costOfUnmapping(Parent, From, Parent.End));
+bool unmapTail(View &Parent, uintptr_t From) {
+  if (!unmap(From, Parent.End, costOfUnmapping(Parent, From, Parent.End),
+             /*MayFail=*/true))
+    return false;
   Parent.End = From;
+  return true;
 }
 
 bool unmapDeadPages(View &Parent) {
@@ -126,11 +194,11 @@ bool unmapDeadPages(View &Parent) {
       return;
     if (isBlock(Entry)) {
       forEachRun(idlePages(*Entry), [&](uint64_t Run) {
-        Unmapped |= unmapRun(*Entry, Run, /*MayDefer=*/false);
+        Unmapped |= unmapRun(*Entry, Run, /*MayDefer=*/true);
       });
     } else {
-      unmapBlocks(Parent, At, endOfTombstones(Parent, At));
-      Unmapped = true;
+      Unmapped |= unmapBlocks(Parent, At, endOfTombstones(Parent, At),
+                              /*MayFail=*/true);
     }
   });
   return Unmapped;
@@ -180,13 +248,16 @@ static void restoreMarkers(View &Parent) {
   forEachEntry(Parent, [&](uintptr_t At, Block *Entry) {
     if (isBlock(Entry)) {
       forEachRun(idlePages(*Entry), [&](uint64_t Run) {
-        if (!mark(Parent, Entry->startOf(Run), Entry->endOf(Run)))
-          unmapRun(*Entry, Run, /*MayDefer=*/false);
+        // The memory of pending pages has not been reused.
+        if (!mark(Parent, Entry->startOf(Run), Entry->endOf(Run)) &&
+            !poison(*Entry, Run, Run) &&
+            !unmapRun(*Entry, Run, /*MayDefer=*/!(Run & ~Entry->Pending)))
+          defer(*Entry, Run);
       });
     } else if (At >= Done) {
       Done = endOfTombstones(Parent, At);
-      if (!mark(Parent, At, Done))
-        unmapBlocks(Parent, At, Done);
+      if (!mark(Parent, At, Done) && !poison(Parent, At, Done))
+        unmapBlocks(Parent, At, Done, /*MayFail=*/false);
     }
   });
 }

@@ -9,6 +9,10 @@
 // where the kernel allows, and dead blocks are unmapped if that adds no mapping
 // or gives back a page table.
 //
+// Without markers, pages are unmapped while mappings are plentiful, and then
+// poisoned. If that fails too and mappings are short, a page is deferred: it
+// stays accessible, and keeps its memory, until a neighbour's death lets it go.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_MECHANISMS_OSCAR_REVOKE_H
@@ -19,18 +23,19 @@
 namespace backstop::oscar {
 
 /// Makes the pending pages of \p Home inaccessible, and returns a mask of those
-/// for which it has done so. That is all of them, unless \p MayDefer is set and
-/// mappings are short.
-uint64_t revokePending(Block &Home, bool MayDefer);
+/// for which it has done so. That is all of them, unless some are deferred.
+uint64_t revokePending(Block &Home);
 
-/// Makes a dead block inaccessible, and takes it out of the block map.
-void revokeBlock(Block &Dead);
+/// Makes a dead block inaccessible, and takes it out of the block map. Returns
+/// false if the block is deferred.
+bool revokeBlock(Block &Dead);
 
 /// Unmaps what is still mapped of a view that has no blocks left.
 void unmapTombstones(View &Dead);
 
-/// Ends a view at \p From. No object may lie beyond that.
-void unmapTail(View &Parent, uintptr_t From);
+/// Ends a view at \p From. No object may lie beyond that. Returns false if
+/// no mapping is left for that.
+bool unmapTail(View &Parent, uintptr_t From);
 
 /// Unmaps the pages of a bulk view that only markers make inaccessible, while
 /// mappings are plentiful. Returns whether there were any.
@@ -38,6 +43,9 @@ bool unmapDeadPages(View &Parent);
 
 /// Unmaps pages that are a mapping by themselves.
 void unmapWhole(uintptr_t Start, size_t Size);
+
+/// Makes a dedicated view inaccessible, unless no mapping is left for that.
+void revokeDedicated(const View &Own);
 
 /// In the child of a fork, maps an aliasing view as it was in the parent.
 void restoreView(View &Parent);

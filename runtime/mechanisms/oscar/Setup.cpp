@@ -110,6 +110,7 @@ void configure() {
   Own.IsReady = true;
   Parameters.seal();
   readMappingLimit();
+  readAddressLimit();
   if (Given.Verbosity < 1)
     return;
   verbose(1, "Oscar is in %s mode, and frees by %s", Given.OscarMode,

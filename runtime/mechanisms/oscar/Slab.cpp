@@ -27,6 +27,8 @@ long mapShared(size_t Size) {
 }
 
 long mapAlias(Backing From, size_t Size, uintptr_t To) {
+  if (!mayRemap())
+    return -EPERM;
   const long Result = os::alias(From.Source->base() + From.Offset, Size, To);
   // An alias copies its slab's flags, and during a fork those let a child
   // inherit it.

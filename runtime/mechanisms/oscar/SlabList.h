@@ -14,7 +14,7 @@ namespace backstop::oscar {
 /// A tier is a range of sizes. Its granule is the unit of its slabs' bitmaps,
 /// and is four times that of the tier before. It takes objects of up to 16
 /// granules.
-constexpr unsigned TierCount = 4;
+constexpr unsigned TierCount = 3;
 constexpr unsigned shiftOfTier(unsigned Tier) { return 4 + 2 * Tier; }
 
 constexpr unsigned tierOfShift(unsigned Shift) { return (Shift - 4) / 2; }
@@ -24,13 +24,13 @@ constexpr bool staysInPage(unsigned Shift) {
   return size_t(64) << Shift <= PageSize;
 }
 
-/// Objects of this size or more get private memory. Every thread's stack is at
-/// least this large, so a child of fork inherits a stack that came from malloc.
-constexpr size_t MinPrivateSize = size_t(16) << shiftOfTier(TierCount - 1);
+/// Objects of this size or more get private memory. A program may treat a page
+/// that an object fills as its own, with madvise or as a stack, and shared
+/// memory would behave differently.
+constexpr size_t MinPrivateSize = PageSize;
+static_assert(MinPrivateSize == size_t(16) << shiftOfTier(TierCount - 1));
 
-constexpr unsigned tierOf(size_t Size) {
-  return (Size > 256) + (Size > 1024) + (Size > 4096);
-}
+constexpr unsigned tierOf(size_t Size) { return (Size > 256) + (Size > 1024); }
 
 class SlabList {
 public:

@@ -31,16 +31,20 @@ Object Subheap::allocateShared(const Request &Wanted, uintptr_t Caller) {
 }
 
 Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
-  // A program may treat whole pages as its own, with madvise or mprotect.
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
-      Parameters->CanAlias && !isSharingRefused() && !isForkUnderWay())
-    return allocateShared(Wanted, Caller);
+      Parameters->CanAlias && !isSharingRefused() && !isForkUnderWay()) {
+    const Object New = allocateShared(Wanted, Caller);
+    Census.add(bool(New));
+    return New;
+  }
   if (max(Wanted.Size, Wanted.Alignment) <= MaxBulkSize)
     return Private.take(*this, PrivateTier, Wanted);
   return allocateDedicated(*this, {}, Wanted);
 }
 
 void Subheap::free(Object Live) {
+  if (Live.isAliased())
+    Census.add(-1);
   switch (Live.Home->Parent->Is) {
   case View::Kind::Bulk:
     if (isSample(Live))
@@ -57,7 +61,7 @@ void Subheap::free(Object Live) {
 Object Subheap::resize(Object Live, size_t Size) {
   if (Live.isDedicated())
     return resizeDedicated(Live, Size);
-  if (Size > MaxBulkSize)
+  if (Size > MaxBulkSize || (Size >= MinPrivateSize && Live.isAliased()))
     return {};
   Block &Home = *Live.Home;
   const Record New = Record::live(Live.start(), Size, heap::Family::Malloc);

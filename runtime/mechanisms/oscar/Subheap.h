@@ -12,6 +12,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_SUBHEAP_H
 #define BACKSTOP_MECHANISMS_OSCAR_SUBHEAP_H
 
+#include "mechanisms/oscar/Crowding.h"
 #include "mechanisms/oscar/Lifetimes.h"
 #include "mechanisms/oscar/RemapBackend.h"
 #include "mechanisms/oscar/SubheapBase.h"
@@ -50,6 +51,7 @@ private:
   ViewBackend Private;
   Lifetimes Ages;
   RemapBackend Remapped[TierCount];
+  SmallObjectCount Census;
 };
 
 } // namespace backstop::oscar

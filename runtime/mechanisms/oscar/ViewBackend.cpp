@@ -7,6 +7,7 @@
 #include "mechanisms/oscar/ViewBackend.h"
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Crowding.h"
 #include "mechanisms/oscar/SubheapBase.h"
 #include "services/heap/Pages.h"
 
@@ -47,7 +48,8 @@ bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
   const bool IsPrivate = Tier == PrivateTier, IsFirst = !Current;
   const unsigned Shift =
       IsPrivate ? __builtin_ctzl(PageSize) : shiftOfTier(Tier);
-  const unsigned Width = staysInPage(Shift) ? Parameters->Width : 1;
+  const unsigned Width =
+      staysInPage(Shift) ? crowdedWidth(Parameters->Width) : 1;
   if (!Owner.Views.prepareBlock(Owner, View::Kind::Bulk, Width))
     return false;
   for (;; ViewList::skipBlock(*Current)) {

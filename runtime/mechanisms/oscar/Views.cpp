@@ -15,8 +15,11 @@ namespace backstop::oscar {
 static size_t BulkViewCount;
 
 size_t viewSize() {
-  const size_t Doublings = __atomic_load_n(&BulkViewCount, __ATOMIC_RELAXED) /
-                           (min<size_t>(knownMappingLimit(), 1 << 16) / 32 + 1);
+  size_t Doublings = __atomic_load_n(&BulkViewCount, __ATOMIC_RELAXED) /
+                     (min<size_t>(knownMappingLimit(), 1 << 16) / 32 + 1);
+  // The few mappings that holes have left must last.
+  if (mustSpareMappings())
+    Doublings += 4;
   size_t Size = BlockSize << min<size_t>(Doublings, 10);
   // A survivor holds all of its view's addresses, so a small arena needs many.
   while (Size > BlockSize && Size > arenaSize() / 256)
@@ -120,7 +123,7 @@ Block &ViewList::addBlock(View &Parent, unsigned Width, unsigned Shift) {
   New.Parent = &Parent;
   New.Start = Parent.Frontier;
   New.Open = ~uint64_t(0);
-  New.Held = New.Pending = New.Unmapped = 0;
+  New.Held = New.Pending = New.Deferred = New.Unmapped = 0;
   New.Width = Width;
   New.Shift = Shift;
   __builtin_memset(New.records(0), 0, tailSize(Parent.Is, Width));
@@ -146,10 +149,9 @@ void ViewList::removeBlock(Block &Dead) {
 
 /// Makes \p End the end of a view, unless that is earlier already.
 static bool shorten(View &Used, uintptr_t End) {
-  if (End >= Used.End || !areMappingsPlentiful())
-    return false;
   const size_t Size = Used.End - Used.Start;
-  unmapTail(Used, End);
+  if (End >= Used.End || !areMappingsPlentiful() || !unmapTail(Used, End))
+    return false;
   shortenRange(Used.Start, Size, End - Used.Start);
   return true;
 }

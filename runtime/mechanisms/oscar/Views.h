@@ -56,6 +56,8 @@ public:
 
 private:
   Block *&spareBlocks(View::Kind Is, unsigned Width) {
+    if (Width == MaxWidth)
+      return SpareBlocks[2];
     return SpareBlocks[Width > 1 || Is == View::Kind::Remapped];
   }
   void recycle(View &Dead);
@@ -64,8 +66,9 @@ private:
   DeadStacks Stacks;
   View *First, *SpareViews;
   /// The first list has blocks with one record for each page. The second has
-  /// those with longer arrays, of which the options allow only one kind.
-  Block *SpareBlocks[2];
+  /// those with longer arrays, of which the options allow only one kind. The
+  /// third has those of crowded pages.
+  Block *SpareBlocks[3];
 };
 
 /// Returns the size for a new view. Views grow as their number does, so that

@@ -11,8 +11,12 @@
 using namespace backstop;
 
 long os::mapNoReplace(uintptr_t Start, size_t Size, int Flags) {
-  const long Found =
-      map(Start, Size, PROT_NONE, Flags | MAP_NORESERVE | MAP_FIXED_NOREPLACE);
+  Flags |= MAP_FIXED_NOREPLACE;
+  long Found = map(Start, Size, PROT_NONE, Flags | MAP_NORESERVE);
+  // OpenSSH's sandbox refuses that flag, which matters only once the pages
+  // become writable.
+  if (Found == -EINVAL)
+    Found = map(Start, Size, PROT_NONE, Flags);
   if (failed(Found))
     return Found;
   if (uintptr_t(Found) == Start)

@@ -55,6 +55,11 @@ inline long mapShared(size_t Size, int Flags) {
              Flags | MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 
+inline bool refusesSharedMemory() {
+  // A filter answers before the kernel finds that there is no such file.
+  return sys(SYS_mmap, 0, PageSize, PROT_NONE, MAP_SHARED, -1, 0) != -EBADF;
+}
+
 inline long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
                        int Flags, int Fd, int64_t Offset) {
   return sys(SYS_mmap, Address, Size, Protection, Flags, Fd, Offset);

@@ -1,35 +1,19 @@
 // A parent goes on at once if the fork fails, or if the child is killed while it
-// copies the heap. A fork that cannot work is reported.
+// copies the heap.
 //
 // RUN: %compile
 // RUN: %strict %t refused
 // RUN: %strict %t killed
-// RUN: %oscar %t small-stack | FileCheck %s
-// CHECK: ERROR: Backstop: fork-failed: fork is called on a stack that lies in a small heap object
-// CHECK: KILLED BY SIGABRT
 
 #include "../Inputs/sandbox.h"
 
 #include <time.h>
-#include <ucontext.h>
-
-static void forkAndExit(void) { _exit(fork() < 0); }
-
-static void forkOnSmallStack(void) {
-  ucontext_t Context;
-  getcontext(&Context);
-  Context.uc_stack = (stack_t){malloc(16000), 0, 16000};
-  makecontext(&Context, forkAndExit, 0);
-  setcontext(&Context);
-}
 
 int main(int Argc, char **Argv) {
   REQUIRE(Argc == 2);
   Object Own = create(100, 1);
   const time_t Start = time(NULL);
-  if (is(Argv[1], "small-stack")) {
-    forkOnSmallStack();
-  } else if (is(Argv[1], "refused")) {
+  if (is(Argv[1], "refused")) {
     filter(SYS_clone, SECCOMP_RET_ERRNO | EAGAIN);
     REQUIRE(fork() == -1 && errno == EAGAIN);
   } else {

@@ -1,15 +1,15 @@
-// If every address is still pointed to, or no scan can be made, the program is
-// stopped. It can choose to see allocations fail instead.
+// If every address is still pointed to, or no scan can be made, allocations
+// fail. The program can choose to be stopped instead.
 //
 // RUN: %compile
 // DEFINE: %{small} = %oscar:oscar_arena_mb=64
-// RUN: %{small} %t pointers | FileCheck %s -DWHY="all of them are in use or still pointed to"
-// RUN: %{small} %t sandbox | FileCheck %s -DWHY="a scan needs to read /proc/self/task"
+// RUN: %{small}:oscar_at_limit=stop %t pointers | FileCheck %s -DWHY="all of them are in use or still pointed to"
+// RUN: %{small}:oscar_at_limit=stop %t sandbox | FileCheck %s -DWHY="a scan needs to read /proc/self/task"
 // CHECK:      ERROR: Backstop: out-of-addresses: {{.*}}: [[WHY]]
 // CHECK-NEXT: HINT: raise oscar_arena_mb. {{.*}}oscar_at_limit=continue
 // CHECK:      KILLED BY SIGABRT
 //
-// RUN: %{small}:oscar_at_limit=continue %t pointers | FileCheck %s --check-prefix=CONTINUE
+// RUN: %{small} %t pointers | FileCheck %s --check-prefix=CONTINUE
 // CONTINUE:      WARNING: Backstop: allocations fail, because the heap has used up its addresses
 // CONTINUE-NEXT: recovered
 // CONTINUE-NEXT: EXITED WITH 0

@@ -1,0 +1,70 @@
+//===- Poisoner.cpp - A substitute for guard markers ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/Poisoner.h"
+#include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/Limits.h"
+#include "os/Files.h"
+#include "os/Memory.h"
+#include "os/Poison.h"
+
+namespace backstop::oscar {
+
+constexpr int NotOpen = 0, Unavailable = -1;
+
+/// This changes under ArenaMutex.
+static int Descriptor = NotOpen;
+static FaultFilter BusFilter;
+
+void setPoisonFilter(FaultFilter Filter) { BusFilter = Filter; }
+
+static bool isUsable(int Fd) {
+  return Fd != NotOpen &&
+         os::isPoisoner(Fd, alignDown(uintptr_t(&Descriptor), PageSize));
+}
+
+/// Returns a descriptor that works, or an error.
+static long openIfClosed() {
+  const heap::ScopedLock Lock(ArenaMutex);
+  if (Descriptor == Unavailable || isUsable(Descriptor))
+    return Descriptor;
+  const long Fd = os::openPoisoner();
+  if (Fd == -EMFILE || Fd == -ENFILE || Fd == -ENOMEM)
+    return Fd;
+  if (!failed(Fd) && BusFilter)
+    claimSignal(SIGBUS, BusFilter);
+  __atomic_store_n(&Descriptor, failed(Fd) ? Unavailable : Fd,
+                   __ATOMIC_RELEASE);
+  return Fd;
+}
+
+static long tryToPoison(int Fd, uintptr_t Start, size_t Size) {
+  const long Error = os::advise(Start, Size, os::Advice::DiscardLocked);
+  return Error ? Error : os::poison(Fd, Start, Size);
+}
+
+bool poisonPages(const View &Parent, uintptr_t Start, uintptr_t End) {
+  long Fd = __atomic_load_n(&Descriptor, __ATOMIC_ACQUIRE);
+  // A sandbox as strict as that would kill the process for the calls below.
+  if (Fd == Unavailable || !Parameters->CanAlias || !mayRemap())
+    return false;
+  if (Fd != NotOpen && !tryToPoison(Fd, Start, End - Start))
+    return true;
+  return !failed(Fd = openIfClosed()) &&
+         !os::allowPoison(Fd, Parent.Start, Parent.End - Parent.Start) &&
+         !tryToPoison(Fd, Start, End - Start);
+}
+
+void dropInheritedPoisoner() {
+  if (Descriptor == Unavailable)
+    return;
+  if (isUsable(Descriptor))
+    os::close(Descriptor);
+  Descriptor = NotOpen;
+}
+
+} // namespace backstop::oscar
