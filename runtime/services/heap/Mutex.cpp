@@ -7,6 +7,7 @@
 #include "services/heap/Mutex.h"
 #include "arch/x86_64/CPU.h"
 #include "os/Threads.h"
+#include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Fork.h"
 
@@ -23,6 +24,11 @@ static void changeDepth(int Change) {
 }
 
 inline bool Mutex::tryLock() {
+  // A process with one thread has no use for the costly atomic instructions.
+  if (libc::isSingleThreaded() && __atomic_load_n(&Word, __ATOMIC_ACQUIRE) == Unlocked) {
+    __atomic_store_n(&Word, Locked, __ATOMIC_RELAXED);
+    return true;
+  }
   int Expected = Unlocked;
   return __atomic_compare_exchange_n(&Word, &Expected, Locked, false,
                                      __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
@@ -48,7 +54,9 @@ __attribute__((noinline)) void Mutex::acquire() {
 }
 
 void Mutex::release() {
-  if (__atomic_exchange_n(&Word, Unlocked, __ATOMIC_RELEASE) == Contended)
+  if (libc::isSingleThreaded())
+    __atomic_store_n(&Word, Unlocked, __ATOMIC_RELEASE);
+  else if (__atomic_exchange_n(&Word, Unlocked, __ATOMIC_RELEASE) == Contended)
     os::futexWake(&Word, 1);
 }
 
