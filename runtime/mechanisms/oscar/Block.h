@@ -96,6 +96,13 @@ struct Birth {
   uint16_t Key, Time;
 };
 
+/// Describes a page that takes several objects.
+struct SharedPage {
+  Birth First;
+  /// These count the objects that the page was ever given, and the live ones.
+  uint8_t Count, LiveCount;
+};
+
 struct Block {
   /// The owner never changes, even while the block is spare, so it can be read
   /// before its lock is held.
@@ -123,8 +130,15 @@ struct Block {
   Record *records(unsigned Page) {
     return reinterpret_cast<Record *>(this + 1) + size_t(Page) * Width;
   }
-  /// Returns an array with an entry for each page. It exists only if Width > 1.
-  Birth *births() { return reinterpret_cast<Birth *>(records(BlockPages)); }
+  /// Returns the positions of a page's records, packed for a quick search. They
+  /// exist only if Width > 1, and so does shared().
+  uint8_t *positions(unsigned Page) {
+    return reinterpret_cast<uint8_t *>(records(BlockPages)) +
+           size_t(Page) * Width;
+  }
+  SharedPage &shared(unsigned Page) {
+    return reinterpret_cast<SharedPage *>(positions(BlockPages))[Page];
+  }
   /// Returns an array with an entry for each page. It exists only in a remapped
   /// view.
   Backing *backings() {
@@ -153,12 +167,6 @@ struct Block {
             Parent->Memory.Offset + (page(Page) - Parent->Start)};
   }
 
-  bool hasLiveObject(unsigned Page) {
-    for (unsigned I = 0; I < Width; ++I)
-      if (records(Page)[I].IsLive)
-        return true;
-    return false;
-  }
   bool isDead() const { return !(Open | Held); }
 };
 
@@ -187,14 +195,36 @@ struct Object {
   }
 };
 
+/// Returns the index of the first of \p Count bytes that equals \p Wanted, or
+/// else at least \p Count. It may read 15 bytes more.
+inline unsigned findByte(const uint8_t *Bytes, unsigned Count, uint8_t Wanted) {
+  constexpr unsigned Step = 16;
+  using Group = uint8_t __attribute__((ext_vector_type(Step)));
+  using Flags = bool __attribute__((ext_vector_type(Step)));
+  uint64_t Matches = 0;
+  for (unsigned I = 0; I < Count; I += Step) {
+    Group Next;
+    __builtin_memcpy(&Next, Bytes + I, Step);
+    const Flags Equal = __builtin_convertvector(Next == Wanted, Flags);
+    Matches |= uint64_t(__builtin_bit_cast(uint16_t, Equal)) << I;
+  }
+  return Matches ? __builtin_ctzl(Matches) : Count;
+}
+
 /// Returns the object of \p Home that starts at \p Address, if any.
 inline Object objectAt(Block &Home, uintptr_t Address) {
   const unsigned Page = Address / PageSize % BlockPages;
   Record *Known = Home.records(Page);
-  for (unsigned I = 0; I < Home.Width && Known->wasUsed(); ++I, ++Known)
-    if (Known->offset() == Address % PageSize)
-      return {&Home, Known, Page};
-  return {};
+  if (Home.Width > 1) {
+    const unsigned Index = findByte(Home.positions(Page), Home.Width,
+                                    Address % PageSize / heap::MinAlignment);
+    if (Index >= Home.Width)
+      return {};
+    Known += Index;
+  }
+  if (!Known->wasUsed() || Known->offset() != Address % PageSize)
+    return {};
+  return {&Home, Known, Page};
 }
 
 /// Returns the object of \p Home that contains \p Address, if any.

@@ -2,7 +2,7 @@
 #
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
-#              DeadStacks Ownership Crowding Poisoner
+#              DeadStacks Ownership Crowding Poisoner Sharing
 #   memory     Slab SlabList Revoke Views Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults

@@ -25,8 +25,10 @@ struct Config {
   bool CanAlias;
   bool StopsAtLimit;
   Predictor Predicts;
-  /// This many small objects share a virtual page.
+  /// This many small objects share a virtual page, or more if AdaptsWidth is
+  /// set.
   unsigned Width;
+  bool AdaptsWidth;
   /// A subheap collects this many freed pages before it revokes them.
   unsigned Batch;
   unsigned History, SubheapCount;

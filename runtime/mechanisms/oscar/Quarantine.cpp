@@ -93,30 +93,44 @@ void Quarantine::flush(ViewList &Views) {
   PageCount = ByteCount = 0;
 }
 
-void Quarantine::add(ViewList &Views, Object Freed) {
+void Quarantine::countEmptied(const SharedPage &Page) {
+  Neighbours.noteEmptied(Page.Count);
+  // A wide page counts as several, so that width does not lengthen a batch.
+  PageCount += (Page.Count - 1U) / Parameters->Width + 1;
+}
+
+void Quarantine::add(ViewList &Views, const Object &Freed) {
   Block &Home = *Freed.Home;
-  Freed.Known->IsLive = false;
   ByteCount += Freed.Known->Size;
-  if (Home.Width > 1 &&
-      (Home.Open >> Freed.Page & 1 || Home.hasLiveObject(Freed.Page)))
-    return;
+  Freed.Known->IsLive = false;
+  if (Home.Width > 1) {
+    SharedPage &Page = Home.shared(Freed.Page);
+    Neighbours.noteFree();
+    if (--Page.LiveCount || Home.Open >> Freed.Page & 1)
+      return;
+    countEmptied(Page);
+  } else {
+    ++PageCount;
+  }
   const uint64_t Pages = Home.pagesOf(Freed.Page, *Freed.Known);
   Home.Held &= ~Pages;
   Home.Pending |= Pages;
-  ++PageCount;
   revokeOrQueue(Views, Home);
 }
 
 void Quarantine::close(ViewList &Views, Block &Home, uint64_t StillOpen) {
   // Only a page that takes several objects can be both open and held.
   uint64_t Emptied = Home.Width > 1 ? Home.Open & ~StillOpen & Home.Held : 0;
-  for (uint64_t Rest = Emptied; Rest; Rest &= Rest - 1)
-    if (Home.hasLiveObject(__builtin_ctzl(Rest)))
+  for (uint64_t Rest = Emptied; Rest; Rest &= Rest - 1) {
+    const SharedPage &Page = Home.shared(__builtin_ctzl(Rest));
+    if (Page.LiveCount)
       Emptied &= ~(Rest & -Rest);
+    else
+      countEmptied(Page);
+  }
   Home.Open = StillOpen;
   Home.Held &= ~Emptied;
   Home.Pending |= Emptied;
-  PageCount += Emptied != 0;
   if (Emptied || Home.isDead())
     revokeOrQueue(Views, Home);
 }

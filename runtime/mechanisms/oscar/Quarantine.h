@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
 #define BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
 
+#include "mechanisms/oscar/Sharing.h"
 #include "mechanisms/oscar/Views.h"
 
 namespace backstop::oscar {
@@ -20,7 +21,7 @@ namespace backstop::oscar {
 class Quarantine {
 public:
   /// Frees a live object of a bulk view.
-  void add(ViewList &Views, Object Freed);
+  void add(ViewList &Views, const Object &Freed);
 
   /// Closes the pages of \p Home other than \p StillOpen to new objects.
   /// \p Home may be gone afterwards.
@@ -28,7 +29,11 @@ public:
 
   void flush(ViewList &Views);
 
+  /// The back ends note their allocations here, and the quarantine the rest.
+  Sharing Neighbours;
+
 private:
+  void countEmptied(const SharedPage &Page);
   void revokeOrQueue(ViewList &Views, Block &Home);
 
   Block *Queue;

@@ -10,6 +10,7 @@
 #include "mechanisms/oscar/Config.h"
 #include "mechanisms/oscar/Limits.h"
 #include "mechanisms/oscar/Ownership.h"
+#include "mechanisms/oscar/Sharing.h"
 #include "mechanisms/oscar/Slab.h"
 #include "os/Memory.h"
 #include "os/Process.h"
@@ -31,6 +32,19 @@ static unsigned choose(const char *Name, const char *Value,
     Next = *End ? End + 2 : End;
   }
   fatal("bad-option", "'%s=%s' needs one of %s", Name, Value, Choices);
+}
+
+/// Returns the number in oscar_extra_objects, or zero for "auto".
+static unsigned parseExtraObjects(const char *Value) {
+  if (stringsEqual(Value, "auto"))
+    return 0;
+  const char *End = Value;
+  const uint64_t Number = consumeNumber(End, 10);
+  if (*End || End - Value > 10 || !Number || Number >= MaxWidth)
+    fatal("bad-option",
+          "'oscar_extra_objects=%s' needs a number from 1 to %u, or auto",
+          Value, MaxWidth - 1);
+  return Number;
 }
 
 /// Tests whether guard markers work in shared memory. Linux 6.13 has them for
@@ -80,8 +94,7 @@ void configure() {
   enum Mode { Strict, Batched, Shared };
   const unsigned Chosen =
       choose("oscar_mode", Given.OscarMode, "strict, batched, shared");
-  const unsigned Extra =
-      optionInRange("oscar_extra_objects", Given.OscarExtraObjects, 1, 63);
+  const unsigned Extra = parseExtraObjects(Given.OscarExtraObjects);
   const unsigned Batch =
       optionInRange("oscar_batch", Given.OscarBatch, 1, 1 << 20);
 
@@ -96,7 +109,10 @@ void configure() {
       choose("oscar_predict", Given.OscarPredict, "none, size, site"));
   if (Chosen != Shared)
     Own.Predicts = Predictor::None;
-  Own.Width = Chosen == Shared ? 1 + Extra : 1;
+  Own.Width = 1;
+  if (Chosen == Shared)
+    Own.Width = Extra ? 1 + Extra : NarrowWidth;
+  Own.AdaptsWidth = Chosen == Shared && !Extra;
   Own.Batch = Chosen == Strict ? 1 : Batch;
   Own.History = Given.OscarHistory;
   if (Given.OscarArenaMb)

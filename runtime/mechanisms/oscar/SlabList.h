@@ -53,11 +53,12 @@ public:
   }
 
   /// Records whether the chunk at \p Place had much room when it was last
-  /// tried. If not, it is passed over until more of it is freed.
-  static void noteFit(Backing Place, bool HadRoom) {
+  /// tried. If not, it is passed over until more of it is freed. If so, it is
+  /// tried again while \p Needed bytes are free.
+  static void noteFit(Backing Place, bool HadRoom, size_t Needed = 0) {
     Chunk &Part = Place.Source->chunkAt(Place.Offset);
     Part.Ceiling = HadRoom
-                       ? BlockSize
+                       ? BlockSize - Needed
                        : Part.Used - min<uint32_t>(Part.Used, BlockSize / 8);
   }
 

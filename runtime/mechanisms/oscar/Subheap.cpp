@@ -26,7 +26,7 @@ Object Subheap::allocateShared(const Request &Wanted, uintptr_t Caller) {
   const Object New =
       (Ages.diesYoung(Key) ? Young : Shared)[Tier].take(*this, Tier, Wanted);
   if (New && isSample(New))
-    New.Home->births()[New.Page] = Ages.noteBirth(Key);
+    New.Home->shared(New.Page).First = Ages.noteBirth(Key);
   return New;
 }
 
@@ -42,13 +42,13 @@ Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
   return allocateDedicated(*this, {}, Wanted);
 }
 
-void Subheap::free(Object Live) {
+void Subheap::free(const Object &Live) {
   if (Live.isAliased())
     Census.add(-1);
   switch (Live.Home->Parent->Is) {
   case View::Kind::Bulk:
     if (isSample(Live))
-      Ages.noteDeath(Live.Home->births()[Live.Page]);
+      Ages.noteDeath(Live.Home->shared(Live.Page).First);
     return Freed.add(Views, Live);
   case View::Kind::Dedicated:
     return freeDedicated(Live);

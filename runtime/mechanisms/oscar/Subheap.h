@@ -30,7 +30,7 @@ public:
 
   /// Chooses a back end and allocates from it. Returns no object on failure.
   Object allocate(const Request &Wanted, uintptr_t Caller);
-  void free(Object Live);
+  void free(const Object &Live);
   /// Changes the size without copying, or else returns no object.
   Object resize(Object Live, size_t Size);
 

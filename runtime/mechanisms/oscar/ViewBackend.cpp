@@ -19,8 +19,16 @@ namespace backstop::oscar {
 /// they would all compete for a few sets of the cache.
 static size_t colorOf(unsigned Page) { return size_t(Page) * 37 % 64 * 64; }
 
-static View *openView(SubheapBase &Owner, unsigned Tier) {
-  const size_t Size = viewSize();
+/// Returns the size for the next view of a back end that has opened \p Blocks
+/// blocks. Where pages are shared, mapping them is much of the remaining cost.
+static size_t nextViewSize(size_t Blocks) {
+  constexpr size_t ManyBlocks = 16, BusySize = 4 * BlockSize;
+  if (Parameters->Width <= 1 || Parameters->ArenaSize || Blocks < ManyBlocks)
+    return viewSize();
+  return max(viewSize(), min(mappingStep(), BusySize));
+}
+
+static View *openView(SubheapBase &Owner, unsigned Tier, size_t Size) {
   if (Tier == PrivateTier)
     return Owner.Views.open(View::Kind::Bulk, {},
                             Parameters->ArenaSize ? Size
@@ -49,7 +57,8 @@ bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
   const unsigned Shift =
       IsPrivate ? __builtin_ctzl(PageSize) : shiftOfTier(Tier);
   const unsigned Width =
-      staysInPage(Shift) ? crowdedWidth(Parameters->Width) : 1;
+      staysInPage(Shift) ? crowdedWidth(Owner.Freed.Neighbours.chooseWidth())
+                         : 1;
   if (!Owner.Views.prepareBlock(Owner, View::Kind::Bulk, Width))
     return false;
   for (;; ViewList::skipBlock(*Current)) {
@@ -57,7 +66,7 @@ bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
       Owner.Views.leave(*Current);
       Current = nullptr;
     }
-    if (!Current && !(Current = openView(Owner, Tier)))
+    if (!Current && !(Current = openView(Owner, Tier, nextViewSize(Blocks))))
       return false;
     Memory = {Current->Memory.Source,
               Current->Memory.Offset + (Current->Frontier - Current->Start)};
@@ -65,18 +74,24 @@ bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
       break;
   }
   Home = &Owner.Views.addBlock(*Current, Width, Shift);
-  Page = OnPage = PagesUsed = 0;
-  Hint = 0;
+  ++Blocks;
+  Page = PagesUsed = 0;
+  Hint = BytesUsed = 0;
   if (!IsPrivate)
     prefault(*Home, Memory.Source->chunkAt(Memory.Offset), IsFirst);
   return true;
 }
 
 void ViewBackend::closeBlock(SubheapBase &Owner) {
-  if (Memory.Source)
+  // Shared mode saves so many pages that it can leave a chunk less full, rather
+  // than map it for a few objects.
+  if (Memory.Source && Parameters->Width > 1)
+    SlabList::noteFit(Memory, PagesUsed >= BlockPages * 3 / 4, BytesUsed / 4);
+  else if (Memory.Source)
     SlabList::noteFit(Memory, PagesUsed >= BlockPages * 3 / 8);
   Block &Done = *Home;
   Home = nullptr;
+  OnPage = 0;
   Owner.Freed.close(Owner.Views, Done, 0);
 }
 
@@ -110,8 +125,31 @@ void ViewBackend::turnTo(SubheapBase &Owner, unsigned NewPage) {
     Home->Open = ~uint64_t(0) << Page;
 }
 
-Object ViewBackend::take(SubheapBase &Owner, unsigned Tier,
-                         const Request &Wanted) {
+/// Makes an object of \p Length bytes at the offset \p At, which lies in Page.
+__attribute__((always_inline)) inline Object
+ViewBackend::place(SubheapBase &Owner, size_t At, size_t Length,
+                   const Request &Wanted) {
+  Block &In = *Home;
+  const Object New = {&In, In.records(Page) + OnPage, Page};
+  const unsigned Index = OnPage++, Width = In.Width;
+  *New.Known = Record::live(At, Wanted.Size, Wanted.From);
+  Hint = At + Length;
+  BytesUsed += Length;
+  if (Width > 1) {
+    uint8_t *Positions = In.positions(New.Page);
+    SharedPage &Counts = In.shared(New.Page);
+    Positions[Index] = At % PageSize / MinAlignment;
+    Counts.Count = Index + 1;
+    ++Counts.LiveCount;
+    Owner.Freed.Neighbours.noteAllocation();
+  }
+  if (Index + 1 == Width)
+    turnTo(Owner, (At + Length - 1) / PageSize + 1);
+  return New;
+}
+
+__attribute__((noinline)) Object ViewBackend::takeAnywhere(
+    SubheapBase &Owner, unsigned Tier, const Request &Wanted) {
   size_t At;
   for (;; closeBlock(Owner)) {
     if (!Home && !openBlock(Owner, Tier))
@@ -125,15 +163,23 @@ Object ViewBackend::take(SubheapBase &Owner, unsigned Tier,
     SlabList::take({Memory.Source, Memory.Offset + At}, Length);
   if (First != Page)
     turnTo(Owner, First);
-
-  const Object New = {Home, Home->records(First) + OnPage, First};
-  *New.Known = Record::live(At, Wanted.Size, Wanted.From);
   Home->Held |= bitRange(First, Last - First + 1);
   PagesUsed += OnPage ? 0 : Last - First + 1;
-  Hint = At + Length;
-  if (++OnPage == Home->Width)
-    turnTo(Owner, Last + 1);
-  return New;
+  return place(Owner, At, Length, Wanted);
+}
+
+Object ViewBackend::take(SubheapBase &Owner, unsigned Tier,
+                         const Request &Wanted) {
+  // On a page that takes several objects, most fit right after the last one.
+  if (OnPage && Wanted.Alignment == MinAlignment) {
+    const Backing Next = {Memory.Source, Memory.Offset + Hint};
+    const size_t Length = Home->footprint(Wanted.Size);
+    if (Next.Source->canExtend(Next.Offset, Length)) {
+      SlabList::take(Next, Length);
+      return place(Owner, Hint, Length, Wanted);
+    }
+  }
+  return takeAnywhere(Owner, Tier, Wanted);
 }
 
 } // namespace backstop::oscar

@@ -32,6 +32,9 @@ private:
   void closeBlock(SubheapBase &Owner);
   size_t findRoom(const Request &Wanted) const;
   void turnTo(SubheapBase &Owner, unsigned NewPage);
+  Object place(SubheapBase &Owner, size_t At, size_t Length,
+               const Request &Wanted);
+  Object takeAnywhere(SubheapBase &Owner, unsigned Tier, const Request &Wanted);
 
   View *Current;
   Block *Home;
@@ -40,7 +43,11 @@ private:
   /// The search for the next object starts at the offset Hint.
   unsigned Page, OnPage;
   size_t Hint;
+  /// These count the pages and the bytes that the block's objects have taken.
   unsigned PagesUsed;
+  size_t BytesUsed;
+  /// Counts the blocks that have been opened.
+  size_t Blocks;
 };
 
 } // namespace backstop::oscar

@@ -103,7 +103,7 @@ void ViewList::leave(View &Used) {
 /// Returns the size of the arrays that follow a Block.
 static size_t tailSize(View::Kind Is, unsigned Width) {
   const size_t Extra = Is == View::Kind::Remapped ? sizeof(Backing)
-                       : Width > 1                ? sizeof(Birth)
+                       : Width > 1                ? Width + sizeof(SharedPage)
                                                   : 0;
   return BlockPages * (Width * sizeof(Record) + Extra);
 }

@@ -67,7 +67,7 @@ private:
   View *First, *SpareViews;
   /// The first list has blocks with one record for each page. The second has
   /// those with longer arrays, of which the options allow only one kind. The
-  /// third has those of crowded pages.
+  /// third has those of the greatest width.
   Block *SpareBlocks[3];
 };
 
