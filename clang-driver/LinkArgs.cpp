@@ -28,7 +28,7 @@ namespace {
 /// An object with interposers, and the start-up steps that they need.
 struct ExecutablePart {
   /// The object is linked if any of these mechanisms is on.
-  std::array<std::optional<Mechanism>, 4> Mechanisms;
+  std::array<std::optional<Mechanism>, 5> Mechanisms;
   /// Followed by "dynamic-exe.o" or "static-exe.o".
   StringLiteral Prefix;
   /// The functions that the object for static links intercepts.
@@ -86,7 +86,7 @@ static constexpr StringLiteral MirrorWrapped[] = {
 static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::XOM}, "libbackstop-xom-", {}},
     {{Mechanism::XOM, Mechanism::ShadowStack, Mechanism::SplitStack,
-      Mechanism::Oscar},
+      Mechanism::FreeGuard, Mechanism::Oscar},
      "libbackstop-signals-",
      SignalsWrapped},
     {{Mechanism::ShadowStack, Mechanism::SplitStack},

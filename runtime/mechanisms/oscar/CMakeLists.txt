@@ -6,7 +6,7 @@
 #   memory     Slab SlabList Revoke Views Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults
-#   entries    ForkHandlers Interface Pool SignalsLibrary
+#   entries    ForkHandlers Interface Pool
 backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
@@ -39,6 +39,5 @@ backstop_add_allocator(oscar
   SubheapTable.cpp
   ViewBackend.cpp
   Views.cpp)
-target_sources(backstop-oscar-shared PRIVATE SignalsLibrary.cpp)
 backstop_place_file(../../include/backstop/pool.h include/backstop)
 backstop_add_options()

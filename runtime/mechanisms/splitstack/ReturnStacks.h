@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
 #define BACKSTOP_MECHANISMS_SPLITSTACK_RETURNSTACKS_H
 
-#include "services/mirror/Range.h"
+#include "base/Range.h"
 
 namespace backstop::splitstack {
 

@@ -50,6 +50,7 @@ function(backstop_add_allocator name)
     $<TARGET_OBJECTS:backstop-rt-objects>
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/DeepBind.cpp"
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../exe/Limits.cpp"
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/SignalsLibrary.cpp"
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/StartLibrary.cpp")
   target_link_libraries(${target}-shared PRIVATE backstop-runtime-options)
   backstop_link_shared_runtime(${target}-shared ${target})

@@ -16,7 +16,7 @@
 #include "abi/Mirror.h"
 #include "abi/RangeChecks.h"
 #include "arch/x86_64/CPU.h"
-#include "services/mirror/Range.h"
+#include "base/Range.h"
 
 namespace backstop {
 

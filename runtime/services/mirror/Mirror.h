@@ -12,8 +12,8 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_MIRROR_H
 #define BACKSTOP_SERVICES_MIRROR_MIRROR_H
 
+#include "base/Range.h"
 #include "core/Shared.h"
-#include "services/mirror/Range.h"
 
 #include <sys/auxv.h>
 

@@ -8,10 +8,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "base/Range.h"
 #include "core/SetUpFailure.h"
 #include "core/StartUp.h"
 #include "os/Memory.h"
-#include "services/mirror/Range.h"
 
 #include <link.h>
 

@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_THREADSTACK_H
 #define BACKSTOP_SERVICES_MIRROR_THREADSTACK_H
 
-#include "services/mirror/Range.h"
+#include "base/Range.h"
 
 #include <pthread.h>
 

@@ -16,8 +16,8 @@
 #define BACKSTOP_SERVICES_MIRROR_THREADWORDS_H
 
 #include "arch/x86_64/CPU.h"
+#include "base/Range.h"
 #include "core/Shared.h"
-#include "services/mirror/Range.h"
 
 namespace backstop {
 

@@ -13,8 +13,8 @@
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_COPIES_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_COPIES_H
 
+#include "base/Range.h"
 #include "services/mirror/CopyStore.h"
-#include "services/mirror/Range.h"
 
 namespace backstop::traditional {
 

@@ -15,8 +15,8 @@
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_LOOSESLOTS_H
 
 #include "abi/TraditionalStack.h"
+#include "base/Range.h"
 #include "os/Memory.h"
-#include "services/mirror/Range.h"
 
 namespace backstop::traditional {
 

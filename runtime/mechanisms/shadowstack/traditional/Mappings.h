@@ -14,7 +14,7 @@
 #ifndef BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_MAPPINGS_H
 #define BACKSTOP_MECHANISMS_SHADOWSTACK_TRADITIONAL_MAPPINGS_H
 
-#include "services/mirror/Range.h"
+#include "base/Range.h"
 
 namespace backstop::traditional {
 

@@ -18,12 +18,12 @@
 #ifndef BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAY_H
 #define BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAY_H
 
+#include "base/Range.h"
 #include "core/Faults.h"
 #include "core/Sealed.h"
 #include "mechanisms/splitstack/signals/RelayExports.h"
 #include "mechanisms/splitstack/signals/x86_64/Offsets.h"
 #include "os/Signals.h"
-#include "services/mirror/Range.h"
 
 namespace backstop::splitstack {
 

@@ -13,7 +13,7 @@
 #ifndef BACKSTOP_SERVICES_MIRROR_SLOTS_RANGESET_H
 #define BACKSTOP_SERVICES_MIRROR_SLOTS_RANGESET_H
 
-#include "services/mirror/Range.h"
+#include "base/Range.h"
 
 namespace backstop {
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKSTOP_SERVICES_MIRROR_RANGE_H
-#define BACKSTOP_SERVICES_MIRROR_RANGE_H
+#ifndef BACKSTOP_BASE_RANGE_H
+#define BACKSTOP_BASE_RANGE_H
 
 #include "base/Base.h"
 
@@ -31,6 +31,11 @@ struct Range {
   constexpr Range within(Range Other) const {
     return {max(Start, Other.Start), min(End, Other.End)};
   }
+  /// The least range that holds both this one and \p Other, which is not empty.
+  constexpr Range joined(Range Other) const {
+    return empty() ? Other
+                   : Range{min(Start, Other.Start), max(End, Other.End)};
+  }
   constexpr Range outerPages() const {
     return {alignDown(Start, PageSize), alignUp(End, PageSize)};
   }
@@ -41,4 +46,4 @@ struct Range {
 
 } // namespace backstop
 
-#endif // BACKSTOP_SERVICES_MIRROR_RANGE_H
+#endif // BACKSTOP_BASE_RANGE_H
