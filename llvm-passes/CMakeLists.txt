@@ -61,6 +61,7 @@ add_library(BackstopPasses MODULE
   SplitStack/Prepare.cpp
   SplitStack/Request.cpp
   SplitStack/Reserve.cpp
+  SplitStack/ReturnsTwice.cpp
   SplitStack/Shortcuts.cpp
   SplitStack/SplitStackPass.cpp
   SplitStack/Toggles.cpp

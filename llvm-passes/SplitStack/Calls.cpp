@@ -7,6 +7,7 @@
 #include "SplitStack/Calls.h"
 #include "SplitStack/Entries.h"
 #include "SplitStack/Outcome.h"
+#include "SplitStack/ReturnsTwice.h"
 #include "SplitStack/Shortcuts.h"
 #include "Support/Request.h"
 #include "X86/Assembly.h"
@@ -85,10 +86,14 @@ struct MarkCallsPass : x86::MachinePass {
         !x86::isSupportedTarget(MF))
       return false;
     const x86::ISA &X86 = isaOf(MF);
-    for (MachineBasicBlock &MBB : MF)
+    for (MachineBasicBlock &MBB : MF) {
+      const bool IsIsolated =
+          MBB.getBasicBlock() && isIsolatedCall(*MBB.getBasicBlock());
       for (MachineInstr &MI : MBB)
-        if (x86::markOf(MI) == x86::Mark::ReturnsTwice)
+        if (x86::markOf(MI) == x86::Mark::ReturnsTwice ||
+            (IsIsolated && MI.isCall()))
           MachineInstrBuilder(MF, MI).addReg(X86.DS, RegState::Implicit);
+    }
     return true;
   }
 };

@@ -17,58 +17,12 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/CallPromotionUtils.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::splitstack;
 
 static constexpr StringLiteral ReadsAttr = "backstop-splitstack-reads-return";
-
-/// A call through the runtime cannot return twice. So each indirect call that
-/// may reach \p Target tests for it, and then calls it by name.
-static void promoteIndirectCalls(Function &Target) {
-  SmallVector<CallBase *> Calls;
-  for (Function &F : *Target.getParent())
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isIndirectCall() && !Call->isMustTailCall() &&
-          Call->getFunctionType() == Target.getFunctionType() &&
-          Call->getCallingConv() == Target.getCallingConv())
-        Calls.push_back(Call);
-  for (CallBase *Call : Calls) {
-    CallBase &Direct = promoteCallWithIfThenElse(*Call, &Target);
-    if (auto *Invoke = dyn_cast<InvokeInst>(&Direct))
-      changeToCall(Invoke);
-    else
-      cast<CallInst>(Direct).setTailCall(false);
-  }
-}
-
-void splitstack::noteFunctionsThatReturnTwice(Module &M) {
-  for (StringRef Symbol : {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
-                           "vfork", "__vfork", "getcontext", "swapcontext"})
-    if (Function *F = M.getFunction(Symbol); F && F->isDeclaration())
-      F->addFnAttr(Attribute::ReturnsTwice);
-  // These record their caller's registers, for an unwinder that starts later.
-  for (StringRef Symbol :
-       {"unw_getcontext", "__unw_getcontext", "_Ux86_64_getcontext"}) {
-    Function *F = M.getFunction(Symbol);
-    if (!F || !F->isDeclaration())
-      continue;
-    F->addFnAttr(Attribute::ReturnsTwice);
-    F->setDoesNotThrow();
-    for (User *Each : make_early_inc_range(F->users()))
-      if (auto *Invoke = dyn_cast<InvokeInst>(Each);
-          Invoke && Invoke->getCalledFunction() == F)
-        changeToCall(Invoke);
-  }
-  for (Function &F : M)
-    if (F.hasFnAttribute(Attribute::ReturnsTwice) && F.doesNotThrow() &&
-        F.hasAddressTaken())
-      promoteIndirectCalls(F);
-}
 
 /// The register allocator must not hear that r14 is overwritten, or it would
 /// save it on the data stack. A comment tells the machine pass instead.

@@ -9,14 +9,9 @@
 
 namespace llvm {
 class Function;
-class Module;
 } // namespace llvm
 
 namespace backstop::splitstack {
-
-/// Marks setjmp and its kin, which Clang does not under -fno-builtin. If \p M
-/// takes the address of one, its indirect calls of that become direct.
-void noteFunctionsThatReturnTwice(llvm::Module &M);
 
 /// Adapts the protected function \p F's calls, inline assembly and reads of its
 /// return address. What cannot be adapted is reported as an error.

@@ -12,6 +12,7 @@
 #include "SplitStack/Isolation.h"
 #include "SplitStack/Legalize.h"
 #include "SplitStack/Outcome.h"
+#include "SplitStack/ReturnsTwice.h"
 #include "SplitStack/Shortcuts.h"
 #include "Support/Runtime.h"
 #include "Support/StackNotes.h"
@@ -61,7 +62,7 @@ void splitstack::prepareModule(Module &M) {
   // An unwinder pops pushed arguments on its way to a landing pad, and it would
   // do that on the return stack.
   host::storeArgumentsInsteadOfPushing();
-  noteFunctionsThatReturnTwice(M);
+  noteCallsThatReturnTwice(M);
   std::set<std::string> Constructors;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
