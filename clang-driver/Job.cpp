@@ -15,6 +15,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace backstop;
@@ -137,6 +138,17 @@ StringRef backstop::driverMode(const InputArgList &Args) {
   return Args.getLastArgValue(OPT_driver_mode);
 }
 
+/// Whether the input \p File is text that the linker may take for a script.
+static bool isScript(StringRef File) {
+  if (is_contained({".o", ".a", ".c", ".cc", ".cpp", ".cxx", ".s", ".S"},
+                   sys::path::extension(File)) ||
+      !sys::fs::is_regular_file(File))
+    return false;
+  auto Contents = MemoryBuffer::getFile(File, /*IsText=*/false,
+                                        /*RequiresNullTerminator=*/false);
+  return Contents && !(*Contents)->getBuffer().contains('\0');
+}
+
 Job backstop::predictJob(const InputArgList &Args) {
   Job J;
   J.Last = std::min(stageOfInputs(Args), stageOfFlags(Args));
@@ -151,11 +163,15 @@ Job backstop::predictJob(const InputArgList &Args) {
     });
   };
   J.ExcludesLibraries = LinkerGets("exclude-libs");
-  J.HasVersionScript = LinkerGets("version-script");
   J.HasLinkerScript =
       Args.hasArg(OPT_T) || LinkerGets("script") ||
       LinkerGets("default-script") || LinkerGets("dT") ||
       any_of(LinkerArgs, [](StringRef Flag) { return Flag.starts_with("-T"); });
+  J.MayHaveVersions = LinkerGets("version-script") || J.HasLinkerScript ||
+                      any_of(LinkerArgs, isScript) ||
+                      any_of(Args.filtered(OPT_INPUT), [](const Arg *A) {
+                        return isScript(A->getValue());
+                      });
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

@@ -56,14 +56,15 @@ struct Job {
   const llvm::opt::Arg *LTOFlag = nullptr;
   /// Whether the linker hides the symbols of some archives.
   bool ExcludesLibraries = false;
-  bool HasVersionScript = false;
+  /// Whether there is a version script, or an input that could define versions.
+  bool MayHaveVersions = false;
   bool HasLinkerScript = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }
   /// Whether a version script could hide the runtime from libraries.
   bool mayHideExports() const {
-    return HasVersionScript && Produces == Output::Executable;
+    return MayHaveVersions && Produces == Output::Executable;
   }
   /// Whether the link is made by the lld that belongs to this Clang.
   bool usesOwnLLD() const { return LinksWith == Linker::LLD; }

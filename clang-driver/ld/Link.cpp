@@ -125,7 +125,7 @@ void Link::readInputs() {
              !(A.File = open(A.Value, /*MayBePipe=*/true)))
       A.File = search(A.Value.str());
     if (A.File && A.Name == "version-script")
-      VersionScripts.push_back(A.File);
+      VersionScripts.push_back({A.File, A.File->Contents->getBuffer()});
   }
 }
 
@@ -218,6 +218,8 @@ void Link::readScript(Input &File) {
     Assigned.insert(unquote(Symbol));
   for (StringRef Dir : Names.SearchDirs)
     SearchDirs.emplace_back(unquote(Dir));
+  for (StringRef Text : Names.Versions)
+    VersionScripts.push_back({&File, Text});
   for (StringRef Word : Names.Files)
     if (Input *Other = openMention(unquote(Word), File.Path))
       File.Mentions.emplace_back(Word, Other);
@@ -227,7 +229,8 @@ void Link::readScript(Input &File) {
 static Error replaceScript(Input &Script, Scratch &Files) {
   // Taking the mentions away ends the recursion if a script includes itself.
   auto Mentions = std::exchange(Script.Mentions, {});
-  bool NeedsCopy = std::exchange(Script.WasDrained, false);
+  auto Amendment = std::exchange(Script.Amendment, std::nullopt);
+  bool NeedsCopy = std::exchange(Script.WasDrained, false) || Amendment;
   for (Input *File : make_second_range(Mentions)) {
     if (Error E = replaceScript(*File, Files))
       return E;
@@ -237,16 +240,30 @@ static Error replaceScript(Input &Script, Scratch &Files) {
     return Error::success();
 
   // The copy lies elsewhere, so it names each file by the path that was found.
+  std::vector<std::pair<StringRef, std::string>> Edits;
+  for (auto [Word, File] : Mentions) {
+    if (!File->Replacement.empty())
+      Edits.emplace_back(Word, '"' + join(File->Replacement, "\" \"") + '"');
+    else if (!Word.starts_with("-l"))
+      Edits.emplace_back(Word, '"' + File->Path + '"');
+  }
+  if (Amendment) {
+    // A version script may have a symbol with the name of a command.
+    erase_if(Edits, [Part = Amendment->first](const auto &Edit) {
+      return Edit.first.begin() >= Part.begin() &&
+             Edit.first.begin() < Part.end();
+    });
+    Edits.push_back(std::move(*Amendment));
+  }
+  sort(Edits, [](const auto &A, const auto &B) {
+    return A.first.begin() < B.first.begin();
+  });
+
   std::string Text;
   const char *Copied = Script.Contents->getBufferStart();
-  for (auto [Word, File] : Mentions) {
-    Text.append(std::exchange(Copied, Word.end()), Word.begin());
-    if (File->Replacement.empty() && Word.starts_with("-l"))
-      Text += Word;
-    else if (File->Replacement.empty())
-      Text += '"' + File->Path + '"';
-    else
-      Text += '"' + join(File->Replacement, "\" \"") + '"';
+  for (const auto &[Old, New] : Edits) {
+    Text.append(std::exchange(Copied, Old.end()), Old.begin());
+    Text += New;
   }
   Text.append(Copied, Script.Contents->getBufferEnd());
   return Files.write(Script.Path, Text)

@@ -17,6 +17,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <deque>
+#include <optional>
 
 namespace backstop::ld {
 
@@ -30,6 +31,14 @@ struct Input {
   std::vector<std::pair<llvm::StringRef, Input *>> Mentions;
   /// A script came from a pipe, which the linker cannot read again.
   bool WasDrained = false;
+  /// A part of a script's text, and what the linker is to read in its place.
+  std::optional<std::pair<llvm::StringRef, std::string>> Amendment;
+};
+
+/// A whole version script, or the body of a linker script's VERSION command.
+struct VersionScript {
+  Input *File;
+  llvm::StringRef Text;
 };
 
 class Link {
@@ -44,7 +53,7 @@ public:
   const bool IsLLD;
   /// Each file appears once.
   std::deque<Input> Inputs;
-  std::vector<Input *> VersionScripts;
+  std::vector<VersionScript> VersionScripts;
   /// The symbols that --wrap names, and those that --defsym or a script sets.
   llvm::StringSet<> Wrapped, Assigned;
   bool AllowsMultipleDefinitions = false;

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Under the split stack, and for an executable with a version script, the
-// driver has Clang run this program as its linker. So it sees the link as the
-// linker will: with the objects that Clang has just compiled, and with every
-// search directory. It replaces the inputs that Plan.h and VersionScript.h find
-// fault with, and runs the real linker.
+// Under the split stack, and for an executable that may have a version script,
+// the driver has Clang run this program as its linker. So it sees the link as
+// the linker will: with the objects that Clang has just compiled, and with
+// every search directory. It replaces the inputs that Plan.h and
+// VersionScript.h find fault with, and runs the real linker.
 //
 // The driver adds these arguments, which go no further:
 //
@@ -120,8 +120,7 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
     if (Error E = repairInputs(L, Compiler, Files))
       return E;
   if (KeepsExports)
-    if (Error E = amendVersionScript(L, Files))
-      return E;
+    amendVersionScript(L);
   std::vector<std::string> Command;
   if (Error E = L.rewrite(Files).moveInto(Command))
     return E;

@@ -52,6 +52,26 @@ static void takeList(StringRef &Text, std::vector<StringRef> &Names) {
   }
 }
 
+/// Removes the braces that start \p Text, and returns what is between them.
+static StringRef takeBlock(StringRef &Text) {
+  skipBlanksAndComments(Text);
+  Text.consume_front("{");
+  const StringRef Block = Text;
+  for (unsigned Depth = 1; !Text.empty();) {
+    StringRef Token = takeToken(Text, /*IsFileName=*/false);
+    if (Token == "{")
+      ++Depth;
+    else if (Token == "}" && !--Depth)
+      return Block.drop_back(Text.size() + 1);
+  }
+  return Block;
+}
+
+static bool startsWithBlock(StringRef Text) {
+  skipBlanksAndComments(Text);
+  return Text.starts_with("{");
+}
+
 static bool startsWithAssignment(StringRef Text) {
   skipBlanksAndComments(Text);
   Text = Text.ltrim("+-*/<>&|^");
@@ -68,6 +88,8 @@ Script ld::scanScript(StringRef Text) {
       takeList(Text, Result.SearchDirs);
     else if (Token == "INCLUDE")
       Result.Files.push_back(takeToken(Text, /*IsFileName=*/true));
+    else if (Token == "VERSION" && startsWithBlock(Text))
+      Result.Versions.push_back(takeBlock(Text));
     else if (startsWithAssignment(Text))
       Result.Assigned.push_back(Token);
   }

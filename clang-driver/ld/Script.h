@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the symbols that a script assigns and the files that it names. It
-// checks no syntax, which is left to the linker.
+// Finds the symbols that a script assigns, the files that it names and the
+// versions that it defines. It checks no syntax, which is left to the linker.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +24,8 @@ struct Script {
   std::vector<llvm::StringRef> SearchDirs;
   /// The operands of INPUT, GROUP, STARTUP and INCLUDE.
   std::vector<llvm::StringRef> Files;
+  /// What stands between the braces of each VERSION command.
+  std::vector<llvm::StringRef> Versions;
 };
 
 Script scanScript(llvm::StringRef Text);

@@ -32,7 +32,7 @@ static constexpr Exports AllExports[] = {
     {"libbackstop-rt.", "BACKSTOP", "__backstop_* __sanitizer_*"},
     {"libbackstop-dynamic-exe", "GLIBC_2.2.5",
      "arch_prctl mlockall mmap mmap64 mremap munmap setrlimit setrlimit64 "
-     "shmat sigprocmask"},
+     "shmat sigprocmask syscall"},
     {"libbackstop-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
     {"libbackstop-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},
     {"libbackstop-dynamic-exe", "GLIBC_2.34",
@@ -127,9 +127,12 @@ static std::string amend(StringRef Script, const Additions &Wanted,
     // to references that name none.
     for (const auto &[Version, Names] : Wanted)
       if (!is_contained(Words, Version))
-        Added += ("\n" + Version + " { global:" + listAsPatterns(Names) + " };")
+        Added += (" " + Version + " { global:" + listAsPatterns(Names) + " };")
                      .str();
-    return Script.str() + Added;
+    // The text may end in a comment, which then ends with its line.
+    const bool MayEndInComment =
+        Script.substr(Script.rfind('\n') + 1).contains('#');
+    return Script.str() + (MayEndInComment ? "\n" : "") + Added;
   }
 
   // A node without a name must be the only one, and have each label once.
@@ -141,23 +144,20 @@ static std::string amend(StringRef Script, const Additions &Wanted,
   return (Script.drop_back(Rest.size()) + Added + " " + Rest).str();
 }
 
-Error ld::amendVersionScript(Link &L, Scratch &Files) {
+void ld::amendVersionScript(Link &L) {
   std::vector<StringRef> Words;
-  for (const Input *Script : L.VersionScripts)
-    collectWords(Script->Contents->getBuffer(), Words);
+  for (const VersionScript &Script : L.VersionScripts)
+    collectWords(Script.Text, Words);
   // A script that names the runtime has said what it wants.
   if (any_of(Words, [](StringRef W) { return W.starts_with("__backstop_"); }))
-    return Error::success();
+    return;
   Additions Wanted = findAdditions(L, Words);
   if (Wanted.empty())
-    return Error::success();
+    return;
   // GNU ld exports a name that libc has only if their versions are the same.
   for (ArrayRef<StringRef> Names : make_second_range(Wanted))
     for (StringRef Name : Names)
       L.AddedArgs.push_back(("--export-dynamic-symbol=" + Name).str());
-  Input &Last = *L.VersionScripts.back();
-  Last.WasDrained = false;
-  return Files
-      .write(Last.Path, amend(Last.Contents->getBuffer(), Wanted, Words))
-      .moveInto(Last.Replacement.emplace_back());
+  auto [File, Text] = L.VersionScripts.back();
+  File->Amendment = {Text, amend(Text, Wanted, Words)};
 }

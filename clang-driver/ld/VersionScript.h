@@ -7,7 +7,8 @@
 // An executable exports the runtime, so that its libraries share it, and its
 // interposers and allocator, so that their calls reach them. A version script
 // with `local: *` would hide these, and GNU ld lets no option or second script
-// undo that. So the linker gets an amended copy of the user's script.
+// undo that. So the linker gets an amended copy of the user's script. The same
+// goes for the VERSION command of a linker script.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,9 +19,9 @@
 
 namespace backstop::ld {
 
-/// Replaces the last version script of \p L if a pattern in any of them matches
+/// Amends the last version script of \p L if a pattern in any of them matches
 /// a name that the runtime's parts in this link export.
-llvm::Error amendVersionScript(Link &L, Scratch &Files);
+void amendVersionScript(Link &L);
 
 } // namespace backstop::ld
 
