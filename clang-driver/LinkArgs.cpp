@@ -78,7 +78,7 @@ private:
 
 static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
-                                                      "ssignal", "syscall"};
+                                                      "ssignal"};
 static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create", "thrd_create", "timer_create", "mlockall",
     "__libc_start_main"};

@@ -22,6 +22,8 @@
 #include "core/HookTable.h"
 #include "core/Shared.h"
 
+#include <signal.h>
+
 namespace backstop {
 
 class CopyReader;
@@ -94,6 +96,15 @@ constexpr Hook<bool(bool Allowed)> SetCodeAccess = {9};
 /// Accepts a signal handler's change to a register in its \p Context.
 constexpr Hook<void(void *Context, int Register, uintptr_t Value)>
     SetSignalRegister = {10};
+/// Stands in for libc's syscall, if that is to set a signal's action or the
+/// alternate stack.
+constexpr Hook<long(long Number, long A, long B, long C, long D)>
+    MakeSignalCall = {27};
+/// Changes the signal mask by way of \p Next, but keeps SIGSEGV unblocked. It
+/// is for a stand-in that has displaced the mirror's.
+constexpr Hook<int(int (*Next)(int, const sigset_t *, sigset_t *), int How,
+                   const sigset_t *New, sigset_t *Old)>
+    ChangeSignalMask = {28};
 
 // These implement the functions of backstop.h that have similar names.
 constexpr Hook<void(const void *Start, size_t Size)> NoteStack = {11};

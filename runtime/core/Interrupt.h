@@ -23,7 +23,13 @@ namespace backstop {
 
 constexpr int InterruptSignal = 33;
 
-enum class Interrupt : uint8_t { YieldFork, StopTheWorld, TakeBase, Count };
+enum class Interrupt : uint8_t {
+  YieldFork,
+  StopTheWorld,
+  TakeBase,
+  UnblockFaults,
+  Count
+};
 
 /// A handler runs with all signals blocked.
 using InterruptHandler = void (*)(const ucontext_t &Context);

@@ -4,3 +4,7 @@ target_sources(backstop-signals-static-exe PRIVATE SignalsStatic.cpp)
 foreach(part IN ITEMS dynamic static heap-dynamic heap-static)
   target_sources(backstop-${part}-exe PRIVATE Limits.cpp)
 endforeach()
+
+foreach(part IN ITEMS dynamic static)
+  target_sources(backstop-${part}-exe PRIVATE SystemCall.cpp)
+endforeach()

@@ -74,14 +74,6 @@ BACKSTOP_INLINE long changeSignalStack(const stack_t *New, stack_t *Old);
 /// signals must be blocked.
 BACKSTOP_INLINE long replaceSignalStack(const stack_t &New, uintptr_t Sp);
 
-// These recognise the numbers that a program passes to libc's syscall().
-BACKSTOP_INLINE bool isSignalActionCall(long Number);
-BACKSTOP_INLINE bool isSignalStackCall(long Number);
-
-/// Makes such a call with the program's own arguments, which may be invalid.
-BACKSTOP_INLINE long forwardSignalCall(long Number, long A, long B, long C,
-                                       long D);
-
 BACKSTOP_INLINE long signalProcess(int Process, int Signal);
 BACKSTOP_INLINE long signalThread(ThreadId Target, int Signal);
 

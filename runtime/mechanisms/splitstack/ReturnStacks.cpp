@@ -17,6 +17,7 @@
 #include "services/mirror/ThreadStack.h"
 #include "services/mirror/slots/Header.h"
 #include "services/mirror/slots/Pages.h"
+#include "services/mirror/slots/Stacks.h"
 
 using namespace backstop;
 using namespace backstop::splitstack;
@@ -55,12 +56,28 @@ void splitstack::holdReturnStacks() {
   const uintptr_t Origin = recordOrigin();
   __atomic_store_n(&HeldOrigin.unseal(), Origin, __ATOMIC_RELEASE);
   HeldOrigin.seal();
+  // The threads' kernel stacks take all that a program can spare of a limit.
+  stopMappingAhead(Origin);
   dumpMainReturnStack();
+}
+
+/// The slots of a thread split a whole mirror's mapping too, but those next to
+/// them may be in use. The vDSO and its data lie above the threads' stacks, and
+/// are never one.
+static void deterLockingAboveThreads() {
+  static bool Done;
+  const uintptr_t Origin = returnStackOrigin();
+  if (!isWhole(Origin) || __atomic_exchange_n(&Done, true, __ATOMIC_RELAXED))
+    return;
+  if (const uintptr_t Vdso = getauxval(AT_SYSINFO_EHDR))
+    deterLocking(alignDown(Origin + Vdso / 2 - PageSize / 2, PageSize));
 }
 
 void splitstack::dumpThreadReturnStack() {
   if (!returnStackOrigin())
     return;
-  if (Range Stack = findThreadStack(); !Stack.empty())
+  if (Range Stack = findThreadStack(); !Stack.empty()) {
+    deterLockingAboveThreads();
     dumpSlotsOf(Stack);
+  }
 }

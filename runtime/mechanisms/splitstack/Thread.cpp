@@ -31,6 +31,7 @@ void splitstack::setUpThread() {
   openStackForValgrind();
   if (releaseAtThreadExit())
     createKernelStack();
+  catchFaultsIfSlotsGrow();
   dumpThreadReturnStack();
   errno = Error;
 }

@@ -138,8 +138,10 @@ int __backstop_xom_change_mask_v1(MaskCall Call, int How, const sigset_t *New,
   if (!Change)
     return -os::changeSignalMask(How, New ? &libc::kernelSet(*New) : nullptr,
                                  Old ? &libc::kernelSet(*Old) : nullptr);
-  if (!codeKey())
-    return Change(How, New, Old);
+  if (!codeKey()) {
+    auto *Run = hook::ChangeSignalMask.first();
+    return Run ? Run(Change, How, New, Old) : Change(How, New, Old);
+  }
 
   const bool WasMasked = unmask();
   const bool Blocks = New && How != SIG_UNBLOCK && libc::kernelSet(*New) & Segv;

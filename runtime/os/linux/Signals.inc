@@ -41,16 +41,6 @@ inline long replaceSignalStack(const stack_t &New, uintptr_t Sp) {
   return arch::systemCallWithSp(Sp, SYS_sigaltstack, long(&New), 0);
 }
 
-inline bool isSignalActionCall(long Number) {
-  return Number == SYS_rt_sigaction;
-}
-
-inline bool isSignalStackCall(long Number) { return Number == SYS_sigaltstack; }
-
-inline long forwardSignalCall(long Number, long A, long B, long C, long D) {
-  return sys(Number, A, B, C, D);
-}
-
 inline long signalProcess(int Process, int Signal) {
   return sys(SYS_kill, Process, Signal);
 }

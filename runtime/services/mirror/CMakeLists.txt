@@ -1,16 +1,19 @@
 target_sources(backstop-rt-objects PRIVATE
   CopyStore.cpp
+  FaultMask.cpp
   Init.cpp
   OnDemand.cpp
   Process.cpp
   Retired.cpp
   Segment.cpp
   Shrink.cpp
+  SlotFaults.cpp
   StackCopies.cpp
   ThreadCreate.cpp
   ThreadStack.cpp
   Unchecked.cpp
   threads/OlderThreads.cpp
+  threads/ThreadList.cpp
   threads/ThreadWords.cpp)
 backstop_link_as_unit(mirror "[A-Z]")
 

@@ -15,6 +15,7 @@
 #include "os/Lock.h"
 #include "os/Random.h"
 #include "os/glibc/Process.h"
+#include "services/mirror/FaultMask.h"
 #include "services/mirror/Module.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
@@ -65,6 +66,10 @@ void backstop::adoptThread() {
     __backstop_mirror_fail_v1(Error, uintptr_t(__builtin_frame_address(0)));
   // libc is called only now, since it may call a protected malloc.
   prepareThreadExit();
+  if (Process->CatchesFaults)
+    unblockFaults();
+  else
+    catchFaultsIfSlotsGrow();
   forgetOrigin(MappingDepth);
 }
 
@@ -158,7 +163,17 @@ void __backstop_mirror_start_v2(char **Envp) {
   start(Envp, /*PrefersWhole=*/false);
 }
 
+/// An emulator maps the slots of every stack at once.
+__attribute__((noinline)) static bool growsSlotsOfMainStack() {
+  const uintptr_t Origin = processOrigin();
+  return !isWhole(Origin) && !headerOf(Origin).IsEmulated;
+}
+
 void __backstop_mirror_start_by_default_v2(char **Envp) {
-  if (!runsWithoutMirror())
-    start(Envp, /*PrefersWhole=*/true);
+  if (runsWithoutMirror())
+    return;
+  start(Envp, /*PrefersWhole=*/true);
+  if (!Process->CatchesFaults && growsSlotsOfMainStack())
+    catchFaults();
+  forgetOrigin(ThreadDepth);
 }

@@ -12,6 +12,7 @@
 
 #include "os/Memory.h"
 #include "os/glibc/Signals.h"
+#include "services/mirror/Mirror.h"
 #include "services/mirror/MirrorExports.h"
 #include "services/mirror/Shrink.h"
 
@@ -28,6 +29,16 @@ static long changeMask(int How, const sigset_t *New, sigset_t *Old) {
                               Old ? &libc::kernelSet(*Old) : nullptr);
 }
 
+/// Calls \p Map, and again if that has failed only for the mirror's sake.
+template <typename Function> static void *mapWithRetry(Function Map) {
+  void *Result = Map();
+  // Until the mirror has started, errno may be out of reach.
+  return Result == MAP_FAILED && hasMirror() && errno == ENOMEM &&
+                 adaptToUnseenLimit()
+             ? Map()
+             : Result;
+}
+
 // NOLINTBEGIN(readability-identifier-naming)
 BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
                                                  int Protection, int Flags,
@@ -37,10 +48,12 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
   // Only MAP_FIXED would replace the slots that remain.
   if (Start && !makeRoomFor(Start, Size) && Flags & MAP_FIXED)
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
-  if (auto *Next = next().Mmap)
-    return Next(Address, Size, Protection, Flags, Fd, Offset);
-  return reinterpret_cast<void *>(
-      setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
+  return mapWithRetry([&] {
+    if (auto *Next = next().Mmap)
+      return Next(Address, Size, Protection, Flags, Fd, Offset);
+    return reinterpret_cast<void *>(
+        setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
+  });
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) void *
@@ -54,10 +67,12 @@ mremap(void *Address, size_t Size, size_t NewSize, int Flags, ...) noexcept {
   }
   if (Flags & MREMAP_FIXED && !makeRoomFor(To, NewSize))
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
-  if (auto *Next = next().Mremap)
-    return Next(Address, Size, NewSize, Flags, To);
-  return reinterpret_cast<void *>(
-      setErrno(os::remapAsAsked(uintptr_t(Address), Size, NewSize, Flags, To)));
+  return mapWithRetry([&] {
+    if (auto *Next = next().Mremap)
+      return Next(Address, Size, NewSize, Flags, To);
+    return reinterpret_cast<void *>(setErrno(
+        os::remapAsAsked(uintptr_t(Address), Size, NewSize, Flags, To)));
+  });
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int munmap(void *Address,
@@ -73,9 +88,12 @@ BACKSTOP_EXPORT __attribute__((weak)) void *shmat(int Id, const void *Address,
   const auto Start = uintptr_t(Address);
   if (Start)
     makeRoomFor(Start, PageSize);
-  if (auto *Next = next().Shmat)
-    return Next(Id, Address, Flags);
-  return reinterpret_cast<void *>(setErrno(os::attachShared(Id, Start, Flags)));
+  return mapWithRetry([&] {
+    if (auto *Next = next().Shmat)
+      return Next(Id, Address, Flags);
+    return reinterpret_cast<void *>(
+        setErrno(os::attachShared(Id, Start, Flags)));
+  });
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int

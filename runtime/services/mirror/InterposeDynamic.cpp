@@ -52,6 +52,7 @@ BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
   findNext(Found.Shmat, "shmat");
   findNext(Found.Sigprocmask, "sigprocmask");
   findNext(Found.PthreadSigmask, "pthread_sigmask");
+  findNext(Found.Syscall, "syscall");
   __backstop_mirror_set_successors_v2(Found);
 }
 

@@ -43,6 +43,12 @@ bool releaseAtThreadExit() BACKSTOP_SHARED(mirror_release_at_thread_exit);
 /// Gives slots to \p Addresses, or stops the process. Safe in a signal handler.
 void requireSlots(Range Addresses) BACKSTOP_SHARED(mirror_require_slots);
 
+/// Has faults give slots from now on, to the calling thread among others.
+void catchFaults() BACKSTOP_SHARED(mirror_catch_faults);
+
+/// Does that if mapStack() has left any slots to grow.
+void catchFaultsIfSlotsGrow() BACKSTOP_SHARED(mirror_catch_faults_of_growth);
+
 /// The end of the page above the main stack's frames. The kernel puts
 /// AT_RANDOM's bytes there.
 inline uintptr_t stackTop() { return alignUp(getauxval(AT_RANDOM), PageSize); }

@@ -65,6 +65,7 @@ struct Successors {
   decltype(munmap) *Munmap;
   decltype(shmat) *Shmat;
   MaskFunction *Sigprocmask, *PthreadSigmask;
+  long (*Syscall)(long, long, long, long, long, long, long);
 };
 } // namespace backstop
 

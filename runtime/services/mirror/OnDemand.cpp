@@ -12,6 +12,7 @@
 #include "core/Hooks.h"
 #include "core/Print.h"
 #include "os/Memory.h"
+#include "os/Peek.h"
 #include "os/glibc/Process.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
@@ -51,11 +52,19 @@ __attribute__((noinline)) static void mapOrFail(Range Addresses) {
     __backstop_mirror_fail_v1(Error, Addresses.Start);
 }
 
+/// Tries to make the slots of a few \p Addresses grow, without a fault.
+__attribute__((noinline)) static bool grow(Range Addresses) {
+  const Range Slots = slotsOf(processOrigin(), Addresses);
+  return Slots.size() <= PageSize && isReadable(Slots.Start) &&
+         isReadable(Slots.End - 1);
+}
+
 void backstop::requireSlots(Range Addresses) {
-  if (threadWordsAt(threadWordsOffset()).OwnStack.contains(Addresses) ||
-      isServed(Addresses))
+  if (isServed(Addresses))
     return;
-  mapOrFail(Addresses);
+  if (!threadWordsAt(threadWordsOffset()).OwnStack.contains(Addresses) ||
+      !grow(Addresses))
+    mapOrFail(Addresses);
   forgetOrigin(MappingDepth);
 }
 
@@ -69,7 +78,10 @@ __attribute__((noinline)) static size_t prepareStack(Range Stack) {
     ++Count;
   const bool HadSlots = hasSlots(Origin, Stack);
   mapStack(Origin, Stack);
-  return HadSlots ? ThreadDepth / 2 : MappingDepth;
+  if (HadSlots)
+    return ThreadDepth / 2;
+  catchFaultsIfSlotsGrow();
+  return MappingDepth;
 }
 
 static void noteStack(const void *Start, size_t Size) {

@@ -58,12 +58,6 @@ long mapOwnStack();
 /// Called when the mirror starts sparse, or has become so.
 void followRetiredAddresses();
 
-/// Has faults give slots to code without window checks, if there is any.
-void catchFaults();
-
-/// Has the calling thread take the faults that give it slots, if there are any.
-void unblockFaults();
-
 // These add the hooks that serve the functions of backstop.h for stacks.
 void addCopyHooks();
 void addOnDemandHooks();

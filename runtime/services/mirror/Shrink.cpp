@@ -13,9 +13,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Shrink.h"
+#include "core/Hooks.h"
 #include "os/Memory.h"
 #include "os/PageMap.h"
 #include "os/glibc/Process.h"
+#include "services/mirror/FaultMask.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/slots/Pages.h"
@@ -140,6 +142,7 @@ __attribute__((noinline)) static bool shrink() {
   if (!Origin || !headerOf(Origin).OwnsRegion || !canShrink())
     return false;
   catchFaults();
+  unblockFaultsEverywhere();
   followRetiredAddresses();
   MirrorHeader &Header = headerOf(Origin);
   changeAlone(Header.Writer, [&] {
@@ -165,15 +168,41 @@ void backstop::shrinkMirror() {
   forgetOrigin(shrink() ? ObtainDepth : ThreadDepth);
 }
 
-__attribute__((noinline)) static void holdSpareIfSparse() {
-  if (const uintptr_t Origin = processOrigin(); Origin && !isWhole(Origin))
+__attribute__((noinline)) static void fitSpare(size_t Limit) {
+  if (const uintptr_t Origin = processOrigin(); Origin && !isWhole(Origin)) {
     holdSpare(Origin);
+    trimSpare(Origin, Limit);
+  }
 }
 
-void backstop::noteAddressLimit(size_t) {
+void backstop::noteAddressLimit(size_t Limit) {
   if (hasMirror())
-    holdSpareIfSparse();
+    fitSpare(Limit);
   forgetOrigin(ThreadDepth);
+}
+
+__attribute__((noinline)) static bool isMirrorWhole() {
+  const uintptr_t Origin = hasMirror() ? processOrigin() : 0;
+  return Origin && isWhole(Origin);
+}
+
+static bool hasWholeMirror() {
+  const bool Result = isMirrorWhole();
+  forgetOrigin(ThreadDepth);
+  return Result;
+}
+
+bool backstop::adaptToUnseenLimit() {
+  if (!hasWholeMirror())
+    return false;
+  const rlim_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
+  if (Limit == RLIM_INFINITY)
+    return false;
+  for (auto *Run : hook::AddressSpaceWanted)
+    Run();
+  for (auto *Run : hook::AddressSpaceLimited)
+    Run(Limit);
+  return !hasWholeMirror();
 }
 
 __attribute__((noinline)) static bool meetsRegion(Range Wanted) {

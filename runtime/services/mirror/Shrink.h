@@ -24,6 +24,11 @@ void shrinkMirror();
 bool makeRoomFor(uintptr_t Start, size_t Size)
     BACKSTOP_SHARED(mirror_make_room_for);
 
+/// Called when the kernel has refused the program memory. Returns true if the
+/// cause was a limit that was set behind the runtime's back, and the mirror has
+/// now made way.
+bool adaptToUnseenLimit() BACKSTOP_SHARED(mirror_adapt_to_unseen_limit);
+
 /// Called once the program has set a limit on its address space.
 void noteAddressLimit(size_t Limit);
 

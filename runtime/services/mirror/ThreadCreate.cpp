@@ -13,8 +13,10 @@
 #include "os/Memory.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "services/mirror/FaultMask.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
+#include "services/mirror/Shrink.h"
 #include "services/mirror/slots/Header.h"
 
 using namespace backstop;
@@ -30,6 +32,7 @@ struct Launch {
   void *Routine; ///< Null while the record is free.
   void *Argument;
   Verdict *Answer; ///< Null if the creator does not wait.
+  SignalSet FaultMask;
 };
 } // namespace
 
@@ -45,6 +48,7 @@ static Launch *acquire(void *Routine, void *Argument, Verdict *Answer) {
                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
       Record.Argument = Argument;
       Record.Answer = Answer;
+      Record.FaultMask = saveFaultMask();
       return &Record;
     }
   }
@@ -52,7 +56,7 @@ static Launch *acquire(void *Routine, void *Argument, Verdict *Answer) {
   if (failed(Page))
     return nullptr;
   auto *Record = reinterpret_cast<Launch *>(Page);
-  *Record = {Routine, Argument, Answer};
+  *Record = {Routine, Argument, Answer, saveFaultMask()};
   return Record;
 }
 
@@ -67,7 +71,6 @@ static void release(Launch *Record) {
 
 /// This is out of line so that its locals do not prevent the tail call below.
 __attribute__((noinline)) static void runThreadHooks() {
-  unblockFaults();
   for (auto *Run : hook::ThreadStarted)
     Run();
 }
@@ -89,6 +92,7 @@ template <typename Result> static Result runThread(void *Record) {
   release(static_cast<Launch *>(Record));
   if (Copy.Answer && !answer(Copy.Answer))
     return {};
+  inheritFaultMask(Copy.FaultMask);
   adoptThread();
   runThreadHooks();
   return reinterpret_cast<Result (*)(void *)>(Copy.Routine)(Copy.Argument);
@@ -112,7 +116,9 @@ static int launch(void *Routine, void *Argument, int NoRoom, Function Create) {
     return NoRoom;
   if (int Error = Create(Record)) {
     release(Record);
-    return Error;
+    return Error == NoRoom && adaptToUnseenLimit()
+               ? launch(Routine, Argument, NoRoom, Create)
+               : Error;
   }
   while (__atomic_load_n(&Answer, __ATOMIC_ACQUIRE) == Pending)
     os::futexWait(&Answer, Pending);

@@ -29,6 +29,8 @@ struct ThreadWords {
   Range OwnStack;
   /// These belong to the mechanism that keeps return stacks.
   uintptr_t Others[3];
+  /// The signals that count as blocked while the marker of FaultMask.cpp is.
+  uint64_t BehindMarker;
 };
 
 /// A value of ThreadWords::Window that no stack pointer lies in.

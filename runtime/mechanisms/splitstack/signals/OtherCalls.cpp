@@ -59,7 +59,7 @@ static int askKernel(int Signal, const SignalAction *New, SignalAction *Old) {
 
 long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
                                           long D) {
-  if (os::isSignalStackCall(Number))
+  if (os::Call(Number) == os::Call::Sigaltstack)
     return __backstop_splitstack_sigaltstack_v2(
         reinterpret_cast<const stack_t *>(A), reinterpret_cast<stack_t *>(B));
   // A program may pass bad arguments on purpose, to see what the kernel says.
@@ -68,7 +68,7 @@ long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
   if (D != sizeof(SignalSet) || Signal == libc::CancelSignal ||
       Signal == libc::SetIdSignal || (B && !peek(B, Wanted)) ||
       (C && !peek(C, Unused)))
-    return setErrno(os::forwardSignalCall(Number, A, B, C, D));
+    return setErrno(os::callAsAsked(Number, A, B, C, D));
   SignalAction New = fromSystemCall(Wanted), Old;
   if (__backstop_sigaction_v1(askKernel, Signal, B ? &New : nullptr, &Old))
     return -1;

@@ -13,6 +13,7 @@
 #define BACKSTOP_MECHANISMS_SPLITSTACK_SIGNALS_RELAYEXPORTS_H
 
 #include "base/Base.h"
+#include "os/CallNumbers.h"
 #include "os/Signals.h"
 
 #include <setjmp.h>
@@ -25,7 +26,8 @@ using SystemCallFunction = long(long, long, long, long, long, long, long);
 
 /// Whether the runtime makes system call \p Number in the program's place.
 inline bool setsUpSignals(long Number) {
-  return os::isSignalActionCall(Number) || os::isSignalStackCall(Number);
+  return os::Call(Number) == os::Call::Sigaction ||
+         os::Call(Number) == os::Call::Sigaltstack;
 }
 
 struct ExecutableInfo {

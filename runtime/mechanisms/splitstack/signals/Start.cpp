@@ -49,8 +49,10 @@ void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
   // An executable has its interposers to fall back on.
   if (!IsFirst || rebindSignalFunctions(Libc) || Executable) {
     changeState([](RelayState &State) { State.IsActive = true; });
-    if (IsFirst)
+    if (IsFirst) {
       relayHandlers();
+      addHooks({{hook::MakeSignalCall, __backstop_splitstack_signal_call_v2}});
+    }
   }
   setUpThread();
   errno = Error;

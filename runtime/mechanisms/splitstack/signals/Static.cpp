@@ -26,15 +26,6 @@ extern "C" __attribute__((weak)) void __wrap___longjmp_chk(sigjmp_buf Target,
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-SystemCallFunction __real_syscall;
-
-__attribute__((weak)) long __wrap_syscall(long Number, long A, long B, long C,
-                                          long D, long E, long F) {
-  if (setsUpSignals(Number))
-    return __backstop_splitstack_signal_call_v2(Number, A, B, C, D);
-  [[clang::musttail]] return __real_syscall(Number, A, B, C, D, E, F);
-}
-
 __attribute__((weak)) sighandler_t __wrap_sigset(int Signal,
                                                  sighandler_t Wanted) {
   return __backstop_splitstack_sigset_v2(Signal, Wanted);

@@ -41,14 +41,17 @@ struct MirrorHeader {
   bool HasOlderThreads;
   /// Whether those have been given the base since.
   bool HasReachedOlderThreads;
-  /// Whether some module uses slots without testing the window.
-  bool HasUncheckedCode;
+  /// Whether the slots of a thread's or a fibre's stack have been left to grow.
+  bool HasGrowingSlots;
   /// How many stacks have been noted, up to the point where it matters.
   unsigned NotedStacks;
   /// How many threads are touching slots because the mirror is whole.
   unsigned Touching;
   /// One more than the pthread key of LibraryThreadWords.cpp, or zero.
   unsigned ResetKey;
+  /// How many pages of slots have been mapped under a limit although they could
+  /// have been left to grow.
+  unsigned PagesAhead;
   /// What is left of the addresses that Spare.h holds back: always, and under a
   /// limit.
   Range Spares[2];

@@ -155,7 +155,11 @@ long backstop::mapMissingPages(uintptr_t Origin, Range Pages, bool IsNeeded) {
       return 0;
     const Range Missing = {First + Gap.Start, First + Gap.End};
     long Error = fillPages(Origin, Missing);
-    if (Error == -ENOMEM && IsNeeded && releaseSpare(Origin, Missing.size()))
+    // Another thread may take the addresses that this one has released.
+    constexpr int Attempts = 4;
+    for (int Attempt = 0; Error == -ENOMEM && IsNeeded && Attempt < Attempts &&
+                          releaseSpare(Origin, Missing.size());
+         ++Attempt)
       Error = fillPages(Origin, Missing);
     if (Error)
       return Error;

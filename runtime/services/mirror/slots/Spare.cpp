@@ -10,6 +10,9 @@
 
 using namespace backstop;
 
+/// One part in this many of a limit is held back.
+static constexpr uintptr_t Share = 128;
+
 static bool wasHeld(const Range &Spare) {
   return __atomic_load_n(&Spare.End, __ATOMIC_RELAXED);
 }
@@ -39,15 +42,23 @@ static bool release(Range &Spare, size_t Size) {
 }
 
 void backstop::holdSpare(uintptr_t Origin) {
-  constexpr uintptr_t Least = 512 << 10, Most = 16 << 20;
+  constexpr uintptr_t Least = 512 << 10, Most = 64 << 20;
   auto &[Always, UnderLimit] = headerOf(Origin).Spares;
   if (!wasHeld(Always))
     hold(Always, Least);
   if (wasHeld(UnderLimit))
     return;
   const uintptr_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
-  if (Limit != RLIM_INFINITY && Limit / 256 > Least)
-    hold(UnderLimit, alignUp(min(Limit / 256, Most), PageSize));
+  if (Limit != RLIM_INFINITY && Limit / Share > Least)
+    hold(UnderLimit, alignUp(min(Limit / Share, Most), PageSize));
+}
+
+void backstop::trimSpare(uintptr_t Origin, size_t Limit) {
+  auto &[Always, UnderLimit] = headerOf(Origin).Spares;
+  const uintptr_t Start = __atomic_load_n(&UnderLimit.Start, __ATOMIC_ACQUIRE);
+  const uintptr_t Kept = alignUp(Limit / Share, PageSize);
+  if (Start && UnderLimit.End - Start > Kept)
+    release(UnderLimit, UnderLimit.End - Start - Kept);
 }
 
 bool backstop::releaseSpare(uintptr_t Origin, size_t Size) {

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // A program may allocate until its limit on address space is reached, and then
-// start a thread or a fibre that it has a stack for. So under a limit, a small
-// share of it is held back for slots. A few are held back even without one, as
-// a library does not see its host set a limit.
+// go deeper in a stack that it has, or start a fibre on one. So under a limit,
+// a small share of it is held back for slots. A few are held back even without
+// one, as a library does not see its host set a limit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +20,9 @@ namespace backstop {
 
 /// Takes those addresses, unless they have been taken before.
 void holdSpare(uintptr_t Origin);
+
+/// Gives up what exceeds the share of a new, tighter \p Limit.
+void trimSpare(uintptr_t Origin, size_t Limit);
 
 /// Gives up \p Size bytes of it, or returns false.
 bool releaseSpare(uintptr_t Origin, size_t Size);

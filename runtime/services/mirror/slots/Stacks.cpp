@@ -79,14 +79,42 @@ static long mapTopOf(uintptr_t Origin, Range Stack, uintptr_t Depth) {
   return 0;
 }
 
+/// Counts \p Pages against the share of \p Limit that slots may take before
+/// they are needed. Returns false if they do not fit.
+static bool mayMapAhead(uintptr_t Origin, Range Pages, uintptr_t Limit) {
+  const uintptr_t Most = min<uintptr_t>(Limit / 32 / PageSize, UINT32_MAX);
+  const uintptr_t Count = Pages.size() / PageSize;
+  unsigned &Taken = headerOf(Origin).PagesAhead;
+  unsigned Before = __atomic_load_n(&Taken, __ATOMIC_RELAXED);
+  do
+    if (Before + Count > Most)
+      return false;
+  while (!__atomic_compare_exchange_n(&Taken, &Before, Before + Count,
+                                      /*weak=*/false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED));
+  return true;
+}
+
+void backstop::stopMappingAhead(uintptr_t Origin) {
+  __atomic_store_n(&headerOf(Origin).PagesAhead, UINT32_MAX, __ATOMIC_RELAXED);
+}
+
 long backstop::mapStack(uintptr_t Origin, Range Stack) {
-  // Growth fails if the program later lowers RLIMIT_STACK or uses up its
-  // address space. So it is relied on only where addresses are scarce.
-  if (Stack.size() > 2 * InitialDepth && !hasSlots(Origin, Stack) &&
-      !headerOf(Origin).IsEmulated && softLimit(RLIMIT_AS) != RLIM_INFINITY &&
-      pagesFor(Origin, Stack).size() <= softLimit(RLIMIT_STACK))
-    return mapTopOf(Origin, Stack, InitialDepth);
-  return mapSlots(Origin, Stack);
+  MirrorHeader &Header = headerOf(Origin);
+  if (Stack.size() <= 2 * InitialDepth || hasSlots(Origin, Stack) ||
+      Header.IsEmulated)
+    return mapSlots(Origin, Stack);
+  // Growth ends in a fault if the program later lowers RLIMIT_STACK or uses up
+  // its address space. So it is relied on only where addresses are scarce.
+  const Range Pages = pagesFor(Origin, Stack);
+  const uintptr_t Limit = softLimit(RLIMIT_AS);
+  if (Limit == RLIM_INFINITY || Pages.size() > softLimit(RLIMIT_STACK))
+    return mapSlots(Origin, Stack);
+  if (mayMapAhead(Origin, Pages, Limit) &&
+      !map(Origin, Stack, /*IsNeeded=*/false))
+    return 0;
+  __atomic_store_n(&Header.HasGrowingSlots, true, __ATOMIC_RELAXED);
+  return mapTopOf(Origin, Stack, InitialDepth);
 }
 
 Range backstop::mainStackBelow(uintptr_t Origin, uintptr_t Top) {

@@ -24,8 +24,13 @@ bool hasSlots(uintptr_t Origin, Range Addresses);
 /// Maps the slots of \p Addresses, all at once.
 long mapSlots(uintptr_t Origin, Range Addresses);
 
-/// Gives slots to a stack whose bounds are known.
+/// Gives slots to a stack whose bounds are known. Under a limit on address
+/// space, only the first few stacks get all of theirs at once. The slots of the
+/// others are left to grow, which the header then says.
 long mapStack(uintptr_t Origin, Range Stack);
+
+/// Has mapStack() leave the slots of even those first stacks to grow.
+void stopMappingAhead(uintptr_t Origin);
 
 /// Gives slots to the main stack, whose frames lie below \p Top.
 long mapMainStack(uintptr_t Origin, uintptr_t Top);

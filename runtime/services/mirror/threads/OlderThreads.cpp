@@ -8,17 +8,18 @@
 // protected code. But a fibre can take protected frames to a thread that never
 // has. So before a fibre gets any, each of those threads is interrupted to set
 // its base. It does that before it runs anything else, so nothing waits for it.
+// If the threads cannot be listed, each gets the base when it faults for want
+// of it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "core/Exports.h"
 #include "core/Interrupt.h"
-#include "os/Files.h"
+#include "services/mirror/Mirror.h"
 #include "services/mirror/MirrorExports.h"
 #include "services/mirror/Segment.h"
 #include "services/mirror/slots/Header.h"
-
-#include <dirent.h>
+#include "services/mirror/threads/ThreadList.h"
 
 using namespace backstop;
 
@@ -27,24 +28,6 @@ static void takeBase(const ucontext_t &) {
   if (classifyBase() == BaseState::Unset)
     provideBase();
   forgetOrigin(ThreadDepth);
-}
-
-/// Calls \p Visit with the ID of each thread.
-template <typename Visitor> static void forEachThread(Visitor Visit) {
-  const long Folder = os::open("/proc/self/task", O_RDONLY | O_DIRECTORY);
-  if (failed(Folder))
-    return;
-  alignas(dirent64) char Buffer[512];
-  for (long Size;
-       (Size = os::readDirectory(Folder, Buffer, sizeof(Buffer))) > 0;)
-    for (long At = 0; At < Size;) {
-      const auto &Entry = *reinterpret_cast<dirent64 *>(Buffer + At);
-      At += Entry.d_reclen;
-      const char *Name = Entry.d_name;
-      if (const uint32_t Id = consumeNumber(Name, 10))
-        Visit(Id);
-    }
-  os::close(Folder);
 }
 
 /// Returns a number that changes when the set of threads does.
@@ -60,6 +43,11 @@ __attribute__((noinline)) static void reachOlderThreads() {
       !os::changeSignalStack(nullptr, &Known) && Known.ss_flags & SS_ONSTACK)
     return;
   MirrorHeader &Header = headerOf(processOrigin());
+  if (!forEachThread([](uint32_t) {})) {
+    catchFaults();
+    __atomic_store_n(&Header.HasReachedOlderThreads, true, __ATOMIC_RELEASE);
+    return;
+  }
   changeAlone(Header.Writer, [&] {
     if (Header.HasReachedOlderThreads)
       return;

@@ -12,7 +12,7 @@
 // RUN: %if lock-8mb %{ %hijacked %{limited} --memlock=8388608 %t.plain %}
 // RUN: %if lock-8mb %{ %caught %{limited} --memlock=8388608 %t %}
 // RUN: %if lock-8mb %{ %caught %{limited} --memlock=8388608 %t.static %}
-// RUN: %if lock-8mb %{ %caught %{limited} --memlock=8388608 --as=500000000 %t %}
+// RUN: %if lock-8mb %{ %caught %{limited} --memlock=8388608 --as=4000000000 %t %}
 // RUN: %if lock-8mb && personality %{ %caught %{limited} --memlock=8388608 setarch -L %t %}
 // RUN: %if lock-privilege %{ %caught %{bounded} %t %}
 // RUN: %if lock-privilege && personality %{ %caught %{bounded} setarch -L %t %}

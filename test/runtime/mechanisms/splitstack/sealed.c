@@ -7,6 +7,7 @@
 
 #include "Inputs/split.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -20,9 +21,11 @@ enum { Gap = 2 << 20, Page = 4096 };
 
 static void requireFence(uintptr_t Address, int Pipe) {
   REQUIRE(syscall(SYS_write, Pipe, Address, 1) == -1 && errno == EFAULT);
-  REQUIRE(syscall(SYS_mmap, Address, Page, PROT_NONE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
-                  0) == -1 &&
+  // The runtime's stand-ins would have the mirror make way.
+  __typeof__(syscall) *Call = dlsym(RTLD_NEXT, "syscall");
+  REQUIRE(Call(SYS_mmap, Address, Page, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+               0) == -1 &&
           errno == EEXIST);
 }
 

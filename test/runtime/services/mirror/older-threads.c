@@ -6,11 +6,13 @@
 // DEFINE: %{library} = -O1 -fPIC -shared %S/Inputs/work.c -o %t.so
 // RUN: %clang_plain %{library} && %hijacked %t %t.so
 // RUN: %clang_shadowstack %{library} && %caught %t %t.so && %caught %t.local %t.so
+// RUN: %caught %t %t.so no-files && %caught %t.local %t.so no-files
 // RUN: %clang_shadowstack %{library} -static-libsan && %caught %t %t.so
 // RUN: %clang_splitstack %{library} && %immune %t %t.so && %immune %t.local %t.so
 
 #define _GNU_SOURCE
 #include "../../mechanisms/shadowstack/Inputs/exercise.h"
+#include "../../mechanisms/shadowstack/Inputs/filter.h"
 
 #include <dlfcn.h>
 #include <poll.h>
@@ -52,10 +54,14 @@ static int isPolling(void) {
 
 int main(int Argc, char **Argv) {
   pthread_t Older;
-  REQUIRE(Argc == 2 && !pipe(Pipe) &&
+  REQUIRE(Argc >= 2 && !pipe(Pipe) &&
           !pthread_create(&Older, NULL, resume, NULL));
   while (!isPolling())
     usleep(1000);
+  // The runtime can then open nothing, as if there were no /proc.
+  if (Argc > 2)
+    INSTALL_FILTER(SKIP_UNLESS(SYS_open, 1), DECIDE(SECCOMP_RET_ERRNO | ENOENT),
+                   DECIDE(SECCOMP_RET_ALLOW));
   void *Library = dlopen(Argv[1], RTLD_NOW);
   REQUIRE(Library);
   WorkAtDepth = dlsym(Library, "workAtDepth");

@@ -247,6 +247,20 @@ static void limitWithoutFiles(void) {
           !setrlimit(RLIMIT_NOFILE, &Files));
 }
 
+static struct Filler {
+  void *Start;
+  size_t Size;
+} Fillers[128];
+
+static void useUpLimit(void) {
+  struct Filler *Next = Fillers;
+  for (size_t Size = 1L << 30; Size >= 4096; Size /= 2)
+    while ((Next->Start = mmap(NULL, Size, PROT_NONE,
+                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) !=
+           MAP_FAILED)
+      Next++->Size = Size;
+}
+
 static void *waitAndWork(void *Argument) {
   park();
   return startWork(Argument);
@@ -260,12 +274,90 @@ static void enterWhenFull(void) {
           !pthread_create(Parked, NULL, waitAndWork, NULL) &&
           !sem_wait(&Arrived) &&
           !setrlimit(RLIMIT_AS, &(struct rlimit){Number, Old.rlim_max}));
-  for (size_t Size = MiB; Size >= 4096; Size /= 16)
-    while (mmap(NULL, Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
-           MAP_FAILED)
-      continue;
+  useUpLimit();
   REQUIRE(!sem_post(&Released) && !pthread_join(Parked[0], NULL) &&
           !setrlimit(RLIMIT_AS, &Old));
+}
+
+// Threads that wait near the top of their stacks, until they are released.
+
+static int Waiting;
+
+static void *parkAndDescend(void *KiB) {
+  REQUIRE(workAtDepth(10, park) == 10 && workInside((long)KiB) == (long)KiB);
+  return NULL;
+}
+
+static void *parkAndSwitch(void *Unused) {
+  park();
+  Depth = 100;
+  callOn(map(NULL, 64L * MiB, 0) + 32L * MiB, workUnseen);
+  return NULL;
+}
+
+static void startWaiting(void *(*Routine)(void *), size_t Size) {
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstacksize(&Attributes, Size);
+  REQUIRE(!pthread_create(&Parked[Waiting++], &Attributes, Routine,
+                          (void *)(Size / 1400)) &&
+          !sem_wait(&Arrived));
+}
+
+static void releaseWaiting(void) {
+  for (int I = 0; I < Waiting; ++I)
+    sem_post(&Released);
+  while (Waiting)
+    REQUIRE(!pthread_join(Parked[--Waiting], NULL));
+  for (struct Filler *Each = Fillers; Each->Size; ++Each)
+    munmap(Each->Start, Each->Size);
+}
+
+static void switchInHandler(int Signal) {
+  Depth = 100;
+  callOn(map(NULL, 64L * MiB, 0) + 32L * MiB, workUnseen);
+}
+
+static volatile sig_atomic_t SentFaults;
+
+static void countFault(int Signal) { ++SentFaults; }
+
+// A SIGSEGV that is sent while it is blocked stays pending.
+static void *sendBlockedFault(void *Argument) {
+  sigset_t Segv, Before, Now;
+  sigemptyset(&Segv);
+  sigaddset(&Segv, SIGSEGV);
+  SentFaults = 0;
+  REQUIRE(signal(SIGSEGV, countFault) != SIG_ERR && !raise(SIGSEGV) &&
+          !SentFaults && !pthread_sigmask(SIG_UNBLOCK, &Segv, &Before) &&
+          SentFaults == 1 && !pthread_sigmask(SIG_SETMASK, &Before, &Now));
+  REQUIRE(sigismember(&Before, SIGSEGV) && !sigismember(&Now, SIGSEGV) &&
+          sigismember(&Before, SIGSTKFLT) == sigismember(&Before, SIGUSR2) &&
+          sigismember(&Now, SIGSTKFLT) == sigismember(&Now, SIGUSR2));
+  signal(SIGSEGV, SIG_DFL);
+  return Argument;
+}
+
+static void limitFromOutside(void) {
+  const pid_t Target = getpid();
+  int Status;
+  if (!fork())
+    _exit(prlimit(Target, RLIMIT_AS, &(struct rlimit){Number, Number}, NULL));
+  REQUIRE(wait(&Status) > 0 && !Status);
+}
+
+// mlockall fills each mapping up to the first page that cannot be read. Trying
+// that out could fill the machine.
+static void requireLockable(void) {
+  FILE *Maps = fopen("/proc/self/maps", "r");
+  uintptr_t Start, End;
+  char Rights[5];
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
+  while (fscanf(Maps, "%lx-%lx %4s%*[^\n]", &Start, &End, Rights) == 3)
+    if (Rights[1] == 'w' && End - Start > 256L * MiB)
+      REQUIRE(syscall(SYS_madvise, Start, 256L * MiB,
+                      22 /* MADV_POPULATE_READ */) == -1);
+  fclose(Maps);
 }
 
 static void continueInChild(long Child) {
@@ -335,6 +427,44 @@ static void take(const char *Step) {
     limitWithoutFiles();
   } else if (named(Step, "enter-when-full")) {
     enterWhenFull();
+  } else if (named(Step, "outside-limit")) {
+    limitFromOutside();
+  } else if (named(Step, "syscall-limit")) {
+    REQUIRE(
+        !syscall(SYS_setrlimit, RLIMIT_AS, &(struct rlimit){Number, Number}));
+  } else if (named(Step, "syscall-prlimit")) {
+    REQUIRE(!syscall(SYS_prlimit64, 0, RLIMIT_AS,
+                     &(struct rlimit){Number, Number}, NULL));
+  } else if (named(Step, "syscall-lock")) {
+    REQUIRE(!syscall(SYS_mlockall, MCL_CURRENT));
+  } else if (named(Step, "syscall-fixed")) {
+    useFixed((char *)syscall(SYS_mmap, Fixed, (long)MiB, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
+                             -1L, 0L));
+  } else if (named(Step, "lockable")) {
+    requireLockable();
+  } else if (named(Step, "stack-limit")) {
+    REQUIRE(!setrlimit(RLIMIT_STACK, &(struct rlimit){Number, Number}));
+  } else if (named(Step, "use-up")) {
+    useUpLimit();
+  } else if (named(Step, "waiting")) {
+    startWaiting(parkAndDescend, Number);
+  } else if (named(Step, "waiting-to-switch")) {
+    startWaiting(parkAndSwitch, MiB);
+  } else if (named(Step, "release")) {
+    releaseWaiting();
+  } else if (named(Step, "set-handler")) {
+    struct sigaction Action = {.sa_handler = switchInHandler};
+    REQUIRE(!sigfillset(&Action.sa_mask) && !sigaction(SIGUSR2, &Action, NULL));
+  } else if (named(Step, "raise")) {
+    REQUIRE(!raise(SIGUSR2));
+  } else if (named(Step, "block-faults")) {
+    sigset_t Mask;
+    REQUIRE(!sigemptyset(&Mask) && !sigaddset(&Mask, SIGSEGV) &&
+            !pthread_sigmask(SIG_BLOCK, &Mask, NULL));
+  } else if (named(Step, "send-fault")) {
+    sendBlockedFault(NULL);
+    runThread(sendBlockedFault, NULL);
   } else if (named(Step, "fork")) {
     continueInChild(fork());
   } else if (named(Step, "clone")) {
