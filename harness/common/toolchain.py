@@ -1,7 +1,7 @@
 """Chooses between stock Clang and Backstop's driver for a set of flags.
 
-The driver, plugin and libraries are copied into the cache under their digest, so
-that rebuilding Backstop cannot change a comparison that is under way.
+The driver, plugin, headers and libraries are copied into the cache under their digest,
+so that rebuilding Backstop cannot change a comparison that is under way.
 """
 
 import dataclasses
@@ -77,7 +77,9 @@ class Toolchain:
                 f"stock Clang rejects the flags, and {prefix} holds no "
                 "bin/backstop-clang; build Backstop, or pass --toolchain"
             )
-        found = [*prefix.glob("bin/backstop-clang*"), *prefix.glob("lib/backstop/**/*")]
+        # The headers lie behind a symbolic link, which ** does not follow.
+        parts = ("bin/backstop-clang*", "lib/backstop/**/*", "lib/backstop/include/*/*")
+        found = {path for part in parts for path in prefix.glob(part)}
         files = sorted(str(p.relative_to(prefix)) for p in found if p.is_file())
         self.backstop_digest = digest([(f, file_digest(prefix / f)) for f in files])
         copy = self._cache / "toolchains" / self.backstop_digest
