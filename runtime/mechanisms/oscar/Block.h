@@ -88,6 +88,9 @@ struct View {
   uint32_t LiveCount, TotalCount;
   Kind Is;
   bool IsInPool, HasMarkers;
+  /// This is set if the view's private memory may come from, and go to, the
+  /// recycler.
+  bool IsRecycled;
   View *Previous, *Next, *NextOpen;
 };
 

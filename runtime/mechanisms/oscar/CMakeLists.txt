@@ -3,7 +3,7 @@
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
 #              DeadStacks Ownership Crowding Poisoner Sharing
-#   memory     Slab SlabList Revoke Views Quarantine Setup
+#   memory     Slab SlabList Revoke Views Recycler Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults
 #   entries    ForkHandlers Interface Pool
@@ -27,6 +27,7 @@ backstop_add_allocator(oscar
   Poisoner.cpp
   Pool.cpp
   Quarantine.cpp
+  Recycler.cpp
   RemapBackend.cpp
   Retry.cpp
   Reuse.cpp

@@ -37,7 +37,7 @@ static void *create(const Request &Wanted, uintptr_t Caller, bool &IsZero) {
   return toPointer(allocateIn(Own, [&] {
     const Object New = Own.allocate(Wanted, Caller);
     if (New) {
-      IsZero = !New.isAliased();
+      IsZero = !New.isAliased() && !New.Home->Parent->IsRecycled;
       Now.noteAllocation(New.start());
     }
     return New;

@@ -88,6 +88,7 @@ void Quarantine::flush(ViewList &Views) {
   while (Block *Home = Queue) {
     Queue = Home->Next;
     Home->IsQueued = false;
+    Recycled.offer(Views, *Home);
     revoke(Views, *Home);
   }
   PageCount = ByteCount = 0;

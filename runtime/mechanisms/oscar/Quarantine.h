@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
 #define BACKSTOP_MECHANISMS_OSCAR_QUARANTINE_H
 
+#include "mechanisms/oscar/Recycler.h"
 #include "mechanisms/oscar/Sharing.h"
 #include "mechanisms/oscar/Views.h"
 
@@ -31,6 +32,7 @@ public:
 
   /// The back ends note their allocations here, and the quarantine the rest.
   Sharing Neighbours;
+  Recycler Recycled;
 
 private:
   void countEmptied(const SharedPage &Page);

@@ -172,6 +172,15 @@ bool revokeBlock(Block &Dead) {
   return true;
 }
 
+bool moveBlock(Block &Empty, uintptr_t To) {
+  const int Cost = costOfUnmapping(Empty, ~uint64_t(0));
+  if (failed(os::move(Empty.Start, BlockSize, To, BlockSize)))
+    return false;
+  Empty.Unmapped = ~uint64_t(0);
+  countMappings(Cost + 1);
+  return true;
+}
+
 void unmapTombstones(View &Dead) {
   // What stays mapped for lack of mappings has no accessible object.
   forEachEntry(Dead, [&](uintptr_t At, Block *) {

@@ -30,6 +30,10 @@ uint64_t revokePending(Block &Home);
 /// false if the block is deferred.
 bool revokeBlock(Block &Dead);
 
+/// Moves the private memory of a block with no live object to the reserved
+/// addresses at \p To, as a mapping of its own. Returns false on failure.
+bool moveBlock(Block &Empty, uintptr_t To);
+
 /// Unmaps what is still mapped of a view that has no blocks left.
 void unmapTombstones(View &Dead);
 

@@ -37,6 +37,8 @@ Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
     Census.add(bool(New));
     return New;
   }
+  if (isRecyclable(Wanted))
+    return Recycling.take(*this, RecycledTier, Wanted);
   if (max(Wanted.Size, Wanted.Alignment) <= MaxBulkSize)
     return Private.take(*this, PrivateTier, Wanted);
   return allocateDedicated(*this, {}, Wanted);
@@ -86,6 +88,7 @@ Object Subheap::resize(Object Live, size_t Size) {
 
 void Subheap::flush() {
   Freed.flush(Views);
+  Freed.Recycled.clear(Views);
   for (RemapBackend &Tier : Remapped)
     Tier.dropSpares(*this);
 }

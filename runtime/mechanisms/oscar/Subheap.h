@@ -48,7 +48,7 @@ private:
   /// Young takes the objects that are predicted to die young, and Shared the
   /// other small ones.
   ViewBackend Shared[TierCount], Young[TierCount];
-  ViewBackend Private;
+  ViewBackend Private, Recycling;
   Lifetimes Ages;
   RemapBackend Remapped[TierCount];
   SmallObjectCount Census;

@@ -29,6 +29,12 @@ static size_t nextViewSize(size_t Blocks) {
 }
 
 static View *openView(SubheapBase &Owner, unsigned Tier, size_t Size) {
+  if (Tier == RecycledTier) {
+    View *New = Owner.Freed.Recycled.take();
+    if (New || (New = Owner.Views.open(View::Kind::Bulk, {}, viewSize())))
+      New->IsRecycled = true;
+    return New;
+  }
   if (Tier == PrivateTier)
     return Owner.Views.open(View::Kind::Bulk, {},
                             Parameters->ArenaSize ? Size
@@ -53,7 +59,7 @@ static void prefault(const Block &New, const Chunk &Behind, bool IsFirst) {
 }
 
 bool ViewBackend::openBlock(SubheapBase &Owner, unsigned Tier) {
-  const bool IsPrivate = Tier == PrivateTier, IsFirst = !Current;
+  const bool IsPrivate = Tier >= TierCount, IsFirst = !Current;
   const unsigned Shift =
       IsPrivate ? __builtin_ctzl(PageSize) : shiftOfTier(Tier);
   const unsigned Width =
@@ -150,6 +156,9 @@ ViewBackend::place(SubheapBase &Owner, size_t At, size_t Length,
 
 __attribute__((noinline)) Object ViewBackend::takeAnywhere(
     SubheapBase &Owner, unsigned Tier, const Request &Wanted) {
+  // The recycler may have taken the block's memory.
+  if (Home && Home->Open & Home->Unmapped)
+    closeBlock(Owner);
   size_t At;
   for (;; closeBlock(Owner)) {
     if (!Home && !openBlock(Owner, Tier))

@@ -20,6 +20,8 @@ namespace backstop::oscar {
 
 /// Passing this as the tier allocates private memory, which is in no slab.
 constexpr unsigned PrivateTier = ~0U;
+/// This does the same, but prefers memory that has held objects before.
+constexpr unsigned RecycledTier = PrivateTier - 1;
 
 class ViewBackend {
 public:

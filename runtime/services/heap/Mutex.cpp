@@ -25,7 +25,8 @@ static void changeDepth(int Change) {
 
 inline bool Mutex::tryLock() {
   // A process with one thread has no use for the costly atomic instructions.
-  if (libc::isSingleThreaded() && __atomic_load_n(&Word, __ATOMIC_ACQUIRE) == Unlocked) {
+  if (libc::isSingleThreaded() &&
+      __atomic_load_n(&Word, __ATOMIC_ACQUIRE) == Unlocked) {
     __atomic_store_n(&Word, Locked, __ATOMIC_RELAXED);
     return true;
   }
