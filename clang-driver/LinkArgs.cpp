@@ -95,6 +95,9 @@ static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::SplitStack}, "libbackstop-splitstack-", SplitStackWrapped}};
 
 static constexpr ExecutablePart HeapPart = {{}, "libbackstop-heap-", {}};
+static constexpr StringLiteral OscarWrapped[] = {"_Fork"};
+static constexpr ExecutablePart OscarPart = {
+    {}, "libbackstop-oscar-", OscarWrapped};
 
 /// What an allocator defines and libc may not. The linker exports the rest of
 /// its own accord.
@@ -279,6 +282,8 @@ void LinkArgs::addStaticAllocator() {
   addArchive(("libbackstop-" + R.allocator()->Info->name() + ".a").str());
   addForLinker("--no-whole-archive");
   addExecutablePart(HeapPart);
+  if (R.find(Mechanism::Oscar))
+    addExecutablePart(OscarPart);
   for (StringRef Symbol : BadAllocNeighbours)
     addUndefined(Symbol);
   if (J.Produces == Output::Executable)

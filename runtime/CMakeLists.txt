@@ -10,8 +10,8 @@
 #   backstop-static-exe   libbackstop-static-exe.o, the same for static links
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
 #                         their counterparts for execute-only code (xom), for
-#                         the split stack (splitstack), for sigaction (signals)
-#                         and for the allocators (heap)
+#                         the split stack (splitstack), for sigaction (signals),
+#                         for the allocators (heap) and for Oscar (oscar)
 #
 # An allocator's folder calls backstop_add_allocator(), from heap/.
 
@@ -98,7 +98,7 @@ macro(backstop_add_part target)
   install(FILES "${object}" DESTINATION ${BACKSTOP_PRIVATE_LIBDIR})
   list(APPEND parts "${object}")
 endmacro()
-foreach(part IN ITEMS "" xom- splitstack- signals- heap-)
+foreach(part IN ITEMS "" xom- splitstack- signals- heap- oscar-)
   foreach(kind IN ITEMS dynamic static)
     backstop_add_part(backstop-${part}${kind}-exe exe/StartUp.cpp)
   endforeach()

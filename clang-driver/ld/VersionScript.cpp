@@ -42,6 +42,10 @@ static constexpr Exports AllExports[] = {
     {"libbackstop-xom-dynamic-exe", "BACKSTOP", "__gmon_start__"},
     {"libbackstop-xom-dynamic-exe", "GLIBC_2.2.5", "sigprocmask"},
     {"libbackstop-xom-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},
+    {"libbackstop-oscar-dynamic-exe", "GLIBC_2.2.5",
+     "clone mmap mmap64 syscall"},
+    {"libbackstop-oscar-dynamic-exe", "GLIBC_2.3.2", "__register_atfork"},
+    {"libbackstop-oscar-dynamic-exe", "GLIBC_2.34", "_Fork"},
     {"libbackstop-heap-dynamic-exe", "GLIBC_2.2.5",
      "malloc free cfree calloc realloc memalign posix_memalign valloc pvalloc "
      "malloc_usable_size malloc_trim malloc_stats mallopt mallinfo "

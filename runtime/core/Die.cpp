@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Hooks.h"
 #include "core/Print.h"
 #include "core/Sanitizers.h"
 #include "core/Settings.h"
@@ -34,6 +35,8 @@ static void raiseAbort() {
   if (settings().Started && !options().AbortOnError)
     os::exitProcess(options().ExitCode);
 
+  for (auto *Run : hook::DumpingCore)
+    Run();
   if (!failed(os::restoreDefaultAction(SIGABRT)))
     raiseAbort();
   // A namespace's first process ignores the signal, and a sandbox may refuse

@@ -85,6 +85,8 @@ static bool filter(int Signal, siginfo_t *Info, void *Context) {
 }
 
 void backstop::takeDefaultAction(int Signal, siginfo_t *Info) {
+  for (auto *Run : hook::DumpingCore)
+    Run();
   os::restoreDefaultAction(Signal);
   bool Recurs = Info && Info->si_code > 0 && Info->si_code != SI_KERNEL &&
                 Signal != SIGTRAP;

@@ -29,8 +29,9 @@ namespace backstop {
 using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
 
 /// Puts \p Filter in front of the present action of \p Signal, which is
-/// SIGSEGV, SIGBUS or SIGTRAP. A repeated call takes the signal back from a
-/// handler that was installed behind our back. Safe in a signal handler.
+/// a signal up to SIGSEGV that dumps core. A repeated call takes the signal
+/// back from a handler that was installed behind our back. Safe in a signal
+/// handler.
 void claimSignal(int Signal, FaultFilter Filter) BACKSTOP_SHARED(claim_signal);
 
 /// Removes the filters that are about to be unloaded. A signal that has no

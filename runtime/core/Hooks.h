@@ -141,6 +141,13 @@ constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {25};
 /// again. It runs anew for those that lie within RetiredReach below.
 constexpr Hook<void(uintptr_t Start, size_t Size)> RetireAddresses = {26};
 constexpr size_t RetiredReach = 9 << 20;
+/// Tells whether an allocator keeps the program's own mappings out of a range.
+constexpr Hook<bool(uintptr_t Start, size_t Size)> IsWithheld = {29};
+/// Runs before a signal's default action ends the process, perhaps with a core
+/// dump. Other threads still run.
+constexpr Hook<void()> DumpingCore = {30};
+/// Stands in for libc's syscall, if that is to copy the process.
+constexpr Hook<long(long Number, long A, long B, long C, long D, long E)> MakeForkCall = {31};
 
 } // namespace hook
 

@@ -32,7 +32,7 @@ static void restartCall(const siginfo_t &Info, ucontext_t &Context) {
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   for (InterruptHandler &Each : Handlers)
-    if (Info->si_code == SI_QUEUE &&
+    if ((Info->si_code == SI_QUEUE || Info->si_code == SI_TIMER) &&
         Info->si_ptr == static_cast<void *>(&Each)) {
       auto &Interrupted = *static_cast<ucontext_t *>(Context);
       __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(Interrupted);
@@ -90,6 +90,12 @@ long interruptQuietly(ThreadId Target, Interrupt Kind) {
       Info.si_uid = consumeNumber(++Cursor, 16);
   }
   return send(Target, Kind, Info);
+}
+
+long interruptLater(Interrupt Kind, uint64_t Nanoseconds) {
+  return os::signalLater(InterruptSignal,
+                         static_cast<void *>(&Handlers[size_t(Kind)]),
+                         Nanoseconds);
 }
 
 /// libc's handler ignores a signal that arrives late.

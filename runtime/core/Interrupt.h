@@ -28,6 +28,7 @@ enum class Interrupt : uint8_t {
   StopTheWorld,
   TakeBase,
   UnblockFaults,
+  CheckFork,
   Count
 };
 
@@ -44,6 +45,10 @@ long interrupt(ThreadId Target, Interrupt Kind);
 /// Like interrupt(), but a system call that the target sleeps in starts again,
 /// where it would fail with EINTR. So a timeout may start again too.
 long interruptQuietly(ThreadId Target, Interrupt Kind);
+
+/// Has the calling thread run the handler for \p Kind once, after a delay.
+/// Returns an error, or a timer that must be passed to os::deleteTimer().
+long interruptLater(Interrupt Kind, uint64_t Nanoseconds);
 
 /// Gives the signal back to libc, before this copy of the runtime is unloaded.
 void releaseInterrupts();

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Placement.h"
 #include "exe/Limits.h"
 #include "os/CallNumbers.h"
 #include "services/mirror/MirrorExports.h"
@@ -44,8 +45,14 @@ makeSystemCall(long Number, long A, long B, long C, long D, long E,
 
 long makeSystemCall(long Number, long A, long B, long C, long D, long E,
                     long F) {
+  if (os::isForkCall(Number, A, B))
+    if (auto *Run = hook::MakeForkCall.first())
+      return Run(Number, A, B, C, D, E);
   switch (const Call Kind = Call(Number)) {
   case Call::Mmap:
+    if (const long Error = checkPlacement(A, B, D))
+      return setErrno(Error);
+    [[fallthrough]];
   case Call::Mremap:
   case Call::Shmat:
     if (!makeRoom(Kind, A, B, C, D, E))

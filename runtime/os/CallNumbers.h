@@ -11,7 +11,10 @@
 #ifndef BACKSTOP_OS_CALLNUMBERS_H
 #define BACKSTOP_OS_CALLNUMBERS_H
 
+#include "os/Peek.h"
 #include "os/linux/Syscall.h"
+
+#include <sched.h>
 
 /// The symbol of that function, for a stand-in with another prototype.
 #define BACKSTOP_CALL_BY_NUMBER "syscall"
@@ -35,6 +38,25 @@ enum class Call : long {
 BACKSTOP_INLINE long callAsAsked(long Number, long A, long B, long C, long D,
                                  long E = 0, long F = 0) {
   return sys(Number, A, B, C, D, E, F);
+}
+
+/// Whether a child that is made with these flags of clone has memory of its own,
+/// and a copy of the caller's thread-local data.
+constexpr bool copiesProcess(uint64_t Flags) {
+  return !(Flags & (CLONE_VM | CLONE_SETTLS));
+}
+
+/// Whether a call makes such a child, which returns from it on the same stack.
+/// \p A and \p B are the call's first arguments.
+inline bool isForkCall(long Number, long A, long B) {
+  if (Number == SYS_clone3) {
+    // These are the first fields of struct clone_args.
+    struct {
+      uint64_t Flags, Others[4], Stack;
+    } Wanted;
+    return peek(A, Wanted) && copiesProcess(Wanted.Flags) && !Wanted.Stack;
+  }
+  return Number == SYS_fork || (Number == SYS_clone && copiesProcess(A) && !B);
 }
 
 } // namespace backstop::os

@@ -86,7 +86,6 @@ enum class Advice {
   IncludeInDumps,
   /// A child of fork does not get the mapping.
   ExcludeFromFork,
-  IncludeInFork,
   /// A child of fork finds the pages zeroed.
   WipeOnFork,
   /// Faults the pages in, as a read or a write of each would.

@@ -83,6 +83,11 @@ BACKSTOP_INLINE long signalProcess(int Process, int Signal,
 BACKSTOP_INLINE long signalThread(ThreadId Target, int Signal,
                                   const siginfo_t &Info);
 
+/// Sends the calling thread a signal that carries \p Value, after a delay.
+/// Returns a timer, which no child inherits.
+BACKSTOP_INLINE long signalLater(int Signal, void *Value, uint64_t Nanoseconds);
+BACKSTOP_INLINE void deleteTimer(int Timer);
+
 } // namespace backstop::os
 
 #include "os/linux/Signals.inc"

@@ -55,11 +55,6 @@ BACKSTOP_INLINE long futexWait(const void *Word, uint32_t Expected,
 BACKSTOP_INLINE void futexWake(const void *Word, int Count,
                                FutexScope Scope = FutexScope::Private);
 
-// The robust list names the futexes that the kernel releases when the calling
-// thread dies.
-BACKSTOP_INLINE long getRobustList(void *&Head, size_t &Size);
-BACKSTOP_INLINE long setRobustList(void *Head, size_t Size);
-
 /// Makes every thread of the process execute a memory barrier. Returns false if
 /// the kernel cannot.
 BACKSTOP_INLINE bool fenceAllThreads();

@@ -75,6 +75,15 @@ BACKSTOP_INLINE void restartSystemCall(mcontext_t &Machine, long Number) {
   Machine.gregs[REG_RIP] -= InstructionSize;
 }
 
+/// Whether the signal has cut short a system call, which then fails with EINTR
+/// or starts again. The instruction leaves the address after itself in rcx.
+BACKSTOP_INLINE bool wasInSystemCall(const mcontext_t &Machine) {
+  constexpr greg_t InstructionSize = 2;
+  const greg_t Distance = Machine.gregs[REG_RCX] - Machine.gregs[REG_RIP];
+  return Distance == InstructionSize ||
+         (!Distance && Machine.gregs[REG_RAX] == -EINTR);
+}
+
 /// Erases the context's copy of the address that has faulted.
 BACKSTOP_INLINE void eraseFaultAddress(mcontext_t &Machine) {
   Machine.gregs[REG_CR2] = 0;

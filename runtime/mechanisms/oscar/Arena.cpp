@@ -196,6 +196,11 @@ bool wasHandedOut(uintptr_t Address) {
          __atomic_load_n(&HighestMark, __ATOMIC_RELAXED);
 }
 
+bool overlapsHandedOut(uintptr_t Start, size_t Size) {
+  const uintptr_t First = __atomic_load_n(&ArenaStart, __ATOMIC_ACQUIRE);
+  return wasHandedOut(Start) || (First > Start && First - Start < Size);
+}
+
 bool isRetired(uintptr_t Start) {
   const size_t Offset = Start - ArenaStart;
   const Block *Entry = entryOf(Start);

@@ -49,6 +49,9 @@ void cancelRange(uintptr_t Start, size_t Size);
 /// Whether the mark has ever passed \p Address.
 bool wasHandedOut(uintptr_t Address);
 
+/// Whether the mark has ever passed any part of a range.
+bool overlapsHandedOut(uintptr_t Start, size_t Size);
+
 /// Whether the block of addresses at \p Start has been handed out, and has no
 /// object and can get none. That holds for as long as ArenaMutex is held.
 bool isRetired(uintptr_t Start);

@@ -1,24 +1,26 @@
 # The modules have an order, and each may use only those before it:
 #
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
-#   helpers    Handshake History Lifetimes PageMap ReentrancyGuard StoppedWorld
-#              DeadStacks Ownership Crowding Poisoner Sharing
+#   helpers    History Lifetimes PageMap ReentrancyGuard StoppedWorld
+#              DeadStacks Ownership Crowding Poisoner Sharing Protections
+#              ForkPause Reachable Successor
 #   memory     Slab SlabList Revoke Views Recycler Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
-#   process    Subheap SubheapTable Reuse Retry Fork Faults
-#   entries    ForkHandlers Interface Pool
+#   process    Subheap SubheapTable Reuse Retry Fork Faults CoreDump
+#   entries    ForkHandlers StandIns Interface Pool
 backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
   Config.cpp
+  CoreDump.cpp
   Crowding.cpp
   DeadStacks.cpp
   Dedicated.cpp
   Faults.cpp
   Fork.cpp
   ForkHandlers.cpp
+  ForkPause.cpp
   ForkState.cpp
-  Handshake.cpp
   History.cpp
   Interface.cpp
   Limits.cpp
@@ -26,7 +28,9 @@ backstop_add_allocator(oscar
   PageMap.cpp
   Poisoner.cpp
   Pool.cpp
+  Protections.cpp
   Quarantine.cpp
+  Reachable.cpp
   Recycler.cpp
   RemapBackend.cpp
   Retry.cpp
@@ -35,10 +39,14 @@ backstop_add_allocator(oscar
   Setup.cpp
   Slab.cpp
   SlabList.cpp
+  StandIns.cpp
   StoppedWorld.cpp
   Subheap.cpp
   SubheapTable.cpp
   ViewBackend.cpp
   Views.cpp)
+target_sources(backstop-oscar-shared PRIVATE StandInsDynamic.cpp)
+target_sources(backstop-oscar-dynamic-exe PRIVATE StandInsDynamic.cpp)
+target_sources(backstop-oscar-static-exe PRIVATE StandInsStatic.cpp)
 backstop_place_file(../../include/backstop/pool.h include/backstop)
 backstop_add_options()

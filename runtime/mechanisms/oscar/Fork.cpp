@@ -5,86 +5,99 @@
 //===----------------------------------------------------------------------===//
 //
 // In the child, libc touches streams and thread records on the heap before it
-// runs any fork handler. So the copy is made at the first fault, if that comes
-// first.
+// runs any fork handler. So the heap is taken over at the first fault, if that
+// comes first.
 //
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Fork.h"
 #include "core/Print.h"
+#include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/ForkPause.h"
 #include "mechanisms/oscar/ForkState.h"
-#include "mechanisms/oscar/Handshake.h"
 #include "mechanisms/oscar/Poisoner.h"
+#include "mechanisms/oscar/Protections.h"
 #include "mechanisms/oscar/Revoke.h"
 #include "mechanisms/oscar/SubheapTable.h"
 
 namespace backstop::oscar {
 
-// These belong to the thread that has called beginFork().
-static Handshake Copying;
-/// A child inherits no page tables for shared memory, so it reads its parent's.
-static PageMap ParentsTables;
+/// This belongs to the thread that has called beginFork().
+static Protections Rights;
 static thread_local bool IsForking;
 
-static void setSlabsInherited(bool Inherited) {
+template <typename Function> static void forEachSlab(Function Visit) {
   for (Subheap &Each : allSubheaps())
-    Each.forEachSlab([&](Slab &Memory) { Memory.setInherited(Inherited); });
+    Each.forEachSlab(Visit);
 }
 
-static bool hasSlabs() {
-  bool Found = false;
-  for (Subheap &Each : allSubheaps())
-    Each.forEachSlab([&](Slab &) { Found = true; });
+static bool isInViewOrSlab(uintptr_t Address) {
+  bool Found = wasHandedOut(Address);
+  forEachSlab(
+      [&](Slab &Memory) { Found |= Address - Memory.base() < Memory.size(); });
   return Found;
 }
 
-static bool hasPools() {
-  for (const Subheap &Each : allSubheaps())
-    if (Each.PoolSlabs)
-      return true;
-  return false;
+static void copySlabs(bool HasPools) {
+  PageMap Tables;
+  Rights.record(isInViewOrSlab);
+  if (HasPools) {
+    Tables.open();
+    Rights.allowReading();
+  }
+  forEachSlab([&](Slab &Memory) { Memory.makeCopy(Tables); });
+  if (HasPools) {
+    Rights.restore();
+    Tables.close();
+  }
 }
 
 void beginFork() {
-  setSlabsInherited(true);
-  // A sandbox that refuses shared memory would refuse the handshake too.
-  if (hasSlabs())
-    Copying.prepare();
-  if (hasPools())
-    ParentsTables.open();
+  bool HasSlabs = false, HasPools = false;
+  forEachSlab([&](Slab &Memory) {
+    HasSlabs = true;
+    HasPools |= !Memory.owner();
+  });
+  if (HasSlabs) {
+    pauseOtherThreads();
+    copySlabs(HasPools);
+    watchForStall();
+  }
   IsForking = true;
   setForkUnderWay(true);
 }
 
-void awaitChildCopy(bool HasChild) {
-  setSlabsInherited(false);
-  Copying.finishInParent(HasChild);
+bool isForking() { return IsForking; }
+
+void endFork() {
+  IsForking = false;
+  setForkUnderWay(false);
+  resumeOtherThreads();
+  forEachSlab([](Slab &Memory) { Memory.dropCopy(); });
+  Rights.forget();
 }
 
 void takeOverHeap() {
   if (!IsForking)
-    fatal(
-        "heap-not-inherited",
-        "a child has used the heap, but was made without fork handlers, or by "
-        "a signal handler that had interrupted the allocator\nHINT: use fork, "
-        "vfork or posix_spawn in place of _Fork or clone, and outside signal "
-        "handlers.");
-  Copying.beginInChild();
-  for (Subheap &Each : allSubheaps())
-    Each.forEachSlab([](Slab &Memory) { Memory.separate(ParentsTables); });
-  Copying.finishInChild();
+    fatal("heap-not-inherited",
+          "a child has used the heap, but was made behind libc's back, or by a "
+          "signal handler that had interrupted the allocator among threads\n"
+          "HINT: use a function of libc's, such as fork, clone or syscall, and "
+          "outside signal handlers.");
+  forEachSlab([](Slab &Memory) { Memory.adoptCopy(); });
   setForkUnderWay(false);
   dropInheritedPoisoner();
   for (Subheap &Each : allSubheaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
       restoreView(*Own);
+  Rights.restore();
   claimHeap();
 }
 
-void endFork() {
-  IsForking = false;
-  setForkUnderWay(false);
-  ParentsTables.close();
+void endForkInChild() {
+  requireOwnHeap();
+  forgetOtherThreads();
+  endFork();
 }
 
 } // namespace backstop::oscar

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Aliases need shared memory, which a fork would not separate, so no child
-// inherits them. A child of fork() inherits only the slabs. It copies them
-// while its parent waits, and maps its views again. Any other child has no
-// small objects.
+// inherits them or the slabs. Instead the parent copies the slabs just before
+// the fork, and the child puts the copies in their place and maps its views
+// again. A child for which no copies were made has no small objects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,19 +18,22 @@
 
 namespace backstop::oscar {
 
-/// Makes the slabs inheritable, just before the fork. Every lock must be held
-/// from here until endFork().
+/// Stops the other threads and copies the slabs. All signals must be blocked,
+/// and no other thread may change the heap until the fork has ended.
 void beginFork();
 
-/// In the parent, waits until the child, if there is one, has made its copy.
-void awaitChildCopy(bool HasChild);
+/// Returns whether the calling thread is between beginFork() and its end.
+bool isForking();
 
-/// In a child for which ownsHeap() is false, copies the slabs and maps the
+/// In the parent, undoes beginFork(). All signals must be blocked.
+void endFork();
+
+/// In a child for which ownsHeap() is false, takes over the copies and maps the
 /// views again. Stops the child unless beginFork() prepared for it.
 void takeOverHeap();
 
-/// Runs in both processes, once the child has its copy.
-void endFork();
+/// In the child, ends the fork. All signals must be blocked.
+void endForkInChild();
 
 inline void requireOwnHeap() {
   if (__builtin_expect(!ownsHeap(), false))

@@ -10,11 +10,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/oscar/ForkHandlers.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Faults.h"
 #include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/ForkPause.h"
 #include "mechanisms/oscar/SubheapTable.h"
 #include "os/Signals.h"
+#include "os/glibc/Process.h"
 #include "services/heap/Fork.h"
 
 using namespace backstop;
@@ -26,11 +29,10 @@ struct Saved {
   SignalSet Mask;
   stack_t SignalStack;
   bool HasSignalStack;
-  int Errno;
 };
 } // namespace
 
-/// Only the thread that has called lockForFork() uses this.
+/// Only the forking thread uses this.
 static Saved Before;
 
 static bool isAliased(uintptr_t Address) {
@@ -39,17 +41,8 @@ static bool isAliased(uintptr_t Address) {
          Home->backing(Address / PageSize % BlockPages).Source;
 }
 
-bool heap::beforeFork() {
-  if (ReentrancyGuard::isActive())
-    return false;
-  const ReentrancyGuard Inside;
-  requireOwnHeap();
-  watchFaults();
-  // Signals are blocked only after locking, because a scan that holds the locks
-  // needs to stop this thread.
-  lockForFork();
-  Before.Errno = errno;
-  Before.Mask = os::setSignalMask(AllSignals & ~signalBit(SIGSEGV));
+static void begin() {
+  Before.Mask = os::setSignalMask(AllSignals);
   if (isAliased(uintptr_t(__builtin_frame_address(0))))
     fatal("fork-failed",
           "fork is called on a stack that lies in a small heap object, which a "
@@ -61,32 +54,67 @@ bool heap::beforeFork() {
   None.ss_flags = SS_DISABLE;
   Before.HasSignalStack =
       !failed(os::changeSignalStack(&None, &Before.SignalStack));
+  resetStalls();
   beginFork();
-  // Nothing else tells the parent's handler whether there is a child.
-  errno = 0;
+  os::setSignalMask(AllSignals & ~signalBit(SIGSEGV));
+}
+
+/// Returns the signal mask that is still to be restored.
+static SignalSet end(void (*EndFork)()) {
+  os::setSignalMask(AllSignals);
+  EndFork();
+  if (Before.HasSignalStack)
+    os::changeSignalStack(&Before.SignalStack, nullptr);
+  return Before.Mask;
+}
+
+static void endAndUnlock(void (*EndFork)()) {
+  const SignalSet Mask = end(EndFork);
+  heap::unlockAfterFork();
+  os::setSignalMask(Mask);
+}
+
+bool heap::beforeFork() {
+  if (ReentrancyGuard::isActive())
+    return false;
+  const ReentrancyGuard Inside;
+  requireOwnHeap();
+  watchFaults();
+  // Signals are blocked only after locking, because a scan that holds the locks
+  // needs to stop this thread.
+  lockForFork();
+  begin();
   return true;
 }
 
-static void resume() {
-  endFork();
-  const Saved Own = Before;
-  if (Own.HasSignalStack)
-    os::changeSignalStack(&Own.SignalStack, nullptr);
-  if (!errno)
-    errno = Own.Errno;
-  heap::unlockAfterFork();
-  os::setSignalMask(Own.Mask);
+void heap::afterForkInParent() { endAndUnlock(endFork); }
+
+void heap::afterForkInChild() { endAndUnlock(endForkInChild); }
+
+/// Says that a signal handler has begun a fork without the locks.
+static thread_local bool IsUnlocked;
+
+/// If there is no other thread, the heap stands still while the handler runs.
+static void beforeUnpreparedFork() {
+  if (libc::isSingleThreaded() && ownsHeap() && !isForking()) {
+    begin();
+    IsUnlocked = true;
+  }
 }
 
-void heap::afterForkInParent() {
-  awaitChildCopy(/*HasChild=*/!errno);
-  resume();
+static void endUnpreparedFork(void (*EndFork)()) {
+  if (!IsUnlocked)
+    return;
+  IsUnlocked = false;
+  os::setSignalMask(end(EndFork));
 }
 
-void heap::afterForkInChild() {
-  requireOwnHeap();
-  resume();
-}
+void heap::afterUnpreparedFork() { endUnpreparedFork(endForkInChild); }
 
-/// The heap could not be copied, so the child is like one from _Fork.
-void heap::afterUnpreparedFork() {}
+void oscar::watchForks() {
+  static constexpr heap::ForkObserver Observer = {
+      endFork, beginFork, beforeUnpreparedFork,
+      [] { endUnpreparedFork(endFork); }};
+  heap::observeForks(Observer);
+  heap::registerForkHandlers();
+}

@@ -4,9 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Between the allocator's fork handlers, a child may exist already and have yet
-// to copy the slabs. Until it has, the parent must neither reuse their memory
-// nor give it back.
+// Once the slabs have been copied for a child, a new object must not lie in
+// them, and none of them may go.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +14,7 @@
 
 namespace backstop::oscar {
 
-/// Returns whether some thread is between the fork handlers. The caller must
+/// Returns whether some thread has copied the slabs for a fork. The caller must
 /// hold a subheap's lock.
 bool isForkUnderWay();
 

@@ -4,11 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/oscar/CoreDump.h"
 #include "mechanisms/oscar/Faults.h"
 #include "mechanisms/oscar/Fork.h"
+#include "mechanisms/oscar/ForkHandlers.h"
 #include "mechanisms/oscar/History.h"
 #include "mechanisms/oscar/Retry.h"
 #include "mechanisms/oscar/Setup.h"
+#include "mechanisms/oscar/StandIns.h"
 #include "mechanisms/oscar/SubheapTable.h"
 
 using namespace backstop;
@@ -162,5 +165,8 @@ Usage heap::usage() {
 void heap::start() {
   configure();
   watchFaults();
+  watchForks();
+  startStandIns();
+  watchCoreDumps();
   startHistory();
 }

@@ -53,7 +53,8 @@ void unmapWhole(uintptr_t Start, size_t Size) {
 void revokeDedicated(const View &Own) {
   // The kernel merges adjacent private views, so this may be a split.
   if (unmap(Own.Start, Own.End, -1, /*MayFail=*/!Own.Memory.Source) ||
-      heap::installMarkers(Own.Start, Own.End - Own.Start))
+      heap::installMarkers(Own.Start, Own.End - Own.Start,
+                           /*AreMappingsShort=*/true))
     return;
   heap::releasePages(Own.Start, Own.End - Own.Start);
   noteDeferral();
@@ -83,7 +84,8 @@ static bool unmapBlocks(View &Parent, uintptr_t Start, uintptr_t End,
 /// Installs guard markers, or returns false. Locked memory and sandboxes may
 /// refuse them at any time.
 static bool mark(View &Parent, uintptr_t Start, uintptr_t End) {
-  if (Parameters->UsesRemap || !heap::installMarkers(Start, End - Start))
+  if (Parameters->UsesRemap ||
+      !heap::installMarkers(Start, End - Start, !areMappingsPlentiful()))
     return false;
   return Parent.HasMarkers = true;
 }

@@ -6,7 +6,6 @@
 
 #include "mechanisms/oscar/Slab.h"
 #include "core/Print.h"
-#include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
@@ -29,12 +28,7 @@ long mapShared(size_t Size) {
 long mapAlias(Backing From, size_t Size, uintptr_t To) {
   if (!mayRemap())
     return -EPERM;
-  const long Result = os::alias(From.Source->base() + From.Offset, Size, To);
-  // An alias copies its slab's flags, and during a fork those let a child
-  // inherit it.
-  if (!failed(Result) && isForkUnderWay())
-    os::advise(To, Size, os::Advice::ExcludeFromFork);
-  return Result;
+  return os::alias(From.Source->base() + From.Offset, Size, To);
 }
 
 Slab *Slab::create(size_t Size, SlabList *Owner, unsigned Shift) {
@@ -63,8 +57,6 @@ Slab *Slab::create(size_t Size, SlabList *Owner, unsigned Shift) {
   // Making or splitting a huge page would empty the page tables.
   if (!Owner)
     os::advise(Base, Size, os::Advice::NoHugePages);
-  if (isForkUnderWay())
-    New->setInherited(true);
   return New;
 }
 
@@ -78,15 +70,6 @@ void Slab::noteLent(size_t Offset, size_t Length) {
   for (size_t At = alignDown(Offset, PageSize); At < Offset + Length;
        At += PageSize)
     word(At) |= bitsOf(At, PageSize);
-}
-
-void Slab::setInherited(bool Inherited) const {
-  const long Result = os::advise(Base, Size,
-                                 Inherited ? os::Advice::IncludeInFork
-                                           : os::Advice::ExcludeFromFork);
-  if (failed(Result))
-    fatal("fork-failed", "madvise on the heap has failed: %s",
-          describeError(Result));
 }
 
 size_t Slab::usedLength(size_t Offset) const {
@@ -111,25 +94,48 @@ bool Slab::isUntouched() const {
   return true;
 }
 
-void Slab::separate(const PageMap &Parents) {
+void Slab::makeCopy(const PageMap &Tables) {
   // No object will ever lie in it, and the sandbox would refuse the copy.
-  if (Owner && isSharingRefused() && isUntouched() && revokePages(Base, Size))
+  if (Owner && isSharingRefused() && isUntouched())
     return;
-  long Copy = mapShared(Size);
-  if (!failed(Copy)) {
-    if (!Owner)
-      forEachTouchedPage(Parents, [&](uintptr_t Page) {
-        __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
-                         reinterpret_cast<void *>(Page), PageSize);
-      });
-    for (size_t At = 0; Owner && At < Size; At += BlockSize)
-      if (chunkAt(At).Used)
-        copyRange(Copy + At, Base + At, usedLength(At));
-    Copy = os::move(Copy, Size, Base, Size);
-  }
-  if (failed(Copy))
-    fatal("fork-failed", "the child cannot have a copy of the heap: %s",
-          describeError(Copy));
+  if (failed(Copy = os::mapShared(Size, MAP_NORESERVE)))
+    return;
+  if (!Owner)
+    forEachTouchedPage(Tables, [&](uintptr_t Page) {
+      // The child's page tables will not show that the page holds data.
+      noteLent(Page - Base, PageSize);
+      __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
+                       reinterpret_cast<void *>(Page), PageSize);
+    });
+  for (size_t At = 0; Owner && At < Size; At += BlockSize)
+    if (chunkAt(At).Used)
+      copyRange(Copy + At, Base + At, usedLength(At));
+  os::unmap(Copy + PageSize, Size - PageSize);
+}
+
+void Slab::dropCopy() {
+  if (Copy > 0)
+    unmapPages(Copy, PageSize);
+  Copy = 0;
+}
+
+void Slab::adoptCopy() {
+  long Result = Copy;
+  if (!Copy)
+    Result = os::mapNoReplace(Base, Size);
+  else if (!failed(Copy))
+    Result = os::alias(Copy, Size, Base);
+  if (!failed(Result))
+    Result = os::advise(Base, Size, os::Advice::ExcludeFromFork);
+  if (failed(Result))
+    fatal(
+        "fork-failed",
+        "the child cannot have a copy of the heap: %s\nHINT: raise ulimit -v, "
+        "have the sandbox allow mremap and MAP_SHARED, or use posix_spawn.",
+        describeError(Result));
+  if (!Owner)
+    os::advise(Base, Size, os::Advice::NoHugePages);
+  dropCopy();
 }
 
 } // namespace backstop::oscar

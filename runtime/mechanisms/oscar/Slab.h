@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A slab is the shared memory behind small objects. It is mapped once, and
-// aliased from there by mremap, so it needs no descriptor. A child inherits no
-// alias, and inherits the slab only through the fork handlers.
+// aliased from there by mremap, so it needs no descriptor. A child inherits
+// neither, but only a copy that the fork handlers make.
 //
 // A bitmap says which granules are taken. Objects of several sizes are mixed,
 // so that they can all use the same views. None spans two words of the bitmap.
@@ -95,11 +95,12 @@ public:
     });
   }
 
-  /// Lets the next child inherit the slab, or stops that again.
-  void setInherited(bool Inherited) const;
-
-  /// In a child, replaces the parent's memory with a copy.
-  void separate(const PageMap &Parents);
+  /// Copies the memory for the next child. A failure is left for the child to
+  /// report, because a fork handler cannot refuse.
+  void makeCopy(const PageMap &Tables);
+  void dropCopy();
+  /// In the child, maps the copy where the slab was.
+  void adoptCopy();
 
   /// Links the slabs of one list, oldest first.
   Slab *Next;
@@ -116,6 +117,9 @@ private:
 
   uintptr_t Base;
   size_t Size, MetadataSize;
+  /// This is zero, an error, or the address of the copy's first page. No more
+  /// of it stays mapped, since a limit on addresses would count that.
+  long Copy;
   SlabList *Owner;
   unsigned Shift;
   Chunk *Chunks;

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/SlabList.h"
-#include "mechanisms/oscar/ForkState.h"
 #include "os/Memory.h"
 
 namespace backstop::oscar {
@@ -52,8 +51,7 @@ void SlabList::noteIdle(Backing Place) {
 }
 
 bool SlabList::release(Backing Place) {
-  if (isForkUnderWay() ||
-      failed(
+  if (failed(
           os::advise(Place.Source->base() + alignDown(Place.Offset, BlockSize),
                      BlockSize, os::Advice::DiscardShared)))
     return false;

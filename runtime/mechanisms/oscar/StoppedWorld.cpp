@@ -155,6 +155,8 @@ StoppedWorld::~StoppedWorld() {
   os::setSignalMask(Mask);
 }
 
+void StoppedWorld::forgetThreads() { InHandler = 0; }
+
 const StoppedWorld::Thread *StoppedWorld::threads() const {
   return __atomic_load_n(&Threads, __ATOMIC_ACQUIRE);
 }

@@ -32,6 +32,10 @@ public:
   const char *failure() const { return Failure; }
   const Thread *threads() const;
 
+  /// A child of fork must call this before the destructor, because the stopped
+  /// threads do not exist there.
+  void forgetThreads();
+
 private:
   SignalSet Mask;
   const char *Failure;

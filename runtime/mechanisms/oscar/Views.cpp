@@ -80,6 +80,8 @@ View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
   View *New = reserve(Is, Size, Alignment);
   if (!New)
     return nullptr;
+  // A signal handler may fork as the call returns.
+  New->Memory = Memory;
   const long Result = Memory.Source ? mapAlias(Memory, Size, New->Start)
                                     : mapPrivate(New->Start, Size);
   if (failed(Result)) {
@@ -87,7 +89,6 @@ View *ViewList::open(View::Kind Is, Backing Memory, size_t Size,
     cancel(*New);
     return nullptr;
   }
-  New->Memory = Memory;
   countMappings(1);
   return New;
 }

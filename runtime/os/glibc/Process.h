@@ -20,7 +20,11 @@ extern void *__libc_stack_end;
 // NOLINTEND(bugprone-dynamic-static-initializers)
 int __register_atfork(void (*Prepare)(), void (*Parent)(), void (*Child)(),
                       void *Module);
+int __clone(int (*Body)(void *), void *Stack, int Flags, void *Argument, ...);
 }
+
+/// This names a function that a mechanism may define in libc's place.
+#define BACKSTOP_LIBC_REGISTER_FORK_HANDLERS __register_atfork
 
 namespace backstop::libc {
 
@@ -30,6 +34,12 @@ using LimitResource = __rlimit_resource;
 /// This names the loader's quick search for the module that holds an address.
 /// glibc has it from 2.35.
 constexpr char FindObjectName[] = "_dl_find_object";
+
+/// This names the function behind pthread_atfork.
+constexpr char RegisterForkHandlersName[] = "__register_atfork";
+
+/// Reaches libc's clone even in a static program that defines that name.
+static constexpr auto &clone = __clone;
 
 /// Returns `environ`, by a name that a program cannot take for itself. It is
 /// null until libc has started: a shared libc sets it in its constructor, and a

@@ -29,8 +29,6 @@ BACKSTOP_INLINE int encodeAdvice(Advice What) {
     return MADV_DODUMP;
   case Advice::ExcludeFromFork:
     return MADV_DONTFORK;
-  case Advice::IncludeInFork:
-    return MADV_DOFORK;
   case Advice::WipeOnFork:
     return MADV_WIPEONFORK;
   case Advice::PopulateRead:

@@ -6,6 +6,8 @@
 
 #include "os/linux/Syscall.h"
 
+#include <time.h>
+
 namespace backstop::os {
 
 inline long changeSignalMask(int How, const SignalSet *New, SignalSet *Old) {
@@ -57,5 +59,24 @@ inline long signalThread(ThreadId Target, int Signal, const siginfo_t &Info) {
   return sys(SYS_rt_tgsigqueueinfo, Target.Process, Target.Thread, Signal,
              &Info);
 }
+
+inline long signalLater(int Signal, void *Value, uint64_t Nanoseconds) {
+  sigevent Event = {};
+  Event.sigev_value.sival_ptr = Value;
+  Event.sigev_signo = Signal;
+  Event.sigev_notify = SIGEV_THREAD_ID;
+  Event._sigev_un._tid = threadId();
+  int Timer = 0;
+  if (const long Error = sys(SYS_timer_create, CLOCK_MONOTONIC, &Event, &Timer))
+    return Error;
+  const itimerspec Once = {
+      {}, {time_t(Nanoseconds / Second), long(Nanoseconds % Second)}};
+  const long Error = sys(SYS_timer_settime, Timer, 0, &Once, nullptr);
+  if (Error)
+    deleteTimer(Timer);
+  return Error ? Error : Timer;
+}
+
+inline void deleteTimer(int Timer) { sys(SYS_timer_delete, Timer); }
 
 } // namespace backstop::os

@@ -45,14 +45,6 @@ inline void futexWake(const void *Word, int Count, FutexScope Scope) {
       Scope == FutexScope::Shared ? FUTEX_WAKE : FUTEX_WAKE_PRIVATE, Count);
 }
 
-inline long getRobustList(void *&Head, size_t &Size) {
-  return sys(SYS_get_robust_list, 0, &Head, &Size);
-}
-
-inline long setRobustList(void *Head, size_t Size) {
-  return sys(SYS_set_robust_list, Head, Size);
-}
-
 inline bool fenceAllThreads() {
   auto Run = [](int Command) {
     return !failed(sys(SYS_membarrier, Command, 0, 0));

@@ -9,8 +9,10 @@ target_compile_options(backstop-heap-options INTERFACE
 
 target_sources(backstop-rt-objects PRIVATE Report.cpp)
 backstop_add_options()
+backstop_place_file(gcore.py ${BACKSTOP_PRIVATE_LIBDIR})
 
 add_library(backstop-heap-objects OBJECT
+  Debugger.cpp
   Fork.cpp
   LibraryOperators.cpp
   Malloc.cpp

@@ -31,13 +31,14 @@ struct alignas(8) ForkState {
 } // namespace
 
 static ForkState State;
+static const ForkObserver *Observer;
 BACKSTOP_ALWAYS_WRITTEN static int HeapProcess;
 
 /// Guards the variables below, also while the heap is yielded.
 static Mutex ForkMutex;
 static ThreadId Forking;
 static uint64_t PauseNanoseconds;
-static bool InterruptWasBlocked, HasYieldedInChild;
+static bool InterruptWasBlocked, HasYieldedInChild, IsYielding;
 
 /// This is the lockDepth() of a forking thread that is not allocating: one for
 /// ForkMutex and one for lockEverything().
@@ -85,23 +86,37 @@ static bool maskInterrupt(int How) {
   return Old & Only;
 }
 
-static void yieldHeap(const ucontext_t &) {
-  if (loadState().Is != Phase::Asked)
+void yieldFork(uint64_t MaxPause) {
+  // A second interrupt may arrive during the first one's yield.
+  if (loadState().Is == Phase::Idle || IsYielding)
     return;
+  IsYielding = true;
   // Another fork handler may be in the allocator. Then the waiter asks again.
   if (lockDepth() == ForkingDepth) {
+    HasYieldedInChild = uint32_t(os::processId()) != Forking.Process;
+    if (Observer && !HasYieldedInChild)
+      Observer->BeforeYield();
     // Another thread's allocation may need this one to stop for a scan.
     maskInterrupt(SIG_UNBLOCK);
-    HasYieldedInChild = uint32_t(os::processId()) != Forking.Process;
     unlockEverything();
     os::sleepFor(PauseNanoseconds);
     // A waiter may need longer, if it allocates much or the machine is busy.
-    PauseNanoseconds = min(2 * PauseNanoseconds, 128 * Millisecond);
+    PauseNanoseconds = min(2 * PauseNanoseconds, MaxPause);
     lockEverything();
     maskInterrupt(SIG_BLOCK);
+    if (Observer && !HasYieldedInChild)
+      Observer->AfterYield();
   }
+  IsYielding = false;
   startTurn(Phase::Holding);
 }
+
+static void yieldHeap(const ucontext_t &) {
+  if (loadState().Is == Phase::Asked)
+    yieldFork(128 * Millisecond);
+}
+
+void observeForks(const ForkObserver &New) { Observer = &New; }
 
 ForkTurn currentForkTurn() { return __builtin_bit_cast(ForkTurn, loadState()); }
 
@@ -122,10 +137,12 @@ void askForkToYield(ForkTurn Turn) {
     changeState(Wanted, Seen);
 }
 
-static void prepare() {
+void prepareFork() {
   // A signal handler may fork, but cannot wait for the code it has interrupted.
   if (lockDepth() || !beforeFork()) {
     ++UnpreparedForks;
+    if (Observer)
+      Observer->BeforeUnprepared();
     return;
   }
   Forking = ThreadId::current();
@@ -135,9 +152,11 @@ static void prepare() {
   startTurn(Phase::Holding);
 }
 
-static void resumeParent() {
+void resumeParent() {
   if (UnpreparedForks) {
     --UnpreparedForks;
+    if (Observer)
+      Observer->AfterUnprepared();
     return;
   }
   // A signal that is on its way must not reach the program after the fork.
@@ -151,7 +170,7 @@ static void resumeParent() {
   afterForkInParent();
 }
 
-static void resumeChild() {
+void resumeChild() {
   if (UnpreparedForks) {
     --UnpreparedForks;
     return afterUnpreparedFork();
@@ -164,9 +183,11 @@ static void resumeChild() {
 }
 
 void registerForkHandlers() {
+  if (HeapProcess)
+    return;
   HeapProcess = os::processId();
   // Unlike those of pthread_atfork, these outlast the module's destructors.
-  if (libc::registerForkHandlers(prepare, resumeParent, resumeChild))
+  if (libc::registerForkHandlers(prepareFork, resumeParent, resumeChild))
     fatal("out-of-memory", "cannot register the allocator's fork handlers");
 }
 

@@ -24,7 +24,23 @@
 
 namespace backstop::heap {
 
+/// Registers the three functions below with libc, unless that has been done.
 void registerForkHandlers();
+
+/// These go around any call that copies the process.
+void prepareFork();
+void resumeParent();
+void resumeChild();
+
+/// Serves an allocator whose memory a fork does not copy by itself. All of
+/// these run in the forking thread of the parent.
+struct ForkObserver {
+  /// These go around each yield, with the heap locked and signals blocked.
+  void (*BeforeYield)(), (*AfterYield)();
+  /// These go around a fork for which the heap could not be locked.
+  void (*BeforeUnprepared)(), (*AfterUnprepared)();
+};
+void observeForks(const ForkObserver &Observer);
 
 /// These lock and unlock everything, for one fork at a time.
 void lockForFork();
@@ -45,6 +61,11 @@ ForkTurn currentForkTurn();
 /// Asks the forking thread to unlock the heap for a moment. It does nothing
 /// unless a fork had the heap in \p Turn, and still has.
 void askForkToYield(ForkTurn Turn);
+
+/// Makes the calling thread yield, if its fork holds the heap. It must be in
+/// the handler of an interrupt. Each pause is twice as long as the last, up to
+/// \p MaxPause nanoseconds.
+void yieldFork(uint64_t MaxPause);
 
 } // namespace backstop::heap
 

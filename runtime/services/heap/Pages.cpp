@@ -10,6 +10,7 @@
 #include "os/Files.h"
 #include "os/Memory.h"
 #include "os/Process.h"
+#include "services/heap/Debugger.h"
 
 namespace backstop::heap {
 
@@ -54,11 +55,12 @@ void populateSharedPages(uintptr_t Start, size_t Size) {
   populate(Start, Size, os::Advice::PopulateRead);
 }
 
-bool installMarkers(uintptr_t Start, size_t Size) {
+bool installMarkers(uintptr_t Start, size_t Size, bool AreMappingsShort) {
   enum Support { Untried, Present, Absent };
   static int Known;
   const int State = __atomic_load_n(&Known, __ATOMIC_RELAXED);
-  if (State == Absent || !options().HeapGuardMarkers)
+  if (State == Absent || !options().HeapGuardMarkers ||
+      (!AreMappingsShort && runsUnderGdb()))
     return false;
   const bool Works = !failed(os::advise(Start, Size, os::Advice::InstallGuard));
   if (State == Present)

@@ -38,7 +38,9 @@ void populatePages(uintptr_t Start, size_t Size);
 void populateSharedPages(uintptr_t Start, size_t Size);
 
 /// Makes pages inaccessible without splitting their mapping, if the kernel can.
-bool installMarkers(uintptr_t Start, size_t Size);
+/// Under gdb (Debugger.h) it does so only if \p AreMappingsShort.
+bool installMarkers(uintptr_t Start, size_t Size,
+                    bool AreMappingsShort = false);
 bool removeMarkers(uintptr_t Start, size_t Size);
 
 /// Returns vm.max_map_count, or the kernel's default if it cannot be read.

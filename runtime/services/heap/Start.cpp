@@ -17,6 +17,7 @@
 #include "core/StartUp.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
+#include "services/heap/Debugger.h"
 #include "services/heap/Fork.h"
 #include "services/heap/Mutex.h"
 #include "services/heap/NewDelete.h"
@@ -62,6 +63,8 @@ void heap::startLayer(char **Envp) {
   initCommon(Envp);
   // While the environment still tells the truth: the program may clear it.
   readOptions();
+  // Later a sandbox may forbid the question.
+  runsUnderGdb();
   start();
   findReplacedOperators();
   registerForkHandlers();

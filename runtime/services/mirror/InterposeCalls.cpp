@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Placement.h"
 #include "os/Memory.h"
 #include "os/glibc/Signals.h"
 #include "services/mirror/Mirror.h"
@@ -44,13 +45,15 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
                                                  int Protection, int Flags,
                                                  int Fd,
                                                  off_t Offset) noexcept {
-  const auto Start = uintptr_t(Address);
+  auto Start = uintptr_t(Address);
+  if (const long Error = checkPlacement(Start, Size, Flags))
+    return reinterpret_cast<void *>(setErrno(Error));
   // Only MAP_FIXED would replace the slots that remain.
   if (Start && !makeRoomFor(Start, Size) && Flags & MAP_FIXED)
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
   return mapWithRetry([&] {
     if (auto *Next = next().Mmap)
-      return Next(Address, Size, Protection, Flags, Fd, Offset);
+      return Next(reinterpret_cast<void *>(Start), Size, Protection, Flags, Fd, Offset);
     return reinterpret_cast<void *>(
         setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
   });

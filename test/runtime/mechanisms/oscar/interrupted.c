@@ -1,10 +1,9 @@
 // A signal handler that has interrupted the allocator does not hang. It can
-// fork, though the child has no heap. If it allocates, the program is stopped.
+// fork, and the child has the heap. If it allocates, the program is stopped.
 //
 // RUN: %compile
-// RUN: %oscar %t fork | FileCheck %s --check-prefixes=CHILD,CHECK
+// RUN: %oscar %t fork | FileCheck %s --implicit-check-not=Backstop
 // RUN: %run %t fork | FileCheck %s
-// CHILD:      ERROR: Backstop: heap-not-inherited: {{.*}} signal handler
 // CHECK:      the parent goes on
 // CHECK-NEXT: EXITED WITH 0
 //
@@ -33,10 +32,11 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   awaitSuccess(Child);
   Child = fork();
   if (Child == 0) {
+    verify(Small);
     memset(Small.Start, 2, Small.Size);
     _exit(0);
   }
-  awaitStatus(Child);
+  awaitSuccess(Child);
 }
 // NOLINTEND(bugprone-signal-handler)
 

@@ -1,5 +1,5 @@
-// A parent goes on at once if the fork fails, or if the child is killed while it
-// copies the heap.
+// A parent goes on at once if the fork fails, or if the child is killed before it
+// has its heap.
 //
 // RUN: %compile
 // RUN: %strict %t refused
@@ -7,24 +7,21 @@
 
 #include "../Inputs/sandbox.h"
 
-#include <time.h>
-
 int main(int Argc, char **Argv) {
   REQUIRE(Argc == 2);
+  alarm(30);
   Object Own = create(100, 1);
-  const time_t Start = time(NULL);
   if (is(Argv[1], "refused")) {
     filter(SYS_clone, SECCOMP_RET_ERRNO | EAGAIN);
     REQUIRE(fork() == -1 && errno == EAGAIN);
   } else {
-    // Only the child moves a whole slab, of 256 KiB, to put its copy in place.
-    filterIf(SYS_mremap, 1, 1 << 18, SECCOMP_RET_KILL_PROCESS);
+    // The child gives this advice as it puts a copy in place.
+    filterIf(SYS_madvise, 2, MADV_DONTFORK, SECCOMP_RET_KILL_PROCESS);
     pid_t Child = fork();
     if (Child == 0)
       _exit(0);
     REQUIRE(WTERMSIG(awaitStatus(Child)) == SIGSYS);
   }
-  REQUIRE(time(NULL) - Start < 30);
   destroy(Own);
   destroy(create(100, 2));
 }

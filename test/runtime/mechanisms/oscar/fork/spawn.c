@@ -13,8 +13,8 @@
 int main(void) {
   char *Arguments[] = {strdup("/bin/true"), NULL};
   unsetenv("LD_PRELOAD");
-  // No other advice that is in use has these bits.
-  filterIf(SYS_madvise, 2, MADV_DOFORK, SECCOMP_RET_KILL_PROCESS);
+  // Only a slab and its copy are mapped with both of these flags.
+  filterIf(SYS_mmap, 3, MAP_SHARED | MAP_NORESERVE, SECCOMP_RET_KILL_PROCESS);
 
   // NOLINTNEXTLINE(bugprone-unsafe-functions)
   pid_t Child = vfork();

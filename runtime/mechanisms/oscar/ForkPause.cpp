@@ -1,0 +1,104 @@
+//===- ForkPause.cpp - Stopping the other threads for a fork --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mechanisms/oscar/ForkPause.h"
+#include "arch/x86_64/Context.h"
+#include "core/Interrupt.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/Limits.h"
+#include "mechanisms/oscar/StoppedWorld.h"
+#include "os/glibc/Process.h"
+#include "services/heap/Fork.h"
+
+namespace backstop::oscar {
+
+namespace {
+/// Lets a StoppedWorld last from one fork handler to another.
+struct Pause {
+  static void *operator new(size_t, void *Place) { return Place; }
+
+  StoppedWorld World;
+  long Timer = -EINVAL;
+  unsigned Ticks = 0;
+};
+} // namespace
+
+alignas(Pause) static char Storage[sizeof(Pause)];
+/// A late signal must not find the pause of another thread's fork.
+static thread_local Pause *Current;
+static unsigned Stalls;
+
+static void giveUp(const char *Why) {
+  resumeOtherThreads();
+  if (static bool HasWarned; isFirstTime(HasWarned))
+    warn("a child may miss what other threads write to the heap during a fork, "
+         "because they cannot be stopped: %s",
+         Why);
+}
+
+void resetStalls() { Stalls = 0; }
+
+void pauseOtherThreads() {
+  if (libc::isSingleThreaded())
+    return;
+  Current = new (Storage) Pause;
+  if (const char *Failure = Current->World.failure())
+    giveUp(Failure);
+}
+
+static void stopTimer() {
+  if (!failed(Current->Timer))
+    os::deleteTimer(Current->Timer);
+}
+
+/// A lock that is often held needs many short pauses. But stopping its holder
+/// may make that begin a sleep again, which the pauses have to outlast in the
+/// end.
+static uint64_t longestPause(unsigned Stalls) {
+  return Millisecond << min(Stalls / 8, 16U);
+}
+
+static void checkProgress(const ucontext_t &Context) {
+  // Code that waits by spinning makes no system call.
+  constexpr unsigned MaxTicks = 100;
+  if (!Current)
+    return;
+  if (arch::wasInSystemCall(Context.uc_mcontext) ||
+      ++Current->Ticks >= MaxTicks)
+    heap::yieldFork(longestPause(++Stalls));
+  watchForStall();
+}
+
+void watchForStall() {
+  if (!Current)
+    return;
+  stopTimer();
+  handleInterrupt(Interrupt::CheckFork, checkProgress);
+  Current->Timer = interruptLater(Interrupt::CheckFork, 5 * Millisecond);
+  if (failed(Current->Timer))
+    giveUp("the system refuses a timer");
+}
+
+static void endPause() {
+  Current->~Pause();
+  Current = nullptr;
+}
+
+void resumeOtherThreads() {
+  if (!Current)
+    return;
+  stopTimer();
+  endPause();
+}
+
+void forgetOtherThreads() {
+  if (!Current)
+    return;
+  Current->World.forgetThreads();
+  endPause();
+}
+
+} // namespace backstop::oscar
