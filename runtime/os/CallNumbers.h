@@ -40,8 +40,8 @@ BACKSTOP_INLINE long callAsAsked(long Number, long A, long B, long C, long D,
   return sys(Number, A, B, C, D, E, F);
 }
 
-/// Whether a child that is made with these flags of clone has memory of its own,
-/// and a copy of the caller's thread-local data.
+/// Whether a child that is made with these flags of clone has memory of its
+/// own, and a copy of the caller's thread-local data.
 constexpr bool copiesProcess(uint64_t Flags) {
   return !(Flags & (CLONE_VM | CLONE_SETTLS));
 }

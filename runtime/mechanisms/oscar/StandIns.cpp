@@ -67,10 +67,12 @@ static int startChild(void *Argument) {
   return Wanted.Body(Wanted.Argument);
 }
 
-static long forward(long Number, long A, long B, long C, long D, long E, long F) {
+static long forward(long Number, long A, long B, long C, long D, long E,
+                    long F) {
   // A child may return from this on another stack.
   if (auto *Next = Hidden->SystemCall.get<decltype(forward)>())
-    [[clang::musttail]] return Next(Number, A, B, C, D, E, F);
+      [[clang::musttail]]
+    return Next(Number, A, B, C, D, E, F);
   return setErrno(os::callAsAsked(Number, A, B, C, D, E, F));
 }
 
@@ -80,14 +82,18 @@ static long makeForkCall(long Number, long A, long B, long C, long D, long E) {
 
 void oscar::startStandIns() {
   Hidden.initialize() = {Successor::of("_Fork"), Successor::of("clone"),
-                         Successor::of(BACKSTOP_CALL_BY_NUMBER), Successor::of("mmap")};
+                         Successor::of(BACKSTOP_CALL_BY_NUMBER),
+                         Successor::of("mmap")};
   Hidden.seal();
   // The mirror's stand-ins displace two of these, and then call the hooks.
-  addHooks({{hook::IsWithheld, overlapsHandedOut}, {hook::MakeForkCall, makeForkCall}});
+  addHooks({{hook::IsWithheld, overlapsHandedOut},
+            {hook::MakeForkCall, makeForkCall}});
 }
 
 // libc declares it with an ellipsis, which comes to the same on this processor.
-BACKSTOP_EXPORT_WEAK long callByNumber(long Number, long A, long B, long C, long D, long E, long F) asm(BACKSTOP_CALL_BY_NUMBER);
+BACKSTOP_EXPORT_WEAK long callByNumber(long Number, long A, long B, long C,
+                                       long D, long E,
+                                       long F) asm(BACKSTOP_CALL_BY_NUMBER);
 
 long callByNumber(long Number, long A, long B, long C, long D, long E, long F) {
   if (os::isForkCall(Number, A, B))

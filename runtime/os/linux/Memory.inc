@@ -104,8 +104,7 @@ inline long resize(uintptr_t Start, size_t Size, size_t NewSize, bool MayMove) {
 }
 
 inline long move(uintptr_t Start, size_t Size, uintptr_t To, size_t NewSize) {
-  return remapAsAsked(Start, Size, NewSize, MREMAP_MAYMOVE | MREMAP_FIXED,
-             To);
+  return remapAsAsked(Start, Size, NewSize, MREMAP_MAYMOVE | MREMAP_FIXED, To);
 }
 
 inline long alias(uintptr_t Start, size_t Size, uintptr_t To) {

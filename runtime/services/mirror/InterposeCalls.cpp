@@ -53,7 +53,8 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
   return mapWithRetry([&] {
     if (auto *Next = next().Mmap)
-      return Next(reinterpret_cast<void *>(Start), Size, Protection, Flags, Fd, Offset);
+      return Next(reinterpret_cast<void *>(Start), Size, Protection, Flags, Fd,
+                  Offset);
     return reinterpret_cast<void *>(
         setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
   });
