@@ -145,7 +145,7 @@ void watchCoreDumps() {
     return;
   // The hook runs only for a signal that is claimed. One that is ignored is
   // left alone, since exec would not pass that on.
-  static constexpr int Signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL};
+  static constexpr int Signals[] = {SIGABRT, SIGFPE, SIGILL};
   for (const int Signal : Signals)
     if (os::KernelAction Old = {};
         !os::changeSignalAction(Signal, nullptr, &Old) &&

@@ -68,11 +68,35 @@ Object allocateDedicated(SubheapBase &Owner, Backing Memory,
              : Object();
 }
 
+static void linger(Block &Home) {
+  auto &Queue = Home.Owner->Lingering;
+  (Queue.Count++ ? Queue.Last->Next : Queue.First) = &Home;
+  Queue.Last = &Home;
+}
+
+void unmapLingering(SubheapBase &Owner, size_t Tries) {
+  auto &Queue = Owner.Lingering;
+  for (Tries = min(Tries, Queue.Count); Tries; --Tries) {
+    Block &Home = *Queue.First;
+    Queue.First = Home.Next;
+    // So many must lie in long rows, which one split lets go.
+    const bool AreTooMany = Queue.Count-- > 4 * knownMappingLimit();
+    if (unmapDedicated(*Home.Parent, AreTooMany || areMappingsPlentiful()))
+      vacate(Home);
+    else
+      linger(Home);
+  }
+}
+
 void freeDedicated(Object Freed) {
-  const View &Own = *Freed.Home->Parent;
+  Block &Home = *Freed.Home;
+  SubheapBase &Owner = *Home.Owner;
   setLive(Freed, false);
-  revokeDedicated(Own);
-  vacate(*Freed.Home);
+  if (revokeDedicated(*Home.Parent))
+    vacate(Home);
+  else
+    linger(Home);
+  unmapLingering(Owner, 2);
 }
 
 Object resizeDedicated(Object Old, size_t Size) {

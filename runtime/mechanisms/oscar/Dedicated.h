@@ -18,6 +18,9 @@ Object allocateDedicated(SubheapBase &Owner, Backing Memory,
 
 void freeDedicated(Object Freed);
 
+/// Tries again to unmap up to \p Tries freed views that had to stay mapped.
+void unmapLingering(SubheapBase &Owner, size_t Tries);
+
 /// Resizes a private object without copying, which may move it. Returns no
 /// object if it cannot.
 Object resizeDedicated(Object Old, size_t Size);

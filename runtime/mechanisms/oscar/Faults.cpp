@@ -9,7 +9,6 @@
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/History.h"
-#include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/SubheapTable.h"
 #include "services/heap/Report.h"
 
@@ -82,7 +81,7 @@ static bool filterPoison(siginfo_t &Info, ucontext_t &Context) {
 
 void watchFaults() {
   __backstop_heap_filter_faults_v1(filter);
-  setPoisonFilter(filterPoison);
+  claimSignal(SIGBUS, filterPoison);
 }
 
 } // namespace backstop::oscar

@@ -9,8 +9,9 @@
 
 namespace backstop::oscar {
 
-/// Puts Oscar's fault filter in front of the action for SIGSEGV. A later call
-/// takes the signal back if the program has bypassed the filter since.
+/// Puts Oscar's fault filters in front of the actions for SIGSEGV and SIGBUS. A
+/// later call takes the signals back if the program has bypassed the filters
+/// since.
 void watchFaults();
 
 } // namespace backstop::oscar

@@ -101,6 +101,8 @@ void countMappings(intptr_t Change) {
                                   : "allocations will fail");
 }
 
+void recountMappings() { takeCensus(); }
+
 void noteNoMappingLeft() { setMappingCount(knownMappingLimit()); }
 
 void noteDeferral() {
@@ -112,7 +114,8 @@ void noteDeferral() {
          knownMappingLimit(), RaiseLimit);
   // The program may have given back mappings, or the limit may have been
   // raised.
-  else if (Before % knownMappingLimit() == 0)
+  else if (Before % knownMappingLimit() == 0 ||
+           (Before >= 256 && !(Before & (Before - 1))))
     takeCensus();
 }
 

@@ -59,6 +59,9 @@ size_t knownMappingLimit();
 /// be too high.
 void countMappings(intptr_t Change);
 
+/// Counts the mappings that are not the heap's anew, which is slow.
+void recountMappings();
+
 /// Notes that the kernel has refused to split a mapping.
 void noteNoMappingLeft();
 

@@ -18,9 +18,6 @@ constexpr int NotOpen = 0, Unavailable = -1;
 
 /// This changes under ArenaMutex.
 static int Descriptor = NotOpen;
-static FaultFilter BusFilter;
-
-void setPoisonFilter(FaultFilter Filter) { BusFilter = Filter; }
 
 static bool isUsable(int Fd) {
   return Fd != NotOpen &&
@@ -35,8 +32,6 @@ static long openIfClosed() {
   const long Fd = os::openPoisoner();
   if (Fd == -EMFILE || Fd == -ENFILE || Fd == -ENOMEM)
     return Fd;
-  if (!failed(Fd) && BusFilter)
-    claimSignal(SIGBUS, BusFilter);
   __atomic_store_n(&Descriptor, failed(Fd) ? Unavailable : Fd,
                    __ATOMIC_RELEASE);
   return Fd;
@@ -47,6 +42,13 @@ static long tryToPoison(int Fd, uintptr_t Start, size_t Size) {
   return Error ? Error : os::poison(Fd, Start, Size);
 }
 
+static long allowPoison(int Fd, const View &Parent) {
+  // A mapping is split where this ends, and dedicated views are often merged.
+  const size_t Step = Parent.Is == View::Kind::Dedicated ? 1 << 30 : PageSize;
+  const uintptr_t Start = alignDown(Parent.Start, Step);
+  return os::allowPoison(Fd, Start, alignUp(Parent.End, Step) - Start);
+}
+
 bool poisonPages(const View &Parent, uintptr_t Start, uintptr_t End) {
   long Fd = __atomic_load_n(&Descriptor, __ATOMIC_ACQUIRE);
   // A sandbox as strict as that would kill the process for the calls below.
@@ -54,8 +56,7 @@ bool poisonPages(const View &Parent, uintptr_t Start, uintptr_t End) {
     return false;
   if (Fd != NotOpen && !tryToPoison(Fd, Start, End - Start))
     return true;
-  return !failed(Fd = openIfClosed()) &&
-         !os::allowPoison(Fd, Parent.Start, Parent.End - Parent.Start) &&
+  return !failed(Fd = openIfClosed()) && !allowPoison(Fd, Parent) &&
          !tryToPoison(Fd, Start, End - Start);
 }
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Poison (os/Poison.h) costs no mapping, like a marker, and older kernels have
-// it. But it is slower and keeps a descriptor open, so it is used only once
+// it. But it keeps a descriptor open, so it is used only once
 // mappings are scarce. The program may close that descriptor at any time, and
 // another is then opened.
 //
@@ -14,13 +14,9 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_POISONER_H
 #define BACKSTOP_MECHANISMS_OSCAR_POISONER_H
 
-#include "core/Faults.h"
 #include "mechanisms/oscar/Block.h"
 
 namespace backstop::oscar {
-
-/// Names the filter for SIGBUS, which is claimed when poison is first used.
-void setPoisonFilter(FaultFilter Filter);
 
 /// Makes pages of \p Parent fault, or returns false. They are accessible for a
 /// moment, so their memory must not have been reused.

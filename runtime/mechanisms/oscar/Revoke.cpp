@@ -50,16 +50,6 @@ void unmapWhole(uintptr_t Start, size_t Size) {
   unmap(Start, Start + Size, -1, /*MayFail=*/false);
 }
 
-void revokeDedicated(const View &Own) {
-  // The kernel merges adjacent private views, so this may be a split.
-  if (unmap(Own.Start, Own.End, -1, /*MayFail=*/!Own.Memory.Source) ||
-      heap::installMarkers(Own.Start, Own.End - Own.Start,
-                           /*AreMappingsShort=*/true))
-    return;
-  heap::releasePages(Own.Start, Own.End - Own.Start);
-  noteDeferral();
-}
-
 static int costOfUnmapping(const Block &Home, uint64_t Run) {
   return costOfUnmapping(*Home.Parent, Home.startOf(Run), Home.endOf(Run));
 }
@@ -95,6 +85,31 @@ static bool poison(View &Parent, uintptr_t Start, uintptr_t End) {
   if (areMappingsPlentiful() || !poisonPages(Parent, Start, End))
     return false;
   return Parent.HasMarkers = true;
+}
+
+bool unmapDedicated(const View &Own, bool MaySplit) {
+  // The kernel merges adjacent private views.
+  const bool IsPrivate = !Own.Memory.Source;
+  if (IsPrivate && !MaySplit &&
+      os::hasMapping(Own.Start - PageSize, PageSize) &&
+      os::hasMapping(Own.End, PageSize))
+    return false;
+  return unmap(Own.Start, Own.End, -1, /*MayFail=*/IsPrivate);
+}
+
+bool revokeDedicated(View &Own) {
+  // Markers take page tables, and few objects can be larger than this.
+  constexpr size_t MaxMarkedSize = 2 * SpanSize;
+  const size_t Size = Own.End - Own.Start;
+  if (unmapDedicated(Own, areMappingsPlentiful() || Size > MaxMarkedSize))
+    return true;
+  if (mark(Own, Own.Start, Own.End) || poison(Own, Own.Start, Own.End))
+    return false;
+  if (!mustSpareMappings() && unmapDedicated(Own, /*MaySplit=*/true))
+    return true;
+  heap::releasePages(Own.Start, Size);
+  noteDeferral();
+  return false;
 }
 
 /// Poisons the pages \p Wanted, if unmapping their \p Run would cost a mapping.

@@ -48,8 +48,12 @@ bool unmapDeadPages(View &Parent);
 /// Unmaps pages that are a mapping by themselves.
 void unmapWhole(uintptr_t Start, size_t Size);
 
-/// Makes a dedicated view inaccessible, unless no mapping is left for that.
-void revokeDedicated(const View &Own);
+/// Makes a dedicated view inaccessible, or defers it. Returns false if it is
+/// still mapped, because mappings are scarce.
+bool revokeDedicated(View &Own);
+
+/// Unmaps a dedicated view, unless that could cost a mapping that it may not.
+bool unmapDedicated(const View &Own, bool MaySplit);
 
 /// In the child of a fork, maps an aliasing view as it was in the parent.
 void restoreView(View &Parent);

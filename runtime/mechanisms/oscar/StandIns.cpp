@@ -116,7 +116,7 @@ BACKSTOP_EXPORT_WEAK int clone(int (*Body)(void *), void *Stack, int Flags,
   auto *Next =
       Hidden->Clone.get<int(int (*)(void *), void *, int, void *, ...)>();
   if (!Next)
-    Next = libc::clone;
+    Next = libc::Clone;
   if (!Body || !os::copiesProcess(Flags) || !prepare())
     return Next(Body, Stack, Flags, Argument, ParentId, Storage, ChildId);
   ChildStart Wanted = {Body, Argument};

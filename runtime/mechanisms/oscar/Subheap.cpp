@@ -30,6 +30,17 @@ Object Subheap::allocateShared(const Request &Wanted, uintptr_t Caller) {
   return New;
 }
 
+/// Objects of a few pages mostly use them all, and one call for many pages
+/// costs less than a fault for each. So one that reaches a new quarter of its
+/// block brings that in.
+static void prefaultNext(Object New) {
+  constexpr size_t Quarter = BlockSize / 4;
+  const uintptr_t Next = alignUp(New.start() + 1, Quarter);
+  if (New.size() < 4 * PageSize && Next % BlockSize &&
+      Next <= New.start() + New.Home->footprint(New.size()))
+    heap::populatePages(Next, Quarter);
+}
+
 Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
   if (Wanted.Size < MinPrivateSize && Wanted.Alignment < PageSize &&
       Parameters->CanAlias && !isSharingRefused() && !isForkUnderWay()) {
@@ -39,9 +50,12 @@ Object Subheap::allocate(const Request &Wanted, uintptr_t Caller) {
   }
   if (isRecyclable(Wanted))
     return Recycling.take(*this, RecycledTier, Wanted);
-  if (max(Wanted.Size, Wanted.Alignment) <= MaxBulkSize)
-    return Private.take(*this, PrivateTier, Wanted);
-  return allocateDedicated(*this, {}, Wanted);
+  if (max(Wanted.Size, Wanted.Alignment) > MaxBulkSize)
+    return allocateDedicated(*this, {}, Wanted);
+  const Object New = Private.take(*this, PrivateTier, Wanted);
+  if (New)
+    prefaultNext(New);
+  return New;
 }
 
 void Subheap::free(const Object &Live) {
@@ -87,6 +101,9 @@ Object Subheap::resize(Object Live, size_t Size) {
 }
 
 void Subheap::flush() {
+  if (Lingering.Count)
+    recountMappings();
+  unmapLingering(*this, Lingering.Count);
   Freed.flush(Views);
   Freed.Recycled.clear(Views);
   for (RemapBackend &Tier : Remapped)
@@ -118,8 +135,10 @@ void Subheap::addUsage(heap::Usage &Total) const {
     if (Each->Memory.Source || Each->Is == View::Kind::Remapped)
       continue;
     if (Each->Is == View::Kind::Dedicated) {
-      Total.Large += Each->DedicatedSize;
-      ++Total.LargeCount;
+      if (entryOf(Each->Start)->Held) {
+        Total.Large += Each->DedicatedSize;
+        ++Total.LargeCount;
+      }
       continue;
     }
     forEachEntry(*Each, [&](uintptr_t, const Block *Entry) {

@@ -34,6 +34,11 @@ struct SubheapBase {
   Quarantine Freed;
   SlabList Slabs[TierCount];
   Slab *PoolSlabs;
+  /// Queues the blocks of freed dedicated views that are still mapped.
+  struct {
+    Block *First, *Last;
+    size_t Count;
+  } Lingering;
 };
 
 } // namespace backstop::oscar

@@ -39,7 +39,7 @@ constexpr char FindObjectName[] = "_dl_find_object";
 constexpr char RegisterForkHandlersName[] = "__register_atfork";
 
 /// Reaches libc's clone even in a static program that defines that name.
-static constexpr auto &clone = __clone;
+static constexpr auto &Clone = __clone;
 
 /// Returns `environ`, by a name that a program cannot take for itself. It is
 /// null until libc has started: a shared libc sets it in its constructor, and a

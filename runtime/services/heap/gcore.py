@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import gdb
+import gdb  # type: ignore[import-untyped]
 
 PAGE = 4096
 STEP = 64 * PAGE
@@ -49,7 +49,7 @@ def copy(core: BinaryIO, offset: int, address: int, size: int, step: int) -> Non
             core.write(data)
 
 
-class Command(gdb.Command):
+class Command(gdb.Command):  # type: ignore[misc]
     """Saves a core file that holds the live objects of Backstop's allocators.
 
     Usage: backstop-gcore FILE
