@@ -41,19 +41,15 @@ BACKSTOP_INLINE void yield();
 BACKSTOP_INLINE void sleepFor(uint64_t Nanoseconds);
 BACKSTOP_INLINE void sleepOnClock(uint64_t Nanoseconds);
 
-/// Says whether only this process's threads use a futex, or others too.
-enum class FutexScope { Private, Shared };
 constexpr uint64_t NoTimeout = UINT64_MAX;
 
 /// Sleeps if the 32 bits at \p Word equal \p Expected, until it is woken or
 /// interrupted. Returns -ETIMEDOUT if \p Nanoseconds pass first.
 BACKSTOP_INLINE long futexWait(const void *Word, uint32_t Expected,
-                               uint64_t Nanoseconds = NoTimeout,
-                               FutexScope Scope = FutexScope::Private);
+                               uint64_t Nanoseconds = NoTimeout);
 
 /// Wakes up to \p Count of the threads that wait on \p Word.
-BACKSTOP_INLINE void futexWake(const void *Word, int Count,
-                               FutexScope Scope = FutexScope::Private);
+BACKSTOP_INLINE void futexWake(const void *Word, int Count);
 
 /// Makes every thread of the process execute a memory barrier. Returns false if
 /// the kernel cannot.

@@ -32,17 +32,15 @@ inline void sleepOnClock(uint64_t Nanoseconds) {
   sys(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &Time, nullptr);
 }
 
-inline long futexWait(const void *Word, uint32_t Expected, uint64_t Nanoseconds,
-                      FutexScope Scope) {
+inline long futexWait(const void *Word, uint32_t Expected,
+                      uint64_t Nanoseconds) {
   const timespec Time = toTimespec(Nanoseconds);
-  return sys(SYS_futex, Word,
-             Scope == FutexScope::Shared ? FUTEX_WAIT : FUTEX_WAIT_PRIVATE,
-             Expected, Nanoseconds == NoTimeout ? nullptr : &Time);
+  return sys(SYS_futex, Word, FUTEX_WAIT_PRIVATE, Expected,
+             Nanoseconds == NoTimeout ? nullptr : &Time);
 }
 
-inline void futexWake(const void *Word, int Count, FutexScope Scope) {
-  sys(SYS_futex, Word,
-      Scope == FutexScope::Shared ? FUTEX_WAKE : FUTEX_WAKE_PRIVATE, Count);
+inline void futexWake(const void *Word, int Count) {
+  sys(SYS_futex, Word, FUTEX_WAKE_PRIVATE, Count);
 }
 
 inline bool fenceAllThreads() {

@@ -35,13 +35,13 @@ static void forkAmongThreads(int Depth) {
   startThread(useStreams, NULL);
   while (!Global)
     sched_yield();
-  for (int Round = 0; Round < 6; ++Round) {
-    pid_t Child = Round % 3 == 2 ? _Fork() : fork();
+  for (int Round = 0; Round < 10; ++Round) {
+    pid_t Child = Round >= 8 ? _Fork() : fork();
     if (Child == 0) {
       for (size_t I = 1; I < LENGTH(Counters); ++I)
         REQUIRE(*Counters[I - 1] >= *Counters[I]);
       REQUIRE(*Counters[0] - *Counters[LENGTH(Counters) - 1] <= 1);
-      if (Depth && !Round)
+      if (Depth && Round == 7)
         forkAmongThreads(Depth - 1);
       _exit(0);
     }
@@ -52,7 +52,7 @@ static void forkAmongThreads(int Depth) {
 int main(void) {
   alarm(100);
   Counters[0] = malloc(32);
-  for (int I = 0; I < 5000; ++I)
+  for (int I = 0; I < 20000; ++I)
     create(200, 1);
   Counters[1] = &Global;
   Counters[2] = malloc(MIB);
