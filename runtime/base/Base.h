@@ -65,6 +65,16 @@ template <typename T> BACKSTOP_INLINE T *ifRelocated(T *Imported) {
   return Imported;
 }
 
+/// Returns what \p Probe has answered before, if it has been asked.
+template <bool (*Probe)()> bool askOnce() {
+  enum Answer { Unknown, Yes, No };
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has none.
+  static int Known;
+  if (__builtin_expect(__atomic_load_n(&Known, __ATOMIC_RELAXED) == Unknown, 0))
+    __atomic_store_n(&Known, Probe() ? Yes : No, __ATOMIC_RELAXED);
+  return __atomic_load_n(&Known, __ATOMIC_RELAXED) == Yes;
+}
+
 void copyBytes(void *To, const void *From, size_t Size);
 size_t stringLength(const char *String);
 bool stringsEqual(const char *A, const char *B);

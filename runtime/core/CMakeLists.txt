@@ -14,6 +14,7 @@ target_sources(backstop-rt-objects PRIVATE
   OptionParser.cpp
   Output.cpp
   Print.cpp
+  Rebind.cpp
   Report.cpp
   Sealed.cpp
   Settings.cpp

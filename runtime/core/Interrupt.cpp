@@ -6,8 +6,7 @@
 
 #include "core/Interrupt.h"
 #include "arch/x86_64/Context.h"
-#include "core/Print.h"
-#include "os/Files.h"
+#include "os/InterruptedCall.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
 
@@ -16,6 +15,10 @@
 namespace backstop {
 
 using SignalHandler = void (*)(int, siginfo_t *, void *);
+
+/// Linux drops pending signals with this code in execve. Any other would kill
+/// the new program.
+constexpr int InterruptCode = SI_TIMER;
 
 static SignalHandler LibcHandler;
 /// A signal that interrupt() sends carries the address of its entry here.
@@ -32,7 +35,7 @@ static void restartCall(const siginfo_t &Info, ucontext_t &Context) {
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   for (InterruptHandler &Each : Handlers)
-    if ((Info->si_code == SI_QUEUE || Info->si_code == SI_TIMER) &&
+    if (Info->si_code == InterruptCode &&
         Info->si_ptr == static_cast<void *>(&Each)) {
       auto &Interrupted = *static_cast<ucontext_t *>(Context);
       __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(Interrupted);
@@ -67,7 +70,7 @@ void handleInterrupt(Interrupt Kind, InterruptHandler Handler) {
 }
 
 static long send(ThreadId Target, Interrupt Kind, siginfo_t &Info) {
-  Info.si_code = SI_QUEUE;
+  Info.si_code = InterruptCode;
   Info.si_ptr = static_cast<void *>(&Handlers[size_t(Kind)]);
   return os::signalThread(Target, InterruptSignal, Info);
 }
@@ -78,17 +81,10 @@ long interrupt(ThreadId Target, Interrupt Kind) {
 }
 
 long interruptQuietly(ThreadId Target, Interrupt Kind) {
-  // A sleeping call is given as its number, and last its address in
-  // hexadecimal.
-  char Line[192];
-  format(Line, sizeof(Line), "/proc/self/task/%u/syscall", Target.Thread);
-  os::readFile(Line, Line, sizeof(Line));
+  const os::SleepingCall Call = os::findSleepingCall(Target.Thread);
   siginfo_t Info = {};
-  if (const char *Cursor = Line; *Cursor >= '0' && *Cursor <= '9') {
-    Info.si_errno = consumeNumber(Cursor, 10) + 1;
-    while (*(Cursor = findOrEnd(Cursor, 'x')))
-      Info.si_uid = consumeNumber(++Cursor, 16);
-  }
+  Info.si_errno = Call.Number + 1;
+  Info.si_uid = Call.Pc;
   return send(Target, Kind, Info);
 }
 

@@ -33,7 +33,7 @@ enum class Interrupt : uint8_t {
 };
 
 /// A handler runs with all signals blocked.
-using InterruptHandler = void (*)(const ucontext_t &Context);
+using InterruptHandler = void (*)(ucontext_t &Context);
 
 /// Installs \p Handler. Call it before each round of interrupt(), because libc
 /// replaces the action when it makes its first thread.

@@ -58,7 +58,7 @@ static long writeAll(int Fd, const char *Text) {
     // A failed write raises a signal, which is blocked now and would come
     // later.
     if (Count == -EPIPE || Count == -EFBIG)
-      os::discardPendingSignal(signalBit(Count == -EPIPE ? SIGPIPE : SIGXFSZ));
+      os::takePendingSignal(signalBit(Count == -EPIPE ? SIGPIPE : SIGXFSZ));
     if (Count <= 0)
       return Count;
     Text += Count;

@@ -1,7 +1,13 @@
 target_sources(backstop-rt-objects PRIVATE
+  glibc/Threads.cpp
   linux/Error.cpp
   linux/Memory.cpp
   linux/Poison.cpp
+  linux/SleepingCall.cpp
+  linux/Waiting.cpp
+  linux/x86_64/CallNumber.cpp
+  linux/x86_64/FinishCall.S
+  linux/x86_64/InterruptedCall.cpp
   linux/x86_64/Restorer.S
   linux/x86_64/RunInChild.S)
 

@@ -12,7 +12,7 @@
 #ifndef BACKSTOP_OS_MAPS_H
 #define BACKSTOP_OS_MAPS_H
 
-#include "base/Base.h"
+#include "os/Error.h"
 
 namespace backstop {
 
@@ -33,6 +33,9 @@ class MapsReader {
 public:
   /// If \p Detailed, each call of next() must be followed by readDetails().
   explicit MapsReader(bool Detailed = false);
+  /// Makes a reader that has no mappings until open() is called.
+  explicit MapsReader(decltype(nullptr)) : Fd(-EBADF) {}
+  void open(bool Detailed);
   ~MapsReader();
   MapsReader(const MapsReader &) = delete;
   MapsReader &operator=(const MapsReader &) = delete;

@@ -69,6 +69,10 @@ BACKSTOP_INLINE long resize(uintptr_t Start, size_t Size, size_t NewSize,
 BACKSTOP_INLINE long move(uintptr_t Start, size_t Size, uintptr_t To,
                           size_t NewSize);
 
+/// Moves the pages of a private mapping to a new one, and returns its address.
+/// The old mapping stays, empty. This needs Linux 5.7.
+BACKSTOP_INLINE long moveContents(uintptr_t Start, size_t Size);
+
 /// Maps the shared memory at \p Start a second time, at \p To.
 BACKSTOP_INLINE long alias(uintptr_t Start, size_t Size, uintptr_t To);
 

@@ -33,43 +33,64 @@ public:
   PageMap(const PageMap &) = delete;
   PageMap &operator=(const PageMap &) = delete;
 
-  /// Returns false only if \p Page is neither in memory nor swapped out.
-  bool mayHoldData(uintptr_t Page) {
+  enum State {
+    /// The page is neither in memory nor swapped out.
+    Absent,
+    /// It is in memory, and is the process's own.
+    Private,
+    /// It is in memory, and belongs to a file or to shared memory.
+    OfFile,
+    /// It may be swapped out, or a guard, or anything else.
+    Unknown
+  };
+
+  /// If this is false, every page's state is Unknown.
+  bool knowsAnything() const { return !failed(Fd) || TrustsResidence; }
+
+  /// This reads ahead, but not past \p End.
+  State stateOf(uintptr_t Page, uintptr_t End = UINTPTR_MAX) {
     const uintptr_t Number = Page / PageSize;
     if (Number - First >= Count) {
       refresh();
+      Count = min(MaxCount, (End - Page) / PageSize);
       if (!read(Number))
-        return true;
+        return Unknown;
       First = Number;
     }
     if (TrustsResidence)
-      return Resident[Number - First] & 1;
-    constexpr uint64_t PresentOrSwapped = uint64_t(3) << 62;
-    return Entries[Number - First] & PresentOrSwapped;
+      return Resident[Number - First] & 1 ? Unknown : Absent;
+    constexpr unsigned PresentBit = 63, SwappedBit = 62, FileBit = 61;
+    const uint64_t Entry = Entries[Number - First];
+    if (Entry >> PresentBit)
+      return Entry >> FileBit & 1 ? OfFile : Private;
+    return Entry >> SwappedBit ? Unknown : Absent;
   }
+
+  bool mayHoldData(uintptr_t Page) { return stateOf(Page) != Absent; }
 
   /// Makes the next answer a fresh one.
   void refresh() { First = NoPage; }
 
 private:
-  static constexpr size_t Count = 128;
+  static constexpr size_t MaxCount = 128;
   static constexpr uintptr_t NoPage = UINTPTR_MAX / 2;
 
   bool read(uintptr_t Number) {
     if (TrustsResidence)
       return !os::getResidence(Number * PageSize, Count * PageSize, Resident);
+    const long Size = Count * sizeof(*Entries);
     return !failed(Fd) &&
-           os::readAt(Fd, Entries, sizeof(Entries),
-                      Number * sizeof(*Entries)) == sizeof(Entries);
+           os::readAt(Fd, Entries, Size, Number * sizeof(*Entries)) == Size;
   }
 
   long Fd;
   bool TrustsResidence;
   /// The number of the page that the last answers start at.
   uintptr_t First = NoPage;
+  size_t Count = 0;
   union {
-    uint64_t Entries[Count];
-    uint8_t Resident[Count];
+    uint64_t Entries[MaxCount];
+    uint8_t Resident[MaxCount];
   };
 };
 

@@ -41,8 +41,13 @@ SignalSet setSignalMask(SignalSet Blocked);
 /// could, -EFAULT if it could not, and anything else if a sandbox interferes.
 BACKSTOP_INLINE long probeRead(uintptr_t Address);
 
+/// Returns the blocked signals that are pending for the thread or the process.
+BACKSTOP_INLINE SignalSet pendingSignals();
+
 /// Takes one pending signal of \p Set, if there is one, without handling it.
-BACKSTOP_INLINE void discardPendingSignal(SignalSet Set);
+/// Returns its number.
+BACKSTOP_INLINE long takePendingSignal(SignalSet Set,
+                                       siginfo_t *Info = nullptr);
 
 /// A signal's action in the kernel's form, which differs from libc's.
 struct KernelAction {

@@ -44,7 +44,8 @@ inline void setKeyRights(uint32_t Rights) {
 /// that a protection key hides.
 class AllKeysOpen {
 public:
-  AllKeysOpen() {
+  explicit AllKeysOpen(bool HasKeys = machineHasKeys())
+      : Rights(HasKeys ? keyRights() : 0) {
     if (Rights)
       setKeyRights(0);
   }
@@ -54,7 +55,7 @@ public:
   }
 
 private:
-  const uint32_t Rights = machineHasKeys() ? keyRights() : 0;
+  const uint32_t Rights;
 };
 
 } // namespace backstop

@@ -16,6 +16,7 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_ARENA_H
 #define BACKSTOP_MECHANISMS_OSCAR_ARENA_H
 
+#include "base/Range.h"
 #include "mechanisms/oscar/Block.h"
 #include "services/heap/Mutex.h"
 
@@ -73,6 +74,8 @@ public:
 
   /// Returns false if there was no memory for the bitmap.
   explicit operator bool() const { return Pinned; }
+
+  Range arena() const { return {Start, Start + SpanCount * SpanSize}; }
 
   void pin(uintptr_t Address) {
     if (size_t Span = (Address - Start) / SpanSize; Span < SpanCount)

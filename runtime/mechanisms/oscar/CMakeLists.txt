@@ -1,7 +1,7 @@
 # The modules have an order, and each may use only those before it:
 #
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
-#   helpers    History Lifetimes PageMap ReentrancyGuard StoppedWorld
+#   helpers    History Lifetimes PageMap ReentrancyGuard
 #              DeadStacks Ownership Crowding Poisoner Sharing Protections
 #              ForkPause Reachable Successor
 #   memory     Slab SlabList Revoke Views Recycler Quarantine Setup
@@ -40,7 +40,6 @@ backstop_add_allocator(oscar
   Slab.cpp
   SlabList.cpp
   StandIns.cpp
-  StoppedWorld.cpp
   Subheap.cpp
   SubheapTable.cpp
   ViewBackend.cpp

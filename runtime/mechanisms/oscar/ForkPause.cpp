@@ -9,9 +9,9 @@
 #include "core/Interrupt.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Limits.h"
-#include "mechanisms/oscar/StoppedWorld.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Fork.h"
+#include "services/heap/scan/StoppedWorld.h"
 
 namespace backstop::oscar {
 
@@ -20,7 +20,7 @@ namespace {
 struct Pause {
   static void *operator new(size_t, void *Place) { return Place; }
 
-  StoppedWorld World;
+  heap::StoppedWorld World{900 * Millisecond};
   long Timer = -EINVAL;
   unsigned Ticks = 0;
 };
@@ -61,7 +61,7 @@ static uint64_t longestPause(unsigned Stalls) {
   return Millisecond << min(Stalls / 8, 16U);
 }
 
-static void checkProgress(const ucontext_t &Context) {
+static void checkProgress(ucontext_t &Context) {
   // Code that waits by spinning makes no system call.
   constexpr unsigned MaxTicks = 100;
   if (!Current)
@@ -97,7 +97,7 @@ void resumeOtherThreads() {
 void forgetOtherThreads() {
   if (!Current)
     return;
-  Current->World.forgetThreads();
+  heap::StoppedWorld::forgetThreads();
   endPause();
 }
 

@@ -13,6 +13,7 @@
 #include "mechanisms/oscar/Setup.h"
 #include "mechanisms/oscar/StandIns.h"
 #include "mechanisms/oscar/SubheapTable.h"
+#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::heap;
@@ -169,4 +170,5 @@ void heap::start() {
   startStandIns();
   watchCoreDumps();
   startHistory();
+  timeWaits();
 }

@@ -13,11 +13,12 @@
 
 namespace backstop {
 
-// /proc/self is the main thread, whose map reads as empty once it has exited.
-MapsReader::MapsReader(bool Detailed)
-    : Fd(os::open(Detailed ? "/proc/thread-self/smaps"
-                           : "/proc/thread-self/maps",
-                  O_RDONLY)) {
+MapsReader::MapsReader(bool Detailed) { open(Detailed); }
+
+void MapsReader::open(bool Detailed) {
+  // /proc/self is the main thread, whose map reads as empty once it has exited.
+  Fd = os::open(Detailed ? "/proc/thread-self/smaps" : "/proc/thread-self/maps",
+                O_RDONLY);
   if (failed(Fd))
     Fd = os::open(Detailed ? "/proc/self/smaps" : "/proc/self/maps", O_RDONLY);
 }

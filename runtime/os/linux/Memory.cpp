@@ -34,18 +34,11 @@ static long probe(uintptr_t Start, size_t Size) {
 }
 
 static bool canProbe() {
-  enum Answer { Unknown, Yes, No };
-  static int Known;
-  if (__atomic_load_n(&Known, __ATOMIC_RELAXED) == Unknown) {
-    const uintptr_t Mapped = alignDown(uintptr_t(&Known), PageSize);
-    __atomic_store_n(&Known, probe(Mapped, PageSize) == -EEXIST ? Yes : No,
-                     __ATOMIC_RELAXED);
-  }
-  return __atomic_load_n(&Known, __ATOMIC_RELAXED) == Yes;
+  return probe(alignDown(uintptr_t(canProbe), PageSize), PageSize) == -EEXIST;
 }
 
 bool os::isUnmapped(uintptr_t Start, size_t Size) {
-  if (canProbe())
+  if (askOnce<canProbe>())
     return probe(Start, Size) != -EEXIST;
   // The kernel looks for an overlap before it applies a limit.
   const long Error = mapNoReplace(Start, Size);

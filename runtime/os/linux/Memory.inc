@@ -107,6 +107,10 @@ inline long move(uintptr_t Start, size_t Size, uintptr_t To, size_t NewSize) {
   return remapAsAsked(Start, Size, NewSize, MREMAP_MAYMOVE | MREMAP_FIXED, To);
 }
 
+inline long moveContents(uintptr_t Start, size_t Size) {
+  return remapAsAsked(Start, Size, Size, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, 0);
+}
+
 inline long alias(uintptr_t Start, size_t Size, uintptr_t To) {
   return move(Start, 0, To, Size);
 }

@@ -20,9 +20,15 @@ inline long probeRead(uintptr_t Address) {
   return sys(SYS_rt_sigprocmask, -1, Address, nullptr, sizeof(SignalSet));
 }
 
-inline void discardPendingSignal(SignalSet Set) {
+inline SignalSet pendingSignals() {
+  SignalSet Set = 0;
+  sys(SYS_rt_sigpending, &Set, sizeof(Set));
+  return Set;
+}
+
+inline long takePendingSignal(SignalSet Set, siginfo_t *Info) {
   const timespec NoWait = {};
-  sys(SYS_rt_sigtimedwait, &Set, nullptr, &NoWait, sizeof(Set));
+  return sys(SYS_rt_sigtimedwait, &Set, Info, &NoWait, sizeof(Set));
 }
 
 inline long changeSignalAction(int Signal, const KernelAction *New,

@@ -13,6 +13,7 @@ backstop_place_file(gcore.py ${BACKSTOP_PRIVATE_LIBDIR})
 
 add_library(backstop-heap-objects OBJECT
   Debugger.cpp
+  ../../arch/x86_64/Vector.cpp
   Fork.cpp
   LibraryOperators.cpp
   Malloc.cpp
@@ -23,7 +24,13 @@ add_library(backstop-heap-objects OBJECT
   NewFailure.cpp
   Pages.cpp
   PrivateOperators.cpp
-  Start.cpp)
+  Start.cpp
+  scan/PendingSignals.cpp
+  scan/PointerScan.cpp
+  scan/Roots.cpp
+  scan/StoppedWorld.cpp
+  scan/ThreadList.cpp
+  scan/Waits.cpp)
 target_link_libraries(backstop-heap-objects PRIVATE backstop-heap-options)
 
 target_sources(backstop-heap-dynamic-exe PRIVATE DeepBind.cpp StartDynamic.cpp)

@@ -111,7 +111,7 @@ void yieldFork(uint64_t MaxPause) {
   startTurn(Phase::Holding);
 }
 
-static void yieldHeap(const ucontext_t &) {
+static void yieldHeap(ucontext_t &) {
   if (loadState().Is == Phase::Asked)
     yieldFork(128 * Millisecond);
 }

@@ -109,16 +109,16 @@ bool backstop::withholdSentFault(siginfo_t &Info, ucontext_t &Context) {
   return true;
 }
 
-static void unblockInContext(const ucontext_t &Context) {
+static void unblockInContext(ucontext_t &Context) {
   // The kernel restores the mask from there.
-  SignalSet &Mask = signalMaskOf(const_cast<ucontext_t &>(Context));
+  SignalSet &Mask = signalMaskOf(Context);
   if (Mask & Segv)
     Mask = disguise(Mask);
 }
 
 static void unblockInOtherThreads() {
   const ThreadId Self = ThreadId::current();
-  forEachThread([&](uint32_t Id) {
+  os::forEachThread([&](uint32_t Id) {
     if (Id == Self.Thread || !(signalMaskOfThread(Id) & Segv))
       return;
     handleInterrupt(Interrupt::UnblockFaults, unblockInContext);

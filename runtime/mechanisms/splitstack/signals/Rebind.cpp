@@ -7,6 +7,7 @@
 #include "mechanisms/splitstack/signals/Rebind.h"
 #include "core/Faults.h"
 #include "core/Print.h"
+#include "core/Rebind.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/glibc/Signals.h"
 
@@ -37,31 +38,6 @@ bool splitstack::isRebound(const Exports &Libc) {
   return Function && !Libc.segmentOf(reinterpret_cast<void *>(Function));
 }
 
-namespace {
-struct StandIn {
-  const char *Name;
-  uintptr_t Address;
-  /// libc's own function.
-  uintptr_t Original = 0;
-};
-} // namespace
-
-/// Changes the references that the loader has already bound.
-template <size_t Count>
-static long rebind(const Exports &Module, const StandIn (&StandIns)[Count]) {
-  long Error = 0;
-  Module.forEachReference([&](const char *Name, uintptr_t Place) {
-    if (Place % sizeof(uintptr_t))
-      return;
-    uintptr_t &Word = *reinterpret_cast<uintptr_t *>(Place);
-    for (const StandIn &Each : StandIns)
-      if (!Error && Word && Word == Each.Original &&
-          stringsEqual(Name, Each.Name))
-        Error = Module.overwrite(Word, Each.Address);
-  });
-  return Error;
-}
-
 bool splitstack::rebindSignalFunctions(const Exports &Libc) {
   if (!Libc)
     return false;
@@ -78,18 +54,8 @@ bool splitstack::rebindSignalFunctions(const Exports &Libc) {
       {"sigset", uintptr_t(__backstop_splitstack_sigset_v2)},
       {"syscall", uintptr_t(makeSystemCall)},
       {"siginterrupt", uintptr_t(setInterruption)}};
-  Exports::Redirection Changes[sizeof(StandIns) / sizeof(*StandIns)];
-  size_t Count = 0;
-  for (StandIn &Each : StandIns)
-    if (Elf64_Sym *Symbol = Libc.find(Each.Name)) {
-      Each.Original = Libc.bias() + Symbol->st_value;
-      Changes[Count++] = {Symbol, Each.Address};
-    }
-  long Error = Libc.redirect(Changes, Count);
-  if (!Error)
-    Exports::firstWhere([&](const Exports &Module) {
-      return (Error = rebind(Module, StandIns)) != 0;
-    });
+  const long Error =
+      rebind(Libc, StandIns, sizeof(StandIns) / sizeof(*StandIns));
   if (Error)
     warn("some signal handlers will run on the return stack, because libc's "
          "symbols cannot be changed: %s",

@@ -23,7 +23,7 @@
 
 using namespace backstop;
 
-static void takeBase(const ucontext_t &) {
+static void takeBase(ucontext_t &) {
   // A thread may have a use of its own for the base, and never enter.
   if (classifyBase() == BaseState::Unset)
     provideBase();
@@ -33,7 +33,7 @@ static void takeBase(const ucontext_t &) {
 /// Returns a number that changes when the set of threads does.
 static uint64_t fingerprintThreads() {
   uint64_t Sum = 0;
-  forEachThread([&](uint64_t Id) { Sum += Id * Id; });
+  os::forEachThread([&](uint64_t Id) { Sum += Id * Id; });
   return Sum;
 }
 
@@ -43,7 +43,7 @@ __attribute__((noinline)) static void reachOlderThreads() {
       !os::changeSignalStack(nullptr, &Known) && Known.ss_flags & SS_ONSTACK)
     return;
   MirrorHeader &Header = headerOf(processOrigin());
-  if (!forEachThread([](uint32_t) {})) {
+  if (failed(os::forEachThread([](uint32_t) {}))) {
     catchFaults();
     __atomic_store_n(&Header.HasReachedOlderThreads, true, __ATOMIC_RELEASE);
     return;
@@ -57,7 +57,7 @@ __attribute__((noinline)) static void reachOlderThreads() {
     constexpr int MostRounds = 4;
     for (int Round = 0; Round < MostRounds; ++Round) {
       const uint64_t Before = fingerprintThreads();
-      forEachThread([&](uint32_t Id) {
+      os::forEachThread([&](uint32_t Id) {
         if (Id != Self.Thread)
           interruptQuietly({Self.Process, Id}, Interrupt::TakeBase);
       });

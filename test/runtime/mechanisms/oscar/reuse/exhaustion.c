@@ -4,7 +4,7 @@
 // RUN: %compile
 // DEFINE: %{small} = %oscar:oscar_arena_mb=64
 // RUN: %{small}:oscar_at_limit=stop %t pointers | FileCheck %s -DWHY="all of them are in use or still pointed to"
-// RUN: %{small}:oscar_at_limit=stop %t sandbox | FileCheck %s -DWHY="a scan needs to read /proc/self/task"
+// RUN: %{small}:oscar_at_limit=stop %t sandbox | FileCheck %s -DWHY="the threads cannot be listed"
 // CHECK:      ERROR: Backstop: out-of-addresses: {{.*}}: [[WHY]]
 // CHECK-NEXT: HINT: raise oscar_arena_mb. {{.*}}oscar_at_limit=continue
 // CHECK:      KILLED BY SIGABRT

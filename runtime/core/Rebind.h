@@ -1,0 +1,32 @@
+//===- Rebind.h - Putting stand-ins in place of a library's functions -*- C++
+//-*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_REBIND_H
+#define BACKSTOP_CORE_REBIND_H
+
+#include "core/Exports.h"
+
+namespace backstop {
+
+struct StandIn {
+  const char *Name;
+  uintptr_t Address;
+  /// rebind() sets this to the library's own function, if it has one.
+  uintptr_t Original = 0;
+};
+
+constexpr size_t MaxStandIns = 16;
+
+/// Leads every reference to a function of \p Library to its stand-in, whether
+/// the loader has bound it already or does so later. Calls within the library,
+/// and interposers that come before it, stay as they are. Returns zero or an
+/// error.
+long rebind(const Exports &Library, StandIn *StandIns, size_t Count);
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_REBIND_H

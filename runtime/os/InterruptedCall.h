@@ -1,0 +1,47 @@
+//===- InterruptedCall.h - Hiding a signal from a system call ---*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// SA_RESTART does not cover calls that have a timeout, nor those that wait for
+// signals or descriptors, nor a transfer that is partly done. A handler of the
+// runtime's own uses these functions so that the program notices no more of it
+// than of a debugger.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_INTERRUPTEDCALL_H
+#define BACKSTOP_OS_INTERRUPTEDCALL_H
+
+#include "base/Base.h"
+
+#include <ucontext.h>
+
+namespace backstop::os {
+
+/// Identifies a system call in which a thread is asleep. The addresses are cut
+/// to 32 bits.
+struct SleepingCall {
+  /// This is negative if the thread is in none, or that is not known.
+  int Number = -1;
+  uint32_t Sp = 0, Pc = 0;
+};
+
+/// Asks /proc about a thread. A process that has changed its user gets no
+/// answer.
+SleepingCall findSleepingCall(unsigned Thread);
+
+/// If the signal has cut a system call short, makes the thread finish it once
+/// the handler has returned. \p Seen is what findSleepingCall() said just
+/// before the signal was sent. \p Waited is how many nanoseconds of a timeout
+/// have passed, as far as that is known. The thread's code must be readable.
+void resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited);
+
+/// If the kernel is about to restart a call for the handler's SA_RESTART, makes
+/// it fail with EINTR instead.
+void failRestartedCall(ucontext_t &Context);
+
+} // namespace backstop::os
+
+#endif // BACKSTOP_OS_INTERRUPTEDCALL_H

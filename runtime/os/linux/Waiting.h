@@ -1,0 +1,54 @@
+//===- Waiting.h - The system calls that a signal cuts short ----*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_OS_LINUX_WAITING_H
+#define BACKSTOP_OS_LINUX_WAITING_H
+
+#include "base/Base.h"
+
+namespace backstop::os {
+
+struct SystemCall {
+  long Args[6];
+  long Number;
+};
+
+/// Whether \p Call is one that waits, and that can be made again if it has
+/// failed with EINTR.
+bool isWait(const SystemCall &Call);
+
+/// Whether \p Call fails with EINTR for a handler without SA_RESTART.
+bool isInterruptible(const SystemCall &Call);
+
+/// Whether \p Call waits under a signal mask of its own.
+bool swapsSignalMask(const SystemCall &Call);
+
+/// Whether making the wait \p Call again would start its timeout again.
+bool hasRelativeTimeout(const SystemCall &Call);
+
+/// Makes such a call again, with what is left of its timeout after \p Waited
+/// nanoseconds, until it ends for another reason than a stop.
+long finishWait(const SystemCall &Call, uint64_t Waited);
+
+/// Whether \p Call was to transfer more than \p Done bytes, and to wait for
+/// that.
+bool isShortTransfer(const SystemCall &Call, size_t Done);
+
+/// Transfers the rest, and returns the total.
+long finishTransfer(const SystemCall &Call, size_t Done);
+
+struct Outcome {
+  long Result;
+  /// This is zero if resumeCall() has found the call cut short.
+  uintptr_t IsFinal;
+};
+
+/// Makes \p Call at a place that resumeCall() knows.
+Outcome repeatCall(const SystemCall &Call) asm("__backstop_repeat_call");
+
+} // namespace backstop::os
+
+#endif // BACKSTOP_OS_LINUX_WAITING_H

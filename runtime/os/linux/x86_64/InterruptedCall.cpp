@@ -1,0 +1,96 @@
+//===- InterruptedCall.cpp - Hiding a signal from a system call -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A call that can simply be made again is. Any other is finished by a stub,
+// which then goes on behind the program's own instruction.
+//
+//===----------------------------------------------------------------------===//
+
+#include "os/InterruptedCall.h"
+#include "os/Peek.h"
+#include "os/linux/Waiting.h"
+#include "os/linux/x86_64/CallNumber.h"
+
+using namespace backstop;
+using namespace backstop::os;
+
+namespace {
+/// __backstop_finish_call saves the registers in this form.
+struct Unfinished {
+  SystemCall Call;
+  long Result;
+};
+} // namespace
+
+/// The stub gets the microseconds waited above this many bits of the number.
+constexpr unsigned NumberBits = 16;
+constexpr size_t SystemCallSize = 2;
+
+#pragma GCC visibility push(hidden)
+extern "C" void __backstop_finish_call();
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): this is a label.
+extern "C" const char __backstop_repeated_call[];
+
+extern "C" long __backstop_finish_saved_call(Unfinished &Saved) {
+  const uint64_t Waited = uint64_t(Saved.Call.Number) >> NumberBits;
+  Saved.Call.Number %= 1 << NumberBits;
+  return Saved.Result > 0 ? finishTransfer(Saved.Call, Saved.Result)
+                          : finishWait(Saved.Call, Waited * Microsecond);
+}
+#pragma GCC visibility pop
+
+static bool isSystemCall(uintptr_t Address) {
+  return peekOrZero<uint16_t>(Address) == 0x050f;
+}
+
+static SystemCall callOf(const greg_t *Registers, long Number) {
+  return {{Registers[REG_RDI], Registers[REG_RSI], Registers[REG_RDX],
+           Registers[REG_R10], Registers[REG_R8], Registers[REG_R9]},
+          Number};
+}
+
+void os::resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited) {
+  greg_t *Registers = Context.uc_mcontext.gregs;
+  const greg_t Pc = Registers[REG_RIP], Result = Registers[REG_RAX];
+  // The instruction leaves the address after it in rcx.
+  if (Registers[REG_RCX] != Pc || (Result != -EINTR && Result <= 0) ||
+      !isSystemCall(Pc - SystemCallSize))
+    return;
+  const bool WasAsleep = Seen.Number >= 0 && Seen.Pc == uint32_t(Pc) &&
+                         Seen.Sp == uint32_t(Registers[REG_RSP]);
+  const long Decoded = decodeCallNumber(Context.uc_mcontext);
+  const SystemCall Call =
+      callOf(Registers, Decoded < 0 && WasAsleep ? Seen.Number : Decoded);
+  if (Result > 0 ? !isShortTransfer(Call, Result) : !isWait(Call))
+    return;
+  // A thread that was awake may have just returned from the handler that its
+  // own mask lets in. That EINTR is the very thing it waits for.
+  if (Result < 0 && !WasAsleep && swapsSignalMask(Call))
+    return;
+
+  if (Pc == greg_t(__backstop_repeated_call)) {
+    Registers[REG_RCX] = 0;
+  } else if (Result < 0 && !hasRelativeTimeout(Call)) {
+    Registers[REG_RAX] = Call.Number;
+    Registers[REG_RIP] -= SystemCallSize;
+  } else {
+    Registers[REG_R11] =
+        greg_t(Waited / Microsecond << NumberBits) | Call.Number;
+    Registers[REG_RIP] = greg_t(__backstop_finish_call);
+  }
+}
+
+void os::failRestartedCall(ucontext_t &Context) {
+  greg_t *Registers = Context.uc_mcontext.gregs;
+  const greg_t Pc = Registers[REG_RIP];
+  // In a loop, rcx may also be left from the time before. So this keeps to the
+  // calls that can fail so.
+  if (Registers[REG_RCX] == greg_t(Pc + SystemCallSize) && isSystemCall(Pc) &&
+      isInterruptible(callOf(Registers, Registers[REG_RAX]))) {
+    Registers[REG_RAX] = -EINTR;
+    Registers[REG_RIP] += SystemCallSize;
+  }
+}

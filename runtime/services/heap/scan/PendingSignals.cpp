@@ -1,0 +1,59 @@
+//===- PendingSignals.cpp - The program's signals during a stop -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/heap/scan/PendingSignals.h"
+#include "core/Interrupt.h"
+
+namespace backstop::heap {
+
+static bool IsMainStopped;
+
+void noteStopped(ThreadId Self) {
+  if (Self.Thread == Self.Process)
+    __atomic_store_n(&IsMainStopped, true, __ATOMIC_SEQ_CST);
+}
+
+/// Moves \p Signal to the thread's own queue. Fails if another has taken it.
+static bool claim(ThreadId Self, int Signal) {
+  // Real-time signals have an order, which this would upset.
+  if (Signal >= InterruptSignal - 1)
+    return true;
+  siginfo_t Info;
+  return os::takePendingSignal(signalBit(Signal), &Info) == Signal &&
+         (!failed(os::signalThread(Self, Signal, Info)) ||
+          !failed(os::signalThread(Self, Signal)));
+}
+
+PendingAction claimPendingSignals(ThreadId Self, SignalSet Blocked) {
+  auto FindPending = [&] {
+    return os::pendingSignals() & ~Blocked & ~signalBit(InterruptSignal);
+  };
+  const bool IsMain = Self.Thread == Self.Process;
+  SignalSet Pending = FindPending();
+  for (unsigned Pauses = 0;
+       Pending && !IsMain &&
+       __atomic_load_n(&IsMainStopped, __ATOMIC_SEQ_CST) && Pauses < 1000;
+       ++Pauses) {
+    os::sleepFor(50 * Microsecond);
+    Pending = FindPending();
+  }
+
+  PendingAction Result = PendingAction::None;
+  for (; Pending; Pending &= Pending - 1) {
+    const int Signal = __builtin_ctzl(Pending) + 1;
+    os::KernelAction Action = {};
+    os::changeSignalAction(Signal, nullptr, &Action);
+    if (uintptr_t(Action.Handler) > uintptr_t(SIG_IGN) && claim(Self, Signal))
+      Result =
+          max(Result, Action.Flags & SA_RESTART ? PendingAction::Restarting
+                                                : PendingAction::Interrupting);
+  }
+  if (IsMain)
+    __atomic_store_n(&IsMainStopped, false, __ATOMIC_SEQ_CST);
+  return Result;
+}
+
+} // namespace backstop::heap

@@ -1,0 +1,32 @@
+//===- PendingSignals.h - The program's signals during a stop ---*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A signal that arrives while the threads are stopped has to interrupt the
+// system call of the thread that handles it, and no other. Linux would have
+// picked the main thread if it could, and programs rely on that.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_HEAP_SCAN_PENDINGSIGNALS_H
+#define BACKSTOP_SERVICES_HEAP_SCAN_PENDINGSIGNALS_H
+
+#include "os/Signals.h"
+
+namespace backstop::heap {
+
+/// A thread calls this, with all signals blocked, when it stops.
+void noteStopped(ThreadId Self);
+
+/// Says whether a handler is about to run, and if it has SA_RESTART.
+enum class PendingAction { None, Restarting, Interrupting };
+
+/// A thread calls this before it goes on under the mask \p Blocked. The pending
+/// signals that it will handle become its own.
+PendingAction claimPendingSignals(ThreadId Self, SignalSet Blocked);
+
+} // namespace backstop::heap
+
+#endif // BACKSTOP_SERVICES_HEAP_SCAN_PENDINGSIGNALS_H

@@ -1,0 +1,55 @@
+//===- ThreadList.cpp - The threads of the process ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "services/heap/scan/ThreadList.h"
+#include "core/Print.h"
+#include "os/Files.h"
+#include "os/Signals.h"
+#include "os/ThreadList.h"
+#include "os/glibc/Threads.h"
+
+namespace backstop::heap {
+
+/// Whether the latest list has come from /proc.
+static bool UsesProc = true;
+
+long forEachThread(void (*Visit)(unsigned Id)) {
+  // A /proc that does not list this thread belongs to another PID namespace.
+  const unsigned Self = os::threadId();
+  bool HasSelf = false;
+  const long Error = os::forEachThread([&](unsigned Id) {
+    HasSelf |= Id == Self;
+    Visit(Id);
+  });
+  if (Error && !isMissing(Error))
+    return Error;
+  UsesProc = HasSelf;
+  return HasSelf ? 0 : libc::forEachThread(Visit);
+}
+
+ThreadState stateOf(unsigned Id) {
+  char Path[48], Text[256];
+  format(Path, sizeof(Path), "/proc/self/task/%u/stat", Id);
+  long End = UsesProc ? os::readFile(Path, Text, sizeof(Text)) : 0;
+  if (End <= 0)
+    return os::signalThread({uint32_t(os::processId()), Id}, 0) == -ESRCH
+               ? ThreadState::Harmless
+               : ThreadState::Runnable;
+  // The state follows the name, which may hold anything.
+  while (End && Text[End - 1] != ')')
+    --End;
+  const char State = End ? Text[End + 1] : 'R', *Flags = Text + End + 1;
+  for (unsigned I = 0; I < 6 && *Flags; ++I)
+    Flags = findOrEnd(Flags + 1, ' ');
+  // These are PF_IO_WORKER, of io_uring, and PF_USER_WORKER, of vhost and KVM.
+  constexpr uint64_t KernelWorker = 0x10 | 0x4000;
+  Flags += *Flags == ' ';
+  if (State == 'Z' || State == 'X' || consumeNumber(Flags, 10) & KernelWorker)
+    return ThreadState::Harmless;
+  return State == 'R' ? ThreadState::Runnable : ThreadState::Asleep;
+}
+
+} // namespace backstop::heap

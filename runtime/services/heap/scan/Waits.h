@@ -1,0 +1,31 @@
+//===- Waits.h - When a thread began to wait --------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Linux does not say how much of a timeout is left when a signal cuts the call
+// short. So libc's functions that wait are led through stand-ins, which note
+// the time.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
+#define BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
+
+#include "base/Base.h"
+
+#include <ucontext.h>
+
+namespace backstop::heap {
+
+/// Sets up the stand-ins, at start-up. A static program cannot have them.
+void timeWaits();
+
+/// Returns for how many nanoseconds the calling thread had been in the call
+/// that \p Context has interrupted, or zero if that is not known.
+uint64_t timeWaited(const ucontext_t &Context);
+
+} // namespace backstop::heap
+
+#endif // BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
