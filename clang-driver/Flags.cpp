@@ -107,9 +107,18 @@ static constexpr Number DiversifyNumbers[] = {
      "of orders. 0 shuffles whole functions only."},
 };
 
-static constexpr MechanismInfo allocator(Mechanism Id, StringLiteral Macro,
-                                         StringLiteral Help) {
-  return {Id, Macro, Help, {}, {}, OwnHeap | Kernel, {}, true};
+static constexpr BoolOption FreeGuardBoolOptions[] = {
+    {"sweep", false,
+     "Reuse no freed address until a scan has found no pointer to it. This "
+     "acts "
+     "when an executable is linked, and sets the default of "
+     "`freeguard_sweep`."},
+};
+
+static constexpr MechanismInfo
+allocator(Mechanism Id, StringLiteral Macro, StringLiteral Help,
+          ArrayRef<BoolOption> BoolOptions = {}) {
+  return {Id, Macro, Help, {}, BoolOptions, OwnHeap | Kernel, {}, true};
 }
 
 static constexpr MechanismInfo Mechanisms[] = {
@@ -146,7 +155,8 @@ static constexpr MechanismInfo Mechanisms[] = {
      FixedLayout | Kernel},
     allocator(Mechanism::FreeGuard, "__SANITIZE_FREEGUARD__",
               "Replace the heap with one that has random placement, guard "
-              "pages and canaries, and that checks every `free`."),
+              "pages and canaries, and that checks every `free`.",
+              FreeGuardBoolOptions),
     allocator(Mechanism::Oscar, "__SANITIZE_OSCAR__",
               "Replace the heap with one in which each object has pages of its "
               "own, so that a use after `free` faults."),

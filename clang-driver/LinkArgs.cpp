@@ -300,6 +300,9 @@ void LinkArgs::addSharedAllocator() {
 }
 
 void LinkArgs::addAllocator() {
+  if (const Setting *S = R.find(Mechanism::FreeGuard);
+      S && S->has("-fsanitize-freeguard-sweep"))
+    addInput("libbackstop-sweep.o");
   addForLinker("--push-state");
   if (allocatorRuntime() == Runtime::Static)
     addStaticAllocator();

@@ -6,6 +6,7 @@
 #   backstop-rt-shared    libbackstop-rt.so alone
 #   backstop-library      libbackstop-library.o, for a library with its own
 #                         copy of the runtime
+#   backstop-sweep        libbackstop-sweep.o, for -fsanitize-freeguard-sweep
 #   backstop-dynamic-exe  libbackstop-dynamic-exe.o, the mirror's interposers
 #   backstop-static-exe   libbackstop-static-exe.o, the same for static links
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
@@ -104,6 +105,7 @@ foreach(part IN ITEMS "" xom- splitstack- signals- heap- oscar-)
   endforeach()
 endforeach()
 backstop_add_part(backstop-library)
+backstop_add_part(backstop-sweep core/LinkedOptions.cpp)
 
 # Adds the calling folder's sources to the runtime and to libbackstop-module.a.
 # They must keep no state, and need no relocation.

@@ -112,7 +112,7 @@ bool OptionReader::next(Option &Result) {
 #undef BACKSTOP_OPTION
   };
   constexpr size_t Count = sizeof(Members) / sizeof(*Members);
-  static_assert(Count == 40, "Copies of the runtime share their options. Raise "
+  static_assert(Count == 42, "Copies of the runtime share their options. Raise "
                              "the version in core/Shared.h with this number.");
   if (Index == Count)
     return false;

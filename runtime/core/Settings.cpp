@@ -22,6 +22,7 @@
 #include <sys/auxv.h>
 
 #pragma weak __backstop_default_options
+#pragma weak __backstop_linked_options_v1
 
 namespace backstop {
 
@@ -86,6 +87,8 @@ void initCommon(char **Envp) {
   State.Vdso = getauxval(AT_SYSINFO_EHDR);
   errno = Error;
 
+  if (const char *Text = ifRelocated(&*__backstop_linked_options_v1))
+    parseOptions(State, Text, "the link's flags");
   if (__backstop_default_options) {
     // The program's code may start threads.
     applySeals();

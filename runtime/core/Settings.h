@@ -73,4 +73,9 @@ private:
 
 } // namespace backstop
 
+/// Holds the options that flags of the link stand for, if there are any. Every
+/// other source of options overrides them.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): this is a declaration.
+BACKSTOP_EXPORT const char __backstop_linked_options_v1[];
+
 #endif // BACKSTOP_CORE_SETTINGS_H

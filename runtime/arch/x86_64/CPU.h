@@ -87,15 +87,23 @@ BACKSTOP_INLINE void wipeMemoryAndRegisters(void *Start, size_t Size) {
                : "rax", "rdx", "rsi", "r8", "r9", "r10", "r11", "memory");
 }
 
-/// Returns \p Then if bit 7 of \p Bits is set, and otherwise \p Else. It never
-/// branches, which a compiler would do if a load depends on the result.
-BACKSTOP_INLINE uintptr_t selectByBit7(uint32_t Bits, uintptr_t Then,
-                                       uintptr_t Else) {
-  asm("test %b1, %b1; cmovns %2, %0"
-      : "+r"(Then)
-      : "r"(Bits), "r"(Else)
+/// Rotates by the lowest six bits of \p Count. A compiler does not always see
+/// that the others need no masking.
+BACKSTOP_INLINE uint64_t rotateRight(uint64_t Value, uint32_t Count) {
+  asm("ror %%cl, %0" : "+r"(Value) : "c"(Count) : "cc");
+  return Value;
+}
+
+/// Unless bit 7 of \p Bits is set, replaces \p Address and \p Value with those
+/// of
+/// \p Other. It never branches, which a compiler would do if a load depends on
+/// the result.
+BACKSTOP_INLINE void replaceUnlessBit7(uint32_t Bits, uint64_t &Address,
+                                       uint64_t &Value, const uint64_t &Other) {
+  asm("test %b2, %b2; cmovns %3, %0; cmovns %4, %1"
+      : "+&r"(Address), "+r"(Value)
+      : "r"(Bits), "r"(&Other), "m"(Other)
       : "cc");
-  return Then;
 }
 
 } // namespace backstop::arch

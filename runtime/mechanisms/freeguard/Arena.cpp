@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Arena.h"
-#include "core/Options.h"
+#include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/FastRandom.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
@@ -15,30 +15,35 @@ using namespace backstop::heap;
 namespace backstop::freeguard {
 
 Mutex ArenaMutex;
-BACKSTOP_SPARSE_TABLE Extent **ExtentMap[1 << RootBits];
 
 namespace {
-/// Holds the unused part of the latest region for bags, or for metadata. A
-/// region grows in small steps. An inaccessible fence lies on each side of it,
-/// so that no overflow runs from one mapping into the next.
-class Region {
-public:
-  uintptr_t cut(size_t Size, size_t Gap, size_t FirstSize);
-  size_t total() const { return __atomic_load_n(&Total, __ATOMIC_RELAXED); }
+/// A region grows in small steps. An inaccessible fence lies on each side of
+/// it, so that no overflow runs from one mapping into the next.
+struct Region {
+  /// Returns the next \p Size bytes, or 0. If the region has to grow, it tries
+  /// for \p Spare bytes more. If it cannot, this becomes another region.
+  uintptr_t cut(size_t Size, size_t Spare, bool IsAccessible);
+
+  uintptr_t Start, Next, End;
 
 private:
-  bool extend(size_t Size);
-  bool replace(size_t Size, size_t FirstSize);
+  bool extend(size_t Size, bool IsAccessible);
+  bool replace(size_t Size, bool IsAccessible);
   void close();
+};
 
-  /// The next region is begun, at another random place, once End has passed
-  /// PlannedEnd.
-  uintptr_t Next, End, PlannedEnd;
-  size_t Total;
+/// Each region of metadata begins with one of these.
+struct MetadataHeader {
+  uintptr_t End;
+  const MetadataHeader *Previous;
 };
 } // namespace
 
-static Region Bags, Metadata;
+static Region Bags[EmptyClass + 1], Metadata;
+static MetadataHeader *LatestMetadata;
+static Range BagBounds;
+static size_t BagBytes;
+
 static FastRandom Placement;
 static bool IsSeeded;
 
@@ -52,9 +57,13 @@ static uint64_t randomBelow(uint64_t Count) {
 }
 
 /// Regions lie at least Distance below Top, which is where the kernel put a
-/// mapping before the first of them, and up to Spread further.
-constexpr size_t Distance = size_t(1) << 36, Spread = size_t(1) << 38;
+/// mapping before the first of them.
+constexpr size_t Distance = size_t(1) << 36;
 static uintptr_t Top;
+
+/// Each region has a stripe of addresses to itself. It starts in the first
+/// quarter and ends in the first half, so regions are at least 4 GiB apart.
+constexpr size_t StripeSize = size_t(1) << 33, MaxRegionSize = StripeSize / 4;
 
 bool limitKeepsHolesEmpty() { return addressSpaceLimit() <= Distance / 4; }
 
@@ -62,19 +71,39 @@ bool isDistant(uintptr_t Address) { return Address + Distance / 2 < Top; }
 
 bool areAddressesShort() {
   // A small heap has little to gain, and is spared the system call.
-  const size_t Taken = Bags.total();
+  const size_t Taken = __atomic_load_n(&BagBytes, __ATOMIC_RELAXED);
   return Taken > 2 << 20 && addressSpaceLimit() <= min(8 * Taken, Distance / 4);
+}
+
+/// Returns the number of a random stripe that has never been taken. They come
+/// from one band at a time.
+static size_t takeStripe() {
+  constexpr size_t BandSize = 128;
+  static bool IsTaken[BandSize];
+  static size_t Band, Count;
+  if (++Count > BandSize / 4 * 3) {
+    __builtin_memset(IsTaken, 0, sizeof(IsTaken));
+    Band += BandSize;
+    Count = 1;
+  }
+  size_t Index;
+  do
+    Index = randomBelow(BandSize);
+  while (IsTaken[Index]);
+  IsTaken[Index] = true;
+  return Band + Index;
 }
 
 /// Returns a random place below the libraries, so that an address in one region
 /// says little about them or about another region. Zero leaves it to the
 /// kernel.
-static uintptr_t chooseHint(size_t Size) {
+static uintptr_t chooseHint() {
   if (!Top && (Top = mapPages(PageSize)))
     unmapPages(Top, PageSize);
-  if (Top < 2 * Spread)
+  const size_t Depth = Distance + (takeStripe() + 1) * StripeSize;
+  if (Top < arch::AddressSpaceSize / 16 + Depth)
     return 0;
-  return alignDown(Top - Distance - Size - randomBelow(Spread), Granule);
+  return alignDown(Top - Depth + randomBelow(MaxRegionSize), Granule);
 }
 
 /// Makes reserved pages accessible.
@@ -97,12 +126,22 @@ bool mapAgain(uintptr_t Start, size_t Size) {
 
 /// Reserves \p Size bytes at the start of a granule, and a page on each side.
 /// Returns the start, or 0.
-static uintptr_t reserve(size_t Size, size_t PlannedSize) {
-  if (const uintptr_t Hint = chooseHint(PlannedSize);
-      Hint && !failed(os::mapNoReplace(Hint - PageSize, Size + 2 * PageSize)))
-    return Hint;
+static uintptr_t reserve(size_t Size) {
+  for (unsigned Attempt = 0; Attempt < 16; ++Attempt) {
+    // A place that a limit has refused is kept for the next region.
+    static uintptr_t Refused;
+    const uintptr_t Hint = Refused ? Refused : chooseHint();
+    if (!Hint)
+      break;
+    const long Error = os::mapNoReplace(Hint - PageSize, Size + 2 * PageSize);
+    Refused = Error && Error != -EEXIST ? Hint : 0;
+    if (!Error)
+      return Hint;
+    if (Refused)
+      break;
+  }
   const size_t Whole = Size + Granule + PageSize;
-  const long Mapping = os::map(0, Whole, PROT_NONE, MAP_NORESERVE);
+  const long Mapping = os::map(0, Whole, PROT_NONE);
   if (failed(Mapping))
     return 0;
   const uintptr_t Start = alignUp(Mapping + PageSize, Granule);
@@ -112,89 +151,96 @@ static uintptr_t reserve(size_t Size, size_t PlannedSize) {
   return Start;
 }
 
-bool Region::extend(size_t Size) {
-  if (End >= PlannedEnd || failed(os::mapNoReplace(End + PageSize, Size)))
+bool Region::extend(size_t Size, bool IsAccessible) {
+  if (!Start || End - Start + Size > MaxRegionSize ||
+      failed(os::mapNoReplace(End + PageSize, Size)))
     return false;
-  if (!open(End, Size)) {
+  if (IsAccessible && !open(End, Size)) {
     os::unmap(End + PageSize, Size);
     os::protect(End, PageSize, PROT_NONE);
     return false;
   }
   End += Size;
-  Total += Size;
   return true;
 }
 
 /// Moves the fence up to what has been cut, and gives back the rest.
 void Region::close() {
   const uintptr_t Fence = alignUp(Next, PageSize);
-  if (Fence == End || !revokePages(Fence, PageSize))
-    return;
-  os::unmap(Fence + PageSize, End - Fence);
-  Total -= End - Fence;
+  if (Fence != End && revokePages(Fence, PageSize))
+    os::unmap(Fence + PageSize, End - Fence);
 }
 
-bool Region::replace(size_t Size, size_t FirstSize) {
-  // Growing keeps the mappings few.
-  const size_t PlannedSize = Size + max(FirstSize, Total / 4);
-  const uintptr_t Start = reserve(Size, PlannedSize);
-  if (!Start)
+bool Region::replace(size_t Size, bool IsAccessible) {
+  const uintptr_t New = reserve(Size);
+  if (!New)
     return false;
-  if (!open(Start, Size)) {
-    unmapPages(Start - PageSize, Size + 2 * PageSize);
+  if (IsAccessible && !open(New, Size)) {
+    unmapPages(New - PageSize, Size + 2 * PageSize);
     return false;
   }
   close();
-  Next = Start;
-  End = Start + Size;
-  PlannedEnd = Start + PlannedSize;
-  Total += Size;
+  Start = Next = New;
+  End = New + Size;
   return true;
 }
 
-uintptr_t Region::cut(size_t Size, size_t Gap, size_t FirstSize) {
+uintptr_t Region::cut(size_t Size, size_t Spare, bool IsAccessible) {
   auto Grow = [&](size_t Wanted) {
-    return extend(alignUp(Wanted - (End - Next), Granule)) ||
-           replace(alignUp(Wanted, Granule), FirstSize);
+    return extend(alignUp(Wanted - (End - Next), Granule), IsAccessible) ||
+           replace(alignUp(Wanted, Granule), IsAccessible);
   };
-  // The spare lets a small program's first region of metadata hold a leaf of
-  // the map too. A limit may allow only what is needed.
-  constexpr size_t Spare = sizeof(Extent *) << LeafBits;
-  if (End - Next < Gap + Size && !Grow(Gap + Size + Spare) && !Grow(Gap + Size))
+  // A limit may allow only what is needed.
+  if (End - Next < Size && !(Spare && Grow(Size + Spare)) && !Grow(Size))
     return 0;
-  Next += Gap + Size;
+  Next += Size;
   return Next - Size;
 }
 
-uintptr_t cutBag(size_t Size, size_t &Gap) {
-  Gap = randomBelow(2) * Granule;
-  return Bags.cut(Size, Gap, 4 << 20);
+uintptr_t cutBag(unsigned Class, size_t Size, size_t &Gap) {
+  Region &Own = Bags[Class];
+  Gap = Own.Start ? randomBelow(2) * Granule : 0;
+  const uintptr_t Start = Own.cut(Gap + Size, 0, Class != EmptyClass);
+  if (!Start)
+    return 0;
+  BagBounds = {BagBounds.empty() ? Start : min(BagBounds.Start, Start),
+               max(BagBounds.End, Own.Next)};
+  __atomic_store_n(&BagBytes, BagBytes + Gap + Size, __ATOMIC_RELAXED);
+  return Start + Gap;
+}
+
+Range boundsOfBags() { return BagBounds; }
+
+bool isFence(uintptr_t Address) {
+  const uintptr_t Page = alignDown(Address, PageSize);
+  for (const Region &Each : Bags)
+    if (Each.Start && (Page == Each.Start - PageSize || Page == Each.End))
+      return true;
+  return false;
 }
 
 void *cutMetadata(size_t Size) {
   constexpr size_t Line = 64;
-  return reinterpret_cast<void *>(
-      Metadata.cut(alignUp(Size, Line), randomBelow(4) * Line, 1 << 20));
+  // The gap has room for the header, should this begin a region.
+  const size_t Gap = (1 + randomBelow(4)) * Line;
+  const uintptr_t Start =
+      Metadata.cut(Gap + alignUp(Size, Line), 2 * Granule, true);
+  if (!Start)
+    return nullptr;
+  if (Start == Metadata.Start) {
+    auto *New = reinterpret_cast<MetadataHeader *>(Start);
+    New->Previous = LatestMetadata;
+    LatestMetadata = New;
+  }
+  LatestMetadata->End = alignUp(Metadata.Next, PageSize);
+  return reinterpret_cast<void *>(Start + Gap);
 }
 
-bool setExtent(uintptr_t Start, size_t Size, Extent *What) {
-  const uintptr_t First = Start / Granule, Last = (Start + Size - 1) / Granule;
-  // Reading a fresh page before writing it would cost a second page fault.
-  static bool HasLeaf;
-  for (uintptr_t I = First >> LeafBits; I <= Last >> LeafBits; ++I) {
-    if (HasLeaf && ExtentMap[I])
-      continue;
-    auto **Leaf =
-        static_cast<Extent **>(cutMetadata(sizeof(Extent *) << LeafBits));
-    if (!Leaf)
-      return false;
-    __atomic_store_n(&ExtentMap[I], Leaf, __ATOMIC_RELEASE);
-    HasLeaf = true;
-  }
-  for (uintptr_t I = First; I <= Last; ++I)
-    __atomic_store_n(&ExtentMap[I >> LeafBits][I % (1 << LeafBits)], What,
-                     __ATOMIC_RELEASE);
-  return true;
+size_t metadataBytesAt(uintptr_t Address) {
+  for (const auto *Each = LatestMetadata; Each; Each = Each->Previous)
+    if (Range{uintptr_t(Each), Each->End}.contains(Address))
+      return Each->End - Address;
+  return 0;
 }
 
 } // namespace backstop::freeguard

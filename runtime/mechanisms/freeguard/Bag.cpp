@@ -28,40 +28,49 @@ static uint64_t bitsOf(size_t Base, size_t First, size_t End) {
          ~uint64_t(0) >> (Base + 64 - min(End, Base + 64));
 }
 
-Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
-                 size_t Size, FastRandom &Rng) {
+Bag *Bag::create(Heap &Owner, SizeClass &Class, unsigned ClassIndex,
+                 uint64_t Key, size_t Size, FastRandom &Rng) {
+  const size_t SlotSize = slotSizeOf(ClassIndex);
   const unsigned Shift = __builtin_ctzl(SlotSize);
   // Slots keep the alignment of their size, up to a granule.
   const size_t Lead =
       alignDown(Rng.below(Granule / 2), max(PageSize, size_t(1) << Shift));
   Size = min(Size, MaxSlots * SlotSize);
   Size = alignUp(
-      max(Size - Rng.below(Size / 2), Lead + 4 * SlotSize + PageSize), Granule);
+      max(Size - Rng.below(Size / 2), Lead + 5 * SlotSize + PageSize), Granule);
   const size_t PageCount = (Size - Lead) / PageSize;
   const size_t SlotCount = slotsIn(PageCount, SlotSize);
   const size_t GroupCount = alignUp(SlotCount, 64) / 64;
 
   ScopedLock Lock(ArenaMutex);
   size_t Gap;
-  uintptr_t Base = cutBag(Size, Gap);
+  uintptr_t Base = cutBag(ClassIndex, Size, Gap);
   if (!Base)
     return nullptr;
-  auto *New = static_cast<Bag *>(
-      cutMetadata(sizeof(Bag) + GroupCount * sizeof(Group) +
-                  alignUp(PageCount, sizeof(Record)) +
-                  (SlotCount + 2 * DefaultNeighbors) * sizeof(Record)));
+  const size_t WatchedCount = Parameters->Sweeps ? GroupCount : 0;
+  auto *New = static_cast<Bag *>(cutMetadata(
+      sizeof(Bag) + WatchedCount * sizeof(uint64_t) +
+      GroupCount * sizeof(Group) + alignUp(PageCount, sizeof(Record)) +
+      (64 * GroupCount + 2 * DefaultNeighbors) * sizeof(Record)));
   auto Fail = [&] {
     unmapPages(Base - Gap, Gap + Size);
     return nullptr;
   };
   if (!New)
     return Fail();
-  New->Groups = reinterpret_cast<Group *>(New + 1);
+  New->Watched = reinterpret_cast<uint64_t *>(New + 1);
+  New->Groups = reinterpret_cast<Group *>(New->Watched + WatchedCount);
   New->Pages = reinterpret_cast<Page *>(New->Groups + GroupCount);
   New->Records = reinterpret_cast<Record *>(
                      New->Pages + alignUp(PageCount, sizeof(Record))) +
                  DefaultNeighbors;
-  New->QuickOwner = Parameters->freesQuickly() ? uintptr_t(&Owner) : NoHeap;
+  New->IsAccessible = ClassIndex != EmptyClass;
+  New->QuickOwner = Parameters->freesQuickly() && New->IsAccessible
+                        ? uintptr_t(&Owner)
+                        : NoHeap;
+  New->InlineWipeLimit =
+      Parameters->Destroys && !Parameters->Sweeps ? MaxInlineWipe : 0;
+  New->Reciprocal = UINT64_MAX / SlotSize + 1;
   New->Shift = Shift;
   New->ChunkShift = 64 - __builtin_clzl((GroupCount - 1) | 1);
   New->SlotCount = SlotCount;
@@ -69,11 +78,12 @@ Bag *Bag::create(Heap &Owner, SizeClass &Class, size_t SlotSize, Canary Secret,
   New->Inverse = invert(SlotSize >> Shift);
   New->SlotSize = SlotSize;
   New->Class = &Class;
-  New->Secret = Secret;
+  New->Key = Key;
+  New->SeedStep = New->seedOf(SlotSize);
   New->Owner = &Owner;
   New->PageCount = PageCount;
   New->Margin = Gap + Lead;
-  return setExtent(Base, Size, New) ? New : Fail();
+  return setExtent(Base - Gap, Gap + Size, New) ? New : Fail();
 }
 
 ObjectInfo Bag::objectAround(uintptr_t Address) const {
@@ -83,14 +93,39 @@ ObjectInfo Bag::objectAround(uintptr_t Address) const {
   return Records[Index].load().describe(slot(Index));
 }
 
+bool Bag::isOpen(uintptr_t Address) const {
+  return SlotCount && Address - Start < size() &&
+         Pages[(Address - Start) / PageSize] > Page::Hole;
+}
+
+bool Bag::isHole(uintptr_t Address) const {
+  if (Address - Start >= size())
+    return IsMarginHole;
+  return SlotCount && Pages[(Address - Start) / PageSize] == Page::Hole;
+}
+
+void Bag::openSlots(size_t First, size_t End) {
+  for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
+    Group &Slots = Groups[Base / 64];
+    Slots.Opened |= bitsOf(Base, First, End);
+    Slots.Available |= bitsOf(Base, First, End);
+    makeAvailable(max(Base, First));
+  }
+}
+
 bool Bag::openRun(FastRandom &Rng) {
-  const size_t First = Frontier;
+  // The first slot has no room for a front canary.
+  const size_t First = max(Frontier, 1U);
   if (First >= SlotCount)
     return false;
+  if (!IsAccessible) {
+    openSlots(First, Frontier = SlotCount);
+    return true;
+  }
   // Each page, or each slot if that is larger, has the same chance of being the
   // run's last.
   const unsigned Percent = Parameters->GuardPercent;
-  const size_t Unit = max(PageSize, SlotSize);
+  const size_t Unit = max(PageSize, slotSize());
   size_t Limit = First * SlotSize + Unit;
   while (Limit < size() && Rng.below(100 - Percent) >= Percent)
     Limit += Unit;
@@ -98,7 +133,7 @@ bool Bag::openRun(FastRandom &Rng) {
   const size_t End = min<size_t>(
       max(alignDown(Limit, PageSize) / SlotSize, First + 1), SlotCount);
   const size_t GuardAt = alignUp(End * SlotSize, PageSize);
-  const size_t FirstPage = First * SlotSize / PageSize;
+  const size_t FirstPage = (First * SlotSize - sizeof(Canary)) / PageSize;
   if (Pages[FirstPage] == Page::Hole && !mapRun(FirstPage, GuardAt / PageSize))
     return false;
   if (Page &Last = Pages[GuardAt / PageSize];
@@ -107,30 +142,46 @@ bool Bag::openRun(FastRandom &Rng) {
     Last = Page::Protected;
     ++GuardMappings;
   }
-  Frontier = (GuardAt + PageSize + SlotSize - 1) / SlotSize;
+  Frontier = (GuardAt + PageSize + sizeof(Canary) + SlotSize - 1) / SlotSize;
 
   for (size_t I = FirstPage; I < GuardAt / PageSize; ++I)
     Pages[I] = Page::Fresh;
-  for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
-    Group &Slots = Groups[Base / 64];
-    Slots.Opened |= bitsOf(Base, First, End);
-    Slots.Available |= bitsOf(Base, First, End);
-    makeAvailable(max(Base, First));
-  }
+  openSlots(First, End);
   return true;
 }
 
-SlotSet Bag::claim(unsigned Count) {
-  uint64_t *Word = Summary;
+size_t Bag::firstAvailableGroup() const {
+  const uint64_t *Word = Summary;
   while (!*Word)
     ++Word;
-  const size_t Index = (Word - Summary) * 64 + __builtin_ctzl(*Word);
+  return (Word - Summary) * 64 + __builtin_ctzl(*Word);
+}
+
+bool Bag::isNextResident() const {
+  const size_t Group = firstAvailableGroup();
+  const size_t Index = 64 * Group + __builtin_ctzl(Groups[Group].Available);
+  return !IsAccessible || Pages[Index * SlotSize / PageSize] == Page::Resident;
+}
+
+SlotSet Bag::claim(unsigned Count) {
+  const size_t Index = firstAvailableGroup();
   uint64_t &Available = Groups[Index].Available;
   const uint64_t Mask =
       Available & ~uint64_t(0) >> (64 - Count) << __builtin_ctzl(Available);
   if (!(Available &= ~Mask))
-    *Word &= *Word - 1;
+    Summary[Index / 64] &= Summary[Index / 64] - 1;
   return {Index * 64, Mask};
+}
+
+/// A front canary is stored only when its page is new. Storing it with each
+/// object could hide an overflow of the one before.
+void Bag::storeFrontCanaries(size_t FirstPage, size_t EndPage) const {
+  uintptr_t Slot = slot(FirstPage * PageSize / SlotSize);
+  const uintptr_t End = Start + EndPage * PageSize;
+  const size_t Size = SlotSize;
+  const uint64_t Step = seedStep();
+  for (uint64_t Seed = seedOf(Slot); (Slot += Size) <= End; Seed += Step)
+    storeCanary(Slot - sizeof(Canary), patternOf(Seed));
 }
 
 Growth Bag::commit(SlotSet Slots, size_t Prefault) {
@@ -141,7 +192,8 @@ Growth Bag::commit(SlotSet Slots, size_t Prefault) {
     return Pages[I] == Page::Fresh || Pages[I] == Page::Released;
   };
   Growth Added;
-  for (size_t I = First * SlotSize / PageSize; I < EndPage; ++I) {
+  for (size_t I = (First * SlotSize - sizeof(Canary)) / PageSize; I < EndPage;
+       ++I) {
     if (!IsAbsent(I))
       continue;
     // The bag's last page is closed, which ends this loop.
@@ -152,6 +204,7 @@ Growth Bag::commit(SlotSet Slots, size_t Prefault) {
     }
     if (Prefault && I - From > 1)
       populatePages(Start + From * PageSize, (I - From) * PageSize);
+    storeFrontCanaries(From, I);
   }
   return Added;
 }
@@ -159,15 +212,13 @@ Growth Bag::commit(SlotSet Slots, size_t Prefault) {
 bool Bag::isIdle(size_t PageIndex) const {
   if (Pages[PageIndex] != Page::Resident)
     return false;
-  const size_t First = uint32_t(PageIndex * PageSize) / uint32_t(SlotSize);
-  const size_t End =
-      min(uint32_t((PageIndex + 1) * PageSize - 1) / uint32_t(SlotSize) + 1,
-          SlotCount);
-  for (size_t Base = alignDown(First, 64); Base < End; Base += 64) {
-    const Group &Slots = Groups[Base / 64];
-    if (Slots.Opened & ~Slots.Available & bitsOf(Base, First, End))
+  const uint32_t Offset = PageIndex * PageSize;
+  const uint32_t Last = Offset + PageSize - 1 + sizeof(Canary);
+  const size_t First = Offset / SlotSize;
+  const size_t End = min<size_t>(Last / SlotSize + 1, SlotCount);
+  for (size_t Base = alignDown(First, 64); Base < End; Base += 64)
+    if (Groups[Base / 64].busy() & bitsOf(Base, First, End))
       return false;
-  }
   return true;
 }
 
@@ -204,19 +255,24 @@ void Bag::clearExtents(uintptr_t From) const {
       setExtent(From, 1, nullptr);
 }
 
+size_t Bag::residentBytes() const {
+  size_t Count = 0;
+  for (size_t I = 0; I < PageCount; ++I)
+    Count += Pages[I] == Page::Resident;
+  return Count * PageSize;
+}
+
 bool Bag::unmapIfEmpty() {
+  if (!IsAccessible)
+    return false;
   for (size_t Base = 0; Base < SlotCount; Base += 64)
     if (Groups[Base / 64].Opened != Groups[Base / 64].Available)
       return false;
-  // Locked pages cannot be released, and the heap still counts them.
-  for (size_t I = 0; I < PageCount; ++I)
-    if (Pages[I] == Page::Resident)
-      return false;
-  __builtin_memset(Groups, 0, alignUp(SlotCount, 64) / 64 * sizeof(Group));
+  __builtin_memset(Groups, 0, groupCount() * sizeof(Group));
   __builtin_memset(Summary, 0, sizeof(Summary));
   forgetGuard(Guard::Mapping, GuardMappings);
   SlotCount = Frontier = GuardMappings = 0;
-  clearExtents(Start);
+  clearExtents(Start - Margin);
   if (const PageRange Own = recordPages(); Own.Size)
     unmapPages(Own.Start, Own.Size);
   unmapAroundHoles();
@@ -247,7 +303,7 @@ bool Bag::remap() {
   SlotCount = slotsIn(PageCount, SlotSize);
   // This cannot fail, because the map has had these entries before.
   ScopedLock Lock(ArenaMutex);
-  setExtent(Start, size(), this);
+  setExtent(Start - Margin, Margin + size(), this);
   return true;
 }
 

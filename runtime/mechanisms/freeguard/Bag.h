@@ -8,8 +8,11 @@
 // opened in runs of random length, each of which ends at a guard page. When
 // addresses are short, only the open runs are mapped (see Holes.cpp).
 //
-// An opened slot is available, or else busy: live, on a free list, or held by a
-// bump pointer. Only the thread that has the bag's heap may call the functions
+// An opened slot is available, or held for a sweep, or else busy: live, on a
+// free list, or at a bump pointer. A slot's front canary lies just before it,
+// so a run begins eight bytes before its first slot.
+//
+// Only the thread that has the bag's heap, or a visitor, may call the functions
 // that change it, unless they say otherwise.
 //
 //===----------------------------------------------------------------------===//
@@ -19,11 +22,18 @@
 
 #include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/Canary.h"
+#include "mechanisms/freeguard/ExtentMap.h"
 #include "mechanisms/freeguard/FastRandom.h"
 #include "mechanisms/freeguard/Record.h"
+#include "mechanisms/freeguard/Zeroing.h"
+
+namespace backstop::heap {
+class PointerScan;
+} // namespace backstop::heap
 
 namespace backstop::freeguard {
 
+class Heap;
 struct SizeClass;
 
 /// Names some of the 64 slots from First on.
@@ -41,8 +51,8 @@ struct Growth {
 class Bag : public Extent {
 public:
   /// Makes a bag of about \p Size bytes, or returns null.
-  static Bag *create(Heap &Owner, SizeClass &Class, size_t SlotSize,
-                     Canary Secret, size_t Size, FastRandom &Rng);
+  static Bag *create(Heap &Owner, SizeClass &Class, unsigned ClassIndex,
+                     uint64_t Key, size_t Size, FastRandom &Rng);
 
   /// Returns slotCount() or more unless \p Address is the start of a slot. This
   /// is exact division: multiplying by the inverse of the divisor's odd part
@@ -57,7 +67,33 @@ public:
   size_t size() const { return PageCount * PageSize; }
   SizeClass &sizeClass() const { return *Class; }
   Heap &owner() const { return *Owner; }
-  Canary canary() const { return Secret; }
+  /// The slots of objects of no bytes are inaccessible, and have no canaries.
+  bool isAccessible() const { return IsAccessible; }
+
+  uint64_t seedOf(uintptr_t Slot) const {
+    return freeguard::seedOf(Slot, Shift, Key);
+  }
+  /// Returns what the seed grows by from one slot to the next.
+  uint64_t seedStep() const { return SeedStep; }
+
+  /// Returns how many bytes at the start of its slot an object of \p Size and
+  /// its canary take, without the next slot's front canary.
+  size_t usedBytes(size_t Size) const {
+    return min(Size + sizeof(Canary), SlotSize - sizeof(Canary));
+  }
+  /// The quick path wipes objects that use up to this many bytes, and then puts
+  /// them on a free list.
+  size_t inlineWipeLimit() const { return InlineWipeLimit; }
+  /// Zeroes the used bytes of \p Slot from offset \p From on.
+  void wipe(uintptr_t Slot, size_t From, size_t Size) const {
+    const size_t Length = usedBytes(Size) - From;
+    if (!IsAccessible)
+      return;
+    if (Length >= sizeof(Canary) && Length <= MaxInlineWipe)
+      wipeInline(Slot + From, Length);
+    else
+      freeguard::wipe(Slot + From, Length);
+  }
 
   /// Returns the slots' records. DefaultNeighbors unused ones lie on each side,
   /// so that a check of neighbours needs no bounds.
@@ -67,6 +103,10 @@ public:
   /// call this.
   heap::ObjectInfo objectAround(uintptr_t Address) const;
 
+  /// Whether \p Address, which lies in the bag's granules, is in an open run.
+  bool isOpen(uintptr_t Address) const;
+  bool isHole(uintptr_t Address) const;
+
   /// Makes the next run of slots available. Fails if there is none, or if it
   /// cannot be mapped.
   bool openRun(FastRandom &Rng);
@@ -74,6 +114,9 @@ public:
   bool hasAvailable() const {
     return Summary[0] | Summary[1] | Summary[2] | Summary[3];
   }
+
+  /// Whether the first available slot is in memory. There must be one.
+  bool isNextResident() const;
 
   /// Takes the first available slot, and those among the next \p Count - 1.
   SlotSet claim(unsigned Count);
@@ -95,6 +138,8 @@ public:
   /// busy. The bag itself stays: another thread may be finishing a free.
   bool unmapIfEmpty();
 
+  size_t residentBytes() const;
+
   /// Unmaps what lies outside the open runs, as far as holes are safe and can
   /// be afforded. Returns whether it unmapped anything.
   bool makeHoles();
@@ -105,6 +150,36 @@ public:
 
   /// Undoes unmapIfEmpty(), with no run open. Fails if the addresses are taken.
   bool remap();
+
+  // HeldSlots.cpp defines the members for sweeping.
+
+  /// Moves the slots whose records say so from busy to held, and returns how
+  /// many there were. Those, or all held slots if \p WatchesAll, are watched.
+  size_t collectHeld(bool WatchesAll);
+
+  /// Reads the live objects.
+  void scanObjects(heap::PointerScan &Scan) const;
+
+  /// Notes a pointer to \p Address, so that its slot is no longer watched.
+  void mark(uintptr_t Address) {
+    const size_t Index = __uint128_t(Address - Start) * Reciprocal >> 64;
+    if (Index < SlotCount && Watched[Index / 64] >> Index % 64 & 1)
+      Watched[Index / 64] &= ~(uint64_t(1) << Index % 64);
+  }
+
+  /// Returns a watched slot that is no longer all zero, or else 0. With
+  /// \p ChecksAll, that goes for every held slot.
+  uintptr_t findStaleWrite(bool ChecksAll) const;
+
+  /// Makes the watched slots available, and returns how many there were.
+  size_t releaseWatched();
+
+  /// Gives up for good a bag whose slots are all held, and whose pages have
+  /// been given back. Only its addresses stay taken.
+  bool abandonIfDead();
+  bool isAbandoned() const { return IsAbandoned; }
+  /// Counts the bytes of records that collectHeld() may read.
+  size_t recordBytes() const { return SlotCount * sizeof(Record); }
 
   /// Any thread calls this once it has made a record remote. Returns whether
   /// the bag has to be put on its heap's pending list.
@@ -133,7 +208,9 @@ private:
   static constexpr size_t MaxSlots = 4 * 64 * 64;
 
   struct Group {
-    uint64_t Available, Opened;
+    uint64_t Available, Opened, Held;
+
+    uint64_t busy() const { return Opened & ~Available & ~Held; }
   };
   /// The first three are outside the open runs. A protected page is a guard
   /// that splits its mapping.
@@ -156,6 +233,10 @@ private:
     return min(MaxSlots, (PageCount - 1) * PageSize / SlotSize);
   }
 
+  size_t groupCount() const { return alignUp(SlotCount, 64) / 64; }
+  size_t firstAvailableGroup() const;
+  void openSlots(size_t First, size_t End);
+  void storeFrontCanaries(size_t FirstPage, size_t EndPage) const;
   bool isIdle(size_t PageIndex) const;
   /// Returns the pages that hold only this bag's records.
   PageRange recordPages() const;
@@ -167,14 +248,22 @@ private:
   void unmapAroundHoles();
 
   // The rest of the first cache line is what a free reads.
-  uint8_t Shift, ChunkShift;
-  uint32_t SlotCount;
+  uint8_t Shift, InlineWipeLimit;
+  uint16_t SlotCount;
+  uint32_t SlotSize;
   uintptr_t Start;
   uint64_t Inverse;
-  size_t SlotSize;
   Record *Records;
   SizeClass *Class;
-  Canary Secret;
+  uint64_t Key, SeedStep;
+
+  /// This has a bit for each held slot that a scan has yet to find a pointer
+  /// to.
+  alignas(64) uint64_t *Watched;
+  /// This is 2^64 / SlotSize, rounded up.
+  uint64_t Reciprocal;
+  bool IsAccessible, IsAbandoned;
+  uint8_t ChunkShift;
 
   /// This has a bit for each group that has an available slot.
   alignas(64) uint64_t Summary[MaxSlots / 64 / 64];
@@ -200,7 +289,7 @@ private:
   bool IsMarginHole;
 
 public:
-  Bag *NextPending, *NextWhole;
+  Bag *NextPending, *NextWhole, *NextOfHeap;
 };
 
 } // namespace backstop::freeguard

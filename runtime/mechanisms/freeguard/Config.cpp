@@ -24,7 +24,10 @@ void configure() {
   const Options &Given = options();
   Config &Own = Parameters.initialize();
   Own.ChecksFreed = Given.FreeguardCheckFreed;
-  Own.Destroys = Given.FreeguardDestroy || Own.ChecksFreed;
+  Own.Sweeps = Given.FreeguardSweep;
+  Own.Destroys = Given.FreeguardDestroy || Own.ChecksFreed || Own.Sweeps;
+  Own.SweepPercent = optionInRange("freeguard_sweep_percent",
+                                   Given.FreeguardSweepPercent, 1, 1000);
   Own.Lanes = optionInRange("freeguard_lanes", Given.FreeguardLanes, 1, 256);
   if (Own.Lanes & (Own.Lanes - 1))
     fatal("bad-option", "'freeguard_lanes=%u' needs a power of two", Own.Lanes);

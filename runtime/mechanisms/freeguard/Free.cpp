@@ -14,8 +14,12 @@
 #include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Pacing.h"
+#include "mechanisms/freeguard/Quarantine.h"
 #include "mechanisms/freeguard/Room.h"
 #include "mechanisms/freeguard/Threads.h"
+#include "mechanisms/freeguard/Zeroing.h"
+#include "os/glibc/Process.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop;
@@ -28,7 +32,7 @@ namespace {
 struct Slot {
   explicit Slot(uintptr_t Address) : Address(Address) {
     Extent *Found = findExtent(Address);
-    if (Found && !Found->IsLarge) {
+    if (Found && !Found->isLarge()) {
       Home = static_cast<Bag *>(Found);
       Index = Home->indexOf(Address);
     }
@@ -52,8 +56,16 @@ static Record check(const Slot &Given, Family From, size_t Size) {
     reportDoubleFree(Known.describe(Given.Address));
   if (!Known.isLiveFrom(From) || Size != UnknownSize)
     checkRelease(Known.describe(Given.Address), From, Size);
-  checkCanary(*Given.Home, Given.Index, Known);
+  checkCanaries(*Given.Home, Given.Index, Known);
   return Known;
+}
+
+static ObjectInfo largeObjectAround(uintptr_t Address) {
+  const LargeObject *Found = largeAround(Address);
+  if (!Found || !isLive(*Found) ||
+      Address - Found->Info.Start >= Found->Info.Size)
+    return {};
+  return Found->Info;
 }
 
 /// Checks the free of an address at which no slot starts. Returns the large
@@ -68,84 +80,120 @@ static LargeObject &checkOther(const Slot &Given, Family From, size_t Size) {
   return *Object;
 }
 
+/// Frees an object that has been checked into its heap, which this thread has.
+__attribute__((always_inline)) static inline bool
+put(Heap &Owner, Bag &Home, FreeSlot Slot, Record Old) {
+  // Sweeping promises to catch even two frees at the same instant.
+  if (Parameters->Sweeps && !libc::isSingleThreaded() &&
+      !Slot.Known->replace(Old, Old.freed()))
+    reportDoubleFree(Old.describe(Slot.Address));
+  return Owner.put(Home, Slot, Old,
+                   /*From=*/Parameters->Destroys ? 0 : Old.size());
+}
+
 static void freeSlot(const Slot &Given, Record Known) {
   Bag &Home = *Given.Home;
   Heap &Owner = Home.owner();
-  if (Parameters->Destroys)
-    __builtin_memset(reinterpret_cast<void *>(Given.Address), 0, Known.size());
   const BorrowedHeap Borrowed(Owner);
   if (Borrowed || Given.isOwn()) {
     // Another borrower may have been here since the check.
     if (!Given.record().load().isLive())
       reportDoubleFree(Known.describe(Given.Address));
-    if (!Parameters->freesQuickly() ||
+    if (Home.QuickOwner == NoHeap ||
         !areCanariesIntact(Home, Given.Address, &Given.record(),
                            Known.size())) {
       // A visitor wipes the canary of a neighbour that has just been freed.
       const OwnerAccess Access(Owner.Lock);
       checkNeighbors(Home, Given.Index);
     }
-    if (Lane *Full = Owner.put(Home.sizeClass(),
-                               {Given.Address, &Given.record()}, Known))
-      Owner.shorten(Home.sizeClass(), *Full);
+    put(Owner, Home, {Given.Address, &Given.record()}, Known);
     return;
   }
+  if (Parameters->Destroys)
+    wipe(Given.Address, Known.size());
   if (!Given.record().replace(Known, Known.remote()))
     reportDoubleFree(Known.describe(Given.Address));
   Owner.freeRemotely(Home, Given.Index);
   takeBackIfUnowned(Owner);
 }
 
-__attribute__((noinline)) static void deallocateSlowly(uintptr_t Address,
-                                                       Family From, size_t Size,
-                                                       uintptr_t Caller) {
-  noteCaller(Caller);
-  if (const Slot Given(Address); Given)
-    freeSlot(Given, check(Given, From, Size));
-  else
-    freeLarge(checkOther(Given, From, Size));
+/// Call this once a large object has been freed, or has moved.
+static void sweepLargeIfDue() {
+  if (Parameters->Sweeps)
+    areHeldObjectsInTheWay() ? void(sweepNow()) : sweepIfDue();
 }
 
-__attribute__((always_inline)) static inline bool
-freeQuickly(uintptr_t Address, Family From, size_t Size) {
-  Heap *Own = ThreadHeap;
-  Extent *Found = findExtent(Address);
-  if (!Found || Found->QuickOwner != uintptr_t(Own))
-    return false;
-  Bag &Home = *static_cast<Bag *>(Found);
-  const size_t Index = Home.indexOf(Address);
-  if (Index >= Home.slotCount())
-    return false;
-  Record *Known = Home.records() + Index;
-  const Record Old = Known->load();
-  if (!Old.isLiveFrom(From) || (Size != UnknownSize && Size != Old.size()) ||
-      !areCanariesIntact(Home, Address, Known, Old.size()))
-    return false;
-  if (Lane *Full = Own->put(Home.sizeClass(), {Address, Known}, Old))
-    Own->shorten(Home.sizeClass(), *Full);
-  return true;
+__attribute__((noinline)) static void
+deallocateSlowly(uintptr_t Address, Family From, size_t Size) {
+  if (const Slot Given(Address); Given) {
+    freeSlot(Given, check(Given, From, Size));
+    if (Parameters->Sweeps)
+      releaseHeldPagesIfDue();
+    return;
+  }
+  freeLarge(checkOther(Slot(Address), From, Size));
+  sweepLargeIfDue();
+}
+
+/// Does the part of the quick path that needs calls.
+__attribute__((noinline)) static void finishFree(Bag &Home, FreeSlot Slot,
+                                                 Record Old) {
+  if (put(*ThreadHeap, Home, Slot, Old))
+    releaseHeldPagesIfDue();
+}
+
+/// Reports the damage that the quick path has found, unless a visitor has only
+/// just wiped a neighbour.
+__attribute__((noinline)) static void freeAfterDamage(uintptr_t Address) {
+  const Slot Given(Address);
+  const Record Known = Given.record().load();
+  freeSlot(Given, check(Given, Known.describe(Address).From, UnknownSize));
 }
 
 void heap::deallocate(void *Object, Family From, size_t Size,
                       uintptr_t Caller) {
-  if (Object &&
-      __builtin_expect(!freeQuickly(uintptr_t(Object), From, Size), false))
-    deallocateSlowly(uintptr_t(Object), From, Size, Caller);
+  if (!Object)
+    return;
+  noteCaller(Caller);
+  const auto Address = uintptr_t(Object);
+  Extent *Found = findExtent(Address);
+  if (__builtin_expect(!Found || Found->QuickOwner != uintptr_t(ThreadHeap), 0))
+    return deallocateSlowly(Address, From, Size);
+  Bag &Home = *static_cast<Bag *>(Found);
+  const size_t Index = Home.indexOf(Address);
+  if (__builtin_expect(Index >= Home.slotCount(), false))
+    return deallocateSlowly(Address, From, Size);
+  Record *Known = Home.records() + Index;
+  const Record Old = Known->load();
+  if (__builtin_expect(!Old.isLiveFrom(From) ||
+                           (Size != UnknownSize && Size != Old.size()),
+                       false))
+    return deallocateSlowly(Address, From, Size);
+  if (__builtin_expect(!areCanariesIntact(Home, Address, Known, Old.size()), 0))
+    return freeAfterDamage(Address);
+
+  const size_t Used = Home.usedBytes(Old.size());
+  if (Used > Home.inlineWipeLimit())
+    return finishFree(Home, {Address, Known}, Old);
+  Known->store(Old.freed());
+  keepStoreOrder();
+  wipeInline(Address, Used);
+  ThreadHeap->enlist(Home.sizeClass(), {Address, Known});
 }
 
 /// Only the slot's heap may move a canary, which its frees read at any time.
 static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
   const size_t SlotSize = Given.Home->slotSize();
-  if (!Given.isOwn() || Size > SlotSize - sizeof(Canary) ||
-      Size + sizeof(Canary) < SlotSize / 2)
+  if (!Given.isOwn() || !Given.Home->isAccessible() ||
+      Size > SlotSize - sizeof(Canary) || Size + sizeof(Canary) < SlotSize / 2)
     return false;
   // The child of a fork must not find it live without a canary.
   Given.record().store(Known.freed());
   keepStoreOrder();
-  storeCanary(Given.Address + Known.size(), 0);
-  if (Parameters->Destroys && Size < Known.size())
-    __builtin_memset(reinterpret_cast<void *>(Given.Address + Size), 0,
-                     Known.size() - Size);
+  Given.Home->wipe(Given.Address,
+                   Parameters->Destroys ? min(Size, Known.size())
+                                        : Known.size(),
+                   Known.size());
   Heap::place(Given.Home->sizeClass(), {Given.Address, &Given.record()}, Size,
               Family::Malloc);
   return true;
@@ -155,12 +203,12 @@ static bool resizeInPlace(const Slot &Given, Record Known, size_t Size) {
 /// growing without copies, and without leaving a trail of idle slots.
 constexpr size_t MinRemappedSize = 64 << 10;
 
-/// A large object costs up to four mappings, so one that would fit a slot is
+/// A large object costs three mappings, so one that would fit a slot is
 /// made or kept large only while there are few.
 static bool areLargeObjectsFew() { return countLargeObjects() < 1024; }
 
 static bool staysLarge(size_t OldSize, size_t Size) {
-  return Size >= Parameters->LargeSize / 2 ||
+  return Size >= Parameters->LargeSize ||
          (Size >= MinRemappedSize && (Size > OldSize || areLargeObjectsFew()));
 }
 
@@ -182,7 +230,7 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
     Old = Known.describe(Given.Address);
   } else {
     Large = &checkOther(Given, Family::Malloc, UnknownSize);
-    Old = describe(*Large);
+    Old = Large->Info;
   }
   const bool Grows = Size >= MinRemappedSize && Size > Old.Size;
   if (Heap *Own = ThreadHeap; Own && Grows) {
@@ -192,8 +240,11 @@ void *heap::reallocate(void *Object, size_t Size, uintptr_t Caller) {
   if (Large && staysLarge(Old.Size, Size)) {
     void *Resized = resizeLarge(*Large, Size);
     // A copy would need room for both objects at once.
-    while (!Resized && ~addressSpaceLimit() && makeRoom(Size))
+    for (unsigned Attempt = 0;
+         !Resized && ~addressSpaceLimit() && makeRoom(Size, Attempt); ++Attempt)
       Resized = resizeLarge(*Large, Size);
+    if (Resized && Resized != Object)
+      sweepLargeIfDue();
     if (Resized)
       return Resized;
   }
@@ -212,7 +263,7 @@ size_t heap::sizeOf(const void *Object, uintptr_t Caller) {
       return Known.size();
   } else if (LargeObject *Large = findLarge(Given.Address)) {
     if (isLive(*Large))
-      return describe(*Large).Size;
+      return Large->Info.Size;
   }
   noteCaller(Caller);
   reportInvalidQuery(uintptr_t(Object));

@@ -21,8 +21,11 @@ static size_t budget() {
   return __atomic_load_n(&Known, __ATOMIC_RELAXED);
 }
 static size_t Spent;
+static bool HasMarkers;
 
 static size_t costOf(Guard Kind) {
+  if (Kind == Guard::Pair)
+    return 3;
   return Kind == Guard::Mapping ? 2 : Kind == Guard::Hole;
 }
 
@@ -53,8 +56,15 @@ static Guard protect(uintptr_t Page) {
   return Guard::Mapping;
 }
 
+static bool mark(uintptr_t Page) {
+  const bool Works = installMarkers(Page, PageSize);
+  if (Works != __atomic_load_n(&HasMarkers, __ATOMIC_RELAXED))
+    __atomic_store_n(&HasMarkers, Works, __ATOMIC_RELAXED);
+  return Works;
+}
+
 Guard installRandomGuard(uintptr_t Page) {
-  if (installMarkers(Page, PageSize))
+  if (mark(Page))
     return Guard::Marker;
   // The last eighth of the budget is for large objects. The eighth before it is
   // spread ever more thinly, so that a heap of any size keeps getting guards.
@@ -70,30 +80,34 @@ Guard installRandomGuard(uintptr_t Page) {
   return protect(Page);
 }
 
-Guard installGuard(uintptr_t Page) {
-  if (installMarkers(Page, PageSize))
-    return Guard::Marker;
-  if (remaining())
-    return protect(Page);
+bool affordPair() {
+  if (remaining() < costOf(Guard::Pair))
+    return false;
+  __atomic_fetch_add(&Spent, costOf(Guard::Pair), __ATOMIC_RELAXED);
+  return true;
+}
+
+Guard installMarkerPair(uintptr_t Before, uintptr_t After) {
+  const bool HasOne = mark(Before);
+  if (!HasOne || !mark(After))
+    warnOfLimit();
+  return HasOne ? Guard::Marker : Guard::None;
+}
+
+bool canGuardLargeObject(size_t Count) {
+  // With markers it costs a mapping only once its neighbours have gone.
+  if (remaining() >= costOf(Guard::Pair) ||
+      (__atomic_load_n(&HasMarkers, __ATOMIC_RELAXED) &&
+       Count < budget() / 4 * 3))
+    return true;
   warnOfLimit();
-  return Guard::None;
+  return false;
 }
 
 bool affordHole() {
   if (remaining() <= budget() / 3)
     return false;
   __atomic_fetch_add(&Spent, costOf(Guard::Hole), __ATOMIC_RELAXED);
-  return true;
-}
-
-bool removeGuard(uintptr_t Page, Guard &Kind) {
-  if (Kind == Guard::Marker && !removeMarkers(Page, PageSize))
-    return false;
-  if (Kind == Guard::Mapping &&
-      failed(os::protect(Page, PageSize, PROT_READ | PROT_WRITE)))
-    return false;
-  forgetGuard(Kind);
-  Kind = Guard::None;
   return true;
 }
 

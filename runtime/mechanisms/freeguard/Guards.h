@@ -17,17 +17,24 @@
 
 namespace backstop::freeguard {
 
-enum class Guard : uint8_t { None, Marker, Mapping, Hole };
+/// A pair is the two guards of a large object. They cost three mappings, the
+/// object's own included.
+enum class Guard : uint8_t { None, Marker, Mapping, Hole, Pair };
 
 /// Installs one of the guards among a bag's slots. These thin out, with a
 /// warning, before the mappings run short.
 Guard installRandomGuard(uintptr_t Page);
 
-/// Installs a guard beside a large object.
-Guard installGuard(uintptr_t Page);
+/// Takes the mappings of a pair from the budget, if it has them.
+bool affordPair();
 
-/// Makes \p Page accessible again, and sets \p Kind to None if that worked.
-bool removeGuard(uintptr_t Page, Guard &Kind);
+/// Installs markers on the pages \p Before and \p After a large object, for
+/// which no pair could be had. Warns if that fails too.
+Guard installMarkerPair(uintptr_t Before, uintptr_t After);
+
+/// Whether one more large object can have guards, with \p Count alive, and
+/// still leave the program its mappings. If not, this warns.
+bool canGuardLargeObject(size_t Count);
 
 /// Takes the mapping that a hole costs from the budget. This fails before holes
 /// would make the other guards thin out.

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Creates a heap and its size classes. The other members of Heap are in
-// Release.cpp, Remote.cpp, Refill.cpp and Maintenance.cpp.
+// Release.cpp, Remote.cpp, Refill.cpp, Held.cpp and Maintenance.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,9 +34,11 @@ SizeClass *Heap::addClass(unsigned Index) {
   }
   if (!New)
     return nullptr;
-  New->Secret = drawCanary();
-  New->SlotSize = sizeOfClass(Index);
-  // One entry stays spare, because put() adds first and looks afterwards.
+  New->Index = Index;
+  New->SlotSize = slotSizeOf(Index);
+  New->Shift = __builtin_ctz(New->SlotSize);
+  New->Key = drawCanaryKey(New->SlotSize);
+  // One entry stays spare, because enlist() adds first and looks afterwards.
   constexpr size_t ListBytes = 8 << 10;
   New->Capacity = min<size_t>(ListBytes / New->SlotSize, Lane::MaxLength - 1);
   serve(Index, *New);
@@ -45,13 +47,18 @@ SizeClass *Heap::addClass(unsigned Index) {
 
 /// Sends the quick path for the sizes of class \p Index to \p Class.
 void Heap::serve(unsigned Index, SizeClass &Class) {
-  if (Parameters->ChecksFreed ||
+  if (Parameters->ChecksFreed || Index == EmptyClass ||
       sizeOfClass(Index) > MaxQuickSize + sizeof(Canary))
     return;
   for (size_t Size = sizeOfClass(Index);
        Size && (classOf(Size) == Index || usualClass(classOf(Size)) == Index);
        Size -= 16)
     QuickClasses[Size / 16 - 1] = &Class;
+}
+
+SizeClass *Heap::emptyClass() {
+  const OwnerAccess Access(Lock);
+  return Classes[EmptyClass] ? Classes[EmptyClass] : addClass(EmptyClass);
 }
 
 /// Each class costs a few idle slots. So sizes share the next power of two,

@@ -15,6 +15,9 @@
 // where the bump pointers find it in order of address. So a forced bump does
 // not grow the heap, and pages can be seen to be idle.
 //
+// A heap that is swept uses no lists. Its freed slots are held, until a sweep
+// makes them available.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_HEAP_H
@@ -22,11 +25,18 @@
 
 #include "mechanisms/freeguard/Access.h"
 #include "mechanisms/freeguard/Bag.h"
+#include "mechanisms/freeguard/HeldBytes.h"
 #include "services/heap/Allocator.h"
 
 namespace backstop::freeguard {
 
 inline void keepStoreOrder() { __atomic_signal_fence(__ATOMIC_RELEASE); }
+
+/// Keeps the compiler from turning the uses of \p Value into branches.
+inline uint64_t opaque(uint64_t Value) {
+  asm("" : "+r"(Value));
+  return Value;
+}
 
 struct FreeSlot {
   uintptr_t Address;
@@ -38,20 +48,22 @@ struct Lane {
 
   /// Count the slots that have left and entered the free list.
   uint32_t Head, Tail;
-  /// This is the bump pointer. Its address is zero only while the class has no
-  /// supply.
-  FreeSlot Bump;
-  FreeSlot List[MaxLength];
+  FreeSlot Slots[1 + MaxLength];
 
-  FreeSlot pop() { return List[Head++ % MaxLength]; }
+  /// The bump pointer's address is zero only while the class has no supply.
+  FreeSlot &bump() { return Slots[0]; }
+  FreeSlot &listed(uint32_t Count) { return Slots[1 + Count % MaxLength]; }
+  FreeSlot pop() { return listed(Head++); }
 };
 
 /// Holds a heap's state for one slot size. The lanes follow it in memory.
 struct alignas(64) SizeClass {
-  Canary Secret;
-  uint32_t SlotSize;
+  /// Key and Shift give the seeds of the canaries.
+  uint64_t Key;
+  uint8_t Shift, Index;
   /// Each free list holds at most this many slots.
-  uint32_t Capacity;
+  uint16_t Capacity;
+  uint32_t SlotSize;
   /// The supply is the set of slots that bump pointers move to. It has a bit
   /// for each, counted from First.
   uint64_t Supply;
@@ -77,11 +89,15 @@ struct alignas(64) SizeClass {
     Open = &Home;
   }
 
+  FreeSlot supplied(size_t Bit) const {
+    return {First.Address + Bit * SlotSize, First.Known + Bit};
+  }
+
   FreeSlot takeSupply() {
-    const size_t Index = __builtin_ctzl(Supply);
+    const size_t Bit = __builtin_ctzl(Supply);
     Supply &= Supply - 1;
     keepStoreOrder();
-    return {First.Address + Index * SlotSize, First.Known + Index};
+    return supplied(Bit);
   }
 };
 
@@ -101,8 +117,9 @@ public:
   /// Returns the class for an object of \p Size, or null if that needs more
   /// than take() and place().
   SizeClass *quickClass(size_t Size) const {
-    return Size <= MaxQuickSize ? QuickClasses[(Size + sizeof(Canary) - 1) / 16]
-                                : nullptr;
+    return Size - 1 < MaxQuickSize
+               ? QuickClasses[(Size + sizeof(Canary) - 1) / 16]
+               : nullptr;
   }
 
   /// Returns null for lack of memory.
@@ -114,21 +131,29 @@ public:
     return UsesFineClasses ? refine(Fine, *Usual) : Usual;
   }
 
+  /// Returns the class for objects of no bytes, or null for lack of memory.
+  SizeClass *emptyClass();
+
   /// Draws a lane and takes a slot from it. If that needs more supply, returns
   /// false and sets \p Chosen for refill().
   __attribute__((always_inline)) bool take(SizeClass &Class, FreeSlot &Slot,
                                            Lane *&Chosen) {
     const uint64_t Bits = Rng.next();
     Lane &Own = *(Chosen = &Class.lane(Bits & LaneMask));
-    if (Own.Head != Own.Tail &&
-        __builtin_expect(Bits >> 32 >= BumpThreshold, true)) {
-      Slot = Own.pop();
-      return true;
-    }
-    if (__builtin_expect(!Class.Supply, false))
+    // No branch could predict whether the lane's list has a slot. So this takes
+    // either its first entry or the bump pointer, and overwrites that with the
+    // next slot of the supply, which only the bump pointer uses up.
+    const uint32_t Head = Own.Head;
+    const uint64_t Supply = Class.Supply;
+    const uint64_t Pops = (Head != Own.Tail) & (Bits >> 32 >= BumpThreshold);
+    if (__builtin_expect(!opaque(Supply | Pops), false))
       return false;
-    Slot = Own.Bump;
-    Own.Bump = Class.takeSupply();
+    FreeSlot &Entry = Own.Slots[opaque((1 + Head % Lane::MaxLength) & -Pops)];
+    Slot = Entry;
+    Own.Head = Head + Pops;
+    Class.Supply = Supply & (Supply - 1 + Pops);
+    keepStoreOrder();
+    Entry = Class.supplied(__builtin_ctzl(Supply | uint64_t(1) << 63));
     return true;
   }
 
@@ -137,30 +162,46 @@ public:
 
   static void *place(const SizeClass &Class, FreeSlot Slot, size_t Size,
                      heap::Family From) {
-    storeCanary(Slot.Address + Size, Class.Secret);
+    storeCanary(Slot.Address + Size,
+                canaryAt(seedOf(Slot.Address, Class.Shift, Class.Key), Size));
     keepStoreOrder();
     Slot.Known->store(Record::live(Size, From));
     return reinterpret_cast<void *>(Slot.Address);
   }
 
-  /// Frees a slot that has been checked and whose record is \p Old. Returns a
-  /// lane that this has filled, for shorten().
-  __attribute__((always_inline)) Lane *put(SizeClass &Class, FreeSlot Slot,
-                                           Record Old) {
+  /// Frees a slot that has been checked and whose record is \p Old. It wipes
+  /// the canary, and the object from offset \p From on. Returns whether that
+  /// has raised heldBytes().
+  __attribute__((always_inline)) bool put(Bag &Home, FreeSlot Slot, Record Old,
+                                          size_t From) {
+    Slot.Known->store(Old.freed());
+    keepStoreOrder();
+    Home.wipe(Slot.Address, From, Old.size());
+    if (!Parameters->Sweeps) {
+      enlist(Home.sizeClass(), Slot);
+      return false;
+    }
+    keepStoreOrder();
+    Slot.Known->store(Old.held());
+    // Counting every free would make threads fight over the counter.
+    if ((Uncounted += Home.slotSize()) < 8 * PageSize)
+      return false;
+    countHeldBytes(Uncounted);
+    Uncounted = 0;
+    return true;
+  }
+
+  /// Puts a slot that has been freed and wiped on a free list.
+  __attribute__((always_inline)) void enlist(SizeClass &Class, FreeSlot Slot) {
     Lane &Own = Class.lane(Rng.next() & LaneMask);
     const uint32_t Tail = Own.Tail + 1;
     const bool IsFull = Tail - Own.Head > Class.Capacity;
-    Own.List[Own.Tail % Lane::MaxLength] = Slot;
-    Slot.Known->store(Old.freed());
+    Own.listed(Own.Tail) = Slot;
     keepStoreOrder();
-    // The slot's next object must not show the canary.
-    storeCanary(Slot.Address + Old.size(), 0);
     Own.Tail = Tail;
-    return __builtin_expect(IsFull, false) ? &Own : nullptr;
+    if (__builtin_expect(IsFull, false))
+      shorten(Class, Own);
   }
-
-  /// Makes the older half of a free list available.
-  void shorten(SizeClass &Class, Lane &Full);
 
   /// Mends the lanes, in a child that lacks the thread that had the heap.
   void repair();
@@ -196,6 +237,31 @@ public:
   /// Another thread calls this to do the same, except for bags in the lanes.
   bool unmapEmptyBagsAsVisitor();
 
+  /// Whether refill() would have to take more memory.
+  bool wouldGrow(const SizeClass &Class) {
+    const OwnerAccess Access(Lock);
+    return !Class.Open || !Class.Open->isNextResident();
+  }
+
+  // Held.cpp defines the members for sweeping, which are for the owner or a
+  // visitor. Those that return an address have found a stale write in that
+  // slot, and have stopped short.
+
+  /// Watches the held slots, for a scan. Returns how many bytes of records that
+  /// has taken reading.
+  size_t watchHeld();
+  void scanObjects(heap::PointerScan &Scan) const;
+  /// Makes the held slots available to which the scan has found no pointer.
+  uintptr_t releaseUnreferenced();
+  /// Gives back the pages that have no live object, and if \p Abandons, the
+  /// bags. This needs no scan.
+  uintptr_t releaseHeldPages(bool Abandons);
+  /// Any thread may call this. It counts the bytes of records that the latest
+  /// call of the one above has left.
+  size_t recordBytes() const {
+    return __atomic_load_n(&RecordBytes, __ATOMIC_RELAXED);
+  }
+
   /// Any thread may call this.
   void addUsage(heap::Usage &Total) const;
 
@@ -214,14 +280,23 @@ private:
   bool openRun(SizeClass &Class);
   bool claim(SizeClass &Class);
   void commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault);
+  /// Makes the older half of a free list available.
+  void shorten(SizeClass &Class, Lane &Full);
+  void markDirty(Bag &Home) {
+    Home.IsDirty = true;
+    Home.NextDirty = nullptr;
+    (FirstDirty ? LastDirty->NextDirty : FirstDirty) = &Home;
+    LastDirty = &Home;
+  }
   void retire(SizeClass &Class, FreeSlot Slot);
+  void collectHeld(Bag &Home, bool WatchesAll);
   void flush(SizeClass &Class);
   template <typename Function> void forEachRemoteFree(Function Visit);
   void retireRemoteFrees();
   size_t releaseDirty(size_t Wanted);
   size_t release(size_t Wanted, size_t FlushFrom);
   void releaseIfIdle();
-  void unmapReleasedBags();
+  void unmapBags(bool EvenResident);
   void makeHoles();
   void unmapUnused();
   size_t idle() const { return Resident - min(Resident, Busy); }
@@ -230,8 +305,10 @@ private:
   uint64_t LaneMask, BumpThreshold;
   /// This is set for good once addresses have been short.
   bool UsesFineClasses;
+  /// Counts the held bytes that heldBytes() does not include yet.
+  size_t Uncounted;
   SizeClass *QuickClasses[(MaxQuickSize + sizeof(Canary)) / 16];
-  SizeClass *Classes[ClassCount];
+  SizeClass *Classes[EmptyClass + 1];
   /// For each class that does not exist yet, this counts the bytes lost by
   /// rounding up to another.
   uint32_t Wasted[ClassCount];
@@ -253,8 +330,10 @@ private:
   size_t RecentlyReleased, UnmapCount;
   /// Lists the bags that may have a page to give back, oldest first.
   Bag *FirstDirty, *LastDirty;
-  /// Lists the bags that have not been asked to make holes.
-  Bag *Whole;
+  /// Whole lists the bags that have not been asked to make holes, and Bags all
+  /// that have not been abandoned.
+  Bag *Whole, *Bags;
+  size_t RecordBytes;
 
 public:
   BiasedLock Lock;

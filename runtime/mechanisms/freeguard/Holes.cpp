@@ -35,7 +35,7 @@ bool Bag::makeHole(uintptr_t From, size_t Size, size_t ProtectedCount) {
 }
 
 bool Bag::makeHoles() {
-  if (!SlotCount || !isDistant(Start))
+  if (!SlotCount || !IsAccessible || !isDistant(Start))
     return false;
   const uint32_t Before = HoleCount;
   if (Margin && !IsMarginHole)

@@ -26,15 +26,18 @@ void Heap::trimToMinimum() {
   Allowance = min<size_t>(Allowance, 64 << 10);
 }
 
-void Heap::unmapReleasedBags() {
+/// Pages that are locked stay resident until they are unmapped.
+void Heap::unmapBags(bool EvenResident) {
   for (unsigned I = 0; I < ClassCount; ++I) {
     if (!Classes[I])
       continue;
     for (Bag **Link = &Classes[I]->Open; Bag *Each = *Link;) {
-      if (!Each->unmapIfEmpty()) {
+      const size_t Bytes = Each->residentBytes();
+      if ((Bytes && !EvenResident) || !Each->unmapIfEmpty()) {
         Link = &Each->NextOpen;
         continue;
       }
+      Resident -= Bytes;
       *Link = Each->NextOpen;
       Each->NextOpen = Classes[I]->Unmapped;
       Classes[I]->Unmapped = Each;
@@ -69,7 +72,7 @@ bool Heap::unmapEmptyBags() {
   takeBackRemoteFrees();
   // This empties every lane, and the list of dirty bags.
   release(~size_t(0), 1);
-  unmapReleasedBags();
+  unmapBags(/*EvenResident=*/true);
   unmapUnused();
   return UnmapCount != Before;
 }
@@ -81,7 +84,7 @@ bool Heap::unmapEmptyBagsAsVisitor() {
   const size_t Before = UnmapCount;
   retireRemoteFrees();
   releaseDirty(~size_t(0));
-  unmapReleasedBags();
+  unmapBags(/*EvenResident=*/true);
   unmapUnused();
   return UnmapCount != Before;
 }
@@ -92,9 +95,9 @@ void Heap::repair() {
   for (SizeClass *Class : Classes) {
     for (uint64_t I = 0; Class && I <= LaneMask; ++I) {
       Lane &Own = Class->lane(I);
-      if (const uintptr_t Address = Own.Bump.Address) {
+      if (const uintptr_t Address = Own.bump().Address) {
         const Bag &Home = *static_cast<Bag *>(findExtent(Address));
-        Own.Bump.Known = Home.records() + Home.indexOf(Address);
+        Own.bump().Known = Home.records() + Home.indexOf(Address);
       }
       if (Own.Tail - Own.Head > Class->Capacity)
         shorten(*Class, Own);

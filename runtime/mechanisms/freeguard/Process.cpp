@@ -4,16 +4,30 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/freeguard/Faults.h"
 #include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Pacing.h"
+#include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Fork.h"
+#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::freeguard;
 
-void heap::start() { configure(); }
+void heap::start() {
+  configure();
+  watchFaults();
+  if (Parameters->Sweeps)
+    timeWaits();
+}
 
-bool heap::trim() { return trimHeaps(); }
+bool heap::trim() {
+  if (Parameters->Sweeps)
+    sweepNow();
+  const bool HadSpares = dropSparePages();
+  return trimHeaps() || HadSpares;
+}
 
 heap::Usage heap::usage() {
   Usage Total = {};

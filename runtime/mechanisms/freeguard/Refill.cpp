@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Heap.h"
+#include "mechanisms/freeguard/SparePages.h"
 
 namespace backstop::freeguard {
 
@@ -17,12 +18,15 @@ Bag *Heap::addBag(SizeClass &Class) {
     }
   }
   auto Create = [&](size_t Size) {
-    return Bag::create(*this, Class, Class.SlotSize, Class.Secret, Size, Rng);
+    return Bag::create(*this, Class, Class.Index, Class.Key, Size, Rng);
   };
   // A limit may allow only the smallest.
   constexpr size_t MinSize = 2 * Granule;
   Bag *New = Create(min(max(MinSize, Class.Reserved), Parameters->BagSize));
-  return New ? New : Create(MinSize);
+  if (!New && !(New = Create(MinSize)))
+    return nullptr;
+  New->NextOfHeap = Bags;
+  return Bags = New;
 }
 
 bool Heap::openRun(SizeClass &Class) {
@@ -76,6 +80,8 @@ void Heap::commit(SizeClass &Class, Bag &Home, SlotSet Slots, size_t Prefault) {
   Resident += Added.Fresh + Added.Reused;
   Class.Touched += Added.Fresh;
   Debt += Added.Fresh;
+  if (Added.Fresh)
+    tradeSparePages(Added.Fresh);
   Allowance = min(Allowance + Added.Reused, Parameters->MaxAllowance);
   IdleFloor = min(IdleFloor, idle());
 }
@@ -96,16 +102,16 @@ bool Heap::refill(SizeClass &Class, Lane &Chosen, size_t SlotSize,
   const uint64_t Turn = Rng.next(), Stride = Turn >> 32 | 1;
   for (uint64_t I = 0; I <= LaneMask; ++I)
     if (Lane &Next = Class.lane((Turn + I * Stride) & LaneMask);
-        !Next.Bump.Address)
-      Next.Bump = NextSlot();
+        !Next.bump().Address)
+      Next.bump() = NextSlot();
 
   // When memory is short, any lane will do.
   for (uint64_t I = 0; I <= LaneMask; ++I) {
     Lane &Next = Class.lane((&Chosen - &Class.lane(0) + I) & LaneMask);
-    if (!Next.Bump.Address && Next.Head == Next.Tail)
+    if (!Next.bump().Address && Next.Head == Next.Tail)
       continue;
-    Slot = Next.Bump.Address ? Next.Bump : Next.pop();
-    Next.Bump = NextSlot();
+    Slot = Next.bump().Address ? Next.bump() : Next.pop();
+    Next.bump() = NextSlot();
     if (Class.isBulky()) {
       Bag &Home = *static_cast<Bag *>(findExtent(Slot.Address));
       const size_t Index = Slot.Known - Home.records();

@@ -25,19 +25,15 @@ __attribute__((always_inline)) void Heap::retire(SizeClass &Class,
     return;
   if (!Home.IsOpen)
     Class.markOpen(Home);
-  if (!Home.IsDirty) {
-    Home.IsDirty = true;
-    Home.NextDirty = nullptr;
-    (FirstDirty ? LastDirty->NextDirty : FirstDirty) = &Home;
-    LastDirty = &Home;
-  }
+  if (!Home.IsDirty)
+    markDirty(Home);
 }
 
 /// Giving a slot's page back would wipe the traces of a write after free.
-static void checkList(const Lane &Own, uint32_t Count) {
+static void checkList(Lane &Own, uint32_t Count) {
   if (Parameters->ChecksFreed)
     for (uint32_t I = 0; I < Count; ++I)
-      checkZeroed(Own.List[(Own.Head + I) % Lane::MaxLength].Address);
+      checkZeroed(Own.listed(Own.Head + I).Address);
 }
 
 void Heap::shorten(SizeClass &Class, Lane &Full) {
@@ -61,9 +57,9 @@ void Heap::flush(SizeClass &Class) {
     checkList(Own, Own.Tail - Own.Head);
     while (Own.Head != Own.Tail)
       Retire(Own.pop());
-    if (Own.Bump.Address)
-      Retire(Own.Bump);
-    Own.Bump = {};
+    if (Own.bump().Address)
+      Retire(Own.bump());
+    Own.bump() = {};
   }
   while (Class.Supply)
     Retire(Class.takeSupply());
@@ -81,7 +77,7 @@ size_t Heap::releaseDirty(size_t Wanted) {
   if ((RecentlyReleased += Released) >= FirstAllowance) {
     RecentlyReleased = 0;
     if (~heap::addressSpaceLimit())
-      unmapReleasedBags();
+      unmapBags(/*EvenResident=*/false);
   }
   return Released;
 }

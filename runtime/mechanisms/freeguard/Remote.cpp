@@ -12,6 +12,7 @@
 
 #include "mechanisms/freeguard/Checks.h"
 #include "mechanisms/freeguard/Heap.h"
+#include "mechanisms/freeguard/HeldBytes.h"
 
 namespace backstop::freeguard {
 
@@ -56,14 +57,13 @@ template <typename Function> void Heap::forEachRemoteFree(Function Visit) {
 void Heap::takeBackRemoteFrees() {
   const OwnerAccess Access(Lock);
   forEachRemoteFree([&](Bag &Home, size_t Index, FreeSlot Slot, Record Old) {
-    if (!Parameters->freesQuickly() ||
+    if (Home.QuickOwner == NoHeap ||
         !areCanariesIntact(Home, Slot.Address, Slot.Known, Old.size())) {
-      // It was intact when the other thread freed the object.
-      checkCanary(Home, Index, Old);
+      // They were intact when the other thread freed the object.
+      checkCanaries(Home, Index, Old);
       checkNeighbors(Home, Index);
     }
-    if (Lane *Full = put(Home.sizeClass(), Slot, Old))
-      shorten(Home.sizeClass(), *Full);
+    put(Home, Slot, Old, /*From=*/Old.size());
   });
 }
 
@@ -71,8 +71,12 @@ void Heap::takeBackRemoteFrees() {
 void Heap::retireRemoteFrees() {
   forEachRemoteFree([&](Bag &Home, size_t Index, FreeSlot Slot, Record Old) {
     // The neighbours cannot be checked: the owner may be replacing them.
-    checkCanary(Home, Index, Old);
-    storeCanary(Slot.Address + Old.size(), 0);
+    checkCanaries(Home, Index, Old);
+    Home.wipe(Slot.Address, /*From=*/Old.size(), Old.size());
+    if (Parameters->Sweeps) {
+      Slot.Known->store(Old.held());
+      return countHeldBytes(Home.slotSize());
+    }
     Slot.Known->store(Old);
     retire(Home.sizeClass(), Slot);
     Busy -= Home.slotSize();

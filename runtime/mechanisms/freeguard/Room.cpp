@@ -6,24 +6,31 @@
 
 #include "mechanisms/freeguard/Room.h"
 #include "arch/x86_64/CPU.h"
-#include "mechanisms/freeguard/Large.h"
+#include "mechanisms/freeguard/Pacing.h"
+#include "mechanisms/freeguard/Quarantine.h"
+#include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop;
 
-bool freeguard::makeRoom(size_t Size) {
+bool freeguard::makeRoom(size_t Size, unsigned Attempt) {
   const size_t Limit = heap::addressSpaceLimit();
   if (Size >= min(Limit, arch::AddressSpaceSize))
     return false;
   // Strict overcommit and RLIMIT_DATA count empty bags too. But any system
   // refuses a huge request, and that says nothing about a limit.
   constexpr size_t HugeSize = size_t(1) << 30;
-  return shortenQuarantine(Size) ||
-         ((~Limit || Size < HugeSize) && unmapEmptyBags());
+  const bool IsPlausible = ~Limit || Size < HugeSize;
+  return (Parameters->Sweeps && IsPlausible && !Attempt && sweepNow()) ||
+         dropSparePages() || shortenQuarantine(Size) ||
+         (IsPlausible && unmapEmptyBags());
 }
 
 void heap::fitInto(size_t Limit) {
+  if (freeguard::Parameters->Sweeps)
+    freeguard::sweepNow();
+  freeguard::dropSparePages();
   freeguard::fitQuarantineInto(Limit);
   freeguard::unmapEmptyBags();
 }

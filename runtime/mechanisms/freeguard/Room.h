@@ -16,9 +16,10 @@
 
 namespace backstop::freeguard {
 
-/// Unmaps something after a request for \p Size bytes has been refused. Returns
-/// whether it is worth trying again.
-bool makeRoom(size_t Size);
+/// Unmaps something after a request for \p Size bytes has been refused, which
+/// \p Attempt earlier ones have been too. Returns whether it is worth trying
+/// again.
+bool makeRoom(size_t Size, unsigned Attempt);
 
 } // namespace backstop::freeguard
 

@@ -26,6 +26,8 @@ static thread_local bool HasExited;
 /// Both lists change under ArenaMutex.
 static Heap *Unowned, *All;
 
+Heap *firstHeap() { return __atomic_load_n(&All, __ATOMIC_ACQUIRE); }
+
 static bool tryToClaim(Heap &Other) {
   return __atomic_load_n(&Other.IsUnowned, __ATOMIC_SEQ_CST) &&
          __atomic_exchange_n(&Other.IsUnowned, false, __ATOMIC_ACQUIRE);
@@ -151,8 +153,7 @@ void takeBackIfUnowned(Heap &Other) {
 /// Applies \p Shrink to this thread's heap and to those that no thread has.
 static bool shrinkHeaps(bool (*Shrink)(Heap &)) {
   bool Released = ThreadHeap && Shrink(*ThreadHeap);
-  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
-       Other = Other->NextOfAll) {
+  for (Heap *Other = firstHeap(); Other; Other = Other->NextOfAll) {
     if (!tryToOwn(*Other))
       continue;
     Released |= Shrink(*Other);
@@ -164,8 +165,7 @@ static bool shrinkHeaps(bool (*Shrink)(Heap &)) {
 
 bool trimHeaps() {
   bool Released = shrinkHeaps([](Heap &Each) { return Each.trim(0); });
-  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
-       Other = Other->NextOfAll)
+  for (Heap *Other = firstHeap(); Other; Other = Other->NextOfAll)
     if (Other->hasRemoteFrees())
       Released |= Other->takeBackAsVisitor(/*Trims=*/true);
   return Released;
@@ -173,8 +173,7 @@ bool trimHeaps() {
 
 bool unmapEmptyBags() {
   bool Unmapped = shrinkHeaps([](Heap &Each) { return Each.unmapEmptyBags(); });
-  for (Heap *Other = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Other;
-       Other = Other->NextOfAll)
+  for (Heap *Other = firstHeap(); Other; Other = Other->NextOfAll)
     if (Other != ThreadHeap &&
         !__atomic_load_n(&Other->IsUnowned, __ATOMIC_RELAXED))
       Unmapped |= Other->unmapEmptyBagsAsVisitor();
@@ -187,8 +186,7 @@ void pauseHeaps() {
   // A child can tell which heaps were changing, and leaves those alone. So this
   // needs no barrier, and need not wait for a thread that has been suspended.
   unsigned Pauses = 0;
-  for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
-       Each = Each->NextOfAll)
+  for (Heap *Each = firstHeap(); Each; Each = Each->NextOfAll)
     while (Each != ThreadHeap && !Each->IsAbandoned &&
            __atomic_load_n(&Each->Lock.IsChanging, __ATOMIC_ACQUIRE) &&
            ++Pauses < 1000)
@@ -217,8 +215,7 @@ void disownOtherHeaps() {
 }
 
 void addUsageOfHeaps(Usage &Total) {
-  for (Heap *Each = __atomic_load_n(&All, __ATOMIC_ACQUIRE); Each;
-       Each = Each->NextOfAll)
+  for (Heap *Each = firstHeap(); Each; Each = Each->NextOfAll)
     Each->addUsage(Total);
 }
 

@@ -69,7 +69,10 @@ bool trimHeaps();
 /// Unmaps the empty bags of all heaps, and returns whether there were any.
 bool unmapEmptyBags();
 
-/// Keeps the other threads off their slow paths, for a fork.
+/// Returns the first heap, from which NextOfAll leads to the others.
+Heap *firstHeap();
+
+/// Keeps the other threads off their slow paths, for a fork or a sweep.
 void pauseHeaps();
 void resumeHeaps();
 

@@ -13,10 +13,8 @@
 
 namespace backstop::heap {
 
-static thread_local uintptr_t LatestCaller;
+__thread uintptr_t LatestCaller;
 static bool FamiliesMayDiffer;
-
-void noteCaller(uintptr_t Caller) { LatestCaller = Caller; }
 
 static void *toPointer(uintptr_t Address) {
   return reinterpret_cast<void *>(Address);
@@ -24,7 +22,7 @@ static void *toPointer(uintptr_t Address) {
 
 namespace {
 struct Text {
-  char Chars[112];
+  char Chars[128];
 };
 } // namespace
 
@@ -77,11 +75,38 @@ static constexpr char FoundLate[] =
     "the stack shows where the damage was found, not where it was done; "
     "-fsanitize=address finds that.";
 
+/// Says where \p Address lies outside \p Object, as in "8 bytes before the
+/// 24-byte object at 0x1000".
+static Text locate(uintptr_t Address, ObjectInfo Object) {
+  Text Place;
+  if (Address < Object.Start)
+    format(Place.Chars, sizeof(Place), "%zu bytes before %s",
+           Object.Start - Address, name(Object).Chars);
+  else
+    format(Place.Chars, sizeof(Place), "%zu bytes after the end of %s",
+           Address - Object.Start - Object.Size, name(Object).Chars);
+  return Place;
+}
+
+static const char *nameAccess(const ucontext_t &Context) {
+  return arch::isWriteFault(Context.uc_mcontext) ? "WRITE" : "READ";
+}
+
 void reportOverflow(uintptr_t Address, ObjectInfo Object) {
   Text Line;
-  format(Line.Chars, sizeof(Line), "WRITE %zu bytes after the end of %s, found",
-         Address - Object.Start - Object.Size, name(Object).Chars);
+  format(Line.Chars, sizeof(Line), "WRITE %s, found",
+         locate(Address, Object).Chars);
   report("heap-buffer-overflow", Address, Line.Chars, FoundLate);
+}
+
+void reportWildAccess(uintptr_t Address, ObjectInfo Near,
+                      const ucontext_t &Context) {
+  Text Line;
+  format(Line.Chars, sizeof(Line), "%s %s", nameAccess(Context),
+         Near.Start ? locate(Address, Near).Chars : "of a guard page");
+  report("heap-buffer-overflow", Address, Line.Chars,
+         "the access has hit a guard. It may have started in another object.",
+         nullptr, &Context);
 }
 
 void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object) {
@@ -94,8 +119,7 @@ void reportWriteAfterFree(uintptr_t Address, ObjectInfo Object) {
 
 void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
                        const ucontext_t &Context, const char *Hint) {
-  const char *Access =
-      arch::isWriteFault(Context.uc_mcontext) ? "WRITE" : "READ";
+  const char *Access = nameAccess(Context);
   Text Line;
   if (Object.Start)
     format(Line.Chars, sizeof(Line), "%s %zu bytes into %s after its free,",

@@ -32,8 +32,11 @@ struct ObjectInfo {
   const RecordedStack *Past = nullptr;
 };
 
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it has no initialiser.
+extern __thread uintptr_t LatestCaller __attribute__((visibility("hidden")));
+
 /// Makes the thread's reports start at \p Caller, below the allocator's frames.
-void noteCaller(uintptr_t Caller);
+inline void noteCaller(uintptr_t Caller) { LatestCaller = Caller; }
 
 [[noreturn]] void reportDoubleFree(ObjectInfo Object);
 
@@ -43,7 +46,7 @@ void noteCaller(uintptr_t Caller);
 /// \p Address was passed to malloc_usable_size, but is no live object.
 [[noreturn]] void reportInvalidQuery(uintptr_t Address);
 
-/// A write has changed \p Address, which lies after the end of \p Object.
+/// A write has changed \p Address, which lies before or after \p Object.
 [[noreturn]] void reportOverflow(uintptr_t Address, ObjectInfo Object);
 
 /// A write has changed \p Address, in or after \p Object, since that was freed.
@@ -53,6 +56,11 @@ void noteCaller(uintptr_t Caller);
 [[noreturn]] void reportStaleAccess(uintptr_t Address, ObjectInfo Object,
                                     const ucontext_t &Context,
                                     const char *Hint);
+
+/// The instruction in \p Context has faulted on \p Address, which lies in no
+/// object. It may lie \p Near one.
+[[noreturn]] void reportWildAccess(uintptr_t Address, ObjectInfo Near,
+                                   const ucontext_t &Context);
 
 /// A write has changed \p Address, where no object has ever been.
 [[noreturn]] void reportStrayWrite(uintptr_t Address);

@@ -27,6 +27,8 @@
 // REDEFINE: %{bug} = free
 // REDEFINE: %{flags} = -fsanitize=freeguard
 // RUN: %{check}
+// REDEFINE: %{flags} = -fsanitize=freeguard -fsanitize-freeguard-sweep
+// RUN: %{check}
 // REDEFINE: %{flags} = -fsanitize=oscar -DPOOL
 // RUN: %{check}
 // REDEFINE: %{flags} = -fsanitize=splitstack,oscar -shared-libsan %isolate

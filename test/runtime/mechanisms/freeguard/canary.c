@@ -18,7 +18,7 @@ int main(void) {
   uint64_t State = 1;
   // Nothing here writes to an object, so all else must stay zero.
   for (int I = 0; I < 20000; ++I) {
-    size_t Size = nextRandom(&State) % (I % 16 ? 300 : 20000);
+    size_t Size = 1 + nextRandom(&State) % (I % 16 ? 300 : 20000);
     unsigned char *Start = malloc(Size);
     REQUIRE(Start);
     REQUIRE(hasCanary(Start, Size));

@@ -11,7 +11,6 @@
 // CHECK:      HINT: the stack shows where the damage was found
 // CHECK:      KILLED BY SIGABRT
 //
-// RUN: %fg:freeguard_destroy=1 %t allocate | FileCheck %s --check-prefix=MISSED
 // RUN: %fg %t allocate | FileCheck %s --check-prefix=MISSED
 // RUN: %run %t allocate | FileCheck %s --check-prefix=MISSED
 // MISSED: EXITED WITH 0

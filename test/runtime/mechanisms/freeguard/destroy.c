@@ -1,15 +1,15 @@
-// freeguard_destroy wipes what a program gives up, however it does that.
+// What a program gives up is wiped, however it does that.
 //
 // RUN: %compile
-// RUN: %fg:freeguard_destroy=1 %t | FileCheck %s -DSECRET=gone
-// RUN: %fg:freeguard_check_freed=1 %t | FileCheck %s -DSECRET=gone
-// RUN: %fg %t | FileCheck %s -DSECRET=left
-// RUN: %run %t | FileCheck %s -DSECRET=left
+// RUN: %fg %t | FileCheck %s -DSECRET=gone -DLARGE=gone
+// RUN: %fg:freeguard_destroy=0:freeguard_check_freed=1 %t | FileCheck %s -DSECRET=gone -DLARGE=gone
+// RUN: %fg:freeguard_destroy=0 %t | FileCheck %s -DSECRET=left -DLARGE=gone
+// RUN: %run %t | FileCheck %s -DSECRET=left -DLARGE=left
 // CHECK:      free: [[SECRET]]
 // CHECK-NEXT: another thread's free: [[SECRET]]
 // CHECK-NEXT: realloc that moves: [[SECRET]]
 // CHECK-NEXT: realloc that shrinks: [[SECRET]]
-// CHECK-NEXT: realloc that shrinks a large object: [[SECRET]]
+// CHECK-NEXT: realloc that shrinks a large object: [[LARGE]]
 // CHECK-NEXT: EXITED WITH 0
 
 #include "Inputs/probe.h"

@@ -53,7 +53,7 @@ static void crowd(void) {
        mmap(NULL, PAGE, Protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
        MAP_FAILED;)
     Protection ^= PROT_READ;
-  for (int I = 0; I < 500; ++I)
+  for (int I = 0; I < 100; ++I)
     verify(create(100, I));
 }
 

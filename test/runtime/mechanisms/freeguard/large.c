@@ -6,7 +6,14 @@
 // RUN: %fg:heap_guard_markers=0 %t 2097152 | FileCheck %s -DHELD=256
 // RUN: %fg:freeguard_quarantine=3 %t 2097152 | FileCheck %s -DHELD=3
 // RUN: %fg:freeguard_quarantine=0 %t 2097152 | FileCheck %s -DHELD=0
-// RUN: %fg:freeguard_large_kb=64 %t 65536 | FileCheck %s -DHELD=256
+//
+// A short mapping may then wait longer, for a new object to take it.
+// RUN: %fg %t 131072 | FileCheck %s --check-prefix=SHORT
+// RUN: %fg:freeguard_large_kb=64 %t 65536 | FileCheck %s --check-prefix=SHORT
+// SHORT-COUNT-3: guards 1 1
+// SHORT-COUNT-2: held for {{25[6-9]|2[6-9][0-9]}} frees
+// SHORT-NEXT:    EXITED WITH 0
+//
 // CHECK:      new: guards 1 1
 // CHECK-NEXT: grown: guards 1 1
 // CHECK-NEXT: shrunk: guards 1 1
@@ -37,9 +44,12 @@ static Object resize(Object Live, size_t Size) {
 
 static void printHold(const char *Name, uintptr_t Stale, size_t Size) {
   int Frees = 0;
-  for (; isMapped(Stale) && !isReadable(Stale); ++Frees) {
-    REQUIRE(Frees < 1000);
-    free(malloc(Size));
+  for (int IsReused = 0;
+       Frees < 299 && !IsReused && isMapped(Stale) && !isReadable(Stale);
+       ++Frees) {
+    void *Next = malloc(Size);
+    IsReused = isReadable(Stale);
+    free(Next);
   }
   printf("%s: held for %d frees\n", Name, Frees);
 }

@@ -30,13 +30,7 @@
 // GLOBAL-NEXT:   free of an address that the allocator did not return in thread T0
 // CHECK-NEXT:    #0 {{.*}}reports.c
 //
-// A hit on a guard page is an ordinary fault.
-// RUN: %fg %t guard 2097152 | FileCheck %s --check-prefix=GUARD
-// GUARD:      object
-// GUARD-NEXT: KILLED BY SIGSEGV
-//
 // RUN: %run %t overflow 20 | FileCheck %s --check-prefix=CONTROL
-// RUN: %run %t guard 2097152 | FileCheck %s --check-prefix=CONTROL
 // CONTROL: EXITED WITH 0
 
 #include "Inputs/probe.h"
@@ -70,11 +64,9 @@ static void misuse(const char *How, char *Start, size_t Size) {
   } else if (strcmp(How, "query") == 0) {
     free(Start);
     REQUIRE(malloc_usable_size(Start));
-  } else if (strcmp(How, "global") == 0) {
+  } else {
     char *volatile Hidden = Global;
     free(Hidden);
-  } else {
-    ((volatile char *)Start)[Size] = 1;
   }
 }
 

@@ -24,6 +24,7 @@ COLUMNS = [
     "mimalloc, secure=mimalloc",
     "FreeGuard=freeguard",
     "FreeGuard, checking freed=freeguard:freeguard_check_freed=1",
+    "FreeGuard, sweeping=freeguard:freeguard_sweep=1",
     "Oscar=oscar",
     "Oscar, batched=oscar:oscar_mode=batched",
     "Oscar, shared=oscar:oscar_mode=shared",

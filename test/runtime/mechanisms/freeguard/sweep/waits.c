@@ -1,0 +1,165 @@
+// Threads that wait do not notice that they are stopped, time and again: no
+// call fails with EINTR, ends early, transfers less or waits for ever.
+//
+// RUN: %compile
+// RUN: %sweep:verbosity=2 %t | FileCheck %s
+// RUN: %backstop_clang -fsanitize=shadowstack,freeguard -fsanitize-freeguard-sweep \
+// RUN:   -static -O1 -fno-builtin -pthread %s -o %t.static
+// RUN: %run BACKSTOP_OPTIONS=verbosity=2 %t.static | FileCheck %s
+//
+// Such a process cannot ask /proc which call a thread is in.
+// RUN: %if can-become-nobody %{ %sweep:verbosity=2 %t nobody | FileCheck %s %}
+//
+// CHECK-COUNT-5: a sweep has read
+// CHECK-NOT:     went wrong
+// CHECK:         EXITED WITH 0
+//
+// The control is an ordinary signal with SA_RESTART.
+// RUN: %run %t signals | FileCheck %s --check-prefix=CONTROL
+// CONTROL-DAG: poll went wrong
+// CONTROL-DAG: write went wrong
+
+#define _GNU_SOURCE
+#include "../Inputs/sweep.h"
+
+#include <poll.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <time.h>
+
+enum { Milliseconds = 150, Bytes = 1 << 20 };
+
+static const struct timespec Span = {0, Milliseconds * 1000000L};
+static char Data[Bytes];
+
+static int pollNothing(void) { return poll(NULL, 0, Milliseconds) == 0; }
+static int ppollNothing(void) { return ppoll(NULL, 0, &Span, NULL) == 0; }
+static int nanosleepOnce(void) { return nanosleep(&Span, NULL) == 0; }
+static int usleepOnce(void) { return usleep(Milliseconds * 1000) == 0; }
+
+static int sleepWithRest(void) {
+  struct timespec Time = Span;
+  return nanosleep(&Time, &Time) == 0;
+}
+
+static int selectNothing(void) {
+  return select(0, NULL, NULL, NULL,
+                &(struct timeval){0, Milliseconds * 1000L}) == 0;
+}
+
+static int epollNothing(void) {
+  struct epoll_event Event;
+  return epoll_wait(epoll_create1(0), &Event, 1, Milliseconds) == 0;
+}
+
+static int rawPoll(void) {
+  return syscall(SYS_poll, NULL, 0, Milliseconds) == 0;
+}
+
+static int semaphore(void) {
+  sem_t Never;
+  sem_init(&Never, 0, 0);
+  struct timespec End;
+  clock_gettime(CLOCK_REALTIME, &End);
+  End.tv_sec += (End.tv_nsec + Span.tv_nsec) / 1000000000;
+  End.tv_nsec = (End.tv_nsec + Span.tv_nsec) % 1000000000;
+  return sem_timedwait(&Never, &End) == -1 && errno == ETIMEDOUT;
+}
+
+static int signalWait(void) {
+  sigset_t Set;
+  sigemptyset(&Set);
+  sigaddset(&Set, SIGUSR2);
+  return sigtimedwait(&Set, NULL, &Span) == -1 && errno == EAGAIN;
+}
+
+static int socketTimeout(void) {
+  int Pair[2];
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, Pair) == 0);
+  // The kernel counts this in ticks, and may round down.
+  const struct timeval Time = {0, (Milliseconds + 20) * 1000L};
+  setsockopt(Pair[0], SOL_SOCKET, SO_RCVTIMEO, &Time, sizeof(Time));
+  char Byte;
+  return read(Pair[0], &Byte, 1) == -1 && errno == EAGAIN;
+}
+
+// Reads slowly enough for the writer to wait, and checks the order of the bytes.
+static void *drain(void *Fd) {
+  char Part[Bytes / 32];
+  size_t Done = 0;
+  for (ssize_t Count; (Count = read((int)(intptr_t)Fd, Part, sizeof(Part))) > 0;
+       Done += Count) {
+    REQUIRE(memcmp(Part, Data + Done, Count) == 0);
+    usleep(Milliseconds * 1000 / 16);
+  }
+  return NULL;
+}
+
+static int writeAll(int IsVector) {
+  int Pipe[2];
+  REQUIRE(pipe(Pipe) == 0);
+  const pthread_t Reader = startThread(drain, (void *)(intptr_t)Pipe[0]);
+  const struct iovec Parts[] = {
+      {Data, Bytes / 3}, {NULL, 0}, {Data + Bytes / 3, Bytes - Bytes / 3}};
+  const ssize_t Count =
+      IsVector ? writev(Pipe[1], Parts, 3) : write(Pipe[1], Data, Bytes);
+  close(Pipe[1]);
+  joinThread(Reader);
+  return Count == Bytes;
+}
+static int writeOnce(void) { return writeAll(0); }
+static int writevOnce(void) { return writeAll(1); }
+
+static const struct Wait {
+  const char *Name;
+  int (*Run)(void);
+} Waits[] = {{"poll", pollNothing},          {"ppoll", ppollNothing},
+             {"nanosleep", nanosleepOnce},   {"usleep", usleepOnce},
+             {"rest", sleepWithRest},        {"select", selectNothing},
+             {"epoll_wait", epollNothing},   {"syscall", rawPoll},
+             {"sem_timedwait", semaphore},   {"sigtimedwait", signalWait},
+             {"SO_RCVTIMEO", socketTimeout}, {"write", writeOnce},
+             {"writev", writevOnce}};
+enum { Count = sizeof(Waits) / sizeof(*Waits) };
+
+static int Running = Count;
+
+static double now(void) {
+  struct timespec Time;
+  clock_gettime(CLOCK_MONOTONIC, &Time);
+  return (double)Time.tv_sec * 1e3 + (double)Time.tv_nsec / 1e6;
+}
+
+static void *run(void *Argument) {
+  const struct Wait *Own = Argument;
+  const double Start = now();
+  if (!Own->Run() || now() - Start < Milliseconds)
+    dprintf(STDOUT_FILENO, "%s went wrong\n", Own->Name);
+  __atomic_fetch_sub(&Running, 1, __ATOMIC_RELAXED);
+  return NULL;
+}
+
+static void ignore(int Signal) { (void)Signal; }
+
+int main(int Argc, char **Argv) {
+  const int Signals = Argc > 1 && strcmp(Argv[1], "signals") == 0;
+  if (Argc > 1 && !Signals)
+    REQUIRE(setuid(65534) == 0);
+  signal(SIGUSR1, ignore);
+  for (size_t I = 0; I < Bytes; ++I)
+    Data[I] = (char)(I % 251);
+  pthread_t Threads[Count];
+  for (int I = 0; I < Count; ++I)
+    Threads[I] = startThread(run, (void *)&Waits[I]);
+  // A timeout that started again at each stop would never end.
+  for (int Rounds = 0;
+       __atomic_load_n(&Running, __ATOMIC_RELAXED) || Rounds < 5; ++Rounds) {
+    malloc_trim(0);
+    for (int I = 0; Signals && I < Count; ++I)
+      pthread_kill(Threads[I], SIGUSR1);
+    usleep(3000);
+  }
+}
