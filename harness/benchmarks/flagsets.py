@@ -83,6 +83,7 @@ BUILT_IN = {
     "diversify-xor+pkeys": f"{_RETURNS}xor -fsanitize=xom -fsanitize-xom-enforce=pkeys",
     "hidden+isolated": f"{_ISOLATED} -fsanitize=hide-code-pointers -fsanitize-diversify-seed=2",
     "freeguard": "LD_PRELOAD=freeguard",
+    "freeguard-sweep": "LD_PRELOAD=freeguard BACKSTOP_OPTIONS=freeguard_sweep=1",
     "scudo": "LD_PRELOAD=scudo",
     "mimalloc-secure": "LD_PRELOAD=mimalloc-secure",
     "oscar": "LD_PRELOAD=oscar",
@@ -104,7 +105,7 @@ GROUPS = {
     "variants": ("shadowstack", *_VARIANTS),
     "xom-levels": ("xom-0", "xom-1", "xom-2", "xom-checks"),
     "toggles": ("splitstack-conservative", "splitstack-placed", "splitstack"),
-    "allocators": ("freeguard", "scudo", "mimalloc-secure"),
+    "allocators": ("freeguard", "freeguard-sweep", "scudo", "mimalloc-secure"),
     "oscar-modes": ("oscar", "oscar-batched", "oscar++", "oscar-paper"),
 }
 # The control is a second plain build. Its ratio to the first shows the noise.
