@@ -1,4 +1,4 @@
-//===- Rebind.cpp - Putting stand-ins in place of a library's functions ---===//
+//===- Rebind.cpp - Replacing a library's functions -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -1,5 +1,4 @@
-//===- Rebind.h - Putting stand-ins in place of a library's functions -*- C++
-//-*-===//
+//===- Rebind.h - Replacing a library's functions ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

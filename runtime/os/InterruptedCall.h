@@ -32,15 +32,25 @@ struct SleepingCall {
 /// answer.
 SleepingCall findSleepingCall(unsigned Thread);
 
-/// If the signal has cut a system call short, makes the thread finish it once
-/// the handler has returned. \p Seen is what findSleepingCall() said just
-/// before the signal was sent. \p Waited is how many nanoseconds of a timeout
-/// have passed, as far as that is known. The thread's code must be readable.
-void resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited);
+/// Tells what a stand-in of libc's function has noted of the thread's call.
+struct NotedCall {
+  /// This is negative if it is not known.
+  int Number = -1;
+  /// At least this many nanoseconds of its timeout have passed.
+  uint64_t Waited = 0;
+};
+
+/// If the signal has cut a system call short, changes \p Machine so that the
+/// thread finishes it. \p Seen is what findSleepingCall() said just before the
+/// signal was sent. The thread's code must be readable.
+void resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted);
 
 /// If the kernel is about to restart a call for the handler's SA_RESTART, makes
 /// it fail with EINTR instead.
-void failRestartedCall(ucontext_t &Context);
+void failRestartedCall(mcontext_t &Machine);
+
+/// Whether resumeCall() may resume the system call \p Number.
+bool isResumable(long Number);
 
 } // namespace backstop::os
 

@@ -219,7 +219,7 @@ bool Bag::isIdle(size_t PageIndex) const {
   for (size_t Base = alignDown(First, 64); Base < End; Base += 64)
     if (Groups[Base / 64].busy() & bitsOf(Base, First, End))
       return false;
-  return true;
+  return !Parameters->Sweeps || !hasStaleWrite(PageIndex, First, End);
 }
 
 size_t Bag::release(size_t Wanted) {
@@ -233,6 +233,9 @@ size_t Bag::release(size_t Wanted) {
       __builtin_memset(Pages + I, int(Page::Released), End - I);
       Released += (End - I) * PageSize;
       forgetStacks(Start + I * PageSize, (End - I) * PageSize);
+    } else if (I < End) {
+      // The kernel has discarded the pages up to the first that is locked.
+      storeFrontCanaries(I, End);
     }
     if (!I)
       break;

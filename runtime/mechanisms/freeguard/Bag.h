@@ -238,6 +238,10 @@ private:
   void openSlots(size_t First, size_t End);
   void storeFrontCanaries(size_t FirstPage, size_t EndPage) const;
   bool isIdle(size_t PageIndex) const;
+  /// Whether a page has been written where the held slots from \p First to
+  /// before
+  /// \p End lie. It must then stay for a sweep to report.
+  bool hasStaleWrite(size_t PageIndex, size_t First, size_t End) const;
   /// Returns the pages that hold only this bag's records.
   PageRange recordPages() const;
   /// Removes the map's entries for this bag from \p From on, under ArenaMutex.

@@ -12,6 +12,7 @@
 #include "mechanisms/freeguard/Faults.h"
 #include "mechanisms/freeguard/Bag.h"
 #include "mechanisms/freeguard/Large.h"
+#include "os/Memory.h"
 #include "services/heap/Report.h"
 
 using namespace backstop::heap;
@@ -59,7 +60,19 @@ __attribute__((noinline)) static void report(uintptr_t Address, bool IsMapped,
   }
 }
 
+/// A program may free an object of which it has protected a page, such as the
+/// guard of a fibre's stack. This makes the page accessible for the wipe.
+static bool reopen(uintptr_t Address) {
+  const Extent *Found = findExtent(Address);
+  const uintptr_t Page = alignDown(Address, PageSize);
+  return Found && !Found->isLarge() &&
+         static_cast<const Bag *>(Found)->isOpen(Address) &&
+         !failed(os::map(Page, PageSize, PROT_READ | PROT_WRITE, MAP_FIXED));
+}
+
 static bool filter(siginfo_t &Info, ucontext_t &Context) {
+  if (Info.si_code > 0 && isWiping() && reopen(uintptr_t(Info.si_addr)))
+    return true;
   // A guard marker gives the same code as a hole does.
   if (Info.si_code == SEGV_MAPERR || Info.si_code == SEGV_ACCERR)
     report(uintptr_t(Info.si_addr), Info.si_code == SEGV_ACCERR, Context);

@@ -119,8 +119,12 @@ static void freeSlot(const Slot &Given, Record Known) {
 
 /// Call this once a large object has been freed, or has moved.
 static void sweepLargeIfDue() {
-  if (Parameters->Sweeps)
-    areHeldObjectsInTheWay() ? void(sweepNow()) : sweepIfDue();
+  if (!Parameters->Sweeps)
+    return;
+  if (areHeldObjectsInTheWay())
+    sweepNow();
+  else
+    sweepIfDue();
 }
 
 __attribute__((noinline)) static void

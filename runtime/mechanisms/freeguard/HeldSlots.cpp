@@ -52,7 +52,11 @@ void Bag::scanObjects(PointerScan &Scan) const {
       const uint64_t Rest = Busy & (Busy + (Busy & -Busy));
       const size_t First = __builtin_ctzl(Busy);
       const size_t Count = 64 - __builtin_clzl(Busy ^ Rest) - First;
-      Scan.read(slot(64 * I + First), Count * SlotSize);
+      // The program may have protected or unmapped whole pages of an object.
+      if (SlotSize > PageSize)
+        Scan.readIfPossible(slot(64 * I + First), Count * SlotSize);
+      else
+        Scan.read(slot(64 * I + First), Count * SlotSize);
       Busy = Rest;
     }
   }
@@ -72,6 +76,18 @@ uintptr_t Bag::findStaleWrite(bool ChecksAll) const {
         return Slot;
   }
   return 0;
+}
+
+bool Bag::hasStaleWrite(size_t PageIndex, size_t First, size_t End) const {
+  const uintptr_t Page = Start + PageIndex * PageSize;
+  for (size_t I = First; I < End; ++I) {
+    const Range Part = Range{slot(I), slot(I + 1) - sizeof(Canary)}.within(
+        {Page, Page + PageSize});
+    if (Groups[I / 64].Held >> I % 64 & 1 && !Part.empty() &&
+        !isZero(Part.Start, Part.size()))
+      return true;
+  }
+  return false;
 }
 
 size_t Bag::releaseWatched() {

@@ -1,4 +1,4 @@
-//===- LargeObject.cpp - The record and the mapping of a large object -----===//
+//===- LargeObject.cpp - The record of a large object ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

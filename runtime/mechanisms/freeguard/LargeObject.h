@@ -1,5 +1,4 @@
-//===- LargeObject.h - The record and the mapping of a large object -*- C++
-//-*-===//
+//===- LargeObject.h - The record of a large object -------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -61,7 +61,7 @@ static void scheduleRelease() {
                            : Total.Held / 2 * Parameters->SweepPercent / 25);
 }
 
-static void releasePages() {
+static void releaseAndSchedule() {
   Releases.restart();
   releaseHeldPages(/*Abandons=*/cannotScan());
   scheduleRelease();
@@ -88,7 +88,7 @@ static bool sweepAndSchedule(bool (*IsWanted)(), uint64_t Patience) {
   Sweeps.setInterval(
       max(Interval,
           min(2 * max(Sweeps.interval(), MinSweepInterval), MaxRetryInterval)));
-  releasePages();
+  releaseAndSchedule();
   return false;
 }
 
@@ -111,7 +111,7 @@ void sweepIfDue() {
 void releaseHeldPagesIfDue() {
   if (__builtin_expect(Releases.isDue(minReleaseInterval()), false) &&
       !lockDepth())
-    releasePages();
+    releaseAndSchedule();
 }
 
 bool sweepNow() {

@@ -1,5 +1,4 @@
-//===- PageMarks.h - The pages that a scan has found pointers to -*- C++
-//-*-===//
+//===- PageMarks.h - Pages that are pointed to ------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

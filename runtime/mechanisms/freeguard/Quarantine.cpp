@@ -48,6 +48,9 @@ struct Queue {
 /// An object passes through these in order.
 static Queue Held, Waiting, Reusable;
 
+/// A sweep has failed to release this many of the held bytes.
+static size_t TriedBytes;
+
 constexpr size_t MaxReusable = 16;
 
 /// A mapping that keeps its page tables cannot merge with its neighbours, and
@@ -155,8 +158,11 @@ LargeObject *takeFromQuarantine(size_t Length) {
 
 bool areHeldObjectsInTheWay() {
   const size_t Limit = addressSpaceLimit();
-  return ~Limit &&
-         __atomic_load_n(&Held.Bytes, __ATOMIC_RELAXED) > shareOf(Limit);
+  ScopedLock Lock(ArenaMutex);
+  if (!~Limit || Held.Bytes - TriedBytes <= shareOf(Limit))
+    return false;
+  TriedBytes = Held.Bytes;
+  return true;
 }
 
 Range boundsOfHeldObjects() {
@@ -175,6 +181,7 @@ void releaseHeldObjects(bool (*IsReferenced)(Range Addresses)) {
                              Each.Mapping + Each.Length};
     (IsReferenced(Addresses) ? Held : Waiting).push(Each);
   }
+  TriedBytes = Held.Bytes;
 }
 
 } // namespace backstop::freeguard

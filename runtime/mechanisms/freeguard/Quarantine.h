@@ -39,7 +39,8 @@ void fitQuarantineInto(size_t Limit);
 /// of addresses or none is left. Returns whether it has freed any.
 bool shortenQuarantine(size_t Size);
 
-/// Whether the held objects take more than the quarantine's share of a limit.
+/// Whether the objects that have been held since the last sweep take more than
+/// the quarantine's share of a limit.
 bool areHeldObjectsInTheWay();
 
 // These are for a sweep, and need ArenaMutex.

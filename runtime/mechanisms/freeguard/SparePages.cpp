@@ -8,6 +8,7 @@
 #include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/Zeroing.h"
 #include "os/Memory.h"
+#include "os/Peek.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -53,7 +54,8 @@ static bool isWorthKeeping(const LargeObject &Object) {
         (Object.Length == SparseLength && ++SparseCount % 16))
       return false;
   }
-  const bool IsUsed = !isZeroPage(Object.firstPage() + MinUsed);
+  const uintptr_t Page = Object.firstPage() + MinUsed;
+  const bool IsUsed = isReadable(Page) && !isZeroPage(Page);
   __atomic_store_n(&SparseLength, IsUsed ? 0 : Object.Length, __ATOMIC_RELAXED);
   return IsUsed && !~addressSpaceLimit();
 }

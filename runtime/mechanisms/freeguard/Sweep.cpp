@@ -1,4 +1,4 @@
-//===- Sweep.cpp - Finding the freed objects that nothing points to -------===//
+//===- Sweep.cpp - Finding unreferenced objects ---------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -31,13 +31,17 @@ static void mark(const uintptr_t *Addresses, size_t Count) {
   }
 }
 
-static size_t ownBytesAt(uintptr_t Address, bool IsShared) {
-  if (IsShared)
+static size_t ownBytesAt(uintptr_t Address, const Mapping &In) {
+  if (In.Shared)
     return 0;
   if (const Extent *Found = findExtent(Address); Found && !Found->isLarge()) {
-    // The bags of an abandoned heap are read as any other memory is.
+    // The bags of an abandoned heap are read as any other memory is, and so are
+    // pages that the program has protected.
     const Bag &Home = *static_cast<const Bag *>(Found);
-    return Home.owner().IsAbandoned ? 0 : Granule - Address % Granule;
+    if (Home.owner().IsAbandoned || (!In.Readable && Home.isOpen(Address)))
+      return 0;
+    const bool MayHoldOpenPage = !In.Readable && Home.isAccessible();
+    return MayHoldOpenPage ? PageSize : Granule - Address % Granule;
   }
   for (size_t Back = 0; Back <= Granule; Back += Granule)
     if (const LargeObject *Large = largeInGranule(Address - Back);
@@ -69,10 +73,10 @@ static SweepResult markReferenced(uint64_t Patience) {
 
   PointerScan Scan(LargeMarks.bounds().joined(boundsOfBags()), mark);
   forEachSweptHeap([&](Heap &Each) { Scan.addWork(Each.watchHeld() / 4); });
-  const char *Failure = scanRoots(Scan, World, ownBytesAt);
-  if (!Failure)
-    forEachSweptHeap([&](Heap &Each) { Each.scanObjects(Scan); });
-  Scan.finish();
+  const char *Failure =
+      scanProcess(Scan, World, ownBytesAt, [](PointerScan &Scan) {
+        forEachSweptHeap([&](Heap &Each) { Each.scanObjects(Scan); });
+      });
   return {Failure, Scan.work()};
 }
 
@@ -103,15 +107,15 @@ SweepResult sweep(bool (*IsWanted)(), uint64_t Patience) {
   if (!libc::isSingleThreaded() && !isHeapProcess())
     return {"the process was not made by fork", 0};
   forEachSweptHeap([](Heap &Each) {
-    if (Each.hasRemoteFrees())
-      &Each == ThreadHeap ? Each.takeBackRemoteFrees()
-                          : void(Each.takeBackAsVisitor(/*Trims=*/false));
+    if (&Each == ThreadHeap)
+      Each.takeBackRemoteFrees();
+    else if (Each.hasRemoteFrees())
+      Each.takeBackAsVisitor(/*Trims=*/false);
   });
-  SweepResult Result;
-  unsigned Attempts = 0;
-  do
-    Result = sweepOnce(IsWanted, Patience);
-  while (Result.Failure == HeapIsChanging && ++Attempts < 4);
+  SweepResult Result = sweepOnce(IsWanted, Patience);
+  for (unsigned Retries = 3; Retries && Result.Failure == HeapIsChanging;
+       --Retries)
+    Result = sweepOnce([] { return true; }, Patience);
   fitQuarantineInto(addressSpaceLimit());
   return Result;
 }

@@ -1,5 +1,4 @@
-//===- Sweep.h - Finding the freed objects that nothing points to -*- C++
-//-*-===//
+//===- Sweep.h - Finding unreferenced objects -------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -1,4 +1,4 @@
-//===- Zeroing.cpp - Wiping memory, and seeing that it stayed wiped -------===//
+//===- Zeroing.cpp - Wiping memory ----------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,7 +13,18 @@ bool isZeroPage(uintptr_t Page) {
   return isZero(Page, Head) && isZero(Page + Head, PageSize - Head);
 }
 
+static thread_local bool IsWiping;
+
+bool isWiping() { return IsWiping; }
+
+static void setWiping(bool Now) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  IsWiping = Now;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 void wipeSparingly(uintptr_t Start, size_t Size) {
+  setWiping(true);
   const uintptr_t End = Start + Size;
   auto WipeUpTo = [&](uintptr_t To) {
     __builtin_memset(reinterpret_cast<void *>(Start), 0, To - Start);
@@ -26,6 +37,7 @@ void wipeSparingly(uintptr_t Start, size_t Size) {
     }
   }
   WipeUpTo(End);
+  setWiping(false);
 }
 
 } // namespace backstop::freeguard

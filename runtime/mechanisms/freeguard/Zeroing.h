@@ -1,5 +1,4 @@
-//===- Zeroing.h - Wiping memory, and seeing that it stayed wiped -*- C++
-//-*-===//
+//===- Zeroing.h - Wiping memory --------------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -40,6 +39,9 @@ bool isZeroPage(uintptr_t Page);
 /// Zeroes whole pages only if they are not zero already. The program may never
 /// have touched them, and then they take no memory.
 void wipeSparingly(uintptr_t Start, size_t Size);
+
+/// Whether the calling thread is in wipeSparingly().
+bool isWiping();
 
 inline void wipe(uintptr_t Start, size_t Size) {
   if (Size < PageSize)

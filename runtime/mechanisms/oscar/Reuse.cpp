@@ -31,8 +31,8 @@ static void pin(const uintptr_t *Addresses, size_t Count) {
   }
 }
 
-static size_t ownBytesAt(uintptr_t Address, bool IsShared) {
-  if (!IsShared)
+static size_t ownBytesAt(uintptr_t Address, const Mapping &In) {
+  if (!In.Shared)
     return 0;
   if (wasHandedOut(Address)) {
     Block *Home = entryOf(Address);
@@ -67,19 +67,21 @@ static void scanHeap(PointerScan &Scan, const Subheap &Own,
   });
 }
 
-static const char *scanProcess(NextPass &Pass) {
-  const StoppedWorld World(30 * Second);
-  if (World.failure())
-    return World.failure();
-  CurrentPass = &Pass;
-  PointerScan Scan(Pass.arena().padded(1), pin);
-  const char *Failure = scanRoots(Scan, World, ownBytesAt);
+static void scanObjects(PointerScan &Scan) {
   PageMap Tables;
   Tables.open();
   for (const Subheap &Each : allSubheaps())
     scanHeap(Scan, Each, Tables);
   Tables.close();
-  Scan.finish();
+}
+
+static const char *pinReferenced(NextPass &Pass) {
+  const StoppedWorld World(30 * Second);
+  if (World.failure())
+    return World.failure();
+  CurrentPass = &Pass;
+  PointerScan Scan(Pass.arena().padded(1), pin);
+  const char *Failure = scanProcess(Scan, World, ownBytesAt, scanObjects);
   CurrentPass = nullptr;
   return Failure;
 }
@@ -90,7 +92,7 @@ static const char *restartArena() {
   NextPass Pass;
   if (!Pass)
     return "there is no memory for a scan";
-  if (const char *Failure = scanProcess(Pass))
+  if (const char *Failure = pinReferenced(Pass))
     return Failure;
   verbose(1, "a scan has found %zu MiB of addresses to reuse",
           Pass.begin() >> 20);

@@ -13,8 +13,8 @@
 #include "os/Threads.h"
 #include "os/linux/Syscall.h"
 
+#include <poll.h>
 #include <sys/socket.h>
-#include <sys/uio.h>
 
 using namespace backstop;
 using namespace backstop::os;
@@ -93,10 +93,6 @@ static const Wait *findWait(const SystemCall &Call) {
   return nullptr;
 }
 
-template <typename T> static T *asPointer(long Argument) {
-  return reinterpret_cast<T *>(Argument);
-}
-
 /// These are IORING_ENTER_EXT_ARG, and IORING_ENTER_ABS_TIMER with
 /// IORING_ENTER_EXT_ARG_REG.
 constexpr long RingHasArgument = 0x08, RingHasOtherTimeout = 0x20 | 0x40;
@@ -104,7 +100,7 @@ constexpr long RingHasArgument = 0x08, RingHasOtherTimeout = 0x20 | 0x40;
 static const RingArgument *findRingArgument(const SystemCall &Call) {
   return (Call.Args[3] & (RingHasArgument | RingHasOtherTimeout)) ==
                  RingHasArgument
-             ? asPointer<RingArgument>(Call.Args[4])
+             ? Call.pointer<RingArgument>(4)
              : nullptr;
 }
 
@@ -131,7 +127,7 @@ bool os::swapsSignalMask(const SystemCall &Call) {
   // These point to a structure that starts with the mask's address.
   if (Index == 5 ||
       (Call.Number == SYS_io_uring_enter && findRingArgument(Call)))
-    return *asPointer<uintptr_t>(Call.Args[Index]);
+    return *Call.pointer<uintptr_t>(Index);
   return true;
 }
 
@@ -157,7 +153,7 @@ static uint64_t timeoutOf(const SystemCall &Call) {
          (Call.Args[1] & FUTEX_CMD_MASK & INT32_MAX) != FUTEX_WAIT) ||
         (Call.Number == SYS_clock_nanosleep && Call.Args[1] & TIMER_ABSTIME))
       return NoTimeout;
-    return toNanoseconds(asPointer<timespec>(Argument));
+    return toNanoseconds(Call.pointer<timespec>(How.TimeoutArg));
   case Timeout::Ring: {
     const RingArgument *Given = findRingArgument(Call);
     return toNanoseconds(Given ? Given->Time : nullptr);
@@ -188,101 +184,79 @@ static uint64_t readClock(const SystemCall &Call) {
   return toNanoseconds(&Now);
 }
 
-long os::finishWait(const SystemCall &Call, uint64_t Waited) {
-  const Wait &How = *findWait(Call);
-  uint64_t Left = timeoutOf(Call);
-  if (const long Rest = Call.Args[How.TimeoutArg + 1];
-      How.Kind == Timeout::Sleep && Rest)
-    Left = toNanoseconds(asPointer<timespec>(Rest));
-  else
-    Left -= min(Left, Waited);
+/// Repeats \p Call, and has \p Shorten put in it what is \p Left of its
+/// timeout.
+template <typename Function>
+static Outcome repeatWithin(SystemCall Call, uint64_t Left, Function Shorten) {
   const uint64_t Deadline = readClock(Call) + min(Left, NoTimeout / 2);
-
-  SystemCall Again = Call;
-  long &Argument = Again.Args[How.TimeoutArg];
   for (;; Left = Deadline - min(Deadline, readClock(Call))) {
     const timespec Time = toTimespec(Left);
-    RingArgument Ring;
-    if (How.Kind == Timeout::Milliseconds) {
-      Argument = long((Left + Millisecond - 1) / Millisecond);
-    } else if (How.Kind == Timeout::Ring) {
-      Ring = *findRingArgument(Call);
-      Ring.Time = &Time;
-      Argument = long(&Ring);
-    } else if (How.Kind < Timeout::Receive) {
-      Argument = long(&Time);
-    }
-    const Outcome Done = repeatCall(Again);
-    if (Done.IsFinal || Done.Result != -EINTR) {
-      // A second connect says so in other words.
-      if (Call.Number == SYS_connect && Done.Result == -EALREADY)
-        return -EINPROGRESS;
-      return Done.Result > 0 && !Done.IsFinal
-                 ? finishTransfer(Call, Done.Result)
-                 : Done.Result;
-    }
-    // A socket's timeout cannot be shortened, but need not start for ever anew.
-    if (How.Kind >= Timeout::Receive && readClock(Call) >= Deadline)
-      return Call.Number == SYS_connect ? -EINPROGRESS : -EAGAIN;
+    Shorten(Call, Time);
+    if (const Outcome Done = repeatCall(Call);
+        Done.IsFinal || Done.Result != -EINTR)
+      return Done;
   }
 }
 
-/// Returns the bytes that follow the first \p Done in the buffer that holds the
-/// next one. They are none unless \p Call waits for all of its buffers.
-static iovec nextPiece(const SystemCall &Call, size_t Done) {
-  auto WaitsForAll = [](long Flags) {
-    return (Flags & (MSG_WAITALL | MSG_PEEK | MSG_TRUNC)) == MSG_WAITALL;
-  };
-  const iovec Only = {asPointer<char>(Call.Args[1]), size_t(Call.Args[2])};
-  const iovec *Pieces = &Only;
-  size_t Count = 1;
-  if (Call.Number == SYS_writev) {
-    Pieces = asPointer<iovec>(Call.Args[1]);
-    Count = int(Call.Args[2]);
-  } else if (Call.Number == SYS_sendmsg ||
-             (Call.Number == SYS_recvmsg && WaitsForAll(Call.Args[2]))) {
-    const msghdr &Message = *asPointer<msghdr>(Call.Args[1]);
-    Pieces = Message.msg_iov;
-    // A receive ends where the control messages change.
-    Count = Call.Number == SYS_recvmsg && Message.msg_control
-                ? 0
-                : Message.msg_iovlen;
-  } else if (Call.Number != SYS_write && Call.Number != SYS_sendto &&
-             !(Call.Number == SYS_recvfrom && WaitsForAll(Call.Args[3]))) {
-    return {};
-  }
-  for (size_t I = 0; I < Count; Done -= Pieces[I++].iov_len)
-    if (Done < Pieces[I].iov_len)
-      return {static_cast<char *>(Pieces[I].iov_base) + Done,
-              Pieces[I].iov_len - Done};
-  return {};
+static long toMilliseconds(const timespec &Time) {
+  const uint64_t Rounded = min(toNanoseconds(&Time), INT32_MAX * Millisecond);
+  return long((Rounded + Millisecond - 1) / Millisecond);
 }
 
-bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
-  return nextPiece(Call, Done).iov_len;
+long os::awaitDescriptor(const SystemCall &Call, uint64_t Waited) {
+  const uint64_t Whole = timeoutOf(Call);
+  const bool Sends = findWait(Call)->Kind == Timeout::Send;
+  pollfd Wanted = {int(Call.Args[0]), short(Sends ? POLLOUT : POLLIN), 0};
+  const long Result =
+      repeatWithin({{long(&Wanted), 1}, SYS_poll}, Whole - min(Whole, Waited),
+                   [&](SystemCall &Poll, const timespec &Time) {
+                     Poll.Args[2] =
+                         Whole == NoTimeout ? -1 : toMilliseconds(Time);
+                   })
+          .Result;
+  if (Result == -EINTR)
+    return Result;
+  return Result ? 0 : -EAGAIN;
 }
 
-long os::finishTransfer(const SystemCall &Call, size_t Done) {
-  SystemCall Again = Call;
-  for (iovec Piece; (Piece = nextPiece(Call, Done)).iov_len;) {
-    msghdr Message = {};
-    if (Call.Number == SYS_writev) {
-      Again.Args[1] = long(&Piece);
-      Again.Args[2] = 1;
-    } else if (Call.Number == SYS_sendmsg || Call.Number == SYS_recvmsg) {
-      Message.msg_iov = &Piece;
-      Message.msg_iovlen = 1;
-      Again.Args[1] = long(&Message);
-    } else {
-      Again.Args[1] = long(Piece.iov_base);
-      Again.Args[2] = long(Piece.iov_len);
-    }
-    const Outcome Part = repeatCall(Again);
-    Done += max(Part.Result, 0L);
-    // A wait without progress has a timeout, which must not start again.
-    if (Part.Result <= 0 ||
-        (Part.IsFinal && size_t(Part.Result) < Piece.iov_len))
+/// A socket's timeout cannot be shortened, so this waits for it in poll.
+static Outcome finishOnSocket(const SystemCall &Call) {
+  const bool Connects = Call.Number == SYS_connect;
+  const uint64_t Start = readClock(Call), Whole = timeoutOf(Call);
+  for (uint64_t Waited = 0; Waited < Whole; Waited = readClock(Call) - Start) {
+    const long Error = awaitDescriptor(Call, Waited);
+    if (Error == -EAGAIN)
       break;
+    const Outcome Done = Error ? Outcome{Error, true} : repeatCall(Call);
+    // A second connect that runs out of time says so in other words.
+    if (Connects && Done.Result == -EALREADY)
+      break;
+    if (Done.IsFinal || Done.Result != -EINTR)
+      return Done;
   }
-  return long(Done);
+  return {Connects ? -EINPROGRESS : -EAGAIN, true};
+}
+
+Outcome os::finishWait(const SystemCall &Call, uint64_t Waited) {
+  const Wait &How = *findWait(Call);
+  if (How.Kind == Timeout::Receive || How.Kind == Timeout::Send)
+    return finishOnSocket(Call);
+  uint64_t Left = timeoutOf(Call);
+  if (const auto *Rest = Call.pointer<timespec>(How.TimeoutArg + 1);
+      How.Kind == Timeout::Sleep && Rest)
+    Left = toNanoseconds(Rest);
+  else
+    Left -= min(Left, Waited);
+
+  RingArgument Ring = {};
+  if (How.Kind == Timeout::Ring)
+    Ring = *findRingArgument(Call);
+  return repeatWithin(Call, Left, [&](SystemCall &Again, const timespec &Time) {
+    Ring.Time = &Time;
+    long &Argument = Again.Args[How.TimeoutArg];
+    if (How.Kind == Timeout::Milliseconds)
+      Argument = toMilliseconds(Time);
+    else
+      Argument = How.Kind == Timeout::Ring ? long(&Ring) : long(&Time);
+  });
 }

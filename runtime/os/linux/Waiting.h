@@ -14,6 +14,16 @@ namespace backstop::os {
 struct SystemCall {
   long Args[6];
   long Number;
+
+  template <typename T> T *pointer(size_t Index) const {
+    return reinterpret_cast<T *>(Args[Index]);
+  }
+};
+
+struct Outcome {
+  long Result;
+  /// This is zero if resumeCall() has found the call cut short.
+  uintptr_t IsFinal;
 };
 
 /// Whether \p Call is one that waits, and that can be made again if it has
@@ -30,21 +40,13 @@ bool swapsSignalMask(const SystemCall &Call);
 bool hasRelativeTimeout(const SystemCall &Call);
 
 /// Makes such a call again, with what is left of its timeout after \p Waited
-/// nanoseconds, until it ends for another reason than a stop.
-long finishWait(const SystemCall &Call, uint64_t Waited);
+/// nanoseconds, until it ends for another reason than a stop. A stop may still
+/// cut a transfer short.
+Outcome finishWait(const SystemCall &Call, uint64_t Waited);
 
-/// Whether \p Call was to transfer more than \p Done bytes, and to wait for
-/// that.
-bool isShortTransfer(const SystemCall &Call, size_t Done);
-
-/// Transfers the rest, and returns the total.
-long finishTransfer(const SystemCall &Call, size_t Done);
-
-struct Outcome {
-  long Result;
-  /// This is zero if resumeCall() has found the call cut short.
-  uintptr_t IsFinal;
-};
+/// Waits until the descriptor of \p Call is ready for it, for at most its
+/// timeout less \p Waited. Returns zero, -EAGAIN or -EINTR.
+long awaitDescriptor(const SystemCall &Call, uint64_t Waited);
 
 /// Makes \p Call at a place that resumeCall() knows.
 Outcome repeatCall(const SystemCall &Call) asm("__backstop_repeat_call");

@@ -16,7 +16,7 @@ using namespace backstop;
 
 namespace {
 /// These are the numbers by which instructions name registers.
-enum : int { Rax = 0, Rsp = 4, Rsi = 6, Rdi = 7, NoRegister = -1 };
+enum : int { Rax = 0, Rsp = 4, Rsi = 6, NoRegister = -1 };
 
 struct Source {
   enum Kind { Unknown, Constant, Register, Stack } Is = Unknown;
@@ -146,8 +146,8 @@ static Origin findOrigin(uintptr_t End, int Wanted) {
 }
 
 /// \p Lost has a bit for each register that no longer has its value.
-static long evaluate(Source From, unsigned Lost, uintptr_t Sp,
-                     const mcontext_t &Machine) {
+static os::CallNumber evaluate(Source From, unsigned Lost, uintptr_t Sp,
+                               const mcontext_t &Machine) {
   static constexpr uint8_t Places[] = {
       REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
       REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
@@ -158,37 +158,35 @@ static long evaluate(Source From, unsigned Lost, uintptr_t Sp,
     peek(Sp + From.Value, Value);
   else if (From.Is == Source::Register && !(Lost >> From.Value & 1))
     Value = Machine.gregs[Places[From.Value]];
-  return Value;
+  return {Value, From.Is == Source::Constant};
 }
 
-/// Returns the address of the call that \p Return follows, or zero.
-static uintptr_t findCall(uintptr_t Return) {
-  uint8_t Code[6];
-  if (!peek(Return - sizeof(Code), Code))
-    return 0;
-  if (Code[0] == 0xff && Code[1] == 0x15) // call *offset(%rip)
-    return Return - 6;
-  return Code[1] == 0xe8 ? Return - 5 : 0;
+/// Returns the address of the call that \p Return follows, if it leads to the
+/// short function that holds \p Pc, and otherwise zero.
+static uintptr_t findCall(uintptr_t Return, uintptr_t Pc) {
+  constexpr size_t CallSize = 5, MaxFunctionSize = 64;
+  const bool IsDirect = peekOrZero<uint8_t>(Return - CallSize) == 0xe8;
+  const uintptr_t Target = Return + peekOrZero<int32_t>(Return - 4);
+  return IsDirect && Pc - Target <= MaxFunctionSize ? Return - CallSize : 0;
 }
 
-long os::decodeCallNumber(const mcontext_t &Machine) {
+os::CallNumber os::decodeCallNumber(const mcontext_t &Machine) {
   // The kernel overwrites rax, rcx and r11. A callee may also overwrite rdx,
   // rsi, rdi and r8 to r10.
   constexpr unsigned LostInKernel = 0x0803, LostInCall = 0x0fc7;
   constexpr size_t SystemCallSize = 2;
-  const uintptr_t Sp = Machine.gregs[REG_RSP];
-  const Origin Own = findOrigin(Machine.gregs[REG_RIP] - SystemCallSize, Rax);
-  const long From = Own.From.Value;
-  if (Own.From.Is != Source::Register || (From != Rdi && From != Rsi) ||
-      !(Own.WrittenSince >> From & 1))
+  const uintptr_t Sp = Machine.gregs[REG_RSP], Pc = Machine.gregs[REG_RIP];
+  const Origin Own = findOrigin(Pc - SystemCallSize, Rax);
+  if (Own.From.Is != Source::Register || Own.From.Value != Rsi ||
+      !(Own.WrittenSince >> Rsi & 1))
     return evaluate(Own.From, Own.WrittenSince | LostInKernel, Sp, Machine);
 
-  // libc's syscall(), and from glibc 2.41 the stub for cancellable calls, get
-  // the number as an argument. They have no frame.
-  const uintptr_t Call = findCall(peekOrZero(Sp));
-  if (!Call || Own.WrittenBefore >> From & 1)
-    return -1;
-  const Origin Callers = findOrigin(Call, From);
+  // From glibc 2.41, calls that can be cancelled go through a stub that has no
+  // frame, and gets the number as its second argument.
+  const uintptr_t Call = findCall(peekOrZero(Sp), Pc);
+  if (!Call || Own.WrittenBefore >> Rsi & 1)
+    return {};
+  const Origin Callers = findOrigin(Call, Rsi);
   return evaluate(Callers.From, Callers.WrittenSince | LostInCall,
                   Sp + sizeof(void *), Machine);
 }

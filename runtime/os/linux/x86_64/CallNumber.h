@@ -16,8 +16,15 @@
 
 namespace backstop::os {
 
-/// \p Machine is just past a system call. Returns its number, or -1.
-long decodeCallNumber(const mcontext_t &Machine);
+struct CallNumber {
+  /// This is negative if the code does not show it.
+  long Value = -1;
+  /// Whether it is in the code itself, rather than in a variable.
+  bool IsConstant = false;
+};
+
+/// \p Machine is just past a system call.
+CallNumber decodeCallNumber(const mcontext_t &Machine);
 
 } // namespace backstop::os
 

@@ -11,6 +11,7 @@
 
 #include "os/InterruptedCall.h"
 #include "os/Peek.h"
+#include "os/linux/Transfers.h"
 #include "os/linux/Waiting.h"
 #include "os/linux/x86_64/CallNumber.h"
 
@@ -37,8 +38,10 @@ extern "C" const char __backstop_repeated_call[];
 extern "C" long __backstop_finish_saved_call(Unfinished &Saved) {
   const uint64_t Waited = uint64_t(Saved.Call.Number) >> NumberBits;
   Saved.Call.Number %= 1 << NumberBits;
-  return Saved.Result > 0 ? finishTransfer(Saved.Call, Saved.Result)
-                          : finishWait(Saved.Call, Waited * Microsecond);
+  const Outcome Done = Saved.Result > 0
+                           ? Outcome{Saved.Result, false}
+                           : finishWait(Saved.Call, Waited * Microsecond);
+  return Done.IsFinal ? Done.Result : finishTransfer(Saved.Call, Done.Result);
 }
 #pragma GCC visibility pop
 
@@ -52,8 +55,19 @@ static SystemCall callOf(const greg_t *Registers, long Number) {
           Number};
 }
 
-void os::resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited) {
-  greg_t *Registers = Context.uc_mcontext.gregs;
+/// The thread may have left the call that was \p Seen, and made another at the
+/// same place. And a jump may have led past the constant that the code shows.
+static long findNumber(const mcontext_t &Machine, long Seen, NotedCall Noted) {
+  const CallNumber Decoded = decodeCallNumber(Machine);
+  if (Decoded.Value >= 0 && (!Decoded.IsConstant || Seen < 0))
+    return Decoded.Value;
+  return Seen >= 0 ? Seen : Noted.Number;
+}
+
+bool os::isResumable(long Number) { return isWait({{}, Number}); }
+
+void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted) {
+  greg_t *Registers = Machine.gregs;
   const greg_t Pc = Registers[REG_RIP], Result = Registers[REG_RAX];
   // The instruction leaves the address after it in rcx.
   if (Registers[REG_RCX] != Pc || (Result != -EINTR && Result <= 0) ||
@@ -61,9 +75,8 @@ void os::resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited) {
     return;
   const bool WasAsleep = Seen.Number >= 0 && Seen.Pc == uint32_t(Pc) &&
                          Seen.Sp == uint32_t(Registers[REG_RSP]);
-  const long Decoded = decodeCallNumber(Context.uc_mcontext);
-  const SystemCall Call =
-      callOf(Registers, Decoded < 0 && WasAsleep ? Seen.Number : Decoded);
+  const SystemCall Call = callOf(
+      Registers, findNumber(Machine, WasAsleep ? Seen.Number : -1, Noted));
   if (Result > 0 ? !isShortTransfer(Call, Result) : !isWait(Call))
     return;
   // A thread that was awake may have just returned from the handler that its
@@ -78,13 +91,13 @@ void os::resumeCall(ucontext_t &Context, SleepingCall Seen, uint64_t Waited) {
     Registers[REG_RIP] -= SystemCallSize;
   } else {
     Registers[REG_R11] =
-        greg_t(Waited / Microsecond << NumberBits) | Call.Number;
+        greg_t(Noted.Waited / Microsecond << NumberBits) | Call.Number;
     Registers[REG_RIP] = greg_t(__backstop_finish_call);
   }
 }
 
-void os::failRestartedCall(ucontext_t &Context) {
-  greg_t *Registers = Context.uc_mcontext.gregs;
+void os::failRestartedCall(mcontext_t &Machine) {
+  greg_t *Registers = Machine.gregs;
   const greg_t Pc = Registers[REG_RIP];
   // In a loop, rcx may also be left from the time before. So this keeps to the
   // calls that can fail so.

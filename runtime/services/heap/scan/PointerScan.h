@@ -15,10 +15,12 @@
 
 #include "arch/x86_64/KeyRights.h"
 #include "arch/x86_64/Vector.h"
+#include "os/Error.h"
 
 namespace backstop::heap {
 
 /// While one of these exists, no protection key hides memory from the thread.
+/// Only one may exist at a time.
 class PointerScan {
 public:
   /// Receives the addresses that have been found, a batch at a time.
@@ -47,6 +49,12 @@ public:
   /// past the end of a file.
   bool readPageIfPossible(uintptr_t Page);
 
+  /// Is like read(), but leaves out the pages that cannot be read.
+  void readIfPossible(uintptr_t Start, size_t Size);
+
+  /// Reads a page that another process may cut off its file at any moment.
+  void readSharedPage(uintptr_t Page);
+
   /// Passes on the last batch, and leaves no address for a later scan to find.
   void finish();
 
@@ -66,7 +74,15 @@ private:
   const Range Watched;
   MarkFunction *const Mark;
   size_t Work = 0, Count = 0;
-  uintptr_t Found[Capacity];
+  /// This is a descriptor for the process's memory, once that has been needed.
+  long Memory = NotOpened;
+  static constexpr long NotOpened = -EBADF;
+
+  // The scan may run on a fibre's small stack.
+  // NOLINTBEGIN(bugprone-dynamic-static-initializers): they have no
+  // initialiser.
+  static uintptr_t Found[Capacity], Copy[PageSize / sizeof(uintptr_t)];
+  // NOLINTEND(bugprone-dynamic-static-initializers)
 };
 
 } // namespace backstop::heap

@@ -63,8 +63,7 @@ public:
 
 private:
   template <typename Function>
-  bool forEachStep(Range Addresses, bool IsShared, size_t Limit,
-                   Function Visit);
+  bool forEachStep(const Mapping &Each, size_t Limit, Function Visit);
   void skipMirror(Range Mirror);
   bool scanPages(const Mapping &Each, PageMap &Tables, bool MayBeSwapped);
   bool scanMapping(const Mapping &Each, PageMap &Tables, Details &Slow);
@@ -82,16 +81,15 @@ private:
 /// Calls \p Visit with short ranges that cover what the allocator does not own.
 /// Fails once the scan has visited more than \p Limit bytes.
 template <typename Function>
-bool RootScan::forEachStep(Range Addresses, bool IsShared, size_t Limit,
-                           Function Visit) {
-  for (uintptr_t At = Addresses.Start; At < Addresses.End;) {
-    if (const size_t Own = OwnBytesAt(At, IsShared)) {
-      At += min(Own, Addresses.End - At);
+bool RootScan::forEachStep(const Mapping &Each, size_t Limit, Function Visit) {
+  for (uintptr_t At = Each.Start; At < Each.End;) {
+    if (const size_t Own = OwnBytesAt(At, Each)) {
+      At += min(Own, Each.End - At);
       continue;
     }
-    if (Addresses.End - At > Limit - min(Limit, Visited))
+    if (Each.End - At > Limit - min(Limit, Visited))
       return false;
-    const Range Part = {At, min(alignUp(At + 1, Step), Addresses.End)};
+    const Range Part = {At, min(alignUp(At + 1, Step), Each.End)};
     Visit(Part);
     Visited += Part.size();
     At = Part.End;
@@ -123,14 +121,15 @@ bool RootScan::scanPages(const Mapping &Each, PageMap &Tables,
       return;
     if (!Each.Readable && !IsOpened)
       IsOpened = !failed(os::protect(Each.Start, Size, Rights | PROT_READ));
-    if (Each.Readable && (Is == PageMap::Private || Is == PageMap::OfFile))
+    if (Each.Shared)
+      Scan.readSharedPage(Page);
+    else if (Each.Readable && Is == PageMap::Private)
       Scan.read(Page, PageSize);
     else
       Scan.readPageIfPossible(Page);
   };
   const bool IsDone = forEachStep(
-      {Each.Start, Each.End}, Each.Shared,
-      Tables.knowsAnything() ? MaxLookedUp : MaxProbed, [&](Range Part) {
+      Each, Tables.knowsAnything() ? MaxLookedUp : MaxProbed, [&](Range Part) {
         Scan.addWork(CallWork / 4);
         for (uintptr_t Page = Part.Start; Page < Part.End; Page += PageSize)
           ScanPage(Page);
@@ -172,7 +171,7 @@ static bool isConstantOf(const Mapping &Each, const Mapping &Beside) {
 bool RootScan::scanMapping(const Mapping &Each, PageMap &Tables,
                            Details &Slow) {
   const Range Addresses = {Each.Start, Each.End};
-  if (OwnBytesAt(Each.Start, Each.Shared) >= Addresses.size())
+  if (OwnBytesAt(Each.Start, Each) >= Addresses.size())
     return true;
   MappingDetails Has = {};
   if ((Addresses.size() >= GiB || !Tables.knowsAnything() ||
@@ -210,6 +209,15 @@ const char *RootScan::scanListed(MapsReader &Maps) {
   return HasSeenStack ? nullptr : "/proc/self/maps cannot be read";
 }
 
+/// Probing cannot tell what a mapping is, so it is taken to be ordinary memory.
+static Mapping asMapping(Range Addresses) {
+  Mapping Result = {};
+  Result.Start = Addresses.Start;
+  Result.End = Addresses.End;
+  Result.Readable = Result.Writable = true;
+  return Result;
+}
+
 /// This advice fails for what cannot be read, and for devices.
 static bool populate(Range Pages) {
   return !failed(
@@ -217,7 +225,7 @@ static bool populate(Range Pages) {
 }
 
 bool RootScan::probe(Range Addresses) {
-  return forEachStep(Addresses, /*IsShared=*/false, MaxProbed, [&](Range Part) {
+  return forEachStep(asMapping(Addresses), MaxProbed, [&](Range Part) {
     const bool IsWhole = populate(Part);
     Scan.addWork(IsWhole ? CallWork : Part.size() / PageSize * CallWork);
     for (uintptr_t Page = Part.Start; Page < Part.End; Page += PageSize) {
@@ -243,7 +251,7 @@ bool RootScan::probeRun(Range Run) {
 
 const char *RootScan::scanByProbing() {
   // The allocator's own memory is not probed.
-  HasSeenStack = OwnBytesAt(uintptr_t(this), /*IsShared=*/false);
+  HasSeenStack = OwnBytesAt(uintptr_t(this), asMapping({}));
   const uintptr_t Stack = alignDown(uintptr_t(this), PageSize);
   if (!populate({Stack, Stack + PageSize}) || !os::hasMapping(Stack, PageSize))
     return "/proc is missing, and the kernel cannot be probed";
@@ -275,8 +283,8 @@ const char *RootScan::scanByProbing() {
 }
 
 __attribute__((noinline)) static const char *
-scanMemory(PointerScan &Scan, const StoppedWorld &World,
-           OwnBytesFunction *OwnBytesAt) {
+scanRoots(PointerScan &Scan, const StoppedWorld &World,
+          OwnBytesFunction *OwnBytesAt) {
   World.forEachContext([&](uintptr_t) { Scan.addWork(ThreadWork); });
   RootScan Roots(Scan, World, OwnBytesAt);
   MapsReader Maps;
@@ -287,13 +295,16 @@ scanMemory(PointerScan &Scan, const StoppedWorld &World,
                                  : "a sandbox refuses /proc";
 }
 
-const char *scanRoots(PointerScan &Scan, const StoppedWorld &World,
-                      OwnBytesFunction *OwnBytesAt) {
+const char *scanProcess(PointerScan &Scan, const StoppedWorld &World,
+                        OwnBytesFunction *OwnBytesAt,
+                        void (*ScanObjects)(PointerScan &Scan)) {
   // This puts the registers that the program may have pointers in on the stack,
-  // and the barrier keeps them there during the call.
+  // which may itself be an object.
   __builtin_unwind_init();
-  const char *Failure = scanMemory(Scan, World, OwnBytesAt);
-  asm volatile("" ::: "memory");
+  const char *Failure = scanRoots(Scan, World, OwnBytesAt);
+  if (!Failure)
+    ScanObjects(Scan);
+  Scan.finish();
   return Failure;
 }
 

@@ -95,12 +95,16 @@ static void stopHere(ucontext_t &Context) {
       os::futexWait(&Round, Now);
   }
 
-  const PendingAction Due = claimPendingSignals(Self, signalMaskOf(Context));
+  // A signal that arrives after the look at the pending ones does not interrupt
+  // the call, as if it had come just before that. So the look comes last.
   const AllKeysOpen Access(askOnce<machineHasKeys>());
+  mcontext_t Resumed = Context.uc_mcontext;
+  os::resumeCall(Resumed, Call, currentWait(Resumed));
+  const PendingAction Due = claimPendingSignals(Self, signalMaskOf(Context));
   if (Due == PendingAction::None)
-    os::resumeCall(Context, Call, timeWaited(Context));
+    Context.uc_mcontext = Resumed;
   else if (Due == PendingAction::Interrupting)
-    os::failRestartedCall(Context);
+    os::failRestartedCall(Context.uc_mcontext);
 }
 
 static Entry *findOrAdd(uint32_t Id) {

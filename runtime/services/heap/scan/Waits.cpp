@@ -17,12 +17,12 @@ namespace backstop::heap {
 static constexpr const char *Names[] = {
     "poll",         "__poll_chk",   "epoll_wait",      "epoll_pwait",
     "epoll_pwait2", "nanosleep",    "clock_nanosleep", "usleep",
-    "thrd_sleep",   "sigtimedwait", "semtimedop"};
+    "thrd_sleep",   "sigtimedwait", "semtimedop",      "syscall"};
 constexpr size_t Count = sizeof(Names) / sizeof(*Names);
 
 namespace {
-/// Each of the functions takes up to six integers or pointers.
-using WaitFunction = long(long, long, long, long, long, long);
+/// Each of the functions takes up to seven integers or pointers.
+using WaitFunction = long(long, long, long, long, long, long, long);
 
 struct Functions {
   WaitFunction *Originals[Count];
@@ -31,6 +31,7 @@ struct Functions {
 
 struct Wait {
   uint64_t Start;
+  int Number;
   /// This is the stand-in's frame, or zero. It stays if the wait is left by a
   /// jump.
   uintptr_t Frame;
@@ -47,9 +48,13 @@ static uint64_t now() {
 }
 
 template <size_t Index>
-static long wait(long A, long B, long C, long D, long E, long F) {
-  Current = {now(), uintptr_t(__builtin_frame_address(0))};
-  const long Result = Libc->Originals[Index](A, B, C, D, E, F);
+static long wait(long A, long B, long C, long D, long E, long F, long G) {
+  constexpr bool TakesNumber = Index == Count - 1;
+  if (TakesNumber && !os::isResumable(A)) [[clang::musttail]]
+    return Libc->Originals[Index](A, B, C, D, E, F, G);
+  Current = {now(), TakesNumber ? int(A) : -1,
+             uintptr_t(__builtin_frame_address(0))};
+  const long Result = Libc->Originals[Index](A, B, C, D, E, F, G);
   Current.Frame = 0;
   return Result;
 }
@@ -77,12 +82,12 @@ void timeWaits() {
   rebind(Library, StandIns, Count);
 }
 
-uint64_t timeWaited(const ucontext_t &Context) {
+os::NotedCall currentWait(const mcontext_t &Machine) {
   // libc takes less than this much stack on its way to the system call.
-  constexpr size_t Reach = 512;
-  const uintptr_t Sp =
-      arch::getRegister(Context.uc_mcontext, arch::Register::Sp);
-  return Current.Frame - Sp < Reach ? now() - Current.Start : 0;
+  constexpr size_t Reach = 256;
+  if (Current.Frame - arch::getRegister(Machine, arch::Register::Sp) >= Reach)
+    return {};
+  return {Current.Number, now() - Current.Start};
 }
 
 } // namespace backstop::heap

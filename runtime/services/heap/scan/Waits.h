@@ -13,18 +13,16 @@
 #ifndef BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
 #define BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
 
-#include "base/Base.h"
-
-#include <ucontext.h>
+#include "os/InterruptedCall.h"
 
 namespace backstop::heap {
 
 /// Sets up the stand-ins, at start-up. A static program cannot have them.
 void timeWaits();
 
-/// Returns for how many nanoseconds the calling thread had been in the call
-/// that \p Context has interrupted, or zero if that is not known.
-uint64_t timeWaited(const ucontext_t &Context);
+/// Returns what is known of the call that the calling thread was in when it had
+/// the registers \p Machine.
+os::NotedCall currentWait(const mcontext_t &Machine);
 
 } // namespace backstop::heap
 

@@ -3,17 +3,17 @@
 // the size of the freed object.
 //
 // RUN: %compile -Wl,-z,now
-// RUN: %sweep %t 2000 | FileCheck %s -DFIRST=kept
-// RUN: %sweep %t 200000 | FileCheck %s -DFIRST=kept
-// RUN: %fg %t 2000 | FileCheck %s -DFIRST=reused
+// RUN: %sweep %t 2000 | FileCheck %s --check-prefixes=CHECK,PROC -DFIRST=kept
+// RUN: %sweep %t 200000 | FileCheck %s --check-prefixes=CHECK,PROC -DFIRST=kept
+// RUN: %fg %t 2000 | FileCheck %s --check-prefixes=CHECK,PROC -DFIRST=reused
 //
 // A whole mirror is not searched, but split-stack code has signal frames there.
 // RUN: %backstop_clang -fsanitize=splitstack,freeguard -fsanitize-freeguard-sweep \
 // RUN:   -O1 -fno-builtin -pthread -Wl,-z,now %s -o %t.split
-// RUN: %run %t.split 2000 | FileCheck %s -DFIRST=kept
+// RUN: %run %t.split 2000 | FileCheck %s --check-prefixes=CHECK,PROC -DFIRST=kept
 //
 // A process that has changed its user cannot read its page tables.
-// RUN: %if can-become-nobody %{ %sweep %t 2000 nobody | FileCheck %s -DFIRST=kept %}
+// RUN: %if can-become-nobody %{ %sweep %t 2000 nobody | FileCheck %s --check-prefixes=CHECK,PROC -DFIRST=kept %}
 //
 // Without /proc, the mappings are probed and the threads come from libc.
 // RUN: %if mount-namespace %{ unshare -rm sh -c 'mount -t tmpfs x /proc && exec "$@"' - \
@@ -31,6 +31,7 @@
 // CHECK-NEXT: private mapping: [[FIRST]], then reused
 // CHECK-NEXT: shared mapping: [[FIRST]], then reused
 // CHECK-NEXT: read-only mapping: [[FIRST]], then reused
+// PROC-NEXT:  inaccessible object: [[FIRST]], then reused
 // CHECK-NEXT: register: [[FIRST]], then reused
 // CHECK-NEXT: fibre: [[FIRST]], then reused
 // CHECK-NEXT: sleeping thread's register: [[FIRST]], then reused
@@ -64,14 +65,14 @@ static void *mapPages(size_t Length, int Flags) {
               0);
 }
 
-static void keepReadOnly(void) {
-  void *Page = mapPages(PAGE, MAP_PRIVATE);
+static void keepProtected(const char *Where, uintptr_t *Page, int Protection) {
   makeStale(Size);
   store(Page, 0);
-  REQUIRE(mprotect(Page, PAGE, PROT_READ) == 0);
+  REQUIRE(mprotect(Page, PAGE, Protection) == 0);
   const char *First = verdict();
-  REQUIRE(munmap(Page, PAGE) == 0);
-  conclude("read-only mapping", First);
+  REQUIRE(mprotect(Page, PAGE, PROT_READ | PROT_WRITE) == 0);
+  *Page = 0;
+  conclude(Where, First);
 }
 
 OPAQUE static const char *keepInRegister(void) {
@@ -169,7 +170,9 @@ int main(int Argc, char **Argv) {
   keepIn("large object", create(MIB, 0).Start + MIB / 2, 0);
   keepIn("private mapping", mapPages(PAGE, MAP_PRIVATE), 0);
   keepIn("shared mapping", mapPages(PAGE, MAP_SHARED), 0);
-  keepReadOnly();
+  keepProtected("read-only mapping", mapPages(PAGE, MAP_PRIVATE), PROT_READ);
+  if (access("/proc/self", F_OK) == 0)
+    keepProtected("inaccessible object", aligned_alloc(PAGE, PAGE), PROT_NONE);
   conclude("register", keepInRegister());
   keepInFibre();
   keepInThread("sleeping thread's register", sleepWithRegister);

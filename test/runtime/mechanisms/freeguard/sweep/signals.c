@@ -60,17 +60,22 @@ static void countCleanUp(void *Unused) {
   ++CleanUps;
 }
 
-static void *sleepLong(void *Unused) {
+static void *sleepLong(void *Pipe) {
+  static char Data[MIB];
   pthread_cleanup_push(countCleanUp, NULL);
+  if (Pipe)
+    write(((int *)Pipe)[1], Data, sizeof(Data));
   poll(NULL, 0, 1000000);
   pthread_cleanup_pop(0);
-  return Unused;
+  return NULL;
 }
 
 static void cancelThreads(void) {
   enum { Rounds = 20 };
   for (int I = 0; I < Rounds; ++I) {
-    const pthread_t Thread = startThread(sleepLong, NULL);
+    int Pipe[2];
+    REQUIRE(pipe(Pipe) == 0);
+    const pthread_t Thread = startThread(sleepLong, I % 2 ? Pipe : NULL);
     usleep(3000);
     REQUIRE(pthread_cancel(Thread) == 0);
     joinThread(Thread);

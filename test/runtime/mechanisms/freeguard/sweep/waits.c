@@ -4,7 +4,7 @@
 // RUN: %compile
 // RUN: %sweep:verbosity=2 %t | FileCheck %s
 // RUN: %backstop_clang -fsanitize=shadowstack,freeguard -fsanitize-freeguard-sweep \
-// RUN:   -static -O1 -fno-builtin -pthread %s -o %t.static
+// RUN:   -static -DSTATIC -O1 -fno-builtin -pthread %s -o %t.static
 // RUN: %run BACKSTOP_OPTIONS=verbosity=2 %t.static | FileCheck %s
 //
 // Such a process cannot ask /proc which call a thread is in.
@@ -26,6 +26,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/epoll.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -55,8 +56,41 @@ static int epollNothing(void) {
   return epoll_wait(epoll_create1(0), &Event, 1, Milliseconds) == 0;
 }
 
-static int rawPoll(void) {
-  return syscall(SYS_poll, NULL, 0, Milliseconds) == 0;
+// This is a tail call, whose first argument looks like the number of pause.
+OPAQUE static long waitOn(long Fd, struct epoll_event *Event) {
+  return syscall(SYS_epoll_wait, Fd, Event, 1, Milliseconds);
+}
+
+static int rawWait(void) {
+  struct epoll_event Event;
+  REQUIRE(dup2(epoll_create1(0), SYS_pause) == SYS_pause);
+  const long Result = waitOn(SYS_pause, &Event);
+#ifdef STATIC
+  if (Result == -1 && errno == EINTR)
+    return usleep(Milliseconds * 1000) == 0;
+#endif
+  return Result == 0;
+}
+
+static double now(void) {
+  struct timespec Time;
+  clock_gettime(CLOCK_MONOTONIC, &Time);
+  return (double)Time.tv_sec * 1e3 + (double)Time.tv_nsec / 1e6;
+}
+
+// A stop may also come just as a call returns.
+static int keepBusy(void) {
+  static char Part[16 * KIB];
+  int Pair[2], IsRight = 1;
+  REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM, 0, Pair) == 0);
+  const int Random = open("/dev/urandom", O_RDONLY);
+  for (const double End = now() + Milliseconds; now() <= End;) {
+    IsRight &= send(Pair[0], Part, 100, 0) == 100 &&
+               recv(Pair[1], Part, sizeof(Part), MSG_WAITALL) == 100 &&
+               read(Random, Part, sizeof(Part)) == sizeof(Part) &&
+               getrandom(Part, sizeof(Part), 0) == sizeof(Part);
+  }
+  return IsRight;
 }
 
 static int semaphore(void) {
@@ -116,22 +150,16 @@ static int writevOnce(void) { return writeAll(1); }
 static const struct Wait {
   const char *Name;
   int (*Run)(void);
-} Waits[] = {{"poll", pollNothing},          {"ppoll", ppollNothing},
-             {"nanosleep", nanosleepOnce},   {"usleep", usleepOnce},
-             {"rest", sleepWithRest},        {"select", selectNothing},
-             {"epoll_wait", epollNothing},   {"syscall", rawPoll},
-             {"sem_timedwait", semaphore},   {"sigtimedwait", signalWait},
-             {"SO_RCVTIMEO", socketTimeout}, {"write", writeOnce},
-             {"writev", writevOnce}};
+} Waits[] = {{"poll", pollNothing},        {"ppoll", ppollNothing},
+             {"nanosleep", nanosleepOnce}, {"usleep", usleepOnce},
+             {"rest", sleepWithRest},      {"select", selectNothing},
+             {"epoll_wait", epollNothing}, {"syscall", rawWait},
+             {"busy", keepBusy},           {"sem_timedwait", semaphore},
+             {"sigtimedwait", signalWait}, {"SO_RCVTIMEO", socketTimeout},
+             {"write", writeOnce},         {"writev", writevOnce}};
 enum { Count = sizeof(Waits) / sizeof(*Waits) };
 
 static int Running = Count;
-
-static double now(void) {
-  struct timespec Time;
-  clock_gettime(CLOCK_MONOTONIC, &Time);
-  return (double)Time.tv_sec * 1e3 + (double)Time.tv_nsec / 1e6;
-}
 
 static void *run(void *Argument) {
   const struct Wait *Own = Argument;
