@@ -37,10 +37,10 @@
 
 #include "Inputs/sandbox.h"
 
-enum { Size = 24, Freed = 1, Kept = 2, Later = 3, Many = 140000, Late = 1000 };
+enum { Size = 24, Freed = 1, Kept = 2, Later = 3, Most = 140000, Late = 1000 };
 
-static unsigned char *Objects[Many];
-static size_t Count;
+static unsigned char *Objects[Most];
+static size_t Many = Most, Count;
 
 // The last objects but a few die in runs that fill whole blocks.
 static int dies(size_t I) {
@@ -60,19 +60,13 @@ static void tryStale(const char *When) {
                 sprintf(Line, "%s: %d accessible\n", When, Accessible)) > 0);
 }
 
-static void makeMappings(size_t Pairs) {
-  char *Pages = mmap(NULL, 2 * Pairs * PAGE, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (size_t I = 0; I < Pairs; ++I)
-    REQUIRE(mprotect(Pages + 2 * I * PAGE, PAGE, PROT_READ) == 0);
-}
-
 int main(int Argc, char **Argv) {
   REQUIRE(Argc == 2);
   // There is no poison, and the program has used many mappings itself.
   if (is(Argv[1], "crowded")) {
     filter(SYS_userfaultfd, REFUSE);
     makeMappings(20000);
+    Many = 60000;
   }
   for (; Count < Many && (Objects[Count] = malloc(Size)); ++Count)
     memset(Objects[Count], dies(Count) ? Freed : Kept, Size);

@@ -38,6 +38,10 @@
 
 #include "Inputs/reuse.h"
 
+// The history makes each allocation slow. Steps of this size still reach the
+// stale address, which has 3 MiB of freed memory or more on each side.
+enum { Step = 2 * MIB };
+
 static pthread_barrier_t Barrier;
 
 static void *hold(void *Unused) {
@@ -52,11 +56,11 @@ int main(void) {
   pthread_barrier_init(&Barrier, NULL, 2);
   pthread_t Thread = startThread(hold, NULL);
   pthread_barrier_wait(&Barrier);
-  REQUIRE(!isReused(Latest, 2));
+  REQUIRE(!isReusedBy(Step, Latest, 2));
   pthread_barrier_wait(&Barrier);
   joinThread(Thread);
   void *volatile Stale = reveal(makeStale());
-  REQUIRE(!isReused(Latest, 2) && faults(Stale));
+  REQUIRE(!isReusedBy(Step, Latest, 2) && faults(Stale));
   say("scanned");
 
   Object Own = create(24, 1);

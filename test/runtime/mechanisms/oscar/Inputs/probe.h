@@ -37,4 +37,11 @@ static inline int awaitStatus(pid_t Child) {
   return Status;
 }
 
+static inline void makeMappings(size_t Pairs) {
+  char *Pages = mmap(NULL, 2 * Pairs * PAGE, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (size_t I = 0; I < Pairs; ++I)
+    REQUIRE(mprotect(Pages + 2 * I * PAGE, PAGE, PROT_READ) == 0);
+}
+
 #endif // BACKSTOP_TEST_OSCAR_PROBE_H

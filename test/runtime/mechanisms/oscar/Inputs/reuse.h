@@ -40,13 +40,17 @@ OPAQUE static uintptr_t passObject(size_t Size) {
   return ~(uintptr_t)New;
 }
 
-// Goes through all of the arena's addresses Passes times or more.
-OPAQUE static int isReused(uintptr_t Hidden, int Passes) {
-  const size_t Size = 256 * KIB;
+// Goes through all of the arena's addresses Passes times or more, with objects
+// of Size bytes.
+OPAQUE static int isReusedBy(size_t Size, uintptr_t Hidden, int Passes) {
   int Found = 0;
   for (size_t Done = 0; Done < 64 * MIB * Passes; Done += Size)
     Found |= passObject(Size) - Hidden < Size;
   return Found;
+}
+
+static inline int isReused(uintptr_t Hidden, int Passes) {
+  return isReusedBy(256 * KIB, Hidden, Passes);
 }
 
 #endif // BACKSTOP_TEST_OSCAR_REUSE_H
