@@ -4,6 +4,7 @@ target_sources(backstop-rt-objects PRIVATE
   linux/Memory.cpp
   linux/Poison.cpp
   linux/SleepingCall.cpp
+  linux/VforkWait.cpp
   linux/Transfers.cpp
   linux/Waiting.cpp
   linux/x86_64/CallNumber.cpp

@@ -59,6 +59,31 @@ inline bool isForkCall(long Number, long A, long B) {
   return Number == SYS_fork || (Number == SYS_clone && copiesProcess(A) && !B);
 }
 
+/// Lets the flags of a call that isForkCall() has accepted be changed.
+class ForkCall {
+public:
+  ForkCall(long Number, long A, long B) : First(A) {
+    if (Number == SYS_clone)
+      Flags = &First;
+    if (Number == SYS_clone3 && size_t(B) <= sizeof(Fields) &&
+        peekBytes(A, Fields, B))
+      First = uintptr_t(Fields);
+  }
+  ForkCall(const ForkCall &) = delete;
+  ForkCall &operator=(const ForkCall &) = delete;
+
+  /// These are the flags of clone, or zero if the call has none.
+  uint64_t &flags() { return *Flags; }
+  long firstArgument() const { return First; }
+
+private:
+  /// This has room for struct clone_args, which starts with the flags.
+  uint64_t Fields[16] = {};
+  uint64_t First, *Flags = Fields;
+};
+
+constexpr bool sharesDescriptors(uint64_t Flags) { return Flags & CLONE_FILES; }
+
 } // namespace backstop::os
 
 #endif // BACKSTOP_OS_CALLNUMBERS_H

@@ -25,6 +25,8 @@ BACKSTOP_INLINE long open(const char *Path, int Flags, unsigned Mode = 0);
 /// Creates an empty file in memory. The memory map shows it under \p Name.
 BACKSTOP_INLINE long createMemoryFile(const char *Name);
 
+BACKSTOP_INLINE long resizeFile(int Fd, uint64_t Size);
+
 /// Creates a pipe whose descriptors stay open on exec.
 BACKSTOP_INLINE long createPipe(int (&Fds)[2]);
 
@@ -35,6 +37,8 @@ void closeAllFiles();
 BACKSTOP_INLINE long read(int Fd, void *Buffer, size_t Size);
 BACKSTOP_INLINE long readAt(int Fd, void *Buffer, size_t Size, uint64_t Offset);
 BACKSTOP_INLINE long write(int Fd, const void *Buffer, size_t Size);
+BACKSTOP_INLINE long writeAt(int Fd, const void *Buffer, size_t Size,
+                             uint64_t Offset);
 
 /// Reads until it has \p Size bytes or the file ends, and returns the count.
 long readFully(int Fd, void *Buffer, size_t Size);

@@ -3,7 +3,7 @@
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    History Lifetimes PageMap ReentrancyGuard
 #              DeadStacks Ownership Crowding Poisoner Sharing Protections
-#              ForkPause Reachable Successor
+#              ForkPause Reachable Successor CopyFile
 #   memory     Slab SlabList Revoke Views Recycler Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults CoreDump
@@ -12,6 +12,7 @@ backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
   Config.cpp
+  CopyFile.cpp
   CoreDump.cpp
   Crowding.cpp
   DeadStacks.cpp

@@ -13,6 +13,7 @@
 #include "mechanisms/oscar/Fork.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Arena.h"
+#include "mechanisms/oscar/CopyFile.h"
 #include "mechanisms/oscar/ForkPause.h"
 #include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Poisoner.h"
@@ -72,6 +73,7 @@ bool isForking() { return IsForking; }
 void endFork() {
   IsForking = false;
   setForkUnderWay(false);
+  closeCopyFile();
   resumeOtherThreads();
   forEachSlab([](Slab &Memory) { Memory.dropCopy(); });
   Rights.forget();
@@ -85,11 +87,12 @@ void takeOverHeap() {
           "HINT: use a function of libc's, such as fork, clone or syscall, and "
           "outside signal handlers.");
   forEachSlab([](Slab &Memory) { Memory.adoptCopy(); });
+  closeCopyFile();
   setForkUnderWay(false);
   dropInheritedPoisoner();
   for (Subheap &Each : allSubheaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
-      restoreView(*Own);
+      restoreView(*Own, /*WasInterrupted=*/ReentrancyGuard::isActive());
   Rights.restore();
   claimHeap();
 }

@@ -9,9 +9,14 @@
 namespace backstop::oscar {
 
 static bool IsUnderWay;
+static thread_local bool SharesDescriptors;
 
 bool isForkUnderWay() { return IsUnderWay; }
 
 void setForkUnderWay(bool Value) { IsUnderWay = Value; }
+
+bool childSharesDescriptors() { return SharesDescriptors; }
+
+void setChildSharesDescriptors(bool Value) { SharesDescriptors = Value; }
 
 } // namespace backstop::oscar

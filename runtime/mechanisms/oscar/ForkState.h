@@ -21,6 +21,11 @@ bool isForkUnderWay();
 /// The caller must hold every lock.
 void setForkUnderWay(bool Value);
 
+/// Whether the child that this thread is making, or has just become, has the
+/// same table of descriptors as its parent.
+bool childSharesDescriptors();
+void setChildSharesDescriptors(bool Value);
+
 } // namespace backstop::oscar
 
 #endif // BACKSTOP_MECHANISMS_OSCAR_FORKSTATE_H

@@ -7,6 +7,7 @@
 #include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Config.h"
+#include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/Files.h"
 #include "os/Memory.h"
@@ -63,7 +64,8 @@ bool poisonPages(const View &Parent, uintptr_t Start, uintptr_t End) {
 void dropInheritedPoisoner() {
   if (Descriptor == Unavailable)
     return;
-  if (isUsable(Descriptor))
+  // If the child's next one took its number, the parent would poison the child.
+  if (!childSharesDescriptors() && isUsable(Descriptor))
     os::close(Descriptor);
   Descriptor = NotOpen;
 }

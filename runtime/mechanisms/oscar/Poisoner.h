@@ -22,7 +22,7 @@ namespace backstop::oscar {
 /// moment, so their memory must not have been reused.
 bool poisonPages(const View &Parent, uintptr_t Start, uintptr_t End);
 
-/// In a child, closes the descriptor, which would act on the parent.
+/// In a child, gives up the descriptor, which would act on the parent.
 void dropInheritedPoisoner();
 
 } // namespace backstop::oscar

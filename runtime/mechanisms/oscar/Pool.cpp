@@ -120,8 +120,10 @@ static Object lendFromView(Pool &Own, size_t Offset, size_t Size) {
   }
   Block &Home = *entryOf(Address);
   *Home.records(Page) = Record::live(Address, Size, Family::Malloc);
-  Home.Open &= ~Pages;
+  // The child of a signal handler would revoke pages that are in neither mask.
   Home.Held |= Pages;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  Home.Open &= ~Pages;
   ++Chosen->LiveCount;
   ++Chosen->TotalCount;
   return {&Home, Home.records(Page), Page};
@@ -181,18 +183,14 @@ Pool *__backstop_pool_create(size_t Size) {
   }
   const LockedSubheap Locked(Owner);
   auto *New = reinterpret_cast<Pool *>(mapPages(Pool::lengthFor(Size)));
-  Slab *Memory = New ? Slab::create(alignUp(Size, BlockSize), nullptr,
-                                    __builtin_ctzl(PageSize))
-                     : nullptr;
-  if (!Memory) {
+  if (!New || !Slab::insert(Owner.PoolSlabs, alignUp(Size, BlockSize), nullptr,
+                            __builtin_ctzl(PageSize))) {
     if (New)
       unmapPages(uintptr_t(New), Pool::lengthFor(Size));
     errno = ENOMEM;
     return nullptr;
   }
-  Memory->Next = Owner.PoolSlabs;
-  Owner.PoolSlabs = Memory;
-  *New = {&Owner, Memory, Size};
+  *New = {&Owner, Owner.PoolSlabs, Size};
   return New;
 }
 

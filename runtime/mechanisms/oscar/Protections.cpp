@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Protections.h"
+#include "core/Print.h"
+#include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
 
@@ -16,44 +18,54 @@ static int rightsOf(const Mapping &Each) {
 }
 
 bool Protections::add(const Mapping &Each) {
-  if ((Count + 1) * sizeof(Each) > Size) {
-    const size_t NewSize = max(2 * Size, PageSize);
+  if (Count < FewCount) {
+    Few[Count++] = Each;
+    return true;
+  }
+  if ((Count - FewCount + 1) * sizeof(Each) > MoreSize) {
+    const size_t NewSize = max(2 * MoreSize, PageSize);
     const long New =
-        Known ? os::resize(uintptr_t(Known), Size, NewSize, /*MayMove=*/true)
-              : os::map(0, NewSize, PROT_READ | PROT_WRITE);
+        More ? os::resize(uintptr_t(More), MoreSize, NewSize, /*MayMove=*/true)
+             : os::map(0, NewSize, PROT_READ | PROT_WRITE);
     if (failed(New))
       return false;
-    Known = reinterpret_cast<Mapping *>(New);
-    Size = NewSize;
+    More = reinterpret_cast<Mapping *>(New);
+    MoreSize = NewSize;
   }
-  Known[Count++] = Each;
+  More[Count++ - FewCount] = Each;
   return true;
 }
 
 void Protections::record(bool (*IsOurs)(uintptr_t Address)) {
   MapsReader Maps;
-  for (Mapping Each; Maps.next(Each);)
-    if (Each.Shared && rightsOf(Each) != (PROT_READ | PROT_WRITE) &&
-        IsOurs(Each.Start) && !add(Each))
-      return;
+  for (Mapping Each; Maps.next(Each);) {
+    if (!Each.Shared || rightsOf(Each) == (PROT_READ | PROT_WRITE) ||
+        !IsOurs(Each.Start) || add(Each))
+      continue;
+    if (static bool HasWarned; isFirstTime(HasWarned))
+      warn("for lack of memory, a child loses what mprotect gave to some small "
+           "objects");
+    return;
+  }
 }
 
 void Protections::allowReading() const {
-  for (const Mapping *Each = Known; Each != Known + Count; ++Each)
-    if (!Each->Readable)
-      os::protect(Each->Start, Each->End - Each->Start,
-                  rightsOf(*Each) | PROT_READ);
+  for (size_t I = 0; I < Count; ++I)
+    if (const Mapping &Each = at(I); !Each.Readable)
+      os::protect(Each.Start, Each.End - Each.Start,
+                  rightsOf(Each) | PROT_READ);
 }
 
 void Protections::restore() const {
-  for (const Mapping *Each = Known; Each != Known + Count; ++Each)
-    os::protect(Each->Start, Each->End - Each->Start, rightsOf(*Each));
+  for (size_t I = 0; I < Count; ++I)
+    os::protect(at(I).Start, at(I).End - at(I).Start, rightsOf(at(I)));
 }
 
 void Protections::forget() {
-  if (Known)
-    heap::unmapPages(uintptr_t(Known), Size);
-  *this = {};
+  if (More)
+    heap::unmapPages(uintptr_t(More), MoreSize);
+  More = nullptr;
+  Count = MoreSize = 0;
 }
 
 } // namespace backstop::oscar

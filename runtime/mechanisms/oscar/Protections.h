@@ -31,8 +31,14 @@ public:
 private:
   bool add(const Mapping &Each);
 
-  Mapping *Known;
-  size_t Count, Size;
+  const Mapping &at(size_t Index) const {
+    return Index < FewCount ? Few[Index] : More[Index - FewCount];
+  }
+
+  /// The first entries need no mapping, for which a limit may leave no room.
+  static constexpr size_t FewCount = 32;
+  Mapping Few[FewCount], *More;
+  size_t Count, MoreSize;
 };
 
 } // namespace backstop::oscar

@@ -288,13 +288,19 @@ static void restoreMarkers(View &Parent) {
   });
 }
 
-void restoreView(View &Parent) {
+void restoreView(View &Parent, bool WasInterrupted) {
   if (Parent.Is == View::Kind::Remapped)
     return restoreRemapped(Parent);
   if (!Parent.Memory.Source)
     return;
+  if (Parent.Is == View::Kind::Dedicated) {
+    // Its object is dead only if the handler has interrupted the free.
+    if (const Block *Home = entryOf(Parent.Start); !isBlock(Home) || Home->Held)
+      restoreMappings(Parent);
+    return;
+  }
   restoreMappings(Parent);
-  if (Parent.HasMarkers)
+  if (Parent.HasMarkers || WasInterrupted)
     restoreMarkers(Parent);
 }
 

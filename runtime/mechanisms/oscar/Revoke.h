@@ -55,8 +55,10 @@ bool revokeDedicated(View &Own);
 /// Unmaps a dedicated view, unless that could cost a mapping that it may not.
 bool unmapDedicated(const View &Own, bool MaySplit);
 
-/// In the child of a fork, maps an aliasing view as it was in the parent.
-void restoreView(View &Parent);
+/// In the child of a fork, maps an aliasing view as it was in the parent. If a
+/// signal handler has interrupted the allocator, the parent may have revoked
+/// pages and not yet recorded that.
+void restoreView(View &Parent, bool WasInterrupted);
 
 } // namespace backstop::oscar
 

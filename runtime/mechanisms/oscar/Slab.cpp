@@ -6,8 +6,10 @@
 
 #include "mechanisms/oscar/Slab.h"
 #include "core/Print.h"
+#include "mechanisms/oscar/CopyFile.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/Memory.h"
+#include "os/Signals.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop::heap;
@@ -60,7 +62,24 @@ Slab *Slab::create(size_t Size, SlabList *Owner, unsigned Shift) {
   return New;
 }
 
+bool Slab::insert(Slab *&Link, size_t Size, SlabList *Owner, unsigned Shift) {
+  // If a signal handler forked before the slab is in its list, the child would
+  // lack it, or share it with the parent. A sandbox may need its SIGSYS.
+  const SignalSet Blocked = AllSignals & ~signalBit(SIGSYS);
+  SignalSet Mask = 0;
+  os::changeSignalMask(SIG_BLOCK, &Blocked, &Mask);
+  Slab *New = create(Size, Owner, Shift);
+  if (New) {
+    New->Next = Link;
+    Link = New;
+  }
+  os::setSignalMask(Mask);
+  return New;
+}
+
 void Slab::destroy() {
+  if (IsInFile)
+    os::advise(Base, Size, os::Advice::DiscardShared);
   countMappings(-2);
   unmapPages(Base, Size);
   unmapPages(uintptr_t(this), MetadataSize);
@@ -75,14 +94,17 @@ void Slab::noteLent(size_t Offset, size_t Length) {
 size_t Slab::usedLength(size_t Offset) const {
   const size_t WordSize = size_t(64) << Shift;
   size_t Length = BlockSize;
-  while (!word(Offset + Length - WordSize))
+  // A signal handler may fork while a chunk's count and its bits disagree.
+  while (Length && !word(Offset + Length - WordSize))
     Length -= WordSize;
   return alignUp(Length, PageSize);
 }
 
 static void copyRange(uintptr_t To, uintptr_t From, size_t Size) {
-  populateSharedPages(From, Size);
-  populateSharedPages(To, Size);
+  if (Size > PageSize) {
+    populateSharedPages(From, Size);
+    populateSharedPages(To, Size);
+  }
   __builtin_memcpy(reinterpret_cast<void *>(To), reinterpret_cast<void *>(From),
                    Size);
 }
@@ -94,37 +116,63 @@ bool Slab::isUntouched() const {
   return true;
 }
 
+template <typename Function>
+void Slab::forEachPartToCopy(const PageMap &Tables, Function Visit) {
+  if (!Owner)
+    return forEachTouchedPage(Tables, [&](uintptr_t Page) {
+      // The child's page tables will not show that the page holds data.
+      noteLent(Page - Base, PageSize);
+      Visit(Page - Base, PageSize);
+    });
+  for (size_t At = 0; At < Size; At += BlockSize)
+    if (chunkAt(At).Used)
+      Visit(At, usedLength(At));
+}
+
+void Slab::copyToFile(const PageMap &Tables) {
+  CopyIs = CopyKind::InFile;
+  if (failed(Copy = growCopyFile(Size)))
+    return;
+  forEachPartToCopy(Tables, [&](size_t At, size_t Length) {
+    if (failed(Copy))
+      return;
+    if (const long Error = writeCopyFile(Copy + At, Base + At, Length))
+      Copy = Error;
+  });
+}
+
 void Slab::makeCopy(const PageMap &Tables) {
   // No object will ever lie in it, and the sandbox would refuse the copy.
   if (Owner && isSharingRefused() && isUntouched())
     return;
-  if (failed(Copy = os::mapShared(Size, MAP_NORESERVE)))
+  CopyIs = CopyKind::Mapped;
+  Copy = os::mapShared(Size, MAP_NORESERVE);
+  // Locked memory runs out with EAGAIN.
+  if (Copy == -ENOMEM || Copy == -EAGAIN)
+    return copyToFile(Tables);
+  if (failed(Copy))
     return;
-  if (!Owner)
-    forEachTouchedPage(Tables, [&](uintptr_t Page) {
-      // The child's page tables will not show that the page holds data.
-      noteLent(Page - Base, PageSize);
-      __builtin_memcpy(reinterpret_cast<void *>(Copy + (Page - Base)),
-                       reinterpret_cast<void *>(Page), PageSize);
-    });
-  for (size_t At = 0; Owner && At < Size; At += BlockSize)
-    if (chunkAt(At).Used)
-      copyRange(Copy + At, Base + At, usedLength(At));
+  forEachPartToCopy(Tables, [&](size_t At, size_t Length) {
+    copyRange(Copy + At, Base + At, Length);
+  });
   os::unmap(Copy + PageSize, Size - PageSize);
 }
 
 void Slab::dropCopy() {
-  if (Copy > 0)
+  if (CopyIs == CopyKind::Mapped && !failed(Copy))
     unmapPages(Copy, PageSize);
+  CopyIs = CopyKind::None;
   Copy = 0;
 }
 
 void Slab::adoptCopy() {
   long Result = Copy;
-  if (!Copy)
+  IsInFile = CopyIs == CopyKind::InFile;
+  if (CopyIs == CopyKind::None)
     Result = os::mapNoReplace(Base, Size);
   else if (!failed(Copy))
-    Result = os::alias(Copy, Size, Base);
+    Result =
+        IsInFile ? mapCopyFile(Copy, Size, Base) : os::alias(Copy, Size, Base);
   if (!failed(Result))
     Result = os::advise(Base, Size, os::Advice::ExcludeFromFork);
   if (failed(Result))

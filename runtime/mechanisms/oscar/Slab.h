@@ -44,10 +44,10 @@ struct Chunk {
 
 class Slab {
 public:
-  /// Returns a new slab, or null. \p Size is a multiple of BlockSize. A pool's
-  /// slab has no \p Owner, and its bitmap marks the pages that have ever been
-  /// lent.
-  static Slab *create(size_t Size, SlabList *Owner, unsigned Shift);
+  /// Makes a slab and links it into a list at \p Link, or returns false. \p
+  /// Size is a multiple of BlockSize. A pool's slab has no \p Owner, and its
+  /// bitmap marks the pages that have ever been lent.
+  static bool insert(Slab *&Link, size_t Size, SlabList *Owner, unsigned Shift);
   void destroy();
 
   uintptr_t base() const { return Base; }
@@ -106,10 +106,15 @@ public:
   Slab *Next;
 
 private:
+  static Slab *create(size_t Size, SlabList *Owner, unsigned Shift);
   bool isUntouched() const;
   /// Returns the length of the chunk at \p Offset up to its last page in use.
-  /// The chunk must not be empty.
   size_t usedLength(size_t Offset) const;
+  /// Calls \p Visit with the offset and the length of each part that a child
+  /// needs.
+  template <typename Function>
+  void forEachPartToCopy(const PageMap &Tables, Function Visit);
+  void copyToFile(const PageMap &Tables);
   uint64_t &word(size_t Offset) const { return Bits[(Offset >> Shift) / 64]; }
   uint64_t bitsOf(size_t Offset, size_t Length) const {
     return bitRange((Offset >> Shift) % 64, Length >> Shift);
@@ -117,8 +122,13 @@ private:
 
   uintptr_t Base;
   size_t Size, MetadataSize;
-  /// This is zero, an error, or the address of the copy's first page. No more
-  /// of it stays mapped, since a limit on addresses would count that.
+  enum class CopyKind : uint8_t { None, Mapped, InFile };
+  CopyKind CopyIs;
+  /// Whether the slab itself is part of a file, which outlasts its mapping.
+  bool IsInFile;
+  /// This is an error, the copy's offset in the file of CopyFile.h, or the
+  /// address of its first page. No more of it stays mapped, since a limit on
+  /// addresses would count that.
   long Copy;
   SlabList *Owner;
   unsigned Shift;

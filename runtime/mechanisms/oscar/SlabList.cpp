@@ -28,8 +28,8 @@ Backing SlabList::findRange(unsigned Tier, size_t Size) {
   // Growing keeps the mappings few. A limit may allow only what is needed.
   const size_t Ample =
       alignUp(max(TotalSize / 8, min(TotalSize + 1, 4 * BlockSize)), Size);
-  if (!(*Link = Slab::create(Ample, this, shiftOfTier(Tier))) &&
-      !(*Link = Slab::create(Size, this, shiftOfTier(Tier))))
+  if (!Slab::insert(*Link, Ample, this, shiftOfTier(Tier)) &&
+      !Slab::insert(*Link, Size, this, shiftOfTier(Tier)))
     return {};
   TotalSize += (*Link)->size();
   return {*Link, 0};

@@ -9,8 +9,10 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/ForkHandlers.h"
+#include "mechanisms/oscar/ForkState.h"
 #include "mechanisms/oscar/Successor.h"
 #include "os/CallNumbers.h"
+#include "os/VforkWait.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Entry.h"
 #include "services/heap/Fork.h"
@@ -30,27 +32,46 @@ struct Successors {
 struct ChildStart {
   int (*Body)(void *);
   void *Argument;
+  os::VforkWait Wait;
 };
 } // namespace
 
 BACKSTOP_SEALED_AT_START_UP static Sealed<Successors> Hidden;
 
 /// Returns false if there is no heap to pass on, or if the call comes from a
-/// static libc's fork, which has run the handlers.
-static bool prepare() {
+/// static libc's fork, which has run the handlers. \p Flags are clone's.
+static bool prepare(uint64_t &Flags, os::VforkWait &Wait) {
   if (isForking() || !ownsHeap())
     return false;
   watchForks();
+  // The other threads must not stay stopped while this one waits for the child.
+  if (!libc::isSingleThreaded() && Parameters->CanAlias)
+    Wait.takeOver(Flags);
+  setChildSharesDescriptors(os::sharesDescriptors(Flags));
   heap::prepareFork();
   return true;
 }
 
-/// \p Call returns zero in the child.
-template <typename Function> static long forkBy(Function Call) {
-  if (!prepare())
+static void finishInChild(const os::VforkWait &Wait) {
+  Wait.startInChild();
+  heap::resumeChild();
+  setChildSharesDescriptors(false);
+}
+
+static void finishInParent(const os::VforkWait &Wait, long Child) {
+  heap::resumeParent();
+  setChildSharesDescriptors(false);
+  Wait.finishInParent(/*HasChild=*/Child > 0);
+}
+
+/// \p Call returns zero in the child. \p Flags may change before it is made.
+template <typename Function>
+static long forkBy(uint64_t &Flags, Function Call) {
+  os::VforkWait Wait;
+  if (!prepare(Flags, Wait))
     return Call();
   const long Child = Call();
-  Child ? heap::resumeParent() : heap::resumeChild();
+  Child ? finishInParent(Wait, Child) : finishInChild(Wait);
   return Child;
 }
 
@@ -58,12 +79,13 @@ pid_t oscar::forkWithHeap(pid_t (*Next)()) {
   if (!Next)
     Next = (Hidden->Fork.Symbol ? Hidden->Fork : Successor::of("_Fork"))
                .get<pid_t()>();
-  return forkBy(Next);
+  uint64_t NoFlags = 0;
+  return forkBy(NoFlags, Next);
 }
 
 static int startChild(void *Argument) {
   const ChildStart Wanted = *static_cast<ChildStart *>(Argument);
-  heap::resumeChild();
+  finishInChild(Wanted.Wait);
   return Wanted.Body(Wanted.Argument);
 }
 
@@ -77,7 +99,10 @@ static long forward(long Number, long A, long B, long C, long D, long E,
 }
 
 static long makeForkCall(long Number, long A, long B, long C, long D, long E) {
-  return forkBy([&] { return forward(Number, A, B, C, D, E, 0); });
+  os::ForkCall Call(Number, A, B);
+  return forkBy(Call.flags(), [&] {
+    return forward(Number, Call.firstArgument(), B, C, D, E, 0);
+  });
 }
 
 void oscar::startStandIns() {
@@ -117,12 +142,13 @@ BACKSTOP_EXPORT_WEAK int clone(int (*Body)(void *), void *Stack, int Flags,
       Hidden->Clone.get<int(int (*)(void *), void *, int, void *, ...)>();
   if (!Next)
     Next = libc::Clone;
-  if (!Body || !os::copiesProcess(Flags) || !prepare())
+  ChildStart Wanted = {Body, Argument, {}};
+  uint64_t NewFlags = unsigned(Flags);
+  if (!Body || !os::copiesProcess(Flags) || !prepare(NewFlags, Wanted.Wait))
     return Next(Body, Stack, Flags, Argument, ParentId, Storage, ChildId);
-  ChildStart Wanted = {Body, Argument};
-  const int Child =
-      Next(startChild, Stack, Flags, &Wanted, ParentId, Storage, ChildId);
-  heap::resumeParent();
+  const int Child = Next(startChild, Stack, int(NewFlags), &Wanted, ParentId,
+                         Storage, ChildId);
+  finishInParent(Wanted.Wait, Child);
   return Child;
 }
 

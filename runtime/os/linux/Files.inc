@@ -18,6 +18,10 @@ inline long createMemoryFile(const char *Name) {
   return sys(SYS_memfd_create, Name, MFD_CLOEXEC);
 }
 
+inline long resizeFile(int Fd, uint64_t Size) {
+  return sys(SYS_ftruncate, Fd, Size);
+}
+
 inline long createPipe(int (&Fds)[2]) { return sys(SYS_pipe2, Fds, 0); }
 
 inline long close(int Fd) { return sys(SYS_close, Fd); }
@@ -32,6 +36,10 @@ inline long readAt(int Fd, void *Buffer, size_t Size, uint64_t Offset) {
 
 inline long write(int Fd, const void *Buffer, size_t Size) {
   return sys(SYS_write, Fd, Buffer, Size);
+}
+
+inline long writeAt(int Fd, const void *Buffer, size_t Size, uint64_t Offset) {
+  return sys(SYS_pwrite64, Fd, Buffer, Size, Offset);
 }
 
 inline long readDirectory(int Fd, void *Buffer, size_t Size) {
