@@ -42,8 +42,10 @@ struct NotedCall {
 
 /// If the signal has cut a system call short, changes \p Machine so that the
 /// thread finishes it. \p Seen is what findSleepingCall() said just before the
-/// signal was sent. The thread's code must be readable.
-void resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted);
+/// signal was sent. The handler has taken \p Paused nanoseconds. The thread's
+/// code must be readable.
+void resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
+                uint64_t Paused);
 
 /// If the kernel is about to restart a call for the handler's SA_RESTART, makes
 /// it fail with EINTR instead.

@@ -13,6 +13,8 @@
 
 #include "os/Process.h"
 
+#include <time.h>
+
 namespace backstop {
 
 struct ThreadId {
@@ -31,6 +33,9 @@ namespace backstop::os {
 
 BACKSTOP_INLINE int threadId();
 BACKSTOP_INLINE bool isMainThread();
+
+/// Returns the nanoseconds on \p Clock, without libc.
+BACKSTOP_INLINE uint64_t readClock(int Clock = CLOCK_MONOTONIC);
 
 /// Lets another thread have the processor.
 BACKSTOP_INLINE void yield();

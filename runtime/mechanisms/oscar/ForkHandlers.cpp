@@ -19,6 +19,7 @@
 #include "os/Signals.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Fork.h"
+#include "services/heap/scan/PendingSignals.h"
 
 using namespace backstop;
 using namespace backstop::oscar;
@@ -26,7 +27,7 @@ using namespace backstop::oscar;
 namespace {
 /// Holds the state of the forking thread that is restored after the fork.
 struct Saved {
-  SignalSet Mask;
+  SignalSet Mask, Blocked;
   stack_t SignalStack;
   bool HasSignalStack;
 };
@@ -42,7 +43,9 @@ static bool isAliased(uintptr_t Address) {
 }
 
 static void begin() {
-  Before.Mask = os::setSignalMask(AllSignals);
+  Before.Blocked = heap::signalsToBlock();
+  os::changeSignalMask(SIG_BLOCK, &Before.Blocked, &Before.Mask);
+  Before.Blocked |= Before.Mask;
   if (isAliased(uintptr_t(__builtin_frame_address(0))))
     fatal("fork-failed",
           "fork is called on a stack that lies in a small heap object, which a "
@@ -56,12 +59,12 @@ static void begin() {
       !failed(os::changeSignalStack(&None, &Before.SignalStack));
   resetStalls();
   beginFork();
-  os::setSignalMask(AllSignals & ~signalBit(SIGSEGV));
+  os::setSignalMask(Before.Blocked & ~signalBit(SIGSEGV));
 }
 
 /// Returns the signal mask that is still to be restored.
 static SignalSet end(void (*EndFork)()) {
-  os::setSignalMask(AllSignals);
+  os::setSignalMask(Before.Blocked);
   EndFork();
   if (Before.HasSignalStack)
     os::changeSignalStack(&Before.SignalStack, nullptr);

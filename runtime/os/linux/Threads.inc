@@ -20,6 +20,12 @@ inline int threadId() { return sys(SYS_gettid); }
 
 inline bool isMainThread() { return threadId() == processId(); }
 
+inline uint64_t readClock(int Clock) {
+  timespec Now = {};
+  sys(SYS_clock_gettime, Clock, &Now);
+  return Now.tv_sec * Second + Now.tv_nsec;
+}
+
 inline void yield() { sys(SYS_sched_yield); }
 
 inline void sleepFor(uint64_t Nanoseconds) {

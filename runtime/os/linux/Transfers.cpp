@@ -27,6 +27,9 @@ static size_t bufferArg(const SystemCall &Call) {
 /// Returns the bytes that follow the first \p Done, in the buffer that holds
 /// the next one.
 static iovec nextPiece(const SystemCall &Call, size_t Done) {
+  // The kernel keeps track of the place in the file.
+  if (Call.Number == SYS_sendfile)
+    return {nullptr, Call.Args[3] - Done};
   const size_t Index = bufferArg(Call);
   const iovec Only = {Call.pointer<char>(Index), size_t(Call.Args[Index + 1])};
   const iovec *Pieces = &Only;
@@ -75,6 +78,7 @@ bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
     return Done % PageSize == 0 && IsShort() && isEndless(Fd);
   case SYS_write:
   case SYS_writev:
+  case SYS_sendfile:
     return IsShort() && blocks(Fd);
   case SYS_sendto:
   case SYS_sendmsg:
@@ -103,6 +107,8 @@ long os::finishTransfer(const SystemCall &Call, size_t Done) {
     if (Call.Number == SYS_writev) {
       Again.Args[1] = long(&Piece);
       Again.Args[2] = 1;
+    } else if (Call.Number == SYS_sendfile) {
+      Again.Args[3] = long(Piece.iov_len);
     } else if (hasMessage(Call)) {
       Message.msg_iov = &Piece;
       Message.msg_iovlen = 1;

@@ -13,23 +13,29 @@
 #include "os/Threads.h"
 #include "os/linux/Syscall.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <termios.h>
 
 using namespace backstop;
 using namespace backstop::os;
 
 namespace {
 enum class Timeout : uint8_t {
-  /// The call has none, or an absolute one, or the kernel updates it.
+  /// The call has none, or an absolute one.
   None,
+  /// The kernel updates it. It is a timespec, or for select a timeval.
+  Updated,
   Milliseconds,
   Timespec,
   /// Like Timespec, but the next argument may point to what is left.
   Sleep,
   /// The argument points to a RingArgument.
   Ring,
-  // These are options of the socket.
+  // These are options of the socket or the terminal.
   Receive,
   Send
 };
@@ -52,13 +58,13 @@ struct RingArgument {
 constexpr uint16_t EpollPwait2 = 441;
 
 static constexpr Wait Waits[] = {{SYS_pause},
-                                 {SYS_select},
+                                 {SYS_select, Timeout::Updated, 4},
                                  {SYS_msgrcv},
                                  {SYS_msgsnd},
                                  {SYS_semop},
                                  {SYS_rt_sigsuspend, Timeout::None, 0, 0},
-                                 {SYS_ppoll, Timeout::None, 0, 3},
-                                 {SYS_pselect6, Timeout::None, 0, 5},
+                                 {SYS_ppoll, Timeout::Updated, 2, 3},
+                                 {SYS_pselect6, Timeout::Updated, 4, 5},
                                  {SYS_poll, Timeout::Milliseconds, 2},
                                  {SYS_epoll_wait, Timeout::Milliseconds, 3},
                                  {SYS_epoll_pwait, Timeout::Milliseconds, 3, 4},
@@ -138,12 +144,32 @@ static uint64_t toNanoseconds(const timespec *Time) {
              : NoTimeout;
 }
 
+/// Returns how long \p Call waits for a terminal before it reads nothing.
+static uint64_t terminalTimeout(const SystemCall &Call) {
+  // The kernel's structure is shorter than libc's, but starts alike.
+  termios Settings = {};
+  struct stat Status = {};
+  const int Fd = Call.Args[0];
+  if ((Call.Number != SYS_read && Call.Number != SYS_readv) ||
+      sys(SYS_fstat, Fd, &Status) || !S_ISCHR(Status.st_mode) ||
+      sys(SYS_fcntl, Fd, F_GETFL) & O_NONBLOCK ||
+      sys(SYS_ioctl, Fd, TCGETS, &Settings) || Settings.c_lflag & ICANON ||
+      Settings.c_cc[VMIN] || !Settings.c_cc[VTIME])
+    return NoTimeout;
+  return 100 * Millisecond * Settings.c_cc[VTIME];
+}
+
+bool os::isTimedRead(const SystemCall &Call) {
+  return terminalTimeout(Call) != NoTimeout;
+}
+
 /// Returns the relative timeout of \p Call, or NoTimeout.
 static uint64_t timeoutOf(const SystemCall &Call) {
   const Wait &How = *findWait(Call);
   const long Argument = Call.Args[How.TimeoutArg];
   switch (How.Kind) {
   case Timeout::None:
+  case Timeout::Updated:
     return NoTimeout;
   case Timeout::Milliseconds:
     return int(Argument) < 0 ? NoTimeout : int(Argument) * Millisecond;
@@ -165,7 +191,8 @@ static uint64_t timeoutOf(const SystemCall &Call) {
     sys(SYS_getsockopt, Call.Args[0], SOL_SOCKET,
         How.Kind == Timeout::Send ? SO_SNDTIMEO : SO_RCVTIMEO, &Option, &Size);
     const timespec Time = {Option.tv_sec, Option.tv_usec * long(Microsecond)};
-    return Time.tv_sec || Time.tv_nsec ? toNanoseconds(&Time) : NoTimeout;
+    return Time.tv_sec || Time.tv_nsec ? toNanoseconds(&Time)
+                                       : terminalTimeout(Call);
   }
   }
   __builtin_unreachable();
@@ -175,21 +202,40 @@ bool os::hasRelativeTimeout(const SystemCall &Call) {
   return timeoutOf(Call) != NoTimeout;
 }
 
-static uint64_t readClock(const SystemCall &Call) {
+bool os::tellsWhatIsLeft(const SystemCall &Call) {
+  const Wait *How = findWait(Call);
+  return How && How->Kind == Timeout::Sleep && Call.Args[How->TimeoutArg + 1];
+}
+
+void os::shortenInPlace(const SystemCall &Call, uint64_t Nanoseconds) {
+  const Wait &How = *findWait(Call);
+  auto *Time = Call.pointer<timespec>(How.TimeoutArg);
+  if (How.Kind != Timeout::Updated || !Time)
+    return;
+  const long Unit = Call.Number == SYS_select ? Microsecond : 1;
+  const timespec Given = {Time->tv_sec, Time->tv_nsec * Unit};
+  const uint64_t Left = toNanoseconds(&Given);
+  if (Left == NoTimeout)
+    return;
+  const timespec Rest = toTimespec(Left - min(Left, Nanoseconds) + Unit - 1);
+  // The timeout may lie in read-only memory, which only the kernel can tell.
+  if (!sys(SYS_clock_gettime, CLOCK_MONOTONIC, Time))
+    *Time = {Rest.tv_sec, Rest.tv_nsec / Unit};
+}
+
+/// Reads the clock by which the timeout of \p Call runs.
+static uint64_t now(const SystemCall &Call) {
   const clockid_t Clock =
       Call.Number == SYS_clock_nanosleep ? Call.Args[0] : CLOCK_REALTIME;
-  timespec Now = {};
-  sys(SYS_clock_gettime, Clock == CLOCK_REALTIME ? CLOCK_MONOTONIC : Clock,
-      &Now);
-  return toNanoseconds(&Now);
+  return readClock(Clock == CLOCK_REALTIME ? CLOCK_MONOTONIC : Clock);
 }
 
 /// Repeats \p Call, and has \p Shorten put in it what is \p Left of its
 /// timeout.
 template <typename Function>
 static Outcome repeatWithin(SystemCall Call, uint64_t Left, Function Shorten) {
-  const uint64_t Deadline = readClock(Call) + min(Left, NoTimeout / 2);
-  for (;; Left = Deadline - min(Deadline, readClock(Call))) {
+  const uint64_t Deadline = now(Call) + min(Left, NoTimeout / 2);
+  for (;; Left = Deadline - min(Deadline, now(Call))) {
     const timespec Time = toTimespec(Left);
     Shorten(Call, Time);
     if (const Outcome Done = repeatCall(Call);
@@ -219,11 +265,11 @@ long os::awaitDescriptor(const SystemCall &Call, uint64_t Waited) {
   return Result ? 0 : -EAGAIN;
 }
 
-/// A socket's timeout cannot be shortened, so this waits for it in poll.
-static Outcome finishOnSocket(const SystemCall &Call) {
+/// A descriptor's timeout cannot be shortened, so this waits for it in poll.
+static Outcome finishOnDescriptor(const SystemCall &Call, uint64_t Waited) {
   const bool Connects = Call.Number == SYS_connect;
-  const uint64_t Start = readClock(Call), Whole = timeoutOf(Call);
-  for (uint64_t Waited = 0; Waited < Whole; Waited = readClock(Call) - Start) {
+  const uint64_t Start = now(Call) - Waited, Whole = timeoutOf(Call);
+  do {
     const long Error = awaitDescriptor(Call, Waited);
     if (Error == -EAGAIN)
       break;
@@ -233,20 +279,21 @@ static Outcome finishOnSocket(const SystemCall &Call) {
       break;
     if (Done.IsFinal || Done.Result != -EINTR)
       return Done;
-  }
+  } while ((Waited = now(Call) - Start) < Whole);
+  if (isTimedRead(Call))
+    return {0, true};
   return {Connects ? -EINPROGRESS : -EAGAIN, true};
 }
 
 Outcome os::finishWait(const SystemCall &Call, uint64_t Waited) {
   const Wait &How = *findWait(Call);
   if (How.Kind == Timeout::Receive || How.Kind == Timeout::Send)
-    return finishOnSocket(Call);
-  uint64_t Left = timeoutOf(Call);
-  if (const auto *Rest = Call.pointer<timespec>(How.TimeoutArg + 1);
-      How.Kind == Timeout::Sleep && Rest)
-    Left = toNanoseconds(Rest);
-  else
-    Left -= min(Left, Waited);
+    return finishOnDescriptor(Call, Waited);
+  uint64_t Left =
+      tellsWhatIsLeft(Call)
+          ? toNanoseconds(Call.pointer<timespec>(How.TimeoutArg + 1))
+          : timeoutOf(Call);
+  Left -= min(Left, Waited);
 
   RingArgument Ring = {};
   if (How.Kind == Timeout::Ring)

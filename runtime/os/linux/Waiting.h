@@ -39,9 +39,19 @@ bool swapsSignalMask(const SystemCall &Call);
 /// Whether making the wait \p Call again would start its timeout again.
 bool hasRelativeTimeout(const SystemCall &Call);
 
-/// Makes such a call again, with what is left of its timeout after \p Waited
-/// nanoseconds, until it ends for another reason than a stop. A stop may still
-/// cut a transfer short.
+/// Whether such a call has stored how much of its timeout is left.
+bool tellsWhatIsLeft(const SystemCall &Call);
+
+/// Whether \p Call reads a terminal that has a timeout.
+bool isTimedRead(const SystemCall &Call);
+
+/// Takes \p Nanoseconds off a timeout that the kernel updates, if \p Call has
+/// one.
+void shortenInPlace(const SystemCall &Call, uint64_t Nanoseconds);
+
+/// Makes a call with a relative timeout again, with what is left of its timeout
+/// after \p Waited nanoseconds, until it ends for another reason than a stop. A
+/// stop may still cut a transfer short.
 Outcome finishWait(const SystemCall &Call, uint64_t Waited);
 
 /// Waits until the descriptor of \p Call is ready for it, for at most its

@@ -49,6 +49,13 @@ static bool isSystemCall(uintptr_t Address) {
   return peekOrZero<uint16_t>(Address) == 0x050f;
 }
 
+/// Whether the kernel has set the thread back to a system call. In a loop, this
+/// may also hold just before the next one.
+static bool isRestarted(const greg_t *Registers) {
+  return Registers[REG_RCX] == greg_t(Registers[REG_RIP] + SystemCallSize) &&
+         isSystemCall(Registers[REG_RIP]);
+}
+
 static SystemCall callOf(const greg_t *Registers, long Number) {
   return {{Registers[REG_RDI], Registers[REG_RSI], Registers[REG_RDX],
            Registers[REG_R10], Registers[REG_R8], Registers[REG_R9]},
@@ -66,9 +73,21 @@ static long findNumber(const mcontext_t &Machine, long Seen, NotedCall Noted) {
 
 bool os::isResumable(long Number) { return isWait({{}, Number}); }
 
-void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted) {
+void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
+                    uint64_t Paused) {
   greg_t *Registers = Machine.gregs;
   const greg_t Pc = Registers[REG_RIP], Result = Registers[REG_RAX];
+  auto Finish = [&](long Number) {
+    Registers[REG_R11] =
+        greg_t(Noted.Waited / Microsecond << NumberBits) | Number;
+    Registers[REG_RIP] = greg_t(__backstop_finish_call);
+  };
+  // The kernel restarts a read of a terminal, but with its whole timeout.
+  if (Pc + greg_t(SystemCallSize) != greg_t(__backstop_repeated_call) &&
+      isRestarted(Registers) && isTimedRead(callOf(Registers, Result))) {
+    Registers[REG_RAX] = -EINTR;
+    return Finish(Result);
+  }
   // The instruction leaves the address after it in rcx.
   if (Registers[REG_RCX] != Pc || (Result != -EINTR && Result <= 0) ||
       !isSystemCall(Pc - SystemCallSize))
@@ -87,21 +106,18 @@ void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted) {
   if (Pc == greg_t(__backstop_repeated_call)) {
     Registers[REG_RCX] = 0;
   } else if (Result < 0 && !hasRelativeTimeout(Call)) {
+    shortenInPlace(Call, Paused);
     Registers[REG_RAX] = Call.Number;
     Registers[REG_RIP] -= SystemCallSize;
   } else {
-    Registers[REG_R11] =
-        greg_t(Noted.Waited / Microsecond << NumberBits) | Call.Number;
-    Registers[REG_RIP] = greg_t(__backstop_finish_call);
+    Noted.Waited = tellsWhatIsLeft(Call) ? Paused : max(Noted.Waited, Paused);
+    Finish(Call.Number);
   }
 }
 
 void os::failRestartedCall(mcontext_t &Machine) {
   greg_t *Registers = Machine.gregs;
-  const greg_t Pc = Registers[REG_RIP];
-  // In a loop, rcx may also be left from the time before. So this keeps to the
-  // calls that can fail so.
-  if (Registers[REG_RCX] == greg_t(Pc + SystemCallSize) && isSystemCall(Pc) &&
+  if (isRestarted(Registers) &&
       isInterruptible(callOf(Registers, Registers[REG_RAX]))) {
     Registers[REG_RAX] = -EINTR;
     Registers[REG_RIP] += SystemCallSize;

@@ -6,10 +6,26 @@
 
 #include "services/heap/scan/PendingSignals.h"
 #include "core/Interrupt.h"
+#include "os/glibc/Process.h"
 
 namespace backstop::heap {
 
 static bool IsMainStopped;
+
+SignalSet signalsToBlock() {
+  constexpr SignalSet IgnoredByDefault =
+      signalBit(SIGCHLD) | signalBit(SIGURG) | signalBit(SIGWINCH);
+  SignalSet Blocked = AllSignals;
+  for (int Signal = 1; Signal <= SIGSYS && !libc::isSingleThreaded();
+       ++Signal) {
+    os::KernelAction Action = {};
+    os::changeSignalAction(Signal, nullptr, &Action);
+    if (Action.Handler == SIG_IGN ||
+        (Action.Handler == SIG_DFL && IgnoredByDefault & signalBit(Signal)))
+      Blocked &= ~signalBit(Signal);
+  }
+  return Blocked;
+}
 
 void noteStopped(ThreadId Self) {
   if (Self.Thread == Self.Process)

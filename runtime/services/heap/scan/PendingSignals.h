@@ -17,6 +17,11 @@
 
 namespace backstop::heap {
 
+/// Returns all signals but those that the program ignores. Linux drops such a
+/// signal at once, unless its thread has it blocked. Then it wakes another
+/// thread, and may interrupt that one's call.
+SignalSet signalsToBlock();
+
 /// A thread calls this, with all signals blocked, when it stops.
 void noteStopped(ThreadId Self);
 

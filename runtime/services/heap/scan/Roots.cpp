@@ -54,34 +54,44 @@ private:
 
 class RootScan {
 public:
+  static void *operator new(size_t, void *Place) { return Place; }
+
   RootScan(PointerScan &Scan, const StoppedWorld &World,
            OwnBytesFunction *OwnBytesAt)
       : Scan(Scan), World(World), OwnBytesAt(OwnBytesAt) {}
 
-  const char *scanListed(MapsReader &Maps);
-  const char *scanByProbing();
+  const char *run();
 
 private:
+  const char *scanListed();
+  const char *scanByProbing();
   template <typename Function>
-  bool forEachStep(const Mapping &Each, size_t Limit, Function Visit);
+  bool forEachStep(const Mapping &Each, Function Visit);
   void skipMirror(Range Mirror);
-  bool scanPages(const Mapping &Each, PageMap &Tables, bool MayBeSwapped);
-  bool scanMapping(const Mapping &Each, PageMap &Tables, Details &Slow);
+  bool scanPages(const Mapping &Each, bool MayBeSwapped);
+  bool scanMapping(const Mapping &Each);
   bool probe(Range Addresses);
   bool probeRun(Range Run);
 
   PointerScan &Scan;
   const StoppedWorld &World;
   OwnBytesFunction *const OwnBytesAt;
+  MapsReader Maps;
+  PageMap Tables;
+  Details Slow;
+  /// This is an address on the calling thread's stack. A scan that has not come
+  /// across it has gone wrong.
+  const uintptr_t Stack = uintptr_t(__builtin_frame_address(0));
   size_t Visited = 0;
   bool HasSeenStack = false;
 };
 } // namespace
 
 /// Calls \p Visit with short ranges that cover what the allocator does not own.
-/// Fails once the scan has visited more than \p Limit bytes.
+/// Fails once the scan has visited too much.
 template <typename Function>
-bool RootScan::forEachStep(const Mapping &Each, size_t Limit, Function Visit) {
+bool RootScan::forEachStep(const Mapping &Each, Function Visit) {
+  const size_t Limit = Tables.knowsAnything() ? MaxLookedUp : MaxProbed;
   for (uintptr_t At = Each.Start; At < Each.End;) {
     if (const size_t Own = OwnBytesAt(At, Each)) {
       At += min(Own, Each.End - At);
@@ -90,6 +100,7 @@ bool RootScan::forEachStep(const Mapping &Each, size_t Limit, Function Visit) {
     if (Each.End - At > Limit - min(Limit, Visited))
       return false;
     const Range Part = {At, min(alignUp(At + 1, Step), Each.End)};
+    Scan.addWork(CallWork / 4);
     Visit(Part);
     Visited += Part.size();
     At = Part.End;
@@ -108,8 +119,7 @@ void RootScan::skipMirror(Range Mirror) {
   });
 }
 
-bool RootScan::scanPages(const Mapping &Each, PageMap &Tables,
-                         bool MayBeSwapped) {
+bool RootScan::scanPages(const Mapping &Each, bool MayBeSwapped) {
   const size_t Size = Each.End - Each.Start;
   const int Rights =
       (Each.Writable ? PROT_WRITE : 0) | (Each.Executable ? PROT_EXEC : 0);
@@ -128,12 +138,10 @@ bool RootScan::scanPages(const Mapping &Each, PageMap &Tables,
     else
       Scan.readPageIfPossible(Page);
   };
-  const bool IsDone = forEachStep(
-      Each, Tables.knowsAnything() ? MaxLookedUp : MaxProbed, [&](Range Part) {
-        Scan.addWork(CallWork / 4);
-        for (uintptr_t Page = Part.Start; Page < Part.End; Page += PageSize)
-          ScanPage(Page);
-      });
+  const bool IsDone = forEachStep(Each, [&](Range Part) {
+    for (uintptr_t Page = Part.Start; Page < Part.End; Page += PageSize)
+      ScanPage(Page);
+  });
   if (IsOpened)
     os::protect(Each.Start, Size, Rights);
   return IsDone;
@@ -168,8 +176,7 @@ static bool isConstantOf(const Mapping &Each, const Mapping &Beside) {
          Beside.Executable;
 }
 
-bool RootScan::scanMapping(const Mapping &Each, PageMap &Tables,
-                           Details &Slow) {
+bool RootScan::scanMapping(const Mapping &Each) {
   const Range Addresses = {Each.Start, Each.End};
   if (OwnBytesAt(Each.Start, Each) >= Addresses.size())
     return true;
@@ -186,21 +193,19 @@ bool RootScan::scanMapping(const Mapping &Each, PageMap &Tables,
       return true;
   }
   // A shared page that has been swapped out looks absent.
-  return scanPages(Each, Tables, Each.Shared && Has.SwapKb);
+  return scanPages(Each, Each.Shared && Has.SwapKb);
 }
 
-const char *RootScan::scanListed(MapsReader &Maps) {
-  PageMap Tables;
-  Details Slow;
+const char *RootScan::scanListed() {
   char Name[24];
   Mapping Previous = {}, Each = {};
   for (bool IsWanted = false, HasNext = true; HasNext;) {
     Mapping Next = {};
     HasNext = Maps.next(Next, Name, sizeof(Name));
     Scan.addWork(MappingWork);
-    HasSeenStack |= Range{Each.Start, Each.End}.contains(uintptr_t(this));
+    HasSeenStack |= Range{Each.Start, Each.End}.contains(Stack);
     if (IsWanted && !isConstantOf(Each, Previous) &&
-        !isConstantOf(Each, Next) && !scanMapping(Each, Tables, Slow))
+        !isConstantOf(Each, Next) && !scanMapping(Each))
       return TooLarge;
     Previous = Each;
     Each = Next;
@@ -225,13 +230,16 @@ static bool populate(Range Pages) {
 }
 
 bool RootScan::probe(Range Addresses) {
-  return forEachStep(asMapping(Addresses), MaxProbed, [&](Range Part) {
-    const bool IsWhole = populate(Part);
-    Scan.addWork(IsWhole ? CallWork : Part.size() / PageSize * CallWork);
+  return forEachStep(asMapping(Addresses), [&](Range Part) {
+    // Where the kernel tells which pages are absent, none is faulted in.
+    const bool IsWhole = !Tables.knowsAnything() && populate(Part);
     for (uintptr_t Page = Part.Start; Page < Part.End; Page += PageSize) {
+      if (!IsWhole && Tables.stateOf(Page, Addresses.End) == PageMap::Absent)
+        continue;
+      Scan.addWork(IsWhole ? 0 : CallWork);
       if (IsWhole || populate({Page, Page + PageSize})) {
         Scan.read(Page, PageSize);
-        HasSeenStack |= Page == alignDown(uintptr_t(this), PageSize);
+        HasSeenStack |= Page == alignDown(Stack, PageSize);
       }
     }
   });
@@ -251,9 +259,9 @@ bool RootScan::probeRun(Range Run) {
 
 const char *RootScan::scanByProbing() {
   // The allocator's own memory is not probed.
-  HasSeenStack = OwnBytesAt(uintptr_t(this), asMapping({}));
-  const uintptr_t Stack = alignDown(uintptr_t(this), PageSize);
-  if (!populate({Stack, Stack + PageSize}) || !os::hasMapping(Stack, PageSize))
+  HasSeenStack = OwnBytesAt(Stack, asMapping({}));
+  const Range Known = Range{Stack, Stack + 1}.outerPages();
+  if (!populate(Known) || !os::hasMapping(Known.Start, PageSize))
     return "/proc is missing, and the kernel cannot be probed";
 
   // Each block is halved until it is all mapped or all unmapped.
@@ -282,17 +290,22 @@ const char *RootScan::scanByProbing() {
   return HasSeenStack ? nullptr : "the probes have missed the stack";
 }
 
-__attribute__((noinline)) static const char *
-scanRoots(PointerScan &Scan, const StoppedWorld &World,
-          OwnBytesFunction *OwnBytesAt) {
+const char *RootScan::run() {
   World.forEachContext([&](uintptr_t) { Scan.addWork(ThreadWork); });
-  RootScan Roots(Scan, World, OwnBytesAt);
-  MapsReader Maps;
   if (!Maps.error())
-    return Roots.scanListed(Maps);
+    return scanListed();
   // A sandbox that refuses files may kill the process for a probe.
-  return isMissing(Maps.error()) ? Roots.scanByProbing()
-                                 : "a sandbox refuses /proc";
+  return isMissing(Maps.error()) ? scanByProbing() : "a sandbox refuses /proc";
+}
+
+static const char *scanRoots(PointerScan &Scan, const StoppedWorld &World,
+                             OwnBytesFunction *OwnBytesAt) {
+  // Its buffers are too large for a fibre's stack.
+  alignas(RootScan) static char Storage[sizeof(RootScan)];
+  auto *Roots = new (Storage) RootScan(Scan, World, OwnBytesAt);
+  const char *Failure = Roots->run();
+  Roots->~RootScan();
+  return Failure;
 }
 
 const char *scanProcess(PointerScan &Scan, const StoppedWorld &World,

@@ -54,6 +54,8 @@ static Entry &entry(size_t Index) {
 static uint32_t Round;
 /// Count the signals of this round, and the threads that have stopped.
 static uint32_t Sent, Arrived;
+/// A stopped thread blocks these, besides those that it had blocked.
+static SignalSet Blocked;
 
 // Only the thread that stops the others uses these.
 static ThreadId Stopper;
@@ -82,6 +84,8 @@ static void stopHere(ucontext_t &Context) {
   if (!Own)
     return;
   const os::SleepingCall Call = Own->Call;
+  const uint64_t Start = os::readClock();
+  os::setSignalMask(load(Blocked) | signalMaskOf(Context));
   const uint32_t Now = load(Round);
   Own->Context = &Context;
   if (Now % 2)
@@ -99,7 +103,7 @@ static void stopHere(ucontext_t &Context) {
   // the call, as if it had come just before that. So the look comes last.
   const AllKeysOpen Access(askOnce<machineHasKeys>());
   mcontext_t Resumed = Context.uc_mcontext;
-  os::resumeCall(Resumed, Call, currentWait(Resumed));
+  os::resumeCall(Resumed, Call, currentWait(Resumed), os::readClock() - Start);
   const PendingAction Due = claimPendingSignals(Self, signalMaskOf(Context));
   if (Due == PendingAction::None)
     Context.uc_mcontext = Resumed;
@@ -230,8 +234,10 @@ static const char *stopAll(uint64_t Patience) {
   }
 }
 
-StoppedWorld::StoppedWorld(uint64_t Patience)
-    : Mask(os::setSignalMask(AllSignals)) {
+StoppedWorld::StoppedWorld(uint64_t Patience) {
+  const SignalSet Wanted = signalsToBlock();
+  store(Blocked, Wanted);
+  os::changeSignalMask(SIG_BLOCK, &Wanted, &Mask);
   Stopper = ThreadId::current();
   store(Sent, 0U);
   store(Arrived, 0U);

@@ -26,9 +26,11 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <termios.h>
 #include <time.h>
 
 enum { Milliseconds = 150, Bytes = 1 << 20 };
@@ -120,6 +122,23 @@ static int socketTimeout(void) {
   return read(Pair[0], &Byte, 1) == -1 && errno == EAGAIN;
 }
 
+static int terminalTimeout(void) {
+  const int Master = posix_openpt(O_RDWR | O_NOCTTY);
+  const int Terminal = Master < 0 || unlockpt(Master)
+                           ? -1
+                           : ioctl(Master, TIOCGPTPEER, O_RDWR | O_NOCTTY);
+  struct termios Settings;
+  // The machine may have no terminals.
+  if (tcgetattr(Terminal, &Settings))
+    return usleepOnce();
+  cfmakeraw(&Settings);
+  Settings.c_cc[VMIN] = 0;
+  Settings.c_cc[VTIME] = 2;
+  char Byte;
+  return !tcsetattr(Terminal, TCSANOW, &Settings) &&
+         read(Terminal, &Byte, 1) == 0;
+}
+
 // Reads slowly enough for the writer to wait, and checks the order of the bytes.
 static void *drain(void *Fd) {
   char Part[Bytes / 32];
@@ -156,7 +175,8 @@ static const struct Wait {
              {"epoll_wait", epollNothing}, {"syscall", rawWait},
              {"busy", keepBusy},           {"sem_timedwait", semaphore},
              {"sigtimedwait", signalWait}, {"SO_RCVTIMEO", socketTimeout},
-             {"write", writeOnce},         {"writev", writevOnce}};
+             {"VTIME", terminalTimeout},   {"write", writeOnce},
+             {"writev", writevOnce}};
 enum { Count = sizeof(Waits) / sizeof(*Waits) };
 
 static int Running = Count;
@@ -186,7 +206,7 @@ int main(int Argc, char **Argv) {
   for (int Rounds = 0;
        __atomic_load_n(&Running, __ATOMIC_RELAXED) || Rounds < 5; ++Rounds) {
     malloc_trim(0);
-    for (int I = 0; Signals && I < Count; ++I)
+    for (int I = 0; Signals && Rounds < 30 && I < Count; ++I)
       pthread_kill(Threads[I], SIGUSR1);
     usleep(3000);
   }
