@@ -77,9 +77,18 @@ constexpr bool isRuntimeOptional(Mechanism M) {
   return false;
 }
 
+/// Whether \p M has a form for kernel code, which abi/Kernel.h describes.
+constexpr bool hasKernelForm(Mechanism M) {
+#define BACKSTOP_KERNEL_FORM(Id)                                               \
+  if (M == Mechanism::Id)                                                      \
+    return true;
+#include "abi/Mechanisms.def"
+  return false;
+}
+
 /// Whether \p M can protect code that runs in \p Where.
 constexpr bool supports(Mechanism M, Environment Where) {
-  return canLinkRuntime(Where) || isRuntimeOptional(M);
+  return canLinkRuntime(Where) || isRuntimeOptional(M) || hasKernelForm(M);
 }
 
 } // namespace backstop

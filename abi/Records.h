@@ -82,6 +82,8 @@ enum class Outcome : uint8_t {
   Interrupt = 10,
   /// The function uses __builtin_eh_return.
   EHReturn = 11,
+  /// The function is in a section of a kernel that allows no instrumentation.
+  NoInstr = 12,
 };
 
 namespace flag {

@@ -106,6 +106,11 @@ static Error checkEnvironment(const InputArgList &Args, const Request &R) {
     if (!supports(S.Info->Id, Where))
       All.add(S.Info->flag(), flagOf(Where),
               "is for code that cannot use Backstop's runtime library");
+  if (Where == Environment::Kernel && R.find(Mechanism::XOM) &&
+      R.find(Mechanism::ShadowStack))
+    All.add(flagOf(Mechanism::XOM), flagOf(Mechanism::ShadowStack),
+            "builds Linux under '-mcmodel=kernel', and range checks do not "
+            "support Linux");
   return All.take();
 }
 
@@ -146,7 +151,8 @@ static Error checkCodeGeneration(const InputArgList &Args, const Request &R,
   if (!R.find(Mechanism::ShadowStack) && !R.find(Mechanism::SplitStack))
     return Error::success();
   // This keeps the stack protector's canary behind %gs, which the runtime owns.
-  if (Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
+  if (canLinkRuntime(predictEnvironment(Args)) &&
+      Args.getLastArgValue(OPT_mstack_protector_guard_reg_EQ) == "gs")
     return notAllowedWith(Flag, "-mstack-protector-guard-reg=gs");
   return Error::success();
 }
@@ -191,12 +197,25 @@ static Error checkShadowStackVariant(const InputArgList &Args,
   StringRef Traditional = "-fsanitize-shadowstack-layout=traditional";
   StringRef Jump = "-fsanitize-shadowstack-return=jump";
   StringRef CallSite = "-fsanitize-shadowstack-save=call-site";
+  StringRef Overwrite = "-fsanitize-shadowstack-epilogue=overwrite";
+  StringRef Zero = "-fsanitize-shadowstack-zero";
+
+  if (Environment Where = predictEnvironment(Args);
+      Where == Environment::Kernel) {
+    StringRef Why = "has only the default form of the shadow stack";
+    for (StringRef Flag : {Traditional, Jump, CallSite, Overwrite, Zero})
+      if (S->has(Flag))
+        All.add(Flag, flagOf(Where), Why);
+    if (S->Recover && !S->Trap)
+      All.add("-fsanitize-recover=shadowstack", flagOf(Where),
+              "leaves the response to the kernel");
+    return All.take();
+  }
 
   // A pop leaves nothing behind to clear.
-  Refuse("-fsanitize-shadowstack-zero", S->has(Traditional), Traditional);
+  Refuse(Zero, S->has(Traditional), Traditional);
   // Nothing is compared, so there is nothing to report.
-  Refuse("-fsanitize-shadowstack-epilogue=overwrite", S->Recover && !S->Trap,
-         "-fsanitize-recover=shadowstack");
+  Refuse(Overwrite, S->Recover && !S->Trap, "-fsanitize-recover=shadowstack");
 
   for (StringRef Flag : {Jump, CallSite}) {
     // Both add indirect branches.

@@ -6,6 +6,7 @@
 
 #include "CompileArgs.h"
 #include "CacheKey.h"
+#include "abi/Kernel.h"
 #include "abi/Response.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/STLExtras.h"
@@ -122,6 +123,14 @@ void CompileArgs::addLineMarkers() {
 void CompileArgs::addPreprocessorArgs() {
   for (const Setting &S : R.Enabled)
     add("-D" + S.Info->Macro);
+  // Linux defines __noscs only under this sanitizer. On x86-64 it changes no
+  // code, but it marks the functions that do not opt out.
+  if (R.find(Mechanism::ShadowStack) &&
+      predictEnvironment(Args) == Environment::Kernel) {
+    addForCC1("-fsanitize=shadow-call-stack");
+    addForCC1("-default-function-attr");
+    addForCC1(kernel::HonoursNoSCSAttr);
+  }
   // No build system can watch a pipe.
   for (const IgnoreListFile &List : R.IgnoreLists)
     if (List.Path == List.Name)

@@ -113,7 +113,12 @@ static constexpr StringLiteral BadAllocNeighbours[] = {
 
 /// Whether the user provides all that the mechanisms need.
 static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
-  return !hasRuntime(predictEnvironment(Args)) && Args.hasArg(OPT_nostdlib) &&
+  Environment Where = predictEnvironment(Args);
+  if (Where == Environment::Kernel && any_of(R.Enabled, [](const Setting &S) {
+        return hasKernelForm(S.Info->Id);
+      }))
+    return true;
+  return !hasRuntime(Where) && Args.hasArg(OPT_nostdlib) &&
          all_of(R.Enabled,
                 [](const Setting &S) { return isRuntimeOptional(S.Info->Id); });
 }

@@ -40,6 +40,7 @@ add_library(BackstopPasses MODULE
   ShadowStack/Emitter.cpp
   ShadowStack/Hazards.cpp
   ShadowStack/Hooks.cpp
+  ShadowStack/Kernel.cpp
   ShadowStack/Outcome.cpp
   ShadowStack/ParallelLayout.cpp
   ShadowStack/Pivots.cpp

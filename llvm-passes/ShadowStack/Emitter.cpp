@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Emitter.h"
+#include "ShadowStack/Kernel.h"
 #include "X86/Blocks.h"
 #include "X86/UnwindRules.h"
 #include "abi/Mirror.h"
@@ -124,7 +125,9 @@ void Emitter::emitExit(MachineInstr &Exit, Place Copy) {
   DebugLoc Loc = Exit.getDebugLoc();
   Address ReturnSlot = {X86.RSP};
   bool PassesLink = Links && Links->passesLink(Exit);
-  x86::RegSet Free = Usable & ~X86.operandsOf(Exit);
+  // The registers that a kCFI check overwrites may be the only ones left.
+  x86::RegSet Free =
+      Usable & (Wanted.InKernel ? unreadBy(X86, Exit) : ~X86.operandsOf(Exit));
   ScratchPool Pool(X86, PassesLink ? Free | X86.setOf(X86.R10) : Free);
 
   // A path that recovers rejoins this one, and their unwind rules must agree.
@@ -211,6 +214,11 @@ void Emitter::emitFailurePath(ArrayRef<CheckedExit> Exits,
             sharedLocation(Exits, MF.getFunction().getSubprogram()));
   if (Wanted.OnMismatch == Response::Trap) {
     B.trap();
+    return;
+  }
+  if (Wanted.InKernel) {
+    B.trapNaming({X86.RSP}, Expected);
+    Failure.addLiveIn(Expected);
     return;
   }
 

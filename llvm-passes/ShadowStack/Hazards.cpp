@@ -58,8 +58,10 @@ namespace {
 class Scanner {
 public:
   Scanner(const x86::ISA &X86, const MachineFunction &MF,
-          const x86::FrameOffsets &Frame, const Summaries &Callees)
-      : X86(X86), Frame(Frame), Stores(X86, MF, Frame), Callees(Callees) {}
+          const x86::FrameOffsets &Frame, const Summaries &Callees,
+          bool InKernel)
+      : X86(X86), Frame(Frame), Stores(X86, MF, Frame), Callees(Callees),
+        InKernel(InKernel) {}
 
   /// A call of the function to itself adds no effects, but sets \p Recurses.
   Effects scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const;
@@ -73,6 +75,7 @@ private:
   const x86::FrameOffsets &Frame;
   x86::StoreAnalysis Stores;
   const Summaries &Callees;
+  bool InKernel;
 };
 
 } // namespace
@@ -94,6 +97,12 @@ Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
   }
   if (MI.isInlineAsm())
     return x86::isAssemblyWithCode(MI) ? Unknown : Result;
+  // These hooks run before the first copy is taken, so that a tracer can
+  // replace the return address. Only a caller that relied on this function
+  // would mind.
+  if (InKernel && (MI.getOpcode() == TargetOpcode::FENTRY_CALL ||
+                   MI.getOpcode() == TargetOpcode::PATCHABLE_FUNCTION_ENTER))
+    return Result;
   // Thread-local look-ups, tracing hooks and the like become calls later.
   if (x86::ISA::isPseudo(MI))
     return Unknown;
@@ -129,14 +138,14 @@ Effects Scanner::scanBlock(const MachineBasicBlock &MBB, bool &Recurses) const {
 
 Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
                  const x86::FrameOffsets &Frame, const Summaries &Callees,
-                 bool ExpectsRaces)
+                 const Settings &Wanted)
     : Blocks(MF.getNumBlockIDs()), Exits(MF.getNumBlockIDs()) {
   for (MachineBasicBlock &MBB : MF)
     Exits[MBB.getNumber()] = hasExit(MBB);
   Returning =
       reach(MF, Exits, Direction::Backward, BlockSet(Exits.size(), true));
 
-  Scanner Scan(X86, MF, Frame, Callees);
+  Scanner Scan(X86, MF, Frame, Callees, Wanted.InKernel);
   bool Transparent = isTransparent(MF);
   SmallVector<unsigned> Recursing;
   for (unsigned Number : Returning.set_bits()) {
@@ -156,8 +165,10 @@ Hazards::Hazards(const x86::ISA &X86, MachineFunction &MF,
     if (!Returning[MBB.getNumber()] && any_of(MBB, x86::isAssemblyWithCode))
       Whole = Unknown;
 
-  // By induction, recursion adds nothing to a function that has no hazard.
-  if (Whole.Worst != Hazard::None || ExpectsRaces) {
+  // By induction, recursion adds nothing to a function that has no hazard. But
+  // with races even that needs a register, and in a kernel each call may run a
+  // tracer.
+  if (Whole.Worst != Hazard::None || Wanted.expectsRaces() || Wanted.InKernel) {
     for (unsigned Number : Recursing) {
       Blocks[Number] = Unknown;
       Whole = Unknown;

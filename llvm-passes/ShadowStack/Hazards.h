@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_SHADOWSTACK_HAZARDS_H
 #define BACKSTOP_SHADOWSTACK_HAZARDS_H
 
+#include "ShadowStack/Request.h"
 #include "X86/FrameOffsets.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
@@ -66,10 +67,9 @@ BlockSet reach(const llvm::MachineFunction &MF, BlockSet Seeds, Direction Way,
 
 class Hazards {
 public:
-  /// With \p ExpectsRaces, even a function without hazards needs a register.
   Hazards(const x86::ISA &X86, llvm::MachineFunction &MF,
           const x86::FrameOffsets &Frame, const Summaries &Callees,
-          bool ExpectsRaces);
+          const Settings &Wanted);
 
   /// What happens in \p MBB before control leaves the function.
   const Effects &of(const llvm::MachineBasicBlock &MBB) const {

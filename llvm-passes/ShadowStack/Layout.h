@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // The parallel layout addresses a slot through %gs. The traditional one pushes
-// and pops. Where and why that happens is not decided here.
+// and pops. Kernel.h has a third. Where and why that happens is not decided
+// here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +17,7 @@
 
 namespace backstop::shadowstack {
 
-/// Both operations overwrite the flags.
+/// Both operations may overwrite the flags.
 class Layout {
 public:
   virtual ~Layout() = default;

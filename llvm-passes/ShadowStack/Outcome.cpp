@@ -7,14 +7,19 @@
 #include "ShadowStack/Outcome.h"
 #include "Support/Diagnostics.h"
 #include "Support/Functions.h"
+#include "abi/Kernel.h"
 
 using namespace llvm;
 using namespace backstop;
 using namespace backstop::shadowstack;
 
 std::optional<Outcome> shadowstack::reasonToSkip(const Function &F) {
-  if (std::optional<OptOut> Why = settingsOf(F).Excluded)
-    return toOutcome<Outcome>(*Why);
+  Settings Wanted = settingsOf(F);
+  if (Wanted.InKernel &&
+      is_contained(kernel::UninstrumentedSections, F.getSection()))
+    return Outcome::NoInstr;
+  if (Wanted.Excluded)
+    return toOutcome<Outcome>(*Wanted.Excluded);
   if (F.hasFnAttribute(Attribute::Naked))
     return Outcome::Naked;
   if (F.getCallingConv() == CallingConv::X86_INTR)
@@ -79,6 +84,9 @@ void shadowstack::emitRemark(MachineOptimizationRemarkEmitter &Emitter,
     return Say.missed(
         "EHReturn", Unchecked,
         "it replaces its return address through __builtin_eh_return");
+  case Outcome::NoInstr:
+    return Say.missed("NoInstr", Unchecked,
+                      "its section allows no instrumentation");
   }
 }
 

@@ -152,6 +152,10 @@ bool Planner::canEmit(const Transfer &T) const {
     return false;
   if (T.From != Place::Shadow && T.To != Place::Shadow)
     return true;
+  // Kernel code leaves the flags alone, and needs a register only for the
+  // value.
+  if (Wanted.InKernel)
+    return T.From != Place::Stack || (Usable & ~X86.liveInto(*T.Target));
   if (T.Target->isLiveIn(X86.EFLAGS))
     return false;
   // The stubs are called, which would overwrite a leaf's red zone. They also

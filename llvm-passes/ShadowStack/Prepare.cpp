@@ -8,6 +8,7 @@
 #include "ShadowStack/Outcome.h"
 #include "ShadowStack/SegmentWrites.h"
 #include "Support/CalleeOrder.h"
+#include "Support/Environment.h"
 #include "Support/Runtime.h"
 #include "Support/StackNotes.h"
 #include "X86/Assembly.h"
@@ -27,20 +28,26 @@ void shadowstack::amendNotes(Module &M) {
 }
 
 void shadowstack::prepareModule(Module &M) {
+  bool InKernel = hasCodeFor(M, Environment::Kernel);
   bool NeedsRuntime = !M.ifunc_empty();
   for (Function &F : M) {
     if (F.isDeclaration() || reasonToSkip(F))
+      continue;
+    // The outliner runs later, and would move stores behind an unchecked
+    // return.
+    F.addFnAttr("nooutline");
+    if (InKernel)
       continue;
     NeedsRuntime = true;
     // A call without a frame would put two return addresses one word apart, and
     // they would share part of a slot.
     x86::frameCallsInAssembly(F);
-    // The outliner runs later, and would move stores behind an unchecked
-    // return.
-    F.addFnAttr("nooutline");
     if (!settingsOf(F).Traditional)
       checkBaseAfterWrites(F);
   }
+  // A kernel sets its own shadows up, and its callers rely on no callee.
+  if (InKernel)
+    return;
   if (NeedsRuntime && anyFunctionHas(M, &Settings::Traditional, false))
     addRuntimeConstructor(M, isLibraryCode(M)
                                  ? symbols::ShadowStackInit

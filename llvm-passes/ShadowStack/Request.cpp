@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Request.h"
+#include "Support/Environment.h"
+#include "abi/Kernel.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -128,7 +130,11 @@ Settings shadowstack::settingsOf(const Function &F) {
   for (const Variant &D : Variants)
     Result.*D.Which = Own ? F.hasFnAttribute(D.Attribute)
                           : M.getModuleFlag(D.Flag) != nullptr;
+  Result.InKernel = hasCodeFor(M, Environment::Kernel);
   Result.Excluded = readOptOut(F, OptOutAttr);
+  if (!Result.Excluded && F.hasFnAttribute(kernel::HonoursNoSCSAttr) &&
+      !F.hasFnAttribute(Attribute::ShadowCallStack))
+    Result.Excluded = OptOut::Attribute;
   return Result;
 }
 

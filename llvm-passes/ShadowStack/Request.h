@@ -27,6 +27,8 @@ inline constexpr const char *Name = nameOf(Mechanism::ShadowStack);
 struct Settings {
   Response OnMismatch = Response::Abort;
   std::optional<OptOut> Excluded;
+  /// Whether the code is a kernel's, and so has the form of Kernel.h.
+  bool InKernel = false;
 
   // Each of these departs from the default, independently of the others.
   bool NoElide = false;

@@ -6,9 +6,11 @@
 
 #include "ShadowStack/ShadowStackPass.h"
 #include "ShadowStack/Emitter.h"
+#include "ShadowStack/Kernel.h"
 #include "ShadowStack/Outcome.h"
 #include "ShadowStack/Pivots.h"
 #include "Support/Diagnostics.h"
+#include "Support/Environment.h"
 #include "Support/FunctionRecords.h"
 #include "X86/MachinePass.h"
 #include "X86/Needs.h"
@@ -67,8 +69,10 @@ static bool hasOnlyProtectedCallers(const Function &F) {
 }
 
 void ShadowStackPass::surveyModule(const Module &M) {
-  // The traditional layout's stubs set threads and early code up themselves.
-  if (!anyFunctionHas(M, &Settings::Traditional, false))
+  // The traditional layout's stubs set threads and early code up themselves,
+  // and so does a kernel.
+  if (!anyFunctionHas(M, &Settings::Traditional, false) ||
+      hasCodeFor(M, Environment::Kernel))
     return;
   for (const GlobalIFunc &Indirect : M.ifuncs())
     Resolvers.insert(Indirect.getResolverFunction());
@@ -111,11 +115,17 @@ static StringRef findObstacle(const MachineFunction &MF) {
   static constexpr Need Needs[] = {Need::SupportedTarget, Need::AlignedStack,
                                    Need::RedZone, Need::OneStack,
                                    Need::SingleEntry};
-  if (StringRef Unmet = findUnmetNeed(MF, Needs); !Unmet.empty())
+  static constexpr Need KernelNeeds[] = {Need::SupportedTarget, Need::OneStack,
+                                         Need::SingleEntry};
+  Settings Wanted = settingsOf(MF.getFunction());
+  if (StringRef Unmet = Wanted.InKernel ? findUnmetNeed(MF, KernelNeeds)
+                                        : findUnmetNeed(MF, Needs);
+      !Unmet.empty())
     return Unmet;
   if (movesReturnAddress(MF))
     return "a guaranteed tail call moves its return address";
-  Settings Wanted = settingsOf(MF.getFunction());
+  if (Wanted.InKernel)
+    return findKernelObstacle(MF.getFunction(), Wanted);
   if (Wanted.expectsRaces() && hardensBranches(MF))
     return "return=jump and save=call-site add indirect branches, which would "
            "undo its hardening against speculation";
@@ -127,12 +137,13 @@ static StringRef findObstacle(const MachineFunction &MF) {
 
 /// Whether callers may rely on what \p MF's code does now. The linker or the
 /// loader can replace any symbol that is not local, and later passes route
-/// hardened returns through code of their own.
+/// hardened returns through code of their own. A kernel can patch any of its
+/// functions while it runs.
 static bool isFinal(const MachineFunction &MF) {
   const Function &F = MF.getFunction();
   return F.hasLocalLinkage() && !F.hasFnAttribute(ChangesLaterAttr) &&
          !F.hasFnAttribute(Attribute::FnRetThunkExtern) &&
-         !F.hasPrologueData() &&
+         !F.hasPrologueData() && !settingsOf(F).InKernel &&
          !MF.getSubtarget().getFeatureString().contains("+lvi-cfi");
 }
 
@@ -159,6 +170,8 @@ static std::unique_ptr<Layout> createLayout(const x86::ISA &X86,
                                             const MachineFunction &MF,
                                             const Settings &Wanted,
                                             const Plan &P, bool Pivots) {
+  if (Wanted.InKernel)
+    return createKernelLayout();
   if (!Wanted.Traditional)
     return createParallelLayout(X86, MF, Wanted.Zero);
   // A call is a tenth of the size, and does not end the prologue in a
@@ -182,7 +195,7 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
   Effects Summary = {Hazard::Opaque, x86::AllScratch};
   if (!Wanted.NoElide && !MustSaveOnEntry) {
     x86::FrameOffsets Frame(X86, MF);
-    Hazards Found(X86, MF, Frame, Callees, Wanted.expectsRaces());
+    Hazards Found(X86, MF, Frame, Callees, Wanted);
     P = planCheapest(X86, MF, Frame, Found, Wanted, [&]() -> const auto & {
       return getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
     });
@@ -192,9 +205,15 @@ void ShadowStackPass::protect(const x86::ISA &X86, MachineFunction &MF) {
     Summary.Touched |= X86.setOf(P.CopyReg) | (Links ? X86.setOf(X86.R10) : 0);
   }
 
+  if (Wanted.InKernel && !hasFreeRegisters(X86, MF, P))
+    return refuse(F, Name,
+                  "its calling convention leaves no register free, and kernel "
+                  "code has no red zone to keep one in");
+
   bool NeedsShadow = (P.uses(Place::Shadow) && !Wanted.Traditional) ||
                      (!CheckedByCallers.empty() && reliesOnThreadCheck(MF));
-  bool ChecksThread = NeedsShadow && isLibraryCode(*F.getParent()) &&
+  bool ChecksThread = NeedsShadow && !Wanted.InKernel &&
+                      isLibraryCode(*F.getParent()) &&
                       !CheckedByCallers.contains(&F);
   if (!NeedsShadow)
     CheckedByCallers.erase(&F);

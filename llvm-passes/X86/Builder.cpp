@@ -270,3 +270,7 @@ bool backstop::x86::trapsOnReturn(const MachineInstr &Call) {
 }
 
 void Builder::trap() { build(X86.TRAP); }
+
+void Builder::trapNaming(Address First, MCRegister Second) {
+  add(build(X86.UD1Qm).addReg(Second), First);
+}

@@ -95,6 +95,8 @@ public:
   /// either. Other passes may overlook such a call.
   llvm::MachineInstrBuilder callInert(llvm::StringRef Symbol);
   void trap();
+  /// A trap whose encoding names two operands, for its handler to read.
+  void trapNaming(Address First, llvm::MCRegister Second);
 
   llvm::MachineInstrBuilder build(unsigned Opcode);
 

@@ -13,13 +13,12 @@
 // A freestanding file may still be part of a process.
 // RUN: %{llc} -backstop-shadowstack=abort -backstop-environment=freestanding -o - | FileCheck %s --check-prefix=RUNTIME
 //
-// A kernel has neither the runtime nor a red zone.
+// A kernel has no runtime.
+// RUN: %{llc} -backstop-shadowstack=abort -backstop-environment=kernel -o - | not grep -e __backstop_ -e init_array
 // DEFINE: %{kernel} = not %{llc} -backstop-environment=kernel -o /dev/null
-// RUN: %{kernel} -backstop-shadowstack=abort 2>&1 | FileCheck %s --check-prefixes=KERNEL,RED-ZONE -DNAME=shadowstack
 // RUN: %{kernel} -backstop-splitstack=abort 2>&1 | FileCheck %s --check-prefix=KERNEL -DNAME=splitstack
 // RUN: %{kernel} -backstop-diversify=abort -backstop-diversify-seed=1 2>&1 | FileCheck %s --check-prefix=KERNEL -DNAME=diversify
 // KERNEL: -fsanitize=[[NAME]] needs Backstop's runtime library, which kernel
-// RED-ZONE: cannot protect 'get': it would use the red zone
 //
 // The environment travels in the IR, and a second compile keeps it.
 // RUN: %opt -passes=backstop-request -backstop-xom=abort -backstop-environment=freestanding -S %t.ll -o %t.first.ll
