@@ -15,6 +15,7 @@
 #include "Claims.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <map>
 #include <optional>
@@ -83,7 +84,12 @@ struct Frame {
   std::map<uint64_t, uint64_t> PushedArguments;
 };
 
+/// A kernel and its modules lie at or above this address.
+constexpr uint64_t KernelBase = 0xffffffff80000000;
+
 struct Binary {
+  /// Whether it is Linux, or a module for it.
+  bool IsKernel = false;
   bool IsPositionIndependent = false;
   bool IsLibrary = false;
   /// Whether it has symbols beyond those for the loader.
@@ -101,6 +107,13 @@ struct Binary {
   std::vector<uint64_t> RuntimeFunctions;
   /// The entries of the unwind tables, by the start of their code.
   std::map<uint64_t, Frame> Frames;
+  /// Where a kernel can go on from an instruction, by patching it or after its
+  /// trap.
+  std::multimap<uint64_t, uint64_t> Detours;
+  /// The symbols that a kernel module needs, by the addresses made up for them.
+  std::map<uint64_t, llvm::StringRef> Imports;
+  /// The linked copy of a kernel module, which the other members point into.
+  std::unique_ptr<llvm::MemoryBuffer> Linked;
 
   const Segment *segmentAt(uint64_t Address) const;
   const Section *sectionAt(uint64_t Address) const;

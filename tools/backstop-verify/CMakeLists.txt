@@ -16,6 +16,8 @@ target_link_libraries(backstop-verify-base INTERFACE ${libraries})
 # Apart, because the fuzzer compiles it again.
 add_library(backstop-verify-reader OBJECT
   Binary.cpp
+  KernelModule.cpp
+  KernelTables.cpp
   Reader.cpp
   UnwindTables.cpp)
 target_link_libraries(backstop-verify-reader PUBLIC backstop-verify-base)

@@ -61,7 +61,7 @@ constexpr bool isKnownOutcome(Mechanism M, uint8_t Number) {
   switch (M) {
   case Mechanism::ShadowStack:
     return IsAmong(shadowstack::Outcome::NeverReturns,
-                   shadowstack::Outcome::EHReturn);
+                   shadowstack::Outcome::NoInstr);
   case Mechanism::SplitStack:
     return IsAmong(splitstack::Outcome::OneEntry,
                    splitstack::Outcome::MovesStack);

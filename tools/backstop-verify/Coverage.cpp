@@ -19,6 +19,24 @@ static bool isRuntime(const Binary &File, const Function &F) {
          Entry != File.Frames.end() && Entry->second.End == F.Code.End;
 }
 
+/// Classifies code of a kernel that has no record, and lies in the section
+/// \p Place.
+static Status statusInKernel(const Program &P, const Function &F,
+                             StringRef Place) {
+  if (Place.starts_with(".altinstr_"))
+    return {Standing::Support, "replacement instructions"};
+  auto UsesStack = [](const Instruction &I) {
+    return I.Op == Operation::Call || I.Op == Operation::Push || I.Stores;
+  };
+  if (none_of(P.decode(F.Code), UsesStack)) {
+    if (F.Name.starts_with("__SCT__"))
+      return {Standing::Support, "trampoline of a static call"};
+    if (F.Name.starts_with("__pfx_") || F.Name.starts_with("__cfi_"))
+      return {Standing::Support, "prefix of a function"};
+  }
+  return {Standing::WithoutFlag, "assembly, or built without the flag"};
+}
+
 static Status statusWithoutRecord(const Program &P, const Function &F) {
   const Section *Home = P.file().sectionAt(F.Code.Begin);
   StringRef Place = Home ? Home->Name : "";
@@ -26,6 +44,8 @@ static Status statusWithoutRecord(const Program &P, const Function &F) {
     return {Standing::Support, "trampoline"};
   if (F.isRecorded())
     return {Standing::WithoutFlag, "built without the flag"};
+  if (P.file().IsKernel)
+    return statusInKernel(P, F, Place);
   if (is_contained<StringRef>({".plt", ".plt.got", ".plt.sec", ".iplt"}, Place))
     return {Standing::Support, "procedure linkage table"};
   if (isRuntime(P.file(), F))
@@ -61,6 +81,8 @@ static Status shadowStackStatus(Claim Said) {
     return {Standing::NotProtectable, "an interrupt handler"};
   case Outcome::EHReturn:
     return {Standing::NotProtectable, "uses __builtin_eh_return"};
+  case Outcome::NoInstr:
+    return {Standing::OptedOut, "by noinstr"};
   default:
     return {Standing::Protected,
             withOptions(Said.is(Outcome::Shadow)          ? "in the shadow"

@@ -82,7 +82,7 @@ bool keepIfEqual(T &Ours, const T &Theirs, const T &Neither = T()) {
 
 /// Whether the branch \p I takes \p E exactly if \p When holds.
 inline bool isTakenIf(const Instruction &I, Edge E, Condition When) {
-  return I.Op == Operation::Branch &&
+  return I.Op == Operation::Branch && E.Kind != Edge::Detour &&
          uint8_t(I.When) == (uint8_t(When) ^ (E.Kind == Edge::Next));
 }
 

@@ -16,6 +16,22 @@ static bool endsFlow(const Instruction &I) {
       I.Op);
 }
 
+/// Whether \p I jumps to the code with which Linux tests a feature of the
+/// processor, until it has patched the answer in.
+static bool isFeatureTest(const Program &P, const Instruction &I) {
+  if (!P.file().IsKernel || I.Op != Operation::Jump || !I.isDirect())
+    return false;
+  // In vmlinux that code has no section of its own.
+  const Function *Home = P.functionAt(I.Immediate);
+  Instruction Test = P.decodeAt(I.Immediate), Yes = P.decodeAt(Test.end()),
+              No = P.decodeAt(Yes.end());
+  const Function *Own = P.functionAt(I.At);
+  return Home && !Home->isRecorded() && Test.Op == Operation::Test &&
+         Yes.Op == Operation::Branch && Own->Code.contains(Yes.Immediate) &&
+         No.Op == Operation::Jump && No.isDirect() &&
+         Own->Code.contains(No.Immediate);
+}
+
 Graph::Graph(const Program &P, const Function &F, Throwing Assumed)
     : P(P), F(F), Code(P.decode({std::min(F.entry(), F.Code.End), F.Code.End})),
       IsLabel(Code.size()), IsPad(Code.size()), IsNoReturn(Code.size()) {
@@ -39,6 +55,8 @@ Graph::Graph(const Program &P, const Function &F, Throwing Assumed)
         IsLabel.set(*To);
   }
   findLandingPads(Assumed);
+  if (P.file().IsKernel)
+    findDetours();
   Discovery Search(*this);
   do {
     formBlocks();
@@ -83,7 +101,8 @@ bool Graph::isExit(size_t N) const {
     return I.Op == Operation::Return;
   if (!I.isDirect())
     return !Targets.contains(N);
-  return !Range{F.entry(), F.Code.End}.contains(I.Immediate);
+  return !Range{F.entry(), F.Code.End}.contains(I.Immediate) &&
+         !isFeatureTest(P, I);
 }
 
 void Graph::findLandingPads(Throwing Assumed) {
@@ -111,6 +130,48 @@ void Graph::findLandingPads(Throwing Assumed) {
   }
 }
 
+/// Describes \p I anew if it is one of the far transfers that Linux's C code
+/// has.
+static void allowFarTransfer(const Program &P, Instruction &I) {
+  std::string Text = P.decoder().print(P.file().bytesAt(I.At), I.At);
+  // A far jump leaves the kernel for good.
+  if (StringRef(Text).starts_with("ljmp"))
+    I.Op = Operation::Trap;
+  // An iretq to the next instruction serialises the processor. It loads rsp
+  // from the stack.
+  if (Text == "iretq") {
+    I.Op = Operation::Other;
+    I.Writes |= setOf(RSP);
+    I.StoresThrough |= setOf(RSP);
+  }
+}
+
+void Graph::findDetours() {
+  for (size_t N = 0; N != Code.size(); ++N) {
+    Instruction &I = Code[N];
+    auto Add = [&](uint64_t Address) {
+      if (std::optional<size_t> To = indexOf(Address)) {
+        Detours[N].push_back(*To);
+        IsLabel.set(*To);
+      }
+    };
+    for (const auto &[From, To] :
+         make_range(P.file().Detours.equal_range(I.At))) {
+      Add(To);
+      // A static key also turns a jump into a nop.
+      if (I.Op == Operation::Jump)
+        Add(I.end());
+    }
+    if (isFeatureTest(P, I)) {
+      Instruction Yes = P.decodeAt(P.decodeAt(I.Immediate).end());
+      Add(Yes.Immediate);
+      Add(P.decodeAt(Yes.end()).Immediate);
+    }
+    if (I.Op == Operation::Invalid)
+      allowFarTransfer(P, I);
+  }
+}
+
 bool Graph::fallsThrough(size_t N) const {
   return N + 1 != Code.size() && !endsFlow(Code[N]) &&
          // Elsewhere it is a debugger's breakpoint.
@@ -134,6 +195,9 @@ SmallVector<Edge, 2> Graph::edgesFrom(size_t N, bool AllCallsReturn) const {
       for (size_t To : Table->second)
         Edges.push_back({To, Edge::Taken});
   }
+  if (auto More = Detours.find(N); More != Detours.end())
+    for (size_t To : More->second)
+      Edges.push_back({To, Edge::Detour});
   return Edges;
 }
 

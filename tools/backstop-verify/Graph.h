@@ -22,7 +22,7 @@ namespace backstop::verify {
 struct Edge {
   /// The index of the instruction that the edge leads to.
   size_t To;
-  enum : uint8_t { Next, Taken, Unwind } Kind;
+  enum : uint8_t { Next, Taken, Unwind, Detour } Kind;
 };
 
 struct Block {
@@ -85,6 +85,7 @@ private:
   };
 
   void findLandingPads(Throwing Assumed);
+  void findDetours();
   bool fallsThrough(size_t N) const;
   /// With \p AllCallsReturn, even a call that is known not to return has an
   /// edge to the next instruction.
@@ -107,6 +108,9 @@ private:
   /// Maps each indirect jump to its targets. One that is not listed leaves the
   /// function.
   llvm::DenseMap<size_t, std::vector<size_t>> Targets;
+  /// Maps an instruction of a kernel to the places that it can go on at,
+  /// besides those that it names.
+  llvm::DenseMap<size_t, llvm::SmallVector<size_t, 2>> Detours;
   std::vector<Block> Blocks;
   std::vector<size_t> BlockOf;
   std::vector<Offsets> Frame;

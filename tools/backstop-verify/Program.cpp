@@ -128,7 +128,8 @@ uint64_t Program::paddingAt(uint64_t Address) const {
 
 Routine Program::routineAt(uint64_t Address) const {
   auto [Known, IsNew] = Routines.try_emplace(Address);
-  if (IsNew)
+  // A kernel has no runtime.
+  if (IsNew && !File.IsKernel)
     if (const Function *F = functionAt(Address); F && !F->isRecorded())
       Known->second = recogniseRoutine(File, X86, Address);
   return Known->second;
@@ -149,6 +150,8 @@ Callee Program::importAt(uint64_t Slot) const {
 
 /// Looks through an entry of the procedure linkage table.
 Callee Program::resolve(uint64_t Address) const {
+  if (auto Import = File.Imports.find(Address); Import != File.Imports.end())
+    return {std::nullopt, Import->second};
   const Section *Home = File.sectionAt(Address);
   if (!Home || !Home->Name.contains("plt"))
     return {Address, {}};

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reader.h"
+#include "KernelModule.h"
+#include "KernelTables.h"
 #include "UnwindTables.h"
 #include "abi/Sections.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +23,8 @@ using File = object::ELF64LEFile;
 
 /// The end of user space.
 static constexpr uint64_t AddressLimit = uint64_t(1) << 47;
+/// Linux leaves the last 2 MiB of the address space unused.
+static constexpr uint64_t KernelLimit = -(uint64_t(2) << 20);
 
 /// The section of the function records in Backstop 0.1.0. A file that was
 /// linked from objects of both ages has this and the present one.
@@ -30,7 +34,9 @@ namespace {
 
 class Reader {
 public:
-  Reader(const File &ELF, StringRef Contents) : ELF(ELF), Contents(Contents) {}
+  /// \p Known is what linking has already told of a kernel module.
+  Reader(const File &ELF, StringRef Contents, Binary Known = {})
+      : ELF(ELF), Contents(Contents), Result(std::move(Known)) {}
   Expected<Binary> read();
 
 private:
@@ -42,11 +48,14 @@ private:
   Error readDynamicFlags(const File::Elf_Shdr &Header);
   Error readRecords(const File::Elf_Shdr &Header);
   Error readRuntimeList(const File::Elf_Shdr &Header);
+  std::optional<Range> makeRange(uint64_t Begin, uint64_t Size) const;
   bool isCode(Range R) const;
+  bool isPerCPU(uint64_t Address) const;
 
   const File &ELF;
   StringRef Contents;
   Binary Result;
+  Range JumpTable;
 };
 
 } // namespace
@@ -57,10 +66,16 @@ static Error damaged(const Twine &Why) {
 
 static Error damaged(Error Why) { return damaged(toString(std::move(Why))); }
 
-static std::optional<Range> makeRange(uint64_t Begin, uint64_t Size) {
-  if (Begin > AddressLimit || Size > AddressLimit - Begin)
+std::optional<Range> Reader::makeRange(uint64_t Begin, uint64_t Size) const {
+  uint64_t Limit = Result.IsKernel ? KernelLimit : AddressLimit;
+  if (Begin > Limit || Size > Limit - Begin)
     return std::nullopt;
   return Range{Begin, Begin + Size};
+}
+
+/// Linux links its per-CPU data at small offsets, which are not addresses.
+bool Reader::isPerCPU(uint64_t Address) const {
+  return Result.IsKernel && Address < KernelBase;
 }
 
 bool Reader::isCode(Range R) const {
@@ -74,8 +89,14 @@ Error Reader::readSegments() {
     return damaged(std::move(E));
   if (!isAddrAligned(Align(8), Headers.data()))
     return damaged("its program headers are not aligned");
+  // A program's first segment is its lowest.
+  const auto *First = find_if(Headers, [](const File::Elf_Phdr &Header) {
+    return Header.p_type == ELF::PT_LOAD;
+  });
+  Result.IsKernel = First != Headers.end() && First->p_vaddr >= KernelBase;
   for (const File::Elf_Phdr &Header : Headers) {
-    if (Header.p_type != ELF::PT_LOAD && Header.p_type != ELF::PT_GNU_RELRO)
+    if ((Header.p_type != ELF::PT_LOAD && Header.p_type != ELF::PT_GNU_RELRO) ||
+        isPerCPU(Header.p_vaddr))
       continue;
     std::optional<Range> Memory = makeRange(Header.p_vaddr, Header.p_memsz);
     if (!Memory)
@@ -108,9 +129,19 @@ Error Reader::readSymbols(const File::Elf_Shdr &Header) {
   if (Error E = ELF.getStringTableForSymtab(Header).moveInto(Names))
     return damaged(std::move(E));
   for (const File::Elf_Sym &Entry : Symbols) {
+    if (Result.IsKernel) {
+      std::optional<StringRef> Name = expectedToOptional(Entry.getName(Names));
+      if (Name == JumpTableBegin)
+        JumpTable.Begin = Entry.st_value;
+      if (Name == JumpTableEnd)
+        JumpTable.End = Entry.st_value;
+    }
     std::optional<Range> Code = makeRange(Entry.st_value, Entry.st_size);
-    if (Entry.getType() != ELF::STT_FUNC || Entry.isUndefined() || !Code ||
-        !isCode(*Code))
+    // Linux gives no type to assembly that is not called as a function is.
+    bool NamesCode = Entry.getType() == ELF::STT_FUNC ||
+                     (Result.IsKernel && Entry.getType() == ELF::STT_NOTYPE &&
+                      Entry.st_size);
+    if (!NamesCode || Entry.isUndefined() || !Code || !isCode(*Code))
       continue;
     StringRef Name;
     if (Error E = Entry.getName(Names).moveInto(Name))
@@ -244,6 +275,7 @@ Error Reader::readSection(const File::Elf_Shdr &Header) {
     return readRuntimeList(Header);
   // .tbss takes no addresses.
   if (!(Header.sh_flags & ELF::SHF_ALLOC) || !Header.sh_size ||
+      isPerCPU(Header.sh_addr) ||
       (Header.sh_flags & ELF::SHF_TLS && Header.sh_type == ELF::SHT_NOBITS))
     return Error::success();
 
@@ -270,9 +302,11 @@ Error Reader::readSection(const File::Elf_Shdr &Header) {
 
 Expected<Binary> Reader::read() {
   const File::Elf_Ehdr &Header = ELF.getHeader();
-  if (Header.e_type == ELF::ET_REL)
+  bool IsModule = Result.IsKernel = Result.Linked != nullptr;
+  if (Header.e_type == ELF::ET_REL && !IsModule)
     return createStringError("an object file; link it first");
-  if (Header.e_type != ELF::ET_EXEC && Header.e_type != ELF::ET_DYN)
+  if (Header.e_type != ELF::ET_EXEC && Header.e_type != ELF::ET_DYN &&
+      !IsModule)
     return createStringError("neither an executable nor a shared library");
   Result.IsLibrary = Result.IsPositionIndependent =
       Header.e_type == ELF::ET_DYN;
@@ -286,7 +320,7 @@ Expected<Binary> Reader::read() {
   if (Sections.empty())
     return createStringError(
         "its section headers were removed, and the function records with them");
-  if (Error E = readSegments())
+  if (Error E = IsModule ? Error::success() : readSegments())
     return E;
   for (const File::Elf_Shdr &Each : Sections)
     if (Error E = readSection(Each))
@@ -304,6 +338,11 @@ Expected<Binary> Reader::read() {
                    " overlap");
   if (Error E = readUnwindTables(Result))
     return damaged(std::move(E));
+  if (Result.IsKernel && !Result.HasSymbols)
+    return createStringError(
+        "a kernel without symbols; verify it before stripping");
+  if (Result.IsKernel)
+    readKernelTables(Result, JumpTable);
   return std::move(Result);
 }
 
@@ -322,5 +361,12 @@ Expected<Binary> backstop::verify::readBinary(StringRef Contents) {
       Header.getDataEncoding() != ELF::ELFDATA2LSB ||
       Header.e_machine != ELF::EM_X86_64)
     return createStringError("an ELF file, but not for x86-64");
-  return Reader(ELF, Contents).read();
+  if (!isKernelModule(ELF))
+    return Reader(ELF, Contents).read();
+  Binary Module;
+  if (Error E = linkKernelModule(ELF, Module))
+    return damaged(std::move(E));
+  StringRef Linked = Module.Linked->getBuffer();
+  File Copy = cantFail(File::create(Linked));
+  return Reader(Copy, Linked, std::move(Module)).read();
 }

@@ -93,6 +93,8 @@ static std::string whyUnmet(const Program &P, const Function &F, Mechanism M,
     if (MayBePiece && F.Name.empty())
       return titleOf(F) + " has no record: it is a piece of a function that "
                           "is split over sections, or was built without it";
+    if (P.file().IsKernel)
+      return titleOf(F) + " was built without it, or is assembly";
     if (P.file().RuntimeFunctions.empty())
       return titleOf(F) + " was built without it, or is part of the runtime";
     return titleOf(F) + " was built without it";
@@ -132,7 +134,7 @@ void Report::require(const Table &T, const Policy &Wanted) {
 
 /// Says what to do if the file tells too little of the code that has no record.
 void Report::advise() {
-  if (P.file().RuntimeFunctions.empty())
+  if (P.file().RuntimeFunctions.empty() && !P.file().IsKernel)
     Warnings.push_back(formatv(
         "the section {0} is missing, so any code of Backstop's runtime counts "
         "as the program's; link with this version of Backstop, and give "

@@ -13,6 +13,7 @@
 
 #include "Checks.h"
 #include "Dataflow.h"
+#include "abi/Kernel.h"
 #include "abi/Mirror.h"
 #include "abi/TraditionalStack.h"
 
@@ -123,6 +124,7 @@ private:
   void verify(State &S, size_t N) const {
     S.set(G.depth(N) == 0 ? Verified | Intact : Verified);
   }
+  bool isShadowSlot(const State &S, size_t N) const;
   const Function *calleeOf(size_t N) const;
   Effects effectsOfCall(size_t N);
   Holds load(const State &S, size_t N) const;
@@ -142,7 +144,12 @@ private:
   Claim Said;
 };
 
-static bool isShadowSlot(const State &S, const Address &A) {
+bool ShadowStackChecker::Analysis::isShadowSlot(const State &S,
+                                                size_t N) const {
+  const Address &A = G[N].Memory;
+  if (G.program().file().IsKernel)
+    return G.place(N) == kernel::ShadowDistance ||
+           (A.is(RSP, kernel::ShadowDistance) && isAtTop(N));
   return A.Segment == SegmentBase::GS && S[A.Base] == Holds::HalfPosition &&
          A.Index == NoRegister && !A.Offset;
 }
@@ -158,7 +165,8 @@ const Function *ShadowStackChecker::Analysis::calleeOf(size_t N) const {
 ShadowStackChecker::Effects
 ShadowStackChecker::Analysis::effectsOfCall(size_t N) {
   const Function *F = calleeOf(N);
-  if (!F || !Returning[N])
+  // A kernel can patch any of its functions.
+  if (!F || !Returning[N] || G.program().file().IsKernel)
     return {};
   // By induction, recursion adds no store.
   if (F == &G.function() && Said.is(shadowstack::Outcome::CannotWrite))
@@ -169,7 +177,7 @@ ShadowStackChecker::Analysis::effectsOfCall(size_t N) {
 Holds ShadowStackChecker::Analysis::load(const State &S, size_t N) const {
   const Address &A = G[N].Memory;
   if ((G.place(N) == 0 && S.has(Intact)) || (A.is(RSP, 0) && S.has(Verified)) ||
-      (isShadowSlot(S, A) && S.has(Saved)) ||
+      (isShadowSlot(S, N) && S.has(Saved)) ||
       (isField(S, A, TopValue) && S.has(Saved | TopIsOurs)))
     return Holds::ReturnAddress;
   return A.Segment == SegmentBase::FS ? Holds::EncodedTop : Holds::Unknown;
@@ -232,7 +240,7 @@ bool ShadowStackChecker::Analysis::storeToShadow(State &S, size_t N) const {
   if (!I.is(Operation::Move))
     return false;
   bool IsTrusted = S[I.From.Reg] == Holds::ReturnAddress;
-  if (isShadowSlot(S, A)) {
+  if (isShadowSlot(S, N)) {
     S.set(Saved, IsTrusted);
     S.set(Cleared, IsImmediate);
     return true;
@@ -374,7 +382,7 @@ void ShadowStackChecker::Analysis::checkLink(const State &S, size_t N) {
 
 void ShadowStackChecker::Analysis::check(const State &S, size_t N) {
   const Instruction &I = G[N];
-  if (isShadowSlot(S, I.Memory) || isField(S, I.Memory, I.Memory.Offset))
+  if (isShadowSlot(S, N) || isField(S, I.Memory, I.Memory.Offset))
     Out.ShadowAccesses.insert(N);
   if (G.isRealCall(N))
     checkLink(S, N);
