@@ -22,7 +22,7 @@ enum class Evidence : uint8_t {
   Section,
   /// The section Name points into it.
   Array,
-  /// It ends by going to the import Name.
+  /// It ends by going to the import Name, or to the runtime's stand-in for it.
   Import,
 };
 
@@ -126,8 +126,12 @@ static bool hasEvidence(const Program &P, const Function &F, const Shape &S,
     return Named && Named->Memory.Begin == Code.Begin;
   case Evidence::Array:
     return Named && pointsInto(File, Named->Memory, Code);
-  case Evidence::Import:
-    return P.calleeOf(Last, 0).Import == S.Name;
+  case Evidence::Import: {
+    Callee Target = P.calleeOf(Last, 0);
+    bool IsRuntime =
+        Target.Address && binary_search(File.RuntimeFunctions, *Target.Address);
+    return (IsRuntime ? P.nameOf(Target) : Target.Import) == S.Name;
+  }
   }
   llvm_unreachable("unknown kind of evidence");
 }
