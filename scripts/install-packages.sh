@@ -7,12 +7,13 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 
 usage() {
   cat <<'END'
-usage: install-packages.sh [build] [test] [benchmarks] [projects]
+usage: install-packages.sh [build] [test] [benchmarks] [projects] [kernel]
 
   build       to build and use Backstop (always included)
   test        to run the linters and the tests
   benchmarks  to run the benchmarks
   projects    to run other projects' test suites
+  kernel      to build Linux, and to boot it under QEMU
 END
 }
 
@@ -30,6 +31,8 @@ benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
 projects_packages=(python3 make perl tcl procps iproute2 pkg-config libevent-dev
   libbz2-dev libffi-dev liblzma-dev libsqlite3-dev libssl-dev zlib1g-dev
   libapr1-dev libaprutil1-dev libpcre2-dev libgmock-dev)
+kernel_packages=(llvm-22 python3 make patch perl flex bison bc libelf-dev cpio
+  xz-utils e2fsprogs busybox-static qemu-system-x86)
 
 # LLVM's unwinder, under the names that it has in different releases. Only the
 # library is wanted: libunwind-22-dev would evict libunwind-dev, and change what
@@ -173,6 +176,7 @@ for set in "$@"; do
     ;;
   benchmarks) packages+=("${benchmarks_packages[@]}") ;;
   projects) packages+=("${projects_packages[@]}") ;;
+  kernel) packages+=("${kernel_packages[@]}") ;;
   -h | --help)
     usage
     exit

@@ -27,6 +27,9 @@ formatted=() compiled=() python=() typed=() shell=()
 while IFS= read -r -d '' file; do
   file=${file#./}
   case $file in
+  # These are in Linux's style and need its headers. kernel/test.sh gives them
+  # to checkpatch.
+  kernel/*.[ch]) ;;
   *.c | *.cpp) formatted+=("$file") compiled+=("$file") ;;
   *.h) formatted+=("$file") ;;
   test/*.py | test/*.cfg) python+=("$file") ;;

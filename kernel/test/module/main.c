@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A module that corrupts its own return addresses on request. It is for a
+ * virtual machine only:
+ *
+ *	echo "ACTION CONTEXT" > /sys/module/backstop_test/parameters/run
+ */
+#include "test.h"
+
+#include <linux/module.h>
+#include <linux/stacktrace.h>
+#include <linux/string.h>
+
+static void print_trace(void)
+{
+	dump_stack();
+}
+
+static unsigned long walks;
+module_param(walks, ulong, 0444);
+MODULE_PARM_DESC(walks, "How often the action walk has found some frames");
+
+/* This is quiet, and calls enough of the kernel to use the shadow. */
+static void walk_stack(void)
+{
+	unsigned long frames[16];
+
+	if (stack_trace_save(frames, ARRAY_SIZE(frames), 0) > 2)
+		walks++;
+}
+
+static const struct {
+	const char *name;
+	action_t run;
+} actions[] = {
+	{ "overwrite", overwrite_by_callee },
+	{ "overwrite-leaf", overwrite_in_leaf },
+	{ "layout", check_layout },
+	{ "trace", print_trace },
+	{ "walk", walk_stack },
+};
+
+static const struct {
+	const char *name;
+	int (*run)(action_t action);
+} contexts[] = {
+	{ "task", run_in_task },
+	{ "irq", run_in_irq },
+	{ "nmi", run_in_nmi },
+	{ "debug", run_in_debug },
+};
+
+static int run(const char *request, const struct kernel_param *param)
+{
+	char action[16], context[16];
+
+	if (sscanf(request, "%15s %15s", action, context) != 2)
+		return -EINVAL;
+	for (size_t a = 0; a < ARRAY_SIZE(actions); a++)
+		for (size_t c = 0; c < ARRAY_SIZE(contexts); c++)
+			if (!strcmp(action, actions[a].name) &&
+			    !strcmp(context, contexts[c].name))
+				return contexts[c].run(actions[a].run);
+	return -EINVAL;
+}
+
+static const struct kernel_param_ops run_ops = { .set = run };
+module_param_cb(run, &run_ops, NULL, 0200);
+MODULE_PARM_DESC(run, "An action, and the context to run it in");
+
+MODULE_DESCRIPTION("Tests of Backstop's shadow stack");
+MODULE_LICENSE("GPL");
