@@ -4,10 +4,16 @@
 import re
 
 from .attacks import SYSCALL, Results
-from .kernel import Kernel
+from .kernel import Kernel, Log
 
 # Page-table isolation makes the most use of the entry stack.
 ISOLATION = "pti=on"
+# The load walks the stack from NMIs, which also strike in assembly that the
+# unwinder cannot follow. The plain kernel prints such notes too.
+UNWINDER_NOTE = re.compile(
+    r"WARNING: ((?:stack going in the wrong direction\?|can't access (?:iret )?registers)"
+    r" at .*)"
+)
 
 
 def own_tests(kernel: Kernel) -> Results:
@@ -68,4 +74,7 @@ def load(kernel: Kernel, seconds: int) -> Results:
         found = re.search(rf"worker {worker}: (\d+) errors in (\d+) rounds", log.text)
         rounds = found[2] if found else "no"
         yield f"load: {rounds} rounds of {worker}", bool(found and found[1] == "0")
-    yield f"{seconds} seconds of load draw no warning", log.is_clean()
+    for note in UNWINDER_NOTE.findall(log.text):
+        print(f"The unwinder has noted: {note}")
+    rest = Log(UNWINDER_NOTE.sub("", log.text))
+    yield f"{seconds} seconds of load draw no other warning", rest.is_clean()

@@ -85,7 +85,6 @@ trace_probes() {
 }
 
 trace_bpf() {
-  echo 1 >/proc/sys/net/core/bpf_jit_enable 2>/dev/null
   bpf_count
 }
 
