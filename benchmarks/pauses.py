@@ -2,13 +2,13 @@
 """Measures how long an allocator makes a program wait.
 
 The first table comes from micro/Pauses.c, for heaps of two sizes. The second has the
-time that the system's memcached takes to answer one request, as its client sees it.
+time that memcached takes to answer one request, as its client sees it.
 Both are elapsed times, and need a quiet machine.
 """
 
 import argparse
+import os
 import random
-import shutil
 import socket
 import statistics
 import subprocess
@@ -26,7 +26,7 @@ from harness.common.cli import (
 )
 from harness.common.errors import HarnessError
 from harness.common.output import markdown_table
-from harness.common.paths import BENCHMARKS
+from harness.common.paths import BENCHMARKS, BUILD
 from harness.common.processes import capture
 from harness.common.sources import Sources
 from harness.common.toolchain import Toolchain
@@ -66,13 +66,23 @@ def time_request(client: socket.socket, numbers: random.Random) -> float:
     return (time.perf_counter_ns() - start) / 1000
 
 
-def time_server(flag_set: FlagSet, path: Path, connections: int) -> list[str]:
-    command = ["env", *flag_set.environment, "memcached", "-s", str(path), "-u", "root"]
+def time_server(
+    flag_set: FlagSet, path: Path, options: argparse.Namespace
+) -> list[str]:
+    command = [
+        "env",
+        *flag_set.environment,
+        options.memcached,
+        "-s",
+        path,
+        "-u",
+        "root",
+    ]
     numbers = random.Random(1)
     times = []
     with subprocess.Popen(command) as server:
         try:
-            for _ in range(connections):
+            for _ in range(options.connections):
                 with connect(path, server) as client:
                     for _ in range(REQUESTS_PER_CONNECTION):
                         times.append(time_request(client, numbers))
@@ -106,6 +116,13 @@ def parse_arguments() -> argparse.Namespace:
         metavar="N",
         help=f"each makes {REQUESTS_PER_CONNECTION} requests (default: 1000)",
     )
+    add(
+        "--memcached",
+        type=Path,
+        default=BUILD / "servers/memcached/usr/bin/memcached",
+        metavar="PATH",
+        help="(default: the one that scripts/install-packages.sh test unpacks)",
+    )
     add_source_options(parser)
     add_toolchain_options(parser)
     return parser.parse_args()
@@ -120,9 +137,11 @@ def main() -> None:
     for flag_set in flag_sets:
         if flag_set.flags:
             raise HarnessError(f"{flag_set.name} is not an allocator to preload")
-    if not shutil.which("memcached"):
-        raise HarnessError("memcached is not installed")
+    if not options.memcached.is_file():
+        raise HarnessError(f"{options.memcached} does not exist; pass --memcached")
 
+    # Waking a thread on another CPU would take longer than the request.
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     heaps = [["Allocator", "MiB", "Nanoseconds to replace", "Longest pause in ms"]]
     servers = [["Allocator", "Median in microseconds", "99%", "99.9%"]]
     with tempfile.TemporaryDirectory() as scratch:
@@ -134,7 +153,7 @@ def main() -> None:
                 cells = time_heap(program, flag_set, size)
                 heaps.append([flag_set.name, str(size), *cells])
             path = Path(scratch, f"socket{number}")
-            cells = time_server(flag_set, path, options.connections)
+            cells = time_server(flag_set, path, options)
             servers.append([flag_set.name, *cells])
     print(markdown_table(heaps), markdown_table(servers), sep="\n\n")
 

@@ -100,8 +100,10 @@ class Comparison:
         """Returns the seeds of a flag set's layouts.
 
         The control gets different seeds, so that it also shows the noise of layout.
+        Preloaded allocators have none, since they run the plain build's own files.
         """
-        first = 5001 if flag_set.name == CONTROL else 1
+        is_rebuilt = any(each.flags for each in self._flag_sets)
+        first = 5001 if flag_set.name == CONTROL and is_rebuilt else 1
         return range(first, first + self._settings.layouts)
 
     def build(self, jobs: int) -> None:
