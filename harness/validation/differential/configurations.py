@@ -35,6 +35,7 @@ _KEYS = "-fsanitize-xom-enforce=pkeys"
 _XOR = "-fsanitize-diversify-returns=xor"
 _DECOY = "-fsanitize-diversify-returns=decoy"
 _HIDE = "-fsanitize=hide-code-pointers"
+_SWEEP = "-fsanitize-freeguard-sweep"
 STATIC = ("-static -fno-pic", "-static-pie")
 NO_PIC = "-fno-pic -no-pie"
 NO_UNWIND_TABLES = "-fno-asynchronous-unwind-tables"
@@ -74,6 +75,7 @@ VARIANTS: dict[str, list[Choice]] = {
         {"": 4, **{f"-fsanitize-diversify-entropy={n}": 1 for n in (0, 8, 200)}},
         _response("diversify", "trap"),
     ],
+    "-fsanitize=freeguard": [_sometimes(_SWEEP, 0.5)],
 }
 RUNTIME = _sometimes("-shared-libsan", 0.05)
 LIBRARY_RUNTIME = _sometimes("-static-libsan", 0.2)
@@ -125,6 +127,7 @@ class Configuration:
         """An allocator alone leaves nothing for the verifier to check."""
         return not set(shlex.split(self.protection)) <= {
             *ALLOCATORS,
+            _SWEEP,
             *RUNTIME,
             *LIBRARY_RUNTIME,
         }
