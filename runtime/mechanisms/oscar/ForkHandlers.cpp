@@ -59,6 +59,8 @@ static void begin() {
       !failed(os::changeSignalStack(&None, &Before.SignalStack));
   resetStalls();
   beginFork();
+  // The other threads could set handlers until now.
+  Before.Blocked |= heap::signalsToBlock();
   os::setSignalMask(Before.Blocked & ~signalBit(SIGSEGV));
 }
 

@@ -67,6 +67,18 @@ static bool isEndless(int Fd) {
   return S_ISCHR(Status.st_mode) && Status.st_rdev >> 8 == MemoryDevices;
 }
 
+/// Whether sendfile would have gone on. It also ends with its input, and when a
+/// pipe is full.
+static bool hasMoreToSend(const SystemCall &Call) {
+  struct stat Output = {}, Input = {};
+  sys(SYS_fstat, Call.Args[0], &Output);
+  sys(SYS_fstat, Call.Args[1], &Input);
+  const off_t *Given = Call.pointer<off_t>(2);
+  return !S_ISFIFO(Output.st_mode) && S_ISREG(Input.st_mode) &&
+         (Given ? *Given : sys(SYS_lseek, Call.Args[1], 0, SEEK_CUR)) <
+             Input.st_size;
+}
+
 bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
   const int Fd = Call.Args[0], Flags = Call.Args[hasMessage(Call) ? 2 : 3];
   auto IsShort = [&] { return nextPiece(Call, Done).iov_len != 0; };
@@ -78,8 +90,9 @@ bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
     return Done % PageSize == 0 && IsShort() && isEndless(Fd);
   case SYS_write:
   case SYS_writev:
-  case SYS_sendfile:
     return IsShort() && blocks(Fd);
+  case SYS_sendfile:
+    return IsShort() && blocks(Fd) && hasMoreToSend(Call);
   case SYS_sendto:
   case SYS_sendmsg:
     return !(Flags & MSG_DONTWAIT) && IsShort() && blocks(Fd);
@@ -98,10 +111,14 @@ bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
 
 long os::finishTransfer(const SystemCall &Call, size_t Done) {
   SystemCall Again = Call;
+  // sendfile also looks for signals while there is room, of which poll may ask
+  // for more.
+  const bool EndsEarly = Call.Number == SYS_sendfile;
+  bool WasWaiting = isWait(Call) && !EndsEarly;
   for (iovec Piece; (Piece = nextPiece(Call, Done)).iov_len;) {
     // The program's signals would have ended the call, but would only restart
     // one that has transferred nothing yet.
-    if (isWait(Call) && awaitDescriptor(Call, /*Waited=*/0))
+    if (WasWaiting && awaitDescriptor(Call, /*Waited=*/0))
       break;
     msghdr Message = {};
     if (Call.Number == SYS_writev) {
@@ -120,6 +137,8 @@ long os::finishTransfer(const SystemCall &Call, size_t Done) {
     const Outcome Part = repeatCall(Again);
     const size_t Count = max(Part.Result, 0L);
     Done += Count;
+    if (EndsEarly)
+      WasWaiting = !Count;
     if (Part.IsFinal && Count < Piece.iov_len)
       break;
   }

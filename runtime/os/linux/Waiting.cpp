@@ -156,6 +156,9 @@ static uint64_t terminalTimeout(const SystemCall &Call) {
       sys(SYS_ioctl, Fd, TCGETS, &Settings) || Settings.c_lflag & ICANON ||
       Settings.c_cc[VMIN] || !Settings.c_cc[VTIME])
     return NoTimeout;
+  // The master of a pseudo-terminal shows the settings of the other end.
+  if (unsigned Number; !sys(SYS_ioctl, Fd, TIOCGPTN, &Number))
+    return NoTimeout;
   return 100 * Millisecond * Settings.c_cc[VTIME];
 }
 
@@ -280,12 +283,22 @@ static Outcome finishOnDescriptor(const SystemCall &Call, uint64_t Waited) {
     if (Done.IsFinal || Done.Result != -EINTR)
       return Done;
   } while ((Waited = now(Call) - Start) < Whole);
-  if (isTimedRead(Call))
-    return {0, true};
   return {Connects ? -EINPROGRESS : -EAGAIN, true};
 }
 
+/// Unlike poll, a read of a terminal honours SA_RESTART. So this waits in the
+/// read itself, and gives up at the first stop after its time has run out.
+static Outcome finishTimedRead(const SystemCall &Call, uint64_t Waited) {
+  const uint64_t Start = now(Call) - Waited, Whole = timeoutOf(Call);
+  while (now(Call) - Start < Whole || !awaitDescriptor(Call, Whole))
+    if (const Outcome Done = repeatCall(Call); Done.IsFinal)
+      return Done;
+  return {0, true};
+}
+
 Outcome os::finishWait(const SystemCall &Call, uint64_t Waited) {
+  if (isTimedRead(Call))
+    return finishTimedRead(Call, Waited);
   const Wait &How = *findWait(Call);
   if (How.Kind == Timeout::Receive || How.Kind == Timeout::Send)
     return finishOnDescriptor(Call, Waited);

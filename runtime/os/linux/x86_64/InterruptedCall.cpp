@@ -83,10 +83,13 @@ void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
     Registers[REG_RIP] = greg_t(__backstop_finish_call);
   };
   // The kernel restarts a read of a terminal, but with its whole timeout.
-  if (Pc + greg_t(SystemCallSize) != greg_t(__backstop_repeated_call) &&
-      isRestarted(Registers) && isTimedRead(callOf(Registers, Result))) {
+  if (isRestarted(Registers) && isTimedRead(callOf(Registers, Result))) {
     Registers[REG_RAX] = -EINTR;
-    return Finish(Result);
+    if (Registers[REG_RCX] != greg_t(__backstop_repeated_call))
+      return Finish(Result);
+    Registers[REG_RIP] += SystemCallSize;
+    Registers[REG_RCX] = 0;
+    return;
   }
   // The instruction leaves the address after it in rcx.
   if (Registers[REG_RCX] != Pc || (Result != -EINTR && Result <= 0) ||

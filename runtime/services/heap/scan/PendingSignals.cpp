@@ -11,6 +11,7 @@
 namespace backstop::heap {
 
 static bool IsMainStopped;
+static SignalSet AlwaysBlocked;
 
 SignalSet signalsToBlock() {
   constexpr SignalSet IgnoredByDefault =
@@ -24,7 +25,13 @@ SignalSet signalsToBlock() {
         (Action.Handler == SIG_DFL && IgnoredByDefault & signalBit(Signal)))
       Blocked &= ~signalBit(Signal);
   }
-  return Blocked;
+  return Blocked | AlwaysBlocked;
+}
+
+bool noteNewHandlers(SignalSet Blocked) {
+  const SignalSet New = signalsToBlock() & ~Blocked;
+  AlwaysBlocked |= New;
+  return New;
 }
 
 void noteStopped(ThreadId Self) {

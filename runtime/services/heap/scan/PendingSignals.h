@@ -22,6 +22,10 @@ namespace backstop::heap {
 /// thread, and may interrupt that one's call.
 SignalSet signalsToBlock();
 
+/// Whether the program has stopped ignoring a signal since signalsToBlock() has
+/// returned \p Blocked. Such a signal is always blocked from then on.
+bool noteNewHandlers(SignalSet Blocked);
+
 /// A thread calls this, with all signals blocked, when it stops.
 void noteStopped(ThreadId Self);
 

@@ -235,6 +235,12 @@ static const char *stopAll(uint64_t Patience) {
 }
 
 StoppedWorld::StoppedWorld(uint64_t Patience) {
+  // A stopped thread must not run a handler that another has only just set.
+  for (stop(Patience); !Failure && noteNewHandlers(Blocked); stop(Patience))
+    resume();
+}
+
+void StoppedWorld::stop(uint64_t Patience) {
   const SignalSet Wanted = signalsToBlock();
   store(Blocked, Wanted);
   os::changeSignalMask(SIG_BLOCK, &Wanted, &Mask);
@@ -247,7 +253,7 @@ StoppedWorld::StoppedWorld(uint64_t Patience) {
   Failures = Failure ? Failures + 1 : 0;
 }
 
-StoppedWorld::~StoppedWorld() {
+void StoppedWorld::resume() {
   for (size_t I = 0; I < EntryCount; ++I)
     if (Entry &Each = entry(I);
         Each.Id && Each.ListedIn != Round &&

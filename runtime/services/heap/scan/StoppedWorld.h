@@ -26,7 +26,7 @@ public:
   /// With less than a second, it fails at once while a thread that has made an
   /// earlier one fail has still not answered.
   explicit StoppedWorld(uint64_t Patience);
-  ~StoppedWorld();
+  ~StoppedWorld() { resume(); }
   StoppedWorld(const StoppedWorld &) = delete;
   StoppedWorld &operator=(const StoppedWorld &) = delete;
 
@@ -45,6 +45,8 @@ public:
   static void forgetThreads();
 
 private:
+  void stop(uint64_t Patience);
+  void resume();
   static uintptr_t nextContext(size_t &Index);
 
   SignalSet Mask;

@@ -27,7 +27,9 @@
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <termios.h>
@@ -122,21 +124,82 @@ static int socketTimeout(void) {
   return read(Pair[0], &Byte, 1) == -1 && errno == EAGAIN;
 }
 
-static int terminalTimeout(void) {
-  const int Master = posix_openpt(O_RDWR | O_NOCTTY);
-  const int Terminal = Master < 0 || unlockpt(Master)
-                           ? -1
-                           : ioctl(Master, TIOCGPTPEER, O_RDWR | O_NOCTTY);
+// Gives the second end a timeout in tenths of a second. The machine may have no
+// terminals.
+static int openTerminal(int Ends[2], int Timeout) {
+  Ends[0] = posix_openpt(O_RDWR | O_NOCTTY);
+  Ends[1] = Ends[0] < 0 || unlockpt(Ends[0])
+                ? -1
+                : ioctl(Ends[0], TIOCGPTPEER, O_RDWR | O_NOCTTY);
   struct termios Settings;
-  // The machine may have no terminals.
-  if (tcgetattr(Terminal, &Settings))
-    return usleepOnce();
+  if (tcgetattr(Ends[1], &Settings))
+    return 0;
   cfmakeraw(&Settings);
   Settings.c_cc[VMIN] = 0;
-  Settings.c_cc[VTIME] = 2;
+  Settings.c_cc[VTIME] = Timeout;
+  REQUIRE(tcsetattr(Ends[1], TCSANOW, &Settings) == 0);
+  return 1;
+}
+
+static int terminalTimeout(void) {
+  int Ends[2];
   char Byte;
-  return !tcsetattr(Terminal, TCSANOW, &Settings) &&
-         read(Terminal, &Byte, 1) == 0;
+  return openTerminal(Ends, 2) ? read(Ends[1], &Byte, 1) == 0 : usleepOnce();
+}
+
+struct Typist {
+  int Fd;
+  pthread_t Reader;
+};
+
+static void *typeLate(void *Argument) {
+  const struct Typist *Own = Argument;
+  usleepOnce();
+  pthread_kill(Own->Reader, SIGUSR1);
+  usleepOnce();
+  REQUIRE(write(Own->Fd, "x", 1) == 1);
+  return NULL;
+}
+
+// A handler with SA_RESTART does not end the read.
+static int readTyped(int End, int Timeout) {
+  int Ends[2];
+  if (!openTerminal(Ends, Timeout))
+    return usleepOnce();
+  struct Typist Other = {Ends[!End], pthread_self()};
+  const pthread_t Thread = startThread(typeLate, &Other);
+  char Byte;
+  const ssize_t Count = read(Ends[End], &Byte, 1);
+  joinThread(Thread);
+  return Count == 1;
+}
+static int readTerminal(void) { return readTyped(1, 255); }
+// The timeout does not apply to this end.
+static int readMaster(void) { return readTyped(0, 1); }
+
+// Nobody else reads, so waiting for room for more would never end.
+static int sendShort(const int Ends[2], size_t Size) {
+  const int File = memfd_create("data", 0);
+  REQUIRE(write(File, Data, Size) == (ssize_t)Size);
+  for (const double End = now() + Milliseconds; now() <= End;) {
+    char Part[16 * KIB];
+    ssize_t Left = sendfile(Ends[1], File, &(off_t){0}, Bytes);
+    REQUIRE(Left > 0);
+    while (Left > 0)
+      Left -= read(Ends[0], Part, sizeof(Part));
+  }
+  return 1;
+}
+
+static int sendToPipe(void) {
+  int Pipe[2];
+  return pipe(Pipe) == 0 && sendShort(Pipe, Bytes);
+}
+
+static int sendSmallFile(void) {
+  int Pair[2];
+  return socketpair(AF_UNIX, SOCK_STREAM, 0, Pair) == 0 &&
+         sendShort(Pair, 100000);
 }
 
 // Reads slowly enough for the writer to wait, and checks the order of the bytes.
@@ -166,17 +229,41 @@ static int writeAll(int IsVector) {
 static int writeOnce(void) { return writeAll(0); }
 static int writevOnce(void) { return writeAll(1); }
 
+static int sendLargeFile(void) {
+  int Pair[2];
+  const int File = memfd_create("data", 0);
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, Pair) == 0 &&
+          pwrite(File, Data, Bytes, 0) == Bytes);
+  const pthread_t Reader = startThread(drain, (void *)(intptr_t)Pair[0]);
+  const ssize_t Count = sendfile(Pair[1], File, NULL, 2L * Bytes);
+  close(Pair[1]);
+  joinThread(Reader);
+  return Count == Bytes;
+}
+
 static const struct Wait {
   const char *Name;
   int (*Run)(void);
-} Waits[] = {{"poll", pollNothing},        {"ppoll", ppollNothing},
-             {"nanosleep", nanosleepOnce}, {"usleep", usleepOnce},
-             {"rest", sleepWithRest},      {"select", selectNothing},
-             {"epoll_wait", epollNothing}, {"syscall", rawWait},
-             {"busy", keepBusy},           {"sem_timedwait", semaphore},
-             {"sigtimedwait", signalWait}, {"SO_RCVTIMEO", socketTimeout},
-             {"VTIME", terminalTimeout},   {"write", writeOnce},
-             {"writev", writevOnce}};
+} Waits[] = {{"poll", pollNothing},
+             {"ppoll", ppollNothing},
+             {"nanosleep", nanosleepOnce},
+             {"usleep", usleepOnce},
+             {"rest", sleepWithRest},
+             {"select", selectNothing},
+             {"epoll_wait", epollNothing},
+             {"syscall", rawWait},
+             {"busy", keepBusy},
+             {"sem_timedwait", semaphore},
+             {"sigtimedwait", signalWait},
+             {"SO_RCVTIMEO", socketTimeout},
+             {"VTIME", terminalTimeout},
+             {"write", writeOnce},
+             {"writev", writevOnce},
+             {"terminal", readTerminal},
+             {"master", readMaster},
+             {"pipe", sendToPipe},
+             {"small file", sendSmallFile},
+             {"sendfile", sendLargeFile}};
 enum { Count = sizeof(Waits) / sizeof(*Waits) };
 
 static int Running = Count;
