@@ -88,9 +88,9 @@ patch_linux() {
   digest "${inputs[@]}" >"$linux/.backstop-stamp"
 }
 
-# Kbuild does not notice a new plugin by itself.
+# Kbuild notices neither a new plugin, nor a file that is no longer patched.
 drop_stale_objects() {
-  local inputs=("$build"/{bin/backstop-clang,lib/backstop/BackstopPasses.so})
+  local inputs=("$build"/{bin/backstop-clang,lib/backstop/BackstopPasses.so} "$root/kernel/patches")
   is_current "$out/.backstop-stamp" "${inputs[@]}" && return
   rm -rf "$out"
   mkdir -p "$out"
@@ -116,11 +116,12 @@ configure() {
   fi
 }
 
-# Builds the test module as /$1.ko, with any further arguments for make.
+# Builds the test module as /$1.ko, with any further lines in its Makefile.
 build_module() {
   mkdir -p "$out/$1"
   cp -p "$tests"/module/* "$out/$1"
-  kbuild M="$out/$1" "${@:2}" modules
+  printf '%s\n' "${@:2}" >>"$out/$1/Kbuild"
+  kbuild M="$out/$1" modules
   cp "$out/$1/backstop_test.ko" "$out/root/$1.ko"
 }
 
@@ -129,7 +130,7 @@ build_initramfs() {
   rm -rf "$out/root"
   mkdir -p "$out"/root/{bin,dev,mnt,proc,selftests,sys,tmp}
   build_module test
-  [[ $variant == plain ]] || build_module test-plain BACKSTOP_SHADOWSTACK=n
+  [[ $variant == plain ]] || build_module test-plain 'BACKSTOP_SHADOWSTACK := n'
   cp "$out/drivers/misc/lkdtm/lkdtm.ko" "$tests/guest/steps.sh" "$out/root"
   install "$tests/guest/init.sh" "$out/root/init"
   cp /bin/busybox "$out/root/bin"

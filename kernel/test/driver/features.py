@@ -9,10 +9,10 @@ from .kernel import Kernel, Log
 # Page-table isolation makes the most use of the entry stack.
 ISOLATION = "pti=on"
 # The load walks the stack from NMIs, which also strike in assembly that the
-# unwinder cannot follow. The plain kernel prints such notes too.
+# unwinder cannot follow. The same note in a C function is a failure.
 UNWINDER_NOTE = re.compile(
     r"WARNING: ((?:stack going in the wrong direction\?|can't access (?:iret )?registers)"
-    r" at .*)"
+    r" at (?:return_to_handler|asm_\w+)\+.*)"
 )
 
 
