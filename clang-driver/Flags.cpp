@@ -110,8 +110,7 @@ static constexpr Number DiversifyNumbers[] = {
 static constexpr BoolOption FreeGuardBoolOptions[] = {
     {"sweep", false,
      "Reuse no freed address until a scan has found no pointer to it. This "
-     "acts "
-     "when an executable is linked, and sets the default of "
+     "acts when an executable is linked, and sets the default of "
      "`freeguard_sweep`."},
 };
 

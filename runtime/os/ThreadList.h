@@ -33,6 +33,20 @@ template <typename Visitor> long forEachThread(Visitor Visit) {
   return Size;
 }
 
+/// Returns the field \p Number of a thread's stat file, or the end of \p Text.
+/// The fields count from 1, and this finds only those after the second. That is
+/// the thread's name, which may hold any character.
+inline const char *findStatField(const char *Text, unsigned Number) {
+  const char *Cursor = Text + stringLength(Text);
+  while (Cursor != Text && Cursor[-1] != ')')
+    --Cursor;
+  for (unsigned Field = 2; Field < Number && *Cursor; ++Field) {
+    Cursor = findOrEnd(Cursor, ' ');
+    Cursor += *Cursor == ' ';
+  }
+  return Cursor;
+}
+
 } // namespace backstop::os
 
 #endif // BACKSTOP_OS_THREADLIST_H

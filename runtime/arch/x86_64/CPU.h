@@ -95,9 +95,8 @@ BACKSTOP_INLINE uint64_t rotateRight(uint64_t Value, uint32_t Count) {
 }
 
 /// Unless bit 7 of \p Bits is set, replaces \p Address and \p Value with those
-/// of
-/// \p Other. It never branches, which a compiler would do if a load depends on
-/// the result.
+/// of \p Other. It never branches, which a compiler would do if a load depends
+/// on the result.
 BACKSTOP_INLINE void replaceUnlessBit7(uint32_t Bits, uint64_t &Address,
                                        uint64_t &Value, const uint64_t &Other) {
   asm("test %b2, %b2; cmovns %3, %0; cmovns %4, %1"

@@ -65,22 +65,23 @@ BACKSTOP_INLINE bool looksLikeSignalContext(const ucontext_t &Context) {
          !Context.uc_link && Context.uc_mcontext.fpregs;
 }
 
+/// This is the length of the instruction that makes a system call.
+constexpr greg_t SystemCallSize = 2;
+
 /// If the thread is about to return from the system call \p Number with EINTR,
 /// has it make the call again instead.
 BACKSTOP_INLINE void restartSystemCall(mcontext_t &Machine, long Number) {
-  constexpr greg_t InstructionSize = 2;
   if (Machine.gregs[REG_RAX] != -EINTR)
     return;
   Machine.gregs[REG_RAX] = Number;
-  Machine.gregs[REG_RIP] -= InstructionSize;
+  Machine.gregs[REG_RIP] -= SystemCallSize;
 }
 
 /// Whether the signal has cut short a system call, which then fails with EINTR
 /// or starts again. The instruction leaves the address after itself in rcx.
 BACKSTOP_INLINE bool wasInSystemCall(const mcontext_t &Machine) {
-  constexpr greg_t InstructionSize = 2;
   const greg_t Distance = Machine.gregs[REG_RCX] - Machine.gregs[REG_RIP];
-  return Distance == InstructionSize ||
+  return Distance == SystemCallSize ||
          (!Distance && Machine.gregs[REG_RAX] == -EINTR);
 }
 

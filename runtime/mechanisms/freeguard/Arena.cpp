@@ -203,8 +203,7 @@ uintptr_t cutBag(unsigned Class, size_t Size, size_t &Gap) {
   const uintptr_t Start = Own.cut(Gap + Size, 0, Class != EmptyClass);
   if (!Start)
     return 0;
-  BagBounds = {BagBounds.empty() ? Start : min(BagBounds.Start, Start),
-               max(BagBounds.End, Own.Next)};
+  BagBounds = BagBounds.joined({Start, Own.Next});
   __atomic_store_n(&BagBytes, BagBytes + Gap + Size, __ATOMIC_RELAXED);
   return Start + Gap;
 }

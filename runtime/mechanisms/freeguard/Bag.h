@@ -239,8 +239,7 @@ private:
   void storeFrontCanaries(size_t FirstPage, size_t EndPage) const;
   bool isIdle(size_t PageIndex) const;
   /// Whether a page has been written where the held slots from \p First to
-  /// before
-  /// \p End lie. It must then stay for a sweep to report.
+  /// before \p End lie. It must then stay for a sweep to report.
   bool hasStaleWrite(size_t PageIndex, size_t First, size_t End) const;
   /// Returns the pages that hold only this bag's records.
   PageRange recordPages() const;

@@ -129,13 +129,14 @@ static void sweepLargeIfDue() {
 
 __attribute__((noinline)) static void
 deallocateSlowly(uintptr_t Address, Family From, size_t Size) {
-  if (const Slot Given(Address); Given) {
+  const Slot Given(Address);
+  if (Given) {
     freeSlot(Given, check(Given, From, Size));
     if (Parameters->Sweeps)
       releaseHeldPagesIfDue();
     return;
   }
-  freeLarge(checkOther(Slot(Address), From, Size));
+  freeLarge(checkOther(Given, From, Size));
   sweepLargeIfDue();
 }
 

@@ -75,8 +75,7 @@ inline long signalLater(int Signal, void *Value, uint64_t Nanoseconds) {
   int Timer = 0;
   if (const long Error = sys(SYS_timer_create, CLOCK_MONOTONIC, &Event, &Timer))
     return Error;
-  const itimerspec Once = {
-      {}, {time_t(Nanoseconds / Second), long(Nanoseconds % Second)}};
+  const itimerspec Once = {{}, toTimespec(Nanoseconds)};
   const long Error = sys(SYS_timer_settime, Timer, 0, &Once, nullptr);
   if (Error)
     deleteTimer(Timer);

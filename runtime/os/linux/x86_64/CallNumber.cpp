@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/linux/x86_64/CallNumber.h"
+#include "arch/x86_64/Context.h"
 #include "os/Peek.h"
 
 using namespace backstop;
@@ -174,9 +175,8 @@ os::CallNumber os::decodeCallNumber(const mcontext_t &Machine) {
   // The kernel overwrites rax, rcx and r11. A callee may also overwrite rdx,
   // rsi, rdi and r8 to r10.
   constexpr unsigned LostInKernel = 0x0803, LostInCall = 0x0fc7;
-  constexpr size_t SystemCallSize = 2;
   const uintptr_t Sp = Machine.gregs[REG_RSP], Pc = Machine.gregs[REG_RIP];
-  const Origin Own = findOrigin(Pc - SystemCallSize, Rax);
+  const Origin Own = findOrigin(Pc - arch::SystemCallSize, Rax);
   if (Own.From.Is != Source::Register || Own.From.Value != Rsi ||
       !(Own.WrittenSince >> Rsi & 1))
     return evaluate(Own.From, Own.WrittenSince | LostInKernel, Sp, Machine);

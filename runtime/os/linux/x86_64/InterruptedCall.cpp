@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/InterruptedCall.h"
+#include "arch/x86_64/Context.h"
 #include "os/Peek.h"
 #include "os/linux/Transfers.h"
 #include "os/linux/Waiting.h"
@@ -17,6 +18,7 @@
 
 using namespace backstop;
 using namespace backstop::os;
+using arch::SystemCallSize;
 
 namespace {
 /// __backstop_finish_call saves the registers in this form.
@@ -28,7 +30,6 @@ struct Unfinished {
 
 /// The stub gets the microseconds waited above this many bits of the number.
 constexpr unsigned NumberBits = 16;
-constexpr size_t SystemCallSize = 2;
 
 #pragma GCC visibility push(hidden)
 extern "C" void __backstop_finish_call();
@@ -52,7 +53,7 @@ static bool isSystemCall(uintptr_t Address) {
 /// Whether the kernel has set the thread back to a system call. In a loop, this
 /// may also hold just before the next one.
 static bool isRestarted(const greg_t *Registers) {
-  return Registers[REG_RCX] == greg_t(Registers[REG_RIP] + SystemCallSize) &&
+  return Registers[REG_RCX] == Registers[REG_RIP] + SystemCallSize &&
          isSystemCall(Registers[REG_RIP]);
 }
 

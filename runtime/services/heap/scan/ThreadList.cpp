@@ -33,20 +33,15 @@ long forEachThread(void (*Visit)(unsigned Id)) {
 ThreadState stateOf(unsigned Id) {
   char Path[48], Text[256];
   format(Path, sizeof(Path), "/proc/self/task/%u/stat", Id);
-  long End = UsesProc ? os::readFile(Path, Text, sizeof(Text)) : 0;
-  if (End <= 0)
+  if (!UsesProc || os::readFile(Path, Text, sizeof(Text)) <= 0)
     return os::signalThread({uint32_t(os::processId()), Id}, 0) == -ESRCH
                ? ThreadState::Harmless
                : ThreadState::Runnable;
-  // The state follows the name, which may hold anything.
-  while (End && Text[End - 1] != ')')
-    --End;
-  const char State = End ? Text[End + 1] : 'R', *Flags = Text + End + 1;
-  for (unsigned I = 0; I < 6 && *Flags; ++I)
-    Flags = findOrEnd(Flags + 1, ' ');
+  constexpr unsigned StateField = 3, FlagsField = 9;
+  const char State = *os::findStatField(Text, StateField);
+  const char *Flags = os::findStatField(Text, FlagsField);
   // These are PF_IO_WORKER, of io_uring, and PF_USER_WORKER, of vhost and KVM.
   constexpr uint64_t KernelWorker = 0x10 | 0x4000;
-  Flags += *Flags == ' ';
   if (State == 'Z' || State == 'X' || consumeNumber(Flags, 10) & KernelWorker)
     return ThreadState::Harmless;
   return State == 'R' ? ThreadState::Runnable : ThreadState::Asleep;
