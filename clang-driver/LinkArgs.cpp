@@ -80,8 +80,10 @@ static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
                                                       "ssignal"};
 static constexpr StringLiteral MirrorWrapped[] = {
-    "pthread_create", "thrd_create", "timer_create", "mlockall",
-    "__libc_start_main"};
+    "pthread_create",    "thrd_create",     "timer_create", "mlockall",
+    "__libc_start_main", "execve",          "__execve",     "fexecve",
+    "execveat",          "_longjmp_unwind", "setcontext",   "swapcontext",
+    "sigsuspend",        "ppoll",           "pselect",      "epoll_pwait"};
 
 static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::XOM}, "libbackstop-xom-", {}},

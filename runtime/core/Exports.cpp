@@ -11,6 +11,7 @@
 
 #include "core/Exports.h"
 #include "os/Memory.h"
+#include "os/Threads.h"
 
 using namespace backstop;
 
@@ -37,6 +38,8 @@ void Exports::readDynamicSection(const Elf64_Dyn *Entry) {
       GnuHash = reinterpret_cast<const uint32_t *>(Table);
     else if (Entry->d_tag == DT_HASH)
       SysVHash = reinterpret_cast<const uint32_t *>(Table);
+    else if (Entry->d_tag == DT_VERSYM)
+      Versions = reinterpret_cast<const Elf64_Versym *>(Table);
     else if (Entry->d_tag == DT_RELA || Entry->d_tag == DT_JMPREL)
       Relocations[Entry->d_tag == DT_JMPREL].Entries =
           reinterpret_cast<const Elf64_Rela *>(Table);
@@ -59,40 +62,63 @@ bool Exports::defines(uint32_t Index, const char *Name) const {
          stringsEqual(Names + Symbols[Index].st_name, Name);
 }
 
-Elf64_Sym *Exports::findByGnuHash(const char *Name) const {
-  uint32_t BucketCount = GnuHash[0], FirstHashed = GnuHash[1];
-  uint32_t FilterWords = GnuHash[2];
-  if (!BucketCount)
-    return nullptr;
+/// Returns the index of the first symbol in the bucket of \p Name, or zero.
+uint32_t Exports::startOfChain(const char *Name) const {
+  const uint32_t BucketCount = GnuHash[0], FilterWords = GnuHash[2];
   const uint32_t *Buckets = GnuHash + 4 + 2 * FilterWords;
-  const uint32_t *Chains = Buckets + BucketCount;
-
   uint32_t Hash = 5381;
   for (const char *Cursor = Name; *Cursor; ++Cursor)
     Hash = Hash * 33 + uint8_t(*Cursor);
-  // The lowest bit of an entry marks the end of its chain.
-  for (uint32_t Index = Buckets[Hash % BucketCount]; Index; ++Index) {
-    if (defines(Index, Name))
-      return &Symbols[Index];
-    if (Chains[Index - FirstHashed] & 1)
-      break;
-  }
-  return nullptr;
+  return BucketCount ? Buckets[Hash % BucketCount] : 0;
+}
+
+Elf64_Sym *Exports::findNext(const char *Name,
+                             const Elf64_Sym *Previous) const {
+  auto After = [&](uint32_t Index) -> uint32_t {
+    if (!GnuHash)
+      return SysVHash && Index + 1 < SysVHash[1] ? Index + 1 : 0;
+    const uint32_t BucketCount = GnuHash[0], FirstHashed = GnuHash[1],
+                   FilterWords = GnuHash[2];
+    const uint32_t *Chains = GnuHash + 4 + 2 * FilterWords + BucketCount;
+    // The lowest bit of an entry marks the end of its chain.
+    return Chains[Index - FirstHashed] & 1 ? 0 : Index + 1;
+  };
+  uint32_t Index = Previous  ? After(Previous - Symbols)
+                   : GnuHash ? startOfChain(Name)
+                             : After(0);
+  while (Index && !defines(Index, Name))
+    Index = After(Index);
+  return Index ? &Symbols[Index] : nullptr;
 }
 
 Elf64_Sym *Exports::find(const char *Name) const {
-  if (GnuHash)
-    return findByGnuHash(Name);
-  uint32_t Count = SysVHash ? SysVHash[1] : 0;
-  for (uint32_t Index = 0; Index < Count; ++Index)
-    if (defines(Index, Name))
-      return &Symbols[Index];
-  return nullptr;
+  constexpr Elf64_Versym NotDefault = 0x8000;
+  Elf64_Sym *First = findNext(Name, nullptr);
+  for (Elf64_Sym *Each = First; Each && Versions; Each = findNext(Name, Each))
+    if (!(Versions[Each - Symbols] & NotDefault))
+      return Each;
+  return First;
 }
 
 uintptr_t Exports::addressOf(const char *Name) const {
   const Elf64_Sym *Symbol = find(Name);
   return Symbol ? Bias + Symbol->st_value : 0;
+}
+
+bool Exports::isInRelro(uintptr_t Page) const {
+  // The loader rounds both ends of this range down.
+  for (unsigned I = 0; I < SegmentCount; ++I)
+    if (const uintptr_t Start = Bias + Segments[I].p_vaddr;
+        Segments[I].p_type == PT_GNU_RELRO &&
+        Page >= alignDown(Start, PageSize) &&
+        Page < alignDown(Start + Segments[I].p_memsz, PageSize))
+      return true;
+  return false;
+}
+
+bool Exports::isBeingRelocated(uintptr_t &Word) const {
+  return isInRelro(alignDown(uintptr_t(&Word), PageSize)) &&
+         os::isWritable(&Word);
 }
 
 template <typename Function>
@@ -103,13 +129,8 @@ long Exports::whileWritable(uintptr_t First, uintptr_t Last,
   const Elf64_Word Flags = segmentOf(reinterpret_cast<void *>(First))->p_flags;
   int Protection = PROT_READ | (Flags & PF_W ? PROT_WRITE : 0) |
                    (Flags & PF_X ? PROT_EXEC : 0);
-  // The loader rounds both ends of this range down.
-  for (unsigned I = 0; I < SegmentCount; ++I)
-    if (const uintptr_t Start = Bias + Segments[I].p_vaddr;
-        Segments[I].p_type == PT_GNU_RELRO &&
-        Page >= alignDown(Start, PageSize) &&
-        Page < alignDown(Start + Segments[I].p_memsz, PageSize))
-      Protection = PROT_READ;
+  if (isInRelro(Page))
+    Protection = PROT_READ;
   const bool IsReadOnly = !(Protection & PROT_WRITE);
   if (IsReadOnly)
     if (long Error = os::protect(Page, Size, Protection | PROT_WRITE))
@@ -146,8 +167,8 @@ bool Exports::lists(Elf64_Sxword Tag, const char *Name) const {
   return false;
 }
 
-Exports Exports::firstWith(const char *Name) {
-  return firstWhere([&](const Exports &Each) { return Each.find(Name); });
+Exports Exports::firstWith(const char *Name, ModuleWalk Walk) {
+  return firstWhere([&](const Exports &Each) { return Each.find(Name); }, Walk);
 }
 
 Exports Exports::around(uintptr_t Address) {

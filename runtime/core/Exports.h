@@ -18,16 +18,23 @@
 
 namespace backstop {
 
+/// A way to visit the loaded modules.
+using ModuleWalk = int (*)(int (*)(dl_phdr_info *, size_t, void *), void *);
+
 class Exports {
 public:
   /// Returns the exports of the earliest module for which \p IsWanted holds, or
   /// else none.
-  template <typename Predicate> static Exports firstWhere(Predicate IsWanted);
+  template <typename Predicate>
+  static Exports firstWhere(Predicate IsWanted,
+                            ModuleWalk Walk = dl_iterate_phdr);
   /// Returns the exports of the earliest module that defines \p Name, or else
   /// none.
-  static Exports firstWith(const char *Name);
+  static Exports firstWith(const char *Name, ModuleWalk Walk = dl_iterate_phdr);
   /// Returns the exports of libc, or none in a static executable.
-  static Exports ofLibc() { return firstWith("gnu_get_libc_version"); }
+  static Exports ofLibc(ModuleWalk Walk = dl_iterate_phdr) {
+    return firstWith("gnu_get_libc_version", Walk);
+  }
   /// Returns the exports of the module that holds \p Address, or else none.
   static Exports around(uintptr_t Address);
 
@@ -36,8 +43,11 @@ public:
 
   explicit operator bool() const { return Segments; }
 
-  /// The definition of \p Name, in whichever version comes first, or null.
+  /// The definition of \p Name, in its default version if it has one, or null.
   Elf64_Sym *find(const char *Name) const;
+  /// Returns the definitions of \p Name one by one, in all versions, and then
+  /// null. \p Previous is null at first.
+  Elf64_Sym *findNext(const char *Name, const Elf64_Sym *Previous) const;
   /// Returns zero if \p Name is not defined.
   uintptr_t addressOf(const char *Name) const;
 
@@ -70,6 +80,9 @@ public:
     const Redirection Only = {&Symbol, Target};
     return redirect(&Only, 1);
   }
+  /// Whether the loader has yet to make \p Word read-only, and so is still
+  /// relocating the module.
+  bool isBeingRelocated(uintptr_t &Word) const;
   /// Sets a word of this module, even one that is read-only.
   long overwrite(uintptr_t &Word, uintptr_t Value) const;
 
@@ -98,7 +111,8 @@ private:
 
   void readDynamicSection(const Elf64_Dyn *Entry);
   bool defines(uint32_t Index, const char *Name) const;
-  Elf64_Sym *findByGnuHash(const char *Name) const;
+  bool isInRelro(uintptr_t Page) const;
+  uint32_t startOfChain(const char *Name) const;
 
   uintptr_t Bias = 0;
   const char *Path = "";
@@ -107,17 +121,19 @@ private:
   Elf64_Sym *Symbols = nullptr;
   const char *Names = nullptr;
   const uint32_t *GnuHash = nullptr, *SysVHash = nullptr;
+  const Elf64_Versym *Versions = nullptr;
   const Elf64_Dyn *Dynamic = nullptr;
   /// The ordinary table of relocations, and that of the PLT.
   RelocationTable Relocations[2];
 };
 
-template <typename Predicate> Exports Exports::firstWhere(Predicate IsWanted) {
+template <typename Predicate>
+Exports Exports::firstWhere(Predicate IsWanted, ModuleWalk Walk) {
   struct Search {
     Predicate &IsWanted;
     Exports Found;
   } State = {IsWanted, {}};
-  dl_iterate_phdr(
+  Walk(
       [](dl_phdr_info *Module, size_t, void *Argument) {
         auto &State = *static_cast<Search *>(Argument);
         Exports Candidate(*Module);

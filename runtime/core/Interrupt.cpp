@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Interrupt.h"
-#include "arch/x86_64/Context.h"
+#include "core/CodeAccess.h"
+#include "core/Module.h"
 #include "os/InterruptedCall.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
+#include "os/glibc/Signals.h"
 
 #include <signal.h>
 
@@ -20,17 +22,27 @@ using SignalHandler = void (*)(int, siginfo_t *, void *);
 /// the new program.
 constexpr int InterruptCode = SI_TIMER;
 
+/// Added to the number of a system call, or to -1, this never gives zero.
+constexpr int NumberBias = 2;
+
 static SignalHandler LibcHandler;
 /// A signal that interrupt() sends carries the address of its entry here.
 static InterruptHandler Handlers[size_t(Interrupt::Count)];
 
-/// Restarts the system call that interruptQuietly() has described in \p Info,
-/// if that is what the signal has cut short.
-static void restartCall(const siginfo_t &Info, ucontext_t &Context) {
-  if (Info.si_errno &&
-      uid_t(arch::getRegister(Context.uc_mcontext, arch::Register::Pc)) ==
-          Info.si_uid)
-    arch::restartSystemCall(Context.uc_mcontext, Info.si_errno - 1);
+/// Resumes a system call that the signal has cut short, if interruptQuietly()
+/// has filled in \p Info.
+static void resumeQuietly(const siginfo_t &Info, ucontext_t &Context) {
+  // The program's own signal would have cut the call short too.
+  if (!Info.si_errno || os::pendingSignals() & ~libc::OwnSignals &
+                            ~libc::kernelSet(Context.uc_sigmask))
+    return;
+  const os::SleepingCall Seen = {Info.si_errno - NumberBias,
+                                 uint32_t(Info.si_pid), Info.si_uid};
+  const CodeAccess Access;
+  if (staysLoaded())
+    os::resumeCall(Context.uc_mcontext, Seen, {}, /*Paused=*/0);
+  else
+    os::restartCall(Context.uc_mcontext, Seen);
 }
 
 static void onSignal(int Signal, siginfo_t *Info, void *Context) {
@@ -39,7 +51,7 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
         Info->si_ptr == static_cast<void *>(&Each)) {
       auto &Interrupted = *static_cast<ucontext_t *>(Context);
       __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(Interrupted);
-      return restartCall(*Info, Interrupted);
+      return resumeQuietly(*Info, Interrupted);
     }
   const SignalHandler Next = __atomic_load_n(&LibcHandler, __ATOMIC_ACQUIRE);
   if (uintptr_t(Next) > uintptr_t(SIG_IGN))
@@ -83,7 +95,8 @@ long interrupt(ThreadId Target, Interrupt Kind) {
 long interruptQuietly(ThreadId Target, Interrupt Kind) {
   const os::SleepingCall Call = os::findSleepingCall(Target.Thread);
   siginfo_t Info = {};
-  Info.si_errno = Call.Number + 1;
+  Info.si_errno = Call.Number + NumberBias;
+  Info.si_pid = pid_t(Call.Sp);
   Info.si_uid = Call.Pc;
   return send(Target, Kind, Info);
 }

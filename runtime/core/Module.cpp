@@ -18,7 +18,26 @@
 
 #include <link.h>
 
+/// A static executable may have no dynamic section.
+extern "C" __attribute__((weak, visibility("hidden")))
+const Elf64_Dyn OwnDynamicSection[] asm("_DYNAMIC");
+
 namespace backstop {
+
+bool staysLoaded() {
+  for (const Elf64_Dyn *Entry = OwnDynamicSection; Entry; ++Entry) {
+    if (Entry->d_tag == DT_NULL)
+      return false;
+    if (Entry->d_tag == DT_DEBUG ||
+        (Entry->d_tag == DT_FLAGS_1 &&
+         Entry->d_un.d_val & (DF_1_NODELETE | DF_1_PIE)))
+      break;
+  }
+  return true;
+}
+
+/// This bounds a walk of the loader's list, which may have been overwritten.
+constexpr unsigned MaxModules = 4096;
 
 template <typename Visitor>
 bool Module::anySegment(uint32_t Type, uint32_t Flags, Visitor Visit) const {
@@ -71,7 +90,6 @@ bool Module::findCode(uintptr_t Address) {
       holdsCode(Address))
     return true;
 
-  constexpr unsigned MaxModules = 4096;
   uintptr_t Next = firstLinkMap();
   link_map Entry;
   for (unsigned I = 0; I < MaxModules && peek(Next, Entry); ++I) {
@@ -83,6 +101,28 @@ bool Module::findCode(uintptr_t Address) {
     Next = uintptr_t(Entry.l_next);
   }
   return load(settings().Vdso) && holdsCode(Address);
+}
+
+int Module::iterate(int (*Visit)(dl_phdr_info *, size_t, void *),
+                    void *Argument) {
+  Module Each;
+  Each.load(alignDown(settings().ProgramHeaders, PageSize));
+  uintptr_t Next = Each.firstLinkMap();
+  link_map Entry;
+  for (unsigned I = 0; I < MaxModules && peek(Next, Entry); ++I) {
+    Next = uintptr_t(Entry.l_next);
+    // The executable comes first.
+    if (I && !Each.load(Entry.l_addr))
+      continue;
+    dl_phdr_info Info = {};
+    Info.dlpi_addr = Each.Bias;
+    Info.dlpi_name = Entry.l_name;
+    Info.dlpi_phdr = reinterpret_cast<const Elf64_Phdr *>(Each.Segments);
+    Info.dlpi_phnum = Each.SegmentCount;
+    if (const int Result = Visit(&Info, sizeof(Info), Argument))
+      return Result;
+  }
+  return 0;
 }
 
 uintptr_t Module::frameIndex() const {

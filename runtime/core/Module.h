@@ -15,6 +15,8 @@
 
 #include "base/Base.h"
 
+#include <link.h>
+
 namespace backstop {
 
 class Module {
@@ -24,6 +26,11 @@ public:
 
   /// Becomes the module that starts at \p ElfHeader, if there is one.
   bool load(uintptr_t ElfHeader);
+
+  /// Does the work of dl_iterate_phdr for the program's first namespace, but
+  /// takes no lock. So no other thread may be loading or unloading a library.
+  static int iterate(int (*Visit)(dl_phdr_info *, size_t, void *),
+                     void *Argument);
 
   bool holdsCode(uintptr_t Address) const;
 
@@ -49,6 +56,9 @@ private:
   uintptr_t Header = 0, Segments = 0, Bias = 0, LoaderName = 0;
   unsigned SegmentCount = 0;
 };
+
+/// Whether the module with this copy of the runtime can never be unloaded.
+bool staysLoaded();
 
 } // namespace backstop
 

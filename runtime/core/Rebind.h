@@ -18,13 +18,22 @@ struct StandIn {
   uintptr_t Original = 0;
 };
 
-constexpr size_t MaxStandIns = 16;
+constexpr size_t MaxStandIns = 36;
 
 /// Leads every reference to a function of \p Library to its stand-in, whether
 /// the loader has bound it already or does so later. Calls within the library,
 /// and interposers that come before it, stay as they are. Returns zero or an
-/// error.
+/// error. Call it at start-up or from a constructor.
 long rebind(const Exports &Library, StandIn *StandIns, size_t Count);
+
+/// Returns a way to visit the modules that works in a child of fork too. libc
+/// may have left its own locked there.
+ModuleWalk chooseModuleWalk();
+
+/// Is like rebind(), but may run while a library is being loaded. It can miss
+/// a reference of that library's.
+long rebindAtAnyTime(const Exports &Library, StandIn *StandIns, size_t Count,
+                     ModuleWalk Walk);
 
 } // namespace backstop
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Report.h"
+#include "arch/x86_64/Switch.h"
 #include "core/FramePrinter.h"
 #include "core/Module.h"
 #include "core/Output.h"
@@ -21,9 +22,6 @@
 #include "os/Process.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
-
-extern "C" void __backstop_run_on_stack(void *Argument, void (*Body)(void *),
-                                        void *StackTop);
 
 namespace backstop {
 

@@ -4,31 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The mirror and the allocators keep addresses mapped that hold nothing, and a
-// limit counts them. These functions do the work of libc's, and tell them when
-// the program sets one.
+// These functions do the work of libc's, and tell the mirror and the allocators
+// when the program sets a limit.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_EXE_LIMITS_H
 #define BACKSTOP_EXE_LIMITS_H
 
-#include "core/Hooks.h"
+#include "core/AddressLimit.h"
 #include "os/Memory.h"
 #include "os/Peek.h"
 #include "os/Process.h"
 
 namespace backstop {
-
-inline void announceLimit() {
-  for (auto *Run : hook::AddressSpaceWanted)
-    Run();
-}
-
-inline void applyLimit(rlim_t Limit) {
-  for (auto *Run : hook::AddressSpaceLimited)
-    Run(Limit);
-}
 
 inline int changeLimit(pid_t Pid, int Resource, const rlimit *New,
                        rlimit *Old) {

@@ -74,6 +74,11 @@ long makeSystemCall(long Number, long A, long B, long C, long D, long E,
     if (auto *Run = hook::MakeSignalCall.first())
       return Run(Number, A, B, C, D);
     break;
+  default:
+    break;
   }
+  if (os::concernsFaults(Number, A))
+    return __backstop_mirror_fault_call_v1(
+        __backstop_mirror_successors_v2()->Syscall, Number, A, B, C, D, E);
   [[clang::musttail]] return forward(Number, A, B, C, D, E, F);
 }

@@ -32,7 +32,20 @@ enum class Call : long {
   Mlockall = SYS_mlockall,
   Sigaction = SYS_rt_sigaction,
   Sigaltstack = SYS_sigaltstack,
+  Sigprocmask = SYS_rt_sigprocmask,
+  Execve = SYS_execve,
+  Execveat = SYS_execveat,
+  ArchPrctl = SYS_arch_prctl,
 };
+
+/// Whether the call \p Number, with the first argument \p A, can block, handle
+/// or pass on SIGSEGV, or make protected code raise it.
+constexpr bool concernsFaults(long Number, long A) {
+  const Call Kind = Call(Number);
+  return (Kind == Call::Sigaction && int(A) == SIGSEGV) ||
+         Kind == Call::Sigprocmask || Kind == Call::Execve ||
+         Kind == Call::Execveat || Kind == Call::ArchPrctl;
+}
 
 /// Makes a call with the program's own arguments, which may be invalid.
 BACKSTOP_INLINE long callAsAsked(long Number, long A, long B, long C, long D,

@@ -32,6 +32,10 @@ struct SleepingCall {
 /// answer.
 SleepingCall findSleepingCall(unsigned Thread);
 
+/// Whether a signal would set the thread back: if it sleeps with a relative
+/// timeout of more than a moment, or in the middle of sending data.
+bool wouldLoseProgress(unsigned Thread);
+
 /// Tells what a stand-in of libc's function has noted of the thread's call.
 struct NotedCall {
   /// This is negative if it is not known.
@@ -46,6 +50,10 @@ struct NotedCall {
 /// code must be readable.
 void resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
                 uint64_t Paused);
+
+/// Is like resumeCall(), but leaves the thread in none of the runtime's code.
+/// So a timeout starts again, and a transfer stays short.
+void restartCall(mcontext_t &Machine, SleepingCall Seen);
 
 /// If the kernel is about to restart a call for the handler's SA_RESTART, makes
 /// it fail with EINTR instead.

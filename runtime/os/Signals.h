@@ -74,6 +74,8 @@ BACKSTOP_INLINE long restoreDefaultAction(int Signal);
 /// Does the work of sigaltstack.
 BACKSTOP_INLINE long changeSignalStack(const stack_t *New, stack_t *Old);
 
+BACKSTOP_INLINE bool isOnSignalStack();
+
 /// Sets the alternate stack as if the stack pointer were \p Sp. That replaces
 /// the stack on which the caller runs, which the kernel otherwise refuses. All
 /// signals must be blocked.

@@ -56,6 +56,10 @@ BACKSTOP_INLINE long futexWait(const void *Word, uint32_t Expected,
 /// Wakes up to \p Count of the threads that wait on \p Word.
 BACKSTOP_INLINE void futexWake(const void *Word, int Count);
 
+/// Has the kernel write to the aligned \p Word atomically, without changing it.
+/// Returns whether it could.
+BACKSTOP_INLINE bool isWritable(void *Word);
+
 /// Makes every thread of the process execute a memory barrier. Returns false if
 /// the kernel cannot.
 BACKSTOP_INLINE bool fenceAllThreads();

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // A report runs on a stack of its own, since the program's may be nearly full.
+// So does other rare work that needs much of one.
 //
 //===----------------------------------------------------------------------===//
 

@@ -50,8 +50,8 @@ __attribute__((noinline)) static const char *hintFor(const Violation &What) {
   if (Base == BaseState::Unset)
     return "this thread has no %gs base: the program has cleared it, or a "
            "fibre has moved to a thread that is older than the protected "
-           "library and could not be given the base. Mount /proc, or load the "
-           "library before starting such threads.";
+           "library and could not be given the base. Load the library before "
+           "starting such threads.";
   // The kernel's trampoline starts a page.
   if (What.Found && What.Found % PageSize == 0 && What.Expected)
     return BACKSTOP_OVERWRITE_HINT

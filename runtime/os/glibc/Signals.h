@@ -9,6 +9,8 @@
 
 #include "os/Signals.h"
 
+#include <setjmp.h>
+
 extern "C" {
 int __sigaction(int, const struct sigaction *, struct sigaction *);
 int __sigprocmask(int, const sigset_t *, sigset_t *);
@@ -34,6 +36,11 @@ constexpr SignalSet OwnSignals =
 BACKSTOP_INLINE SignalSet &kernelSet(sigset_t &Set) { return Set.__val[0]; }
 BACKSTOP_INLINE const SignalSet &kernelSet(const sigset_t &Set) {
   return Set.__val[0];
+}
+
+/// The mask that a jump to \p Target restores, or null.
+BACKSTOP_INLINE sigset_t *savedMaskOf(sigjmp_buf Target) {
+  return Target->__mask_was_saved ? &Target->__saved_mask : nullptr;
 }
 
 } // namespace backstop::libc

@@ -28,7 +28,8 @@ static bool isDescriptor(uintptr_t Links) {
 
 /// Visits the descriptors from \p Links on, and returns the head at which they
 /// end, or zero.
-static uintptr_t follow(uintptr_t Links, void (*Visit)(unsigned Id)) {
+template <typename Visitor>
+static uintptr_t follow(uintptr_t Links, Visitor Visit) {
   constexpr unsigned MaxThreads = 1 << 22;
   for (unsigned Count = 0; isDescriptor(Links); Links = peekOrZero(Links)) {
     if (++Count > MaxThreads)
@@ -39,7 +40,8 @@ static uintptr_t follow(uintptr_t Links, void (*Visit)(unsigned Id)) {
   return Links;
 }
 
-long libc::forEachThread(void (*Visit)(unsigned Id)) {
+long libc::forEachThread(void (*Visit)(unsigned Id, void *Context),
+                         void *Context) {
   const uintptr_t Own = arch::threadPointer() + LinksOffset;
   // A child of vfork or of a raw clone has its parent's ID there.
   if (!isDescriptor(Own) ||
@@ -57,7 +59,8 @@ long libc::forEachThread(void (*Visit)(unsigned Id)) {
   for (uintptr_t Head = OwnHead - LinksSize; Head <= OwnHead + LinksSize;
        Head += LinksSize)
     if (const uintptr_t First = peekOrZero(Head);
-        isDescriptor(First) && follow(First, Visit) != Head)
+        isDescriptor(First) &&
+        follow(First, [&](unsigned Id) { Visit(Id, Context); }) != Head)
       return -EAGAIN;
   return 0;
 }

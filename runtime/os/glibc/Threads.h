@@ -14,7 +14,15 @@ namespace backstop::libc {
 /// Calls \p Visit with the ID of each thread that libc knows of. It takes no
 /// lock. Returns zero, -EAGAIN if the lists have changed meanwhile, or -ENOSYS
 /// if they are not as expected.
-long forEachThread(void (*Visit)(unsigned Id));
+long forEachThread(void (*Visit)(unsigned Id, void *Context), void *Context);
+
+template <typename Visitor> long forEachThread(Visitor Visit) {
+  return forEachThread(
+      [](unsigned Id, void *Context) {
+        (*static_cast<Visitor *>(Context))(Id);
+      },
+      &Visit);
+}
 
 } // namespace backstop::libc
 

@@ -45,6 +45,11 @@ inline long changeSignalStack(const stack_t *New, stack_t *Old) {
   return sys(SYS_sigaltstack, New, Old);
 }
 
+inline bool isOnSignalStack() {
+  stack_t Known;
+  return !changeSignalStack(nullptr, &Known) && Known.ss_flags & SS_ONSTACK;
+}
+
 inline long replaceSignalStack(const stack_t &New, uintptr_t Sp) {
   return arch::systemCallWithSp(Sp, SYS_sigaltstack, long(&New), 0);
 }

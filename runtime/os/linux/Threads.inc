@@ -49,6 +49,11 @@ inline void futexWake(const void *Word, int Count) {
   sys(SYS_futex, Word, FUTEX_WAKE_PRIVATE, Count);
 }
 
+inline bool isWritable(void *Word) {
+  return !failed(sys(SYS_futex, Word, FUTEX_WAKE_OP_PRIVATE, 0, 0, Word,
+                     FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)));
+}
+
 inline bool fenceAllThreads() {
   auto Run = [](int Command) {
     return !failed(sys(SYS_membarrier, Command, 0, 0));

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/linux/Waiting.h"
+#include "os/Peek.h"
 #include "os/Threads.h"
 #include "os/linux/Syscall.h"
 
@@ -208,6 +209,23 @@ bool os::hasRelativeTimeout(const SystemCall &Call) {
 bool os::tellsWhatIsLeft(const SystemCall &Call) {
   const Wait *How = findWait(Call);
   return How && How->Kind == Timeout::Sleep && Call.Args[How->TimeoutArg + 1];
+}
+
+bool os::hasProgressToLose(const SystemCall &Call) {
+  const Wait *How = findWait(Call);
+  if (!How)
+    return false;
+  if (How->Kind == Timeout::Send || How->Kind == Timeout::Ring)
+    return true;
+  // The thread may wake, and free its arguments.
+  SystemCall Copy = Call;
+  timespec Time;
+  if (long &Argument = Copy.Args[How->TimeoutArg];
+      Argument &&
+      (How->Kind == Timeout::Timespec || How->Kind == Timeout::Sleep))
+    Argument = peek(Argument, Time) ? long(&Time) : 0;
+  const uint64_t Length = timeoutOf(Copy);
+  return Length != NoTimeout && Length > 10 * Millisecond;
 }
 
 void os::shortenInPlace(const SystemCall &Call, uint64_t Nanoseconds) {

@@ -42,6 +42,9 @@ bool hasRelativeTimeout(const SystemCall &Call);
 /// Whether such a call has stored how much of its timeout is left.
 bool tellsWhatIsLeft(const SystemCall &Call);
 
+/// Does the work of wouldLoseProgress() for another thread's \p Call.
+bool hasProgressToLose(const SystemCall &Call);
+
 /// Whether \p Call reads a terminal that has a timeout.
 bool isTimedRead(const SystemCall &Call);
 

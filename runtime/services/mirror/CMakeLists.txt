@@ -1,5 +1,6 @@
 target_sources(backstop-rt-objects PRIVATE
   CopyStore.cpp
+  FaultCalls.cpp
   FaultMask.cpp
   Init.cpp
   OnDemand.cpp
@@ -9,12 +10,14 @@ target_sources(backstop-rt-objects PRIVATE
   Shrink.cpp
   SlotFaults.cpp
   StackCopies.cpp
+  StandIns.cpp
   ThreadCreate.cpp
   ThreadStack.cpp
   Unchecked.cpp
   threads/OlderThreads.cpp
   threads/ThreadList.cpp
-  threads/ThreadWords.cpp)
+  threads/ThreadWords.cpp
+  x86_64/ListStubs.S)
 backstop_link_as_unit(mirror "[A-Z]")
 
 backstop_add_to_every_module(
@@ -41,5 +44,6 @@ target_sources(backstop-dynamic-exe PRIVATE
 target_sources(backstop-static-exe PRIVATE
   ${executable}
   InterposeStatic.cpp
+  StandInsStatic.cpp
   x86_64/StaticStart.S
   StaticStart.cpp)

@@ -55,8 +55,48 @@ static void unblockIfBlocked(SignalSet Signals) {
     os::setSignalMask(disguise(Mask));
 }
 
-// A host's own calls do not come here, and would leave an added marker behind.
-void backstop::unblockFaults() { unblockIfBlocked(Both); }
+// Calls that do not come here would leave an added marker behind.
+void backstop::unblockFaults() {
+  unblockIfBlocked(Process->SeesMasks ? Segv : Both);
+}
+
+/// Returns what a marker stands for. One that the thread knows nothing of has
+/// been inherited, or comes from a handler that blocks every signal.
+static SignalSet meaningOfMarker() {
+  return behindMarker() ? behindMarker() : Both;
+}
+
+void __backstop_mirror_disguise_mask_v1(sigset_t &Mask) {
+  if (SignalSet &Set = libc::kernelSet(Mask);
+      Set & Segv && Process->CatchesFaults)
+    Set = disguise(Set);
+}
+
+RevealedMask::RevealedMask() {
+  if (!Process->CatchesFaults)
+    return;
+  if (const SignalSet Mask = currentMask(); (Mask & Both) == Marker)
+    Disguised = os::setSignalMask((Mask & ~Marker) | meaningOfMarker());
+}
+
+RevealedMask::~RevealedMask() {
+  if (Disguised)
+    os::setSignalMask(Disguised);
+}
+
+TemporaryMask::TemporaryMask(const sigset_t *Wanted) : Chosen(Wanted) {
+  if (!Process->CatchesFaults || !Wanted || !(libc::kernelSet(*Wanted) & Segv))
+    return;
+  Saved = behindMarker();
+  Disguised = *Wanted;
+  libc::kernelSet(Disguised) = disguise(libc::kernelSet(*Wanted));
+  Chosen = &Disguised;
+}
+
+TemporaryMask::~TemporaryMask() {
+  if (Chosen == &Disguised)
+    behindMarker() = Saved;
+}
 
 SignalSet backstop::saveFaultMask() { return behindMarker(); }
 
@@ -73,9 +113,7 @@ int __backstop_mirror_change_mask_v1(MaskFunction *Next, int How,
     unblockIfBlocked(Segv);
     return Result;
   }
-  // A marker that the thread knows nothing of is likely to come from a handler
-  // that blocks every signal.
-  const SignalSet Behind = behindMarker() ? behindMarker() : Both;
+  const SignalSet Behind = meaningOfMarker();
   sigset_t Changed;
   if (New && libc::kernelSet(*New) & Both) {
     Changed = *New;
@@ -118,8 +156,8 @@ static void unblockInContext(ucontext_t &Context) {
 
 static void unblockInOtherThreads() {
   const ThreadId Self = ThreadId::current();
-  os::forEachThread([&](uint32_t Id) {
-    if (Id == Self.Thread || !(signalMaskOfThread(Id) & Segv))
+  forEachKnownThread([&](uint32_t Id) {
+    if (Id == Self.Thread || !mayBlockFaults(Id))
       return;
     handleInterrupt(Interrupt::UnblockFaults, unblockInContext);
     interruptQuietly({Self.Process, Id}, Interrupt::UnblockFaults);
@@ -141,13 +179,17 @@ static void unblockInHandler(int Signal) {
     Expected = Wanted;
 }
 
-void backstop::unblockFaultsEverywhere() {
+void backstop::unblockFaultsInHandlers() {
   const int Error = errno;
-  unblockIfBlocked(Segv);
   for (int Signal = 1; Signal < NSIG; ++Signal)
     if (Signal != SIGSEGV)
       unblockInHandler(Signal);
+  errno = Error;
+}
+
+void backstop::unblockFaultsEverywhere() {
+  unblockIfBlocked(Segv);
+  unblockFaultsInHandlers();
   if (!libc::isSingleThreaded())
     unblockInOtherThreads();
-  errno = Error;
 }

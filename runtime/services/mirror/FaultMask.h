@@ -18,13 +18,48 @@
 
 namespace backstop {
 
-/// Has the calling thread take the faults that give slots, if there are any
-/// and it has blocked every signal.
+/// Has the calling thread take the faults that give slots, if there are any.
+/// Unless the program's calls come here, it must have blocked every signal.
 void unblockFaults();
 
-/// Does that for every thread and handler, however it has blocked SIGSEGV. Only
-/// an executable with the interposers may call this.
+/// Does that for every handler. The program's calls of sigaction must come to
+/// the runtime.
+void unblockFaultsInHandlers();
+
+/// Does that for every thread too. Only an executable with the interposers may
+/// call this.
 void unblockFaultsEverywhere();
+
+/// While this lives, the kernel has the mask that the calling thread believes
+/// in. A program that is started meanwhile inherits that.
+class RevealedMask {
+public:
+  RevealedMask();
+  ~RevealedMask();
+  RevealedMask(const RevealedMask &) = delete;
+  RevealedMask &operator=(const RevealedMask &) = delete;
+
+private:
+  /// The mask to go back to, or zero.
+  SignalSet Disguised = 0;
+};
+
+/// Holds what a call like sigsuspend needs in place of the program's mask.
+class TemporaryMask {
+public:
+  /// \p Wanted may be null.
+  explicit TemporaryMask(const sigset_t *Wanted);
+  ~TemporaryMask();
+  TemporaryMask(const TemporaryMask &) = delete;
+  TemporaryMask &operator=(const TemporaryMask &) = delete;
+
+  const sigset_t *get() const { return Chosen; }
+
+private:
+  const sigset_t *Chosen;
+  sigset_t Disguised;
+  SignalSet Saved = 0;
+};
 
 /// Leaves a SIGSEGV that was sent pending, if the thread that \p Context
 /// belongs to believes it to be blocked. Returns whether it has.

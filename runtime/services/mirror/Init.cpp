@@ -173,6 +173,11 @@ void __backstop_mirror_start_by_default_v2(char **Envp) {
   if (runsWithoutMirror())
     return;
   start(Envp, /*PrefersWhole=*/true);
+  if (!Process->HasInterposers) {
+    ProcessState &State = Process.unseal();
+    State.HasInterposers = State.SeesMasks = true;
+    Process.seal();
+  }
   if (!Process->CatchesFaults && growsSlotsOfMainStack())
     catchFaults();
   forgetOrigin(ThreadDepth);

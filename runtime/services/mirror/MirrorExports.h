@@ -44,9 +44,13 @@ BACKSTOP_EXPORT intptr_t __backstop_mirror_enter_v2(bool MayStart);
 /// Gives the base to the threads that are older than the mirror.
 BACKSTOP_EXPORT void __backstop_mirror_reach_older_threads_v1();
 
-/// Does that at once if the executable makes fibres. One whose stack is part of
-/// a thread's would not show in the window.
+/// Does that for the threads that it does not set back, and has the others get
+/// the base by a fault. Call it when a module starts.
 BACKSTOP_EXPORT void __backstop_mirror_expect_fibres_v1();
+
+/// Called on a stack of unknown size. It uses no vector register, and little of
+/// that stack.
+BACKSTOP_EXPORT void __backstop_mirror_expect_deep_stacks_v1();
 
 /// Reports that \p Error leaves the stack at \p Address without slots.
 BACKSTOP_EXPORT __attribute__((noreturn)) void
@@ -54,6 +58,7 @@ __backstop_mirror_fail_v1(long Error, uintptr_t Address);
 
 namespace backstop {
 using MaskFunction = int(int, const sigset_t *, sigset_t *);
+using NumberedFunction = long(long, long, long, long, long, long, long);
 
 /// The definitions that a dynamic executable's interposers hide.
 struct Successors {
@@ -65,7 +70,7 @@ struct Successors {
   decltype(munmap) *Munmap;
   decltype(shmat) *Shmat;
   MaskFunction *Sigprocmask, *PthreadSigmask;
-  long (*Syscall)(long, long, long, long, long, long, long);
+  NumberedFunction *Syscall;
 };
 } // namespace backstop
 
@@ -81,6 +86,15 @@ BACKSTOP_EXPORT const backstop::Successors *__backstop_mirror_successors_v2();
 BACKSTOP_EXPORT int
 __backstop_mirror_change_mask_v1(backstop::MaskFunction *Next, int How,
                                  const sigset_t *New, sigset_t *Old);
+
+/// Prepares \p Mask for libc or the kernel to install, if it blocks SIGSEGV.
+BACKSTOP_EXPORT void __backstop_mirror_disguise_mask_v1(sigset_t &Mask);
+
+/// Stands in for libc's syscall, for the calls that os::concernsFaults() names.
+/// \p Next may be null.
+BACKSTOP_EXPORT long
+__backstop_mirror_fault_call_v1(backstop::NumberedFunction *Next, long Number,
+                                long A, long B, long C, long D, long E);
 
 /// Called before the program unmaps \p Size bytes at \p Start.
 BACKSTOP_EXPORT void __backstop_mirror_note_unmapping_v1(uintptr_t Start,

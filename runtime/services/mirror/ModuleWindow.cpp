@@ -14,6 +14,12 @@
 
 using namespace backstop;
 
+static bool isFirstUnknownStack(const ThreadWords &Words, uintptr_t Origin,
+                                uintptr_t Sp) {
+  return !Words.ExpectsDeepStacks && !Words.OwnStack.contains(Sp) &&
+         !isWhole(Origin);
+}
+
 bool backstop::moveWindowQuickly(ThreadWords &Words, uintptr_t Origin,
                                  uintptr_t Sp, bool NeedsBase) {
   const Range Window = windowAround(Sp);
@@ -25,6 +31,7 @@ bool backstop::moveWindowQuickly(ThreadWords &Words, uintptr_t Origin,
   }
   const MirrorHeader &Header = headerOf(Origin);
   if ((NeedsBase && Header.HasOlderThreads && !Header.HasReachedOlderThreads) ||
+      isFirstUnknownStack(Words, Origin, Sp) ||
       !hasSlots(Origin, withMargin(Window)))
     return false;
   Words.Window = -Window.End;
@@ -35,5 +42,7 @@ void backstop::moveWindow(ThreadWords &Words, uintptr_t Origin, uintptr_t Sp) {
   const Range Window = windowAround(Sp);
   if (long Error = mapWindow(Origin, Window))
     __backstop_mirror_fail_v1(Error, Sp);
+  if (isFirstUnknownStack(Words, Origin, Sp))
+    __backstop_mirror_expect_deep_stacks_v1();
   Words.Window = -Window.End;
 }

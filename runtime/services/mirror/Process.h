@@ -32,6 +32,10 @@ struct ProcessState {
   long BaseError;
   /// Whether slots are mapped when code faults on them.
   bool CatchesFaults;
+  /// Whether the executable has the mirror's interposers.
+  bool HasInterposers;
+  /// Whether the program's changes of signal masks come to FaultMask.cpp.
+  bool SeesMasks;
 
   /// Whether a mechanism has called startWithoutMirror().
   bool IsMirrorOptional;
@@ -54,6 +58,18 @@ void adoptThread();
 
 /// Does the part of that which can fail, and returns zero or the error.
 long mapOwnStack();
+
+/// Has faults give slots or the base, although none may ever come. A copy of
+/// the runtime that can be unloaded changes less of its host than catchFaults()
+/// does.
+void catchFaultsAsPrecaution();
+
+/// Whether that has been done, by this copy or for it.
+bool hasTakenPrecaution();
+
+/// Puts the mirror's handler of SIGSEGV in front of the program's, and does no
+/// more than that.
+void watchFaults();
 
 /// Called when the mirror starts sparse, or has become so.
 void followRetiredAddresses();

@@ -8,14 +8,16 @@
 // The kernel knows both, so no list of stacks is kept, and fibres need no
 // hooks. What is kept grows down as its stack does.
 //
-// A sandbox may have hidden /proc by now. Then the slots of every mapping stay.
+// A sandbox may keep the kernel from telling which pages have been touched.
+// Then the slots are read, and a stack that has yet to be used needs a fault.
 //
 //===----------------------------------------------------------------------===//
 
 #include "services/mirror/Shrink.h"
-#include "core/Hooks.h"
+#include "core/AddressLimit.h"
 #include "os/Memory.h"
 #include "os/PageMap.h"
+#include "os/Peek.h"
 #include "os/glibc/Process.h"
 #include "services/mirror/FaultMask.h"
 #include "services/mirror/Process.h"
@@ -41,6 +43,7 @@ public:
   void finish();
 
 private:
+  bool isInUse(uintptr_t Page);
   void keep(Range Pages);
   void flush();
   bool followGrowth();
@@ -56,6 +59,19 @@ private:
 
 } // namespace
 
+bool Trimmer::isInUse(uintptr_t Page) {
+  if (Touched.knowsAnything())
+    return Touched.mayHoldData(Page);
+  // A guard marker lies next to slots that are in use.
+  if (!isReadable(Page))
+    return true;
+  const auto *Words = reinterpret_cast<const uintptr_t *>(Page);
+  uintptr_t All = 0;
+  for (size_t I = 0; I < PageSize / sizeof(*Words); ++I)
+    All |= __atomic_load_n(&Words[I], __ATOMIC_RELAXED);
+  return All;
+}
+
 /// Another thread may have gone deeper since its slots were looked at. If so,
 /// this keeps more pages and returns true.
 bool Trimmer::followGrowth() {
@@ -64,7 +80,7 @@ bool Trimmer::followGrowth() {
   for (uintptr_t Page = max(Kept.Start - Reach, Done);
        Kept.Start > Done && Page < Kept.Start + InitialDepth / 2;
        Page += PageSize)
-    if (Touched.mayHoldData(Page) &&
+    if (isInUse(Page) &&
         !os::checkMapped(alignUp(ownerOf(Origin, Page), PageSize), PageSize)) {
       Kept.Start = max(Page - InitialDepth / 2, Done);
       return true;
@@ -110,8 +126,12 @@ void Trimmer::visit(Range Addresses) {
     return;
   }
   const Range Pages = slotsOf(Origin, Addresses).outerPages();
+  // Reading that many slots would take seconds.
+  constexpr uintptr_t Vast = uintptr_t(1) << 32;
+  if (!Touched.knowsAnything() && Addresses.size() >= Vast)
+    return keep(Pages);
   for (uintptr_t Page = Pages.Start; Page < Pages.End; Page += PageSize)
-    if (Touched.mayHoldData(Page))
+    if (isInUse(Page))
       keep({Page, Page + PageSize});
 }
 
@@ -198,10 +218,8 @@ bool backstop::adaptToUnseenLimit() {
   const rlim_t Limit = os::getLimit(RLIMIT_AS).rlim_cur;
   if (Limit == RLIM_INFINITY)
     return false;
-  for (auto *Run : hook::AddressSpaceWanted)
-    Run();
-  for (auto *Run : hook::AddressSpaceLimited)
-    Run(Limit);
+  announceLimit();
+  applyLimit(Limit);
   return !hasWholeMirror();
 }
 

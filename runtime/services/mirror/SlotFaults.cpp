@@ -4,19 +4,25 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A sparse mirror lacks a slot in two cases that nothing announces: code
-// without window checks has switched to a new stack, or slots that were left to
-// grow cannot. A handler of SIGSEGV then maps them, or reports the cause.
+// A sparse mirror lacks a slot in three cases that nothing announces: code
+// without window checks has switched to a new stack, a stack of unknown size is
+// deeper than was guessed, or slots that were left to grow cannot. A handler of
+// SIGSEGV then maps them, or reports the cause.
 //
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Context.h"
+#include "arch/x86_64/Switch.h"
 #include "core/Faults.h"
+#include "core/Module.h"
 #include "core/Print.h"
+#include "os/Memory.h"
 #include "os/Peek.h"
 #include "services/mirror/FaultMask.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
+#include "services/mirror/StandIns.h"
+#include "services/mirror/ThreadWords.h"
 #include "services/mirror/slots/Stacks.h"
 
 using namespace backstop;
@@ -64,19 +70,34 @@ static bool provideMissingBase(uintptr_t Address, uintptr_t Sp) {
   return true;
 }
 
-__attribute__((noinline)) static bool serveFault(uintptr_t Address,
+/// Stops the process if protected code has faulted because the program has
+/// taken the base.
+static void checkForeignBase(const siginfo_t &Info, uintptr_t Sp) {
+  const uintptr_t Base = askForBase();
+  // The processor names no address that lies outside the address space.
+  if (Info.si_code == SI_KERNEL
+          ? !UserSpace.contains(Base + Sp / 2)
+          : isOfFrame(ownerOf(Base, uintptr_t(Info.si_addr)), Sp))
+    requireBase();
+}
+
+__attribute__((noinline)) static bool serveFault(const siginfo_t &Info,
                                                  uintptr_t Sp) {
-  return provideMissingBase(Address, Sp) || mapSlotAt(Address, Sp);
+  if (classifyBase() == BaseState::Foreign) {
+    checkForeignBase(Info, Sp);
+    if (!Process->RecordedOrigin)
+      return false;
+  }
+  const auto Address = uintptr_t(Info.si_addr);
+  return Info.si_code == SEGV_MAPERR &&
+         (provideMissingBase(Address, Sp) || mapSlotAt(Address, Sp));
 }
 
 static bool filterFault(siginfo_t &Info, ucontext_t &Context) {
   if (Info.si_code <= 0)
     return withholdSentFault(Info, Context);
-  if (Info.si_code != SEGV_MAPERR)
-    return false;
-  const bool WasSlot =
-      serveFault(uintptr_t(Info.si_addr),
-                 arch::getRegister(Context.uc_mcontext, arch::Register::Sp));
+  const bool WasSlot = serveFault(
+      Info, arch::getRegister(Context.uc_mcontext, arch::Register::Sp));
   // The slot's address gives the origin away.
   if (WasSlot) {
     Info.si_addr = nullptr;
@@ -86,20 +107,95 @@ static bool filterFault(siginfo_t &Info, ucontext_t &Context) {
   return WasSlot;
 }
 
+void backstop::watchFaults() { claimSignal(SIGSEGV, filterFault); }
+
+static bool canBeUnloaded() {
+  return !Process->HasInterposers && !staysLoaded();
+}
+
 __attribute__((noinline)) static void startCatching() {
-  claimSignal(SIGSEGV, filterFault);
+  watchFaults();
   addHooks({{hook::ChangeSignalMask, __backstop_mirror_change_mask_v1}});
-  changeAlone(headerOf(processOrigin()).Writer, [] {
-    __atomic_store_n(&Process.unseal().CatchesFaults, true, __ATOMIC_SEQ_CST);
+  bool IsFirst;
+  changeAlone(headerOf(processOrigin()).Writer, [&] {
+    IsFirst = !__atomic_exchange_n(&Process.unseal().CatchesFaults, true,
+                                   __ATOMIC_SEQ_CST);
     Process.seal();
   });
+  // This may wait for the loader, and so holds no lock.
+  if (!IsFirst || canBeUnloaded() || !bindStandIns(Process->HasInterposers))
+    return;
+  changeAlone(headerOf(processOrigin()).Writer, [] {
+    Process.unseal().SeesMasks = true;
+    Process.seal();
+  });
+  // The host may have got in between.
+  watchFaults();
+  unblockFaultsInHandlers();
 }
 
 void backstop::catchFaults() {
   if (!Process->CatchesFaults) {
     startCatching();
-    forgetOrigin(MappingDepth);
+    forgetOrigin(ObtainDepth);
   }
+  unblockFaults();
+}
+
+/// Whether this copy of the runtime has set HasUnloadableCatcher.
+static bool IsUnloadableCatcher;
+
+__attribute__((noinline)) static bool &hasUnloadableCatcher() {
+  return headerOf(processOrigin()).HasUnloadableCatcher;
+}
+
+bool backstop::hasTakenPrecaution() {
+  return Process->CatchesFaults || (canBeUnloaded() && hasUnloadableCatcher());
+}
+
+void backstop::catchFaultsAsPrecaution() {
+  if (!canBeUnloaded())
+    return catchFaults();
+  // A second handler would pass faults to the first after that is unloaded.
+  if (__atomic_exchange_n(&hasUnloadableCatcher(), true, __ATOMIC_RELAXED))
+    return;
+  IsUnloadableCatcher = true;
+  watchFaults();
+}
+
+__attribute__((destructor(101))) static void stopBeingCatcher() {
+  if (!IsUnloadableCatcher)
+    return;
+  hasUnloadableCatcher() = false;
+  forgetOrigin(ThreadDepth);
+}
+
+/// A fibre's stack may be small.
+__attribute__((noinline)) static void takePrecautionOnOtherStack() {
+  auto *Take = +[](void *) { catchFaultsAsPrecaution(); };
+  // Valgrind would take a switch to a nearby stack for a change of depth.
+  if (arch::runsOnValgrind())
+    return __backstop_run_on_stack(
+        nullptr, Take, static_cast<char *>(__builtin_frame_address(0)) - 256);
+  constexpr size_t Size = 64 << 10;
+  const long Stack = os::map(0, Size, PROT_READ | PROT_WRITE);
+  if (failed(Stack))
+    return;
+  const SignalSet Mask = os::setSignalMask(AllSignals);
+  __backstop_run_on_stack(nullptr, Take,
+                          reinterpret_cast<void *>(Stack + Size));
+  os::setSignalMask(Mask);
+  os::unmap(Stack, Size);
+}
+
+void __backstop_mirror_expect_deep_stacks_v1() {
+  const bool IsCatching = hasTakenPrecaution();
+  // A handler that reports a crash must find SIGSEGV as it has left it.
+  if (!IsCatching && os::isOnSignalStack())
+    return;
+  threadWordsAt(threadWordsOffset()).ExpectsDeepStacks = true;
+  if (!IsCatching)
+    takePrecautionOnOtherStack();
   unblockFaults();
 }
 

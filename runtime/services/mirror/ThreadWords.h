@@ -31,6 +31,8 @@ struct ThreadWords {
   uintptr_t Others[3];
   /// The signals that count as blocked while the marker of FaultMask.cpp is.
   uint64_t BehindMarker;
+  /// Whether the thread is ready for a stack that is deeper than its slots.
+  bool ExpectsDeepStacks;
 };
 
 /// A value of ThreadWords::Window that no stack pointer lies in.

@@ -34,7 +34,7 @@ static long makeSystemCall(long Number, long A, long B, long C, long D, long E,
 }
 
 bool splitstack::isRebound(const Exports &Libc) {
-  const uintptr_t Function = Libc.addressOf("sigaction");
+  const uintptr_t Function = Libc.addressOf("sigaltstack");
   return Function && !Libc.segmentOf(reinterpret_cast<void *>(Function));
 }
 

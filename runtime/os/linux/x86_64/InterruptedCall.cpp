@@ -119,6 +119,15 @@ void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
   }
 }
 
+void os::restartCall(mcontext_t &Machine, SleepingCall Seen) {
+  mcontext_t Resumed = Machine;
+  resumeCall(Resumed, Seen, {}, /*Paused=*/0);
+  if (Resumed.gregs[REG_RIP] == greg_t(__backstop_finish_call))
+    arch::restartSystemCall(Machine, Resumed.gregs[REG_R11]);
+  else
+    Machine = Resumed;
+}
+
 void os::failRestartedCall(mcontext_t &Machine) {
   greg_t *Registers = Machine.gregs;
   if (isRestarted(Registers) &&

@@ -43,6 +43,9 @@ struct MirrorHeader {
   bool HasReachedOlderThreads;
   /// Whether the slots of a thread's or a fibre's stack have been left to grow.
   bool HasGrowingSlots;
+  /// Whether a copy of the runtime that can be unloaded handles faults as a
+  /// precaution.
+  bool HasUnloadableCatcher;
   /// How many stacks have been noted, up to the point where it matters.
   unsigned NotedStacks;
   /// How many threads are touching slots because the mirror is whole.

@@ -10,12 +10,12 @@
 
 using namespace backstop;
 
-SignalSet backstop::signalMaskOfThread(uint32_t Thread) {
+bool backstop::mayBlockFaults(uint32_t Thread) {
   char Text[512];
   format(Text, sizeof(Text), "/proc/self/task/%u/stat", Thread);
   if (failed(os::readFile(Text, Text, sizeof(Text))))
-    return 0;
+    return true;
   constexpr unsigned MaskField = 32;
   const char *Mask = os::findStatField(Text, MaskField);
-  return consumeNumber(Mask, 10);
+  return consumeNumber(Mask, 10) & signalBit(SIGSEGV);
 }

@@ -4,21 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reads what /proc says about them. It is no snapshot, since threads may start
-// and end meanwhile.
+// Reads what /proc says about them.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKSTOP_SERVICES_MIRROR_THREADS_THREADLIST_H
 #define BACKSTOP_SERVICES_MIRROR_THREADS_THREADLIST_H
 
+#include "core/KnownThreads.h"
 #include "os/Signals.h"
-#include "os/ThreadList.h"
 
 namespace backstop {
 
-/// The signals that \p Thread has blocked, or none if the kernel will not tell.
-SignalSet signalMaskOfThread(uint32_t Thread);
+/// Whether \p Thread has SIGSEGV blocked, or the kernel will not tell.
+bool mayBlockFaults(uint32_t Thread);
 
 } // namespace backstop
 

@@ -3,13 +3,15 @@
 // RUN: %clang_shadowstack -O2 -mfsgsbase %s -o %t
 // DEFINE: %{check} = 2>&1 | FileCheck %s
 // RUN: not --crash %t syscall %{check}
+// RUN: not --crash %t unprotected %{check}
 // RUN: not --crash %t assembly %{check}
 // RUN: not --crash %t then-call %{check}
 // RUN: %if fsgsbase %{ not --crash %t intrinsic %{check} %}
 // CHECK: ERROR: Backstop: gs-in-use: the program has set the %gs base to 0x{{0*}}7e0000001000
 // CHECK-NEXT: HINT: {{.*}}traditional
 //
-// Unprotected code goes unseen, but the report of a live frame names the cause.
+// If the slots then lie in mapped memory, the report of a live frame names the
+// cause.
 // RUN: env BACKSTOP_OPTIONS=symbolize=0 not --crash %t unseen 2>&1 | FileCheck %s --check-prefix=UNSEEN
 // UNSEEN: ERROR: Backstop: return-address-mismatch
 // UNSEEN: HINT: the program has set this thread's %gs base
@@ -53,6 +55,10 @@ __attribute__((disable_sanitizer_instrumentation)) SUBJECT void shift(void) {
   syscall(SYS_arch_prctl, ARCH_SET_GS, (segmentBase() & -4096UL) - (1UL << 20));
 }
 
+__attribute__((disable_sanitizer_instrumentation)) SUBJECT void take(void) {
+  syscall(SYS_arch_prctl, ARCH_SET_GS, Own);
+}
+
 __attribute__((disable_tail_calls)) SUBJECT void callShift(void) { shift(); }
 
 int main(int Argc, char **Argv) {
@@ -65,6 +71,8 @@ int main(int Argc, char **Argv) {
     byAssembly();
   if (is(Argv[1], "then-call"))
     thenCall();
+  if (is(Argv[1], "unprotected"))
+    take();
   if (is(Argv[1], "unseen"))
     callShift();
   if (is(Argv[1], "borrow"))

@@ -1,21 +1,28 @@
 // A fibre with protected frames moves to a thread that is older than the library
-// and has never entered it. Sleeping threads notice nothing.
+// and has never entered it. Nothing in the executable shows that it has fibres.
+// Sleeping threads notice nothing.
 //
-// RUN: %clang_plain -O1 %s -o %t.local
-// RUN: %clang_plain -O1 %s -DINDIRECT -o %t
+// RUN: %clang_plain -O1 %s -o %t
 // DEFINE: %{library} = -O1 -fPIC -shared %S/Inputs/work.c -o %t.so
-// RUN: %clang_plain %{library} && %hijacked %t %t.so
-// RUN: %clang_shadowstack %{library} && %caught %t %t.so && %caught %t.local %t.so
-// RUN: %caught %t %t.so no-files && %caught %t.local %t.so no-files
-// RUN: %clang_shadowstack %{library} -static-libsan && %caught %t %t.so
-// RUN: %clang_splitstack %{library} && %immune %t %t.so && %immune %t.local %t.so
+// DEFINE: %{run} = %hijacked %t %t.so
+// DEFINE: %{check} = %{run} && %{run} local && %{run} local,timed && %{run} timed && \
+// DEFINE:   %{run} local,handler && %{run} local,timed,blocked && \
+// DEFINE:   %{run} no-files && %{run} local,no-files,blocked
+// RUN: %clang_plain %{library} && %{check}
+// REDEFINE: %{run} = %caught %t %t.so
+// RUN: %clang_shadowstack %{library} && %{check} && %{run} local,timed,handler
+// RUN: %clang_shadowstack %{library} -static-libsan && %{check}
+// REDEFINE: %{run} = %immune %t %t.so
+// RUN: %clang_splitstack %{library} && %{check}
 
 #define _GNU_SOURCE
 #include "../../mechanisms/shadowstack/Inputs/exercise.h"
 #include "../../mechanisms/shadowstack/Inputs/filter.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <ucontext.h>
 
 enum { StackSize = 64 << 10 };
@@ -26,6 +33,10 @@ static void (*Exercise)(void);
 static int Pipe[2];
 static _Atomic pid_t Sleeper;
 
+static const char *Options = "";
+
+static int has(const char *Option) { return strstr(Options, Option) != NULL; }
+
 static void suspend(void) { swapcontext(&Fibre, &Home); }
 
 static void run(void) {
@@ -34,9 +45,13 @@ static void run(void) {
 }
 
 static void *resume(void *Argument) {
+  sigset_t All;
+  if (has("blocked"))
+    REQUIRE(!sigfillset(&All) && !pthread_sigmask(SIG_BLOCK, &All, NULL));
   Sleeper = gettid();
   // No flag of a handler would restart this call.
-  REQUIRE(poll(&(struct pollfd){Pipe[0], POLLIN}, 1, 100000) == 1);
+  REQUIRE(poll(&(struct pollfd){Pipe[0], POLLIN}, 1,
+               has("timed") ? 100000 : -1) == 1);
   REQUIRE(!swapcontext(&Home, &Fibre));
   return Argument;
 }
@@ -52,29 +67,45 @@ static int isPolling(void) {
   return Result;
 }
 
+// A signal would have woken the thread, and started its timeout again.
+static long timesAsleep(void) {
+  char Text[128];
+  snprintf(Text, sizeof(Text), "/proc/self/task/%d/status", Sleeper);
+  FILE *File = fopen(Text, "r");
+  do
+    REQUIRE(File && fgets(Text, sizeof(Text), File));
+  while (!strstr(Text, "voluntary_ctxt_switches:"));
+  fclose(File);
+  return strtol(strchr(Text, ':') + 1, NULL, 10);
+}
+
 int main(int Argc, char **Argv) {
+  if (Argc > 2)
+    Options = Argv[2];
   pthread_t Older;
   REQUIRE(Argc >= 2 && !pipe(Pipe) &&
           !pthread_create(&Older, NULL, resume, NULL));
   while (!isPolling())
     usleep(1000);
-  // The runtime can then open nothing, as if there were no /proc.
-  if (Argc > 2)
-    INSTALL_FILTER(SKIP_UNLESS(SYS_open, 1), DECIDE(SECCOMP_RET_ERRNO | ENOENT),
+  const long Before = timesAsleep();
+  // The runtime can then open no folder, as if there were no /proc.
+  if (has("no-files"))
+    INSTALL_FILTER(SKIP_UNLESS(SYS_openat, 3), LOAD(args[2]),
+                   BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_DIRECTORY, 0, 1),
+                   DECIDE(SECCOMP_RET_ERRNO | ENOENT),
                    DECIDE(SECCOMP_RET_ALLOW));
   void *Library = dlopen(Argv[1], RTLD_NOW);
   REQUIRE(Library);
   WorkAtDepth = dlsym(Library, "workAtDepth");
   Exercise = dlsym(Library, "workExercise");
 
-#ifdef INDIRECT
-  // Nothing in the executable shows that it has fibres.
-  static char Stack[StackSize];
+  REQUIRE(!has("timed") || has("blocked") || timesAsleep() == Before);
+  if (has("handler"))
+    signal(SIGSEGV, SIG_DFL);
+
+  static char Static[StackSize];
+  char Local[StackSize], *Stack = has("local") ? Local : Static;
   __typeof__(makecontext) *Make = dlsym(RTLD_DEFAULT, "makecontext");
-#else
-  char Stack[StackSize];
-  __typeof__(makecontext) *Make = makecontext;
-#endif
   getcontext(&Fibre);
   Fibre.uc_stack = (stack_t){.ss_sp = Stack, .ss_size = StackSize};
   Fibre.uc_link = &Home;

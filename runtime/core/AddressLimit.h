@@ -1,0 +1,33 @@
+//===- AddressLimit.h - Tell of a limit on address space --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The mirror and the allocators keep addresses mapped that hold nothing, and a
+// limit counts them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKSTOP_CORE_ADDRESSLIMIT_H
+#define BACKSTOP_CORE_ADDRESSLIMIT_H
+
+#include "core/Hooks.h"
+
+namespace backstop {
+
+/// Call this before the address space is limited or locked.
+inline void announceLimit() {
+  for (auto *Run : hook::AddressSpaceWanted)
+    Run();
+}
+
+/// Has the runtime's mappings make way, so that all fit into \p Limit bytes.
+inline void applyLimit(size_t Limit) {
+  for (auto *Run : hook::AddressSpaceLimited)
+    Run(Limit);
+}
+
+} // namespace backstop
+
+#endif // BACKSTOP_CORE_ADDRESSLIMIT_H
