@@ -96,6 +96,8 @@ void Link::readSettings() {
     else if (A.Name == "allow-multiple-definition" ||
              (A.Name == "z" && A.Value == "muldefs"))
       AllowsMultipleDefinitions = true;
+    else if (A.Name == "o" || A.Name == "output")
+      Output = A.Value;
     else if (A.Name == "Map")
       MapFile = A.Value;
     else if (A.Name == "dependency-file")

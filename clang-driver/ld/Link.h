@@ -57,8 +57,11 @@ public:
   /// The symbols that --wrap names, and those that --defsym or a script sets.
   llvm::StringSet<> Wrapped, Assigned;
   bool AllowsMultipleDefinitions = false;
+  llvm::StringRef Output = "a.out";
   /// These outputs list the inputs by name.
   llvm::StringRef MapFile, DependencyFile;
+  /// The versions of libc's that have been added to the version script.
+  llvm::StringSet<> AddedVersions;
   /// These follow the original arguments.
   std::vector<std::string> AddedArgs;
 

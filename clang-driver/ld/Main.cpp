@@ -82,6 +82,9 @@ static Expected<int> linkCopies(ArrayRef<std::string> Command, const Link &L,
   if (Error E = joinErrors(restoreNamesIn(L.MapFile, Files, false),
                            restoreNamesIn(L.DependencyFile, Files, L.IsLLD)))
     return E;
+  if (!Done->Status)
+    if (Error E = removeAddedVersions(L))
+      return E;
   return Done->Status;
 }
 

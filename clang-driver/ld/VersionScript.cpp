@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "VersionScript.h"
+#include "Object.h"
 #include "Script.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
 
@@ -19,7 +21,7 @@ namespace {
 struct Exports {
   /// The symbols are exported if a library's name starts with this.
   StringLiteral Library;
-  /// The version by which other modules ask for the symbols.
+  /// The version by which the libraries of the link ask for the symbols.
   StringLiteral Version;
   StringLiteral Symbols;
 };
@@ -162,6 +164,61 @@ void ld::amendVersionScript(Link &L) {
   for (ArrayRef<StringRef> Names : make_second_range(Wanted))
     for (StringRef Name : Names)
       L.AddedArgs.push_back(("--export-dynamic-symbol=" + Name).str());
+  for (StringRef Version : make_first_range(Wanted))
+    if (Version.starts_with("GLIBC_") && !is_contained(Words, Version))
+      L.AddedVersions.insert(Version);
   auto [File, Text] = L.VersionScripts.back();
   File->Amendment = {Text, amend(Text, Wanted, Words)};
+}
+
+/// Returns the offsets in \p File of the symbols' versions that are \p
+/// Unwanted.
+static Expected<std::vector<uint64_t>>
+findVersions(const object::ELFFile<ELFT> &File, const StringSet<> &Unwanted) {
+  ELFT::ShdrRange Sections;
+  if (Error E = File.sections().moveInto(Sections))
+    return E;
+  auto OfType = [&](unsigned Type) {
+    return find_if(Sections, [&](const auto &S) { return S.sh_type == Type; });
+  };
+  const auto *Table = OfType(ELF::SHT_GNU_versym);
+  const auto *Definitions = OfType(ELF::SHT_GNU_verdef);
+  std::vector<uint64_t> Offsets;
+  if (Table == Sections.end() || Definitions == Sections.end())
+    return Offsets;
+
+  std::vector<object::VerDef> Versions;
+  ArrayRef<ELFT::Versym> Entries;
+  if (Error E = joinErrors(
+          File.getVersionDefinitions(*Definitions).moveInto(Versions),
+          File.getSectionContentsAsArray<ELFT::Versym>(*Table).moveInto(
+              Entries)))
+    return E;
+  for (const object::VerDef &Version : Versions)
+    if (Unwanted.contains(Version.Name))
+      for (auto [Index, Entry] : enumerate(Entries))
+        if (Entry.vs_index == Version.Ndx)
+          Offsets.push_back(Table->sh_offset + Index * sizeof(Entry));
+  return Offsets;
+}
+
+Error ld::removeAddedVersions(const Link &L) {
+  if (L.AddedVersions.empty() || !sys::fs::is_regular_file(L.Output))
+    return Error::success();
+  auto Bytes = WriteThroughMemoryBuffer::getFile(L.Output);
+  if (!Bytes)
+    return createFileError(L.Output, Bytes.getError());
+  // The linker may have been asked for another format.
+  StringRef Contents((*Bytes)->getBufferStart(), (*Bytes)->getBufferSize());
+  auto File = expectedToOptional(object::ELFFile<ELFT>::create(Contents));
+  if (!File || !File->getHeader().checkMagic())
+    return Error::success();
+  Expected<std::vector<uint64_t>> Offsets =
+      findVersions(*File, L.AddedVersions);
+  if (!Offsets)
+    return createFileError(L.Output, Offsets.takeError());
+  for (uint64_t Offset : *Offsets)
+    support::endian::write16le((*Bytes)->getBufferStart() + Offset,
+                               ELF::VER_NDX_GLOBAL);
+  return Error::success();
 }

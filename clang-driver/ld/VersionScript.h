@@ -23,6 +23,11 @@ namespace backstop::ld {
 /// a name that the runtime's parts in this link export.
 void amendVersionScript(Link &L);
 
+/// Takes the added versions off the symbols of the finished executable. These
+/// then answer to all of libc's versions, as they do without a script, and so
+/// serve libraries that were built for an older libc. No script can say that.
+llvm::Error removeAddedVersions(const Link &L);
+
 } // namespace backstop::ld
 
 #endif // BACKSTOP_DRIVER_LD_VERSIONSCRIPT_H

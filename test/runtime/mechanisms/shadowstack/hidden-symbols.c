@@ -47,7 +47,13 @@ void libraryExercise(void);
 #ifdef PLAIN
 #pragma weak __backstop_save_return_addresses
 
+// A library that was built for an older libc asks for this version.
+__typeof__(pthread_create) createAsOfOld;
+__asm__(".symver createAsOfOld, pthread_create@GLIBC_2.2.5");
+
 void runInLibrary(void *(*Routine)(void *)) {
+  __typeof__(pthread_create) *volatile Old = createAsOfOld;
+  REQUIRE(Old == pthread_create);
   REQUIRE(__backstop_save_return_addresses);
   runThread(Routine, NULL);
 }
