@@ -96,7 +96,11 @@ static constexpr ExecutablePart ExecutableParts[] = {
      MirrorWrapped},
     {{Mechanism::SplitStack}, "libbackstop-splitstack-", SplitStackWrapped}};
 
-static constexpr ExecutablePart HeapPart = {{}, "libbackstop-heap-", {}};
+static constexpr StringLiteral HeapWrapped[] = {
+    "sigsuspend",   "__xpg_sigpause", "ppoll",  "epoll_pwait",
+    "epoll_pwait2", "pselect",        "syscall"};
+static constexpr ExecutablePart HeapPart = {
+    {}, "libbackstop-heap-", HeapWrapped};
 static constexpr StringLiteral OscarWrapped[] = {"_Fork"};
 static constexpr ExecutablePart OscarPart = {
     {}, "libbackstop-oscar-", OscarWrapped};

@@ -1,5 +1,7 @@
 target_sources(backstop-rt-objects PRIVATE
   glibc/Threads.cpp
+  linux/Batches.cpp
+  linux/Descriptors.cpp
   linux/Error.cpp
   linux/Memory.cpp
   linux/Poison.cpp

@@ -42,6 +42,9 @@ struct NotedCall {
   int Number = -1;
   /// At least this many nanoseconds of its timeout have passed.
   uint64_t Waited = 0;
+  /// Whether the signal has come under the call's own mask. Then no handler of
+  /// the program's can have ended the call.
+  bool IsUnderOwnMask = false;
 };
 
 /// If the signal has cut a system call short, changes \p Machine so that the
@@ -61,6 +64,10 @@ void failRestartedCall(mcontext_t &Machine);
 
 /// Whether resumeCall() may resume the system call \p Number.
 bool isResumable(long Number);
+
+/// Returns the address of the signal mask that such a call waits under, or
+/// zero.
+uintptr_t findWaitMask(long Number, const long (&Args)[6]);
 
 } // namespace backstop::os
 

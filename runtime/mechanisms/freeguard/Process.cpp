@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Options.h"
 #include "mechanisms/freeguard/Faults.h"
 #include "mechanisms/freeguard/Large.h"
 #include "mechanisms/freeguard/Pacing.h"
 #include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Fork.h"
-#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::freeguard;
@@ -18,9 +18,9 @@ using namespace backstop::freeguard;
 void heap::start() {
   configure();
   watchFaults();
-  if (Parameters->Sweeps)
-    timeWaits();
 }
+
+bool heap::mayStopThreads() { return options().FreeguardSweep; }
 
 bool heap::trim() {
   if (Parameters->Sweeps)

@@ -12,6 +12,7 @@
 #include "os/glibc/Process.h"
 #include "services/heap/Fork.h"
 #include "services/heap/scan/StoppedWorld.h"
+#include "services/heap/scan/Waits.h"
 
 namespace backstop::oscar {
 
@@ -64,12 +65,12 @@ static uint64_t longestPause(unsigned Stalls) {
 static void checkProgress(ucontext_t &Context) {
   // Code that waits by spinning makes no system call.
   constexpr unsigned MaxTicks = 100;
-  if (!Current)
-    return;
-  if (arch::wasInSystemCall(Context.uc_mcontext) ||
-      ++Current->Ticks >= MaxTicks)
+  const uint64_t Start = os::readClock();
+  if (Current && (arch::wasInSystemCall(Context.uc_mcontext) ||
+                  ++Current->Ticks >= MaxTicks))
     heap::yieldFork(longestPause(++Stalls));
   watchForStall();
+  heap::hideInterrupt(Context, {}, Start);
 }
 
 void watchForStall() {

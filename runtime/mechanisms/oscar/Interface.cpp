@@ -13,7 +13,6 @@
 #include "mechanisms/oscar/Setup.h"
 #include "mechanisms/oscar/StandIns.h"
 #include "mechanisms/oscar/SubheapTable.h"
-#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::heap;
@@ -170,5 +169,6 @@ void heap::start() {
   startStandIns();
   watchCoreDumps();
   startHistory();
-  timeWaits();
 }
+
+bool heap::mayStopThreads() { return true; }

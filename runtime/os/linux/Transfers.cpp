@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/linux/Transfers.h"
+#include "os/linux/Descriptors.h"
 #include "os/linux/Syscall.h"
 
 #include <fcntl.h>
@@ -17,6 +18,27 @@ using namespace backstop::os;
 
 static bool hasMessage(const SystemCall &Call) {
   return Call.Number == SYS_sendmsg || Call.Number == SYS_recvmsg;
+}
+
+static bool hasVector(const SystemCall &Call) {
+  return Call.Number == SYS_readv || Call.Number == SYS_writev ||
+         Call.Number == SYS_preadv2 || Call.Number == SYS_pwritev2;
+}
+
+static bool receives(const SystemCall &Call) {
+  return Call.Number == SYS_read || Call.Number == SYS_readv ||
+         Call.Number == SYS_preadv2 || Call.Number == SYS_recvfrom ||
+         Call.Number == SYS_recvmsg;
+}
+
+/// Returns the flags of \p Call as a socket sees them.
+static int flagsOf(const SystemCall &Call) {
+  if (Call.Number == SYS_preadv2 || Call.Number == SYS_pwritev2)
+    return Call.Args[5] & RWF_NOWAIT || Call.Args[3] != -1 ? MSG_DONTWAIT : 0;
+  if (hasMessage(Call))
+    return Call.Args[2];
+  return Call.Number == SYS_sendto || Call.Number == SYS_recvfrom ? Call.Args[3]
+                                                                  : 0;
 }
 
 /// Returns the index of the argument that points to the buffer or the buffers.
@@ -34,7 +56,7 @@ static iovec nextPiece(const SystemCall &Call, size_t Done) {
   const iovec Only = {Call.pointer<char>(Index), size_t(Call.Args[Index + 1])};
   const iovec *Pieces = &Only;
   size_t Count = 1;
-  if (Call.Number == SYS_writev) {
+  if (hasVector(Call)) {
     Pieces = Call.pointer<iovec>(1);
     Count = int(Call.Args[2]);
   } else if (hasMessage(Call)) {
@@ -46,17 +68,6 @@ static iovec nextPiece(const SystemCall &Call, size_t Done) {
       return {static_cast<char *>(Pieces[I].iov_base) + Done,
               Pieces[I].iov_len - Done};
   return {};
-}
-
-static bool blocks(int Fd) {
-  return !(sys(SYS_fcntl, Fd, F_GETFL) & O_NONBLOCK);
-}
-
-static bool isStream(int Fd) {
-  int Type = 0;
-  socklen_t Size = sizeof(Type);
-  sys(SYS_getsockopt, Fd, SOL_SOCKET, SO_TYPE, &Type, &Size);
-  return Type == SOCK_STREAM;
 }
 
 /// Whether \p Fd is /dev/urandom, /dev/zero or one of their kin.
@@ -79,37 +90,115 @@ static bool hasMoreToSend(const SystemCall &Call) {
              Input.st_size;
 }
 
+/// Returns how many bytes the receive \p Call waits for, if it has room for
+/// them.
+static size_t bytesAwaited(const SystemCall &Call) {
+  const int Fd = Call.Args[0], Flags = flagsOf(Call);
+  if (Flags & (MSG_DONTWAIT | MSG_OOB | MSG_ERRQUEUE) || !blocks(Fd))
+    return 0;
+  if (!isStreamSocket(Fd))
+    return findTerminalWait(Fd).Bytes;
+  return Flags & MSG_WAITALL ? SIZE_MAX : socketOption(Fd, SO_RCVLOWAT);
+}
+
+/// A receive may end where control messages come.
+static bool hasGotControl(const SystemCall &Call) {
+  return hasMessage(Call) && Call.pointer<msghdr>(1)->msg_controllen;
+}
+
+/// The kernel has overwritten the size of the room for control messages. So
+/// data that brings some is left for the next call.
+static bool bringsControl(const SystemCall &Call, iovec Piece) {
+  if (!hasMessage(Call) || !Call.pointer<msghdr>(1)->msg_control)
+    return false;
+  msghdr Probe = {};
+  Probe.msg_iov = &Piece;
+  Probe.msg_iovlen = 1;
+  sys(SYS_recvmsg, Call.Args[0], &Probe, MSG_PEEK | MSG_DONTWAIT);
+  return Probe.msg_flags & MSG_CTRUNC;
+}
+
+static bool readsEndlessDevice(const SystemCall &Call) {
+  return (Call.Number == SYS_read || hasVector(Call)) && receives(Call) &&
+         isEndless(Call.Args[0]);
+}
+
 bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
-  const int Fd = Call.Args[0], Flags = Call.Args[hasMessage(Call) ? 2 : 3];
   auto IsShort = [&] { return nextPiece(Call, Done).iov_len != 0; };
+  // The devices look for signals only at the end of a page.
+  if (receives(Call))
+    return IsShort() && ((Done % PageSize == 0 && readsEndlessDevice(Call)) ||
+                         (Done < bytesAwaited(Call) && !hasGotControl(Call)));
   switch (Call.Number) {
   case SYS_getrandom:
     return IsShort();
-  case SYS_read:
-    // These devices look for signals only at the end of a page.
-    return Done % PageSize == 0 && IsShort() && isEndless(Fd);
+  case SYS_sendfile:
+    return IsShort() && blocks(Call.Args[0]) && hasMoreToSend(Call);
   case SYS_write:
   case SYS_writev:
-    return IsShort() && blocks(Fd);
-  case SYS_sendfile:
-    return IsShort() && blocks(Fd) && hasMoreToSend(Call);
+  case SYS_pwritev2:
   case SYS_sendto:
   case SYS_sendmsg:
-    return !(Flags & MSG_DONTWAIT) && IsShort() && blocks(Fd);
-  case SYS_recvmsg:
-    // A receive also ends where control messages come.
-    if (Call.pointer<msghdr>(1)->msg_control)
-      return false;
-    [[fallthrough]];
-  case SYS_recvfrom:
-    return (Flags & (MSG_WAITALL | MSG_PEEK | MSG_DONTWAIT)) == MSG_WAITALL &&
-           IsShort() && blocks(Fd) && isStream(Fd);
+    return !(flagsOf(Call) & MSG_DONTWAIT) && IsShort() && blocks(Call.Args[0]);
   default:
     return false;
   }
 }
 
+/// A peek has taken nothing, so it starts again.
+static long finishPeek(const SystemCall &Call, size_t Done) {
+  const uint64_t Start = readClock(), Timeout = timeoutOf(Call);
+  Outcome Again;
+  do {
+    Again = repeatCall(Call);
+    Done = max(Again.Result, long(Done));
+  } while (!Again.IsFinal && readClock() - Start < Timeout);
+  return long(Done);
+}
+
+/// A new receive would wait for the whole minimum again, and so may poll. So
+/// this takes what has come, and looks for more now and then.
+static long finishReceive(const SystemCall &Call, size_t Done) {
+  const int Fd = Call.Args[0];
+  const size_t Awaited = bytesAwaited(Call);
+  const bool IsSocket = isStreamSocket(Fd);
+  // A terminal's timeout runs from the latest byte.
+  const uint64_t Timeout =
+      IsSocket ? timeoutOf(Call) : findTerminalWait(Fd).Timeout;
+  const bool CanPoll =
+      IsSocket ? socketOption(Fd, SO_RCVLOWAT) == 1 : Timeout != NoTimeout;
+  uint64_t Start = readClock();
+  for (iovec Piece;
+       Done < Awaited && (Piece = nextPiece(Call, Done)).iov_len;) {
+    const uint64_t Left = Timeout - min(Timeout, readClock() - Start);
+    const long Error =
+        awaitDescriptorFor(Call, CanPoll ? Left : min(Left, 10 * Millisecond));
+    const size_t Available = bytesAvailable(Fd);
+    if (Error == -EINTR || (!Available && (!Error || !Left)))
+      break;
+    Piece.iov_len = min(Piece.iov_len, Available);
+    if (!Available)
+      continue;
+    if (bringsControl(Call, Piece))
+      break;
+    const long Count =
+        IsSocket ? sys(SYS_recvfrom, Fd, Piece.iov_base, Piece.iov_len,
+                       flagsOf(Call) | MSG_DONTWAIT, 0, 0)
+                 : repeatCall({{Fd, long(Piece.iov_base), long(Piece.iov_len)},
+                               SYS_read})
+                       .Result;
+    if (Count <= 0 && Count != -EAGAIN)
+      break;
+    Done += max(Count, 0L);
+    Start = IsSocket ? Start : readClock();
+  }
+  return long(Done);
+}
+
 long os::finishTransfer(const SystemCall &Call, size_t Done) {
+  if (receives(Call) && !readsEndlessDevice(Call))
+    return flagsOf(Call) & MSG_PEEK ? finishPeek(Call, Done)
+                                    : finishReceive(Call, Done);
   SystemCall Again = Call;
   // sendfile also looks for signals while there is room, of which poll may ask
   // for more.
@@ -121,7 +210,7 @@ long os::finishTransfer(const SystemCall &Call, size_t Done) {
     if (WasWaiting && awaitDescriptor(Call, /*Waited=*/0))
       break;
     msghdr Message = {};
-    if (Call.Number == SYS_writev) {
+    if (hasVector(Call)) {
       Again.Args[1] = long(&Piece);
       Again.Args[2] = 1;
     } else if (Call.Number == SYS_sendfile) {

@@ -12,14 +12,11 @@
 #include "os/linux/Waiting.h"
 #include "os/Peek.h"
 #include "os/Threads.h"
+#include "os/linux/Descriptors.h"
 #include "os/linux/Syscall.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <termios.h>
 
 using namespace backstop;
 using namespace backstop::os;
@@ -36,7 +33,7 @@ enum class Timeout : uint8_t {
   Sleep,
   /// The argument points to a RingArgument.
   Ring,
-  // These are options of the socket or the terminal.
+  // These are options of the socket or the terminal that the argument names.
   Receive,
   Send
 };
@@ -80,6 +77,8 @@ static constexpr Wait Waits[] = {{SYS_pause},
                                  {SYS_clock_nanosleep, Timeout::Sleep, 2},
                                  {SYS_read, Timeout::Receive},
                                  {SYS_readv, Timeout::Receive},
+                                 {SYS_preadv2, Timeout::Receive},
+                                 {SYS_splice, Timeout::Receive},
                                  {SYS_recvfrom, Timeout::Receive},
                                  {SYS_recvmsg, Timeout::Receive},
                                  {SYS_recvmmsg, Timeout::Receive},
@@ -87,6 +86,7 @@ static constexpr Wait Waits[] = {{SYS_pause},
                                  {SYS_accept4, Timeout::Receive},
                                  {SYS_write, Timeout::Send},
                                  {SYS_writev, Timeout::Send},
+                                 {SYS_pwritev2, Timeout::Send},
                                  {SYS_sendto, Timeout::Send},
                                  {SYS_sendmsg, Timeout::Send},
                                  {SYS_sendmmsg, Timeout::Send},
@@ -94,6 +94,9 @@ static constexpr Wait Waits[] = {{SYS_pause},
                                  {SYS_connect, Timeout::Send}};
 
 static const Wait *findWait(const SystemCall &Call) {
+  static constexpr Wait SpliceToSocket = {SYS_splice, Timeout::Send, 2};
+  if (Call.Number == SYS_splice && socketOption(Call.Args[2], SO_TYPE))
+    return &SpliceToSocket;
   for (const Wait &Each : Waits)
     if (Each.Number == Call.Number)
       return &Each;
@@ -127,15 +130,15 @@ bool os::isInterruptible(const SystemCall &Call) {
              : isWait(Call);
 }
 
-bool os::swapsSignalMask(const SystemCall &Call) {
+uintptr_t os::findSignalMask(const SystemCall &Call) {
   const uint8_t Index = findWait(Call)->MaskArg;
   if (Index == NoArg || !Call.Args[Index])
-    return false;
+    return 0;
   // These point to a structure that starts with the mask's address.
   if (Index == 5 ||
-      (Call.Number == SYS_io_uring_enter && findRingArgument(Call)))
-    return *Call.pointer<uintptr_t>(Index);
-  return true;
+      (Call.Number == SYS_io_uring_enter && Call.Args[3] & RingHasArgument))
+    return peekOrZero(Call.Args[Index]);
+  return Call.Args[Index];
 }
 
 static uint64_t toNanoseconds(const timespec *Time) {
@@ -147,28 +150,17 @@ static uint64_t toNanoseconds(const timespec *Time) {
 
 /// Returns how long \p Call waits for a terminal before it reads nothing.
 static uint64_t terminalTimeout(const SystemCall &Call) {
-  // The kernel's structure is shorter than libc's, but starts alike.
-  termios Settings = {};
-  struct stat Status = {};
-  const int Fd = Call.Args[0];
-  if ((Call.Number != SYS_read && Call.Number != SYS_readv) ||
-      sys(SYS_fstat, Fd, &Status) || !S_ISCHR(Status.st_mode) ||
-      sys(SYS_fcntl, Fd, F_GETFL) & O_NONBLOCK ||
-      sys(SYS_ioctl, Fd, TCGETS, &Settings) || Settings.c_lflag & ICANON ||
-      Settings.c_cc[VMIN] || !Settings.c_cc[VTIME])
+  if (Call.Number != SYS_read && Call.Number != SYS_readv)
     return NoTimeout;
-  // The master of a pseudo-terminal shows the settings of the other end.
-  if (unsigned Number; !sys(SYS_ioctl, Fd, TIOCGPTN, &Number))
-    return NoTimeout;
-  return 100 * Millisecond * Settings.c_cc[VTIME];
+  const TerminalWait Wanted = findTerminalWait(Call.Args[0]);
+  return Wanted.Bytes ? NoTimeout : Wanted.Timeout;
 }
 
 bool os::isTimedRead(const SystemCall &Call) {
   return terminalTimeout(Call) != NoTimeout;
 }
 
-/// Returns the relative timeout of \p Call, or NoTimeout.
-static uint64_t timeoutOf(const SystemCall &Call) {
+uint64_t os::timeoutOf(const SystemCall &Call) {
   const Wait &How = *findWait(Call);
   const long Argument = Call.Args[How.TimeoutArg];
   switch (How.Kind) {
@@ -192,7 +184,7 @@ static uint64_t timeoutOf(const SystemCall &Call) {
   case Timeout::Send: {
     timeval Option = {};
     socklen_t Size = sizeof(Option);
-    sys(SYS_getsockopt, Call.Args[0], SOL_SOCKET,
+    sys(SYS_getsockopt, Argument, SOL_SOCKET,
         How.Kind == Timeout::Send ? SO_SNDTIMEO : SO_RCVTIMEO, &Option, &Size);
     const timespec Time = {Option.tv_sec, Option.tv_usec * long(Microsecond)};
     return Time.tv_sec || Time.tv_nsec ? toNanoseconds(&Time)
@@ -270,20 +262,26 @@ static long toMilliseconds(const timespec &Time) {
   return long((Rounded + Millisecond - 1) / Millisecond);
 }
 
-long os::awaitDescriptor(const SystemCall &Call, uint64_t Waited) {
-  const uint64_t Whole = timeoutOf(Call);
-  const bool Sends = findWait(Call)->Kind == Timeout::Send;
-  pollfd Wanted = {int(Call.Args[0]), short(Sends ? POLLOUT : POLLIN), 0};
-  const long Result =
-      repeatWithin({{long(&Wanted), 1}, SYS_poll}, Whole - min(Whole, Waited),
-                   [&](SystemCall &Poll, const timespec &Time) {
-                     Poll.Args[2] =
-                         Whole == NoTimeout ? -1 : toMilliseconds(Time);
-                   })
-          .Result;
+long os::awaitDescriptorFor(const SystemCall &Call, uint64_t Nanoseconds) {
+  const Wait &How = *findWait(Call);
+  pollfd Wanted = {int(Call.Args[How.TimeoutArg]),
+                   short(How.Kind == Timeout::Send ? POLLOUT : POLLIN), 0};
+  const long Result = repeatWithin({{long(&Wanted), 1}, SYS_poll}, Nanoseconds,
+                                   [&](SystemCall &Poll, const timespec &Time) {
+                                     Poll.Args[2] = Nanoseconds == NoTimeout
+                                                        ? -1
+                                                        : toMilliseconds(Time);
+                                   })
+                          .Result;
   if (Result == -EINTR)
     return Result;
   return Result ? 0 : -EAGAIN;
+}
+
+long os::awaitDescriptor(const SystemCall &Call, uint64_t Waited) {
+  const uint64_t Whole = timeoutOf(Call);
+  return awaitDescriptorFor(
+      Call, Whole == NoTimeout ? Whole : Whole - min(Whole, Waited));
 }
 
 /// A descriptor's timeout cannot be shortened, so this waits for it in poll.
@@ -292,9 +290,12 @@ static Outcome finishOnDescriptor(const SystemCall &Call, uint64_t Waited) {
   const uint64_t Start = now(Call) - Waited, Whole = timeoutOf(Call);
   do {
     const long Error = awaitDescriptor(Call, Waited);
-    if (Error == -EAGAIN)
+    // poll does not count what falls short of SO_RCVLOWAT.
+    if (Error == -EAGAIN && (findWait(Call)->Kind == Timeout::Send ||
+                             !bytesAvailable(Call.Args[0])))
       break;
-    const Outcome Done = Error ? Outcome{Error, true} : repeatCall(Call);
+    const Outcome Done =
+        Error == -EINTR ? Outcome{Error, true} : repeatCall(Call);
     // A second connect that runs out of time says so in other words.
     if (Connects && Done.Result == -EALREADY)
       break;

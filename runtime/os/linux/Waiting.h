@@ -33,8 +33,11 @@ bool isWait(const SystemCall &Call);
 /// Whether \p Call fails with EINTR for a handler without SA_RESTART.
 bool isInterruptible(const SystemCall &Call);
 
-/// Whether \p Call waits under a signal mask of its own.
-bool swapsSignalMask(const SystemCall &Call);
+/// Returns the address of the signal mask that \p Call waits under, or zero.
+uintptr_t findSignalMask(const SystemCall &Call);
+
+/// Returns the relative timeout of the wait \p Call, or NoTimeout.
+uint64_t timeoutOf(const SystemCall &Call);
 
 /// Whether making the wait \p Call again would start its timeout again.
 bool hasRelativeTimeout(const SystemCall &Call);
@@ -60,6 +63,9 @@ Outcome finishWait(const SystemCall &Call, uint64_t Waited);
 /// Waits until the descriptor of \p Call is ready for it, for at most its
 /// timeout less \p Waited. Returns zero, -EAGAIN or -EINTR.
 long awaitDescriptor(const SystemCall &Call, uint64_t Waited);
+
+/// Is like awaitDescriptor(), but waits for at most \p Nanoseconds.
+long awaitDescriptorFor(const SystemCall &Call, uint64_t Nanoseconds);
 
 /// Makes \p Call at a place that resumeCall() knows.
 Outcome repeatCall(const SystemCall &Call) asm("__backstop_repeat_call");

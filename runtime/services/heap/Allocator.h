@@ -60,6 +60,10 @@ Usage usage();
 /// Runs once, ahead of the program's constructors and after initCommon().
 void start();
 
+/// Whether the options let the allocator stop threads. This may be asked before
+/// start().
+bool mayStopThreads();
+
 /// Acquire and release every Mutex, for lockEverything().
 void lockAllMutexes();
 void unlockAllMutexes();

@@ -34,7 +34,8 @@ add_library(backstop-heap-objects OBJECT
 target_link_libraries(backstop-heap-objects PRIVATE backstop-heap-options)
 
 target_sources(backstop-heap-dynamic-exe PRIVATE DeepBind.cpp StartDynamic.cpp)
-target_sources(backstop-heap-static-exe PRIVATE StartStatic.cpp)
+target_sources(backstop-heap-static-exe PRIVATE
+  StartStatic.cpp scan/WaitsStatic.cpp)
 
 # Makes the allocator NAME from the sources that follow, which implement
 # Allocator.h. Its targets are:

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// gdb's gcore gives up on a mapping at its first guard marker, and so loses the
-// live objects in it. No code of the process runs by then, so the allocators do
-// without markers if gdb is there from the start.
+// Before gdb 18.1, gcore gives up on a mapping at its first guard marker, and
+// so loses the live objects in it. No code of the process runs by then, so the
+// allocators do without markers if gdb is there from the start.
 //
 //===----------------------------------------------------------------------===//
 

@@ -13,6 +13,7 @@
 #include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Mutex.h"
+#include "services/heap/scan/Waits.h"
 
 #include <signal.h>
 
@@ -31,6 +32,8 @@ struct alignas(8) ForkState {
 } // namespace
 
 static ForkState State;
+/// This is the call of another fork handler that the asker has seen.
+static os::SleepingCall ForkingCall;
 static const ForkObserver *Observer;
 BACKSTOP_ALWAYS_WRITTEN static int HeapProcess;
 
@@ -111,9 +114,12 @@ void yieldFork(uint64_t MaxPause) {
   startTurn(Phase::Holding);
 }
 
-static void yieldHeap(ucontext_t &) {
+static void yieldHeap(ucontext_t &Context) {
+  const os::SleepingCall Call = ForkingCall;
+  const uint64_t Start = os::readClock();
   if (loadState().Is == Phase::Asked)
     yieldFork(128 * Millisecond);
+  hideInterrupt(Context, Call, Start);
 }
 
 void observeForks(const ForkObserver &New) { Observer = &New; }
@@ -133,6 +139,7 @@ void askForkToYield(ForkTurn Turn) {
   const ThreadId Target =
       Process == Forking.Process ? Forking : ThreadId{Process, Process};
   handleInterrupt(Interrupt::YieldFork, yieldHeap);
+  ForkingCall = os::findSleepingCall(Target.Thread);
   if (failed(interrupt(Target, Interrupt::YieldFork)))
     changeState(Wanted, Seen);
 }

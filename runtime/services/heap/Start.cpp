@@ -21,6 +21,7 @@
 #include "services/heap/Fork.h"
 #include "services/heap/Mutex.h"
 #include "services/heap/NewDelete.h"
+#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 
@@ -66,6 +67,7 @@ void heap::startLayer(char **Envp) {
   // Later a sandbox may forbid the question.
   runsUnderGdb();
   start();
+  watchWaits();
   findReplacedOperators();
   registerForkHandlers();
   addHooks({{hook::AddressSpaceLimited, onAddressSpaceLimited}});

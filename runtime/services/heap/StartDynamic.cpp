@@ -14,9 +14,16 @@
 #include "core/Print.h"
 #include "core/StartUp.h"
 #include "services/heap/Start.h"
+#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::heap;
+
+/// The mirror and the split stack must find the stand-in as libc's syscall.
+BACKSTOP_START_UP_STEP(OtherMechanisms, watchWaitsEarly) {
+  initCommon(Envp);
+  watchWaits();
+}
 
 BACKSTOP_START_UP_STEP(Heap, startHeap) {
   initCommon(Envp);

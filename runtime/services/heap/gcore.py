@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Gives gdb the command `backstop-gcore FILE`, for a process that it attaches to.
 
-gcore gives up on a mapping at its first guard marker. This runs it, and then
-writes each page of the process that can be read into its place in the file.
+Before gdb 18.1, gcore gives up on a mapping at its first guard marker. This runs
+it, and then writes each page that can be read into its place in the file.
 """
 
 import struct

@@ -12,7 +12,8 @@
 #include "os/InterruptedCall.h"
 #include "arch/x86_64/Context.h"
 #include "os/Peek.h"
-#include "os/linux/Transfers.h"
+#include "os/linux/Batches.h"
+#include "os/linux/Syscall.h"
 #include "os/linux/Waiting.h"
 #include "os/linux/x86_64/CallNumber.h"
 
@@ -42,7 +43,10 @@ extern "C" long __backstop_finish_saved_call(Unfinished &Saved) {
   const Outcome Done = Saved.Result > 0
                            ? Outcome{Saved.Result, false}
                            : finishWait(Saved.Call, Waited * Microsecond);
-  return Done.IsFinal ? Done.Result : finishTransfer(Saved.Call, Done.Result);
+  if (Done.IsFinal)
+    return Done.Result;
+  return isBatch(Saved.Call) ? finishBatch(Saved.Call, Done.Result)
+                             : finishTransfer(Saved.Call, Done.Result);
 }
 #pragma GCC visibility pop
 
@@ -67,12 +71,21 @@ static SystemCall callOf(const greg_t *Registers, long Number) {
 /// same place. And a jump may have led past the constant that the code shows.
 static long findNumber(const mcontext_t &Machine, long Seen, NotedCall Noted) {
   const CallNumber Decoded = decodeCallNumber(Machine);
+  // This hides the number once the process has been suspended or traced.
+  if (Seen == SYS_restart_syscall)
+    Seen = -1;
   if (Decoded.Value >= 0 && (!Decoded.IsConstant || Seen < 0))
     return Decoded.Value;
   return Seen >= 0 ? Seen : Noted.Number;
 }
 
 bool os::isResumable(long Number) { return isWait({{}, Number}); }
+
+uintptr_t os::findWaitMask(long Number, const long (&Args)[6]) {
+  SystemCall Call = {{}, Number};
+  copyBytes(Call.Args, Args, sizeof(Args));
+  return findSignalMask(Call);
+}
 
 void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
                     uint64_t Paused) {
@@ -100,11 +113,12 @@ void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
                          Seen.Sp == uint32_t(Registers[REG_RSP]);
   const SystemCall Call = callOf(
       Registers, findNumber(Machine, WasAsleep ? Seen.Number : -1, Noted));
-  if (Result > 0 ? !isShortTransfer(Call, Result) : !isWait(Call))
+  auto *IsShort = isBatch(Call) ? isShortBatch : isShortTransfer;
+  if (Result > 0 ? !IsShort(Call, Result) : !isWait(Call))
     return;
   // A thread that was awake may have just returned from the handler that its
   // own mask lets in. That EINTR is the very thing it waits for.
-  if (Result < 0 && !WasAsleep && swapsSignalMask(Call))
+  if (Result < 0 && !WasAsleep && !Noted.IsUnderOwnMask && findSignalMask(Call))
     return;
 
   if (Pc == greg_t(__backstop_repeated_call)) {

@@ -34,9 +34,9 @@ bool noteNewHandlers(SignalSet Blocked) {
   return New;
 }
 
-void noteStopped(ThreadId Self) {
+void noteStopped(ThreadId Self, bool IsStopped) {
   if (Self.Thread == Self.Process)
-    __atomic_store_n(&IsMainStopped, true, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&IsMainStopped, IsStopped, __ATOMIC_SEQ_CST);
 }
 
 /// Moves \p Signal to the thread's own queue. Fails if another has taken it.
@@ -74,8 +74,6 @@ PendingAction claimPendingSignals(ThreadId Self, SignalSet Blocked) {
           max(Result, Action.Flags & SA_RESTART ? PendingAction::Restarting
                                                 : PendingAction::Interrupting);
   }
-  if (IsMain)
-    __atomic_store_n(&IsMainStopped, false, __ATOMIC_SEQ_CST);
   return Result;
 }
 

@@ -26,8 +26,9 @@ SignalSet signalsToBlock();
 /// returned \p Blocked. Such a signal is always blocked from then on.
 bool noteNewHandlers(SignalSet Blocked);
 
-/// A thread calls this, with all signals blocked, when it stops.
-void noteStopped(ThreadId Self);
+/// A thread calls this, with all signals blocked, when it stops, and again when
+/// it has claimed its signals.
+void noteStopped(ThreadId Self, bool IsStopped);
 
 /// Says whether a handler is about to run, and if it has SA_RESTART.
 enum class PendingAction { None, Restarting, Interrupting };

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/scan/StoppedWorld.h"
-#include "arch/x86_64/KeyRights.h"
 #include "core/Faults.h"
 #include "core/Interrupt.h"
 #include "os/InterruptedCall.h"
@@ -89,7 +88,7 @@ static void stopHere(ucontext_t &Context) {
   const uint32_t Now = load(Round);
   Own->Context = &Context;
   if (Now % 2)
-    noteStopped(Self);
+    noteStopped(Self, true);
   store(Own->StoppedIn, Now);
   store(Own->IsSignalled, false);
   if (Now % 2) {
@@ -98,17 +97,8 @@ static void stopHere(ucontext_t &Context) {
     while (load(Round) == Now)
       os::futexWait(&Round, Now);
   }
-
-  // A signal that arrives after the look at the pending ones does not interrupt
-  // the call, as if it had come just before that. So the look comes last.
-  const AllKeysOpen Access(askOnce<machineHasKeys>());
-  mcontext_t Resumed = Context.uc_mcontext;
-  os::resumeCall(Resumed, Call, currentWait(Resumed), os::readClock() - Start);
-  const PendingAction Due = claimPendingSignals(Self, signalMaskOf(Context));
-  if (Due == PendingAction::None)
-    Context.uc_mcontext = Resumed;
-  else if (Due == PendingAction::Interrupting)
-    os::failRestartedCall(Context.uc_mcontext);
+  hideInterrupt(Context, Call, Start);
+  noteStopped(Self, false);
 }
 
 static Entry *findOrAdd(uint32_t Id) {
@@ -247,7 +237,7 @@ void StoppedWorld::stop(uint64_t Patience) {
   Stopper = ThreadId::current();
   store(Sent, 0U);
   store(Arrived, 0U);
-  noteStopped(Stopper);
+  noteStopped(Stopper, true);
   store(Round, (Round + 1) | 1);
   Failure = stopAll(Patience);
   Failures = Failure ? Failures + 1 : 0;
@@ -263,6 +253,7 @@ void StoppedWorld::resume() {
   if (EntryCount)
     os::futexWake(&Round, INT_MAX);
   claimPendingSignals(Stopper, Mask);
+  noteStopped(Stopper, false);
   os::setSignalMask(Mask);
 }
 

@@ -216,8 +216,10 @@ static Delivery *deliver(int Signal, unsigned Entry, KernelContext &Context,
   Result.Copy = Copy;
   Result.Info = infoOf(*Copy);
   Result.Handler = Wanted.Handler;
-  // Takes out what Actions.cpp has added.
+  // Takes out what Actions.cpp has added. An allocator blocks one of those
+  // signals outside a call like sigsuspend, but not in its handlers.
   const SignalSet Added = (libc::OwnSignals & ~Context.Mask) |
+                          signalBit(libc::SetIdSignal) |
                           (Wanted.Flags & SA_NODEFER ? signalBit(Signal) : 0);
   Result.HandlerMask = (KernelMask & ~Added) | Wanted.Mask;
   Result.Signal = Signal;

@@ -4,7 +4,7 @@
 // RUN: %compile
 // RUN: %sweep:verbosity=2 %t | FileCheck %s
 // RUN: %backstop_clang -fsanitize=shadowstack,freeguard -fsanitize-freeguard-sweep \
-// RUN:   -static -DSTATIC -O1 -fno-builtin -pthread %s -o %t.static
+// RUN:   -static -O1 -fno-builtin -pthread %s -o %t.static
 // RUN: %run BACKSTOP_OPTIONS=verbosity=2 %t.static | FileCheck %s
 //
 // Such a process cannot ask /proc which call a thread is in.
@@ -68,12 +68,7 @@ OPAQUE static long waitOn(long Fd, struct epoll_event *Event) {
 static int rawWait(void) {
   struct epoll_event Event;
   REQUIRE(dup2(epoll_create1(0), SYS_pause) == SYS_pause);
-  const long Result = waitOn(SYS_pause, &Event);
-#ifdef STATIC
-  if (Result == -1 && errno == EINTR)
-    return usleep(Milliseconds * 1000) == 0;
-#endif
-  return Result == 0;
+  return waitOn(SYS_pause, &Event) == 0;
 }
 
 static double now(void) {

@@ -13,6 +13,7 @@
 #include "../Inputs/exercise.h"
 
 #include <malloc.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/syscall.h>
@@ -53,6 +54,7 @@ enum { Count = 6000 };
 
 static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t Held, Asked, Done;
+static int HasUsedHeap[2];
 static Object Before[Count], During[100];
 
 static void await(sem_t *Event) {
@@ -83,7 +85,7 @@ static void *holdLock(void *Unused) {
   for (int I = 0; I < Count; ++I)
     destroy(Before[I]);
   useHeap(NULL);
-  sem_post(&Done);
+  REQUIRE(write(HasUsedHeap[1], "", 1) == 1);
   return Unused;
 }
 
@@ -97,7 +99,10 @@ static int HasFreed[2];
 static void awaitHolder(void) {
   pthread_mutex_unlock(&Lock);
   sem_post(&Asked);
-  await(&Done);
+  // The holder's requests for the heap must not interrupt this call.
+  REQUIRE(poll(&(struct pollfd){HasUsedHeap[0], POLLIN, 0}, 1, -1) == 1);
+  char Byte;
+  REQUIRE(read(HasUsedHeap[0], &Byte, 1) == 1);
   REQUIRE(write(HasFreed[1], "", 1) == 1);
 }
 
@@ -144,7 +149,7 @@ int main(void) {
   sem_init(&Held, 0, 0);
   sem_init(&Asked, 0, 0);
   sem_init(&Done, 0, 0);
-  REQUIRE(pipe(HasFreed) == 0);
+  REQUIRE(pipe(HasFreed) == 0 && pipe(HasUsedHeap) == 0);
   forkOnce(0);
 
   // Now the forking thread blocks even libc's own signals, and the waiting one
