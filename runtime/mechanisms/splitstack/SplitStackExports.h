@@ -37,6 +37,12 @@ __backstop_splitstack_adopt_thread_v2(backstop::SavedRegisters *Unused);
 
 // The rest use no vector register, and are safe in a signal handler.
 
+/// Called before protected code runs at \p Sp, which may lie on the alternate
+/// stack that the kernel knows. Returns false if that may be so next time too.
+/// \p IsHandler says that the kernel seems to have entered that very code.
+BACKSTOP_EXPORT bool __backstop_splitstack_check_stack_v1(uintptr_t Sp,
+                                                          bool IsHandler);
+
 /// Called before protected code runs while a call out is pending.
 BACKSTOP_EXPORT void __backstop_splitstack_suspend_v2();
 

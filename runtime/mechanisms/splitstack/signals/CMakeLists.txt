@@ -1,6 +1,7 @@
 target_sources(backstop-rt-objects PRIVATE
   Actions.cpp
   x86_64/Deliver.cpp
+  x86_64/DirectEntry.cpp
   KernelStack.cpp
   OtherCalls.cpp
   ProgramStack.cpp

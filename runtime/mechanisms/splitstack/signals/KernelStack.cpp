@@ -38,6 +38,11 @@ struct Record {
   Range OwnStack;
   /// The thread's descriptor in libc.
   uintptr_t Descriptor = arch::threadPointer();
+  /// The reservation of the thread's next kernel stack, or zero.
+  uintptr_t Next = 0;
+  /// The thread's other kernel stacks on which a handler may still be running.
+  /// Each has a bit, in their order.
+  uint64_t Busy = 0;
 };
 } // namespace
 
@@ -79,6 +84,11 @@ stack_t *splitstack::programStackBehind(const stack_t &Known) {
 
 stack_t splitstack::spareStackIn(const stack_t &Known) {
   return {Known.ss_sp, 0, SpareSize};
+}
+
+bool splitstack::isInWayOfFrames(const stack_t &Known, uintptr_t Sp) {
+  return isInUse(Known, Sp) &&
+         !(recordAbove(Known) && holds(spareStackIn(Known), Sp));
 }
 
 stack_t splitstack::spareDataStackOf(const stack_t &Known) {
@@ -130,12 +140,24 @@ static stack_t pagesOf(uintptr_t Reservation) {
           StackSize};
 }
 
+static Record &recordOf(uintptr_t Reservation) {
+  return reinterpret_cast<Record *>(topOf(pagesOf(Reservation)))[-1];
+}
+
+/// Makes the kernel stack of \p Unused the known one.
+static bool reinstall(Record Unused, const stack_t &ProgramStack,
+                      uint64_t Busy) {
+  Unused.ProgramStack = ProgramStack;
+  Unused.Busy = Busy;
+  return install(pagesOf(Unused.Reservation), Unused);
+}
+
 /// The record of the kernel stack in the reservation \p Noted, if that was made
 /// for a thread with this one's descriptor.
 static const Record *recordIn(uintptr_t Noted) {
   if (!Noted)
     return nullptr;
-  const Record *Found = reinterpret_cast<Record *>(topOf(pagesOf(Noted))) - 1;
+  const Record *Found = &recordOf(Noted);
   return isInReturnStacks(uintptr_t(Found)) &&
                  (isWhole(relay().Origin) || isReadable(uintptr_t(Found))) &&
                  Found->Reservation == Noted &&
@@ -173,8 +195,60 @@ static uintptr_t &latestReservation() {
 bool splitstack::reclaimKernelStack(const stack_t &ProgramStack) {
   const Record *Own = ownRecord();
   return Own && (recordAbove(knownStack()) ||
-                 install(pagesOf(Own->Reservation),
-                         {ProgramStack, 0, Own->Reservation, Own->OwnStack}));
+                 reinstall(*Own, ProgramStack, /*Busy=*/0));
+}
+
+bool splitstack::isKnownToBeOwnStack(uintptr_t Sp) {
+  const Record *Own = ownRecord();
+  return Own && Own->OwnStack.contains(Sp);
+}
+
+/// If \p Sp lies on one of the thread's kernel stacks, gives its bit and those
+/// of the stacks that were busy when its handler began. Otherwise gives zero.
+static uint64_t findBusyStacks(uintptr_t Sp) {
+  const Record *Own = isInReturnStacks(Sp) ? ownRecord() : nullptr;
+  uint64_t Bit = 1;
+  for (uintptr_t Each = Own ? Own->Reservation : 0; Each;
+       Each = recordOf(Each).Next, Bit <<= 1)
+    if (holds(pagesOf(Each), Sp))
+      return recordOf(Each).Busy | Bit;
+  return 0;
+}
+
+bool splitstack::isOnKernelStack(uintptr_t Sp) { return findBusyStacks(Sp); }
+
+/// Gives the thread one more kernel stack, after its \p Last.
+static bool append(Record &Last) {
+  const uintptr_t Reservation = reserve();
+  if (!Reservation)
+    return false;
+  recordOf(Reservation) = {NoStack, 0, Reservation, Last.OwnStack};
+  Last.Next = Reservation;
+  return true;
+}
+
+void splitstack::switchKernelStack(const stack_t &Known,
+                                   uintptr_t Interrupted) {
+  const Record *Present = recordAbove(Known), *Own = ownRecord();
+  if (!Present || !Own) {
+    reclaimKernelStack(Known);
+    return;
+  }
+  // Earlier handlers may have left by a jump. As for the kernel, they are over
+  // unless the interrupted code ran on a stack for handlers.
+  uint64_t &Busy = recordOf(Present->Reservation).Busy;
+  if (const uint64_t Outer = findBusyStacks(Interrupted))
+    Busy = Outer;
+  else if (Interrupted && !isInReturnStacks(Interrupted) &&
+           !holds(Present->ProgramStack, Interrupted))
+    Busy = 0;
+
+  const uint64_t Taken = findBusyStacks(topOf(Known));
+  Record *Free = &recordOf(Own->Reservation);
+  for (uint64_t Bit = 1; Taken & Bit; Free = &recordOf(Free->Next))
+    if (!(Bit <<= 1) || (!Free->Next && !append(*Free)))
+      return;
+  reinstall(*Free, Present->ProgramStack, Taken);
 }
 
 /// glibc's handler for setuid and its kin runs on the kernel stack. No other
@@ -202,12 +276,15 @@ void splitstack::createKernelStack() {
   if (reclaimKernelStack(Known))
     return;
   uintptr_t &Reservation = latestReservation();
-  if (!recordIn(Reservation))
+  const Record *Left = recordIn(Reservation);
+  if (!Left)
     Reservation = reserve();
   if (!Reservation)
     return;
   thisThread().Reservation = Reservation;
-  install(pagesOf(Reservation), {Known, 0, Reservation, findOwnStack()});
+  Record First = {Known, 0, Reservation, findOwnStack()};
+  First.Next = Left ? Left->Next : 0;
+  install(pagesOf(Reservation), First);
 }
 
 void splitstack::releaseKernelStack() {
@@ -216,14 +293,16 @@ void splitstack::releaseKernelStack() {
     thisThread().Reservation = latestReservation();
   if (!ownRecord())
     return;
-  const uintptr_t Reservation = thisThread().Reservation;
-  const stack_t Pages = pagesOf(Reservation), Known = knownStack();
-  if (Known.ss_sp == Pages.ss_sp &&
+  const stack_t Known = knownStack();
+  if (isOnKernelStack(topOf(Known)) &&
       failed(os::changeSignalStack(&recordAbove(Known)->ProgramStack, nullptr)))
     return;
-  thisThread().Reservation = 0;
-  os::advise(uintptr_t(Pages.ss_sp), SlotsSize, os::Advice::Discard);
-  os::unmap(Reservation, ReservationSize);
+  while (const uintptr_t Reservation = thisThread().Reservation) {
+    thisThread().Reservation = recordOf(Reservation).Next;
+    os::advise(uintptr_t(pagesOf(Reservation).ss_sp), SlotsSize,
+               os::Advice::Discard);
+    os::unmap(Reservation, ReservationSize);
+  }
 }
 
 void splitstack::restoreProgramStack() {

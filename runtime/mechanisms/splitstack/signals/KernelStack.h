@@ -8,7 +8,8 @@
 // the program's is only a record just above it. The kernel alone knows where
 // they are, so no write to thread-local data can move either.
 //
-// A thread without such a stack leaves the program's to the kernel.
+// A thread without such a stack leaves the program's to the kernel. It gets
+// further ones if protected code runs on the first.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,12 +51,22 @@ stack_t *programStackBehind(const stack_t &Known);
 /// The part of the kernel stack \p Known on which a handler can run.
 stack_t spareStackIn(const stack_t &Known);
 
-/// The counterpart of that for protected handlers, in ordinary memory.
+/// Whether a frame at the top of \p Known would overwrite data above \p Sp.
+bool isInWayOfFrames(const stack_t &Known, uintptr_t Sp);
+
+/// The counterpart of the spare stack for protected handlers, in ordinary
+/// memory.
 stack_t spareDataStackOf(const stack_t &Known);
 
 /// Whether \p Sp lies on the stack that the thread was started with, or may do.
 /// \p Known is its kernel stack.
 bool isOnOwnStack(const stack_t &Known, uintptr_t Sp);
+
+/// Whether \p Sp certainly lies on that stack. This does not ask the kernel.
+bool isKnownToBeOwnStack(uintptr_t Sp);
+
+/// Whether \p Sp lies on one of the calling thread's kernel stacks.
+bool isOnKernelStack(uintptr_t Sp);
 
 /// Gives the calling thread a kernel stack, if it has none and there is room.
 void createKernelStack();
@@ -68,6 +79,12 @@ void restoreProgramStack();
 /// Puts the thread's kernel stack back after a system call has replaced it with
 /// \p ProgramStack. Returns false if the thread has never had one.
 bool reclaimKernelStack(const stack_t &ProgramStack);
+
+/// Replaces \p Known, on which a handler is running, with a kernel stack that
+/// is free, if there is room for one. \p Interrupted is the data stack pointer
+/// that the handler has interrupted, or zero if that is not known. Call with
+/// signals blocked.
+void switchKernelStack(const stack_t &Known, uintptr_t Interrupted);
 
 /// Makes \p Stack the program's alternate stack. Call with signals blocked.
 void setProgramStack(const stack_t &Stack);

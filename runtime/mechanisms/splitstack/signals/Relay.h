@@ -102,6 +102,7 @@ static_assert(offsetof(ucontext_t, uc_mcontext) == CONTEXT_REGISTER(0) &&
               offsetof(KernelContext, Machine) == CONTEXT_REGISTER(0));
 static_assert(offsetof(ucontext_t, uc_sigmask) == CONTEXT_MASK &&
               offsetof(KernelContext, Mask) == CONTEXT_MASK);
+static_assert(sizeof(KernelContext) == CONTEXT_SIZE);
 static_assert(offsetof(Delivery, Context) == DELIVERY_CONTEXT &&
               offsetof(Delivery, Copy) == DELIVERY_COPY &&
               offsetof(Delivery, Info) == DELIVERY_INFO &&
@@ -132,6 +133,12 @@ inline const RelayState &relay() { return __backstop_relay_state; }
 void relayLaterHandlers();
 /// Puts the stub in front of each handler that is installed now.
 void relayHandlers();
+
+/// The data stack pointer of the code that \p Context describes.
+uintptr_t dataSpOf(const KernelContext &Context);
+
+/// Stops the process if the kernel has written \p Context over live frames.
+void requireEarlierFrames(const KernelContext &Context);
 
 /// Makes a running handler's change to a register in its \p Context count.
 void acceptRegister(void *Context, int Index, uintptr_t Value);

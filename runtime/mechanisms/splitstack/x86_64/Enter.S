@@ -13,11 +13,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/splitstack/signals/x86_64/Offsets.h"
+#include "mechanisms/splitstack/x86_64/CheckedPages.h"
 #include "mechanisms/splitstack/x86_64/Frames.inc"
 #include "services/mirror/x86_64/Window.inc"
 
   .hidden __backstop_splitstack_origin, __backstop_splitstack_ready
-  .hidden __backstop_splitstack_thread
+  .hidden __backstop_splitstack_thread, __backstop_splitstack_checked_pages
 
 // Frees r10 and r14, and takes the return address into rax.
 .macro TAKE_RETURN_ADDRESS
@@ -37,6 +39,14 @@
   .cfi_offset DW_PC, -8
   mov -8(%rsp), %rax
   mov -16(%rsp), %r10
+.endm
+
+// Calls a routine that keeps every register, and loads r14 again.
+.macro CALL_RUNTIME routine
+  PUT_RETURN_ADDRESS_BACK
+  call \routine
+  TAKE_RETURN_ADDRESS
+  mov __backstop_splitstack_thread(%rip), %r14
 .endm
 
 // Jumped to by a native entry, with the function's body in r11. Starts a return
@@ -60,6 +70,11 @@ BACKSTOP_FUNCTION __backstop_splitstack_enter
   cmp $-BACKSTOP_WINDOW_SIZE, %r10
   jb .Loutside_window
 .Lhas_slots:
+  // The kernel passes a handler the context just above its return address.
+  lea 8(%rsp), %r10
+  cmp %r10, %rdx
+  je .Lmay_be_handler
+.Lstack_is_checked:
   // See Crossings.cpp.
   mov %fs:BACKSTOP_THREAD_PENDING(%r14), %r14
   cmp $BACKSTOP_NOTHING_PENDING, %r14
@@ -141,14 +156,35 @@ __backstop_splitstack_exit:
   je .Lmove_window
   mov __backstop_splitstack_origin(%rip), %r10
   cmpb $0, BACKSTOP_SKEW + BACKSTOP_HEADER_IS_WHOLE(%r10)
-  jne .Lhas_slots
+  jne .Lfind_page
 // This does not look again, as a signal's handler may move the window too.
 .Lmove_window:
-  PUT_RETURN_ADDRESS_BACK
-  call __backstop_splitstack_enter_stack
-  TAKE_RETURN_ADDRESS
-  mov __backstop_splitstack_thread(%rip), %r14
+  CALL_RUNTIME __backstop_splitstack_enter_stack
   jmp .Lhas_slots
+
+// As checkStack() in Window.cpp.
+.Lfind_page:
+  mov %rsp, %r10
+  shr $CHECKED_PAGE_SHIFT, %r10
+  imul $CHECKED_PAGES_FACTOR, %r10d, %r10d
+  shr $32 - CHECKED_PAGES_BITS, %r10d
+  lea __backstop_splitstack_checked_pages(%rip), %r14
+  mov (%r14, %r10, 4), %r14d
+  mov %rsp, %r10
+  shr $CHECKED_PAGE_SHIFT, %r10
+  cmp %r10d, %r14d
+  mov __backstop_splitstack_thread(%rip), %r14
+  je .Lhas_slots
+  CALL_RUNTIME __backstop_splitstack_enter_page
+  jmp .Lhas_slots
+
+// See DirectEntry.cpp.
+.Lmay_be_handler:
+  add $CONTEXT_SIZE, %r10
+  cmp %r10, %rsi
+  jne .Lstack_is_checked
+  CALL_RUNTIME __backstop_splitstack_enter_handler
+  jmp .Lstack_is_checked
 
 // r14 is zero if the thread is new here.
 .Lask_runtime:
@@ -177,6 +213,16 @@ BACKSTOP_FUNCTION __backstop_splitstack_suspend
   call *__backstop_splitstack_suspend_v2@GOTPCREL(%rip)
   BACKSTOP_RETURN
 BACKSTOP_END __backstop_splitstack_suspend
+
+.irp what, page, handler
+BACKSTOP_FUNCTION __backstop_splitstack_enter_\what
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  lea BACKSTOP_STUB_CALLER_SP(%rbp), %rdi
+  call __backstop_splitstack_check_\what
+  BACKSTOP_RETURN
+BACKSTOP_END __backstop_splitstack_enter_\what
+.endr
 
 BACKSTOP_PRESERVING_STUB __backstop_splitstack_adopt_thread, \
   __backstop_splitstack_adopt_thread_v2

@@ -50,6 +50,25 @@ static bool isSplit(const KernelContext &Context) {
          (Sp % 2 || Sp - uintptr_t(&deliveryOf(Ending)) <= sizeof(uintptr_t));
 }
 
+uintptr_t splitstack::dataSpOf(const KernelContext &Context) {
+  return Context.Machine.gregs[isSplit(Context) ? REG_R14 : REG_RSP];
+}
+
+/// Whether the kernel has put the frame at the top of the alternate stack.
+static bool hasSwitched(const KernelContext &Context) {
+  return Context.Stack.ss_size &&
+         !isInUse(Context.Stack, Context.Machine.gregs[REG_RSP]);
+}
+
+void splitstack::requireEarlierFrames(const KernelContext &Context) {
+  if (hasSwitched(Context) && isInWayOfFrames(Context.Stack, dataSpOf(Context)))
+    fatal("signal-stack-overwritten",
+          "the kernel has put a signal frame over those of a handler, as it "
+          "cannot tell that protected code is on the alternate stack\nHINT: "
+          "set that handler and its stack with libc's sigaction and "
+          "sigaltstack");
+}
+
 /// Returns the distance from the context to the end of the vector state, which
 /// comes last.
 static size_t frameSize(const KernelContext &Context) {
@@ -105,18 +124,12 @@ static Place choosePlace(const KernelContext &Context, bool IsSplit,
   const stack_t *Recorded = programStackBehind(Known);
   const stack_t &Program = Recorded ? *Recorded : Known;
   const uintptr_t Sp = Context.Machine.gregs[REG_RSP];
-  const uintptr_t DataSp = IsSplit ? Context.Machine.gregs[REG_R14] : Sp;
-  const bool KernelSwitched = Known.ss_size && !isInUse(Known, Sp);
-  if (KernelSwitched && isInUse(Known, DataSp) &&
-      !(Recorded && holds(spareStackIn(Known), DataSp)))
-    fatal("signal-stack-overwritten",
-          "the kernel has put a signal frame over those of a handler, as it "
-          "cannot tell that protected code is on the alternate stack\nHINT: "
-          "set that handler and its stack with libc's sigaction and "
-          "sigaltstack");
+  const uintptr_t DataSp = dataSpOf(Context);
+  const bool KernelSwitched = hasSwitched(Context);
+  requireEarlierFrames(Context);
 
-  // Leaving the known stack while it is in use would make it look free.
-  if (Wanted.Flags & SA_ONSTACK && KernelSwitched) {
+  // Leaving a stack while a handler is on it would make it look free.
+  if (Wanted.Flags & SA_ONSTACK && KernelSwitched && !isOnKernelStack(DataSp)) {
     if (Program.ss_size && !isInUse(Program, DataSp))
       return {Recorded ? topOf(Program) : 0, true};
     if (!Program.ss_size)

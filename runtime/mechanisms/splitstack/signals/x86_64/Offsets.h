@@ -17,6 +17,8 @@
 // These are offsets in a ucontext_t.
 #define CONTEXT_REGISTER(Index) (40 + 8 * (Index))
 #define CONTEXT_MASK 296
+// The kernel puts the siginfo_t here.
+#define CONTEXT_SIZE 304
 
 // From the slot of a handler's context to its Delivery. This aligns it, and
 // clears the words that the handler's own entry writes.
