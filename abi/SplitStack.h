@@ -40,6 +40,10 @@
 /// return address.
 #define BACKSTOP_PADDING_MARK 2
 
+/// A ticket holds the distance to a return stack's pointer from this far below
+/// the slot of the data stack pointer.
+#define BACKSTOP_TICKET_DEPTH 64
+
 /// An anchor is the slot of the address at this distance from the return
 /// address's place, or at this distance from the frame's lowest address.
 #define BACKSTOP_TOP_ANCHOR (-64)

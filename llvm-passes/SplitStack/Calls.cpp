@@ -223,11 +223,11 @@ static void callAny(const x86::ISA &X86, MachineInstr &MI) {
   if (const MachineOperand *Target = namedTarget(X86, MI))
     if (const char *Shortcut = findShortcut(*Target))
       return callThroughRuntime(X86, MI, Shortcut);
-  if (isDirect(X86, MI) || calleeOf(X86, MI) ||
-      MI.getMF()->getFunction().hasOptSize())
+  if (isDirect(X86, MI) || calleeOf(X86, MI))
     return callThroughRuntime(X86, MI, symbols::SplitStackCall);
-  callThroughRuntime(X86, MI, symbols::SplitStackCallOut);
-  dispatchInLine(X86, MI);
+  callThroughRuntime(X86, MI, symbols::SplitStackCallPointer);
+  if (!MI.getMF()->getFunction().hasOptSize())
+    dispatchInLine(X86, MI);
 }
 
 static bool isRoutable(const x86::ISA &X86, const MachineInstr &MI) {

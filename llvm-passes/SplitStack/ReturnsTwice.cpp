@@ -5,9 +5,10 @@
 //===----------------------------------------------------------------------===//
 //
 // A call through the runtime cannot return twice, since its caller's later
-// calls take its place on the return stack. A plain call can, but is less well
-// protected and slows its caller down. So an indirect call becomes one only
-// where there is a sign that it needs to.
+// calls take its place on the return stack. The runtime makes up for that only
+// if a pointer leads to one of libc's functions. A plain call serves any, but
+// is less well protected and slows its caller down. So an indirect call becomes
+// one only where there is a sign that it needs to.
 //
 //===----------------------------------------------------------------------===//
 

@@ -142,9 +142,7 @@ static std::vector<Signature> makeSignatures() {
        {TestReady, Je, mov(RAX, mem(-8, RSP)), mov(mem(0, RSP), RAX)}},
       {Kind::CallAny, {cmp({}, R11), Jb, mov(R14, R10), Halve(R10)}},
       {Kind::CallAny, {cmp({}, R11), Jb, SaveRAX, mov(R14, RAX)}},
-      {Kind::CallAny,
-       {mov(R14, R10), Halve(R10), add(global(), R10),
-        add(imm(BACKSTOP_PARKED + 8), R10), cmp(R10, RSP)}},
+      {Kind::CallAny, {cmp({}, R11), Jb, cmp({}, R11), Je}},
       // The shortcuts for libc's functions.
       {Kind::CallAny, {lea(global(), R10), cmp(R10, R11), Jb}},
       // Only Backstop 0.1.0 has the last three.

@@ -4,6 +4,7 @@ target_sources(backstop-rt-objects PRIVATE
   ReturnStacks.cpp
   Start.cpp
   Thread.cpp
+  Tickets.cpp
   Unwind.cpp
   Valgrind.cpp)
 backstop_link_as_unit(splitstack)

@@ -17,6 +17,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mechanisms/splitstack/Crossings.h"
 #include "core/Print.h"
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/SplitStackExports.h"
@@ -28,7 +29,7 @@ using namespace backstop::splitstack;
 
 constexpr uintptr_t Word = sizeof(uintptr_t);
 
-static bool isReturnStack(uintptr_t Address) {
+bool splitstack::isReturnStack(uintptr_t Address) {
   return Address % 2 && isInReturnStacks(Address);
 }
 
@@ -65,14 +66,13 @@ __attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
   return (Hash >> TagShift | 1) << TagShift;
 }
 
-/// What suspending adds to a parked pointer. It makes the tag odd.
-static uintptr_t sealOf(uintptr_t Top) {
+uintptr_t splitstack::sealOf(uintptr_t Top) {
   // A sparse mirror may have the program's code in it, but not this near.
   constexpr uintptr_t MostHeight = uintptr_t(1) << 36;
   return hashOf(Top, min(Top + MostHeight, returnStackOrigin() + MirrorSize));
 }
 
-[[noreturn]] static void reportReplaced() {
+void splitstack::reportReplaced() {
   fatal("return-stack-replaced",
         "a call comes back to protected code whose return addresses are no "
         "longer its own\nHINT: a scheduler that copies stacks, as greenlet and "
@@ -80,6 +80,12 @@ static uintptr_t sealOf(uintptr_t Top) {
         "__backstop_restore_return_addresses from <backstop/backstop.h>. "
         "Otherwise the callee has returned twice without the attribute "
         "returns_twice, or its saved r14 has been overwritten.");
+}
+
+/// A call through a pointer changes its tag by this. If it returns a second
+/// time, it is then not taken for a later call from the same frame.
+static uintptr_t markOfSite(uintptr_t Top) {
+  return (2 * loadWord(skipPadding(Top)) + 1) << (TagShift + 2) >> 1;
 }
 
 static void suspend() {
@@ -95,14 +101,15 @@ static void suspend() {
   if ((Place + BACKSTOP_SKEW) % Word || !isInReturnStacks(Place))
     return;
   const uintptr_t Parked = loadWord(Place), Top = withoutTag(Parked);
-  if (Parked - Top != Tag || !isReturnStack(Top))
+  if (!isReturnStack(Top) || !(Parked >> 63) ||
+      (Parked - Top != Tag && Parked - Top != (Tag ^ markOfSite(Top))))
     return;
   // The word may span two cache lines, but its tag does not.
   static_assert(BACKSTOP_TAG_BITS == 16);
-  uint16_t Expected = Tag >> TagShift;
+  uint16_t Expected = Parked >> TagShift;
   __atomic_compare_exchange_n(
       reinterpret_cast<uint16_t *>(Place + TagShift / 8), &Expected,
-      (Tag + sealOf(Top)) >> TagShift, /*weak=*/false, __ATOMIC_RELAXED,
+      (Parked + sealOf(Top)) >> TagShift, /*weak=*/false, __ATOMIC_RELAXED,
       __ATOMIC_RELAXED);
 }
 

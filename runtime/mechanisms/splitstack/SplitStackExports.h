@@ -14,6 +14,7 @@
 #define BACKSTOP_MECHANISMS_SPLITSTACK_SPLITSTACKEXPORTS_H
 
 #include "arch/x86_64/Registers.h"
+#include "base/Range.h"
 #include "services/checks/ChecksExports.h"
 
 /// Sets the process up, once, and returns the mirror's origin. Any thread may
@@ -50,6 +51,16 @@ BACKSTOP_EXPORT void __backstop_splitstack_suspend_v2();
 /// pointer that is parked at \p Place. Returns if the latter is still right.
 BACKSTOP_EXPORT void __backstop_splitstack_resume_v2(uintptr_t Place,
                                                      uintptr_t R14);
+
+/// For a call that may return twice, from the protected \p Code of a module and
+/// with the data stack at \p Sp. Gives one word that stands for the return
+/// stack's pointer \p Top and the address there.
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_issue_ticket_v1(
+    uintptr_t Top, uintptr_t Sp, backstop::Range Code);
+
+/// Puts that address back at each return, and gives the pointer.
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_redeem_ticket_v1(
+    uintptr_t Ticket, uintptr_t Sp, backstop::Range Code);
 
 /// For a function that calls swapcontext, and has a call out parked at \p
 /// Place. Gives a hash of its return stack, which must be \p Expected unless

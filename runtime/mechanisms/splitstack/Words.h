@@ -13,9 +13,14 @@
 namespace backstop::splitstack {
 
 /// A return stack's words are not aligned.
+using Unaligned __attribute__((aligned(1), may_alias)) = uintptr_t;
+
 inline uintptr_t loadWord(uintptr_t Address) {
-  using Unaligned __attribute__((aligned(1), may_alias)) = uintptr_t;
   return *reinterpret_cast<const volatile Unaligned *>(Address);
+}
+
+inline void storeWord(uintptr_t Address, uintptr_t Value) {
+  *reinterpret_cast<volatile Unaligned *>(Address) = Value;
 }
 
 constexpr unsigned TagShift = 64 - BACKSTOP_TAG_BITS;

@@ -41,7 +41,7 @@ define internal i64 @seventh(i64, i64, i64, i64, i64, i64, i64 %x) nounwind {
 ; CHECK-NEXT: movq (%r14), %rbx
 ; CHECK-NEXT: leaq 16(%r14), %r14
 ; CHECK-NEXT: retq
-; CHECK: leaq __backstop_splitstack_call_out(%rip), %r10
+; CHECK: leaq __backstop_splitstack_call_pointer(%rip), %r10
 define i64 @calls(ptr %target) nounwind {
   %a = call i64 @leaf(i64 1)
   %b = call i64 @elsewhere(i64 %a)

@@ -16,22 +16,33 @@
   .hidden __backstop_splitstack_origin, __backstop_splitstack_thread
   .hidden __backstop_splitstack_code_start, __backstop_splitstack_code_end
   .hidden __backstop_splitstack_exit, __backstop_splitstack_personality
+  .hidden __backstop_splitstack_ready
+
+// The functions of libc that can return twice.
+#define RETURN_TWICE vfork, setjmp, _setjmp, __sigsetjmp, getcontext, swapcontext
+  .weak RETURN_TWICE
 
 // Called, or jumped to, in place of the function whose address is in r11. The
-// entry \name\()_out is for a function that is known not to be protected. The
 // code leaves off just before the call.
-.macro BEGIN_CALL name, scratch
+.macro BEGIN_CALL name, scratch, is_indirect=0
   .text
   .p2align 6
 BACKSTOP_FUNCTION \name
   CFI_BOUNDARY_FRAME
+  .if \is_indirect
+  _CET_ENDBR
+  .endif
   // Libraries usually lie above.
   cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r11
   jb .L\name\()_not_above
-  .globl \name\()_out
-  .hidden \name\()_out
-\name\()_out:
-  _CET_ENDBR
+.L\name\()_unprotected:
+  .if \is_indirect
+  .irp function, RETURN_TWICE
+  cmp \function@GOTPCREL(%rip), %r11
+  je __backstop_splitstack_call_twice
+  .endr
+  .endif
+.L\name\()_out:
   .ifc \scratch, %rax
   // The word above this one may hold an unprotected caller's r14.
   mov %rax, -16(%r14)
@@ -47,7 +58,18 @@ BACKSTOP_FUNCTION \name
   mov __backstop_splitstack_thread(%rip), \scratch
   test \scratch, \scratch
   jz 1f
-  or %fs:BACKSTOP_THREAD_TAG(\scratch), %r14
+  .if \is_indirect
+  // As markOfSite() in Crossings.cpp.
+  mov (%r14), \scratch
+  cmpq $BACKSTOP_PADDING_MARK, 8(%r14)
+  cmove 16(%r14), \scratch
+  lea 1(\scratch, \scratch), \scratch
+  shl $64 - BACKSTOP_TAG_BITS + 2, \scratch
+  shr \scratch
+  or \scratch, %r14
+  mov __backstop_splitstack_thread(%rip), \scratch
+  .endif
+  xor %fs:BACKSTOP_THREAD_TAG(\scratch), %r14
   mov %rsp, %fs:BACKSTOP_THREAD_PENDING(\scratch)
 1:
   // The callee may save r14 where it can be overwritten, unlike this copy.
@@ -62,7 +84,7 @@ BACKSTOP_FUNCTION \name
 .L\name\()_not_above:
   CFI_SPLIT
   cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r11
-  jb \name\()_out
+  jb .L\name\()_unprotected
   jmp *%r11
 
 // If the return stack was started for this very frame, it is ended first, so
@@ -97,7 +119,7 @@ BACKSTOP_FUNCTION \name\()_padded
   CFI_R14_IS DW_R14, BACKSTOP_CROSSING_FRAME + 16
   push $BACKSTOP_PADDING_MARK
   .cfi_adjust_cfa_offset 8
-  call \name\()_out
+  call .L\name\()_out
   lea 8(%rsp), %rsp
   .cfi_adjust_cfa_offset -8
   lea BACKSTOP_CROSSING_FRAME + 16(%r14), %r14
@@ -138,6 +160,60 @@ END_CALL __backstop_splitstack_call, %r10
 BEGIN_CALL __backstop_splitstack_call_keeping_r10, %rax
   jmp .Lcall
 END_CALL __backstop_splitstack_call_keeping_r10, %rax
+
+// For a call through a pointer, of which the compiler cannot tell whether it
+// returns twice.
+BEGIN_CALL __backstop_splitstack_call_pointer, %r10, is_indirect=1
+  jmp .Lcall
+END_CALL __backstop_splitstack_call_pointer, %r10
+
+// By its second return, other calls have overwritten this one's return address
+// and its parked pointer. So the callee gets both in r14, as a ticket.
+BACKSTOP_FUNCTION __backstop_splitstack_call_twice
+  CFI_BOUNDARY_FRAME
+  // What a ticket cannot hold takes the usual way.
+  cmpb $0, __backstop_splitstack_ready(%rip)
+  je .L__backstop_splitstack_call_pointer_out
+  mov (%rsp), %r10
+  cmp __backstop_splitstack_code_start@GOTPCREL(%rip), %r10
+  jb .L__backstop_splitstack_call_pointer_out
+  cmp __backstop_splitstack_code_end@GOTPCREL(%rip), %r10
+  jae .L__backstop_splitstack_call_pointer_out
+  SLOT_OF %r14, %r10
+  neg %r10
+  lea BACKSTOP_TICKET_DEPTH(%rsp, %r10), %r10
+  shr $32, %r10
+  jnz .L__backstop_splitstack_call_pointer_out
+
+  xchg %r14, %rsp
+  // An unwinder cannot read a ticket.
+  .cfi_undefined DW_PC
+  call __backstop_splitstack_take_ticket
+  call *%r11
+  _CET_ENDBR
+  call __backstop_splitstack_show_ticket
+  xchg %r14, %rsp
+  .cfi_restore DW_PC
+  ret
+BACKSTOP_END __backstop_splitstack_call_twice
+
+// Has \target turn r14 into its next value.
+.macro TICKET_STUB name, target
+BACKSTOP_FUNCTION \name
+  BACKSTOP_ENTER
+  BACKSTOP_SAVE_REGISTERS
+  mov %r14, %rdi
+  lea BACKSTOP_STUB_CALLER_SP(%rbp), %rsi
+  mov __backstop_splitstack_code_start@GOTPCREL(%rip), %rdx
+  mov __backstop_splitstack_code_end@GOTPCREL(%rip), %rcx
+  call *\target@GOTPCREL(%rip)
+  mov %rax, %r14
+  BACKSTOP_RETURN
+BACKSTOP_END \name
+.endm
+
+TICKET_STUB __backstop_splitstack_take_ticket, __backstop_splitstack_issue_ticket_v1
+TICKET_STUB __backstop_splitstack_show_ticket, __backstop_splitstack_redeem_ticket_v1
 
 BACKSTOP_FUNCTION __backstop_splitstack_resume
   BACKSTOP_ENTER

@@ -14,7 +14,8 @@
 // What is left is for a thread that another mechanism has set up, and for code
 // that runs before start-up.
 // RUN: python3 %S/Inputs/uncovered.py %t.so %t.offsets enter suspend call call_padded \
-// RUN:   call_keeping_r10 call_keeping_r10_padded resume move_anchor | \
+// RUN:   call_keeping_r10 call_keeping_r10_padded call_pointer call_pointer_padded \
+// RUN:   call_twice take_ticket show_ticket enter_page enter_handler resume move_anchor | \
 // RUN:   FileCheck %s --implicit-check-not=missed
 // CHECK: enter: {{[0-9][0-9]+}} instructions
 // CHECK-NEXT: missed callq {{.*}}adopt_thread
@@ -46,6 +47,11 @@ PLAIN long hostCallBack(long (*Function)(long), long Value) {
   return Result;
 }
 PLAIN long hostNext(long Value) { return Value + 1; }
+__attribute__((naked)) long hostCallAsKernel(long (*Function)(long), long Value,
+                                             long InfoAt) {
+  __asm__("push %rax; mov %rdi, %rax; mov %rsi, %rdi; lea (%rsp, %rdx), %rsi;"
+          "mov %rsp, %rdx; call *%rax; pop %rcx; ret");
+}
 
 static char *Library;
 static char Reached[1 << 18];

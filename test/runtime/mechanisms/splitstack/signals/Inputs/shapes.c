@@ -14,6 +14,7 @@
 long hostSum(long, long, long, long, long, long, long, long);
 long hostCallBack(long (*)(long), long);
 long hostNext(long);
+long hostCallAsKernel(long (*)(long), long, long);
 
 static _Thread_local long Calls;
 static const char *volatile Seven = "7";
@@ -88,6 +89,27 @@ static long withJump(long Value) {
   return Value + 1;
 }
 
+static long (*volatile Foreign)(long) = hostNext;
+static long leaveByPointer(long Value) { return Foreign(Value); }
+static long twiceByPointer(long Value) { return Foreign(Foreign(Value)) - 1; }
+__attribute__((minsize)) static long protectedByPointer(long Value) {
+  return Protected(Value);
+}
+
+static int (*volatile Save)(void *, long) = (int (*)(void *, long))_setjmp;
+static long withJumpByPointer(long Value) {
+  void *volatile Buffer = Target;
+  volatile long Kept = Value;
+  if (!Save(Buffer, 0))
+    hostCallBack(jump, 0);
+  return Kept + 1;
+}
+
+// The registers are as for a handler, and then nearly so.
+static long asHandler(long Value) {
+  return hostCallAsKernel(next, hostCallAsKernel(next, Value, 304), 0) - 1;
+}
+
 // A fibre waits on a local array, whose slots the kernel's frames must spare.
 static ucontext_t Owner, Fibre;
 FRAME int descend(int Depth) {
@@ -125,10 +147,23 @@ static long withShortCalls(long Value) {
 
 // Each adds one to its argument.
 #define LIST(Size) frameOf##Size,
-long (*const Shapes[])(long) = {
-    SIZES(LIST) leave, leaveAtOnce,   leaveWithChain, twice,
-    withChains,        withArguments, withArrays,     realigned,
-    withJump,          withFibre,     withShortCalls, NULL};
+long (*const Shapes[])(long) = {SIZES(LIST) leave,
+                                leaveAtOnce,
+                                leaveWithChain,
+                                twice,
+                                withChains,
+                                withArguments,
+                                withArrays,
+                                realigned,
+                                withJump,
+                                withFibre,
+                                withShortCalls,
+                                leaveByPointer,
+                                twiceByPointer,
+                                protectedByPointer,
+                                withJumpByPointer,
+                                asHandler,
+                                NULL};
 
 // For a signal handler, which may pass a pointer into its own frame.
 long nestProtected(const int *Depth) {
