@@ -366,6 +366,10 @@ void LinkArgs::addTrailingLibraries() {
   // The user's arguments may have left --whole-archive or -Bstatic in force.
   addForLinker("--push-state");
   addForLinker("--no-whole-archive");
+  // It has a few wrappers, of which libc may need this one afterwards.
+  if (J.Produces == Output::StaticExecutable && runtime() != Runtime::None &&
+      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack)))
+    addUndefined("__wrap_ppoll");
   addInput("libbackstop-module.a");
   // The objects may use more of the runtime than the flags of the link say.
   if (runtime() == Runtime::Static && !avoidsArchives())

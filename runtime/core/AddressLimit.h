@@ -28,6 +28,13 @@ inline void applyLimit(size_t Limit) {
     Run(Limit);
 }
 
+/// Call this when the kernel has refused memory, with no lock held. Returns
+/// whether to try again.
+inline bool discoverLimit() {
+  auto *Run = hook::AddressSpaceRefused.first();
+  return Run && Run();
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_CORE_ADDRESSLIMIT_H

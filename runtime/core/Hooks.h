@@ -137,6 +137,9 @@ constexpr Hook<void(bool OwnsSharedState)> Unloading = {23};
 constexpr Hook<void()> AddressSpaceWanted = {24};
 /// Runs when the program wants all of its mappings to fit into \p Limit bytes.
 constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {25};
+/// Runs when the kernel has refused an allocator memory. Returns true if the
+/// cause was a limit that nothing had announced, and a new attempt may succeed.
+constexpr Hook<bool()> AddressSpaceRefused = {32};
 /// Runs for addresses that an allocator has unmapped and will not soon use
 /// again. It runs anew for those that lie within RetiredReach below.
 constexpr Hook<void(uintptr_t Start, size_t Size)> RetireAddresses = {26};

@@ -6,6 +6,7 @@
 
 #include "mechanisms/freeguard/Room.h"
 #include "arch/x86_64/CPU.h"
+#include "core/AddressLimit.h"
 #include "mechanisms/freeguard/Pacing.h"
 #include "mechanisms/freeguard/Quarantine.h"
 #include "mechanisms/freeguard/SparePages.h"
@@ -22,7 +23,8 @@ bool freeguard::makeRoom(size_t Size, unsigned Attempt) {
   // refuses a huge request, and that says nothing about a limit.
   constexpr size_t HugeSize = size_t(1) << 30;
   const bool IsPlausible = ~Limit || Size < HugeSize;
-  return (Parameters->Sweeps && IsPlausible && !Attempt && sweepNow()) ||
+  return discoverLimit() ||
+         (Parameters->Sweeps && IsPlausible && !Attempt && sweepNow()) ||
          dropSparePages() || shortenQuarantine(Size) ||
          (IsPlausible && unmapEmptyBags());
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/Retry.h"
+#include "core/AddressLimit.h"
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/Limits.h"
 #include "mechanisms/oscar/Reuse.h"
@@ -38,7 +39,7 @@ bool overcomeShortage(unsigned Attempt) {
   case Shortage::Memory:
     // The second attempt maps less ahead, so it is made in any case. There is a
     // last one, since other threads may go on freeing objects.
-    return Attempt < 4 && (unmapUnused() || !Attempt);
+    return Attempt < 4 && (discoverLimit() || unmapUnused() || !Attempt);
   case Shortage::Hopeless:
     return false;
   case Shortage::Mappings:

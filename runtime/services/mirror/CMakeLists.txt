@@ -32,7 +32,8 @@ backstop_add_to_every_module(
 
 target_sources(backstop-module PRIVATE
   ModuleEntry.cpp
-  ModuleWindow.cpp)
+  ModuleWindow.cpp
+  WaitsStatic.cpp)
 
 target_sources(backstop-library PRIVATE threads/LibraryThreadWords.cpp)
 

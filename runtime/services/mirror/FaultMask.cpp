@@ -68,7 +68,7 @@ static SignalSet meaningOfMarker() {
 
 void __backstop_mirror_disguise_mask_v1(sigset_t &Mask) {
   if (SignalSet &Set = libc::kernelSet(Mask);
-      Set & Segv && Process->CatchesFaults)
+      Process->CatchesFaults && Set & Segv)
     Set = disguise(Set);
 }
 

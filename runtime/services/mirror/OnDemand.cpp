@@ -109,6 +109,7 @@ void backstop::addOnDemandHooks() {
             {hook::NoteClone, noteClone},
             {hook::ForgetStack, forgetStack},
             {hook::AddressSpaceWanted, shrinkMirror},
+            {hook::AddressSpaceRefused, adaptToUnseenLimit},
             {hook::AddressSpaceLimited, noteAddressLimit}});
 }
 

@@ -15,6 +15,7 @@
 
 #include "services/mirror/Shrink.h"
 #include "core/AddressLimit.h"
+#include "core/Print.h"
 #include "os/Memory.h"
 #include "os/PageMap.h"
 #include "os/Peek.h"
@@ -221,6 +222,15 @@ bool backstop::adaptToUnseenLimit() {
   announceLimit();
   applyLimit(Limit);
   return !hasWholeMirror();
+}
+
+/// Nothing sees glibc's malloc fail, but the program is then likely to give up.
+__attribute__((destructor(101))) static void explainStarvation() {
+  if (errno == ENOMEM && hasWholeMirror() &&
+      os::getLimit(RLIMIT_AS).rlim_cur != RLIM_INFINITY)
+    warn("the shadow mirror has used up a limit on address space that was set "
+         "behind its back\nHINT: set the limit before the program starts, or "
+         "start it under any ulimit -v, however large");
 }
 
 __attribute__((noinline)) static bool meetsRegion(Range Wanted) {

@@ -7,6 +7,9 @@
 // RUN: %backstop_clang -fsanitize=freeguard -fsanitize-freeguard-sweep -static \
 // RUN:   -O1 -fno-builtin -pthread %s -o %t.static
 // RUN: %run BACKSTOP_OPTIONS=verbosity=1 %t.static | FileCheck %s
+// RUN: %backstop_clang -fsanitize=shadowstack,freeguard -fsanitize-freeguard-sweep \
+// RUN:   -static -O1 -fno-builtin -pthread %s -o %t.static
+// RUN: %run BACKSTOP_OPTIONS=verbosity=1 %t.static | FileCheck %s
 // RUN: %backstop_clang -fsanitize=splitstack,freeguard -fsanitize-freeguard-sweep \
 // RUN:   -O1 -fno-builtin -pthread %s -o %t.split
 // RUN: %run BACKSTOP_OPTIONS=verbosity=1 %t.split | FileCheck %s

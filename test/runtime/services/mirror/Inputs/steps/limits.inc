@@ -141,3 +141,9 @@ STEP("refused-threads") {
             !munmap(Stacks + I * MiB, MiB));
   }
 }
+
+STEP("exit-if-starved") {
+  for (size_t Size = 16; Size <= 16L * MiB; Size *= 2)
+    if (!(Kept = malloc(Size)))
+      exit(1);
+}
