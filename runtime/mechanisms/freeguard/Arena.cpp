@@ -65,7 +65,9 @@ static uintptr_t Top;
 /// quarter and ends in the first half, so regions are at least 4 GiB apart.
 constexpr size_t StripeSize = size_t(1) << 33, MaxRegionSize = StripeSize / 4;
 
-bool limitKeepsHolesEmpty() { return addressSpaceLimit() <= Distance / 4; }
+bool keepsHolesEmpty(size_t Limit) { return Limit <= Distance / 4; }
+
+bool limitKeepsHolesEmpty() { return keepsHolesEmpty(addressSpaceLimit()); }
 
 bool isDistant(uintptr_t Address) { return Address + Distance / 2 < Top; }
 
@@ -75,15 +77,16 @@ bool areAddressesShort() {
   return Taken > 2 << 20 && addressSpaceLimit() <= min(8 * Taken, Distance / 4);
 }
 
-/// Returns the number of a random stripe that has never been taken. They come
-/// from one band at a time.
+/// Stripes come from one band at a time. The second band is the remote zone.
+constexpr size_t BandSize = 128, BandBytes = BandSize * StripeSize;
+
+/// Returns the number of a random stripe that has never been taken.
 static size_t takeStripe() {
-  constexpr size_t BandSize = 128;
   static bool IsTaken[BandSize];
   static size_t Band, Count;
   if (++Count > BandSize / 4 * 3) {
     __builtin_memset(IsTaken, 0, sizeof(IsTaken));
-    Band += BandSize;
+    Band += Band ? BandSize : 2 * BandSize;
     Count = 1;
   }
   size_t Index;
@@ -94,16 +97,29 @@ static size_t takeStripe() {
   return Band + Index;
 }
 
+/// Returns the address \p Depth bytes below the first stripe, or 0 if there is
+/// no room for that.
+static uintptr_t belowLibraries(size_t Depth) {
+  if (!Top && (Top = mapPages(PageSize)))
+    unmapPages(Top, PageSize);
+  Depth += Distance;
+  return Top < arch::AddressSpaceSize / 16 + Depth ? 0 : Top - Depth;
+}
+
+Range remoteZone() {
+  static Range Zone;
+  if (const uintptr_t Start = Zone.empty() ? belowLibraries(2 * BandBytes) : 0)
+    Zone = {alignUp(Start + randomBelow(BandBytes / 4), PageSize),
+            Start + BandBytes};
+  return Zone;
+}
+
 /// Returns a random place below the libraries, so that an address in one region
 /// says little about them or about another region. Zero leaves it to the
 /// kernel.
 static uintptr_t chooseHint() {
-  if (!Top && (Top = mapPages(PageSize)))
-    unmapPages(Top, PageSize);
-  const size_t Depth = Distance + (takeStripe() + 1) * StripeSize;
-  if (Top < arch::AddressSpaceSize / 16 + Depth)
-    return 0;
-  return alignDown(Top - Depth + randomBelow(MaxRegionSize), Granule);
+  const uintptr_t Stripe = belowLibraries((takeStripe() + 1) * StripeSize);
+  return Stripe ? alignDown(Stripe + randomBelow(MaxRegionSize), Granule) : 0;
 }
 
 /// Makes reserved pages accessible.

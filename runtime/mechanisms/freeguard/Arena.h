@@ -42,12 +42,17 @@ bool mapAgain(uintptr_t Start, size_t Size);
 /// A hole is an unmapped range among a bag's slots. It guards them at no cost
 /// in addresses, but only while nothing is mapped into it. The kernel gives out
 /// the free addresses that are nearest to the libraries, so under a limit it
-/// never gets to a distant bag. These three need no lock.
+/// never gets to a distant bag. These four need no lock.
+bool keepsHolesEmpty(size_t Limit);
 bool limitKeepsHolesEmpty();
 bool isDistant(uintptr_t Address);
 
 /// Whether holes stay empty, and bags have taken much of the limit.
 bool areAddressesShort();
+
+/// Returns addresses that no region gets, and that the kernel does not get to
+/// under a limit. An emulator may leave no room for them.
+Range remoteZone();
 
 /// Returns zeroed memory that is aligned to a cache line, or null.
 void *cutMetadata(size_t Size);

@@ -177,6 +177,9 @@ public:
   /// Gives up for good a bag whose slots are all held, and whose pages have
   /// been given back. Only its addresses stay taken.
   bool abandonIfDead();
+  /// Does the same for a bag that has held slots and no busy one, and unmaps
+  /// it.
+  bool abandonIfHeld();
   bool isAbandoned() const { return IsAbandoned; }
   /// Counts the bytes of records that collectHeld() may read.
   size_t recordBytes() const { return SlotCount * sizeof(Record); }
@@ -249,6 +252,7 @@ private:
   bool makeHole(uintptr_t From, size_t Size, size_t ProtectedCount);
   bool mapRun(size_t FirstPage, size_t GuardPage);
   void unmapAroundHoles();
+  void abandon();
 
   // The rest of the first cache line is what a free reads.
   uint8_t Shift, InlineWipeLimit;

@@ -2,7 +2,7 @@
 #
 #   parts    SizeClasses Canary Zeroing FastRandom Record Config HeldBytes Access
 #            Guards Arena ExtentMap
-#   large    LargeObject Quarantine SparePages Large
+#   large    LargeObject Quarantine RemoteZone SparePages Large
 #   small    Bag Holes HeldSlots Checks
 #   a heap   Heap Release Remote Refill Held Maintenance
 #   process  Threads PageMarks Sweep Pacing Room Faults
@@ -32,6 +32,7 @@ backstop_add_allocator(freeguard
   Refill.cpp
   Release.cpp
   Remote.cpp
+  RemoteZone.cpp
   Room.cpp
   SparePages.cpp
   Sweep.cpp

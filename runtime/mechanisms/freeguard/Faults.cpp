@@ -49,6 +49,8 @@ __attribute__((noinline)) static void report(uintptr_t Address, bool IsMapped,
     if (!Home.isOpen(Address) && !(IsMapped && Home.isHole(Address)))
       reportWildAccess(Address, nearestObject(Home, Address), Context);
   } else if (const LargeObject *Large = largeAround(Address)) {
+    if (Large->IsUnmapped && IsMapped)
+      return;
     if (!Range{Large->firstPage(), Large->endPage()}.contains(Address))
       reportWildAccess(Address, Large->Info, Context);
     if (!isLive(*Large))

@@ -121,10 +121,10 @@ static void freeSlot(const Slot &Given, Record Known) {
 static void sweepLargeIfDue() {
   if (!Parameters->Sweeps)
     return;
-  if (areHeldObjectsInTheWay())
-    sweepNow();
-  else
-    sweepIfDue();
+  if (!areHeldObjectsInTheWay())
+    return sweepIfDue();
+  sweepNow();
+  unmapHeldObjects(addressSpaceLimit());
 }
 
 __attribute__((noinline)) static void

@@ -256,6 +256,9 @@ public:
   /// Gives back the pages that have no live object, and if \p Abandons, the
   /// bags. This needs no scan.
   uintptr_t releaseHeldPages(bool Abandons);
+  /// Gives up the bags that only held slots keep. Returns whether there were
+  /// any.
+  bool abandonHeldBags();
   /// Any thread may call this. It counts the bytes of records that the latest
   /// call of the one above has left.
   size_t recordBytes() const {

@@ -63,4 +63,26 @@ uintptr_t Heap::releaseHeldPages(bool Abandons) {
   return 0;
 }
 
+bool Heap::abandonHeldBags() {
+  bool Abandoned = false;
+  for (Bag **Link = &Bags; Bag *Each = *Link;) {
+    const size_t Bytes = Each->residentBytes();
+    if (Each->IsDirty || !Each->abandonIfHeld()) {
+      Link = &Each->NextOfHeap;
+      continue;
+    }
+    *Link = Each->NextOfHeap;
+    Resident -= Bytes;
+    SizeClass &Class = Each->sizeClass();
+    Class.Reserved -= Each->size();
+    for (Bag **Open = &Class.Open; *Open; Open = &(*Open)->NextOpen)
+      if (*Open == Each) {
+        *Open = Each->NextOpen;
+        break;
+      }
+    Abandoned = true;
+  }
+  return Abandoned;
+}
+
 } // namespace backstop::freeguard

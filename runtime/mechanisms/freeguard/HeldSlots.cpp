@@ -132,6 +132,24 @@ bool Bag::abandonIfDead() {
         static_cast<const Bag *>(Before)->IsAbandoned)
       forgetGuard(Guard::Hole);
   }
+  abandon();
+  return true;
+}
+
+bool Bag::abandonIfHeld() {
+  uint64_t Busy = 0, Held = 0;
+  for (size_t I = 0; I < groupCount(); ++I) {
+    Busy |= Groups[I].busy();
+    Held |= Groups[I].Held;
+  }
+  if (Busy || !Held || !isDistant(Start))
+    return false;
+  unmapAroundHoles();
+  abandon();
+  return true;
+}
+
+void Bag::abandon() {
   forgetGuard(Guard::Mapping, GuardMappings);
   const Range Metadata =
       Range{uintptr_t(Watched), uintptr_t(Records + SlotCount)}.innerPages();
@@ -139,7 +157,6 @@ bool Bag::abandonIfDead() {
   SlotCount = 0;
   if (!Metadata.empty())
     releasePages(Metadata.Start, Metadata.size());
-  return true;
 }
 
 } // namespace backstop::freeguard

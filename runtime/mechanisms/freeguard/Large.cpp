@@ -9,6 +9,7 @@
 #include "core/Print.h"
 #include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/Quarantine.h"
+#include "mechanisms/freeguard/RemoteZone.h"
 #include "mechanisms/freeguard/SparePages.h"
 #include "os/Memory.h"
 #include "os/Random.h"
@@ -53,6 +54,15 @@ static bool publish(LargeObject &Object, size_t Offset, size_t Alignment = 1) {
   if (!moveOutOfBags(Object, Offset, Alignment))
     return false;
   ScopedLock Lock(ArenaMutex);
+  if (isMisplaced(Object.addresses())) {
+    const long To = moveToRemoteZone(Object.addresses(), Object.Length);
+    if (!failed(To)) {
+      Object.Info.Start = alignUp(To + Offset, Alignment);
+      Object.Mapping = To;
+    } else if (findUnmappedIn(Object.addresses())) {
+      return false;
+    }
+  }
   Object.IsLive = true;
   return setExtent(Object.Info.Start, 1, &Object);
 }
@@ -169,38 +179,82 @@ static long resizeElsewhere(uintptr_t Start, size_t Size, size_t NewSize) {
   return New;
 }
 
+/// Makes \p Moved the record of \p Object, which now has the mapping \p To.
+static void handOver(LargeObject &Object, LargeObject &Moved, Range To) {
+  Moved.Info = Object.Info;
+  Moved.Info.Start += To.Start - Object.Mapping;
+  Moved.Mapping = To.Start;
+  Moved.Length = To.size();
+  Moved.Seed = Object.Seed;
+  Moved.IsReusable = Object.IsReusable;
+  Object.IsLive = false;
+}
+
+/// Moves \p Object without taking addresses for both of its mappings. Outside
+/// the zone that is a last resort.
+static bool moveUnderLimit(LargeObject &Object, LargeObject &Moved,
+                           size_t Length, bool IsLastResort) {
+  const Range From = Object.addresses();
+  {
+    ScopedLock Lock(ArenaMutex);
+    if (!isRemoteZoneInUse() ||
+        !(IsLastResort || remoteZone().contains(From.Start)))
+      return false;
+    const long To = moveToRemoteZone(From, Length);
+    if (failed(To))
+      return false;
+    handOver(Object, Moved, {uintptr_t(To), To + Length});
+    holdUnmapped(Object);
+  }
+  forgetStacks(From.Start, From.size());
+  return true;
+}
+
+// These two give \p Object a mapping of \p Length bytes if they can, and return
+// whether it has passed to the record \p Moved for that.
+
+/// Under sweeping, only a scan lets addresses go.
+static bool moveAndHold(LargeObject &Object, LargeObject &Moved,
+                        size_t Length) {
+  if (moveUnderLimit(Object, Moved, Length, /*IsLastResort=*/false))
+    return true;
+  const long To = resizeElsewhere(Object.Mapping, Object.Length, Length);
+  if (failed(To))
+    return moveUnderLimit(Object, Moved, Length, /*IsLastResort=*/true);
+  handOver(Object, Moved, {uintptr_t(To), To + Length});
+  quarantine(Object);
+  return true;
+}
+
+static bool moveIfNeeded(LargeObject &Object, LargeObject &Moved,
+                         size_t Length) {
+  const long To =
+      os::resize(Object.Mapping, Object.Length, Length, /*MayMove=*/true);
+  if (failed(To) || uintptr_t(To) == Object.Mapping) {
+    Object.Length = failed(To) ? Object.Length : Length;
+    return false;
+  }
+  handOver(Object, Moved, {uintptr_t(To), To + Length});
+  if (!failed(os::mapNoReplace(Object.Mapping, Object.Length)))
+    quarantineEmpty(Object);
+  else // Another thread's mapping has got there first.
+    dropRecord(Object);
+  return true;
+}
+
 /// Gives \p Object, which has no guards, a mapping of \p Length bytes. Returns
 /// its record, which is a new one if it has moved.
 static LargeObject &remap(LargeObject &Object, size_t Length) {
   LargeObject *Moved = newRecord();
   if (!Moved)
     return Object;
-  // Under sweeping, only a scan lets addresses go.
-  const bool StaysMapped = Parameters->Sweeps;
-  const long Mapping =
-      StaysMapped
-          ? resizeElsewhere(Object.Mapping, Object.Length, Length)
-          : os::resize(Object.Mapping, Object.Length, Length, /*MayMove=*/true);
-  if (failed(Mapping) || uintptr_t(Mapping) == Object.Mapping) {
-    Object.Length = failed(Mapping) ? Object.Length : Length;
+  if (!(Parameters->Sweeps ? moveAndHold : moveIfNeeded)(Object, *Moved,
+                                                         Length)) {
     dropRecord(*Moved);
     return Object;
   }
-  const size_t Offset = Object.Info.Start - Object.Mapping;
-  Moved->Info = Object.Info;
-  Moved->Info.Start = Mapping + Offset;
-  Moved->Mapping = Mapping;
-  Moved->Length = Length;
-  Moved->Seed = Object.Seed;
-  Moved->IsReusable = Object.IsReusable;
-  Object.IsLive = false;
-  if (StaysMapped)
-    quarantine(Object);
-  else if (!failed(os::mapNoReplace(Object.Mapping, Object.Length)))
-    quarantineEmpty(Object);
-  else // Another thread's mapping has got there first.
-    dropRecord(Object);
   // The object cannot go back, and realloc may not lose it.
+  const size_t Offset = Moved->Info.Start - Moved->Mapping;
   if (!publish(*Moved, Offset) &&
       !(shortenQuarantine(MaxSize) && publish(*Moved, Offset)))
     fatal("out-of-memory",

@@ -77,7 +77,7 @@ void dropRecord(LargeObject &Object) {
   ScopedLock Lock(ArenaMutex);
   if (findExtent(Object.Info.Start) == &Object)
     setExtent(Object.Info.Start, 1, nullptr);
-  Object.IsLive = false;
+  Object.IsLive = Object.IsUnmapped = false;
   Object.Mapping = Object.Length = 0;
   Object.Next = Spare;
   Spare = &Object;

@@ -13,6 +13,7 @@
 #ifndef BACKSTOP_MECHANISMS_FREEGUARD_LARGEOBJECT_H
 #define BACKSTOP_MECHANISMS_FREEGUARD_LARGEOBJECT_H
 
+#include "base/Range.h"
 #include "mechanisms/freeguard/Canary.h"
 #include "mechanisms/freeguard/ExtentMap.h"
 #include "mechanisms/freeguard/Guards.h"
@@ -25,6 +26,8 @@ struct LargeObject : Extent {
   /// Whether the mapping can serve another object. A program may have changed
   /// the attributes of one that it had aligned to a page.
   bool IsReusable;
+  /// Whether a held object has had to give up its mapping.
+  bool IsUnmapped;
   Guard Guards;
   heap::ObjectInfo Info;
   /// The mapping reaches at least a granule past the object's start, so that no
@@ -36,6 +39,7 @@ struct LargeObject : Extent {
   /// records.
   LargeObject *Next, *NextOfAll;
 
+  Range addresses() const { return {Mapping, Mapping + Length}; }
   uintptr_t end() const { return Info.Start + Info.Size; }
   uintptr_t firstPage() const { return alignDown(Info.Start, PageSize); }
   uintptr_t endPage() const { return alignUp(end(), PageSize); }

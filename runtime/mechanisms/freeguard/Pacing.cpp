@@ -6,10 +6,12 @@
 
 #include "mechanisms/freeguard/Pacing.h"
 #include "core/Print.h"
+#include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/HeldBytes.h"
 #include "mechanisms/freeguard/Sweep.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "os/Threads.h"
+#include "services/heap/Pages.h"
 
 using namespace backstop::heap;
 
@@ -20,8 +22,10 @@ namespace {
 class Schedule {
 public:
   bool isDue(size_t MinInterval) const {
-    return heldBytes() - __atomic_load_n(&Last, __ATOMIC_RELAXED) >=
-           max(interval(), MinInterval);
+    return elapsed() >= max(interval(), MinInterval);
+  }
+  size_t elapsed() const {
+    return heldBytes() - __atomic_load_n(&Last, __ATOMIC_RELAXED);
   }
   size_t interval() const {
     return __atomic_load_n(&Interval, __ATOMIC_RELAXED);
@@ -36,7 +40,7 @@ private:
 };
 } // namespace
 
-static Schedule Sweeps, Releases;
+static Schedule Sweeps, Releases, LimitChecks;
 /// Whether the latest sweep has failed.
 static bool CannotScan;
 
@@ -108,7 +112,17 @@ void sweepIfDue() {
   sweepAndSchedule(Claim, 20 * Millisecond);
 }
 
+/// The program's own mappings cannot ask for a sweep when they are refused.
+static bool sweepIfInTheWay() {
+  LimitChecks.restart();
+  return !cannotScan() && areAddressesShort() &&
+         Sweeps.elapsed() >= addressSpaceLimit() / 32 && sweepNow();
+}
+
 void releaseHeldPagesIfDue() {
+  if (__builtin_expect(LimitChecks.isDue(MinSweepInterval), false) &&
+      sweepIfInTheWay())
+    return;
   if (__builtin_expect(Releases.isDue(minReleaseInterval()), false) &&
       !lockDepth())
     releaseAndSchedule();

@@ -6,7 +6,8 @@
 //
 // A sweep is due once a share of what the last one has read has been freed, so
 // its cost for each free does not depend on the size of the heap. It then waits
-// until the heap grows, since a program that only frees has no use for it.
+// until the heap grows, since a program that only frees has no use for it,
+// unless it is near a limit on address space.
 //
 // If sweeps fail, or come too seldom, the pages of held objects are given back
 // in between.

@@ -45,8 +45,8 @@ struct Queue {
 };
 } // namespace
 
-/// An object passes through these in order.
-static Queue Held, Waiting, Reusable;
+/// An object passes through these in order, unless it is held and unmapped.
+static Queue Held, Waiting, Reusable, Unmapped;
 
 /// A sweep has failed to release this many of the held bytes.
 static size_t TriedBytes;
@@ -80,7 +80,9 @@ static LargeObject *findSurplus(size_t Count, size_t Bytes) {
 }
 
 void fitQuarantineInto(size_t Limit) {
-  const size_t Bytes = shareOf(Limit);
+  const size_t Share = shareOf(Limit);
+  const size_t Bytes =
+      Share - min(Share, __atomic_load_n(&Held.Bytes, __ATOMIC_RELAXED));
   while (LargeObject *Surplus = findSurplus(Parameters->Quarantine, Bytes))
     discard(*Surplus);
   // Of an object that is too large by itself, the start is kept.
@@ -106,14 +108,18 @@ bool shortenQuarantine(size_t Size) {
   return Freed;
 }
 
+/// A held object holds no memory, but its addresses should not pile up.
+static size_t weightOf(const LargeObject &Object) {
+  return 8 * PageSize + Object.Length / 1024;
+}
+
 static void enqueue(LargeObject &Object) {
   forgetStacks(Object.Mapping, Object.Length);
-  const size_t Weight = 8 * PageSize + Object.Length / 1024;
+  const size_t Weight = weightOf(Object);
   {
     ScopedLock Lock(ArenaMutex);
     (Parameters->Sweeps ? Held : Waiting).push(Object);
   }
-  // It holds no memory, but its addresses should not pile up.
   if (Parameters->Sweeps)
     countHeldBytes(Weight);
   fitQuarantineInto(addressSpaceLimit());
@@ -157,29 +163,64 @@ LargeObject *takeFromQuarantine(size_t Length) {
 }
 
 bool areHeldObjectsInTheWay() {
-  const size_t Limit = addressSpaceLimit();
+  const size_t Limit = addressSpaceLimit(), Share = shareOf(Limit);
   ScopedLock Lock(ArenaMutex);
-  if (!~Limit || Held.Bytes - TriedBytes <= shareOf(Limit))
+  if (!~Limit || Held.Bytes <= Share || Held.Bytes - TriedBytes <= Share / 2)
     return false;
   TriedBytes = Held.Bytes;
   return true;
 }
 
+void holdUnmapped(LargeObject &Object) {
+  Object.IsUnmapped = true;
+  Unmapped.push(Object);
+  countHeldBytes(weightOf(Object));
+}
+
+bool unmapHeldObjects(size_t Limit) {
+  ScopedLock Lock(ArenaMutex);
+  const size_t Before = Held.Bytes;
+  for (size_t Count = Held.Count;
+       Count && Held.Bytes > shareOf(Limit) / 2 && !remoteZone().empty();
+       --Count) {
+    LargeObject &Each = Held.take();
+    if (failed(os::unmap(Each.Mapping, Each.Length)))
+      Held.push(Each);
+    else
+      holdUnmapped(Each);
+  }
+  TriedBytes = Held.Bytes;
+  return Held.Bytes < Before;
+}
+
+const LargeObject *findUnmappedIn(Range Addresses) {
+  const LargeObject *Each = Unmapped.Oldest;
+  while (Each && Addresses.within(Each->addresses()).empty())
+    Each = Each->Next;
+  return Each;
+}
+
 Range boundsOfHeldObjects() {
   Range Bounds = {};
-  for (const LargeObject *Each = Held.Oldest; Each; Each = Each->Next)
-    Bounds = Bounds.joined({Each->Mapping, Each->Mapping + Each->Length});
+  const Queue *Queues[] = {&Held, &Unmapped};
+  for (const Queue *List : Queues)
+    for (const LargeObject *Each = List->Oldest; Each; Each = Each->Next)
+      Bounds = Bounds.joined(Each->addresses());
   return Bounds;
 }
 
 void releaseHeldObjects(bool (*IsReferenced)(Range Addresses)) {
+  // The first page is a guard, to which only the end of another mapping points.
+  auto IsKept = [&](const LargeObject &Each) {
+    return IsReferenced({Each.Mapping + PageSize, Each.addresses().End});
+  };
   for (size_t Count = Held.Count; Count; --Count) {
     LargeObject &Each = Held.take();
-    // Its first page is a guard, to which only the end of another mapping
-    // points.
-    const Range Addresses = {Each.Mapping + PageSize,
-                             Each.Mapping + Each.Length};
-    (IsReferenced(Addresses) ? Held : Waiting).push(Each);
+    (IsKept(Each) ? Held : Waiting).push(Each);
+  }
+  for (size_t Count = Unmapped.Count; Count; --Count) {
+    LargeObject &Each = Unmapped.take();
+    IsKept(Each) ? Unmapped.push(Each) : dropRecord(Each);
   }
   TriedBytes = Held.Bytes;
 }

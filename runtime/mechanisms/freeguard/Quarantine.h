@@ -6,7 +6,8 @@
 //
 // A freed large object keeps its addresses, inaccessible, until enough others
 // have followed it. If the heap is swept, it is first held until a scan has
-// found no pointer to it.
+// found no pointer to it. A limit may leave no room for its mapping until then,
+// and new objects then keep off its addresses (RemoteZone.h).
 //
 // Most of what a new mapping costs goes to its page tables. So a mapping that
 // has served its time may stay a little longer, for a new object to take.
@@ -39,11 +40,20 @@ void fitQuarantineInto(size_t Limit);
 /// of addresses or none is left. Returns whether it has freed any.
 bool shortenQuarantine(size_t Size);
 
-/// Whether the objects that have been held since the last sweep take more than
-/// the quarantine's share of a limit.
+/// Whether the held objects take more than the quarantine's share of a limit,
+/// and a sweep has not just tried to release them.
 bool areHeldObjectsInTheWay();
 
-// These are for a sweep, and need ArenaMutex.
+/// Unmaps held objects until they take half of that share of \p Limit. Returns
+/// whether it has unmapped any.
+bool unmapHeldObjects(size_t Limit);
+
+// These need ArenaMutex.
+
+/// Holds an object whose mapping has gone.
+void holdUnmapped(LargeObject &Object);
+/// Returns such an object that overlaps \p Addresses, or null.
+const LargeObject *findUnmappedIn(Range Addresses);
 
 /// Returns a range that holds every held object.
 Range boundsOfHeldObjects();

@@ -10,6 +10,7 @@
 #include "mechanisms/freeguard/Pacing.h"
 #include "mechanisms/freeguard/Quarantine.h"
 #include "mechanisms/freeguard/SparePages.h"
+#include "mechanisms/freeguard/Sweep.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Pages.h"
 
@@ -23,16 +24,22 @@ bool freeguard::makeRoom(size_t Size, unsigned Attempt) {
   // refuses a huge request, and that says nothing about a limit.
   constexpr size_t HugeSize = size_t(1) << 30;
   const bool IsPlausible = ~Limit || Size < HugeSize;
-  return discoverLimit() ||
-         (Parameters->Sweeps && IsPlausible && !Attempt && sweepNow()) ||
+  const bool Sweeps = Parameters->Sweeps && IsPlausible;
+  return discoverLimit() || (Sweeps && !Attempt && sweepNow()) ||
          dropSparePages() || shortenQuarantine(Size) ||
-         (IsPlausible && unmapEmptyBags());
+         (IsPlausible && unmapEmptyBags()) ||
+         (Sweeps && !heap::lockDepth() &&
+          (unmapHeldObjects(/*Limit=*/0) || abandonHeldBags()));
 }
 
 void heap::fitInto(size_t Limit) {
-  if (freeguard::Parameters->Sweeps)
-    freeguard::sweepNow();
-  freeguard::dropSparePages();
-  freeguard::fitQuarantineInto(Limit);
-  freeguard::unmapEmptyBags();
+  using namespace freeguard;
+  if (Parameters->Sweeps)
+    sweepNow();
+  dropSparePages();
+  unmapHeldObjects(Limit);
+  fitQuarantineInto(Limit);
+  unmapEmptyBags();
+  if (Parameters->Sweeps && keepsHolesEmpty(Limit))
+    abandonHeldBags();
 }

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // The quarantine and the empty bags keep addresses only so that stale pointers
-// are caught. They yield when addresses are short.
+// are caught. They yield when addresses are short. What is held for a sweep
+// yields its mapping last, and never its addresses.
 //
 //===----------------------------------------------------------------------===//
 

@@ -45,7 +45,8 @@ static size_t ownBytesAt(uintptr_t Address, const Mapping &In) {
   }
   for (size_t Back = 0; Back <= Granule; Back += Granule)
     if (const LargeObject *Large = largeInGranule(Address - Back);
-        Large && !Large->IsLive && Address - Large->Mapping < Large->Length)
+        Large && !Large->IsLive && !Large->IsUnmapped &&
+        Address - Large->Mapping < Large->Length)
       return Large->Mapping + Large->Length - Address;
   if (isFence(Address))
     return PageSize;
@@ -120,20 +121,32 @@ SweepResult sweep(bool (*IsWanted)(), uint64_t Patience) {
   return Result;
 }
 
-static uintptr_t releasePagesOf(Heap &Each, bool Abandons) {
-  if (&Each != ThreadHeap) {
-    const VisitorAccess Access(Each.Lock);
-    return Access ? Each.releaseHeldPages(Abandons) : 0;
+/// Calls \p Change, unless another thread is changing \p Each.
+template <typename Function> static void change(Heap &Each, Function Change) {
+  if (&Each == ThreadHeap) {
+    const OwnerAccess Access(Each.Lock);
+    Change();
+  } else if (const VisitorAccess Access(Each.Lock); Access) {
+    Change();
   }
-  const OwnerAccess Access(Each.Lock);
-  return Each.releaseHeldPages(Abandons);
 }
 
 void releaseHeldPages(bool Abandons) {
   forEachSweptHeap([&](Heap &Each) {
-    if (const uintptr_t Damaged = releasePagesOf(Each, Abandons))
+    uintptr_t Damaged = 0;
+    change(Each, [&] { Damaged = Each.releaseHeldPages(Abandons); });
+    if (Damaged)
       checkZeroed(Damaged);
   });
+}
+
+bool abandonHeldBags() {
+  releaseHeldPages(/*Abandons=*/false);
+  bool Abandoned = false;
+  forEachSweptHeap([&](Heap &Each) {
+    change(Each, [&] { Abandoned |= Each.abandonHeldBags(); });
+  });
+  return Abandoned;
 }
 
 } // namespace backstop::freeguard

@@ -34,6 +34,10 @@ SweepResult sweep(bool (*IsWanted)(), uint64_t Patience);
 /// No lock may be held.
 void releaseHeldPages(bool Abandons);
 
+/// Unmaps for good the bags that have held slots and no live object. Returns
+/// whether there were any.
+bool abandonHeldBags();
+
 } // namespace backstop::freeguard
 
 #endif // BACKSTOP_MECHANISMS_FREEGUARD_SWEEP_H

@@ -2,9 +2,6 @@
 // nine tenths of it to the program's own mappings and to large objects. Small
 // objects get what their guards, canaries and pages of their own leave.
 //
-// With sweeping, what has been freed stays mapped until the allocator needs room.
-//
-// HEAPS: !freeguard-sweep
 // RUN: %clang_heap -O1 -fno-builtin -pthread %s -o %t
 // RUN: prlimit --as=268435456 %heap %t before
 // RUN: %heap %t itself

@@ -5,9 +5,7 @@
 // DEFINE: %{limited} = %no_lock_privilege prlimit --memlock=8388608 %heap
 // RUN: %clang_heap -O1 -fno-builtin %s -o %t
 // RUN: %{limited} %t
-//
-// Sweeping keeps the addresses that the program still points to.
-// RUN: %if !freeguard-sweep %{ %{limited} %t after-use %}
+// RUN: %{limited} %t after-use
 
 #include "../Inputs/exercise.h"
 
