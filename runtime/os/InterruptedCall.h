@@ -33,8 +33,9 @@ struct SleepingCall {
 SleepingCall findSleepingCall(unsigned Thread);
 
 /// Whether a signal would set the thread back: if it sleeps with a relative
-/// timeout of more than a moment, or in the middle of sending data.
-bool wouldLoseProgress(unsigned Thread);
+/// timeout of more than a moment, or in the middle of sending data. Returns
+/// \p IfAwake for a thread that is not known to sleep.
+bool wouldLoseProgress(unsigned Thread, bool IfAwake);
 
 /// Tells what a stand-in of libc's function has noted of the thread's call.
 struct NotedCall {

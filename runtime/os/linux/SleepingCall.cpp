@@ -40,7 +40,7 @@ os::SleepingCall os::findSleepingCall(unsigned Thread) {
   return readCall(Thread, Unused);
 }
 
-bool os::wouldLoseProgress(unsigned Thread) {
+bool os::wouldLoseProgress(unsigned Thread, bool IfAwake) {
   SystemCall Call;
-  return readCall(Thread, Call).Number >= 0 && hasProgressToLose(Call);
+  return readCall(Thread, Call).Number < 0 ? IfAwake : hasProgressToLose(Call);
 }

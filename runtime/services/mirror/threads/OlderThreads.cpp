@@ -16,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/Interrupt.h"
+#include "core/Module.h"
 #include "os/InterruptedCall.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/Segment.h"
@@ -53,7 +54,10 @@ static uint64_t fingerprintThreads() {
 }
 
 static bool isBetterLeftAlone(uint32_t Thread) {
-  return os::wouldLoseProgress(Thread) && !mayBlockFaults(Thread);
+  // A thread that is awake may be sending too. Only code that stays loaded can
+  // finish that for it.
+  return os::wouldLoseProgress(Thread, /*IfAwake=*/!staysLoaded()) &&
+         !mayBlockFaults(Thread);
 }
 
 /// Returns whether it has reached every thread.
