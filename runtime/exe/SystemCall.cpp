@@ -38,6 +38,13 @@ static bool makeRoom(Call Kind, long A, long B, long C, long D, long E) {
   return true;
 }
 
+static long mapByNumber(long Number, long A, long B, long C, long D, long E,
+                        long F) {
+  return makeRoom(Call(Number), A, B, C, D, E)
+             ? forward(Number, A, B, C, D, E, F)
+             : setErrno(-ENOMEM);
+}
+
 // libc declares it with an ellipsis, which comes to the same on this processor.
 BACKSTOP_EXPORT __attribute__((weak)) long
 makeSystemCall(long Number, long A, long B, long C, long D, long E,
@@ -48,16 +55,9 @@ long makeSystemCall(long Number, long A, long B, long C, long D, long E,
   if (os::isForkCall(Number, A, B))
     if (auto *Run = hook::MakeForkCall.first())
       return Run(Number, A, B, C, D, E);
-  switch (const Call Kind = Call(Number)) {
-  case Call::Mmap:
-    if (const long Error = checkPlacement(A, B, D))
-      return setErrno(Error);
-    [[fallthrough]];
-  case Call::Mremap:
-  case Call::Shmat:
-    if (!makeRoom(Kind, A, B, C, D, E))
-      return setErrno(-ENOMEM);
-    break;
+  if (isPlacingCall(Number))
+    return placeByNumber(mapByNumber, Number, A, B, C, D, E, F);
+  switch (Call(Number)) {
   case Call::Setrlimit:
     if (int(A) == RLIMIT_AS)
       return changeLimit(0, RLIMIT_AS, reinterpret_cast<rlimit *>(B), nullptr);

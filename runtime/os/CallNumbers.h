@@ -54,10 +54,19 @@ BACKSTOP_INLINE long callAsAsked(long Number, long A, long B, long C, long D,
 }
 
 /// Whether a child that is made with these flags of clone has memory of its
-/// own, and a copy of the caller's thread-local data.
-constexpr bool copiesProcess(uint64_t Flags) {
-  return !(Flags & (CLONE_VM | CLONE_SETTLS));
+/// own.
+constexpr bool copiesProcess(uint64_t Flags) { return !(Flags & CLONE_VM); }
+
+/// Takes out the flag that gives the child a thread pointer. Returns whether it
+/// was there.
+inline bool takeThreadPointerFlag(uint64_t &Flags) {
+  const bool WasThere = Flags & CLONE_SETTLS;
+  Flags &= ~uint64_t(CLONE_SETTLS);
+  return WasThere;
 }
+
+/// This is more than struct clone_args has.
+constexpr size_t MaxCloneFields = 32;
 
 /// Whether a call makes such a child, which returns from it on the same stack.
 /// \p A and \p B are the call's first arguments.
@@ -67,7 +76,8 @@ inline bool isForkCall(long Number, long A, long B) {
     struct {
       uint64_t Flags, Others[4], Stack;
     } Wanted;
-    return peek(A, Wanted) && copiesProcess(Wanted.Flags) && !Wanted.Stack;
+    return size_t(B) <= MaxCloneFields * sizeof(uint64_t) && peek(A, Wanted) &&
+           copiesProcess(Wanted.Flags) && !Wanted.Stack;
   }
   return Number == SYS_fork || (Number == SYS_clone && copiesProcess(A) && !B);
 }
@@ -75,11 +85,10 @@ inline bool isForkCall(long Number, long A, long B) {
 /// Lets the flags of a call that isForkCall() has accepted be changed.
 class ForkCall {
 public:
-  ForkCall(long Number, long A, long B) : First(A) {
+  ForkCall(long Number, long A, long B, long E) : First(A), Fifth(E) {
     if (Number == SYS_clone)
       Flags = &First;
-    if (Number == SYS_clone3 && size_t(B) <= sizeof(Fields) &&
-        peekBytes(A, Fields, B))
+    if (Number == SYS_clone3 && peekBytes(A, Fields, B))
       First = uintptr_t(Fields);
   }
   ForkCall(const ForkCall &) = delete;
@@ -87,12 +96,15 @@ public:
 
   /// These are the flags of clone, or zero if the call has none.
   uint64_t &flags() { return *Flags; }
+  uintptr_t threadPointer() const {
+    return Flags == Fields ? Fields[7] : Fifth;
+  }
   long firstArgument() const { return First; }
 
 private:
   /// This has room for struct clone_args, which starts with the flags.
-  uint64_t Fields[16] = {};
-  uint64_t First, *Flags = Fields;
+  uint64_t Fields[MaxCloneFields] = {};
+  uint64_t First, Fifth, *Flags = Fields;
 };
 
 constexpr bool sharesDescriptors(uint64_t Flags) { return Flags & CLONE_FILES; }

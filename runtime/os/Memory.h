@@ -15,6 +15,7 @@
 #include "os/Error.h"
 
 #include <sys/mman.h>
+#include <sys/shm.h>
 
 namespace backstop::os {
 
@@ -35,6 +36,9 @@ BACKSTOP_INLINE long mapAsAsked(uintptr_t Address, size_t Size, int Protection,
 BACKSTOP_INLINE long remapAsAsked(uintptr_t Start, size_t Size, size_t NewSize,
                                   int Flags, uintptr_t To);
 BACKSTOP_INLINE long attachShared(int Id, uintptr_t Address, int Flags);
+
+/// Returns the size of the segment that attachShared() would map, or zero.
+BACKSTOP_INLINE size_t sharedSize(int Id);
 
 /// Maps a private copy of part of a file.
 BACKSTOP_INLINE long mapFile(int Fd, uint64_t Offset, size_t Size,

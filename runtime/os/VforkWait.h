@@ -21,8 +21,8 @@ namespace backstop::os {
 class VforkWait {
 public:
   /// Takes CLONE_VFORK out of \p Flags, unless there is no memory for the wait.
-  /// If it takes nothing, the functions below do nothing.
-  void takeOver(uint64_t &Flags);
+  /// If it takes nothing, it returns false, and the functions below do nothing.
+  bool takeOver(uint64_t &Flags);
 
   /// The child must call this first, with all signals blocked.
   void startInChild() const;

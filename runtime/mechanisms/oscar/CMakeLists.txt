@@ -3,11 +3,11 @@
 #   state      Config ForkState Limits Block Metadata BlockMap Arena
 #   helpers    History Lifetimes PageMap ReentrancyGuard
 #              DeadStacks Ownership Crowding Poisoner Sharing Protections
-#              ForkPause Reachable Successor CopyFile
+#              PauseClaim ForkPause Reachable Successor CopyFile
 #   memory     Slab SlabList Revoke Views Recycler Quarantine Setup
 #   back ends  SubheapBase Dedicated RemapBackend ViewBackend
 #   process    Subheap SubheapTable Reuse Retry Fork Faults CoreDump
-#   entries    ForkHandlers StandIns Interface Pool
+#   entries    ForkHandlers DirectFork StandIns Interface Pool
 backstop_add_allocator(oscar
   Arena.cpp
   BlockMap.cpp
@@ -17,6 +17,7 @@ backstop_add_allocator(oscar
   Crowding.cpp
   DeadStacks.cpp
   Dedicated.cpp
+  DirectFork.cpp
   Faults.cpp
   Fork.cpp
   ForkHandlers.cpp
@@ -27,6 +28,7 @@ backstop_add_allocator(oscar
   Limits.cpp
   Ownership.cpp
   PageMap.cpp
+  PauseClaim.cpp
   Poisoner.cpp
   Pool.cpp
   Protections.cpp

@@ -9,6 +9,7 @@
 #include "os/Files.h"
 #include "os/Memory.h"
 #include "os/Process.h"
+#include "os/Threads.h"
 
 namespace backstop::oscar {
 
@@ -17,9 +18,6 @@ static int File;
 static size_t FileSize;
 
 long growCopyFile(size_t Size) {
-  // The parent would close the file before the child has mapped it.
-  if (childSharesDescriptors())
-    return -ENOMEM;
   // The gap keeps the kernel from merging the mappings of two slabs.
   const size_t Offset = FileSize, NewSize = Offset + Size + PageSize;
   // To pass this limit would raise SIGXFSZ.
@@ -52,6 +50,26 @@ long writeCopyFile(size_t Offset, uintptr_t From, size_t Size) {
 long mapCopyFile(size_t Offset, size_t Size, uintptr_t To) {
   return os::mapAsAsked(To, Size, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_FIXED, File, Offset);
+}
+
+// A child that shares the descriptor says in the file's last byte, which lies
+// in a gap, that the parent can close it.
+
+void leaveCopyFile() {
+  if (!FileSize || !childSharesDescriptors())
+    return closeCopyFile();
+  const char IsDone = 1;
+  os::writeAt(File, &IsDone, 1, FileSize - 1);
+  FileSize = 0;
+}
+
+void awaitChildOnCopyFile() {
+  // A child that is killed says nothing.
+  const uint64_t Start = os::readClock();
+  for (char IsDone = 0; FileSize &&
+                        os::readAt(File, &IsDone, 1, FileSize - 1) == 1 &&
+                        !IsDone && os::readClock() - Start < 30 * Second;)
+    os::sleepFor(100 * Microsecond);
 }
 
 void closeCopyFile() {

@@ -28,6 +28,13 @@ long writeCopyFile(size_t Offset, uintptr_t From, size_t Size);
 /// Maps part of the file at \p To. Returns \p To or an error.
 long mapCopyFile(size_t Offset, size_t Size, uintptr_t To);
 
+/// The child calls this once it has mapped its copies.
+void leaveCopyFile();
+
+/// Waits for that, if there is a file. A parent needs it before it closes the
+/// file, if its child shares its descriptors.
+void awaitChildOnCopyFile();
+
 /// Closes the file, if there is one.
 void closeCopyFile();
 

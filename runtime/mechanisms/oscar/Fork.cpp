@@ -16,16 +16,19 @@
 #include "mechanisms/oscar/CopyFile.h"
 #include "mechanisms/oscar/ForkPause.h"
 #include "mechanisms/oscar/ForkState.h"
+#include "mechanisms/oscar/PauseClaim.h"
 #include "mechanisms/oscar/Poisoner.h"
 #include "mechanisms/oscar/Protections.h"
 #include "mechanisms/oscar/Revoke.h"
 #include "mechanisms/oscar/SubheapTable.h"
+#include "os/Threads.h"
+#include "services/heap/Fork.h"
 
 namespace backstop::oscar {
 
 /// This belongs to the thread that has called beginFork().
 static Protections Rights;
-static thread_local bool IsForking;
+static thread_local bool IsForking, IsUnlocked;
 
 template <typename Function> static void forEachSlab(Function Visit) {
   for (Subheap &Each : allSubheaps())
@@ -39,7 +42,9 @@ static bool isInViewOrSlab(uintptr_t Address) {
   return Found;
 }
 
-static void copySlabs(bool HasPools) {
+static void copySlabs() {
+  bool HasPools = false;
+  forEachSlab([&](Slab &Memory) { HasPools |= !Memory.owner(); });
   PageMap Tables;
   Rights.record(isInViewOrSlab);
   if (HasPools) {
@@ -53,51 +58,80 @@ static void copySlabs(bool HasPools) {
   }
 }
 
+static bool hasSlabs() {
+  bool Found = false;
+  forEachSlab([&](Slab &) { Found = true; });
+  return Found;
+}
+
+static void setForking(bool Value) {
+  IsForking = Value;
+  setForkUnderWay(Value);
+}
+
 void beginFork() {
-  bool HasSlabs = false, HasPools = false;
-  forEachSlab([&](Slab &Memory) {
-    HasSlabs = true;
-    HasPools |= !Memory.owner();
-  });
-  if (HasSlabs) {
+  claimPause();
+  if (hasSlabs()) {
     pauseOtherThreads();
-    copySlabs(HasPools);
-    watchForStall();
+    copySlabs();
+    if (!watchForStall(heap::yieldFork))
+      resumeOtherThreads();
   }
-  IsForking = true;
-  setForkUnderWay(true);
+  setForking(true);
+}
+
+static void yieldUnlocked(uint64_t Nanoseconds) {
+  endFork();
+  os::sleepFor(Nanoseconds);
+  beginUnlockedFork();
+}
+
+void beginUnlockedFork() {
+  claimPause();
+  if (!pauseOtherThreads())
+    return releasePause();
+  copySlabs();
+  setForking(true);
+  IsUnlocked = true;
+  if (!watchForStall(yieldUnlocked))
+    endFork();
 }
 
 bool isForking() { return IsForking; }
 
 void endFork() {
-  IsForking = false;
-  setForkUnderWay(false);
+  if (!IsForking)
+    return;
+  setForking(false);
+  IsUnlocked = false;
   closeCopyFile();
-  resumeOtherThreads();
   forEachSlab([](Slab &Memory) { Memory.dropCopy(); });
   Rights.forget();
+  resumeOtherThreads();
+  releasePause();
 }
 
 void takeOverHeap() {
   if (!IsForking)
     fatal("heap-not-inherited",
           "a child has used the heap, but was made behind libc's back, or by a "
-          "signal handler that had interrupted the allocator among threads\n"
-          "HINT: use a function of libc's, such as fork, clone or syscall, and "
-          "outside signal handlers.");
+          "signal handler that could not stop the other threads\n"
+          "HINT: use a function of libc's, such as fork or clone.");
   forEachSlab([](Slab &Memory) { Memory.adoptCopy(); });
-  closeCopyFile();
+  leaveCopyFile();
   setForkUnderWay(false);
   dropInheritedPoisoner();
   for (Subheap &Each : allSubheaps())
     for (View *Own = Each.Views.first(); Own; Own = Own->Next)
-      restoreView(*Own, /*WasInterrupted=*/ReentrancyGuard::isActive());
+      restoreView(*Own,
+                  /*WasInterrupted=*/IsUnlocked || ReentrancyGuard::isActive());
   Rights.restore();
   claimHeap();
 }
 
 void endForkInChild() {
+  if (!IsForking)
+    return;
   requireOwnHeap();
   forgetOtherThreads();
   endFork();

@@ -22,6 +22,10 @@ namespace backstop::oscar {
 /// and no other thread may change the heap until the fork has ended.
 void beginFork();
 
+/// Does the same for a signal handler, which cannot wait for the heap's locks.
+/// If the threads cannot be stopped, no fork begins.
+void beginUnlockedFork();
+
 /// Returns whether the calling thread is between beginFork() and its end.
 bool isForking();
 

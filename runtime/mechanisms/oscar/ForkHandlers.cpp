@@ -11,13 +11,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/ForkHandlers.h"
+#include "core/Interrupt.h"
 #include "core/Print.h"
 #include "mechanisms/oscar/Faults.h"
 #include "mechanisms/oscar/Fork.h"
 #include "mechanisms/oscar/ForkPause.h"
 #include "mechanisms/oscar/SubheapTable.h"
 #include "os/Signals.h"
-#include "os/glibc/Process.h"
 #include "services/heap/Fork.h"
 #include "services/heap/scan/PendingSignals.h"
 
@@ -33,8 +33,7 @@ struct Saved {
 };
 } // namespace
 
-/// Only the forking thread uses this.
-static Saved Before;
+static thread_local Saved Before;
 
 static bool isAliased(uintptr_t Address) {
   Block *Home = entryOf(Address);
@@ -42,7 +41,7 @@ static bool isAliased(uintptr_t Address) {
          Home->backing(Address / PageSize % BlockPages).Source;
 }
 
-static void begin() {
+static void begin(void (*BeginFork)()) {
   Before.Blocked = heap::signalsToBlock();
   os::changeSignalMask(SIG_BLOCK, &Before.Blocked, &Before.Mask);
   Before.Blocked |= Before.Mask;
@@ -58,9 +57,9 @@ static void begin() {
   Before.HasSignalStack =
       !failed(os::changeSignalStack(&None, &Before.SignalStack));
   resetStalls();
-  beginFork();
+  BeginFork();
   // The other threads could set handlers until now.
-  Before.Blocked |= heap::signalsToBlock();
+  Before.Blocked |= heap::latestSignalsToBlock();
   os::setSignalMask(Before.Blocked & ~signalBit(SIGSEGV));
 }
 
@@ -88,7 +87,7 @@ bool heap::beforeFork() {
   // Signals are blocked only after locking, because a scan that holds the locks
   // needs to stop this thread.
   lockForFork();
-  begin();
+  begin(beginFork);
   return true;
 }
 
@@ -99,11 +98,13 @@ void heap::afterForkInChild() { endAndUnlock(endForkInChild); }
 /// Says that a signal handler has begun a fork without the locks.
 static thread_local bool IsUnlocked;
 
-/// If there is no other thread, the heap stands still while the handler runs.
 static void beforeUnpreparedFork() {
-  if (libc::isSingleThreaded() && ownsHeap() && !isForking()) {
-    begin();
+  if (ownsHeap() && !isForking()) {
+    begin(beginUnlockedFork);
     IsUnlocked = true;
+    // The timer that watches for a stall needs this.
+    const SignalSet Interrupts = signalBit(InterruptSignal);
+    os::changeSignalMask(SIG_UNBLOCK, &Interrupts, nullptr);
   }
 }
 

@@ -10,7 +10,6 @@
 #include "core/Print.h"
 #include "mechanisms/oscar/Limits.h"
 #include "os/glibc/Process.h"
-#include "services/heap/Fork.h"
 #include "services/heap/scan/StoppedWorld.h"
 #include "services/heap/scan/Waits.h"
 
@@ -21,19 +20,19 @@ namespace {
 struct Pause {
   static void *operator new(size_t, void *Place) { return Place; }
 
-  heap::StoppedWorld World{900 * Millisecond};
+  heap::StoppedWorld World{900 * Millisecond, heap::latestSignalsToBlock()};
   long Timer = -EINVAL;
   unsigned Ticks = 0;
+  YieldFunction *Yield = nullptr;
 };
 } // namespace
 
 alignas(Pause) static char Storage[sizeof(Pause)];
 /// A late signal must not find the pause of another thread's fork.
 static thread_local Pause *Current;
-static unsigned Stalls;
+static thread_local unsigned Stalls;
 
-static void giveUp(const char *Why) {
-  resumeOtherThreads();
+static void warnOfRunningThreads(const char *Why) {
   if (static bool HasWarned; isFirstTime(HasWarned))
     warn("a child may miss what other threads write to the heap during a fork, "
          "because they cannot be stopped: %s",
@@ -42,12 +41,16 @@ static void giveUp(const char *Why) {
 
 void resetStalls() { Stalls = 0; }
 
-void pauseOtherThreads() {
+bool pauseOtherThreads() {
   if (libc::isSingleThreaded())
-    return;
+    return true;
   Current = new (Storage) Pause;
-  if (const char *Failure = Current->World.failure())
-    giveUp(Failure);
+  const char *Failure = Current->World.failure();
+  if (Failure) {
+    resumeOtherThreads();
+    warnOfRunningThreads(Failure);
+  }
+  return !Failure;
 }
 
 static void stopTimer() {
@@ -68,19 +71,22 @@ static void checkProgress(ucontext_t &Context) {
   const uint64_t Start = os::readClock();
   if (Current && (arch::wasInSystemCall(Context.uc_mcontext) ||
                   ++Current->Ticks >= MaxTicks))
-    heap::yieldFork(longestPause(++Stalls));
-  watchForStall();
+    Current->Yield(longestPause(++Stalls));
+  if (Current && !watchForStall(Current->Yield))
+    Current->Yield(/*Nanoseconds=*/0);
   heap::hideInterrupt(Context, {}, Start);
 }
 
-void watchForStall() {
+bool watchForStall(YieldFunction *Yield) {
   if (!Current)
-    return;
+    return true;
   stopTimer();
+  Current->Yield = Yield;
   handleInterrupt(Interrupt::CheckFork, checkProgress);
   Current->Timer = interruptLater(Interrupt::CheckFork, 5 * Millisecond);
   if (failed(Current->Timer))
-    giveUp("the system refuses a timer");
+    warnOfRunningThreads("the system refuses a timer");
+  return !failed(Current->Timer);
 }
 
 static void endPause() {

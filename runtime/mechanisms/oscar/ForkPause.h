@@ -17,17 +17,23 @@
 #ifndef BACKSTOP_MECHANISMS_OSCAR_FORKPAUSE_H
 #define BACKSTOP_MECHANISMS_OSCAR_FORKPAUSE_H
 
+#include "base/Base.h"
+
 namespace backstop::oscar {
 
 /// Comes before the first pause of each fork.
 void resetStalls();
 
-/// Stops the other threads, or warns once that it cannot. All locks must be
-/// held, and all signals blocked.
-void pauseOtherThreads();
+/// Stops the other threads, or warns once that it cannot. All signals must be
+/// blocked. Returns whether no other thread runs.
+bool pauseOtherThreads();
 
-/// Starts the timer, once only libc's part of the fork is left to do.
-void watchForStall();
+/// Ends the pause for up to \p Nanoseconds, and begins another.
+using YieldFunction = void(uint64_t Nanoseconds);
+
+/// Starts the timer, once only libc's part of the fork is left to do. If that
+/// fails, it warns once, and the pause must not go on.
+bool watchForStall(YieldFunction *Yield);
 
 /// These end the pause, if there is one, and leave all signals blocked.
 void resumeOtherThreads();

@@ -14,6 +14,7 @@
 #include "mechanisms/oscar/Arena.h"
 #include "mechanisms/oscar/BlockMap.h"
 #include "mechanisms/oscar/PageMap.h"
+#include "mechanisms/oscar/PauseClaim.h"
 #include "mechanisms/oscar/SubheapTable.h"
 #include "services/heap/scan/Roots.h"
 
@@ -92,7 +93,10 @@ static const char *restartArena() {
   NextPass Pass;
   if (!Pass)
     return "there is no memory for a scan";
-  if (const char *Failure = pinReferenced(Pass))
+  claimPause();
+  const char *Failure = pinReferenced(Pass);
+  releasePause();
+  if (Failure)
     return Failure;
   verbose(1, "a scan has found %zu MiB of addresses to reuse",
           Pass.begin() >> 20);

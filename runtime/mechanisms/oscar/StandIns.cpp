@@ -6,19 +6,17 @@
 
 #include "mechanisms/oscar/StandIns.h"
 #include "core/Placement.h"
+#include "core/Sealed.h"
 #include "mechanisms/oscar/Arena.h"
-#include "mechanisms/oscar/Fork.h"
-#include "mechanisms/oscar/ForkHandlers.h"
-#include "mechanisms/oscar/ForkState.h"
+#include "mechanisms/oscar/DirectFork.h"
 #include "mechanisms/oscar/Successor.h"
 #include "os/CallNumbers.h"
-#include "os/VforkWait.h"
 #include "os/glibc/Process.h"
 #include "services/heap/Entry.h"
-#include "services/heap/Fork.h"
 
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 using namespace backstop;
@@ -26,52 +24,26 @@ using namespace backstop::oscar;
 
 namespace {
 struct Successors {
-  Successor Fork, Clone, SystemCall, Map;
+  Successor Fork, Clone, SystemCall, Map, Remap, Attach;
 };
 
 struct ChildStart {
   int (*Body)(void *);
   void *Argument;
-  os::VforkWait Wait;
+  DirectFork Fork;
 };
 } // namespace
 
 BACKSTOP_SEALED_AT_START_UP static Sealed<Successors> Hidden;
 
-/// Returns false if there is no heap to pass on, or if the call comes from a
-/// static libc's fork, which has run the handlers. \p Flags are clone's.
-static bool prepare(uint64_t &Flags, os::VforkWait &Wait) {
-  if (isForking() || !ownsHeap())
-    return false;
-  watchForks();
-  // The other threads must not stay stopped while this one waits for the child.
-  if (!libc::isSingleThreaded() && Parameters->CanAlias)
-    Wait.takeOver(Flags);
-  setChildSharesDescriptors(os::sharesDescriptors(Flags));
-  heap::prepareFork();
-  return true;
-}
-
-static void finishInChild(const os::VforkWait &Wait) {
-  Wait.startInChild();
-  heap::resumeChild();
-  setChildSharesDescriptors(false);
-}
-
-static void finishInParent(const os::VforkWait &Wait, long Child) {
-  heap::resumeParent();
-  setChildSharesDescriptors(false);
-  Wait.finishInParent(/*HasChild=*/Child > 0);
-}
-
 /// \p Call returns zero in the child. \p Flags may change before it is made.
 template <typename Function>
-static long forkBy(uint64_t &Flags, Function Call) {
-  os::VforkWait Wait;
-  if (!prepare(Flags, Wait))
+static long forkBy(uint64_t &Flags, uintptr_t ThreadPointer, Function Call) {
+  DirectFork Fork;
+  if (!Fork.prepare(Flags, ThreadPointer))
     return Call();
   const long Child = Call();
-  Child ? finishInParent(Wait, Child) : finishInChild(Wait);
+  Child ? Fork.finishInParent(Child > 0) : Fork.finishInChild();
   return Child;
 }
 
@@ -80,12 +52,12 @@ pid_t oscar::forkWithHeap(pid_t (*Next)()) {
     Next = (Hidden->Fork.Symbol ? Hidden->Fork : Successor::of("_Fork"))
                .get<pid_t()>();
   uint64_t NoFlags = 0;
-  return forkBy(NoFlags, Next);
+  return forkBy(NoFlags, /*ThreadPointer=*/0, Next);
 }
 
 static int startChild(void *Argument) {
   const ChildStart Wanted = *static_cast<ChildStart *>(Argument);
-  finishInChild(Wanted.Wait);
+  Wanted.Fork.finishInChild();
   return Wanted.Body(Wanted.Argument);
 }
 
@@ -99,18 +71,21 @@ static long forward(long Number, long A, long B, long C, long D, long E,
 }
 
 static long makeForkCall(long Number, long A, long B, long C, long D, long E) {
-  os::ForkCall Call(Number, A, B);
-  return forkBy(Call.flags(), [&] {
+  os::ForkCall Call(Number, A, B, E);
+  return forkBy(Call.flags(), Call.threadPointer(), [&] {
     return forward(Number, Call.firstArgument(), B, C, D, E, 0);
   });
 }
 
 void oscar::startStandIns() {
-  Hidden.initialize() = {Successor::of("_Fork"), Successor::of("clone"),
+  Hidden.initialize() = {Successor::of("_Fork"),
+                         Successor::of("clone"),
                          Successor::of(BACKSTOP_CALL_BY_NUMBER),
-                         Successor::of("mmap")};
+                         Successor::of("mmap"),
+                         Successor::of("mremap"),
+                         Successor::of("shmat")};
   Hidden.seal();
-  // The mirror's stand-ins displace two of these, and then call the hooks.
+  // The mirror's stand-ins displace most of these, and then call the hooks.
   addHooks({{hook::IsWithheld, overlapsHandedOut},
             {hook::MakeForkCall, makeForkCall}});
 }
@@ -123,9 +98,8 @@ BACKSTOP_EXPORT_WEAK long callByNumber(long Number, long A, long B, long C,
 long callByNumber(long Number, long A, long B, long C, long D, long E, long F) {
   if (os::isForkCall(Number, A, B))
     return makeForkCall(Number, A, B, C, D, E);
-  if (os::Call(Number) == os::Call::Mmap)
-    if (const long Error = checkPlacement(A, B, D))
-      return setErrno(Error);
+  if (isPlacingCall(Number))
+    return placeByNumber(forward, Number, A, B, C, D, E, F);
   [[clang::musttail]] return forward(Number, A, B, C, D, E, F);
 }
 
@@ -144,11 +118,12 @@ BACKSTOP_EXPORT_WEAK int clone(int (*Body)(void *), void *Stack, int Flags,
     Next = libc::Clone;
   ChildStart Wanted = {Body, Argument, {}};
   uint64_t NewFlags = unsigned(Flags);
-  if (!Body || !os::copiesProcess(Flags) || !prepare(NewFlags, Wanted.Wait))
+  if (!Body || !os::copiesProcess(Flags) ||
+      !Wanted.Fork.prepare(NewFlags, uintptr_t(Storage)))
     return Next(Body, Stack, Flags, Argument, ParentId, Storage, ChildId);
   const int Child = Next(startChild, Stack, int(NewFlags), &Wanted, ParentId,
                          Storage, ChildId);
-  finishInParent(Wanted.Wait, Child);
+  Wanted.Fork.finishInParent(Child > 0);
   return Child;
 }
 
@@ -162,6 +137,30 @@ BACKSTOP_EXPORT_WEAK void *mmap(void *Address, size_t Size, int Protection,
                 Offset);
   return reinterpret_cast<void *>(
       setErrno(os::mapAsAsked(Start, Size, Protection, Flags, Fd, Offset)));
+}
+
+BACKSTOP_EXPORT_WEAK void *mremap(void *Address, size_t Size, size_t NewSize,
+                                  int Flags, ...) noexcept {
+  va_list Rest;
+  va_start(Rest, Flags);
+  uintptr_t To = findRemapTarget(Flags, Rest);
+  va_end(Rest);
+  const RemapPlacement Placement(uintptr_t(Address), Size, NewSize, Flags, To);
+  if (auto *Next =
+          Hidden->Remap.get<void *(void *, size_t, size_t, int, ...)>())
+    return Next(Address, Size, NewSize, Flags, To);
+  return reinterpret_cast<void *>(
+      setErrno(os::remapAsAsked(uintptr_t(Address), Size, NewSize, Flags, To)));
+}
+
+BACKSTOP_EXPORT_WEAK void *shmat(int Id, const void *Address,
+                                 int Flags) noexcept {
+  if (const long Error = checkAttachment(Id, uintptr_t(Address), Flags))
+    return reinterpret_cast<void *>(setErrno(Error));
+  if (auto *Next = Hidden->Attach.get<decltype(shmat)>())
+    return Next(Id, Address, Flags);
+  return reinterpret_cast<void *>(
+      setErrno(os::attachShared(Id, uintptr_t(Address), Flags)));
 }
 
 BACKSTOP_EXPORT_WEAK __attribute__((alias("mmap"))) decltype(mmap64) mmap64;

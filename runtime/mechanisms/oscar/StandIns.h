@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// _Fork, clone and a call by number make a child without fork handlers, so
-// their stand-ins run the allocator's. The one for mmap keeps the program's
-// mappings off dead addresses. All are weak, in case the program has its own.
+// Those for _Fork, clone and a call by number give a child its heap
+// (DirectFork.h). The others keep the program's mappings off dead addresses.
+// All are weak, in case the program has its own.
 //
 //===----------------------------------------------------------------------===//
 

@@ -72,6 +72,12 @@ inline long attachShared(int Id, uintptr_t Address, int Flags) {
   return sys(SYS_shmat, Id, Address, Flags);
 }
 
+inline size_t sharedSize(int Id) {
+  shmid_ds Status = {};
+  sys(SYS_shmctl, Id, IPC_STAT, &Status);
+  return Status.shm_segsz;
+}
+
 inline long mapFile(int Fd, uint64_t Offset, size_t Size, int Protection) {
   return sys(SYS_mmap, 0, Size, Protection, MAP_PRIVATE, Fd, Offset);
 }

@@ -21,18 +21,19 @@ struct VforkWait::SharedState {
   uint32_t Word;
 };
 
-void VforkWait::takeOver(uint64_t &Flags) {
+bool VforkWait::takeOver(uint64_t &Flags) {
   if (!(Flags & CLONE_VFORK))
-    return;
+    return false;
   const long Page = mapShared(PageSize);
   if (failed(Page))
-    return;
+    return false;
   Shared = reinterpret_cast<SharedState *>(Page);
   Shared->Head.list.next = &Shared->Entry;
   Shared->Entry.next = &Shared->Head.list;
   Shared->Head.futex_offset = __builtin_offsetof(SharedState, Word) -
                               __builtin_offsetof(SharedState, Entry);
   Flags &= ~uint64_t(CLONE_VFORK);
+  return true;
 }
 
 void VforkWait::startInChild() const {

@@ -30,6 +30,10 @@ BACKSTOP_INLINE long setGsBase(uintptr_t Base) {
   return archPrctl(ARCH_SET_GS, Base);
 }
 
+BACKSTOP_INLINE long setThreadPointer(uintptr_t Pointer) {
+  return archPrctl(ARCH_SET_FS, Pointer);
+}
+
 /// The base may be a secret, so the caller provides, and can wipe, the memory
 /// that the kernel writes it to.
 BACKSTOP_INLINE long getGsBase(volatile uintptr_t &Base) {

@@ -62,13 +62,11 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
 
 BACKSTOP_EXPORT __attribute__((weak)) void *
 mremap(void *Address, size_t Size, size_t NewSize, int Flags, ...) noexcept {
-  uintptr_t To = 0;
-  if (Flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) {
-    va_list Rest;
-    va_start(Rest, Flags);
-    To = uintptr_t(va_arg(Rest, void *));
-    va_end(Rest);
-  }
+  va_list Rest;
+  va_start(Rest, Flags);
+  uintptr_t To = findRemapTarget(Flags, Rest);
+  va_end(Rest);
+  const RemapPlacement Placement(uintptr_t(Address), Size, NewSize, Flags, To);
   if (Flags & MREMAP_FIXED && !makeRoomFor(To, NewSize))
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
   return mapWithRetry([&] {
@@ -90,6 +88,8 @@ BACKSTOP_EXPORT __attribute__((weak)) int munmap(void *Address,
 BACKSTOP_EXPORT __attribute__((weak)) void *shmat(int Id, const void *Address,
                                                   int Flags) noexcept {
   const auto Start = uintptr_t(Address);
+  if (const long Error = checkAttachment(Id, Start, Flags))
+    return reinterpret_cast<void *>(setErrno(Error));
   if (Start)
     makeRoomFor(Start, PageSize);
   return mapWithRetry([&] {

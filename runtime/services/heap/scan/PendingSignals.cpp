@@ -7,11 +7,19 @@
 #include "services/heap/scan/PendingSignals.h"
 #include "core/Interrupt.h"
 #include "os/glibc/Process.h"
+#include "os/glibc/Signals.h"
 
 namespace backstop::heap {
 
 static bool IsMainStopped;
 static SignalSet AlwaysBlocked;
+static thread_local SignalSet Latest = AllSignals;
+
+static os::KernelAction actionOf(int Signal) {
+  os::KernelAction Action = {};
+  os::changeSignalAction(Signal, nullptr, &Action);
+  return Action;
+}
 
 SignalSet signalsToBlock() {
   constexpr SignalSet IgnoredByDefault =
@@ -19,13 +27,26 @@ SignalSet signalsToBlock() {
   SignalSet Blocked = AllSignals;
   for (int Signal = 1; Signal <= SIGSYS && !libc::isSingleThreaded();
        ++Signal) {
-    os::KernelAction Action = {};
-    os::changeSignalAction(Signal, nullptr, &Action);
+    const os::KernelAction Action = actionOf(Signal);
     if (Action.Handler == SIG_IGN ||
         (Action.Handler == SIG_DFL && IgnoredByDefault & signalBit(Signal)))
       Blocked &= ~signalBit(Signal);
   }
-  return Blocked | AlwaysBlocked;
+  return Latest = Blocked | AlwaysBlocked;
+}
+
+SignalSet latestSignalsToBlock() { return Latest; }
+
+static bool hasHandler(const os::KernelAction &Action) {
+  return uintptr_t(Action.Handler) > uintptr_t(SIG_IGN);
+}
+
+SignalSet handledSignals() {
+  SignalSet Handled = 0;
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (hasHandler(actionOf(Signal)))
+      Handled |= signalBit(Signal);
+  return Handled & ~libc::OwnSignals;
 }
 
 bool noteNewHandlers(SignalSet Blocked) {
@@ -67,9 +88,8 @@ PendingAction claimPendingSignals(ThreadId Self, SignalSet Blocked) {
   PendingAction Result = PendingAction::None;
   for (; Pending; Pending &= Pending - 1) {
     const int Signal = __builtin_ctzl(Pending) + 1;
-    os::KernelAction Action = {};
-    os::changeSignalAction(Signal, nullptr, &Action);
-    if (uintptr_t(Action.Handler) > uintptr_t(SIG_IGN) && claim(Self, Signal))
+    const os::KernelAction Action = actionOf(Signal);
+    if (hasHandler(Action) && claim(Self, Signal))
       Result =
           max(Result, Action.Flags & SA_RESTART ? PendingAction::Restarting
                                                 : PendingAction::Interrupting);

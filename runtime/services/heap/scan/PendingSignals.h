@@ -22,6 +22,12 @@ namespace backstop::heap {
 /// thread, and may interrupt that one's call.
 SignalSet signalsToBlock();
 
+/// Returns what that has last returned in this thread, without a system call.
+SignalSet latestSignalsToBlock();
+
+/// Returns the signals for which the program has a handler.
+SignalSet handledSignals();
+
 /// Whether the program has stopped ignoring a signal since signalsToBlock() has
 /// returned \p Blocked. Such a signal is always blocked from then on.
 bool noteNewHandlers(SignalSet Blocked);

@@ -9,7 +9,6 @@
 #include "core/Interrupt.h"
 #include "os/InterruptedCall.h"
 #include "services/heap/Pages.h"
-#include "services/heap/scan/PendingSignals.h"
 #include "services/heap/scan/ThreadList.h"
 #include "services/heap/scan/Waits.h"
 
@@ -224,16 +223,16 @@ static const char *stopAll(uint64_t Patience) {
   }
 }
 
-StoppedWorld::StoppedWorld(uint64_t Patience) {
+StoppedWorld::StoppedWorld(uint64_t Patience, SignalSet ToBlock) {
   // A stopped thread must not run a handler that another has only just set.
-  for (stop(Patience); !Failure && noteNewHandlers(Blocked); stop(Patience))
+  for (stop(Patience, ToBlock); !Failure && noteNewHandlers(Blocked);
+       stop(Patience, latestSignalsToBlock()))
     resume();
 }
 
-void StoppedWorld::stop(uint64_t Patience) {
-  const SignalSet Wanted = signalsToBlock();
-  store(Blocked, Wanted);
-  os::changeSignalMask(SIG_BLOCK, &Wanted, &Mask);
+void StoppedWorld::stop(uint64_t Patience, SignalSet ToBlock) {
+  store(Blocked, ToBlock);
+  os::changeSignalMask(SIG_BLOCK, &ToBlock, &Mask);
   Stopper = ThreadId::current();
   store(Sent, 0U);
   store(Arrived, 0U);

@@ -13,7 +13,7 @@
 #ifndef BACKSTOP_SERVICES_HEAP_SCAN_STOPPEDWORLD_H
 #define BACKSTOP_SERVICES_HEAP_SCAN_STOPPEDWORLD_H
 
-#include "os/Signals.h"
+#include "services/heap/scan/PendingSignals.h"
 
 namespace backstop::heap {
 
@@ -25,7 +25,8 @@ public:
   /// answer, and longer for one that may only lack a processor.
   /// With less than a second, it fails at once while a thread that has made an
   /// earlier one fail has still not answered.
-  explicit StoppedWorld(uint64_t Patience);
+  explicit StoppedWorld(uint64_t Patience,
+                        SignalSet ToBlock = signalsToBlock());
   ~StoppedWorld() { resume(); }
   StoppedWorld(const StoppedWorld &) = delete;
   StoppedWorld &operator=(const StoppedWorld &) = delete;
@@ -45,7 +46,7 @@ public:
   static void forgetThreads();
 
 private:
-  void stop(uint64_t Patience);
+  void stop(uint64_t Patience, SignalSet ToBlock);
   void resume();
   static uintptr_t nextContext(size_t &Index);
 

@@ -1,5 +1,5 @@
-// The program's own mmap does not bring a freed object's addresses back, unless
-// it insists with MAP_FIXED. Hints elsewhere are taken.
+// The program's own mappings do not bring a freed object's addresses back, unless
+// it insists, as with MAP_FIXED. Hints elsewhere are taken.
 //
 // RUN: %compile
 // RUN: %strict %t
@@ -9,6 +9,8 @@
 // CONTROL: failed: faults(
 
 #include "Inputs/probe.h"
+
+#include <sys/shm.h>
 
 enum { Flags = MAP_PRIVATE | MAP_ANONYMOUS };
 
@@ -22,6 +24,22 @@ int main(void) {
   REQUIRE(mmap(Page, MIB, PROT_READ, Flags | MAP_FIXED_NOREPLACE, -1, 0) ==
               MAP_FAILED &&
           errno == EEXIST);
+
+  // The machine may have no segments.
+  const int Segment = shmget(IPC_PRIVATE, MIB, 0600);
+  REQUIRE(Segment < 0 || (shmat(Segment, NULL, 0) != MAP_FAILED &&
+                          shmctl(Segment, IPC_RMID, NULL) == 0));
+  REQUIRE(shmat(Segment, Page, 0) == MAP_FAILED);
+  REQUIRE(syscall(SYS_shmat, Segment, Page, 0) == -1);
+
+  void *Moving = mmap(NULL, PAGE, PROT_READ, Flags, -1, 0);
+  mremap(Moving, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, Page);
+  REQUIRE(faults(Freed));
+  REQUIRE(mmap(Page, PAGE, PROT_READ, Flags | MAP_FIXED, -1, 0) == Page);
+  REQUIRE(mremap(Page, PAGE, 2 * PAGE, 0) == MAP_FAILED && errno == ENOMEM);
+  REQUIRE(syscall(SYS_mremap, Page, PAGE, 2 * PAGE, 0) == -1);
+  REQUIRE(mremap(Page, PAGE, 2 * PAGE, MREMAP_MAYMOVE) != MAP_FAILED);
+  REQUIRE(faults(Freed) && faults(Freed + PAGE));
 
   void *Elsewhere = mmap(NULL, MIB, PROT_READ, Flags, -1, 0);
   REQUIRE(munmap(Elsewhere, MIB) == 0);

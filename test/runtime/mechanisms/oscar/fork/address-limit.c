@@ -4,6 +4,7 @@
 //
 // RUN: %link
 // RUN: %every --linked %t
+// RUN: %strict --linked %t shared-descriptors
 // RUN: %linked %t no-files | FileCheck %s
 //
 // CHECK:      ERROR: Backstop: fork-failed
@@ -13,6 +14,7 @@
 #include "../Inputs/probe.h"
 
 #include <backstop/pool.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 static Object All[1001];
@@ -60,6 +62,19 @@ int main(int Argc, char **Argv) {
   REQUIRE(mprotect((void *)pageOf((uintptr_t)Hidden), PAGE, PROT_NONE) == 0);
   if (Argc == 1) {
     checkInChildren(1);
+    return 0;
+  }
+  if (is(Argv[1], "shared-descriptors")) {
+    const int Lowest = lowestFreeDescriptor();
+    useUpAddresses();
+    const pid_t Child =
+        (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0);
+    for (size_t I = 0; I < LENGTH(All); ++I)
+      verify(All[I]);
+    if (Child == 0)
+      _exit(0);
+    REQUIRE(lowestFreeDescriptor() == Lowest);
+    awaitSuccess(Child);
     return 0;
   }
   // The parent must not be sent SIGXFSZ.

@@ -1,5 +1,6 @@
 // With CLONE_VFORK but not CLONE_VM, the caller waits until the child has exited
-// or called exec. The other threads run and allocate meanwhile.
+// or called exec. The other threads run and allocate meanwhile, and the caller
+// handles no signal.
 //
 // RUN: %compile
 // RUN: %strict %t
@@ -13,9 +14,18 @@ static Object Small;
 static int Request[2], Reply[2], Hold[2];
 static volatile int *IsChildDone;
 
+static pthread_t Caller;
+
+static void onSignal(int Signal) {
+  if (Signal && !*IsChildDone)
+    _exit(1);
+}
+
 static void *serve(void *Unused) {
   for (char Byte; read(Request[0], &Byte, 1) == 1;) {
+    pthread_kill(Caller, SIGUSR1);
     destroy(create(24, 2));
+    usleep(2000);
     REQUIRE(write(Reply[1], "", 1) == 1);
   }
   return Unused;
@@ -49,6 +59,8 @@ static pid_t makeChild(enum Way How, void *Execs) {
 }
 
 int main(void) {
+  Caller = pthread_self();
+  signal(SIGUSR1, onSignal);
   Small = create(100, 1);
   IsChildDone = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
