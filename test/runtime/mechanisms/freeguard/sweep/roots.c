@@ -21,8 +21,6 @@
 //
 // CHECK:      global: [[FIRST]], then reused
 // CHECK-NEXT: tagged: [[FIRST]], then reused
-// CHECK-NEXT: interior: [[FIRST]], then reused
-// CHECK-NEXT: past the end: [[FIRST]], then reused
 // CHECK-NEXT: stack: [[FIRST]], then reused
 // CHECK-NEXT: thread-local: [[FIRST]], then reused
 // CHECK-NEXT: small object: [[FIRST]], then reused
@@ -30,6 +28,8 @@
 // CHECK-NEXT: large object: [[FIRST]], then reused
 // CHECK-NEXT: private mapping: [[FIRST]], then reused
 // CHECK-NEXT: shared mapping: [[FIRST]], then reused
+// CHECK-NEXT: interior: [[FIRST]], then reused
+// CHECK-NEXT: past the end: [[FIRST]], then reused
 // CHECK-NEXT: read-only mapping: [[FIRST]], then reused
 // PROC-NEXT:  inaccessible object: [[FIRST]], then reused
 // CHECK-NEXT: register: [[FIRST]], then reused
@@ -41,6 +41,8 @@
 
 #include "../Inputs/sweep.h"
 
+#include "../../../services/heap/Inputs/roots.h"
+
 #include <signal.h>
 #include <ucontext.h>
 
@@ -48,22 +50,7 @@ static size_t Size;
 
 static const char *verdict(void) { return isReused() ? "reused" : "kept"; }
 
-static void conclude(const char *Where, const char *First) {
-  dprintf(STDOUT_FILENO, "%s: %s, then %s\n", Where, First, verdict());
-}
-
-static void keepIn(const char *Where, void *Place, uintptr_t Bits) {
-  makeStale(Size);
-  store(Place, Bits);
-  const char *First = verdict();
-  *(volatile uintptr_t *)Place = 0;
-  conclude(Where, First);
-}
-
-static void *mapPages(size_t Length, int Flags) {
-  return mmap(NULL, Length, PROT_READ | PROT_WRITE, Flags | MAP_ANONYMOUS, -1,
-              0);
-}
+static uintptr_t freeObject(void) { return makeStale(Size); }
 
 static void keepProtected(const char *Where, uintptr_t *Page, int Protection) {
   makeStale(Size);
@@ -73,14 +60,6 @@ static void keepProtected(const char *Where, uintptr_t *Page, int Protection) {
   REQUIRE(mprotect(Page, PAGE, PROT_READ | PROT_WRITE) == 0);
   *Page = 0;
   conclude(Where, First);
-}
-
-OPAQUE static const char *keepInRegister(void) {
-  register uintptr_t Value __asm__("r15") = makeStale(Size);
-  __asm__ volatile("not %0" : "+r"(Value));
-  const char *First = verdict();
-  __asm__ volatile("xor %0, %0" : "+r"(Value));
-  return First;
 }
 
 static ucontext_t Main, Fibre;
@@ -106,9 +85,6 @@ static void keepInFibre(void) {
   conclude("fibre", First);
 }
 
-// The other thread sets it to Holding, and this one to Done.
-static volatile enum { Starting, Holding, Done } Phase;
-
 // These never write the pointer to memory.
 static void *sleepWithRegister(void *Unused) {
   sigset_t All;
@@ -132,51 +108,22 @@ static void *runWithVector(void *Unused) {
   return Unused;
 }
 
-// The stack is the test's own, so that what is left on it can be unmapped.
-static void keepInThread(const char *Where, void *(*Hold)(void *)) {
-  void *Stack = mapPages(MIB, MAP_PRIVATE);
-  pthread_attr_t Attributes;
-  pthread_attr_init(&Attributes);
-  pthread_attr_setstack(&Attributes, Stack, MIB);
-  pthread_t Thread;
-  makeStale(Size);
-  Phase = Starting;
-  REQUIRE(!pthread_create(&Thread, &Attributes, Hold, NULL));
-  while (Phase != Holding)
-    usleep(100);
-  const char *First = verdict();
-  Phase = Done;
-  joinThread(Thread);
-  munmap(Stack, MIB);
-  conclude(Where, First);
-}
-
 int main(int Argc, char **Argv) {
   REQUIRE(Argc >= 2);
   Size = strtoul(Argv[1], NULL, 0);
   if (Argc > 2)
     REQUIRE(setuid(65534) == 0);
+  keepInMemory();
   static uintptr_t Global;
-  static _Thread_local uintptr_t ThreadLocal;
-  uintptr_t Local;
-  keepIn("global", &Global, 0);
-  keepIn("tagged", &Global, (uintptr_t)0xabcd << 48 | 3);
   keepIn("interior", &Global, Size / 2);
   keepIn("past the end", &Global, Size);
-  keepIn("stack", &Local, 0);
-  keepIn("thread-local", &ThreadLocal, 0);
-  keepIn("small object", create(24, 0).Start + 16, 0);
-  keepIn("medium object", create(40000, 0).Start + 39992, 0);
-  keepIn("large object", create(MIB, 0).Start + MIB / 2, 0);
-  keepIn("private mapping", mapPages(PAGE, MAP_PRIVATE), 0);
-  keepIn("shared mapping", mapPages(PAGE, MAP_SHARED), 0);
   keepProtected("read-only mapping", mapPages(PAGE, MAP_PRIVATE), PROT_READ);
   if (access("/proc/self", F_OK) == 0)
     keepProtected("inaccessible object", aligned_alloc(PAGE, PAGE), PROT_NONE);
   conclude("register", keepInRegister());
   keepInFibre();
-  keepInThread("sleeping thread's register", sleepWithRegister);
-  keepInThread("running thread's vector register", runWithVector);
+  keepInThread("sleeping thread's register", sleepWithRegister, NULL);
+  keepInThread("running thread's vector register", runWithVector, NULL);
 
   void *Holder = malloc(64);
   makeStale(Size);

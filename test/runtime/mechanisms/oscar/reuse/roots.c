@@ -13,9 +13,9 @@
 // CHECK-NEXT: small object: kept, then reused
 // CHECK-NEXT: medium object: kept, then reused
 // CHECK-NEXT: large object: kept, then reused
-// CHECK-NEXT: pool: kept, then reused
 // CHECK-NEXT: private mapping: kept, then reused
 // CHECK-NEXT: shared mapping: kept, then reused
+// CHECK-NEXT: pool: kept, then reused
 // CHECK-NEXT: inaccessible mapping: kept, then reused
 // CHECK-NEXT: register: kept, then reused
 // CHECK-NEXT: another thread's stack: kept, then reused
@@ -26,40 +26,30 @@
 
 #include "../Inputs/reuse.h"
 
+#include "../../../services/heap/Inputs/roots.h"
+
 #include <backstop/pool.h>
 
 enum { Passes = 5 };
 
-static const char *verdict(void) {
-  wipeStack();
-  return isReused(Latest, Passes) ? "reused" : "kept";
-}
+static uintptr_t freeObject(void) { return makeStale(); }
 
-static void conclude(const char *Where, const char *First) {
-  dprintf(STDOUT_FILENO, "%s: %s, then %s\n", Where, First, verdict());
-}
-
-OPAQUE static void store(void *Slot, uintptr_t Tag) {
-  *(volatile uintptr_t *)Slot = ~Latest | Tag;
+OPAQUE static void store(void *Place, uintptr_t Bits) {
+  *(volatile uintptr_t *)Place = ~Latest + Bits;
 }
 
 OPAQUE static void requireFault(void) { REQUIRE(faults(reveal(Latest))); }
 
-static void keepIn(const char *Where, void *Slot, uintptr_t Tag) {
-  makeStale();
-  store(Slot, Tag);
-  const char *First = verdict();
+static const char *verdict(void) {
+  wipeStack();
+  if (isReused(Latest, Passes))
+    return "reused";
   requireFault();
-  *(volatile uintptr_t *)Slot = 0;
-  conclude(Where, First);
-}
-
-static void *mapPage(int Flags) {
-  return mmap(NULL, PAGE, PROT_READ | PROT_WRITE, Flags | MAP_ANONYMOUS, -1, 0);
+  return "kept";
 }
 
 static void keepInaccessible(void) {
-  void *Page = mapPage(MAP_PRIVATE);
+  void *Page = mapPages(PAGE, MAP_PRIVATE);
   makeStale();
   store(Page, 0);
   REQUIRE(mprotect(Page, PAGE, PROT_NONE) == 0);
@@ -67,17 +57,6 @@ static void keepInaccessible(void) {
   REQUIRE(faults(Page) && munmap(Page, PAGE) == 0);
   conclude("inaccessible mapping", First);
 }
-
-OPAQUE static const char *keepInRegister(void) {
-  register uintptr_t Value __asm__("r15") = makeStale();
-  __asm__ volatile("not %0" : "+r"(Value));
-  const char *First = verdict();
-  __asm__ volatile("xor %0, %0" : "+r"(Value));
-  return First;
-}
-
-// The other thread sets it to Holding, and this one to Done.
-static volatile enum { Starting, Holding, Done } Phase;
 
 static void *holdOnStack(void *Blocks) {
   sigset_t All;
@@ -109,48 +88,17 @@ static void *holdInVector(void *Unused) {
   return Unused;
 }
 
-// The stack is the test's own, so that what is left on it can be unmapped.
-static void keepInThread(const char *Where, void *(*Hold)(void *), int Blocks) {
-  void *Stack = mmap(NULL, MIB, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  pthread_attr_t Attributes;
-  pthread_attr_init(&Attributes);
-  pthread_attr_setstack(&Attributes, Stack, MIB);
-  pthread_t Thread;
-  makeStale();
-  Phase = Starting;
-  REQUIRE(!pthread_create(&Thread, &Attributes, Hold, Blocks ? Stack : NULL));
-  while (Phase != Holding)
-    usleep(100);
-  const char *First = verdict();
-  Phase = Done;
-  joinThread(Thread);
-  munmap(Stack, MIB);
-  conclude(Where, First);
-}
-
 int main(void) {
-  static uintptr_t Global;
-  static _Thread_local uintptr_t ThreadLocal;
-  uintptr_t Local;
   makeStale();
   dprintf(STDOUT_FILENO, "nowhere: %s\n", verdict());
-  keepIn("global", &Global, 0);
-  keepIn("tagged", &Global, (uintptr_t)0xabcd << 48);
-  keepIn("stack", &Local, 0);
-  keepIn("thread-local", &ThreadLocal, 0);
-  keepIn("small object", create(24, 0).Start + 16, 0);
-  keepIn("medium object", create(40000, 0).Start + 39992, 0);
-  keepIn("large object", create(MIB, 0).Start + MIB / 2, 0);
+  keepInMemory();
   struct backstop_pool *Pool = __backstop_pool_create(MIB);
   keepIn("pool", __backstop_pool_lend(Pool, __backstop_pool_memory(Pool), 8),
          0);
-  keepIn("private mapping", mapPage(MAP_PRIVATE), 0);
-  keepIn("shared mapping", mapPage(MAP_SHARED), 0);
   keepInaccessible();
   conclude("register", keepInRegister());
-  keepInThread("another thread's stack", holdOnStack, 0);
-  keepInThread("the same, with signals blocked", holdOnStack, 1);
-  keepInThread("another thread's register", holdInRegister, 0);
-  keepInThread("another thread's vector register", holdInVector, 0);
+  keepInThread("another thread's stack", holdOnStack, NULL);
+  keepInThread("the same, with signals blocked", holdOnStack, "blocks");
+  keepInThread("another thread's register", holdInRegister, NULL);
+  keepInThread("another thread's vector register", holdInVector, NULL);
 }
