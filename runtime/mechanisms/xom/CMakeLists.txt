@@ -3,6 +3,7 @@ target_sources(backstop-rt-objects PRIVATE
   CodeRead.cpp
   Constants.cpp
   KeyFault.cpp
+  LostFaults.cpp
   OtherModules.cpp
   Placement.cpp
   ProtectionKey.cpp

@@ -88,16 +88,27 @@ bool xom::revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc) {
          reveal(Stretch);
 }
 
-/// Whether \p Stretch holds only the bytes of traps, zeros and long nops.
+/// Gives the end of the trap or the nop at \p At, or else \p At.
+static uintptr_t skipFiller(uintptr_t At, uintptr_t End) {
+  uintptr_t Next = At;
+  while (Next + 1 < End && (byteAt(Next) == 0x66 || byteAt(Next) == 0x2e))
+    ++Next;
+  if (byteAt(Next) == 0x90 || byteAt(Next) == 0xcc)
+    return Next + 1;
+  if (Next + 3 > End || byteAt(Next) != 0x0f || byteAt(Next + 1) != 0x1f)
+    return At;
+  // The rest of a long nop is zeros.
+  return Next + 3;
+}
+
+/// Whether \p Stretch holds only traps, nops and zeros.
 static bool isPadding(Span Stretch) {
-  // Most stretches are that short, and to look would page in all the code.
-  constexpr size_t FunctionAlignment = 16;
-  if (Stretch.size() < FunctionAlignment)
-    return true;
-  for (uintptr_t At = Stretch.Start; At < Stretch.End; ++At)
-    if (byteAt(At) && !*findOrEnd("\xcc\x90\x66\x2e\x0f\x1f\x40\x44\x80\x84",
-                                  char(byteAt(At))))
+  for (uintptr_t At = Stretch.Start; At < Stretch.End;) {
+    const uintptr_t Next = byteAt(At) ? skipFiller(At, Stretch.End) : At + 1;
+    if (Next == At)
       return false;
+    At = Next;
+  }
   return true;
 }
 
@@ -130,6 +141,35 @@ static Span skipStartFiles(const Image &Module, Span Stretch) {
   return Stretch;
 }
 
+/// Ends \p Stretch, which follows the last function, where the sections of the
+/// start files begin.
+static Span upToStartFiles(const Image &Module, Span Stretch) {
+  for (Elf64_Sxword Tag : (Elf64_Sxword[]){DT_INIT, DT_FINI})
+    if (const uintptr_t At = Module.Bias + dynamicValue(Module, Tag);
+        Stretch.contains(At))
+      Stretch.End = At;
+  return Stretch;
+}
+
+/// Whether the operand at \p At addresses a jump through the offset table. A
+/// static executable has such stubs for its ifuncs, with no unwind information.
+static bool addressesStub(Span Code, uintptr_t At) {
+  constexpr uint32_t EndBranch = 0xfa1e0ff3;
+  uintptr_t Target = At + OperandSize + displacementAt(At + 1);
+  if (!Code.contains(Target + 1 + sizeof(EndBranch)))
+    return false;
+  if (uint32_t(displacementAt(Target)) == EndBranch)
+    Target += sizeof(EndBranch);
+  return byteAt(Target) == 0xff && byteAt(Target + 1) == 0x25;
+}
+
+/// Whether \p At follows a REX.W prefix. libc's comparison after each system
+/// call has an opcode there that looks like a relative operand.
+static bool isOpcode(Span Code, uintptr_t At) {
+  return At >= Code.Start + 2 && byteAt(At - 1) == 0x48 &&
+         byteAt(At - 2) != 0x0f;
+}
+
 /// Reveals those of the \p Count sorted \p Stretches that some operand in
 /// \p Module addresses relative to rip.
 static void revealNamed(const Image &Module, const Span *Stretches,
@@ -138,7 +178,8 @@ static void revealNamed(const Image &Module, const Span *Stretches,
   const Span All = {Stretches[0].Start, Stretches[Count - 1].End};
   uint64_t Revealed = 0;
   for (uintptr_t At = Code.Start; At + OperandSize <= Code.End; ++At)
-    if (isRelativeOperand(At, All))
+    if (isRelativeOperand(At, All) && !isOpcode(Code, At) &&
+        !addressesStub(Code, At))
       for (size_t I = 0; I < Count; ++I)
         if (!(Revealed >> I & 1) && isRelativeOperand(At, Stretches[I]))
           Revealed |= uint64_t(reveal(Stretches[I])) << I;
@@ -158,17 +199,18 @@ void xom::revealAllConstants(const Image &Module) {
   const Elf64_Phdr *Segment = Module.find(PT_GNU_EH_FRAME);
   const uintptr_t Base = Segment ? Module.memoryOf(*Segment).Start : 0;
   const auto *Table = reinterpret_cast<const Index *>(Base);
-  if (!Table || Table->Encodings != UsualEncodings)
+  if (!Table || Table->Encodings != UsualEncodings || !Table->Count)
     return;
 
   OpenKey Access;
   constexpr size_t Batch = 64;
   Span Stretches[Batch];
   size_t Count = 0;
-  for (uint32_t I = 0; I < Table->Count; ++I) {
-    const uintptr_t End = Base + Table->Rows[I].Start;
-    const Span Code = codeSegmentAt(Module, End);
-    Span Stretch = {Code.Start, End};
+  for (uint32_t I = 0; I <= Table->Count; ++I) {
+    const bool IsLast = I == Table->Count;
+    const uintptr_t Next = Base + Table->Rows[I - IsLast].Start;
+    const Span Code = codeSegmentAt(Module, Next);
+    Span Stretch = {Code.Start, Next};
     if (I) {
       // An entry has its function's start and size after two other words.
       const uintptr_t Start = Base + Table->Rows[I - 1].Start;
@@ -177,7 +219,9 @@ void xom::revealAllConstants(const Image &Module) {
         continue;
       Stretch.Start = Start + displacementAt(Field + 4);
     }
-    if (Stretch.Start >= End || !Code.contains(Stretch.Start) ||
+    if (IsLast)
+      Stretch = upToStartFiles(Module, {Stretch.Start, Code.End});
+    if (Stretch.Start >= Stretch.End || !Code.contains(Stretch.Start) ||
         isPadding(Stretch))
       continue;
     Stretch = skipStartFiles(Module, Stretch);

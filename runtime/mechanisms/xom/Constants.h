@@ -22,8 +22,7 @@ namespace backstop::xom {
 bool revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc);
 
 /// Takes the key off all the constants that can be found in \p Module without
-/// waiting for a read. This is for a host that may keep a fault from the
-/// runtime.
+/// waiting for a read. See LostFaults.h.
 void revealAllConstants(const Image &Module);
 
 } // namespace backstop::xom

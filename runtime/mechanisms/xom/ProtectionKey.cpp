@@ -65,6 +65,16 @@ uintptr_t headerIfConstantsAllowed(uintptr_t Address) {
   return Owner.MayRevealConstants ? Owner.Header : 0;
 }
 
+void forEachModuleWithConstants(void (*Visit)(uintptr_t Header)) {
+  for (unsigned I = 0; I < State->Count; ++I) {
+    const KeyedModule &Entry = State->Modules[I];
+    if (Module Loaded; Entry.MayRevealConstants && Entry.Code.End &&
+                       Loaded.load(Entry.Header) &&
+                       Loaded.holdsCode(Entry.Code.Start + Gap - Reach))
+      Visit(Entry.Header);
+  }
+}
+
 bool isHiddenCode(uintptr_t Address) {
   return codeAround(Address).size() ||
          ((State->HasOverflowed || options().XomAllModules) &&

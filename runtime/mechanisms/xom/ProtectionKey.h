@@ -49,6 +49,9 @@ inline bool mayRevealConstants(unsigned Needs) {
 /// holds for that module, and otherwise zero.
 uintptr_t headerIfConstantsAllowed(uintptr_t Address);
 
+/// Calls \p Visit with the ELF header of each loaded module of that kind.
+void forEachModuleWithConstants(void (*Visit)(uintptr_t Header));
+
 /// What the checks of the module at \p Address guard, or an empty span.
 Span codeAround(uintptr_t Address);
 

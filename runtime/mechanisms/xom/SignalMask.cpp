@@ -16,6 +16,7 @@
 #include "mechanisms/xom/SignalMask.h"
 #include "arch/x86_64/KeyRights.h"
 #include "core/Sealed.h"
+#include "mechanisms/xom/LostFaults.h"
 #include "mechanisms/xom/ProtectionKey.h"
 #include "mechanisms/xom/SingleStep.h"
 #include "os/Signals.h"
@@ -56,8 +57,10 @@ static SignalSet changeMask(int How, SignalSet Set) {
 /// that has singled it out gets what it asked for.
 static void mask() {
   const SignalSet Blocked = changeMask(SIG_BLOCK, 0);
-  if (!(Blocked & Segv) || (!(Blocked & MarkerSignal) && !IsInHandler))
+  if (!(Blocked & Segv))
     return;
+  if (!(Blocked & MarkerSignal) && !IsInHandler)
+    return expectLostFaults();
   IsMarkerAdded = !(Blocked & MarkerSignal);
   if (IsMarkerAdded)
     changeMask(SIG_BLOCK, MarkerSignal);
@@ -80,9 +83,13 @@ static bool unmask() {
 }
 
 static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
-  // A jump out of the handler has to unblock the marker signal.
-  if (!(Wanted & Segv) || Before & MarkerSignal)
+  if (!(Wanted & Segv))
     return Wanted;
+  // A jump out of the handler has to unblock the marker signal.
+  if (Before & MarkerSignal) {
+    expectLostFaults();
+    return Wanted;
+  }
   IsInHandler = true;
   IsMarkerAdded = !(Wanted & MarkerSignal);
   setKeyRights(keyRights() | maskedBit());

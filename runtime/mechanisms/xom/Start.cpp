@@ -10,7 +10,7 @@
 
 #include "core/Options.h"
 #include "core/Print.h"
-#include "mechanisms/xom/Constants.h"
+#include "mechanisms/xom/LostFaults.h"
 #include "mechanisms/xom/Placement.h"
 #include "mechanisms/xom/ProtectionKey.h"
 #include "mechanisms/xom/SignalMask.h"
@@ -43,9 +43,11 @@ static void startKeys(const Region &Where, unsigned Needs, Response OnRead) {
   else if (options().Verbosity)
     verbose(1, "a protection key hides the code of %s", ModuleName(Where).Text);
   __backstop_xom_protect_others_v1();
+  if (!Error)
+    prepareForLostFaults(Where.Header, Needs);
   // An unprotected host may block SIGSEGV, or displace the runtime's handler.
-  if (!startMasking() && !Error && mayRevealConstants(Needs))
-    revealAllConstants(Image::at(Where.Header));
+  if (!startMasking() && !Error)
+    expectLostFaults();
 }
 
 void __backstop_xom_start_module_v1(const Region &Where, unsigned Needs,

@@ -24,3 +24,15 @@ BACKSTOP_START_UP_STEP(FindSuccessors, findMaskSuccessors) {
   __backstop_xom_set_mask_successors_v1(libc::StaticSigprocmask,
                                         libc::StaticPthreadSigmask);
 }
+
+#define UNSEEN_CALL(Function)                                                  \
+  extern const char Linked##Function[] asm(#Function) __attribute__((weak));
+#include "mechanisms/xom/UnseenCalls.def"
+
+/// The linker has taken from libc only what the program calls.
+BACKSTOP_START_UP_STEP(OtherMechanisms, findUnseenCalls) {
+#define UNSEEN_CALL(Function)                                                  \
+  if (Linked##Function)                                                        \
+    __backstop_xom_expect_lost_faults_v1();
+#include "mechanisms/xom/UnseenCalls.def"
+}

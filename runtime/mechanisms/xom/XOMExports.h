@@ -53,6 +53,9 @@ BACKSTOP_EXPORT backstop::ReportFunction __backstop_xom_report_read_v1;
 /// Under xom_all_modules, hides the code of all modules that are loaded.
 BACKSTOP_EXPORT void __backstop_xom_protect_others_v1();
 
+/// Takes the key off every module's constants ahead of their first read.
+BACKSTOP_EXPORT void __backstop_xom_expect_lost_faults_v1();
+
 /// Opens or closes the key for this thread, and returns whether it was open.
 /// Needs no relocation and no thread-local storage.
 BACKSTOP_EXPORT bool __backstop_xom_set_access_v1(bool Open);

@@ -24,6 +24,9 @@ static Notify *Targets[RelayCount];
 
 __attribute__((noinline)) static void notify(sigval Value, size_t Index) {
   __backstop_mirror_start_by_default_v2(nullptr);
+  // Whatever keeps SIGSEGV deliverable has yet to see this thread's mask.
+  if (sigset_t Mask; !pthread_sigmask(SIG_BLOCK, nullptr, &Mask))
+    pthread_sigmask(SIG_BLOCK, &Mask, nullptr);
   Targets[Index](Value);
 }
 
