@@ -82,8 +82,9 @@ static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk", "sigset",
 static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create",    "thrd_create",     "timer_create", "mlockall",
     "__libc_start_main", "execve",          "__execve",     "fexecve",
-    "execveat",          "_longjmp_unwind", "setcontext",   "swapcontext",
-    "sigsuspend",        "ppoll",           "pselect",      "epoll_pwait"};
+    "execveat",          "_longjmp_unwind", "setcontext",   "swapcontext"};
+static constexpr StringLiteral WaitsWrapped[] = {"sigsuspend", "ppoll",
+                                                 "pselect", "epoll_pwait"};
 
 static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::XOM}, "libbackstop-xom-", {}},
@@ -101,6 +102,9 @@ static constexpr StringLiteral HeapWrapped[] = {
     "epoll_pwait2", "pselect",        "syscall"};
 static constexpr ExecutablePart HeapPart = {
     {}, "libbackstop-heap-", HeapWrapped};
+/// Serves the mirror in a static executable, unless HeapPart wraps those names.
+static constexpr ExecutablePart WaitsPart = {
+    {}, "libbackstop-waits-", WaitsWrapped};
 static constexpr StringLiteral OscarWrapped[] = {"_Fork"};
 static constexpr ExecutablePart OscarPart = {
     {}, "libbackstop-oscar-", OscarWrapped};
@@ -335,6 +339,13 @@ void LinkArgs::addLeadingLibraries() {
     if (any_of(Part.Mechanisms,
                [&](std::optional<Mechanism> Id) { return Id && R.find(*Id); }))
       addExecutablePart(Part);
+  if (J.Produces == Output::StaticExecutable &&
+      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack))) {
+    // lld leaves out a wrapped function if the only plain reference is weak.
+    addUndefined("swapcontext");
+    if (!R.allocator())
+      addExecutablePart(WaitsPart);
+  }
   if (runtime() == Runtime::Static)
     addStaticRuntime();
 
@@ -366,10 +377,6 @@ void LinkArgs::addTrailingLibraries() {
   // The user's arguments may have left --whole-archive or -Bstatic in force.
   addForLinker("--push-state");
   addForLinker("--no-whole-archive");
-  // It has a few wrappers, of which libc may need this one afterwards.
-  if (J.Produces == Output::StaticExecutable && runtime() != Runtime::None &&
-      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack)))
-    addUndefined("__wrap_ppoll");
   addInput("libbackstop-module.a");
   // The objects may use more of the runtime than the flags of the link say.
   if (runtime() == Runtime::Static && !avoidsArchives())

@@ -9,6 +9,8 @@
 #   backstop-sweep        libbackstop-sweep.o, for -fsanitize-freeguard-sweep
 #   backstop-dynamic-exe  libbackstop-dynamic-exe.o, the mirror's interposers
 #   backstop-static-exe   libbackstop-static-exe.o, the same for static links
+#   backstop-waits-static-exe
+#                         the rest of those, unless there is an allocator
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
 #                         their counterparts for execute-only code (xom), for
 #                         the split stack (splitstack), for sigaction (signals),
@@ -104,6 +106,7 @@ foreach(part IN ITEMS "" xom- splitstack- signals- heap- oscar-)
     backstop_add_part(backstop-${part}${kind}-exe exe/StartUp.cpp)
   endforeach()
 endforeach()
+backstop_add_part(backstop-waits-static-exe)
 backstop_add_part(backstop-library)
 backstop_add_part(backstop-sweep core/LinkedOptions.cpp)
 

@@ -32,8 +32,7 @@ backstop_add_to_every_module(
 
 target_sources(backstop-module PRIVATE
   ModuleEntry.cpp
-  ModuleWindow.cpp
-  WaitsStatic.cpp)
+  ModuleWindow.cpp)
 
 target_sources(backstop-library PRIVATE threads/LibraryThreadWords.cpp)
 
@@ -48,3 +47,4 @@ target_sources(backstop-static-exe PRIVATE
   StandInsStatic.cpp
   x86_64/StaticStart.S
   StaticStart.cpp)
+target_sources(backstop-waits-static-exe PRIVATE WaitsStatic.cpp)

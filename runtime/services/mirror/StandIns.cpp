@@ -170,6 +170,10 @@ bool backstop::bindStandIns(bool HasInterposers) {
   const bool TakesMasks =
       !HasInterposers && isDirect(Libc, "sigprocmask", Walk);
   auto IsWanted = [&](size_t I) {
+    // The split stack knows this function by its address, of which the program
+    // may hold a copy.
+    if (I == Libc_swapcontext)
+      return !hook::IsOnReturnStack.first();
     if (I < Libc_sigprocmask || I >= FunctionCount)
       return true;
     // The other stand-ins for syscall look for other numbers.

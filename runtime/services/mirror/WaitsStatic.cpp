@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// This completes StandInsStatic.cpp. It is a member of the last archive of the
-// link, and so gives way to an allocator, which wraps the same functions.
+// This completes StandInsStatic.cpp. The driver leaves it out if there is an
+// allocator, which wraps the same functions.
 //
 //===----------------------------------------------------------------------===//
 

@@ -102,12 +102,12 @@ STEP("limit-and-jump") {
 }
 
 STEP("limit-and-resume") {
-  ucontext_t Saved, Unused;
+  ucontext_t Saved;
   volatile int Visits = 0;
   REQUIRE(!getcontext(&Saved));
   if (++Visits == 1) {
     REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
-    swapcontext(&Unused, &Saved);
+    setcontext(&Saved);
   }
 }
 
@@ -136,4 +136,14 @@ STEP("fork-while-listing") {
   REQUIRE(!pthread_create(Parked, NULL, listModules, NULL) &&
           !sem_wait(&Arrived));
   continueInChild(fork());
+}
+
+static void setLimit(void) {
+  REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){Number, Number}));
+  swapcontext(Current, &Home);
+}
+
+STEP("limit-on-fibre") {
+  prepare(Current = Suspended, map(NULL, SmallStack, 0), SmallStack, NULL, setLimit);
+  swapcontext(&Home, Current);
 }
