@@ -67,20 +67,18 @@ public:
       return;
     checkPlacement(To, NewSize, /*Flags=*/0);
     const uintptr_t End = alignUp(Start + Size, PageSize);
-    if (Size && Start + NewSize > End &&
-        isWithheld(End, Start + NewSize - End) &&
-        !failed(os::mapNoReplace(End, PageSize)))
-      Obstacle = End;
+    if (Size && Start + NewSize > End && isWithheld(End, Start + NewSize - End))
+      Obstacle = os::map(End, PageSize, PROT_NONE, MAP_FIXED_NOREPLACE);
   }
   ~RemapPlacement() {
-    if (Obstacle)
+    if (!failed(Obstacle))
       os::unmap(Obstacle, PageSize);
   }
   RemapPlacement(const RemapPlacement &) = delete;
   RemapPlacement &operator=(const RemapPlacement &) = delete;
 
 private:
-  uintptr_t Obstacle = 0;
+  long Obstacle = -ENOENT;
 };
 
 constexpr bool isPlacingCall(long Number) {
