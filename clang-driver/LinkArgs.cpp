@@ -283,8 +283,11 @@ void LinkArgs::addExecutablePart(const ExecutablePart &Part) {
   if (J.Produces != Output::StaticExecutable)
     return;
   addInput((Part.Prefix + "static-exe.o").str());
-  for (StringRef Function : Part.Wrapped)
+  for (StringRef Function : Part.Wrapped) {
     addForLinker("--wrap=" + Function);
+    // lld leaves out a wrapped function if the only plain reference is weak.
+    addUndefined(Function);
+  }
 }
 
 void LinkArgs::addRunPath(const Twine &Directory) {
@@ -340,12 +343,9 @@ void LinkArgs::addLeadingLibraries() {
                [&](std::optional<Mechanism> Id) { return Id && R.find(*Id); }))
       addExecutablePart(Part);
   if (J.Produces == Output::StaticExecutable &&
-      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack))) {
-    // lld leaves out a wrapped function if the only plain reference is weak.
-    addUndefined("swapcontext");
-    if (!R.allocator())
-      addExecutablePart(WaitsPart);
-  }
+      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack)) &&
+      !R.allocator())
+    addExecutablePart(WaitsPart);
   if (runtime() == Runtime::Static)
     addStaticRuntime();
 

@@ -44,6 +44,7 @@ target_sources(backstop-dynamic-exe PRIVATE
 target_sources(backstop-static-exe PRIVATE
   ${executable}
   InterposeStatic.cpp
+  MaskedWaits.cpp
   StandInsStatic.cpp
   x86_64/StaticStart.S
   StaticStart.cpp)

@@ -11,28 +11,38 @@
 //===----------------------------------------------------------------------===//
 
 #include "services/heap/scan/Waits.h"
+#include "services/mirror/MaskedWaits.h"
 
 #include <features.h>
 
 using namespace backstop::heap;
 
+/// Returns the mirror's function \p Own, if that is linked, and else \p Real.
+template <typename Function>
+static WaitFunction *choose(Function *Own, WaitFunction *Real) {
+  return Own ? reinterpret_cast<WaitFunction *>(uintptr_t(Own)) : Real;
+}
+
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
-#define BACKSTOP_WRAP(Name, Kind, Original)                                    \
-  extern "C" WaitFunction __real_##Original;                                   \
-  static WaitFunction *find_##Name() { return __real_##Original; }             \
+extern "C" WaitFunction __real_sigsuspend, __real_ppoll, __real_epoll_pwait,
+    __real_epoll_pwait2, __real_pselect, __real_syscall;
+
+#define BACKSTOP_NEXT(Name) choose(__backstop_mirror_##Name, __real_##Name)
+#define BACKSTOP_WRAP(Name, Kind, Next)                                        \
+  static WaitFunction *find_##Name() { return Next; }                          \
   extern "C" __attribute__((weak)) long __wrap_##Name(                         \
       long A, long B, long C, long D, long E, long F, long G) {                \
     [[clang::musttail]] return standIn<Kind, find_##Name>(A, B, C, D, E, F,    \
                                                           G);                  \
   }
 
-BACKSTOP_WRAP(sigsuspend, MaskIsFirst, sigsuspend)
-BACKSTOP_WRAP(__xpg_sigpause, TakesSignal, sigsuspend)
-BACKSTOP_WRAP(ppoll, MaskIsFourth, ppoll)
-BACKSTOP_WRAP(epoll_pwait, MaskIsFifth, epoll_pwait)
+BACKSTOP_WRAP(sigsuspend, MaskIsFirst, BACKSTOP_NEXT(sigsuspend))
+BACKSTOP_WRAP(__xpg_sigpause, TakesSignal, BACKSTOP_NEXT(sigsuspend))
+BACKSTOP_WRAP(ppoll, MaskIsFourth, BACKSTOP_NEXT(ppoll))
+BACKSTOP_WRAP(epoll_pwait, MaskIsFifth, BACKSTOP_NEXT(epoll_pwait))
 #if __GLIBC_PREREQ(2, 35)
-BACKSTOP_WRAP(epoll_pwait2, MaskIsFifth, epoll_pwait2)
+BACKSTOP_WRAP(epoll_pwait2, MaskIsFifth, __real_epoll_pwait2)
 #endif
-BACKSTOP_WRAP(pselect, MaskIsSixth, pselect)
-BACKSTOP_WRAP(syscall, TakesNumber, syscall)
+BACKSTOP_WRAP(pselect, MaskIsSixth, BACKSTOP_NEXT(pselect))
+BACKSTOP_WRAP(syscall, TakesNumber, __real_syscall)
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
