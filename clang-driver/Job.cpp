@@ -149,6 +149,14 @@ static bool isScript(StringRef File) {
   return Contents && !(*Contents)->getBuffer().contains('\0');
 }
 
+/// Whether the linker's argument \p Word may name a shared library that is no
+/// part of glibc.
+static bool mayBeLibrary(StringRef Word) {
+  if (Word.consume_front("-l"))
+    return !is_contained({"c", "dl", "m", "pthread", "rt"}, Word);
+  return Word.ends_with(".so") || Word.contains(".so.");
+}
+
 Job backstop::predictJob(const InputArgList &Args) {
   Job J;
   J.Last = std::min(stageOfInputs(Args), stageOfFlags(Args));
@@ -172,6 +180,12 @@ Job backstop::predictJob(const InputArgList &Args) {
                       any_of(Args.filtered(OPT_INPUT), [](const Arg *A) {
                         return isScript(A->getValue());
                       });
+  J.MayHaveLibraries =
+      any_of(LinkerArgs, mayBeLibrary) ||
+      any_of(Args.filtered(OPT_INPUT, OPT_l), [](const Arg *A) {
+        return mayBeLibrary((A->getOption().matches(OPT_l) ? "-l" : "") +
+                            std::string(A->getValue()));
+      });
 
   if (Args.hasFlag(OPT_flto_EQ, OPT_fno_lto, false))
     J.LTOFlag = Args.getLastArg(OPT_flto_EQ);

@@ -59,6 +59,8 @@ struct Job {
   /// Whether there is a version script, or an input that could define versions.
   bool MayHaveVersions = false;
   bool HasLinkerScript = false;
+  /// Whether an input may be a shared library that is no part of glibc.
+  bool MayHaveLibraries = false;
 
   /// Whether the driver has to choose lld, for the sake of LTO.
   bool switchesToLLD() const { return LTOFlag && !LinkerFlag; }

@@ -168,6 +168,8 @@ void LinkArgs::addLinkerWrapper() {
   addForLinker("--backstop-linker=" + J.LinkerPath);
   if (J.mayHideExports())
     addForLinker("--backstop-keep-exports");
+  if (checksResolvers(R, J))
+    addForLinker("--backstop-resolvers");
   if (!R.find(Mechanism::SplitStack))
     return;
   // The user's ignore lists are not meant for the code that it compiles.

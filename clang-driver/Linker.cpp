@@ -97,8 +97,14 @@ static std::string findProgram(const InputArgList &Args, const Clang &Compiler,
   return Name;
 }
 
+bool backstop::checksResolvers(const Request &R, const Job &J) {
+  return R.find(Mechanism::ShadowStack) && J.Produces == Output::Executable &&
+         J.MayHaveLibraries;
+}
+
 bool backstop::wrapsLinker(const Request &R, const Job &J) {
-  return R.find(Mechanism::SplitStack) || J.mayHideExports();
+  return R.find(Mechanism::SplitStack) || J.mayHideExports() ||
+         checksResolvers(R, J);
 }
 
 void backstop::chooseLinker(const InputArgList &Args, const Clang &Compiler,

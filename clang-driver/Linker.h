@@ -21,6 +21,9 @@ namespace backstop {
 /// Whether the program in ld/ must stand between Clang and the linker.
 bool wrapsLinker(const Request &R, const Job &J);
 
+/// Whether that program has to look at the ifunc resolvers of libraries.
+bool checksResolvers(const Request &R, const Job &J);
+
 /// Says in \p J which linker will make the link that \p R asks for.
 void chooseLinker(const llvm::opt::InputArgList &Args, const Clang &Compiler,
                   const Request &R, Job &J);

@@ -3,6 +3,7 @@ add_executable(backstop-ld
   ../Execute.cpp
   ../MemoryFile.cpp
   Forwarders.cpp
+  Image.cpp
   Link.cpp
   Main.cpp
   Object.cpp
@@ -10,6 +11,7 @@ add_executable(backstop-ld
   Plan.cpp
   Process.cpp
   Repair.cpp
+  Resolvers.cpp
   Scratch.cpp
   Script.cpp
   VersionScript.cpp)
@@ -17,7 +19,7 @@ if(LLVM_LINK_LLVM_DYLIB)
   set(libraries LLVM)
 else()
   llvm_map_components_to_libnames(libraries
-    Core Demangle Object X86AsmParser X86Desc X86Info)
+    Core Demangle Object X86AsmParser X86Desc X86Disassembler X86Info)
 endif()
 target_link_libraries(backstop-ld PRIVATE
   backstop-options backstop-llvm-headers ${libraries})

@@ -4,17 +4,19 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Under the split stack, and for an executable that may have a version script,
-// the driver has Clang run this program as its linker. So it sees the link as
-// the linker will: with the objects that Clang has just compiled, and with
-// every search directory. It replaces the inputs that Plan.h and
-// VersionScript.h find fault with, and runs the real linker.
+// Under the split stack, and for an executable that may have a version script
+// or that links the shadow stack with other people's libraries, the driver has
+// Clang run this program as its linker. So it sees the link as the linker will:
+// with the objects that Clang has just compiled, and with every search
+// directory. It replaces the inputs that Plan.h and VersionScript.h find fault
+// with, and runs the real linker.
 //
 // The driver adds these arguments, which go no further:
 //
 //   --backstop-linker=PATH    The real linker.
 //   --backstop-compiler=WORD  A word of the command that compiles forwarders.
 //   --backstop-keep-exports   Amend the version script.
+//   --backstop-resolvers      Check the output as Resolvers.h describes.
 //
 // The program is called ld.lld if the real linker is lld, since Clang goes by
 // the name too.
@@ -24,6 +26,7 @@
 #include "../Execute.h"
 #include "Process.h"
 #include "Repair.h"
+#include "Resolvers.h"
 #include "VersionScript.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -88,6 +91,19 @@ static Expected<int> linkCopies(ArrayRef<std::string> Command, const Link &L,
   return Done->Status;
 }
 
+/// Runs a link, and removes its output if that fails \p Check.
+static Expected<int> linkAndCheck(ArrayRef<std::string> Command, const Link &L,
+                                  const Scratch &Files,
+                                  const ResolverCheck &Check) {
+  Expected<int> Status = linkCopies(Command, L, Files);
+  if (!Status || *Status || !sys::fs::is_regular_file(L.Output))
+    return Status;
+  if (Error E = Check.run(L.Output))
+    return joinErrors(std::move(E),
+                      errorCodeToError(sys::fs::remove(L.Output)));
+  return 0;
+}
+
 static Expected<int> runLinker(ArrayRef<const char *> Argv) {
   BumpPtrAllocator Alloc;
   SmallVector<const char *, 0> Words(Argv.drop_front());
@@ -99,7 +115,7 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
   StringRef Name = sys::path::filename(Argv.front());
   StringRef Chosen = Name;
   std::vector<std::string> Compiler;
-  bool KeepsExports = false;
+  bool KeepsExports = false, ChecksResolvers = false;
   std::vector<StringRef> Args;
   for (StringRef Word : Words) {
     if (Word.consume_front("--backstop-linker="))
@@ -108,6 +124,8 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
       Compiler.emplace_back(Word);
     else if (Word == "--backstop-keep-exports")
       KeepsExports = true;
+    else if (Word == "--backstop-resolvers")
+      ChecksResolvers = true;
     else
       Args.push_back(Word);
   }
@@ -129,6 +147,9 @@ static Expected<int> runLinker(ArrayRef<const char *> Argv) {
     return E;
   if (Error E = commandFor(*Linker, Command).moveInto(Command))
     return E;
+  if (ChecksResolvers)
+    if (const ResolverCheck Check(L); Check.isNeeded())
+      return linkAndCheck(Command, L, Files, Check);
   if (!Files.empty())
     return linkCopies(Command, L, Files);
   raiseDeferredInterrupt();
