@@ -13,7 +13,9 @@ namespace backstop::heap {
 
 static bool IsMainStopped;
 static SignalSet AlwaysBlocked;
-static thread_local SignalSet Latest = AllSignals;
+/// This starts at zero, since GNU ld cannot combine initialised thread-local
+/// data with a program's over-aligned data.
+static thread_local SignalSet LatestUnblocked;
 
 static os::KernelAction actionOf(int Signal) {
   os::KernelAction Action = {};
@@ -32,10 +34,11 @@ SignalSet signalsToBlock() {
         (Action.Handler == SIG_DFL && IgnoredByDefault & signalBit(Signal)))
       Blocked &= ~signalBit(Signal);
   }
-  return Latest = Blocked | AlwaysBlocked;
+  LatestUnblocked = AllSignals & ~(Blocked | AlwaysBlocked);
+  return latestSignalsToBlock();
 }
 
-SignalSet latestSignalsToBlock() { return Latest; }
+SignalSet latestSignalsToBlock() { return AllSignals & ~LatestUnblocked; }
 
 static bool hasHandler(const os::KernelAction &Action) {
   return uintptr_t(Action.Handler) > uintptr_t(SIG_IGN);
