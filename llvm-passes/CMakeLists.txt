@@ -65,6 +65,7 @@ add_library(BackstopPasses MODULE
   SplitStack/ReturnsTwice.cpp
   SplitStack/Shortcuts.cpp
   SplitStack/SplitStackPass.cpp
+  SplitStack/TaskSwitches.cpp
   SplitStack/Toggles.cpp
   SplitStack/UnwindTable.cpp
   SplitStack/Verifier.cpp

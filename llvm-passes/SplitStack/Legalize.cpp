@@ -69,20 +69,6 @@ static void rewriteReturnAddress(CallBase &Call) {
   Call.eraseFromParent();
 }
 
-/// Has the runtime make sure that no other task has used the return stack by
-/// the time \p Switch comes back.
-static void checkAround(CallInst &Switch) {
-  IRBuilder<> Builder(&Switch);
-  Type *Word = Builder.getInt64Ty();
-  FunctionCallee Check = declareRuntimeFunction(
-      *Switch.getModule(), symbols::SplitStackCheckSwitch,
-      FunctionType::get(Word, Word, /*isVarArg=*/false));
-  CallInst *Before = Builder.CreateCall(Check, Builder.getInt64(0));
-  Before->setDoesNotThrow();
-  Builder.SetInsertPoint(Switch.getParent(), std::next(Switch.getIterator()));
-  Builder.CreateCall(Check, Before)->setDoesNotThrow();
-}
-
 /// Moves \p Call, whose convention is unusual, to an unprotected function.
 static void bridge(CallBase &Call) {
   Function &Caller = *Call.getFunction();
@@ -128,10 +114,6 @@ void splitstack::legalize(Function &F) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
       continue;
-    if (auto *Switch = dyn_cast<CallInst>(Call);
-        Switch && Switch->getCalledOperand()->getName() == "swapcontext" &&
-        Switch->hasFnAttr(Attribute::ReturnsTwice) && !Switch->isMustTailCall())
-      checkAround(*Switch);
     if (Call->isInlineAsm())
       rewriteAssembly(*Call);
     else if (Call->getIntrinsicID() == Intrinsic::returnaddress)

@@ -14,6 +14,7 @@
 #include "SplitStack/Outcome.h"
 #include "SplitStack/ReturnsTwice.h"
 #include "SplitStack/Shortcuts.h"
+#include "SplitStack/TaskSwitches.h"
 #include "Support/Runtime.h"
 #include "Support/StackNotes.h"
 #include "X86/Assembly.h"
@@ -63,6 +64,7 @@ void splitstack::prepareModule(Module &M) {
   // do that on the return stack.
   host::storeArgumentsInsteadOfPushing();
   noteCallsThatReturnTwice(M);
+  const bool MayCopyStacks = mayCopyStacks(M);
   std::set<std::string> Constructors;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
@@ -77,6 +79,7 @@ void splitstack::prepareModule(Module &M) {
     // The outliner runs later, and would add calls.
     F->addFnAttr("nooutline");
     x86::frameCallsInAssembly(*F);
+    checkTaskSwitches(*F, MayCopyStacks);
     legalize(*F);
 
     Settings Wanted = settingsOf(*F);

@@ -66,11 +66,14 @@ __attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
   return (Hash >> TagShift | 1) << TagShift;
 }
 
-uintptr_t splitstack::sealOf(uintptr_t Top) {
+/// The furthest that the return stack at \p Top can reach.
+static uintptr_t endOf(uintptr_t Top) {
   // A sparse mirror may have the program's code in it, but not this near.
   constexpr uintptr_t MostHeight = uintptr_t(1) << 36;
-  return hashOf(Top, min(Top + MostHeight, returnStackOrigin() + MirrorSize));
+  return min(Top + MostHeight, returnStackOrigin() + MirrorSize);
 }
+
+uintptr_t splitstack::sealOf(uintptr_t Top) { return hashOf(Top, endOf(Top)); }
 
 void splitstack::reportReplaced() {
   fatal("return-stack-replaced",
@@ -131,9 +134,12 @@ void __backstop_splitstack_resume_v2(uintptr_t Place, uintptr_t R14) {
 
 uintptr_t __backstop_splitstack_check_switch_v2(uintptr_t Place,
                                                 uintptr_t Expected) {
-  // The words below the caller's anchor belong to this very call.
+  // The words below the caller's anchor belong to this very call, and the
+  // anchor itself may move.
+  const uintptr_t Anchor = skipPadding(withoutTag(loadWord(Place))) + Word,
+                  Top = loadWord(Anchor);
   const uintptr_t Found =
-      sealOf(skipPadding(withoutTag(loadWord(Place))) + Word);
+      sealOf(isAnchor(Anchor, Top, endOf(Anchor)) ? Top : Anchor);
   if (Expected && Found != Expected)
     reportReplaced();
   return Found;

@@ -62,7 +62,7 @@ BACKSTOP_EXPORT uintptr_t __backstop_splitstack_issue_ticket_v1(
 BACKSTOP_EXPORT uintptr_t __backstop_splitstack_redeem_ticket_v1(
     uintptr_t Ticket, uintptr_t Sp, backstop::Range Code);
 
-/// For a function that calls swapcontext, and has a call out parked at \p
+/// For a function that switches tasks, and has a call out parked at \p
 /// Place. Gives a hash of its return stack, which must be \p Expected unless
 /// that is zero.
 BACKSTOP_EXPORT uintptr_t

@@ -1,12 +1,12 @@
-//===- Switch.cpp - Around a call of swapcontext --------------------------===//
+//===- Switch.cpp - Around a switch of tasks ------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// That call does not cross the boundary, since its context may be resumed more
-// than once. So compiled code keeps a hash of its return stack across it, to
-// notice what Crossings.cpp describes.
+// swapcontext and setjmp do not cross the boundary, since their contexts may be
+// resumed more than once. Nor does inline assembly. So compiled code keeps a
+// hash of its return stack across them, to notice what Crossings.cpp describes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,0 +1,120 @@
+//===- TaskSwitches.cpp - Switches that cross no boundary -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "SplitStack/TaskSwitches.h"
+#include "SplitStack/Legalize.h"
+#include "Support/Runtime.h"
+#include "abi/Symbols.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace backstop;
+using namespace backstop::splitstack;
+
+bool splitstack::mayCopyStacks(const Module &M) {
+  constexpr uint64_t SmallestStack = 1024;
+  return any_of(M, [](const Function &F) {
+    if (is_contained({"memcpy", "memmove", "__memcpy_chk", "__memmove_chk"},
+                     F.getName()))
+      return !F.use_empty();
+    return F.isIntrinsic() && any_of(F.users(), [](const User *Call) {
+             const auto *Copy = dyn_cast<MemTransferInst>(Call);
+             const auto *Size =
+                 Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
+             return Copy && (!Size || Size->getValue().uge(SmallestStack));
+           });
+  });
+}
+
+/// Gives a hash of the return stack, which must be \p Expected unless that is
+/// null.
+static Value *emitCheck(IRBuilder<> &Builder, Value *Expected) {
+  Type *Word = Builder.getInt64Ty();
+  CallInst *Call = Builder.CreateCall(
+      declareRuntimeFunction(*Builder.GetInsertBlock()->getModule(),
+                             symbols::SplitStackCheckSwitch,
+                             FunctionType::get(Word, Word, /*isVarArg=*/false)),
+      Expected ? Expected : Builder.getInt64(0));
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+static void checkAround(CallInst &Switch) {
+  IRBuilder<> Builder(&Switch);
+  Value *Before = emitCheck(Builder, nullptr);
+  Builder.SetInsertPoint(Switch.getParent(), std::next(Switch.getIterator()));
+  emitCheck(Builder, Before);
+}
+
+/// Has \p F take the hash ahead of each of \p Saves, and check it on its way
+/// out. Any sooner would be too soon: a new task may start as a copy of this
+/// frame's registers, and never return.
+static void checkAtExits(Function &F, ArrayRef<Instruction *> Saves) {
+  SmallVector<Instruction *> Exits;
+  for (BasicBlock &BB : F) {
+    if (!isa<ReturnInst>(BB.getTerminator()))
+      continue;
+    Instruction *Tail = BB.getTerminatingMustTailCall();
+    Exits.push_back(Tail ? Tail : BB.getTerminator());
+  }
+  if (Exits.empty() || Saves.empty())
+    return;
+
+  IRBuilder<> Builder(&F.front().front());
+  Type *Word = Builder.getInt64Ty();
+  Value *Hash = Builder.CreateAlloca(Word);
+  Builder.SetInsertPointPastAllocas(&F);
+  Builder.CreateStore(Builder.getInt64(0), Hash, /*isVolatile=*/true);
+  for (Instruction *Save : Saves) {
+    Builder.SetInsertPoint(Save);
+    Builder.CreateStore(emitCheck(Builder, nullptr), Hash, /*isVolatile=*/true);
+  }
+  for (Instruction *Exit : Exits) {
+    Builder.SetInsertPoint(Exit);
+    Value *Expected = Builder.CreateLoad(Word, Hash, /*isVolatile=*/true);
+    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        Builder.CreateIsNotNull(Expected), Exit, /*Unreachable=*/false));
+    emitCheck(Builder, Expected);
+  }
+}
+
+/// Whether assembly in \p F names \p Register.
+static bool assemblyNames(const Function &F, StringRef Register) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || !Call->isInlineAsm())
+      return false;
+    const auto &Assembly = *cast<InlineAsm>(Call->getCalledOperand());
+    return Assembly.getAsmString().contains_insensitive(Register) ||
+           Assembly.getConstraintString().contains(Register);
+  });
+}
+
+void splitstack::checkTaskSwitches(Function &F, bool MayCopyStacks) {
+  SmallVector<Instruction *> Saves;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !Call->getCalledFunction() || Call->isMustTailCall() ||
+        !Call->hasFnAttr(Attribute::ReturnsTwice))
+      continue;
+    const StringRef Name = Call->getCalledFunction()->getName();
+    if (Name == "swapcontext")
+      checkAround(*Call);
+    else if (!Name.contains("vfork"))
+      Saves.push_back(Call);
+  }
+  if (!MayCopyStacks || pushesCleanupHandler(F))
+    return;
+  // A switch may take several statements, between which nothing can be called.
+  if (assemblyNames(F, "rsp") && assemblyNames(F, "r14"))
+    Saves = {&*F.front().getFirstNonPHIOrDbgOrAlloca()};
+  checkAtExits(F, Saves);
+}
