@@ -33,7 +33,8 @@ using Additions = MapVector<StringRef, std::vector<StringRef>>;
 static constexpr Exports AllExports[] = {
     {"libbackstop-rt.", "BACKSTOP", "__backstop_* __sanitizer_*"},
     {"libbackstop-dynamic-exe", "GLIBC_2.2.5",
-     "arch_prctl mlockall mmap mmap64 mremap munmap setrlimit setrlimit64 "
+     "abort __assert_fail arch_prctl mlockall mmap mmap64 mremap munmap "
+     "setrlimit setrlimit64 "
      "shmat sigprocmask syscall"},
     {"libbackstop-dynamic-exe", "GLIBC_2.13", "prlimit prlimit64"},
     {"libbackstop-dynamic-exe", "GLIBC_2.32", "pthread_sigmask"},

@@ -18,6 +18,7 @@ target_sources(backstop-rt-objects PRIVATE
   Report.cpp
   Sealed.cpp
   Settings.cpp
+  SignalCalls.cpp
   Symbolizer.cpp
   Unwind.cpp)
 target_sources(backstop-library PRIVATE Unload.cpp)

@@ -8,9 +8,14 @@
 // program's. So the kernel holds that choice, and a vfork child that resets its
 // signals does not reset its parent's.
 //
+// The host of a library that can be unloaded sees the third handler, and may
+// call or restore it at any later time. So it is given a forwarder, which in
+// the end leads straight to the host's own function.
+//
 //===----------------------------------------------------------------------===//
 
 #include "core/Faults.h"
+#include "core/Module.h"
 #include "core/Sealed.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -30,6 +35,8 @@ struct Claim {
 
 struct FaultState {
   Claim Claims[SIGSEGV + 1];
+  /// This stands for onHandled() as the handler of SIGSEGV, if it is not null.
+  Forwarder Entry;
   SigactionFunction *NextSigaction;
   SignalFunction *NextSignal;
   SignalRelay *Relay;
@@ -110,9 +117,16 @@ static void onIgnored(int Signal, siginfo_t *Info, void *Context) {
 
 static void onHandled(int Signal, siginfo_t *Info, void *Context);
 
-static bool isOurs(const SignalAction &Action) {
+static InfoHandler entryOf(int Signal) {
+  return Signal == SIGSEGV && State->Entry
+             ? reinterpret_cast<InfoHandler>(State->Entry.address())
+             : onHandled;
+}
+
+static bool isOurs(int Signal, const SignalAction &Action) {
   InfoHandler Handler = Action.sa_sigaction;
-  return Handler == onDefault || Handler == onIgnored || Handler == onHandled;
+  return Handler == onDefault || Handler == onIgnored ||
+         Handler == entryOf(Signal);
 }
 
 /// This is out of line, so that its frame does not use up a small alternate
@@ -149,9 +163,9 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
 static bool getAction(int Signal, SignalAction &Action) {
   Action = {};
   passOn(libc::sigaction, Signal, nullptr, &Action);
-  if (!isOurs(Action))
+  if (!isOurs(Signal, Action))
     return false;
-  if (Action.sa_sigaction == onHandled) {
+  if (Action.sa_sigaction == entryOf(Signal)) {
     const Claim &Program = State->Claims[Signal];
     Action.sa_sigaction = Program.Handler;
     libc::kernelSet(Action.sa_mask) = Program.Mask;
@@ -164,8 +178,13 @@ static bool getAction(int Signal, SignalAction &Action) {
   return true;
 }
 
+bool backstop::isSeeminglyIgnored(int Signal) {
+  SignalAction Action;
+  return getAction(Signal, Action) && Action.sa_handler == SIG_IGN;
+}
+
 static void setAction(int Signal, const SignalAction &Action) {
-  if (isOurs(Action))
+  if (isOurs(Signal, Action))
     return install(Signal, Action.sa_sigaction, Action.sa_flags);
   if (Action.sa_handler == SIG_DFL)
     return install(Signal, onDefault, Action.sa_flags);
@@ -176,7 +195,20 @@ static void setAction(int Signal, const SignalAction &Action) {
   Program.Flags = Action.sa_flags;
   Program.Handler = Action.sa_sigaction;
   State.seal();
-  install(Signal, onHandled, Action.sa_flags);
+  install(Signal, entryOf(Signal), Action.sa_flags);
+}
+
+/// Has the forwarder, if there is one, bypass this copy of the runtime.
+static void detachEntry() {
+  if (State->Entry)
+    State->Entry.redirect(uintptr_t(State->Claims[SIGSEGV].Handler));
+}
+
+/// Whoever has displaced the old forwarder may pass faults on to it.
+static void renewEntry() {
+  detachEntry();
+  State.unseal().Entry = Forwarder::create(uintptr_t(onHandled));
+  State.seal();
 }
 
 static bool hasFilter(int Signal, FaultFilter Wanted) {
@@ -194,9 +226,20 @@ void backstop::claimSignal(int Signal, FaultFilter Filter) {
       State.seal();
     }
     SignalAction Action;
-    if (!getAction(Signal, Action))
-      setAction(Signal, Action);
+    if (getAction(Signal, Action))
+      return;
+    if (Signal == SIGSEGV && !staysLoaded() &&
+        uintptr_t(Action.sa_handler) > uintptr_t(SIG_IGN))
+      renewEntry();
+    setAction(Signal, Action);
   });
+}
+
+Forwarder backstop::detachFaultHandler() {
+  detachEntry();
+  SignalAction Unused;
+  return State->Entry && getAction(SIGSEGV, Unused) ? State->Entry
+                                                    : Forwarder();
 }
 
 static bool keepsFilter(int Signal, IsUnloading *Matches) {

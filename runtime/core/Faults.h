@@ -14,6 +14,7 @@
 #ifndef BACKSTOP_CORE_FAULTS_H
 #define BACKSTOP_CORE_FAULTS_H
 
+#include "core/Forwarder.h"
 #include "core/Hooks.h"
 #include "os/Lock.h"
 #include "os/Signals.h"
@@ -34,9 +35,16 @@ using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
 /// handler.
 void claimSignal(int Signal, FaultFilter Filter) BACKSTOP_SHARED(claim_signal);
 
+/// Whether the program ignores \p Signal, and the runtime handles it.
+bool isSeeminglyIgnored(int Signal) BACKSTOP_SHARED(is_seemingly_ignored);
+
 /// Removes the filters that are about to be unloaded. A signal that has no
 /// filter left goes back to the program.
 void releaseSignals(IsUnloading *Matches) BACKSTOP_SHARED(release_signals);
+
+/// Call this before releaseSignals(), if this copy of the runtime is about to
+/// be unloaded. Returns a forwarder that nothing needs afterwards, or null.
+Forwarder detachFaultHandler();
 
 /// Has the signal arrive again, with its default action, when the handler
 /// returns. A core dump then shows the place and the cause.

@@ -28,6 +28,8 @@ constexpr int NumberBias = 2;
 static SignalHandler LibcHandler;
 /// A signal that interrupt() sends carries the address of its entry here.
 static InterruptHandler Handlers[size_t(Interrupt::Count)];
+/// How many threads are running one of those.
+static int Running;
 
 /// Resumes a system call that the signal has cut short, if interruptQuietly()
 /// has filled in \p Info.
@@ -49,9 +51,12 @@ static void onSignal(int Signal, siginfo_t *Info, void *Context) {
   for (InterruptHandler &Each : Handlers)
     if (Info->si_code == InterruptCode &&
         Info->si_ptr == static_cast<void *>(&Each)) {
+      __atomic_add_fetch(&Running, 1, __ATOMIC_RELAXED);
       auto &Interrupted = *static_cast<ucontext_t *>(Context);
       __atomic_load_n(&Each, __ATOMIC_ACQUIRE)(Interrupted);
-      return resumeQuietly(*Info, Interrupted);
+      resumeQuietly(*Info, Interrupted);
+      __atomic_sub_fetch(&Running, 1, __ATOMIC_RELEASE);
+      return;
     }
   const SignalHandler Next = __atomic_load_n(&LibcHandler, __ATOMIC_ACQUIRE);
   if (uintptr_t(Next) > uintptr_t(SIG_IGN))
@@ -116,6 +121,11 @@ void releaseInterrupts() {
     return;
   Action.InfoHandler = LibcHandler;
   os::changeSignalAction(InterruptSignal, &Action, nullptr);
+  // In a child of fork, the count may never fall.
+  for (uint64_t Pause = 50 * Microsecond;
+       Pause < Second && __atomic_load_n(&Running, __ATOMIC_ACQUIRE);
+       Pause *= 2)
+    os::sleepOnClock(Pause);
 }
 
 } // namespace backstop

@@ -50,7 +50,9 @@ long interruptQuietly(ThreadId Target, Interrupt Kind);
 /// Returns an error, or a timer that must be passed to os::deleteTimer().
 long interruptLater(Interrupt Kind, uint64_t Nanoseconds);
 
-/// Gives the signal back to libc, before this copy of the runtime is unloaded.
+/// Gives the signal back to libc, and waits for the handlers to end. A copy of
+/// the runtime that can be unloaded calls this early, or another copy might
+/// come to pass libc's signals on to it.
 void releaseInterrupts();
 
 } // namespace backstop

@@ -26,6 +26,14 @@ template <typename Visitor> long forEachKnownThread(Visitor Visit) {
   return Error;
 }
 
+/// Whether the calling thread is the only one. In a child of fork or vfork,
+/// libc may believe otherwise.
+inline bool isOnlyThread() {
+  unsigned Count = 0;
+  forEachKnownThread([&](uint32_t) { ++Count; });
+  return Count == 1;
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_CORE_KNOWNTHREADS_H

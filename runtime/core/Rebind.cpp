@@ -70,10 +70,8 @@ long backstop::rebindAtAnyTime(const Exports &Library, StandIn *StandIns,
 }
 
 ModuleWalk backstop::chooseModuleWalk() {
-  unsigned Threads = 0;
-  if (!libc::isSingleThreaded())
-    forEachKnownThread([&](uint32_t) { ++Threads; });
-  return Threads == 1 && Module().findCode(uintptr_t(chooseModuleWalk))
+  return !libc::isSingleThreaded() && isOnlyThread() &&
+                 Module().findCode(uintptr_t(chooseModuleWalk))
              ? Module::iterate
              : dl_iterate_phdr;
 }

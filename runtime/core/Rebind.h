@@ -18,7 +18,7 @@ struct StandIn {
   uintptr_t Original = 0;
 };
 
-constexpr size_t MaxStandIns = 36;
+constexpr size_t MaxStandIns = 42;
 
 /// Leads every reference to a function of \p Library to its stand-in, whether
 /// the loader has bound it already or does so later. Calls within the library,

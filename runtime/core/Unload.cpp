@@ -67,5 +67,9 @@ __attribute__((destructor(101))) static void unload() {
       Run(/*OwnsSharedState=*/&settings() == &*Memory.State);
   releaseInterrupts();
   removeHooks(isOwnCode);
+  Forwarder Unneeded = detachFaultHandler();
   releaseSignals(isOwnCode);
+  // At exit, another thread may be passing through it.
+  if (Unneeded && isBeingUnloaded())
+    Unneeded.destroy();
 }

@@ -21,7 +21,7 @@ using os::Call;
 
 static long forward(long Number, long A, long B, long C, long D, long E,
                     long F) {
-  if (auto *Next = __backstop_mirror_successors_v2()->Syscall)
+  if (auto *Next = __backstop_mirror_successors_v3()->Syscall)
       [[clang::musttail]]
     return Next(Number, A, B, C, D, E, F);
   return setErrno(os::callAsAsked(Number, A, B, C, D, E, F));
@@ -79,6 +79,6 @@ long makeSystemCall(long Number, long A, long B, long C, long D, long E,
   }
   if (os::concernsFaults(Number, A))
     return __backstop_mirror_fault_call_v1(
-        __backstop_mirror_successors_v2()->Syscall, Number, A, B, C, D, E);
+        __backstop_mirror_successors_v3()->Syscall, Number, A, B, C, D, E);
   [[clang::musttail]] return forward(Number, A, B, C, D, E, F);
 }

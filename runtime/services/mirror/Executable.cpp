@@ -4,10 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Starts the mirror before any constructor.
+// Starts the mirror before any constructor, and makes it sparse for Go.
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/AddressLimit.h"
 #include "core/StartUp.h"
 #include "services/mirror/Module.h"
 
@@ -23,4 +24,14 @@ __backstop_mirror_prepare_executable() {
 
 BACKSTOP_START_UP_STEP(Threads, startMirrorByDefault) {
   __backstop_mirror_start_by_default_v2(Envp);
+}
+
+/// A program that has Go's runtime defines this function.
+// NOLINTNEXTLINE(readability-identifier-naming)
+BACKSTOP_EXPORT __attribute__((weak)) void x_cgo_init();
+
+/// Go makes its system calls in assembly, so a limit would come unannounced.
+BACKSTOP_START_UP_STEP(Signals, makeWayForGo) {
+  if (x_cgo_init)
+    announceLimit();
 }

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/SignalCalls.h"
 #include "os/CallNumbers.h"
 #include "os/glibc/Signals.h"
 #include "os/x86_64/Segment.h"
@@ -53,8 +54,7 @@ long __backstop_mirror_fault_call_v1(NumberedFunction *Next, long Number,
   if (Kind == Call::Sigprocmask && D == sizeof(SignalSet) &&
       Process->CatchesFaults)
     return changeMask(A, B, C);
-  const long Result = Forward();
-  if (Kind == Call::Sigaction && B && Process->CatchesFaults)
-    watchFaults();
-  return Result;
+  if (Kind == Call::Sigaction && Process->CatchesFaults)
+    return __backstop_sigaction_call_v1(A, B, C, D);
+  return Forward();
 }

@@ -13,6 +13,7 @@
 #include "services/mirror/FaultMask.h"
 #include "core/Faults.h"
 #include "core/Interrupt.h"
+#include "core/KnownThreads.h"
 #include "os/glibc/Process.h"
 #include "services/mirror/Process.h"
 #include "services/mirror/ThreadWords.h"
@@ -33,10 +34,24 @@ static SignalSet currentMask() {
   return Blocked;
 }
 
+/// Returns what the marker in \p Mask stands for, if the thread does not know:
+/// the mask has been inherited, is older than the runtime's handler, or is that
+/// of a handler. Programs block SIGSTKFLT and SIGPWR only as part of a full
+/// set, and take SIGBUS out of that if they take SIGSEGV out.
+static SignalSet inferMarker(SignalSet Mask) {
+  if (Mask & Segv)
+    return Both;
+  if (!(Mask & signalBit(SIGPWR)))
+    return Segv;
+  return Mask & signalBit(SIGBUS) ? Both : Marker;
+}
+
 /// Returns the mask that the program believes in while the kernel has \p Mask.
-static SignalSet apparentMask(SignalSet Mask) {
-  const SignalSet Behind = behindMarker();
-  return Mask & Marker && Behind ? (Mask & ~Marker) | Behind : Mask;
+static SignalSet apparentMask(SignalSet Mask,
+                              SignalSet Behind = behindMarker()) {
+  return Mask & Marker
+             ? (Mask & ~Marker) | (Behind ? Behind : inferMarker(Mask))
+             : Mask;
 }
 
 /// Returns the mask that the kernel needs for \p Apparent.
@@ -60,10 +75,9 @@ void backstop::unblockFaults() {
   unblockIfBlocked(Process->SeesMasks ? Segv : Both);
 }
 
-/// Returns what a marker stands for. One that the thread knows nothing of has
-/// been inherited, or comes from a handler that blocks every signal.
-static SignalSet meaningOfMarker() {
-  return behindMarker() ? behindMarker() : Both;
+void backstop::noteGenuineMask() {
+  if (const SignalSet Mask = currentMask(); Mask & Marker)
+    behindMarker() = Mask & Both;
 }
 
 void __backstop_mirror_disguise_mask_v1(sigset_t &Mask) {
@@ -76,10 +90,17 @@ RevealedMask::RevealedMask() {
   if (!Process->CatchesFaults)
     return;
   if (const SignalSet Mask = currentMask(); (Mask & Both) == Marker)
-    Disguised = os::setSignalMask((Mask & ~Marker) | meaningOfMarker());
+    Disguised = os::setSignalMask(apparentMask(Mask));
+  // Another thread could need the handler meanwhile.
+  if (isSeeminglyIgnored(SIGSEGV) && isOnlyThread()) {
+    const os::KernelAction Ignore = {{SIG_IGN}, 0, nullptr, 0};
+    os::changeSignalAction(SIGSEGV, &Ignore, &Displaced);
+  }
 }
 
 RevealedMask::~RevealedMask() {
+  if (Displaced.Handler)
+    os::changeSignalAction(SIGSEGV, &Displaced, nullptr);
   if (Disguised)
     os::setSignalMask(Disguised);
 }
@@ -113,7 +134,7 @@ int __backstop_mirror_change_mask_v1(MaskFunction *Next, int How,
     unblockIfBlocked(Segv);
     return Result;
   }
-  const SignalSet Behind = meaningOfMarker();
+  const SignalSet Behind = behindMarker();
   sigset_t Changed;
   if (New && libc::kernelSet(*New) & Both) {
     Changed = *New;
@@ -124,11 +145,12 @@ int __backstop_mirror_change_mask_v1(MaskFunction *Next, int How,
     if (How != SIG_UNBLOCK)
       Set = disguise(Set);
     else
-      Set = (Set | Marker) & ~disguise(Behind & ~Set);
+      Set =
+          (Set | Marker) & ~disguise(apparentMask(currentMask()) & Both & ~Set);
   }
   const int Result = Next(How, New, Old);
-  if (!Result && Old && libc::kernelSet(*Old) & Marker)
-    libc::kernelSet(*Old) = (libc::kernelSet(*Old) & ~Marker) | Behind;
+  if (!Result && Old)
+    libc::kernelSet(*Old) = apparentMask(libc::kernelSet(*Old), Behind);
   return Result;
 }
 

@@ -18,6 +18,10 @@
 
 namespace backstop {
 
+/// Call this before any mask is disguised. The calling thread then knows
+/// whether it has blocked SIGSTKFLT for its own sake.
+void noteGenuineMask();
+
 /// Has the calling thread take the faults that give slots, if there are any.
 /// Unless the program's calls come here, it must have blocked every signal.
 void unblockFaults();
@@ -31,7 +35,8 @@ void unblockFaultsInHandlers();
 void unblockFaultsEverywhere();
 
 /// While this lives, the kernel has the mask that the calling thread believes
-/// in. A program that is started meanwhile inherits that.
+/// in. If the process has no other thread, it also really ignores a SIGSEGV
+/// that it seems to. A program that is started meanwhile inherits both.
 class RevealedMask {
 public:
   RevealedMask();
@@ -42,6 +47,8 @@ public:
 private:
   /// The mask to go back to, or zero.
   SignalSet Disguised = 0;
+  /// The action of SIGSEGV to go back to, if it has a handler.
+  os::KernelAction Displaced = {};
 };
 
 /// Holds what a call like sigsuspend needs in place of the program's mask.

@@ -21,7 +21,7 @@
 
 using namespace backstop;
 
-static const Successors &next() { return *__backstop_mirror_successors_v2(); }
+static const Successors &next() { return *__backstop_mirror_successors_v3(); }
 
 /// Like libc's function, this lets no one block libc's own signals.
 static long changeMask(int How, const sigset_t *New, sigset_t *Old) {

@@ -6,6 +6,7 @@
 //
 // Defines the functions that start threads, ahead of libc's. They are weak: if
 // the program has its own, threads are still protected, but keep their shadow.
+// Also defines those by which a program gives up.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +54,9 @@ BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
   findNext(Found.Sigprocmask, "sigprocmask");
   findNext(Found.PthreadSigmask, "pthread_sigmask");
   findNext(Found.Syscall, "syscall");
-  __backstop_mirror_set_successors_v2(Found);
+  findNext(Found.Abort, "abort");
+  findNext(Found.AssertFail, "__assert_fail");
+  __backstop_mirror_set_successors_v3(Found);
 }
 
 /// compiler-rt's pthread_create is weak too, and jumps to this name so that
@@ -61,7 +64,7 @@ BACKSTOP_START_UP_STEP(Threads, findSuccessors) {
 BACKSTOP_EXPORT int __interceptor_pthread_create(
     pthread_t *Thread, const pthread_attr_t *Attributes,
     void *(*Routine)(void *), void *Argument) noexcept {
-  Successors Next = *__backstop_mirror_successors_v2();
+  Successors Next = *__backstop_mirror_successors_v3();
   auto *Create = &___interceptor_pthread_create
                      ? &___interceptor_pthread_create
                      : findNext(Next.PthreadCreate, "pthread_create");
@@ -77,13 +80,27 @@ pthread_create(pthread_t *Thread, const pthread_attr_t *Attributes,
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
-  Successors Next = *__backstop_mirror_successors_v2();
+  Successors Next = *__backstop_mirror_successors_v3();
   return __backstop_mirror_thrd_create_v1(
       findNext(Next.ThrdCreate, "thrd_create"), Thread, Routine, Argument);
 }
 
 BACKSTOP_EXPORT __attribute__((weak)) int
 timer_create(clockid_t Clock, sigevent *Event, timer_t *Timer) noexcept {
-  auto *Next = __backstop_mirror_successors_v2()->TimerCreate;
+  auto *Next = __backstop_mirror_successors_v3()->TimerCreate;
   return createTimer(Next ? Next : findTimerCreate(), Clock, Event, Timer);
 }
+
+/// These two leave by a jump, so that a backtrace does not show them.
+#define BACKSTOP_INTERPOSE_FAILURE(Member, Name)                               \
+  BACKSTOP_EXPORT                                                              \
+  __attribute__((weak)) FailureFunction onFailure##Member asm(Name);           \
+  void onFailure##Member(const char *Test, const char *File, unsigned Line,    \
+                         const char *Function) {                               \
+    __backstop_mirror_explain_starvation_v1();                                 \
+    FailureFunction *Next = __backstop_mirror_successors_v3()->Member;         \
+    [[clang::musttail]] return findNext(Next, Name)(Test, File, Line,          \
+                                                    Function);                 \
+  }
+BACKSTOP_INTERPOSE_FAILURE(Abort, "abort")
+BACKSTOP_INTERPOSE_FAILURE(AssertFail, "__assert_fail")

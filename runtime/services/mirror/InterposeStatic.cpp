@@ -38,6 +38,14 @@ __attribute__((weak)) int __wrap_timer_create(clockid_t Clock, sigevent *Event,
   return backstop::createTimer(__real_timer_create, Clock, Event, Timer);
 }
 
+void __real_abort();
+
+/// libc's own calls come here too.
+__attribute__((weak)) void __wrap_abort() {
+  __backstop_mirror_explain_starvation_v1();
+  [[clang::musttail]] return __real_abort();
+}
+
 /// Leads to the definition in exe/Limits.cpp, which displaces libc's.
 __attribute__((weak)) int __wrap_mlockall(int Flags) {
   return __real_mlockall(Flags);

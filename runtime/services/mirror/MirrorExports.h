@@ -56,9 +56,17 @@ BACKSTOP_EXPORT void __backstop_mirror_expect_deep_stacks_v1();
 BACKSTOP_EXPORT __attribute__((noreturn)) void
 __backstop_mirror_fail_v1(long Error, uintptr_t Address);
 
+/// Call this when the program gives up. Nothing sees glibc's malloc fail under
+/// a limit that was set behind the runtime's back, so this warns if it may
+/// have.
+BACKSTOP_EXPORT void __backstop_mirror_explain_starvation_v1();
+
 namespace backstop {
 using MaskFunction = int(int, const sigset_t *, sigset_t *);
 using NumberedFunction = long(long, long, long, long, long, long, long);
+/// abort takes none of these arguments.
+using FailureFunction = void(const char *, const char *, unsigned,
+                             const char *);
 
 /// The definitions that a dynamic executable's interposers hide.
 struct Successors {
@@ -71,15 +79,16 @@ struct Successors {
   decltype(shmat) *Shmat;
   MaskFunction *Sigprocmask, *PthreadSigmask;
   NumberedFunction *Syscall;
+  FailureFunction *Abort, *AssertFail;
 };
 } // namespace backstop
 
 /// Keeps \p Found in the runtime's read-only page. Call once, after start-up.
 BACKSTOP_EXPORT void
-__backstop_mirror_set_successors_v2(const backstop::Successors &Found);
+__backstop_mirror_set_successors_v3(const backstop::Successors &Found);
 
 /// Its members are null until the successors have been set.
-BACKSTOP_EXPORT const backstop::Successors *__backstop_mirror_successors_v2();
+BACKSTOP_EXPORT const backstop::Successors *__backstop_mirror_successors_v3();
 
 /// Changes the signal mask by way of \p Next, but leaves the faults that give
 /// slots unblocked.

@@ -79,12 +79,12 @@ bool backstop::releaseAtThreadExit() {
           setKeySafely(Process->TSDKey, reinterpret_cast<void *>(1)));
 }
 
-void __backstop_mirror_set_successors_v2(const Successors &Found) {
+void __backstop_mirror_set_successors_v3(const Successors &Found) {
   Process.unseal().Next = Found;
   Process.seal();
 }
 
-const Successors *__backstop_mirror_successors_v2() { return &Process->Next; }
+const Successors *__backstop_mirror_successors_v3() { return &Process->Next; }
 
 /// The key must not outlive its destructor's code. Only a library with its own
 /// copy of the runtime is ever unloaded; elsewhere this runs at exit.

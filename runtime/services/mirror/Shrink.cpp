@@ -224,13 +224,16 @@ bool backstop::adaptToUnseenLimit() {
   return !hasWholeMirror();
 }
 
-/// Nothing sees glibc's malloc fail, but the program is then likely to give up.
-__attribute__((destructor(101))) static void explainStarvation() {
-  if (errno == ENOMEM && hasWholeMirror() &&
-      os::getLimit(RLIMIT_AS).rlim_cur != RLIM_INFINITY)
+void __backstop_mirror_explain_starvation_v1() {
+  if (hasMirror() && errno == ENOMEM &&
+      os::getLimit(RLIMIT_AS).rlim_cur != RLIM_INFINITY && hasWholeMirror())
     warn("the shadow mirror has used up a limit on address space that was set "
          "behind its back\nHINT: set the limit before the program starts, or "
          "start it under any ulimit -v, however large");
+}
+
+__attribute__((destructor(101))) static void explainAtExit() {
+  __backstop_mirror_explain_starvation_v1();
 }
 
 __attribute__((noinline)) static bool meetsRegion(Range Wanted) {

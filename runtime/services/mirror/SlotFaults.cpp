@@ -113,8 +113,21 @@ static bool canBeUnloaded() {
   return !Process->HasInterposers && !staysLoaded();
 }
 
+__attribute__((noinline)) static bool &hasLastingCatcher() {
+  return headerOf(processOrigin()).HasLastingCatcher;
+}
+
 __attribute__((noinline)) static void startCatching() {
-  watchFaults();
+  // The host could save a second handler and restore it by way of the first
+  // copy's stand-in. The two would then pass faults to each other.
+  const bool IsServed = hasLastingCatcher() && !Process->HasInterposers &&
+                        (canBeUnloaded() || areStandInsBound());
+  if (!IsServed) {
+    noteGenuineMask();
+    watchFaults();
+  }
+  if (!canBeUnloaded())
+    hasLastingCatcher() = true;
   addHooks({{hook::ChangeSignalMask, __backstop_mirror_change_mask_v1}});
   bool IsFirst;
   changeAlone(headerOf(processOrigin()).Writer, [&] {
@@ -123,7 +136,8 @@ __attribute__((noinline)) static void startCatching() {
     Process.seal();
   });
   // This may wait for the loader, and so holds no lock.
-  if (!IsFirst || canBeUnloaded() || !bindStandIns(Process->HasInterposers))
+  if (!IsFirst || IsServed || canBeUnloaded() ||
+      !bindStandIns(Process->HasInterposers))
     return;
   changeAlone(headerOf(processOrigin()).Writer, [] {
     Process.unseal().SeesMasks = true;
@@ -150,14 +164,16 @@ __attribute__((noinline)) static bool &hasUnloadableCatcher() {
 }
 
 bool backstop::hasTakenPrecaution() {
-  return Process->CatchesFaults || (canBeUnloaded() && hasUnloadableCatcher());
+  return Process->CatchesFaults ||
+         (canBeUnloaded() && (hasUnloadableCatcher() || hasLastingCatcher()));
 }
 
 void backstop::catchFaultsAsPrecaution() {
   if (!canBeUnloaded())
     return catchFaults();
-  // A second handler would pass faults to the first after that is unloaded.
-  if (__atomic_exchange_n(&hasUnloadableCatcher(), true, __ATOMIC_RELAXED))
+  // One handler serves every copy.
+  if (hasLastingCatcher() ||
+      __atomic_exchange_n(&hasUnloadableCatcher(), true, __ATOMIC_RELAXED))
     return;
   IsUnloadableCatcher = true;
   watchFaults();
@@ -181,9 +197,12 @@ __attribute__((noinline)) static void takePrecautionOnOtherStack() {
   const long Stack = os::map(0, Size, PROT_READ | PROT_WRITE);
   if (failed(Stack))
     return;
+  const SignalSet Behind = saveFaultMask();
   const SignalSet Mask = os::setSignalMask(AllSignals);
   __backstop_run_on_stack(nullptr, Take,
                           reinterpret_cast<void *>(Stack + Size));
+  // What has been noted meanwhile is of the full mask.
+  threadWordsAt(threadWordsOffset()).BehindMarker = Behind;
   os::setSignalMask(Mask);
   os::unmap(Stack, Size);
 }

@@ -9,6 +9,7 @@
 #include "core/Print.h"
 #include "core/Rebind.h"
 #include "core/Sealed.h"
+#include "core/SignalCalls.h"
 #include "os/CallNumbers.h"
 #include "services/mirror/FaultMask.h"
 #include "services/mirror/MirrorExports.h"
@@ -25,12 +26,15 @@ using namespace backstop;
   X(siglongjmp, jump) X(longjmp, jump) X(_longjmp, jump)                       \
   X(__longjmp_chk, jump) X(setcontext, resume, 0) X(swapcontext, resume, 1)    \
   X(sigsuspend, wait, 0) X(ppoll, wait, 3) X(__ppoll_chk, wait, 3)             \
-  X(pselect, wait, 5) X(epoll_pwait, wait, 4) X(epoll_pwait2, wait, 4)
+  X(pselect, wait, 5) X(epoll_pwait, wait, 4) X(epoll_pwait2, wait, 4)         \
+  X(sighold, maskSignal, SIG_BLOCK) X(sigrelse, maskSignal, SIG_UNBLOCK)       \
+  X(sigblock, changeShortMask, SIG_BLOCK)                                      \
+  X(sigsetmask, changeShortMask, SIG_SETMASK)                                  \
+  X(bsd_signal, setHandler) X(ssignal, setHandler)
 // An executable's interposers do the work of these.
 #define FOR_HOSTS(X)                                                           \
   X(sigprocmask, changeMask) X(pthread_sigmask, changeMask)                    \
-  X(sigaction, setAction) X(signal, setHandler) X(bsd_signal, setHandler)      \
-  X(ssignal, setHandler) X(sysv_signal, setHandlerOnce)                        \
+  X(sigaction, setAction) X(signal, setHandler) X(sysv_signal, setHandlerOnce) \
   X(__sysv_signal, setHandlerOnce) X(syscall, callByNumber)
 // clang-format on
 
@@ -118,6 +122,14 @@ static int changeMask(int How, const sigset_t *New, sigset_t *Old) {
                                           New, Old);
 }
 
+template <Function, int How> static int maskSignal(int Signal) {
+  return __backstop_mask_signal_v1(How, Signal);
+}
+
+template <Function, int How> static int changeShortMask(int Mask) {
+  return __backstop_change_short_mask_v1(How, Mask);
+}
+
 template <Function Which>
 static int setAction(int Signal, const SignalAction *New, SignalAction *Old) {
   return __backstop_sigaction_v1(original<SigactionFunction>(Which), Signal,
@@ -150,6 +162,12 @@ static bool isDirect(const Exports &Libc, const char *Name, ModuleWalk Walk) {
   return Libc.segmentOf(reinterpret_cast<void *>(Target));
 }
 
+bool backstop::areStandInsBound() {
+  const Exports Libc = Exports::ofLibc(chooseModuleWalk());
+  return Libc &&
+         !Libc.segmentOf(reinterpret_cast<void *>(Libc.addressOf("execve")));
+}
+
 bool backstop::bindStandIns(bool HasInterposers) {
   const ModuleWalk Walk = chooseModuleWalk();
   const Exports Libc = Exports::ofLibc(Walk);
@@ -160,7 +178,10 @@ bool backstop::bindStandIns(bool HasInterposers) {
   StandIn List[] = {FOR_EVERY_PROCESS(ENTRY) FOR_HOSTS(ENTRY){
                         "execl", uintptr_t(__backstop_mirror_execl)},
                     {"execlp", uintptr_t(__backstop_mirror_execlp)},
-                    {"execle", uintptr_t(__backstop_mirror_execle)}};
+                    {"execle", uintptr_t(__backstop_mirror_execle)},
+                    {"sigset", uintptr_t(__backstop_sigset_v1)},
+                    {"sigignore", uintptr_t(__backstop_sigignore_v1)}};
+  static_assert(sizeof(List) / sizeof(*List) <= MaxStandIns);
 #undef ENTRY
   Functions &Found = Originals.unseal();
   for (size_t I = 0; I < FunctionCount; ++I)

@@ -21,6 +21,9 @@ namespace backstop {
 /// whether the stand-ins now get the program's calls of sigprocmask.
 bool bindStandIns(bool HasInterposers);
 
+/// Whether any copy of the runtime has done that to this copy's libc.
+bool areStandInsBound();
+
 } // namespace backstop
 
 #endif // BACKSTOP_SERVICES_MIRROR_STANDINS_H

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/SignalCalls.h"
 #include "core/Wrapper.h"
 #include "os/CallNumbers.h"
 #include "os/glibc/Signals.h"
@@ -61,4 +62,42 @@ BACKSTOP_WRAPPER(int, swapcontext, ucontext_t *Own, ucontext_t *Target) {
   __backstop_mirror_disguise_mask_v1(Target->uc_sigmask);
   [[clang::musttail]] return __real_swapcontext(Own, Target);
 }
+
+// NOLINTBEGIN(readability-identifier-naming)
+__attribute__((weak)) sighandler_t __wrap_ssignal(int Signal,
+                                                  sighandler_t Handler) {
+  return signal(Signal, Handler);
+}
+
+__attribute__((
+    weak, alias("__wrap_ssignal"))) decltype(__wrap_ssignal) __wrap_bsd_signal;
+
+// These need no wrapping: each displaces a member of libc that holds nothing
+// else.
+
+__attribute__((weak)) sighandler_t sigset(int Signal,
+                                          sighandler_t Wanted) noexcept {
+  return __backstop_sigset_v1(Signal, Wanted);
+}
+
+__attribute__((weak)) int sigignore(int Signal) noexcept {
+  return __backstop_sigignore_v1(Signal);
+}
+
+__attribute__((weak)) int sighold(int Signal) noexcept {
+  return __backstop_mask_signal_v1(SIG_BLOCK, Signal);
+}
+
+__attribute__((weak)) int sigrelse(int Signal) noexcept {
+  return __backstop_mask_signal_v1(SIG_UNBLOCK, Signal);
+}
+
+__attribute__((weak)) int sigblock(int Mask) noexcept {
+  return __backstop_change_short_mask_v1(SIG_BLOCK, Mask);
+}
+
+__attribute__((weak)) int sigsetmask(int Mask) noexcept {
+  return __backstop_change_short_mask_v1(SIG_SETMASK, Mask);
+}
+// NOLINTEND(readability-identifier-naming)
 }

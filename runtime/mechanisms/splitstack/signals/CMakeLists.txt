@@ -3,7 +3,6 @@ target_sources(backstop-rt-objects PRIVATE
   x86_64/Deliver.cpp
   x86_64/DirectEntry.cpp
   KernelStack.cpp
-  OtherCalls.cpp
   ProgramStack.cpp
   Rebind.cpp
   x86_64/Resume.cpp

@@ -8,6 +8,7 @@
 #include "core/Faults.h"
 #include "core/Print.h"
 #include "core/Rebind.h"
+#include "core/SignalCalls.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/glibc/Signals.h"
 
@@ -23,6 +24,14 @@ static sighandler_t setHandler(int Signal, sighandler_t Handler) {
 
 static int setInterruption(int Signal, int Interrupts) {
   return __backstop_siginterrupt_v1(Signal, Interrupts);
+}
+
+long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
+                                          long D) {
+  if (os::Call(Number) == os::Call::Sigaltstack)
+    return __backstop_splitstack_sigaltstack_v2(
+        reinterpret_cast<const stack_t *>(A), reinterpret_cast<stack_t *>(B));
+  return __backstop_sigaction_call_v1(A, B, C, D);
 }
 
 static long makeSystemCall(long Number, long A, long B, long C, long D, long E,
@@ -51,7 +60,7 @@ bool splitstack::rebindSignalFunctions(const Exports &Libc) {
       {"ssignal", uintptr_t(setHandler)},
       {"sysv_signal", uintptr_t(__backstop_sysv_signal_v1)},
       {"__sysv_signal", uintptr_t(__backstop_sysv_signal_v1)},
-      {"sigset", uintptr_t(__backstop_splitstack_sigset_v2)},
+      {"sigset", uintptr_t(__backstop_sigset_v1)},
       {"syscall", uintptr_t(makeSystemCall)},
       {"siginterrupt", uintptr_t(setInterruption)}};
   const long Error =

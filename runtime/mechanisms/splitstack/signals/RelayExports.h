@@ -53,10 +53,6 @@ BACKSTOP_EXPORT void __backstop_splitstack_start_signals_v2(
 BACKSTOP_EXPORT int __backstop_splitstack_sigaltstack_v2(const stack_t *New,
                                                          stack_t *Old);
 
-/// Stands in for sigset.
-BACKSTOP_EXPORT sighandler_t
-__backstop_splitstack_sigset_v2(int Signal, sighandler_t Wanted);
-
 /// Stands in for syscall, if setsUpSignals() holds of \p Number.
 BACKSTOP_EXPORT long __backstop_splitstack_signal_call_v2(long Number, long A,
                                                           long B, long C,

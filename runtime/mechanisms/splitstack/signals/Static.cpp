@@ -23,17 +23,3 @@ extern "C" __attribute__((weak)) void __wrap___longjmp_chk(sigjmp_buf Target,
                                                            int Value) {
   __backstop_splitstack_checked_jump_v1(Target, Value);
 }
-
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-__attribute__((weak)) sighandler_t __wrap_sigset(int Signal,
-                                                 sighandler_t Wanted) {
-  return __backstop_splitstack_sigset_v2(Signal, Wanted);
-}
-
-__attribute__((weak)) sighandler_t __wrap_ssignal(int Signal,
-                                                  sighandler_t Handler) {
-  return signal(Signal, Handler);
-}
-}
-// NOLINTEND(readability-identifier-naming)

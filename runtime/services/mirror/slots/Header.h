@@ -46,6 +46,8 @@ struct MirrorHeader {
   /// Whether a copy of the runtime that can be unloaded handles faults as a
   /// precaution.
   bool HasUnloadableCatcher;
+  /// Whether a copy that stays loaded handles them, and so serves all others.
+  bool HasLastingCatcher;
   /// How many stacks have been noted, up to the point where it matters.
   unsigned NotedStacks;
   /// How many threads are touching slots because the mirror is whole.

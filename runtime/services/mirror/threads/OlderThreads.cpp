@@ -86,6 +86,8 @@ static bool interruptOthers(bool MayLeaveSome) {
     if (fingerprintThreads() == Before)
       break;
   }
+  if (!staysLoaded() && __atomic_load_n(&Unanswered, __ATOMIC_ACQUIRE) <= 0)
+    releaseInterrupts();
   return !HasLeftAny;
 }
 

@@ -7,6 +7,7 @@
 #include "../../../mechanisms/shadowstack/Inputs/filter.h"
 #include "../../../mechanisms/shadowstack/Inputs/shadow.h"
 
+#include <assert.h>
 #include <link.h>
 #include <semaphore.h>
 #include <setjmp.h>

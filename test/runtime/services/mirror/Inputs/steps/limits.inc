@@ -142,8 +142,21 @@ STEP("refused-threads") {
   }
 }
 
-STEP("exit-if-starved") {
+static int isStarved(void) {
   for (size_t Size = 16; Size <= 16L * MiB; Size *= 2)
     if (!(Kept = malloc(Size)))
-      exit(1);
+      return 1;
+  return 0;
 }
+
+STEP("exit-if-starved") {
+  if (isStarved())
+    exit(1);
+}
+
+STEP("abort-if-starved") {
+  if (isStarved())
+    abort();
+}
+
+STEP("assert-not-starved") { assert(!isStarved()); }

@@ -79,6 +79,41 @@ STEP("sigaction") {
 
 STEP("signal-function") { REQUIRE(signal(SIGSEGV, failOnFault) != SIG_ERR); }
 
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
+static int blocksFaults(void) {
+  sigset_t Mask;
+  REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &Mask));
+  return sigismember(&Mask, SIGSEGV);
+}
+
+STEP("sighold") {
+  REQUIRE(!sighold(SIGSEGV) && blocksFaults() && !sigrelse(SIGSEGV) &&
+          !blocksFaults() && !sighold(SIGSEGV) && sighold(-1) == -1);
+}
+
+STEP("sigblock") {
+  const int Bit = 1 << (SIGSEGV - 1);
+  REQUIRE(!sigblock(Bit) && sigsetmask(0) == Bit && !blocksFaults() &&
+          !sigsetmask(Bit) && blocksFaults());
+}
+
+STEP("sigset") {
+  REQUIRE(!sigignore(SIGSEGV) && sigset(SIGSEGV, failOnFault) == SIG_IGN &&
+          sigset(SIGSEGV, SIG_HOLD) == failOnFault && blocksFaults());
+}
+
+STEP("ssignal") { REQUIRE(ssignal(SIGSEGV, failOnFault) == SIG_DFL); }
+
+// A new program goes on ignoring the signal. An exec that fails changes nothing.
+STEP("ignore-and-start") {
+  int Status;
+  REQUIRE(signal(SIGSEGV, SIG_IGN) != SIG_ERR);
+  if (!fork())
+    _exit(execlp("sh", "sh", "-c", "kill -SEGV $$", NULL));
+  REQUIRE(wait(&Status) > 0 && !Status && execl("/", "/", NULL) == -1);
+}
+
 STEP("syscall-sigaction") {
   const uintptr_t Default[4] = {0};
   REQUIRE(!syscall(SYS_rt_sigaction, SIGSEGV, Default, NULL, 8L));

@@ -1,22 +1,18 @@
-//===- OtherCalls.cpp - Less common ways to set a handler -----------------===//
+//===- SignalCalls.cpp - Less common calls for signals --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// Each is expressed in terms of the stand-ins for sigaction and sigaltstack.
-//
-//===----------------------------------------------------------------------===//
 
-#include "mechanisms/splitstack/signals/Relay.h"
+#include "core/SignalCalls.h"
+#include "core/Faults.h"
+#include "os/CallNumbers.h"
 #include "os/Peek.h"
-#include "os/Signals.h"
-#include "os/glibc/Signals.h"
 
 using namespace backstop;
-using namespace backstop::splitstack;
+using os::KernelAction;
 
-sighandler_t __backstop_splitstack_sigset_v2(int Signal, sighandler_t Wanted) {
+sighandler_t __backstop_sigset_v1(int Signal, sighandler_t Wanted) {
   const bool Holds = Wanted == SIG_HOLD;
   SignalAction New = {}, Old;
   New.sa_handler = Wanted;
@@ -28,6 +24,24 @@ sighandler_t __backstop_splitstack_sigset_v2(int Signal, sighandler_t Wanted) {
   sigprocmask(Holds ? SIG_BLOCK : SIG_UNBLOCK, &Changed, &Before);
   return libc::kernelSet(Before) & signalBit(Signal) ? SIG_HOLD
                                                      : Old.sa_handler;
+}
+
+int __backstop_sigignore_v1(int Signal) {
+  SignalAction Action = {};
+  Action.sa_handler = SIG_IGN;
+  return __backstop_sigaction_v1(libc::sigaction, Signal, &Action, nullptr);
+}
+
+int __backstop_mask_signal_v1(int How, int Signal) {
+  sigset_t Changed = {};
+  return sigaddset(&Changed, Signal) ? -1 : sigprocmask(How, &Changed, nullptr);
+}
+
+int __backstop_change_short_mask_v1(int How, int Mask) {
+  sigset_t Changed = {}, Before;
+  libc::kernelSet(Changed) = unsigned(Mask);
+  return sigprocmask(How, &Changed, &Before) ? -1
+                                             : int(libc::kernelSet(Before));
 }
 
 static SignalAction fromSystemCall(const KernelAction &Raw) {
@@ -57,18 +71,14 @@ static int askKernel(int Signal, const SignalAction *New, SignalAction *Old) {
   return setErrno(Result);
 }
 
-long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
-                                          long D) {
-  if (os::Call(Number) == os::Call::Sigaltstack)
-    return __backstop_splitstack_sigaltstack_v2(
-        reinterpret_cast<const stack_t *>(A), reinterpret_cast<stack_t *>(B));
+long __backstop_sigaction_call_v1(long A, long B, long C, long D) {
   // A program may pass bad arguments on purpose, to see what the kernel says.
   const int Signal = int(A);
   KernelAction Wanted = {}, Unused;
   if (D != sizeof(SignalSet) || Signal == libc::CancelSignal ||
       Signal == libc::SetIdSignal || (B && !peek(B, Wanted)) ||
       (C && !peek(C, Unused)))
-    return setErrno(os::callAsAsked(Number, A, B, C, D));
+    return setErrno(os::callAsAsked(long(os::Call::Sigaction), A, B, C, D));
   SignalAction New = fromSystemCall(Wanted), Old;
   if (__backstop_sigaction_v1(askKernel, Signal, B ? &New : nullptr, &Old))
     return -1;
