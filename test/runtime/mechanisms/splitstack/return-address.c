@@ -29,6 +29,14 @@ BACKSTOP_NO_SPLITSTACK NOINLINE static void *fromOther(Finder *volatile Find) {
   return Find();
 }
 
+static Finder *volatile Last;
+
+// Protected code runs between the call and its arrival, as a handler may.
+BACKSTOP_NO_SPLITSTACK NOINLINE static void *afterCallback(void) {
+  fromOther(plain);
+  __attribute__((musttail)) return Last();
+}
+
 // It has an anchor below its locals.
 NOINLINE static int fromLargeFrame(Finder *volatile Find) {
   char Large[1 << 16];
@@ -41,6 +49,8 @@ int main(void) {
   REQUIRE(fromLargeFrame(plain));
   REQUIRE(fromLargeFrame(inLibrary));
   REQUIRE(fromProtected(inLibrary) == fromProtected(plain));
+  Last = inLibrary;
+  REQUIRE(fromProtected(afterCallback) == fromProtected(plain));
   REQUIRE(fromProtected(anchored) == fromProtected(plain));
   REQUIRE((uintptr_t)fromOther(anchored) - (uintptr_t)fromOther < 64);
 }
