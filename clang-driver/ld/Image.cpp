@@ -35,6 +35,10 @@ static void readDynamic(const File &Elf, const ELFT::Shdr &Symbols,
   for (const ELFT::Dyn &Entry : orEmpty(Elf.dynamicEntries())) {
     if (Entry.d_tag == ELF::DT_SONAME)
       Result.SOName = stringAt(Names, Entry.getVal());
+    else if (Entry.d_tag == ELF::DT_RUNPATH || Entry.d_tag == ELF::DT_RPATH)
+      Result.RunPath = stringAt(Names, Entry.getVal());
+    else if (Entry.d_tag == ELF::DT_NEEDED)
+      Result.Needed.push_back(stringAt(Names, Entry.getVal()));
     BindsNow |=
         Entry.d_tag == ELF::DT_BIND_NOW ||
         (Entry.d_tag == ELF::DT_FLAGS && Entry.getVal() & ELF::DF_BIND_NOW);

@@ -29,7 +29,8 @@ struct Image {
   /// The code from \p Address to the end of its section.
   llvm::ArrayRef<uint8_t> codeAt(uint64_t Address) const;
 
-  llvm::StringRef SOName;
+  llvm::StringRef SOName, RunPath;
+  std::vector<llvm::StringRef> Needed;
   /// The functions and the ifuncs that it exports.
   llvm::StringMap<const ELFT::Sym *> Exports;
   /// The symbol that the loader binds each word to.

@@ -214,6 +214,19 @@ Input *Link::openMention(StringRef Name, StringRef ScriptPath) {
   return File ? File : search(Name.str());
 }
 
+void Link::openNeeded(StringRef Name, const Input &User, StringRef RunPath) {
+  SmallString<128> Origin(sys::path::parent_path(User.Path));
+  if (Origin.empty())
+    Origin = ".";
+  for (StringRef Dir : split(RunPath, ':')) {
+    const bool IsRelative =
+        Dir.consume_front("$ORIGIN") || Dir.consume_front("${ORIGIN}");
+    if (open((IsRelative ? Origin.str() : "") + Dir + "/" + Name))
+      return;
+  }
+  openMention(Name, User.Path);
+}
+
 void Link::readScript(Input &File) {
   Script Names = scanScript(File.Contents->getBuffer());
   for (StringRef Symbol : Names.Assigned)

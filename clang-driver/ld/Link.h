@@ -50,6 +50,11 @@ public:
   /// that names a replaced input is replaced too.
   llvm::Expected<std::vector<std::string>> rewrite(Scratch &Files);
 
+  /// Adds to the inputs the library \p Name, which \p User needs and has the
+  /// \p RunPath for. The linker is not told of it.
+  void openNeeded(llvm::StringRef Name, const Input &User,
+                  llvm::StringRef RunPath);
+
   const bool IsLLD;
   /// Each file appears once.
   std::deque<Input> Inputs;

@@ -140,14 +140,21 @@ StringRef Walk::findEarlyCall(const Image &Library, uint64_t Resolver) {
   return {};
 }
 
-ResolverCheck::ResolverCheck(const Link &L) {
-  for (const Input &File : L.Inputs) {
+ResolverCheck::ResolverCheck(Link &L) {
+  // glibc's resolvers call nothing that a program can replace.
+  const StringSet<> Glibc = {"libc.so.6", "libm.so.6", "libmvec.so.1",
+                             "ld-linux-x86-64.so.2"};
+  StringSet<> Opened = Glibc;
+  // The inputs grow, so this cannot use iterators.
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (size_t I = 0; I < L.Inputs.size(); ++I) {
+    const Input &File = L.Inputs[I];
     std::optional<Image> Library = Image::read(File.Contents->getBuffer());
-    // glibc's resolvers call nothing that a program can replace.
-    if (!Library || is_contained({"libc.so.6", "libm.so.6", "libmvec.so.1",
-                                  "ld-linux-x86-64.so.2"},
-                                 Library->SOName))
+    if (!Library || Glibc.contains(Library->SOName))
       continue;
+    for (StringRef Name : Library->Needed)
+      if (Opened.insert(Name).second)
+        L.openNeeded(Name, File, Library->RunPath);
     Libraries.push_back(std::move(*Library));
     Paths.push_back(File.Path);
   }

@@ -10,8 +10,8 @@
 // that. So a resolver must not reach a function that uses the shadow stack
 // without testing for one, as code does that was compiled without -fPIC.
 //
-// This follows direct calls, through the libraries that the link names. It does
-// not see calls through pointers.
+// This follows direct calls, through the libraries that the link names and
+// those that they need. It does not see calls through pointers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,7 @@ namespace backstop::ld {
 
 class ResolverCheck {
 public:
-  explicit ResolverCheck(const Link &L);
+  explicit ResolverCheck(Link &L);
 
   /// Whether any library has a resolver.
   bool isNeeded() const;

@@ -14,6 +14,9 @@
 // RUN: %clang_shadowstack %{program} -DLEAF && ./a
 // RUN: %{library} -DEAGER -fno-plt -O0
 // RUN: not %clang_shadowstack %{program} %{refused}
+// RUN: mkdir outer && %clang_plain -shared -x c /dev/null -x none -L. -Wl,--no-as-needed -learly \
+// RUN:   -Wl,-rpath,'$ORIGIN/..' -o outer/libouter.so
+// RUN: not %clang_shadowstack -O2 %s -DOUTER -Wl,--no-as-needed outer/libouter.so -o a %{refused}
 // CHECK: error: an ifunc resolver in '{{.*}}libearly.so' calls 'choose' before this executable has a shadow stack; compile that function with -fPIC
 //
 // A resolver may run later, or be protected itself.
@@ -56,6 +59,10 @@ int choose(void) { return two(); }
 #endif
 int later(void) { return two(); }
 
+#ifdef OUTER
+int main(void) {}
+#else
 int main(void) { return chosen(); }
+#endif
 
 #endif
