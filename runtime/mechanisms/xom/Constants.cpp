@@ -114,12 +114,14 @@ static bool isPadding(Span Stretch) {
 
 /// The entry \p Tag of \p Module's dynamic section, or zero.
 static uintptr_t dynamicValue(const Image &Module, Elf64_Sxword Tag) {
-  if (const Elf64_Phdr *Dynamic = Module.find(PT_DYNAMIC))
-    for (auto *Entry = reinterpret_cast<const Elf64_Dyn *>(
-             Module.memoryOf(*Dynamic).Start);
-         Entry->d_tag != DT_NULL; ++Entry)
-      if (Entry->d_tag == Tag)
-        return Entry->d_un.d_val;
+  const Elf64_Phdr *Dynamic = Module.find(PT_DYNAMIC);
+  if (!Dynamic)
+    return staticValue ? staticValue(Tag) : 0;
+  for (auto *Entry =
+           reinterpret_cast<const Elf64_Dyn *>(Module.memoryOf(*Dynamic).Start);
+       Entry->d_tag != DT_NULL; ++Entry)
+    if (Entry->d_tag == Tag)
+      return Entry->d_un.d_val;
   return 0;
 }
 
@@ -141,8 +143,7 @@ static Span skipStartFiles(const Image &Module, Span Stretch) {
   return Stretch;
 }
 
-/// Ends \p Stretch, which follows the last function, where the sections of the
-/// start files begin.
+/// Ends \p Stretch where the sections of the start files begin.
 static Span upToStartFiles(const Image &Module, Span Stretch) {
   for (Elf64_Sxword Tag : (Elf64_Sxword[]){DT_INIT, DT_FINI})
     if (const uintptr_t At = Module.Bias + dynamicValue(Module, Tag);
@@ -220,11 +221,11 @@ void xom::revealAllConstants(const Image &Module) {
       Stretch.Start = Start + displacementAt(Field + 4);
     }
     if (IsLast)
-      Stretch = upToStartFiles(Module, {Stretch.Start, Code.End});
+      Stretch.End = Code.End;
     if (Stretch.Start >= Stretch.End || !Code.contains(Stretch.Start) ||
         isPadding(Stretch))
       continue;
-    Stretch = skipStartFiles(Module, Stretch);
+    Stretch = upToStartFiles(Module, skipStartFiles(Module, Stretch));
     if (isPadding(Stretch))
       continue;
     if (Count == Batch) {

@@ -25,6 +25,11 @@ bool revealConstant(const Image &Module, uintptr_t Address, uintptr_t Pc);
 /// waiting for a read. See LostFaults.h.
 void revealAllConstants(const Image &Module);
 
+/// What a dynamic section would have for \p Tag about the start files. Only a
+/// static executable defines this.
+__attribute__((weak, visibility("hidden"))) uintptr_t
+staticValue(Elf64_Sxword Tag);
+
 } // namespace backstop::xom
 
 #endif // BACKSTOP_MECHANISMS_XOM_CONSTANTS_H

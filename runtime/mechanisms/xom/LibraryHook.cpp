@@ -14,5 +14,6 @@
 #include "mechanisms/xom/XOMExports.h"
 
 BACKSTOP_EXPORT __attribute__((weak)) void __gmon_start__() {
+  __backstop_xom_note_library_v1(__builtin_return_address(0));
   __backstop_xom_protect_others_v1();
 }

@@ -51,3 +51,9 @@ void xom::prepareForLostFaults(uintptr_t Header, unsigned Needs) {
     expectLostFaults();
   HasSearchedAll = true;
 }
+
+void __backstop_xom_note_library_v1(const void *Code) {
+  if (codeKey() && !__atomic_load_n(&IsExpected, __ATOMIC_SEQ_CST) &&
+      makesUnseenCalls(Exports::around(uintptr_t(Code))))
+    expectLostFaults();
+}

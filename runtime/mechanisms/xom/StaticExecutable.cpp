@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "core/StartUp.h"
+#include "mechanisms/xom/Constants.h"
 #include "mechanisms/xom/Module.h"
 #include "os/glibc/Signals.h"
 
@@ -23,6 +24,28 @@ BACKSTOP_START_UP_STEP(BeforeFirstAllocation, fillHolesEarly) {
 BACKSTOP_START_UP_STEP(FindSuccessors, findMaskSuccessors) {
   __backstop_xom_set_mask_successors_v1(libc::StaticSigprocmask,
                                         libc::StaticPthreadSigmask);
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+#pragma GCC visibility push(hidden)
+extern "C" __attribute__((weak)) const char _init[], _fini[],
+    __init_array_start[], __init_array_end[];
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
+
+uintptr_t xom::staticValue(Elf64_Sxword Tag) {
+  switch (Tag) {
+  case DT_INIT:
+    return uintptr_t(_init);
+  case DT_FINI:
+    return uintptr_t(_fini);
+  case DT_INIT_ARRAY:
+    return uintptr_t(__init_array_start);
+  case DT_INIT_ARRAYSZ:
+    return uintptr_t(__init_array_end) - uintptr_t(__init_array_start);
+  default:
+    return 0;
+  }
 }
 
 #define UNSEEN_CALL(Function)                                                  \

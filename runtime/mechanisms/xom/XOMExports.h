@@ -56,6 +56,9 @@ BACKSTOP_EXPORT void __backstop_xom_protect_others_v1();
 /// Takes the key off every module's constants ahead of their first read.
 BACKSTOP_EXPORT void __backstop_xom_expect_lost_faults_v1();
 
+/// Does that if the new library with \p Code may keep faults from the runtime.
+BACKSTOP_EXPORT void __backstop_xom_note_library_v1(const void *Code);
+
 /// Opens or closes the key for this thread, and returns whether it was open.
 /// Needs no relocation and no thread-local storage.
 BACKSTOP_EXPORT bool __backstop_xom_set_access_v1(bool Open);

@@ -7,13 +7,20 @@
 // RUN: %clang_xom -O1 -DTIMER -fuse-ld=lld %s -o %t && %t %if pkeys %{ keys %}
 // RUN: %clang_xom -O1 -DTIMER -fsanitize=shadowstack %s -o %t && %t %if pkeys %{ keys %}
 // RUN: %clang_xom -O1 -DDISPLACE %s -o %t && %t %if pkeys %{ keys %}
+// RUN: %clang_plain -w -fPIC -shared -DLIBRARY %s -o %t.so
+// RUN: %clang_xom -O1 -DOPEN='"%t.so"' %s -o %t && %t %if pkeys %{ keys %}
 // RUN: %clang_xom -O1 -DHANDLE %s -o %t && %t %if pkeys %{ keys %}
 // RUN: %clang_xom -O1 %s -o %t && %t %if pkeys %{ keys %}
 
 #include "Inputs/code.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <time.h>
+
+#ifdef LIBRARY
+__attribute__((constructor)) static void block(void) { sighold(SIGSEGV); }
+#else
 
 // One constant is short and looks much like padding. The other comes last.
 // clang-format off
@@ -62,6 +69,9 @@ int main(int Argc, char **Argv) {
 #elif defined(DISPLACE)
   ssignal(SIGSEGV, _exit);
   check();
+#elif defined(OPEN)
+  REQUIRE(dlopen(OPEN, RTLD_NOW));
+  check();
 #elif defined(HANDLE)
   signal(SIGSEGV, onSignal);
   sigaddset(&Mask, SIGSTKFLT);
@@ -74,3 +84,4 @@ int main(int Argc, char **Argv) {
 #endif
   return 1;
 }
+#endif
