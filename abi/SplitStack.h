@@ -52,6 +52,10 @@
 /// A parked pointer has a tag in this many of its highest bits.
 #define BACKSTOP_TAG_BITS 16
 
+/// A call through a pointer changes the tag by these bits of its return
+/// address. Such calls are never so close that the lowest two would matter.
+#define BACKSTOP_SITE_BITS 0x7ffc
+
 /// The offsets of the members of ThreadState among the thread's words, and a
 /// value of the second.
 #define BACKSTOP_THREAD_TAG 24

@@ -88,7 +88,7 @@ void splitstack::reportReplaced() {
 /// A call through a pointer changes its tag by this. If it returns a second
 /// time, it is then not taken for a later call from the same frame.
 static uintptr_t markOfSite(uintptr_t Top) {
-  return (2 * loadWord(skipPadding(Top)) + 1) << (TagShift + 2) >> 1;
+  return ((loadWord(skipPadding(Top)) & BACKSTOP_SITE_BITS) | 2) << TagShift;
 }
 
 static void suspend() {

@@ -4,6 +4,7 @@
 // RUN: %clang_plain -O2 %s -o %t && %t
 // RUN: %clang_splitstack -O2 %s -o %t && %t
 // RUN: %run %t handwritten | FileCheck %s
+// RUN: %run %t distant | FileCheck %s
 // RUN: %run %t forged | FileCheck %s
 // RUN: %clang_splitstack -Os -fPIC -fsanitize-splitstack-isolate %s -o %t && %t
 // RUN: %clang_splitstack -O0 -fexceptions -no-pie %s -o %t && %t
@@ -66,6 +67,19 @@ __attribute__((naked)) static int handwritten(void *First, void *Second) {
   __asm__("jmp _setjmp@PLT");
 }
 
+// The same code makes both calls, 8 KiB apart.
+static Function *volatile Callees[2];
+#define CALL_ALIGNED(Callee)                                                   \
+  __asm__ volatile(".p2align 13");                                             \
+  Callee(Target, (void *)1)
+
+NOINLINE static int jumpFromAfar(void) {
+  CALL_ALIGNED(Callees[0]);
+  CALL_ALIGNED(Callees[1]);
+  __asm__ volatile(".p2align 13");
+  return 0;
+}
+
 NOINLINE static void forge(Function *Save) {
   Save(Target, NULL);
   Buffer.uc_mcontext.gregs[REG_R14] ^= 16;
@@ -75,6 +89,11 @@ NOINLINE static void forge(Function *Save) {
 int main(int Argc, char **Argv) {
   if (Argc > 1 && !strcmp(Argv[1], "forged"))
     forge(find("getcontext"));
+  if (Argc > 1 && !strcmp(Argv[1], "distant")) {
+    Callees[0] = handwritten;
+    Callees[1] = find("longjmp");
+    return jumpFromAfar();
+  }
   if (Argc > 1)
     return countRounds(handwritten, NULL, find("longjmp"));
 

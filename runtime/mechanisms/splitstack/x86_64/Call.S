@@ -59,13 +59,15 @@ BACKSTOP_FUNCTION \name
   test \scratch, \scratch
   jz 1f
   .if \is_indirect
-  // As markOfSite() in Crossings.cpp.
+  // As markOfSite() in Crossings.cpp. The caller's next rsp waits for this, so
+  // few steps may lie between the load and r14.
   mov (%r14), \scratch
   cmpq $BACKSTOP_PADDING_MARK, 8(%r14)
-  cmove 16(%r14), \scratch
-  lea 1(\scratch, \scratch), \scratch
-  shl $64 - BACKSTOP_TAG_BITS + 2, \scratch
-  shr \scratch
+  je .Lskip_padding
+.Lhas_site:
+  and $BACKSTOP_SITE_BITS, \scratch
+  bts $64 - BACKSTOP_TAG_BITS + 1, %r14
+  shl $64 - BACKSTOP_TAG_BITS, \scratch
   or \scratch, %r14
   mov __backstop_splitstack_thread(%rip), \scratch
   .endif
@@ -165,6 +167,9 @@ END_CALL __backstop_splitstack_call_keeping_r10, %rax
 // returns twice.
 BEGIN_CALL __backstop_splitstack_call_pointer, %r10, is_indirect=1
   jmp .Lcall
+.Lskip_padding:
+  mov 16(%r14), %r10
+  jmp .Lhas_site
 END_CALL __backstop_splitstack_call_pointer, %r10
 
 // By its second return, other calls have overwritten this one's return address
