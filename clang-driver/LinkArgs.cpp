@@ -76,12 +76,12 @@ private:
 };
 } // namespace
 
-static constexpr StringLiteral SignalsWrapped[] = {"sigaction", "signal"};
+static constexpr StringLiteral SignalsWrapped[] = {
+    "sigaction", "signal", "execve", "__execve", "fexecve", "execveat"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk"};
 static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create",    "thrd_create",     "timer_create", "mlockall",
-    "__libc_start_main", "execve",          "__execve",     "fexecve",
-    "execveat",          "_longjmp_unwind", "setcontext",   "swapcontext",
+    "__libc_start_main", "_longjmp_unwind", "setcontext",   "swapcontext",
     "ssignal",           "bsd_signal",      "abort"};
 static constexpr StringLiteral WaitsWrapped[] = {"sigsuspend", "ppoll",
                                                  "pselect", "epoll_pwait"};

@@ -10,7 +10,9 @@ target_sources(backstop-rt-objects PRIVATE
   Hooks.cpp
   HookTable.cpp
   Interrupt.cpp
+  x86_64/ListStubs.S
   Module.cpp
+  NewProgram.cpp
   OptionParser.cpp
   Output.cpp
   Print.cpp

@@ -105,6 +105,9 @@ constexpr Hook<long(long Number, long A, long B, long C, long D)>
 constexpr Hook<int(int (*Next)(int, const sigset_t *, sigset_t *), int How,
                    const sigset_t *New, sigset_t *Old)>
     ChangeSignalMask = {28};
+/// Returns the signal mask that the calling thread believes in while the kernel
+/// has \p Mask. It leaves alone one that has SIGSEGV.
+constexpr Hook<uint64_t(uint64_t Mask)> ApparentMask = {33};
 
 // These implement the functions of backstop.h that have similar names.
 constexpr Hook<void(const void *Start, size_t Size)> NoteStack = {11};

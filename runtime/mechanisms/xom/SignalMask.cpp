@@ -15,6 +15,8 @@
 
 #include "mechanisms/xom/SignalMask.h"
 #include "arch/x86_64/KeyRights.h"
+#include "core/Hooks.h"
+#include "core/NewProgram.h"
 #include "core/Sealed.h"
 #include "mechanisms/xom/LostFaults.h"
 #include "mechanisms/xom/ProtectionKey.h"
@@ -96,10 +98,18 @@ static SignalSet maskForHandler(SignalSet Before, SignalSet Wanted) {
   return (Wanted & ~Segv) | MarkerSignal;
 }
 
+static SignalSet apparentMask(SignalSet Mask) {
+  if (!(Mask & MarkerSignal) || Mask & Segv || !(keyRights() & maskedBit()))
+    return Mask;
+  return (IsMarkerAdded ? Mask & ~MarkerSignal : Mask) | Segv;
+}
+
 bool xom::startMasking() {
   if (!codeKey() || !Next->Functions[0])
     return false;
   setHandlerMaskHook(maskForHandler);
+  addHooks({{hook::ApparentMask, apparentMask}});
+  standInForProgramStarts();
   // The mask may have been inherited.
   mask();
   return true;

@@ -16,8 +16,7 @@ target_sources(backstop-rt-objects PRIVATE
   Unchecked.cpp
   threads/OlderThreads.cpp
   threads/ThreadList.cpp
-  threads/ThreadWords.cpp
-  x86_64/ListStubs.S)
+  threads/ThreadWords.cpp)
 backstop_link_as_unit(mirror "[A-Z]")
 
 backstop_add_to_every_module(

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/NewProgram.h"
 #include "core/SignalCalls.h"
 #include "os/CallNumbers.h"
 #include "os/glibc/Signals.h"
@@ -48,7 +49,7 @@ long __backstop_mirror_fault_call_v1(NumberedFunction *Next, long Number,
   if (Kind == Call::ArchPrctl && os::setsGsBase(A) && Process->HasMirror)
     watchFaults();
   if (Kind == Call::Execve || Kind == Call::Execveat) {
-    const RevealedMask Inherited;
+    const RevealedSignals Inherited;
     return Forward();
   }
   if (Kind == Call::Sigprocmask && D == sizeof(SignalSet) &&

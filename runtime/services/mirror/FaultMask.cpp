@@ -86,23 +86,8 @@ void __backstop_mirror_disguise_mask_v1(sigset_t &Mask) {
     Set = disguise(Set);
 }
 
-RevealedMask::RevealedMask() {
-  if (!Process->CatchesFaults)
-    return;
-  if (const SignalSet Mask = currentMask(); (Mask & Both) == Marker)
-    Disguised = os::setSignalMask(apparentMask(Mask));
-  // Another thread could need the handler meanwhile.
-  if (isSeeminglyIgnored(SIGSEGV) && isOnlyThread()) {
-    const os::KernelAction Ignore = {{SIG_IGN}, 0, nullptr, 0};
-    os::changeSignalAction(SIGSEGV, &Ignore, &Displaced);
-  }
-}
-
-RevealedMask::~RevealedMask() {
-  if (Displaced.Handler)
-    os::changeSignalAction(SIGSEGV, &Displaced, nullptr);
-  if (Disguised)
-    os::setSignalMask(Disguised);
+SignalSet backstop::revealFaultMask(SignalSet Mask) {
+  return Process->CatchesFaults && !(Mask & Segv) ? apparentMask(Mask) : Mask;
 }
 
 TemporaryMask::TemporaryMask(const sigset_t *Wanted) : Chosen(Wanted) {

@@ -34,22 +34,9 @@ void unblockFaultsInHandlers();
 /// call this.
 void unblockFaultsEverywhere();
 
-/// While this lives, the kernel has the mask that the calling thread believes
-/// in. If the process has no other thread, it also really ignores a SIGSEGV
-/// that it seems to. A program that is started meanwhile inherits both.
-class RevealedMask {
-public:
-  RevealedMask();
-  ~RevealedMask();
-  RevealedMask(const RevealedMask &) = delete;
-  RevealedMask &operator=(const RevealedMask &) = delete;
-
-private:
-  /// The mask to go back to, or zero.
-  SignalSet Disguised = 0;
-  /// The action of SIGSEGV to go back to, if it has a handler.
-  os::KernelAction Displaced = {};
-};
+/// Returns the mask that the calling thread believes in while the kernel has
+/// \p Mask.
+SignalSet revealFaultMask(SignalSet Mask);
 
 /// Holds what a call like sigsuspend needs in place of the program's mask.
 class TemporaryMask {

@@ -128,7 +128,8 @@ __attribute__((noinline)) static void startCatching() {
   }
   if (!canBeUnloaded())
     hasLastingCatcher() = true;
-  addHooks({{hook::ChangeSignalMask, __backstop_mirror_change_mask_v1}});
+  addHooks({{hook::ChangeSignalMask, __backstop_mirror_change_mask_v1},
+            {hook::ApparentMask, revealFaultMask}});
   bool IsFirst;
   changeAlone(headerOf(processOrigin()).Writer, [&] {
     IsFirst = !__atomic_exchange_n(&Process.unseal().CatchesFaults, true,

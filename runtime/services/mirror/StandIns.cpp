@@ -6,6 +6,7 @@
 
 #include "services/mirror/StandIns.h"
 #include "core/Faults.h"
+#include "core/NewProgram.h"
 #include "core/Print.h"
 #include "core/Rebind.h"
 #include "core/Sealed.h"
@@ -19,10 +20,6 @@ using namespace backstop;
 // Each function has its name, its stand-in, and any argument that this needs.
 // clang-format off
 #define FOR_EVERY_PROCESS(X)                                                   \
-  X(execve, startProgram) X(execv, startProgram) X(execvp, startProgram)       \
-  X(execvpe, startProgram) X(fexecve, startProgram) X(execveat, startProgram)  \
-  X(posix_spawn, startProgram) X(posix_spawnp, startProgram)                   \
-  X(system, startProgram) X(popen, startProgram) X(wordexp, startProgram)      \
   X(siglongjmp, jump) X(longjmp, jump) X(_longjmp, jump)                       \
   X(__longjmp_chk, jump) X(setcontext, resume, 0) X(swapcontext, resume, 1)    \
   X(sigsuspend, wait, 0) X(ppoll, wait, 3) X(__ppoll_chk, wait, 3)             \
@@ -59,36 +56,6 @@ BACKSTOP_SEALED_ON_DEMAND static Sealed<Functions> Originals;
 template <typename Type = AnyCall> static Type *original(Function Which) {
   return reinterpret_cast<Type *>(Originals->Addresses[Which]);
 }
-
-template <Function Which>
-static long startProgram(long A, long B, long C, long D, long E, long F) {
-  const RevealedMask Inherited;
-  return original(Which)(A, B, C, D, E, F);
-}
-
-// ListStubs.S leads execl, execlp and execle to these, with the arguments after
-// the first as an array.
-#pragma GCC visibility push(hidden)
-extern "C" {
-AnyCall __backstop_mirror_execl, __backstop_mirror_execlp,
-    __backstop_mirror_execle;
-
-long __backstop_mirror_execl_array(long Path, long *List) {
-  return startProgram<Libc_execv>(Path, long(List), 0, 0, 0, 0);
-}
-
-long __backstop_mirror_execlp_array(long File, long *List) {
-  return startProgram<Libc_execvp>(File, long(List), 0, 0, 0, 0);
-}
-
-long __backstop_mirror_execle_array(long Path, long *List) {
-  const long *Environment = List;
-  while (*Environment++)
-    continue;
-  return startProgram<Libc_execve>(Path, long(List), *Environment, 0, 0, 0);
-}
-}
-#pragma GCC visibility pop
 
 // A mask may have been saved before faults gave slots, or set by the program.
 
@@ -164,8 +131,8 @@ static bool isDirect(const Exports &Libc, const char *Name, ModuleWalk Walk) {
 
 bool backstop::areStandInsBound() {
   const Exports Libc = Exports::ofLibc(chooseModuleWalk());
-  return Libc &&
-         !Libc.segmentOf(reinterpret_cast<void *>(Libc.addressOf("execve")));
+  return Libc && !Libc.segmentOf(
+                     reinterpret_cast<void *>(Libc.addressOf("setcontext")));
 }
 
 bool backstop::bindStandIns(bool HasInterposers) {
@@ -173,13 +140,11 @@ bool backstop::bindStandIns(bool HasInterposers) {
   const Exports Libc = Exports::ofLibc(Walk);
   if (!Libc)
     return false;
+  standInForProgramStarts();
 #define ENTRY(Name, Kind, ...)                                                 \
   {#Name, uintptr_t(Kind<Libc_##Name __VA_OPT__(, ) __VA_ARGS__>)},
   StandIn List[] = {FOR_EVERY_PROCESS(ENTRY) FOR_HOSTS(ENTRY){
-                        "execl", uintptr_t(__backstop_mirror_execl)},
-                    {"execlp", uintptr_t(__backstop_mirror_execlp)},
-                    {"execle", uintptr_t(__backstop_mirror_execle)},
-                    {"sigset", uintptr_t(__backstop_sigset_v1)},
+                        "sigset", uintptr_t(__backstop_sigset_v1)},
                     {"sigignore", uintptr_t(__backstop_sigignore_v1)}};
   static_assert(sizeof(List) / sizeof(*List) <= MaxStandIns);
 #undef ENTRY

@@ -4,48 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// These do the work of StandIns.cpp. Within a static libc, the ways to start a
-// program lead to a few functions, and every jump leads to one. The driver
-// wraps those.
+// These do the work of StandIns.cpp. Within a static libc, every jump leads to
+// one function, which the driver wraps.
 //
 //===----------------------------------------------------------------------===//
 
 #include "core/SignalCalls.h"
 #include "core/Wrapper.h"
-#include "os/CallNumbers.h"
 #include "os/glibc/Signals.h"
 #include "services/mirror/FaultMask.h"
 #include "services/mirror/MirrorExports.h"
 
 using namespace backstop;
 
-using Strings = char *const *;
-
 extern "C" {
-BACKSTOP_WRAPPER(int, execve, const char *Path, Strings Argv, Strings Envp) {
-  const RevealedMask Inherited;
-  return __real_execve(Path, Argv, Envp);
-}
-
-BACKSTOP_WRAPPER(int, __execve, const char *Path, Strings Argv, Strings Envp) {
-  const RevealedMask Inherited;
-  return __real___execve(Path, Argv, Envp);
-}
-
-BACKSTOP_WRAPPER(int, fexecve, int Fd, Strings Argv, Strings Envp) {
-  const RevealedMask Inherited;
-  return __real_fexecve(Fd, Argv, Envp);
-}
-
-/// libc has this function only from version 2.34.
-__attribute__((weak)) int __wrap_execveat(int Fd, const char *Path,
-                                          Strings Argv, Strings Envp,
-                                          int Flags) {
-  return __backstop_mirror_fault_call_v1(nullptr, long(os::Call::Execveat), Fd,
-                                         long(Path), long(Argv), long(Envp),
-                                         Flags);
-}
-
 BACKSTOP_WRAPPER(void, _longjmp_unwind, sigjmp_buf Target, int Value) {
   if (sigset_t *Mask = libc::savedMaskOf(Target))
     __backstop_mirror_disguise_mask_v1(*Mask);

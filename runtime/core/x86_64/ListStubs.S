@@ -5,14 +5,14 @@
 //===----------------------------------------------------------------------===//
 //
 // Each pushes the arguments that came in registers, but for the first, in front
-// of those on the stack. That makes an array of them for StandIns.cpp.
+// of those on the stack. That makes an array of them for NewProgram.cpp.
 //
 //===----------------------------------------------------------------------===//
 
 #include "arch/x86_64/Asm.inc"
 
 .irp name, execl, execlp, execle
-BACKSTOP_FUNCTION __backstop_mirror_\name
+BACKSTOP_FUNCTION __backstop_\name
   _CET_ENDBR
   pop %rax
   .cfi_def_cfa_offset 0
@@ -23,7 +23,7 @@ BACKSTOP_FUNCTION __backstop_mirror_\name
   .endr
   .cfi_rel_offset %rip, 0
   lea 8(%rsp), %rsi
-  call __backstop_mirror_\name\()_array
+  call __backstop_\name\()_array
   pop %rcx
   .cfi_adjust_cfa_offset -8
   .cfi_register %rip, %rcx
@@ -33,5 +33,5 @@ BACKSTOP_FUNCTION __backstop_mirror_\name
   .cfi_def_cfa_offset 8
   .cfi_rel_offset %rip, 0
   ret
-BACKSTOP_END __backstop_mirror_\name
+BACKSTOP_END __backstop_\name
 .endr
