@@ -108,6 +108,9 @@ constexpr Hook<int(int (*Next)(int, const sigset_t *, sigset_t *), int How,
 /// Returns the signal mask that the calling thread believes in while the kernel
 /// has \p Mask. It leaves alone one that has SIGSEGV.
 constexpr Hook<uint64_t(uint64_t Mask)> ApparentMask = {33};
+/// Runs in a wrapper that is marked with BACKSTOP_ANNOUNCES_CALLS, before a
+/// call that may block SIGSEGV or replace its handler.
+constexpr Hook<void()> RiskingFaults = {36};
 
 // These implement the functions of backstop.h that have similar names.
 constexpr Hook<void(const void *Start, size_t Size)> NoteStack = {11};

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Hooks.h"
 #include "core/StartUp.h"
 #include "mechanisms/xom/Constants.h"
 #include "mechanisms/xom/Module.h"
@@ -49,13 +50,22 @@ uintptr_t xom::staticValue(Elf64_Sxword Tag) {
 }
 
 #define UNSEEN_CALL(Function)                                                  \
-  extern const char Linked##Function[] asm(#Function) __attribute__((weak));
+  extern const char Linked##Function[] asm(#Function) __attribute__((weak));   \
+  extern const char Announcing##Function[] asm(                                \
+      "__backstop_announcing_" #Function) __attribute__((weak));
 #include "mechanisms/xom/UnseenCalls.def"
 
-/// The linker has taken from libc only what the program calls.
+/// The compiler would take two symbols to have different addresses.
+static bool isUnannounced(const char *volatile Linked, const char *Announcing) {
+  return Linked && Linked != Announcing;
+}
+
+/// The linker has taken from libc only what the program calls, and the
+/// runtime's own stand-ins say when they are called.
 BACKSTOP_START_UP_STEP(OtherMechanisms, findUnseenCalls) {
+  addHooks({{hook::RiskingFaults, __backstop_xom_expect_lost_faults_v1}});
 #define UNSEEN_CALL(Function)                                                  \
-  if (Linked##Function)                                                        \
+  if (isUnannounced(Linked##Function, Announcing##Function))                   \
     __backstop_xom_expect_lost_faults_v1();
 #include "mechanisms/xom/UnseenCalls.def"
 }

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Wrapper.h"
 #include "services/mirror/MirrorExports.h"
 #include "services/mirror/Timers.h"
 
@@ -35,8 +36,10 @@ __wrap_thrd_create(thrd_t *Thread, thrd_start_t Routine, void *Argument) {
 
 __attribute__((weak)) int __wrap_timer_create(clockid_t Clock, sigevent *Event,
                                               timer_t *Timer) {
+  announceCall();
   return backstop::createTimer(__real_timer_create, Clock, Event, Timer);
 }
+BACKSTOP_ANNOUNCES_CALLS(timer_create, __wrap_timer_create)
 
 void __real_abort();
 

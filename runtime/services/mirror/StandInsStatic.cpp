@@ -49,27 +49,35 @@ __attribute__((
 
 __attribute__((weak)) sighandler_t sigset(int Signal,
                                           sighandler_t Wanted) noexcept {
+  announceCall();
   return __backstop_sigset_v1(Signal, Wanted);
 }
+BACKSTOP_ANNOUNCES_CALLS(sigset, sigset)
 
 __attribute__((weak)) int sigignore(int Signal) noexcept {
   return __backstop_sigignore_v1(Signal);
 }
 
 __attribute__((weak)) int sighold(int Signal) noexcept {
+  announceCall();
   return __backstop_mask_signal_v1(SIG_BLOCK, Signal);
 }
+BACKSTOP_ANNOUNCES_CALLS(sighold, sighold)
 
 __attribute__((weak)) int sigrelse(int Signal) noexcept {
   return __backstop_mask_signal_v1(SIG_UNBLOCK, Signal);
 }
 
 __attribute__((weak)) int sigblock(int Mask) noexcept {
+  announceCall();
   return __backstop_change_short_mask_v1(SIG_BLOCK, Mask);
 }
+BACKSTOP_ANNOUNCES_CALLS(sigblock, sigblock)
 
 __attribute__((weak)) int sigsetmask(int Mask) noexcept {
+  announceCall();
   return __backstop_change_short_mask_v1(SIG_SETMASK, Mask);
 }
+BACKSTOP_ANNOUNCES_CALLS(sigsetmask, sigsetmask)
 // NOLINTEND(readability-identifier-naming)
 }

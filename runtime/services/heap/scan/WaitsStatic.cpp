@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Wrapper.h"
 #include "services/heap/scan/Waits.h"
 #include "services/mirror/MaskedWaits.h"
 
@@ -32,9 +33,12 @@ extern "C" WaitFunction __real_sigsuspend, __real_ppoll, __real_epoll_pwait,
   static WaitFunction *find_##Name() { return Next; }                          \
   extern "C" __attribute__((weak)) long __wrap_##Name(                         \
       long A, long B, long C, long D, long E, long F, long G) {                \
+    if (Kind < HasNoMask || Kind == TakesSignal)                               \
+      announceCall();                                                          \
     [[clang::musttail]] return standIn<Kind, find_##Name>(A, B, C, D, E, F,    \
                                                           G);                  \
-  }
+  }                                                                            \
+  BACKSTOP_ANNOUNCES_CALLS(Name, __wrap_##Name)
 
 BACKSTOP_WRAP(sigsuspend, MaskIsFirst, BACKSTOP_NEXT(sigsuspend))
 BACKSTOP_WRAP(__xpg_sigpause, TakesSignal, BACKSTOP_NEXT(sigsuspend))
