@@ -98,13 +98,18 @@ static constexpr ExecutablePart ExecutableParts[] = {
     {{Mechanism::SplitStack}, "libbackstop-splitstack-", SplitStackWrapped}};
 
 static constexpr StringLiteral HeapWrapped[] = {
-    "sigsuspend",   "__xpg_sigpause", "ppoll",  "epoll_pwait",
-    "epoll_pwait2", "pselect",        "syscall"};
+    "sigsuspend",   "__xpg_sigpause", "ppoll",   "epoll_pwait",
+    "epoll_pwait2", "pselect",        "syscall", "recvmsg",
+    "sigaltstack",  "mmap",           "mmap64",  "mremap"};
 static constexpr ExecutablePart HeapPart = {
     {}, "libbackstop-heap-", HeapWrapped};
 /// Serves the mirror in a static executable, unless HeapPart wraps those names.
 static constexpr ExecutablePart WaitsPart = {
     {}, "libbackstop-waits-", WaitsWrapped};
+/// Serves an allocator in a static executable, unless the mirror's part does.
+static constexpr StringLiteral ThreadsWrapped[] = {"pthread_create"};
+static constexpr ExecutablePart ThreadsPart = {
+    {}, "libbackstop-threads-", ThreadsWrapped};
 static constexpr StringLiteral OscarWrapped[] = {"_Fork"};
 static constexpr ExecutablePart OscarPart = {
     {}, "libbackstop-oscar-", OscarWrapped};
@@ -120,6 +125,10 @@ static constexpr StringLiteral AllocatorExports[] = {
 /// these are its neighbours in libstdc++.a and in libc++.a.
 static constexpr StringLiteral BadAllocNeighbours[] = {
     "_ZSt16__throw_bad_castv", "_ZSt7nothrow"};
+
+static bool hasMirror(const Request &R) {
+  return R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack);
+}
 
 /// Whether the user provides all that the mechanisms need.
 static bool linksWithoutRuntime(const InputArgList &Args, const Request &R) {
@@ -302,6 +311,8 @@ void LinkArgs::addStaticAllocator() {
   addArchive(("libbackstop-" + R.allocator()->Info->name() + ".a").str());
   addForLinker("--no-whole-archive");
   addExecutablePart(HeapPart);
+  if (J.Produces == Output::StaticExecutable && !hasMirror(R))
+    addExecutablePart(ThreadsPart);
   if (R.find(Mechanism::Oscar))
     addExecutablePart(OscarPart);
   for (StringRef Symbol : BadAllocNeighbours)
@@ -344,9 +355,7 @@ void LinkArgs::addLeadingLibraries() {
     if (any_of(Part.Mechanisms,
                [&](std::optional<Mechanism> Id) { return Id && R.find(*Id); }))
       addExecutablePart(Part);
-  if (J.Produces == Output::StaticExecutable &&
-      (R.find(Mechanism::ShadowStack) || R.find(Mechanism::SplitStack)) &&
-      !R.allocator())
+  if (J.Produces == Output::StaticExecutable && hasMirror(R) && !R.allocator())
     addExecutablePart(WaitsPart);
   if (runtime() == Runtime::Static)
     addStaticRuntime();

@@ -11,6 +11,8 @@
 #   backstop-static-exe   libbackstop-static-exe.o, the same for static links
 #   backstop-waits-static-exe
 #                         the rest of those, unless there is an allocator
+#   backstop-threads-static-exe
+#                         an allocator's pthread_create, if there is no mirror
 #   backstop-PART-dynamic-exe, backstop-PART-static-exe
 #                         their counterparts for execute-only code (xom), for
 #                         the split stack (splitstack), for sigaction (signals),
@@ -107,6 +109,7 @@ foreach(part IN ITEMS "" xom- splitstack- signals- heap- oscar-)
   endforeach()
 endforeach()
 backstop_add_part(backstop-waits-static-exe)
+backstop_add_part(backstop-threads-static-exe)
 backstop_add_part(backstop-library)
 backstop_add_part(backstop-sweep core/LinkedOptions.cpp)
 

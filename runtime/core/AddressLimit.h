@@ -35,6 +35,18 @@ inline bool discoverLimit() {
   return Run && Run();
 }
 
+/// Makes a request of the program's for about \p Size bytes, and repeats it
+/// while \p IsRefused holds for its result and the allocator can make room.
+template <typename Function, typename Predicate>
+auto requestRoom(size_t Size, Function Request, Predicate IsRefused) {
+  for (unsigned Attempt = 0;; ++Attempt) {
+    const auto Result = Request();
+    auto *MakeRoom = IsRefused(Result) ? hook::RoomWanted.first() : nullptr;
+    if (!MakeRoom || !MakeRoom(Size, Attempt))
+      return Result;
+  }
+}
+
 } // namespace backstop
 
 #endif // BACKSTOP_CORE_ADDRESSLIMIT_H

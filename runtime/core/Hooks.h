@@ -66,6 +66,9 @@ template <typename Function> struct Hook {
 // Copies of the runtime share the table, so a hook keeps its number and type.
 namespace hook {
 
+/// Runs in a thread that is about to create another by way of an executable's
+/// interposers.
+constexpr Hook<void()> CreatingThread = {34};
 /// Runs before the start routine of a thread that an executable's interposers
 /// have created.
 constexpr Hook<void()> ThreadStarted = {1};
@@ -146,6 +149,9 @@ constexpr Hook<void(size_t Limit)> AddressSpaceLimited = {25};
 /// Runs when the kernel has refused an allocator memory. Returns true if the
 /// cause was a limit that nothing had announced, and a new attempt may succeed.
 constexpr Hook<bool()> AddressSpaceRefused = {32};
+/// Runs when the kernel has refused the program \p Size bytes, as it has done
+/// \p Attempt times before. Returns whether a new attempt may succeed.
+constexpr Hook<bool(size_t Size, unsigned Attempt)> RoomWanted = {35};
 /// Runs for addresses that an allocator has unmapped and will not soon use
 /// again. It runs anew for those that lie within RetiredReach below.
 constexpr Hook<void(uintptr_t Start, size_t Size)> RetireAddresses = {26};

@@ -1,6 +1,7 @@
 target_sources(backstop-rt-objects PRIVATE
   glibc/Threads.cpp
   linux/Batches.cpp
+  linux/ControlMessages.cpp
   linux/Descriptors.cpp
   linux/Error.cpp
   linux/Memory.cpp

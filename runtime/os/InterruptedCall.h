@@ -16,6 +16,7 @@
 
 #include "base/Base.h"
 
+#include <sys/socket.h>
 #include <ucontext.h>
 
 namespace backstop::os {
@@ -43,10 +44,18 @@ struct NotedCall {
   int Number = -1;
   /// At least this many nanoseconds of its timeout have passed.
   uint64_t Waited = 0;
+  /// This is what prepareReceive() has returned.
+  unsigned ControlRoom = 0;
   /// Whether the signal has come under the call's own mask. Then no handler of
   /// the program's can have ended the call.
   bool IsUnderOwnMask = false;
 };
+
+/// A stand-in for \p Receive calls this first, with the same arguments. Returns
+/// the room for control messages, which a signal makes the kernel forget, or
+/// zero. Returns -1 if the call is to fail, and has then set errno.
+int prepareReceive(decltype(recvmsg) *Receive, int Fd, uintptr_t Message,
+                   int Flags);
 
 /// If the signal has cut a system call short, changes \p Machine so that the
 /// thread finishes it. \p Seen is what findSleepingCall() said just before the

@@ -112,7 +112,7 @@ void sweepIfDue() {
   sweepAndSchedule(Claim, 20 * Millisecond);
 }
 
-/// The program's own mappings cannot ask for a sweep when they are refused.
+/// The loader's mappings cannot ask for a sweep when they are refused.
 static bool sweepIfInTheWay() {
   LimitChecks.restart();
   return !cannotScan() && areAddressesShort() &&

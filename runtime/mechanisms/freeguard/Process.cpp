@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Hooks.h"
 #include "core/Options.h"
 #include "mechanisms/freeguard/Faults.h"
 #include "mechanisms/freeguard/Large.h"
 #include "mechanisms/freeguard/Pacing.h"
+#include "mechanisms/freeguard/Room.h"
 #include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Threads.h"
 #include "services/heap/Fork.h"
@@ -18,6 +20,8 @@ using namespace backstop::freeguard;
 void heap::start() {
   configure();
   watchFaults();
+  if (mayStopThreads())
+    addHooks({{hook::RoomWanted, makeRoomForProgram}});
 }
 
 bool heap::mayStopThreads() { return options().FreeguardSweep; }

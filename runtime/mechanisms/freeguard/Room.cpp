@@ -12,6 +12,7 @@
 #include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Sweep.h"
 #include "mechanisms/freeguard/Threads.h"
+#include "services/heap/Fork.h"
 #include "services/heap/Pages.h"
 
 using namespace backstop;
@@ -30,6 +31,14 @@ bool freeguard::makeRoom(size_t Size, unsigned Attempt) {
          (IsPlausible && unmapEmptyBags()) ||
          (Sweeps && !heap::lockDepth() &&
           (unmapHeldObjects(/*Limit=*/0) || abandonHeldBags()));
+}
+
+bool freeguard::makeRoomForProgram(size_t Size, unsigned Attempt) {
+  // A signal handler may have interrupted the allocator.
+  if (heap::lockDepth() || (ThreadHeap && ThreadHeap->Lock.IsChanging))
+    return false;
+  return ~heap::addressSpaceLimit() && heap::isHeapProcess() &&
+         makeRoom(Size, Attempt);
 }
 
 void heap::fitInto(size_t Limit) {

@@ -22,6 +22,10 @@ namespace backstop::freeguard {
 /// again.
 bool makeRoom(size_t Size, unsigned Attempt);
 
+/// Does the same for a mapping of the program's own, if a limit may have
+/// refused that.
+bool makeRoomForProgram(size_t Size, unsigned Attempt);
+
 } // namespace backstop::freeguard
 
 #endif // BACKSTOP_MECHANISMS_FREEGUARD_ROOM_H

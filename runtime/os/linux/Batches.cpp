@@ -61,7 +61,9 @@ long os::finishBatch(const SystemCall &Call, size_t Done) {
       if (HasEnded || isShortTransfer(Single, Last.msg_len))
         break;
     }
-    if (awaitDescriptor(Call, /*Waited=*/0))
+    // Linux leaves an error that ends a batch for the next call.
+    if (awaitDescriptor(Call, /*Waited=*/0) ||
+        (Call.Number == SYS_recvmmsg && hasError(Call.Args[0])))
       break;
     SystemCall Rest = Call;
     Rest.Args[1] = long(Messages + Done);

@@ -8,6 +8,7 @@
 #include "os/linux/Syscall.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -27,6 +28,13 @@ int os::socketOption(int Fd, int Name) {
 
 bool os::isStreamSocket(int Fd) {
   return socketOption(Fd, SO_TYPE) == SOCK_STREAM;
+}
+
+bool os::hasError(int Fd) {
+  pollfd Asked = {Fd, 0, 0};
+  while (sys(SYS_poll, &Asked, 1, 0) == -EINTR)
+    continue;
+  return Asked.revents & POLLERR;
 }
 
 size_t os::bytesAvailable(int Fd) {

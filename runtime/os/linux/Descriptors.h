@@ -18,6 +18,9 @@ int socketOption(int Fd, int Name);
 
 bool isStreamSocket(int Fd);
 
+/// Whether a socket has an error, which this leaves in it.
+bool hasError(int Fd);
+
 /// Returns how many bytes can be read at once.
 size_t bytesAvailable(int Fd);
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "os/linux/Transfers.h"
+#include "os/linux/ControlMessages.h"
 #include "os/linux/Descriptors.h"
 #include "os/linux/Syscall.h"
 
@@ -101,21 +102,8 @@ static size_t bytesAwaited(const SystemCall &Call) {
   return Flags & MSG_WAITALL ? SIZE_MAX : socketOption(Fd, SO_RCVLOWAT);
 }
 
-/// A receive may end where control messages come.
-static bool hasGotControl(const SystemCall &Call) {
-  return hasMessage(Call) && Call.pointer<msghdr>(1)->msg_controllen;
-}
-
-/// The kernel has overwritten the size of the room for control messages. So
-/// data that brings some is left for the next call.
-static bool bringsControl(const SystemCall &Call, iovec Piece) {
-  if (!hasMessage(Call) || !Call.pointer<msghdr>(1)->msg_control)
-    return false;
-  msghdr Probe = {};
-  Probe.msg_iov = &Piece;
-  Probe.msg_iovlen = 1;
-  sys(SYS_recvmsg, Call.Args[0], &Probe, MSG_PEEK | MSG_DONTWAIT);
-  return Probe.msg_flags & MSG_CTRUNC;
+static bool hasEndedAtControl(const SystemCall &Call) {
+  return hasMessage(Call) && hasFinalControl(*Call.pointer<msghdr>(1));
 }
 
 static bool readsEndlessDevice(const SystemCall &Call) {
@@ -127,8 +115,9 @@ bool os::isShortTransfer(const SystemCall &Call, size_t Done) {
   auto IsShort = [&] { return nextPiece(Call, Done).iov_len != 0; };
   // The devices look for signals only at the end of a page.
   if (receives(Call))
-    return IsShort() && ((Done % PageSize == 0 && readsEndlessDevice(Call)) ||
-                         (Done < bytesAwaited(Call) && !hasGotControl(Call)));
+    return IsShort() &&
+           ((Done % PageSize == 0 && readsEndlessDevice(Call)) ||
+            (Done < bytesAwaited(Call) && !hasEndedAtControl(Call)));
   switch (Call.Number) {
   case SYS_getrandom:
     return IsShort();
@@ -158,7 +147,8 @@ static long finishPeek(const SystemCall &Call, size_t Done) {
 
 /// A new receive would wait for the whole minimum again, and so may poll. So
 /// this takes what has come, and looks for more now and then.
-static long finishReceive(const SystemCall &Call, size_t Done) {
+static long finishReceive(const SystemCall &Call, size_t Done,
+                          size_t ControlRoom) {
   const int Fd = Call.Args[0];
   const size_t Awaited = bytesAwaited(Call);
   const bool IsSocket = isStreamSocket(Fd);
@@ -167,9 +157,12 @@ static long finishReceive(const SystemCall &Call, size_t Done) {
       IsSocket ? timeoutOf(Call) : findTerminalWait(Fd).Timeout;
   const bool CanPoll =
       IsSocket ? socketOption(Fd, SO_RCVLOWAT) == 1 : Timeout != NoTimeout;
+  msghdr Plain = {};
+  RestOfMessage Rest(Fd, hasMessage(Call) ? *Call.pointer<msghdr>(1) : Plain,
+                     flagsOf(Call), hasMessage(Call) ? ControlRoom : 0);
   uint64_t Start = readClock();
-  for (iovec Piece;
-       Done < Awaited && (Piece = nextPiece(Call, Done)).iov_len;) {
+  for (iovec Piece; Done < Awaited && !hasEndedAtControl(Call) &&
+                    (Piece = nextPiece(Call, Done)).iov_len;) {
     const uint64_t Left = Timeout - min(Timeout, readClock() - Start);
     const long Error =
         awaitDescriptorFor(Call, CanPoll ? Left : min(Left, 10 * Millisecond));
@@ -179,11 +172,8 @@ static long finishReceive(const SystemCall &Call, size_t Done) {
     Piece.iov_len = min(Piece.iov_len, Available);
     if (!Available)
       continue;
-    if (bringsControl(Call, Piece))
-      break;
     const long Count =
-        IsSocket ? sys(SYS_recvfrom, Fd, Piece.iov_base, Piece.iov_len,
-                       flagsOf(Call) | MSG_DONTWAIT, 0, 0)
+        IsSocket ? Rest.receive(Piece)
                  : repeatCall({{Fd, long(Piece.iov_base), long(Piece.iov_len)},
                                SYS_read})
                        .Result;
@@ -195,10 +185,11 @@ static long finishReceive(const SystemCall &Call, size_t Done) {
   return long(Done);
 }
 
-long os::finishTransfer(const SystemCall &Call, size_t Done) {
+long os::finishTransfer(const SystemCall &Call, size_t Done,
+                        size_t ControlRoom) {
   if (receives(Call) && !readsEndlessDevice(Call))
     return flagsOf(Call) & MSG_PEEK ? finishPeek(Call, Done)
-                                    : finishReceive(Call, Done);
+                                    : finishReceive(Call, Done, ControlRoom);
   SystemCall Again = Call;
   // sendfile also looks for signals while there is room, of which poll may ask
   // for more.

@@ -15,8 +15,10 @@ namespace backstop::os {
 /// signal come.
 bool isShortTransfer(const SystemCall &Call, size_t Done);
 
-/// Transfers the rest of such a call, and returns the total.
-long finishTransfer(const SystemCall &Call, size_t Done);
+/// Transfers the rest of such a call, and returns the total. \p ControlRoom is
+/// what prepareReceive() has returned.
+long finishTransfer(const SystemCall &Call, size_t Done,
+                    size_t ControlRoom = 0);
 
 } // namespace backstop::os
 

@@ -24,10 +24,12 @@ add_library(backstop-heap-objects OBJECT
   NewFailure.cpp
   Pages.cpp
   PrivateOperators.cpp
+  StandIns.cpp
   Start.cpp
   scan/PendingSignals.cpp
   scan/PointerScan.cpp
   scan/Roots.cpp
+  scan/SignalStacks.cpp
   scan/StoppedWorld.cpp
   scan/ThreadList.cpp
   scan/Waits.cpp)
@@ -35,7 +37,8 @@ target_link_libraries(backstop-heap-objects PRIVATE backstop-heap-options)
 
 target_sources(backstop-heap-dynamic-exe PRIVATE DeepBind.cpp StartDynamic.cpp)
 target_sources(backstop-heap-static-exe PRIVATE
-  StartStatic.cpp scan/WaitsStatic.cpp)
+  StandInsStatic.cpp StartStatic.cpp scan/WaitsStatic.cpp)
+target_sources(backstop-threads-static-exe PRIVATE ThreadsStatic.cpp)
 
 # Makes the allocator NAME from the sources that follow, which implement
 # Allocator.h. Its targets are:

@@ -13,6 +13,7 @@
 #include "os/glibc/Process.h"
 #include "services/heap/Allocator.h"
 #include "services/heap/Mutex.h"
+#include "services/heap/scan/SignalStacks.h"
 #include "services/heap/scan/Waits.h"
 
 #include <signal.h>
@@ -178,6 +179,7 @@ void resumeParent() {
 }
 
 void resumeChild() {
+  forgetOtherSignalStacks();
   if (UnpreparedForks) {
     --UnpreparedForks;
     return afterUnpreparedFork();

@@ -21,7 +21,7 @@
 #include "services/heap/Fork.h"
 #include "services/heap/Mutex.h"
 #include "services/heap/NewDelete.h"
-#include "services/heap/scan/Waits.h"
+#include "services/heap/StandIns.h"
 
 using namespace backstop;
 
@@ -67,7 +67,7 @@ void heap::startLayer(char **Envp) {
   // Later a sandbox may forbid the question.
   runsUnderGdb();
   start();
-  watchWaits();
+  startStandIns();
   findReplacedOperators();
   registerForkHandlers();
   addHooks({{hook::AddressSpaceLimited, onAddressSpaceLimited}});

@@ -13,16 +13,16 @@
 #include "core/Options.h"
 #include "core/Print.h"
 #include "core/StartUp.h"
+#include "services/heap/StandIns.h"
 #include "services/heap/Start.h"
-#include "services/heap/scan/Waits.h"
 
 using namespace backstop;
 using namespace backstop::heap;
 
 /// The mirror and the split stack must find the stand-in as libc's syscall.
-BACKSTOP_START_UP_STEP(OtherMechanisms, watchWaitsEarly) {
+BACKSTOP_START_UP_STEP(OtherMechanisms, startStandInsEarly) {
   initCommon(Envp);
-  watchWaits();
+  startStandIns();
 }
 
 BACKSTOP_START_UP_STEP(Heap, startHeap) {

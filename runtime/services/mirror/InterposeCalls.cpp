@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/AddressLimit.h"
 #include "core/Placement.h"
 #include "os/Memory.h"
 #include "os/glibc/Signals.h"
@@ -30,14 +31,19 @@ static long changeMask(int How, const sigset_t *New, sigset_t *Old) {
                               Old ? &libc::kernelSet(*Old) : nullptr);
 }
 
-/// Calls \p Map, and again if that has failed only for the mirror's sake.
-template <typename Function> static void *mapWithRetry(Function Map) {
-  void *Result = Map();
-  // Until the mirror has started, errno may be out of reach.
-  return Result == MAP_FAILED && hasMirror() && errno == ENOMEM &&
-                 adaptToUnseenLimit()
-             ? Map()
-             : Result;
+/// Until the mirror has started, errno may be out of reach.
+static bool isRefused(void *Result) {
+  return Result == MAP_FAILED && hasMirror() && errno == ENOMEM;
+}
+
+/// Calls \p Map, and again if that has failed only for the runtime's sake.
+template <typename Function>
+static void *mapWithRetry(size_t Size, Function Map) {
+  auto Request = [&] {
+    void *Result = Map();
+    return isRefused(Result) && adaptToUnseenLimit() ? Map() : Result;
+  };
+  return requestRoom(Size, Request, isRefused);
 }
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -51,7 +57,7 @@ BACKSTOP_EXPORT __attribute__((weak)) void *mmap(void *Address, size_t Size,
   // Only MAP_FIXED would replace the slots that remain.
   if (Start && !makeRoomFor(Start, Size) && Flags & MAP_FIXED)
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
-  return mapWithRetry([&] {
+  return mapWithRetry(Size, [&] {
     if (auto *Next = next().Mmap)
       return Next(reinterpret_cast<void *>(Start), Size, Protection, Flags, Fd,
                   Offset);
@@ -69,7 +75,7 @@ mremap(void *Address, size_t Size, size_t NewSize, int Flags, ...) noexcept {
   const RemapPlacement Placement(uintptr_t(Address), Size, NewSize, Flags, To);
   if (Flags & MREMAP_FIXED && !makeRoomFor(To, NewSize))
     return reinterpret_cast<void *>(setErrno(-ENOMEM));
-  return mapWithRetry([&] {
+  return mapWithRetry(NewSize, [&] {
     if (auto *Next = next().Mremap)
       return Next(Address, Size, NewSize, Flags, To);
     return reinterpret_cast<void *>(setErrno(
@@ -92,7 +98,7 @@ BACKSTOP_EXPORT __attribute__((weak)) void *shmat(int Id, const void *Address,
     return reinterpret_cast<void *>(setErrno(Error));
   if (Start)
     makeRoomFor(Start, PageSize);
-  return mapWithRetry([&] {
+  return mapWithRetry(PageSize, [&] {
     if (auto *Next = next().Shmat)
       return Next(Id, Address, Flags);
     return reinterpret_cast<void *>(

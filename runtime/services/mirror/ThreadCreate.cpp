@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/AddressLimit.h"
 #include "core/Hooks.h"
 #include "os/Memory.h"
 #include "os/Signals.h"
@@ -108,13 +109,17 @@ template <typename Function>
 static int launch(void *Routine, void *Argument, int NoRoom, Function Create) {
   // An early caller's thread would have no mirror to inherit.
   __backstop_mirror_start_by_default_v2(nullptr);
+  for (auto *Run : hook::CreatingThread)
+    Run();
   Verdict Answer = mayLackSlots() ? Pending : Started;
   forgetOrigin(ThreadDepth);
   Launch *Record =
       acquire(Routine, Argument, Answer == Pending ? &Answer : nullptr);
   if (!Record)
     return NoRoom;
-  if (int Error = Create(Record)) {
+  if (int Error = requestRoom(
+          PageSize, [&] { return Create(Record); },
+          [&](int Result) { return Result == NoRoom; })) {
     release(Record);
     return Error == NoRoom && adaptToUnseenLimit()
                ? launch(Routine, Argument, NoRoom, Create)

@@ -43,7 +43,8 @@ static long makeSystemCall(long Number, long A, long B, long C, long D, long E,
 }
 
 bool splitstack::isRebound(const Exports &Libc) {
-  const uintptr_t Function = Libc.addressOf("sigaltstack");
+  // No other part of the runtime stands in for this one.
+  const uintptr_t Function = Libc.addressOf("siginterrupt");
   return Function && !Libc.segmentOf(reinterpret_cast<void *>(Function));
 }
 

@@ -13,6 +13,7 @@
 #include "arch/x86_64/Context.h"
 #include "os/Peek.h"
 #include "os/linux/Batches.h"
+#include "os/linux/ControlMessages.h"
 #include "os/linux/Syscall.h"
 #include "os/linux/Waiting.h"
 #include "os/linux/x86_64/CallNumber.h"
@@ -29,8 +30,9 @@ struct Unfinished {
 };
 } // namespace
 
-/// The stub gets the microseconds waited above this many bits of the number.
-constexpr unsigned NumberBits = 16;
+/// The stub gets one word. From its low end, that has the call's number, the
+/// room for control messages and the microseconds waited.
+constexpr unsigned NumberBits = 10, WaitedShift = NumberBits + ControlRoomBits;
 
 #pragma GCC visibility push(hidden)
 extern "C" void __backstop_finish_call();
@@ -38,15 +40,18 @@ extern "C" void __backstop_finish_call();
 extern "C" const char __backstop_repeated_call[];
 
 extern "C" long __backstop_finish_saved_call(Unfinished &Saved) {
-  const uint64_t Waited = uint64_t(Saved.Call.Number) >> NumberBits;
-  Saved.Call.Number %= 1 << NumberBits;
+  const uint64_t Waited = uint64_t(Saved.Call.Number) >> WaitedShift;
+  const size_t ControlRoom =
+      uint64_t(Saved.Call.Number) % (1 << WaitedShift) >> NumberBits;
+  Saved.Call.Number &= (1 << NumberBits) - 1;
   const Outcome Done = Saved.Result > 0
                            ? Outcome{Saved.Result, false}
                            : finishWait(Saved.Call, Waited * Microsecond);
   if (Done.IsFinal)
     return Done.Result;
-  return isBatch(Saved.Call) ? finishBatch(Saved.Call, Done.Result)
-                             : finishTransfer(Saved.Call, Done.Result);
+  return isBatch(Saved.Call)
+             ? finishBatch(Saved.Call, Done.Result)
+             : finishTransfer(Saved.Call, Done.Result, ControlRoom);
 }
 #pragma GCC visibility pop
 
@@ -92,8 +97,11 @@ void os::resumeCall(mcontext_t &Machine, SleepingCall Seen, NotedCall Noted,
   greg_t *Registers = Machine.gregs;
   const greg_t Pc = Registers[REG_RIP], Result = Registers[REG_RAX];
   auto Finish = [&](long Number) {
+    const uint64_t Waited =
+        min(Noted.Waited / Microsecond, UINT64_MAX >> WaitedShift);
     Registers[REG_R11] =
-        greg_t(Noted.Waited / Microsecond << NumberBits) | Number;
+        greg_t(Waited << WaitedShift | Noted.ControlRoom << NumberBits) |
+        Number;
     Registers[REG_RIP] = greg_t(__backstop_finish_call);
   };
   // The kernel restarts a read of a terminal, but with its whole timeout.

@@ -44,10 +44,11 @@ static bool hasHandler(const os::KernelAction &Action) {
   return uintptr_t(Action.Handler) > uintptr_t(SIG_IGN);
 }
 
-SignalSet handledSignals() {
+SignalSet handledSignals(unsigned Flags) {
   SignalSet Handled = 0;
   for (int Signal = 1; Signal < NSIG; ++Signal)
-    if (hasHandler(actionOf(Signal)))
+    if (const os::KernelAction Action = actionOf(Signal);
+        hasHandler(Action) && (Action.Flags & Flags) == Flags)
       Handled |= signalBit(Signal);
   return Handled & ~libc::OwnSignals;
 }

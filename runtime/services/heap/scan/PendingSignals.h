@@ -25,8 +25,9 @@ SignalSet signalsToBlock();
 /// Returns what that has last returned in this thread, without a system call.
 SignalSet latestSignalsToBlock();
 
-/// Returns the signals for which the program has a handler.
-SignalSet handledSignals();
+/// Returns the signals for which the program has a handler with all of \p
+/// Flags.
+SignalSet handledSignals(unsigned Flags = 0);
 
 /// Whether the program has stopped ignoring a signal since signalsToBlock() has
 /// returned \p Blocked. Such a signal is always blocked from then on.

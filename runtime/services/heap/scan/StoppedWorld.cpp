@@ -9,6 +9,7 @@
 #include "core/Interrupt.h"
 #include "os/InterruptedCall.h"
 #include "services/heap/Pages.h"
+#include "services/heap/scan/SignalStacks.h"
 #include "services/heap/scan/ThreadList.h"
 #include "services/heap/scan/Waits.h"
 
@@ -185,6 +186,8 @@ static bool awaitArrivals(uint64_t Timeout) {
 static constexpr char DoesNotStop[] = "a thread does not stop for the scan";
 
 static const char *stopAll(uint64_t Patience) {
+  if (isAnySignalStackTooSmall())
+    return "a thread's alternate signal stack is too small";
   // There is no point in stopping the others while the straggler has not
   // answered.
   if (const Entry *Late = Straggler ? find(Straggler) : nullptr;

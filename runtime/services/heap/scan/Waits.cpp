@@ -9,11 +9,9 @@
 #include "arch/x86_64/KeyRights.h"
 #include "core/Faults.h"
 #include "core/Interrupt.h"
-#include "core/Rebind.h"
 #include "core/Sealed.h"
 #include "os/Peek.h"
 #include "os/glibc/Process.h"
-#include "services/heap/Allocator.h"
 #include "services/heap/scan/PendingSignals.h"
 
 #include <pthread.h>
@@ -44,9 +42,11 @@ static constexpr Listed Waits[] = {{"poll"},
                                    {"epoll_pwait", MaskIsFifth},
                                    {"epoll_pwait2", MaskIsFifth},
                                    {"pselect", MaskIsSixth},
+                                   {"recvmsg", TakesMessage},
                                    {"syscall", TakesNumber}};
 constexpr size_t Count = sizeof(Waits) / sizeof(*Waits);
-static_assert(Count <= MaxStandIns);
+// StandIns.cpp adds a few.
+static_assert(Count <= MaxStandIns / 2);
 
 namespace {
 struct Functions {
@@ -59,6 +59,7 @@ struct Functions {
 struct Wait {
   uint64_t Start;
   int Number;
+  unsigned ControlRoom;
   /// This is the stand-in's frame, or zero. It stays if the wait is left by a
   /// jump.
   uintptr_t Frame;
@@ -98,7 +99,7 @@ static uintptr_t findMask(WaitKind Kind, const long (&Args)[7]) {
   if (Kind == TakesNumber)
     return os::findWaitMask(
         Args[0], {Args[1], Args[2], Args[3], Args[4], Args[5], Args[6]});
-  return Kind == HasNoMask ? 0 : Args[Kind];
+  return Kind < HasNoMask ? Args[Kind] : 0;
 }
 
 __attribute__((noinline)) static long pauseFor(WaitFunction *Suspend,
@@ -119,10 +120,18 @@ long callWait(WaitFunction *Original, WaitKind Kind, long (&Args)[7]) {
   };
   if (!Libc->IsWatching)
     return Call();
+  const int ControlRoom =
+      Kind == TakesMessage && !libc::isSingleThreaded()
+          ? os::prepareReceive(
+                reinterpret_cast<decltype(recvmsg) *>(uintptr_t(Original)),
+                Args[0], Args[1], Args[2])
+          : 0;
+  if (ControlRoom < 0)
+    return -1;
   const SignalSet Added =
       blockOutside(findMask(Kind, Args), Kind != TakesNumber);
   Current = {now(), Kind == TakesNumber ? int(Args[0]) : -1,
-             uintptr_t(__builtin_frame_address(0))};
+             unsigned(ControlRoom), uintptr_t(__builtin_frame_address(0))};
   const long Result = Call();
   Current.Frame = 0;
   if (Added)
@@ -134,31 +143,28 @@ template <size_t Index> static WaitFunction *original() {
   return Libc->Originals[Index];
 }
 
-template <size_t Index = 0> static void list(StandIn (&StandIns)[Count]) {
+template <size_t Index = 0> static void list(StandIn *StandIns) {
   StandIns[Index] = {Waits[Index].Name,
                      uintptr_t(standIn<Waits[Index].Kind, original<Index>>)};
   if constexpr (Index + 1 < Count)
     list<Index + 1>(StandIns);
 }
 
-void watchWaits() {
-  if (!mayStopThreads() || Libc->IsWatching)
-    return;
-  const Exports Library = Exports::ofLibc();
+size_t watchWaits(const Exports &Library, StandIn *StandIns) {
   Functions &Found = Libc.unseal();
   Found.IsWatching = true;
-  if (!Library)
-    return Libc.seal();
+  if (!Library) {
+    Libc.seal();
+    return 0;
+  }
   Found.ReadClock = reinterpret_cast<decltype(clock_gettime) *>(
       Library.addressOf("clock_gettime"));
   for (size_t I = 0; I < Count; ++I)
     Found.Originals[I] = reinterpret_cast<WaitFunction *>(Library.addressOf(
         Waits[I].Kind == TakesSignal ? "sigsuspend" : Waits[I].Name));
   Libc.seal();
-  StandIn StandIns[Count];
   list(StandIns);
-  // If this fails, the calls are treated like those of assembly.
-  rebind(Library, StandIns, Count);
+  return Count;
 }
 
 static os::NotedCall currentWait(ucontext_t &Context) {
@@ -169,7 +175,7 @@ static os::NotedCall currentWait(ucontext_t &Context) {
   if (Current.Frame -
           arch::getRegister(Context.uc_mcontext, arch::Register::Sp) <
       Reach)
-    Noted = {Current.Number, now() - Current.Start};
+    Noted = {Current.Number, now() - Current.Start, Current.ControlRoom};
   Noted.IsUnderOwnMask = signalMaskOf(Context) & signalBit(InterruptSignal);
   return Noted;
 }

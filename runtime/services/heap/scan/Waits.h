@@ -18,6 +18,7 @@
 #ifndef BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
 #define BACKSTOP_SERVICES_HEAP_SCAN_WAITS_H
 
+#include "core/Rebind.h"
 #include "os/InterruptedCall.h"
 
 namespace backstop::heap {
@@ -35,14 +36,17 @@ enum WaitKind : int8_t {
   /// The function is syscall, so that depends on its first argument.
   TakesNumber,
   /// The function is sigsuspend, but the arguments are those of sigpause.
-  TakesSignal
+  TakesSignal,
+  /// The function is recvmsg.
+  TakesMessage
 };
 
 /// Does the work of a stand-in for \p Original.
 long callWait(WaitFunction *Original, WaitKind Kind, long (&Args)[7]);
 
-/// Sets up the stand-ins, at start-up, if the allocator needs them.
-void watchWaits();
+/// Prepares the stand-ins at start-up. Puts those for \p Library, if there is
+/// one, in \p StandIns, and returns their number.
+size_t watchWaits(const Exports &Library, StandIn *StandIns);
 
 /// Ends the handler of an interrupt that has taken since \p Start, so that the
 /// thread's system call goes on. \p Seen is that call, as /proc has shown it.

@@ -26,14 +26,14 @@ static WaitFunction *choose(Function *Own, WaitFunction *Real) {
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 extern "C" WaitFunction __real_sigsuspend, __real_ppoll, __real_epoll_pwait,
-    __real_epoll_pwait2, __real_pselect, __real_syscall;
+    __real_epoll_pwait2, __real_pselect, __real_syscall, __real_recvmsg;
 
 #define BACKSTOP_NEXT(Name) choose(__backstop_mirror_##Name, __real_##Name)
 #define BACKSTOP_WRAP(Name, Kind, Next)                                        \
   static WaitFunction *find_##Name() { return Next; }                          \
   extern "C" __attribute__((weak)) long __wrap_##Name(                         \
       long A, long B, long C, long D, long E, long F, long G) {                \
-    if (Kind < HasNoMask || Kind == TakesSignal)                               \
+    if ((Kind) < HasNoMask || (Kind) == TakesSignal)                           \
       announceCall();                                                          \
     [[clang::musttail]] return standIn<Kind, find_##Name>(A, B, C, D, E, F,    \
                                                           G);                  \
@@ -48,5 +48,6 @@ BACKSTOP_WRAP(epoll_pwait, MaskIsFifth, BACKSTOP_NEXT(epoll_pwait))
 BACKSTOP_WRAP(epoll_pwait2, MaskIsFifth, __real_epoll_pwait2)
 #endif
 BACKSTOP_WRAP(pselect, MaskIsSixth, BACKSTOP_NEXT(pselect))
+BACKSTOP_WRAP(recvmsg, TakesMessage, __real_recvmsg)
 BACKSTOP_WRAP(syscall, TakesNumber, __real_syscall)
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

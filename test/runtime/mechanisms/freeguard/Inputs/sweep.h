@@ -42,12 +42,12 @@ OPAQUE static void store(void *Place, uintptr_t Bits) {
 }
 
 // Passes enough objects through the heap for several sweeps. Returns whether one
-// has covered the stale address.
+// has overlapped the stale object.
 OPAQUE static int isReused(void) {
   wipeStack();
   const size_t Count = LatestSize < 128 * KIB ? 16 * MIB / LatestSize : 1200;
   for (size_t I = 0; I < Count; ++I)
-    if (passObject(LatestSize) - Latest < LatestSize)
+    if ((size_t)labs((long)(passObject(LatestSize) - Latest)) < LatestSize)
       return 1;
   return 0;
 }

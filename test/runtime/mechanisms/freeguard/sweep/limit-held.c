@@ -5,6 +5,15 @@
 // RUN: %compile
 // RUN: %sweep prlimit --as=134217728 %t | FileCheck %s
 // RUN: %sweep %t later | FileCheck %s
+// RUN: %backstop_clang -fsanitize=freeguard -fsanitize-freeguard-sweep -static \
+// RUN:   -O1 -fno-builtin -pthread %s -o %t.static
+// RUN: %run prlimit --as=134217728 %t.static | FileCheck %s
+// RUN: %backstop_clang -fsanitize=freeguard -fsanitize-freeguard-sweep \
+// RUN:   -O1 -fno-builtin -pthread %s -o %t.linked
+// RUN: %run prlimit --as=134217728 %t.linked | FileCheck %s
+// RUN: %backstop_clang -fsanitize=shadowstack,freeguard -fsanitize-freeguard-sweep \
+// RUN:   -O1 -fno-builtin -pthread %s -o %t.mirror
+// RUN: %run prlimit --as=134217728 %t.mirror | FileCheck %s
 // CHECK: all have fitted
 // CHECK: ERROR: Backstop: heap-use-after-free
 
@@ -37,6 +46,31 @@ static void mapMost(int First) {
   char *Own = mmap(NULL, Most, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   requireNew(Own, Most, First);
   munmap(Own, Most);
+}
+
+static void allocateMost(void) {
+  char *New = malloc(Most);
+  requireNew(New, Most, 0);
+  free(New);
+}
+
+static void mapMostNow(void) { mapMost(StaleCount); }
+
+static void remapToMost(void) {
+  void *Own = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE((Own = mremap(Own, 1, Most, MREMAP_MAYMOVE)) != MAP_FAILED);
+  munmap(Own, Most);
+}
+
+static void *doNothing(void *Argument) { return Argument; }
+
+static void startLargeThread(void) {
+  pthread_t Thread;
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstacksize(&Attributes, Limit / 2);
+  REQUIRE(pthread_create(&Thread, &Attributes, doNothing, NULL) == 0);
+  pthread_join(Thread, NULL);
 }
 
 int main(int Argc, char **Argv) {
@@ -87,14 +121,14 @@ int main(int Argc, char **Argv) {
 
   // These are small, and the program still points to each.
   static char *volatile Kept[Limit / 2 / 30000];
+  void (*const Requests[])(void) = {mapMostNow, remapToMost, allocateMost,
+                                    startLargeThread};
   for (int Round = 0; Round < 4; ++Round) {
     for (size_t I = 0; I < sizeof(Kept) / sizeof(*Kept); ++I)
       REQUIRE(Kept[I] = malloc(30000));
     for (size_t I = 0; I < sizeof(Kept) / sizeof(*Kept); ++I)
       free(Kept[I]);
-    char *New = malloc(Most);
-    requireNew(New, Most, 0);
-    free(New);
+    Requests[Round]();
   }
 
   say("all have fitted");

@@ -3,6 +3,9 @@
 //
 // RUN: %compile
 // RUN: %sweep %t | FileCheck %s
+// RUN: %backstop_clang -fsanitize=freeguard -fsanitize-freeguard-sweep -static \
+// RUN:   -O1 -fno-builtin -pthread %s -o %t.static
+// RUN: %run %t.static | FileCheck %s
 // CHECK-NOT: went wrong
 // CHECK:     EXITED WITH 0
 //
@@ -10,6 +13,8 @@
 // RUN: %run %t signals | FileCheck %s --check-prefix=CONTROL
 // CONTROL-DAG: SO_RCVLOWAT went wrong
 // CONTROL-DAG: control went wrong
+// CONTROL-DAG: credentials went wrong
+// CONTROL-DAG: descriptor went wrong
 // CONTROL-DAG: recvmmsg went wrong
 // CONTROL-DAG: sendmmsg went wrong
 // CONTROL-DAG: splice went wrong
@@ -142,14 +147,56 @@ typedef union {
   char Room[128];
 } Control;
 
-static int control(void) {
-  const int Fd = openTrickle(SOCK_STREAM);
+// Returns how many of Size bytes come in one call, or -1 if its first control
+// message is not of that Type. Zero stands for none.
+static int receiveAll(int Fd, size_t Size, int Type, Control *Room) {
   char Got[Length];
-  Control Room;
   struct msghdr Message = {
-      NULL, 0, &(struct iovec){Got, Length}, 1, &Room, sizeof(Room), 0};
-  return recvmsg(Fd, &Message, MSG_WAITALL) == Length &&
-         !memcmp(Got, Text, Length);
+      NULL, 0, &(struct iovec){Got, Size}, 1, Room, sizeof(*Room), 0};
+  const int Count = recvmsg(Fd, &Message, MSG_WAITALL);
+  return (Message.msg_controllen ? Room->First.cmsg_type : 0) == Type &&
+                 !Message.msg_flags && Count >= 0 && !memcmp(Got, Text, Count)
+             ? Count
+             : -1;
+}
+
+static int control(void) {
+  Control Room;
+  return receiveAll(openTrickle(SOCK_STREAM), Length, 0, &Room) == Length;
+}
+
+static void openWithCredentials(int Pair[2]) {
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, Pair) == 0);
+  setOption(Pair[0], SO_PASSCRED, 1);
+}
+
+static int receivesOwn(int Fd, int Count) {
+  Control Room;
+  return receiveAll(Fd, Length, SCM_CREDENTIALS, &Room) == Count &&
+         ((struct ucred *)CMSG_DATA(&Room.First))->pid == getpid();
+}
+
+static int credentials(void) {
+  int Pair[2];
+  openWithCredentials(Pair);
+  startTrickle(Pair[1]);
+  return receivesOwn(Pair[0], Length);
+}
+
+static void *sendFromChild(void *Fd) {
+  awaitStops();
+  if (!fork())
+    _exit(write((int)(intptr_t)Fd, "b", 1));
+  return NULL;
+}
+
+// The call ends where another process takes over, and names the first.
+static int twoSenders(void) {
+  int Pair[2];
+  openWithCredentials(Pair);
+  REQUIRE(write(Pair[1], Text, 1) == 1);
+  pthread_detach(startThread(sendFromChild, (void *)(intptr_t)Pair[1]));
+  return receivesOwn(Pair[0], 1);
 }
 
 static void *sendDescriptor(void *Fd) {
@@ -168,29 +215,43 @@ static int descriptor(void) {
   REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, Pair) == 0 &&
           write(Pair[1], "a", 1) == 1);
   pthread_detach(startThread(sendDescriptor, (void *)(intptr_t)Pair[1]));
-  char Got[2];
   Control Room;
-  struct msghdr Message;
-  for (size_t Left = 2; Left;) {
-    Message = (struct msghdr){
-        NULL, 0, &(struct iovec){Got, Left}, 1, &Room, sizeof(Room), 0};
-    Left -= recvmsg(Pair[0], &Message, MSG_WAITALL);
-  }
-  return Message.msg_controllen && Room.First.cmsg_type == SCM_RIGHTS;
+  return receiveAll(Pair[0], Length, SCM_RIGHTS, &Room) == 2;
 }
 
-static int receiveBatch(void) {
-  const int Fd = openTrickle(SOCK_DGRAM);
-  char Got[Length];
+static int receiveBytes(int Fd, char *Got) {
   struct iovec Parts[Length];
   struct mmsghdr Messages[Length];
   for (int I = 0; I < Length; ++I) {
     Parts[I] = (struct iovec){Got + I, 1};
     Messages[I].msg_hdr = (struct msghdr){.msg_iov = Parts + I, 1};
   }
-  return recvmmsg(Fd, Messages, Length, 0, NULL) == Length &&
-         !memcmp(Got, Text, Length) && recv(Fd, Got, 1, MSG_DONTWAIT) == -1 &&
-         errno == EAGAIN;
+  return recvmmsg(Fd, Messages, Length, 0, NULL);
+}
+
+static int receiveBatch(void) {
+  const int Fd = openTrickle(SOCK_DGRAM);
+  char Got[Length];
+  return receiveBytes(Fd, Got) == Length && !memcmp(Got, Text, Length) &&
+         recv(Fd, Got, 1, MSG_DONTWAIT) == -1 && errno == EAGAIN;
+}
+
+static void *closeLater(void *Fd) {
+  awaitStops();
+  close((int)(intptr_t)Fd);
+  return NULL;
+}
+
+// To close a socket that has unread data gives its peer an error, which a batch
+// leaves for the next call.
+static int batchError(void) {
+  int Pair[2];
+  char Got[Length];
+  REQUIRE(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, Pair) == 0 &&
+          write(Pair[0], Text, 1) == 1 && write(Pair[1], Text, 1) == 1);
+  pthread_detach(startThread(closeLater, (void *)(intptr_t)Pair[1]));
+  return receiveBytes(Pair[0], Got) == 1 &&
+         recv(Pair[0], Got, 1, MSG_DONTWAIT) == -1 && errno == ECONNRESET;
 }
 
 enum { MessageSize = 150 << 10 };
@@ -238,7 +299,9 @@ static const struct Case {
              {"VMIN", minimum},
              {"VMIN and VTIME", minimumAndTimeout},
              {"control", control},
-
+             {"credentials", credentials},
+             {"two senders", twoSenders},
+             {"an error", batchError},
              {"descriptor", descriptor},
              {"recvmmsg", receiveBatch},
              {"sendmmsg", sendDatagrams},

@@ -61,7 +61,8 @@ static volatile enum { Starting, Holding, Done } Phase;
 // The stack is the test's own, so that what is left on it can be unmapped.
 static void keepInThread(const char *Where, void *(*Hold)(void *),
                          void *Argument) {
-  void *Stack = mapPages(MIB, MAP_PRIVATE);
+  // The mapping's own start could be the end of the freed object's.
+  char *volatile Stack = (char *)mapPages(MIB + 4 * KIB, MAP_PRIVATE) + 4 * KIB;
   pthread_attr_t Attributes;
   pthread_attr_init(&Attributes);
   pthread_attr_setstack(&Attributes, Stack, MIB);
@@ -74,7 +75,7 @@ static void keepInThread(const char *Where, void *(*Hold)(void *),
   const char *First = verdict();
   Phase = Done;
   joinThread(Thread);
-  munmap(Stack, MIB);
+  munmap(Stack - 4 * KIB, MIB + 4 * KIB);
   conclude(Where, First);
 }
 
