@@ -2,7 +2,7 @@
 #
 #   parts    SizeClasses Canary Zeroing FastRandom Record Config HeldBytes Access
 #            Guards Arena ExtentMap
-#   large    LargeObject Quarantine RemoteZone SparePages Large
+#   large    LargeObject AddressTree Quarantine RemoteZone SparePages Large
 #   small    Bag Holes HeldSlots Checks
 #   a heap   Heap Release Remote Refill Held Maintenance
 #   process  Threads PageMarks Sweep Pacing Room Faults

@@ -38,6 +38,8 @@ struct LargeObject : Extent {
   /// Next links the object into the quarantine, or into the list of spare
   /// records.
   LargeObject *Next, *NextOfAll;
+  /// These are its children in an AddressTree.
+  LargeObject *Lower, *Higher;
 
   Range addresses() const { return {Mapping, Mapping + Length}; }
   uintptr_t end() const { return Info.Start + Info.Size; }

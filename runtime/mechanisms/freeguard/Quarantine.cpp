@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/freeguard/Quarantine.h"
+#include "mechanisms/freeguard/AddressTree.h"
 #include "mechanisms/freeguard/Arena.h"
 #include "mechanisms/freeguard/HeldBytes.h"
 #include "os/Memory.h"
@@ -47,6 +48,7 @@ struct Queue {
 
 /// An object passes through these in order, unless it is held and unmapped.
 static Queue Held, Waiting, Reusable, Unmapped;
+static AddressTree UnmappedByAddress;
 
 /// A sweep has failed to release this many of the held bytes.
 static size_t TriedBytes;
@@ -174,6 +176,7 @@ bool areHeldObjectsInTheWay() {
 void holdUnmapped(LargeObject &Object) {
   Object.IsUnmapped = true;
   Unmapped.push(Object);
+  UnmappedByAddress.insert(Object);
   countHeldBytes(weightOf(Object));
 }
 
@@ -194,10 +197,7 @@ bool unmapHeldObjects(size_t Limit) {
 }
 
 const LargeObject *findUnmappedIn(Range Addresses) {
-  const LargeObject *Each = Unmapped.Oldest;
-  while (Each && Addresses.within(Each->addresses()).empty())
-    Each = Each->Next;
-  return Each;
+  return UnmappedByAddress.find(Addresses);
 }
 
 Range boundsOfHeldObjects() {
@@ -220,7 +220,12 @@ void releaseHeldObjects(bool (*IsReferenced)(Range Addresses)) {
   }
   for (size_t Count = Unmapped.Count; Count; --Count) {
     LargeObject &Each = Unmapped.take();
-    IsKept(Each) ? Unmapped.push(Each) : dropRecord(Each);
+    if (IsKept(Each)) {
+      Unmapped.push(Each);
+      continue;
+    }
+    UnmappedByAddress.remove(Each);
+    dropRecord(Each);
   }
   TriedBytes = Held.Bytes;
 }

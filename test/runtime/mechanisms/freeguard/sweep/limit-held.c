@@ -48,6 +48,20 @@ static void mapMost(int First) {
   munmap(Own, Most);
 }
 
+// Objects come and go among many that stay held, while the search for addresses
+// starts again several times.
+static void keepMany(void) {
+  enum { Count = 300, Size = 8 << 20 };
+  static char *volatile Kept[Count];
+  for (unsigned I = 0; I < 2000; ++I) {
+    char *New = malloc(Size);
+    requireNew(New, Size, 0);
+    for (int J = 0; J < Count; ++J)
+      REQUIRE(labs((long)((uintptr_t)New - (uintptr_t)Kept[J])) >= Size);
+    free(Kept[I * 2654435761U % Count] = New);
+  }
+}
+
 static void allocateMost(void) {
   char *New = malloc(Most);
   requireNew(New, Most, 0);
@@ -106,6 +120,8 @@ int main(int Argc, char **Argv) {
     requireNew(New, Most, 0);
     free(New);
   }
+
+  keepMany();
 
   void **List = NULL;
   for (size_t Total = 0; Total < Limit / 2; Total += 30000) {
