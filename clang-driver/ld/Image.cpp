@@ -57,8 +57,7 @@ static void readDynamic(const File &Elf, const ELFT::Shdr &Symbols,
         continue;
       const StringRef Name = stringAt(Names, Table[Index].st_name);
       Result.References[Each.r_offset] = Name;
-      if (BindsNow || Type != ELF::R_X86_64_JUMP_SLOT)
-        Result.BoundAtOnce.insert(Name);
+      Result.IsBoundAtOnce[Name] |= BindsNow || Type != ELF::R_X86_64_JUMP_SLOT;
     }
   }
 }

@@ -15,7 +15,6 @@
 #include "abi/Records.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 #include <optional>
 
 namespace backstop::ld {
@@ -29,14 +28,14 @@ struct Image {
   /// The code from \p Address to the end of its section.
   llvm::ArrayRef<uint8_t> codeAt(uint64_t Address) const;
 
-  llvm::StringRef SOName, RunPath;
+  llvm::StringRef Path, SOName, RunPath;
   std::vector<llvm::StringRef> Needed;
   /// The functions and the ifuncs that it exports.
   llvm::StringMap<const ELFT::Sym *> Exports;
   /// The symbol that the loader binds each word to.
   llvm::DenseMap<uint64_t, llvm::StringRef> References;
-  /// Those of the symbols that it binds at once.
-  llvm::StringSet<> BoundAtOnce;
+  /// Whether it binds each of those symbols at once.
+  llvm::StringMap<bool> IsBoundAtOnce;
   /// The resolvers of the ifuncs that have no symbol.
   std::vector<uint64_t> LocalResolvers;
   /// The starts of the functions that have unwind information.

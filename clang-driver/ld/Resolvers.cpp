@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Resolvers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
@@ -15,7 +16,9 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace backstop;
 using namespace backstop::ld;
@@ -33,7 +36,7 @@ struct Place {
 /// Follows the branches and the calls of one process.
 class Walk {
 public:
-  Walk(const Image &Executable, ArrayRef<Image> Libraries);
+  Walk(const Image &Executable, ArrayRef<const Image *> Libraries);
 
   /// Gives the executable's symbol by which \p Resolver reaches code that needs
   /// a shadow stack, or an empty string.
@@ -44,8 +47,11 @@ private:
   void addSuccessorsOf(const Place &Here);
 
   const Image &Executable;
-  ArrayRef<Image> Libraries;
+  ArrayRef<const Image *> Libraries;
   std::vector<Place> Pending;
+  /// The symbols whose addresses the present resolver loads.
+  SmallVector<StringRef> Loaded;
+  bool CallsPointer = false;
   DenseSet<std::pair<const Image *, uint64_t>> Seen;
 
   const Triple Machine{"x86_64-unknown-linux-gnu"};
@@ -60,7 +66,7 @@ private:
 };
 } // namespace
 
-Walk::Walk(const Image &Executable, ArrayRef<Image> Libraries)
+Walk::Walk(const Image &Executable, ArrayRef<const Image *> Libraries)
     : Executable(Executable), Libraries(Libraries) {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86TargetMC();
@@ -87,9 +93,9 @@ void Walk::addDefinitionOf(StringRef Name) {
       Pending.push_back({&Executable, Own->st_value, Name});
     return;
   }
-  for (const Image &Library : Libraries)
-    if (const ELFT::Sym *Found = Library.Exports.lookup(Name))
-      return Pending.push_back({&Library, Found->st_value, Name});
+  for (const Image *Library : Libraries)
+    if (const ELFT::Sym *Found = Library->Exports.lookup(Name))
+      return Pending.push_back({Library, Found->st_value, Name});
 }
 
 void Walk::addSuccessorsOf(const Place &Here) {
@@ -100,15 +106,22 @@ void Walk::addSuccessorsOf(const Place &Here) {
                                    nulls()) != MCDisassembler::Success)
     return;
   const MCInstrDesc &Kind = Opcodes->get(Inst.getOpcode());
-  if (Kind.isCall() || Kind.isBranch()) {
-    if (Analysis->evaluateBranch(Inst, Address, Size, Target))
-      Pending.push_back({Module, Target, Symbol});
-    else if (std::optional<uint64_t> Word =
-                 Analysis->evaluateMemoryOperandAddress(Inst, Subtarget.get(),
-                                                        Address, Size))
-      if (StringRef Name = Module->References.lookup(*Word); !Name.empty())
-        addDefinitionOf(Name);
+  const std::optional<uint64_t> Word = Analysis->evaluateMemoryOperandAddress(
+      Inst, Subtarget.get(), Address, Size);
+  const StringRef Name = Word ? Module->References.lookup(*Word) : "";
+  if (!Kind.isCall() && !Kind.isBranch()) {
+    // A resolver loads the address of each library function that it may choose.
+    if (Executable.Exports.contains(Name))
+      Loaded.push_back(Name);
+  } else if (Analysis->evaluateBranch(Inst, Address, Size, Target)) {
+    Pending.push_back({Module, Target, Symbol});
+  } else if (!Name.empty()) {
+    addDefinitionOf(Name);
+  } else {
+    CallsPointer |= Kind.isCall();
   }
+  while (CallsPointer && !Loaded.empty())
+    addDefinitionOf(Loaded.pop_back_val());
   // A function may end with a call that does not return.
   if (!Kind.isReturn() && !Kind.isBarrier() && !Kind.isTrap() &&
       !Module->Functions.contains(Address + Size))
@@ -121,6 +134,8 @@ StringRef Walk::findEarlyCall(const Image &Library, uint64_t Resolver) {
   if (Library.Records.contains(Resolver))
     return {};
   Pending = {{&Library, Resolver, ""}};
+  Loaded.clear();
+  CallsPointer = false;
   while (!Pending.empty()) {
     const Place Here = Pending.back();
     Pending.pop_back();
@@ -156,7 +171,7 @@ ResolverCheck::ResolverCheck(Link &L) {
       if (Opened.insert(Name).second)
         L.openNeeded(Name, File, Library->RunPath);
     Libraries.push_back(std::move(*Library));
-    Paths.push_back(File.Path);
+    Libraries.back().Path = File.Path;
   }
 }
 
@@ -170,6 +185,32 @@ bool ResolverCheck::isNeeded() const {
   });
 }
 
+/// Gives \p Executable and those \p Candidates that it loads, in the loader's
+/// order. The linker may have dropped others.
+static std::vector<const Image *> findLoaded(const Image &Executable,
+                                             ArrayRef<Image> Candidates) {
+  SetVector<const Image *, std::vector<const Image *>> Modules;
+  Modules.insert(&Executable);
+  for (size_t I = 0; I < Modules.size(); ++I)
+    for (StringRef Name : Modules[I]->Needed) {
+      const Image *Found = find_if(Candidates, [&](const Image &Each) {
+        return Each.SOName == Name ||
+               sys::path::filename(Each.Path) == sys::path::filename(Name);
+      });
+      if (Found != Candidates.end())
+        Modules.insert(Found);
+    }
+  return Modules.takeVector();
+}
+
+static std::string describeCall(const Image &Library, StringRef Callee) {
+  return ("an ifunc resolver in '" + Library.Path + "' calls '" +
+          demangle(Callee) +
+          "' before this executable has a shadow stack; compile that "
+          "function with -fPIC")
+      .str();
+}
+
 Error ResolverCheck::run(StringRef Path) const {
   auto Output = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false);
@@ -178,25 +219,27 @@ Error ResolverCheck::run(StringRef Path) const {
   if (!Executable)
     return Error::success();
 
-  Walk Calls(*Executable, Libraries);
-  for (auto [Library, LibraryPath] : zip_equal(Libraries, Paths)) {
-    std::vector<uint64_t> Resolvers = Library.LocalResolvers;
-    // One that is bound lazily runs after start-up.
-    for (const auto &Export : Library.Exports) {
-      auto Binds = [&](const Image &User) {
-        return User.BoundAtOnce.contains(Export.first());
-      };
-      if (isIFunc(Export) && (Binds(*Executable) || any_of(Libraries, Binds)))
-        Resolvers.push_back(Export.second->st_value);
-    }
-    for (uint64_t Resolver : Resolvers)
-      if (StringRef Name = Calls.findEarlyCall(Library, Resolver);
-          !Name.empty())
-        return createStringError(
-            "an ifunc resolver in '" + LibraryPath + "' calls '" +
-            demangle(Name) +
-            "' before this executable has a shadow stack; compile that "
-            "function with -fPIC");
+  const std::vector<const Image *> Loaded = findLoaded(*Executable, Libraries);
+  // A resolver runs as the program loads if its ifunc is bound at once.
+  std::vector<std::pair<const Image *, uint64_t>> Early, Lazy;
+  for (const Image *Library : drop_begin(Loaded)) {
+    for (uint64_t Resolver : Library->LocalResolvers)
+      Early.emplace_back(Library, Resolver);
+    for (const auto &Export : make_filter_range(Library->Exports, isIFunc))
+      for (const Image *User : Loaded)
+        if (auto Use = User->IsBoundAtOnce.find(Export.first());
+            Use != User->IsBoundAtOnce.end())
+          (Use->second ? Early : Lazy)
+              .emplace_back(Library, Export.second->st_value);
   }
+
+  Walk Calls(*Executable, ArrayRef(Loaded).drop_front());
+  for (auto [Library, Resolver] : Early)
+    if (StringRef Name = Calls.findEarlyCall(*Library, Resolver); !Name.empty())
+      return createStringError(describeCall(*Library, Name));
+  for (auto [Library, Resolver] : Lazy)
+    if (StringRef Name = Calls.findEarlyCall(*Library, Resolver); !Name.empty())
+      WithColor::warning(errs(), "backstop-clang")
+          << "under LD_BIND_NOW, " << describeCall(*Library, Name) << '\n';
   return Error::success();
 }

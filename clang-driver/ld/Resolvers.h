@@ -1,5 +1,4 @@
-//===- Resolvers.h - Libraries that call an executable too early -*- C++
-//-*-===//
+//===- Resolvers.h - Calls of an executable that come early -----*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,7 +10,8 @@
 // without testing for one, as code does that was compiled without -fPIC.
 //
 // This follows direct calls, through the libraries that the link names and
-// those that they need. It does not see calls through pointers.
+// those that they need. A call through a pointer is taken to reach each of the
+// executable's functions whose address the resolver loads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,11 +31,11 @@ public:
   bool isNeeded() const;
 
   /// Fails if one can reach such a function in the executable at \p Path.
+  /// It only warns of a resolver that is bound lazily.
   llvm::Error run(llvm::StringRef Path) const;
 
 private:
   std::vector<Image> Libraries;
-  std::vector<llvm::StringRef> Paths;
 };
 
 } // namespace backstop::ld

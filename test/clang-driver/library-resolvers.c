@@ -17,11 +17,16 @@
 // RUN: mkdir outer && %clang_plain -shared -x c /dev/null -x none -L. -Wl,--no-as-needed -learly \
 // RUN:   -Wl,-rpath,'$ORIGIN/..' -o outer/libouter.so
 // RUN: not %clang_shadowstack -O2 %s -DOUTER -Wl,--no-as-needed outer/libouter.so -o a %{refused}
+// RUN: %{library} -DEAGER -DPOINTER
+// RUN: not %clang_shadowstack %{program} %{refused}
 // CHECK: error: an ifunc resolver in '{{.*}}libearly.so' calls 'choose' before this executable has a shadow stack; compile that function with -fPIC
 //
-// A resolver may run later, or be protected itself.
+// A resolver may never be loaded, may run later, or may be protected itself.
+// RUN: %clang_shadowstack -DOUTER -rdynamic -Wl,--as-needed %{program} && ./a
 // RUN: %{library} -Wl,-z,lazy
-// RUN: %clang_shadowstack %{program} -Wl,-z,lazy && env -u LD_BIND_NOW ./a
+// RUN: %clang_shadowstack %{program} -Wl,-z,lazy 2>&1 | FileCheck %s --check-prefix=LAZY
+// RUN: env -u LD_BIND_NOW ./a
+// LAZY: warning: under LD_BIND_NOW, an ifunc resolver in '{{.*}}libearly.so' calls 'choose'
 // RUN: not %clang_shadowstack %{program} -Wl,-z,now %{refused}
 // RUN: %clang_shadowstack -O2 -fPIC -shared -DLIBRARY -DEAGER %s -o libearly.so
 // RUN: %clang_shadowstack %{program} && ./a
@@ -33,7 +38,12 @@ int choose(void), chosen(void), later(void);
 static int right(void) { return 0; }
 static int wrong(void) { return 1; }
 
+#ifdef POINTER
+static int (*volatile Chooser)(void) = choose;
+static int ask(void) { return Chooser(); }
+#else
 __attribute__((noinline)) static int ask(void) { return choose(); }
+#endif
 static void *resolve(void) { return ask() == 2 ? right : wrong; }
 
 #ifdef EAGER

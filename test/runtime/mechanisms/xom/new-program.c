@@ -36,6 +36,7 @@ static void requireInherited(int Expected) {
   if (!Child)
     _exit(execl(Probe, Probe, NULL));
   REQUIRE(statusOf(Child) == Expected);
+  // NOLINTNEXTLINE(bugprone-unsafe-functions)
   if (!(Child = vfork()))
     _exit(execvp(Probe, Argv));
   REQUIRE(statusOf(Child) == Expected);
