@@ -8,6 +8,7 @@
 #include "SplitStack/Legalize.h"
 #include "Support/Runtime.h"
 #include "abi/Symbols.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -54,6 +55,14 @@ static void checkAround(CallInst &Switch) {
   emitCheck(Builder, Before);
 }
 
+/// Whether \p Save gives zero unless it has been resumed.
+static bool tellsOfResumption(const Instruction &Save) {
+  const auto *Call = dyn_cast<CallInst>(&Save);
+  return Call && Call->getType()->isIntegerTy() &&
+         is_contained({"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"},
+                      Call->getCalledOperand()->getName());
+}
+
 /// Has \p F take the hash ahead of each of \p Saves, and check it on its way
 /// out. Any sooner would be too soon: a new task may start as a copy of this
 /// frame's registers, and never return.
@@ -70,12 +79,22 @@ static void checkAtExits(Function &F, ArrayRef<Instruction *> Saves) {
 
   IRBuilder<> Builder(&F.front().front());
   Type *Word = Builder.getInt64Ty();
-  Value *Hash = Builder.CreateAlloca(Word);
+  Value *Taken = Builder.CreateAlloca(Word), *Hash = Builder.CreateAlloca(Word);
   Builder.SetInsertPointPastAllocas(&F);
   Builder.CreateStore(Builder.getInt64(0), Hash, /*isVolatile=*/true);
   for (Instruction *Save : Saves) {
+    const bool Tells = tellsOfResumption(*Save);
     Builder.SetInsertPoint(Save);
-    Builder.CreateStore(emitCheck(Builder, nullptr), Hash, /*isVolatile=*/true);
+    Builder.CreateStore(emitCheck(Builder, nullptr), Tells ? Taken : Hash,
+                        /*isVolatile=*/true);
+    if (!Tells)
+      continue;
+    // Most frames are never resumed, and need no second hash.
+    Builder.SetInsertPoint(Save->getNextNode());
+    Value *Source =
+        Builder.CreateSelect(Builder.CreateIsNull(Save), Hash, Taken);
+    Builder.CreateStore(Builder.CreateLoad(Word, Source, /*isVolatile=*/true),
+                        Hash, /*isVolatile=*/true);
   }
   for (Instruction *Exit : Exits) {
     Builder.SetInsertPoint(Exit);
@@ -98,6 +117,13 @@ static bool assemblyNames(const Function &F, StringRef Register) {
   });
 }
 
+/// Whether \p Save has its buffer in the caller's frame, as error handling
+/// does. A scheduler keeps that with its task.
+static bool isLocalSave(const CallInst &Save) {
+  return Save.arg_size() &&
+         isa<AllocaInst>(getUnderlyingObject(Save.getArgOperand(0)));
+}
+
 void splitstack::checkTaskSwitches(Function &F, bool MayCopyStacks) {
   SmallVector<Instruction *> Saves;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
@@ -108,10 +134,10 @@ void splitstack::checkTaskSwitches(Function &F, bool MayCopyStacks) {
     const StringRef Name = Call->getCalledFunction()->getName();
     if (Name == "swapcontext")
       checkAround(*Call);
-    else if (!Name.contains("vfork"))
+    else if (!Name.contains("vfork") && (MayCopyStacks || !isLocalSave(*Call)))
       Saves.push_back(Call);
   }
-  if (!MayCopyStacks || pushesCleanupHandler(F))
+  if (pushesCleanupHandler(F))
     return;
   // A switch may take several statements, between which nothing can be called.
   if (assemblyNames(F, "rsp") && assemblyNames(F, "r14"))

@@ -23,9 +23,9 @@ namespace backstop::splitstack {
 /// Whether \p M copies a block that could be a stack.
 bool mayCopyStacks(const llvm::Module &M);
 
-/// Has \p F check its return stack after each call of swapcontext. If
-/// \p MayCopyStacks, it also does before it returns from a frame that longjmp
-/// or inline assembly may have resumed.
+/// Has \p F check its return stack after each call of swapcontext, and before
+/// it returns from a frame that longjmp or inline assembly may have resumed. A
+/// jump through a local buffer counts only if \p MayCopyStacks.
 void checkTaskSwitches(llvm::Function &F, bool MayCopyStacks);
 
 } // namespace backstop::splitstack

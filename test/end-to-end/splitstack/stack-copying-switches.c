@@ -5,12 +5,20 @@
 // DEFINE: %{check} = %t && %run %t jump | FileCheck %s && %run %t assembly | FileCheck %s
 // RUN: %clang_splitstack -O2 %s -o %t && %{check}
 // RUN: %clang_splitstack -O0 %s -o %t && %{check}
+//
+// The copying may be out of the compiler's sight.
+// RUN: %clang_splitstack -O2 -DOPAQUE %s -o %t && %{check}
 // CHECK: ERROR: Backstop: return-stack-replaced
 
 #include "require.h"
 
 #include <setjmp.h>
 #include <string.h>
+
+#ifdef OPAQUE
+static void (*volatile CopyBytes)(const void *, void *, size_t) = bcopy;
+#define memcpy(To, From, Size) CopyBytes(From, To, Size)
+#endif
 
 #define FRAME __attribute__((noinline, disable_tail_calls)) static
 
