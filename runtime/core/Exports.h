@@ -23,6 +23,9 @@ using ModuleWalk = int (*)(int (*)(dl_phdr_info *, size_t, void *), void *);
 
 class Exports {
 public:
+  /// Stands for no module.
+  Exports() = default;
+
   /// Returns the exports of the earliest module for which \p IsWanted holds, or
   /// else none.
   template <typename Predicate>
@@ -101,7 +104,6 @@ private:
     size_t Size = 0;
   };
 
-  Exports() = default;
   explicit Exports(const dl_phdr_info &Module);
 
   /// Runs \p Write while the pages from \p First to \p Last, which are

@@ -6,6 +6,7 @@
 
 #include "mechanisms/splitstack/signals/Rebind.h"
 #include "core/Faults.h"
+#include "core/Module.h"
 #include "core/Print.h"
 #include "core/Rebind.h"
 #include "core/SignalCalls.h"
@@ -34,12 +35,35 @@ long __backstop_splitstack_signal_call_v2(long Number, long A, long B, long C,
   return __backstop_sigaction_call_v1(A, B, C, D);
 }
 
+/// Calls \p Function for a caller whose libc is not the runtime's.
+template <auto Function, typename Result, typename... Args>
+static Result passError(Args... Values) {
+  const int Saved = errno;
+  errno = 0;
+  const Result Outcome = Function(Values...);
+  if (errno)
+    *splitstack::relay().Host.ErrorLocation() = errno;
+  errno = Saved;
+  return Outcome;
+}
+
+template <bool IsForHost, auto Function, typename Result, typename... Args>
+static constexpr auto *chooseEntry(Result (*)(Args...)) {
+  return IsForHost ? passError<Function, Result, Args...> : Function;
+}
+
+template <bool IsForHost, auto Function>
+static constexpr auto *Entry = chooseEntry<IsForHost, Function>(Function);
+
+template <bool IsForHost>
 static long makeSystemCall(long Number, long A, long B, long C, long D, long E,
                            long F) {
   if (splitstack::setsUpSignals(Number))
-    return __backstop_splitstack_signal_call_v2(Number, A, B, C, D);
-  [[clang::musttail]] return splitstack::relay().SystemCall(Number, A, B, C, D,
-                                                            E, F);
+    return Entry<IsForHost, __backstop_splitstack_signal_call_v2>(Number, A, B,
+                                                                  C, D);
+  const splitstack::RelayState &State = splitstack::relay();
+  auto *Next = IsForHost ? State.Host.SystemCall : State.SystemCall;
+  [[clang::musttail]] return Next(Number, A, B, C, D, E, F);
 }
 
 bool splitstack::isRebound(const Exports &Libc) {
@@ -48,27 +72,53 @@ bool splitstack::isRebound(const Exports &Libc) {
   return Function && !Libc.segmentOf(reinterpret_cast<void *>(Function));
 }
 
-bool splitstack::rebindSignalFunctions(const Exports &Libc) {
-  if (!Libc)
-    return false;
+template <bool IsForHost> static bool rebindIn(const Exports &Libc) {
   // The runtime itself reaches libc through libc::sigaction.
+#define ENTRY(Function) uintptr_t(Entry<IsForHost, Function>)
   StandIn StandIns[] = {
-      {"sigaltstack", uintptr_t(__backstop_splitstack_sigaltstack_v2)},
+      {"sigaltstack", ENTRY(__backstop_splitstack_sigaltstack_v2)},
       {"__longjmp_chk", uintptr_t(__backstop_splitstack_checked_jump_v1)},
-      {"sigaction", uintptr_t(setAction)},
-      {"signal", uintptr_t(setHandler)},
-      {"bsd_signal", uintptr_t(setHandler)},
-      {"ssignal", uintptr_t(setHandler)},
-      {"sysv_signal", uintptr_t(__backstop_sysv_signal_v1)},
-      {"__sysv_signal", uintptr_t(__backstop_sysv_signal_v1)},
-      {"sigset", uintptr_t(__backstop_sigset_v1)},
-      {"syscall", uintptr_t(makeSystemCall)},
-      {"siginterrupt", uintptr_t(setInterruption)}};
+      {"sigaction", ENTRY(setAction)},
+      {"signal", ENTRY(setHandler)},
+      {"bsd_signal", ENTRY(setHandler)},
+      {"ssignal", ENTRY(setHandler)},
+      {"sysv_signal", ENTRY(__backstop_sysv_signal_v1)},
+      {"__sysv_signal", ENTRY(__backstop_sysv_signal_v1)},
+      {"sigset", ENTRY(__backstop_sigset_v1)},
+      {"syscall", uintptr_t(makeSystemCall<IsForHost>)},
+      {"siginterrupt", ENTRY(setInterruption)}};
+#undef ENTRY
+  constexpr size_t Count = sizeof(StandIns) / sizeof(*StandIns);
   const long Error =
-      rebind(Libc, StandIns, sizeof(StandIns) / sizeof(*StandIns));
+      IsForHost ? rebindAtAnyTime(Libc, StandIns, Count, Module::iterate)
+                : rebind(Libc, StandIns, Count);
   if (Error)
     warn("some signal handlers will run on the return stack, because libc's "
          "symbols cannot be changed: %s",
          describeError(Error));
   return !Error;
+}
+
+bool splitstack::rebindSignalFunctions(const Exports &Libc) {
+  return Libc && rebindIn</*IsForHost=*/false>(Libc);
+}
+
+Exports splitstack::findHostLibc() {
+  // The executable, which has no path, leads the first namespace. In any other,
+  // a constructor's caller keeps the loader from changing its lists.
+  const bool IsApart = *Exports::firstWhere([](auto &) { return true; }).path();
+  return IsApart ? Exports::ofLibc(Module::iterate) : Exports();
+}
+
+void splitstack::rebindHostFunctions(const Exports &Libc) {
+  // A runtime in that namespace may rely on a stand-in of its own.
+  if (!Libc.segmentOf(reinterpret_cast<void *>(Libc.addressOf("sigaction"))))
+    return;
+  changeState([&](RelayState &State) {
+    State.Host.SystemCall =
+        reinterpret_cast<SystemCallFunction *>(Libc.addressOf("syscall"));
+    State.Host.ErrorLocation =
+        reinterpret_cast<int *(*)()>(Libc.addressOf("__errno_location"));
+  });
+  rebindIn</*IsForHost=*/true>(Libc);
 }

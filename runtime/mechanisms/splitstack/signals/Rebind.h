@@ -23,7 +23,14 @@ namespace backstop::splitstack {
 /// was possible.
 bool rebindSignalFunctions(const Exports &Libc);
 
-/// Whether some copy of the runtime has done that.
+/// Gives the program's own libc if dlmopen has loaded this copy of the runtime
+/// with another. Call it from a constructor.
+Exports findHostLibc();
+
+/// Is rebindSignalFunctions() for that \p Libc and its namespace.
+void rebindHostFunctions(const Exports &Libc);
+
+/// Whether some copy of the runtime has rebound the functions of \p Libc.
 bool isRebound(const Exports &Libc);
 
 } // namespace backstop::splitstack

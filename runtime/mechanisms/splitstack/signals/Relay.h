@@ -57,6 +57,11 @@ struct alignas(PageSize) RelayState {
   JumpFunction *CheckedJump;
   /// This is libc's syscall, in a dynamic process.
   SystemCallFunction *SystemCall;
+  /// These belong to the program's libc, if that is not the runtime's.
+  struct {
+    SystemCallFunction *SystemCall;
+    int *(*ErrorLocation)();
+  } Host;
   /// This is libc's _dl_find_object, or null before glibc 2.35.
   int (*FindObject)(uintptr_t Address, void *Result);
   /// Whether this copy of the runtime, or another, stands in for sigaltstack.

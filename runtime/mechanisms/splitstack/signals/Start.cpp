@@ -22,6 +22,17 @@ using namespace backstop::splitstack;
 BACKSTOP_SEALED_AT_START_UP RelayState splitstack::__backstop_relay_state;
 BACKSTOP_ALWAYS_WRITTEN Lock splitstack::RelayWriter;
 
+/// All namespaces share the handlers, which the program sets through its own
+/// libc. If that is rebound already, they have a relay.
+static void takeOverHandlers() {
+  if (const Exports Host = findHostLibc()) {
+    if (isRebound(Host))
+      return;
+    rebindHostFunctions(Host);
+  }
+  relayHandlers();
+}
+
 void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
   prefault(&__backstop_relay_state);
   if (relay().Origin)
@@ -50,7 +61,7 @@ void __backstop_splitstack_start_signals_v2(const ExecutableInfo *Executable) {
   if (!IsFirst || rebindSignalFunctions(Libc) || Executable) {
     changeState([](RelayState &State) { State.IsActive = true; });
     if (IsFirst) {
-      relayHandlers();
+      takeOverHandlers();
       addHooks({{hook::MakeSignalCall, __backstop_splitstack_signal_call_v2}});
     }
   }

@@ -15,6 +15,10 @@
 // outlives its dlclose.
 // RUN: %clang_splitstack -O2 -mno-red-zone -fPIC -shared -static-libsan %S/Inputs/victims.c -o %t.1.so
 // RUN: cp %t.1.so %t.2.so && %clang_plain -O2 %s -o %t && %t %t.1.so %t.2.so
+//
+// Each library has a libc of its own.
+// RUN: %clang_plain -O2 -DNAMESPACE=LM_ID_NEWLM %s -o %t && %t %t.so && %t %t.so %t.so
+// RUN: %clang_splitstack -O2 -DNAMESPACE=LM_ID_NEWLM %s -o %t && %t %t.so
 
 #include "Inputs/signals.h"
 
@@ -22,6 +26,10 @@
 #include <semaphore.h>
 
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
+#ifndef NAMESPACE
+#define NAMESPACE LM_ID_BASE
+#endif
 
 // Raises SIGTRAP while rsp is on the return stack.
 static long (*StopSplit)(void);
@@ -105,7 +113,7 @@ int main(int Argc, char **Argv) {
   sem_wait(&Started);
   signal(SIGTRAP, scanStack);
   for (int I = 1; I < Argc; ++I) {
-    void *Library = dlopen(Argv[I], RTLD_NOW);
+    void *Library = dlmopen(NAMESPACE, Argv[I], RTLD_NOW);
     REQUIRE(Library && (StopSplit = dlsym(Library, "stopSplit")));
     requireScan();
     if (I + 1 < Argc)
