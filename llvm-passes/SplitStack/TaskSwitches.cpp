@@ -37,11 +37,11 @@ bool splitstack::mayCopyStacks(const Module &M) {
 
 /// Gives a hash of the return stack, which must be \p Expected unless that is
 /// null.
-static Value *emitCheck(IRBuilder<> &Builder, Value *Expected) {
+static Value *emitCheck(IRBuilder<> &Builder, const char *Routine,
+                        Value *Expected) {
   Type *Word = Builder.getInt64Ty();
   CallInst *Call = Builder.CreateCall(
-      declareRuntimeFunction(*Builder.GetInsertBlock()->getModule(),
-                             symbols::SplitStackCheckSwitch,
+      declareRuntimeFunction(*Builder.GetInsertBlock()->getModule(), Routine,
                              FunctionType::get(Word, Word, /*isVarArg=*/false)),
       Expected ? Expected : Builder.getInt64(0));
   Call->setDoesNotThrow();
@@ -50,9 +50,9 @@ static Value *emitCheck(IRBuilder<> &Builder, Value *Expected) {
 
 static void checkAround(CallInst &Switch) {
   IRBuilder<> Builder(&Switch);
-  Value *Before = emitCheck(Builder, nullptr);
+  Value *Before = emitCheck(Builder, symbols::SplitStackCheckSwitch, nullptr);
   Builder.SetInsertPoint(Switch.getParent(), std::next(Switch.getIterator()));
-  emitCheck(Builder, Before);
+  emitCheck(Builder, symbols::SplitStackCheckSwitch, Before);
 }
 
 /// Whether \p Save gives zero unless it has been resumed.
@@ -85,8 +85,10 @@ static void checkAtExits(Function &F, ArrayRef<Instruction *> Saves) {
   for (Instruction *Save : Saves) {
     const bool Tells = tellsOfResumption(*Save);
     Builder.SetInsertPoint(Save);
-    Builder.CreateStore(emitCheck(Builder, nullptr), Tells ? Taken : Hash,
-                        /*isVolatile=*/true);
+    Builder.CreateStore(
+        emitCheck(Builder, symbols::SplitStackCheckJump, nullptr),
+        Tells ? Taken : Hash,
+        /*isVolatile=*/true);
     if (!Tells)
       continue;
     // Most frames are never resumed, and need no second hash.
@@ -101,7 +103,7 @@ static void checkAtExits(Function &F, ArrayRef<Instruction *> Saves) {
     Value *Expected = Builder.CreateLoad(Word, Hash, /*isVolatile=*/true);
     Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
         Builder.CreateIsNotNull(Expected), Exit, /*Unreachable=*/false));
-    emitCheck(Builder, Expected);
+    emitCheck(Builder, symbols::SplitStackCheckJump, Expected);
   }
 }
 

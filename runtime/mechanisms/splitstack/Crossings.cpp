@@ -38,11 +38,12 @@ static bool isAnchor(uintptr_t Place, uintptr_t Value, uintptr_t End) {
   return Value > Place && Value < End;
 }
 
-/// Hashes the words from \p Top to the return stack's start, or else to \p End.
-/// It may have been abandoned, so nothing in it is trusted. This calls nothing,
-/// so that no return address is spilt to the data stack.
-__attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
-                                                  uintptr_t End) {
+/// Hashes the words from \p Top to the return stack's start, or else to \p End
+/// or to a frame of over \p MostFrame bytes. It may have been abandoned, so
+/// nothing in it is trusted. This calls nothing, so that no return address is
+/// spilt to the data stack.
+__attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top, uintptr_t End,
+                                                  size_t MostFrame) {
   // Bounds what a call costs at the bottom of a deep recursion.
   constexpr unsigned MostWords = 4096;
   constexpr uintptr_t Multiplier = 0x9e3779b97f4a7c15;
@@ -50,6 +51,8 @@ __attribute__((noinline)) static uintptr_t hashOf(uintptr_t Top,
   for (unsigned Count = 0; Count < MostWords && Top + 4 * Word < End; ++Count) {
     const uintptr_t Value = loadWord(Top);
     if (isAnchor(Top, Value, End)) {
+      if (Value - Top > MostFrame / 2)
+        break;
       Top = Value;
       continue;
     }
@@ -73,7 +76,9 @@ static uintptr_t endOf(uintptr_t Top) {
   return min(Top + MostHeight, returnStackOrigin() + MirrorSize);
 }
 
-uintptr_t splitstack::sealOf(uintptr_t Top) { return hashOf(Top, endOf(Top)); }
+uintptr_t splitstack::sealOf(uintptr_t Top) {
+  return hashOf(Top, endOf(Top), SIZE_MAX);
+}
 
 void splitstack::reportReplaced() {
   fatal("return-stack-replaced",
@@ -132,14 +137,15 @@ void __backstop_splitstack_resume_v2(uintptr_t Place, uintptr_t R14) {
     suspend();
 }
 
-uintptr_t __backstop_splitstack_check_switch_v2(uintptr_t Place,
+uintptr_t __backstop_splitstack_check_switch_v3(uintptr_t Place,
+                                                size_t MostFrame,
                                                 uintptr_t Expected) {
   // The words below the caller's anchor belong to this very call, and the
   // anchor itself may move.
   const uintptr_t Anchor = skipPadding(withoutTag(loadWord(Place))) + Word,
-                  Top = loadWord(Anchor);
-  const uintptr_t Found =
-      sealOf(isAnchor(Anchor, Top, endOf(Anchor)) ? Top : Anchor);
+                  Above = loadWord(Anchor),
+                  Top = isAnchor(Anchor, Above, endOf(Anchor)) ? Above : Anchor;
+  const uintptr_t Found = hashOf(Top, endOf(Top), MostFrame);
   if (Expected && Found != Expected)
     reportReplaced();
   return Found;

@@ -64,8 +64,8 @@ BACKSTOP_EXPORT uintptr_t __backstop_splitstack_redeem_ticket_v1(
 
 /// For a function that switches tasks, and has a call out parked at \p
 /// Place. Gives a hash of its return stack, which must be \p Expected unless
-/// that is zero.
-BACKSTOP_EXPORT uintptr_t
-__backstop_splitstack_check_switch_v2(uintptr_t Place, uintptr_t Expected);
+/// that is zero. The hash ends at a frame of over \p MostFrame bytes.
+BACKSTOP_EXPORT uintptr_t __backstop_splitstack_check_switch_v3(
+    uintptr_t Place, size_t MostFrame, uintptr_t Expected);
 
 #endif // BACKSTOP_MECHANISMS_SPLITSTACK_SPLITSTACKEXPORTS_H

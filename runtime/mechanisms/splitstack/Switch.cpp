@@ -14,12 +14,22 @@
 
 using namespace backstop::splitstack;
 
-/// Called with zero before the switch, and with that call's result after it.
-extern "C" uintptr_t __backstop_splitstack_check_switch(uintptr_t Expected) {
+static uintptr_t check(void *Sp, size_t MostFrame, uintptr_t Expected) {
   // Before start-up the return stack does not lie in the mirror.
   if (!State.Ready)
     return 0;
-  const uintptr_t Sp = uintptr_t(__builtin_dwarf_cfa());
-  return __backstop_splitstack_check_switch_v2(slotOf(Sp) + BACKSTOP_PARKED,
-                                               Expected);
+  return __backstop_splitstack_check_switch_v3(
+      slotOf(uintptr_t(Sp)) + BACKSTOP_PARKED, MostFrame, Expected);
+}
+
+/// Called with zero before swapcontext, and with that call's result after it.
+extern "C" uintptr_t __backstop_splitstack_check_switch(uintptr_t Expected) {
+  return check(__builtin_dwarf_cfa(), SIZE_MAX, Expected);
+}
+
+/// The same for any other switch. A task may then live below a large frame,
+/// while another task runs in that frame and overwrites its return address.
+extern "C" uintptr_t __backstop_splitstack_check_jump(uintptr_t Expected) {
+  constexpr size_t SmallestTaskStack = 7 << 10;
+  return check(__builtin_dwarf_cfa(), SmallestTaskStack, Expected);
 }

@@ -80,8 +80,30 @@ FRAME int growAndJump(int Size) {
   return Block[0];
 }
 
+// Nor is there any if one task runs in a large frame, and another below it.
+static jmp_buf Below;
+
+FRAME void transfer(jmp_buf From, jmp_buf To) {
+  if (!setjmp(From))
+    longjmp(To, 1);
+}
+
+FRAME void runBelow(void) {
+  char Room[16 << 10], *volatile Used = Room;
+  transfer(Below, Target);
+  transfer(Below, Target);
+  REQUIRE(!Used);
+}
+
+FRAME void shareStack(void) {
+  if (!setjmp(Target))
+    runBelow();
+  transfer(Target, Below);
+}
+
 int main(int Argc, char **Argv) {
   REQUIRE(growAndJump(1000 * Argc) == 1);
+  shareStack();
   UsesAssembly = Argc > 1 && !strcmp(Argv[1], "assembly");
   REQUIRE(Argc == 1 || runTasks());
 }
