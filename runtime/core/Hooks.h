@@ -162,7 +162,8 @@ constexpr Hook<bool(uintptr_t Start, size_t Size)> IsWithheld = {29};
 /// dump. Other threads still run.
 constexpr Hook<void()> DumpingCore = {30};
 /// Stands in for libc's syscall, if that is to copy the process.
-constexpr Hook<long(long Number, long A, long B, long C, long D, long E)>
+constexpr Hook<long(long Number, long A, long B, long C, long D, long E,
+                    long F)>
     MakeForkCall = {31};
 
 } // namespace hook

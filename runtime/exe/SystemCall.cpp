@@ -53,8 +53,8 @@ makeSystemCall(long Number, long A, long B, long C, long D, long E,
 long makeSystemCall(long Number, long A, long B, long C, long D, long E,
                     long F) {
   if (os::isForkCall(Number, A, B))
-    if (auto *Run = hook::MakeForkCall.first())
-      return Run(Number, A, B, C, D, E);
+    if (auto *Run = hook::MakeForkCall.first()) [[clang::musttail]]
+      return Run(Number, A, B, C, D, E, F);
   if (isPlacingCall(Number))
     return placeByNumber(mapByNumber, Number, A, B, C, D, E, F);
   switch (Call(Number)) {

@@ -68,28 +68,33 @@ inline bool takeThreadPointerFlag(uint64_t &Flags) {
 /// This is more than struct clone_args has.
 constexpr size_t MaxCloneFields = 32;
 
-/// Whether a call makes such a child, which returns from it on the same stack.
-/// \p A and \p B are the call's first arguments.
+/// Whether a call makes such a child. \p A and \p B are its first arguments.
 inline bool isForkCall(long Number, long A, long B) {
-  if (Number == SYS_clone3) {
-    // These are the first fields of struct clone_args.
-    struct {
-      uint64_t Flags, Others[4], Stack;
-    } Wanted;
-    return size_t(B) <= MaxCloneFields * sizeof(uint64_t) && peek(A, Wanted) &&
-           copiesProcess(Wanted.Flags) && !Wanted.Stack;
-  }
-  return Number == SYS_fork || (Number == SYS_clone && copiesProcess(A) && !B);
+  // struct clone_args starts with the flags.
+  if (uint64_t Flags; Number == SYS_clone3)
+    return size_t(B) <= MaxCloneFields * sizeof(uint64_t) && peek(A, Flags) &&
+           copiesProcess(Flags);
+  return Number == SYS_fork || (Number == SYS_clone && copiesProcess(A));
 }
 
-/// Lets the flags of a call that isForkCall() has accepted be changed.
+/// Lets the flags of a call that isForkCall() has accepted be changed. It takes
+/// a new stack out of the call, so that the child first returns on the old one.
 class ForkCall {
 public:
-  ForkCall(long Number, long A, long B, long E) : First(A), Fifth(E) {
-    if (Number == SYS_clone)
+  ForkCall(long Number, long A, long B, long E)
+      : First(A), Second(B), Fifth(E) {
+    if (Number == SYS_clone) {
       Flags = &First;
+      Stack = Second;
+      Second = 0;
+    }
     if (Number == SYS_clone3 && peekBytes(A, Fields, B))
       First = uintptr_t(Fields);
+    // These are the stack's start and size. The kernel refuses one alone.
+    if (Fields[5] && Fields[6]) {
+      Stack = Fields[5] + Fields[6];
+      Fields[5] = Fields[6] = 0;
+    }
   }
   ForkCall(const ForkCall &) = delete;
   ForkCall &operator=(const ForkCall &) = delete;
@@ -100,11 +105,14 @@ public:
     return Flags == Fields ? Fields[7] : Fifth;
   }
   long firstArgument() const { return First; }
+  long secondArgument() const { return Second; }
+  /// This is the stack pointer that the child is to get, or zero.
+  uintptr_t stack() const { return Stack; }
 
 private:
   /// This has room for struct clone_args, which starts with the flags.
   uint64_t Fields[MaxCloneFields] = {};
-  uint64_t First, Fifth, *Flags = Fields;
+  uint64_t First, Second, Fifth, Stack = 0, *Flags = Fields;
 };
 
 constexpr bool sharesDescriptors(uint64_t Flags) { return Flags & CLONE_FILES; }

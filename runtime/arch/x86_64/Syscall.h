@@ -46,6 +46,13 @@ BACKSTOP_INLINE long systemCallWithSp(uintptr_t Sp, long Number, long First,
   return Result;
 }
 
+/// Returns zero to the address at \p Sp, as libc's syscall does in a child that
+/// has a new stack. It takes that function's place by a tail call.
+[[maybe_unused]] __attribute__((naked)) static long
+returnOnStack([[maybe_unused]] long Sp, long, long, long, long, long, long) {
+  asm("mov %rdi, %rsp; xor %eax, %eax; ret");
+}
+
 } // namespace backstop::arch
 
 #endif // BACKSTOP_ARCH_X86_64_SYSCALL_H

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mechanisms/oscar/StandIns.h"
+#include "arch/x86_64/Syscall.h"
 #include "core/Placement.h"
 #include "core/Sealed.h"
 #include "mechanisms/oscar/Arena.h"
@@ -70,11 +71,18 @@ static long forward(long Number, long A, long B, long C, long D, long E,
   return setErrno(os::callAsAsked(Number, A, B, C, D, E, F));
 }
 
-static long makeForkCall(long Number, long A, long B, long C, long D, long E) {
+/// Only tail calls lead here, so that a child with a new stack gets the
+/// program's own registers.
+static long makeForkCall(long Number, long A, long B, long C, long D, long E,
+                         long F) {
   os::ForkCall Call(Number, A, B, E);
-  return forkBy(Call.flags(), Call.threadPointer(), [&] {
-    return forward(Number, Call.firstArgument(), B, C, D, E, 0);
+  const long Child = forkBy(Call.flags(), Call.threadPointer(), [&] {
+    return forward(Number, Call.firstArgument(), Call.secondArgument(), C, D, E,
+                   F);
   });
+  if (!Child && Call.stack()) [[clang::musttail]]
+    return arch::returnOnStack(Call.stack(), 0, 0, 0, 0, 0, 0);
+  return Child;
 }
 
 void oscar::startStandIns() {
@@ -96,8 +104,8 @@ BACKSTOP_EXPORT_WEAK long callByNumber(long Number, long A, long B, long C,
                                        long F) asm(BACKSTOP_CALL_BY_NUMBER);
 
 long callByNumber(long Number, long A, long B, long C, long D, long E, long F) {
-  if (os::isForkCall(Number, A, B))
-    return makeForkCall(Number, A, B, C, D, E);
+  if (os::isForkCall(Number, A, B)) [[clang::musttail]]
+    return makeForkCall(Number, A, B, C, D, E, F);
   if (isPlacingCall(Number))
     return placeByNumber(forward, Number, A, B, C, D, E, F);
   [[clang::musttail]] return forward(Number, A, B, C, D, E, F);
