@@ -103,6 +103,9 @@ constexpr Hook<void(void *Context, int Register, uintptr_t Value)>
 /// alternate stack.
 constexpr Hook<long(long Number, long A, long B, long C, long D)>
     MakeSignalCall = {27};
+/// Tells whether the calling thread's alternate stack \p Known is an
+/// allocator's, which the program must not see.
+constexpr Hook<bool(const stack_t &Known)> IsHiddenStack = {37};
 /// Changes the signal mask by way of \p Next, but keeps SIGSEGV unblocked. It
 /// is for a stand-in that has displaced the mirror's.
 constexpr Hook<int(int (*Next)(int, const sigset_t *, sigset_t *), int How,

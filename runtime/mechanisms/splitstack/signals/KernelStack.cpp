@@ -11,6 +11,7 @@
 
 #include "mechanisms/splitstack/signals/KernelStack.h"
 #include "arch/x86_64/CPU.h"
+#include "core/Hooks.h"
 #include "mechanisms/splitstack/ReturnStacks.h"
 #include "mechanisms/splitstack/Thread.h"
 #include "mechanisms/splitstack/signals/Relay.h"
@@ -69,6 +70,11 @@ stack_t splitstack::knownStack() {
   stack_t Known = NoStack;
   os::changeSignalStack(nullptr, &Known);
   return Known;
+}
+
+stack_t splitstack::apparentStack(const stack_t &Known) {
+  auto *IsHidden = hook::IsHiddenStack.first();
+  return IsHidden && IsHidden(Known) ? NoStack : Known;
 }
 
 static Record *recordAbove(const stack_t &Known) {
@@ -269,7 +275,7 @@ static void shieldSetIdHandler() {
 void splitstack::createKernelStack() {
   if (!relay().IsActive)
     return;
-  const stack_t Known = knownStack();
+  const stack_t Known = apparentStack(knownStack());
   if (recordAbove(Known))
     return;
   shieldSetIdHandler();

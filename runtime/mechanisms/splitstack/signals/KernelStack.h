@@ -44,6 +44,9 @@ inline bool isInUse(const stack_t &Stack, uintptr_t Sp) {
 /// Asks the kernel for the calling thread's alternate stack.
 stack_t knownStack();
 
+/// Returns \p Known, or no stack if that is one that an allocator hides.
+stack_t apparentStack(const stack_t &Known);
+
 /// Given the alternate stack that the kernel knows, returns the record of the
 /// program's, or null if they are the same.
 stack_t *programStackBehind(const stack_t &Known);

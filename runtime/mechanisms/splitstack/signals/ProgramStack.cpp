@@ -52,8 +52,12 @@ static long changeProgramStack(const stack_t *New, stack_t *Old) {
     setUpThread();
   const stack_t *Program =
       relay().Origin ? programStackBehind(knownStack()) : nullptr;
-  if (!Program)
-    return os::changeSignalStack(New, Old);
+  if (!Program) {
+    const long Error = os::changeSignalStack(New, Old);
+    if (Old && !Error)
+      *Old = apparentStack(*Old);
+    return Error;
+  }
 
   stack_t Previous = *Program;
   if (isInUse(Previous, uintptr_t(__builtin_frame_address(0))))

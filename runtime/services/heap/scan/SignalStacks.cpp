@@ -136,10 +136,8 @@ static void wipe(const stack_t &Stack) {
 
 static void onThreadExit(void *) {
   noteRoom(StopAndHandler);
-  // A library that has taken charge since may put the stack back in use.
-  if (!Own || !isInCharge() ||
-      (isHidden(presentStack()) &&
-       failed(os::changeSignalStack(&NoStack, nullptr))))
+  if (!Own || (isHidden(presentStack()) &&
+               failed(os::changeSignalStack(&NoStack, nullptr))))
     return;
   wipe(Own->Memory);
   returnSignalStack(*Own);
@@ -148,7 +146,8 @@ static void onThreadExit(void *) {
 
 void watchSignalStacks() {
   IsWatching = !pthread_key_create(&ExitKey, onThreadExit);
-  addHooks({{hook::CreatingThread, provideSignalStack},
+  addHooks({{hook::IsHiddenStack, isHidden},
+            {hook::CreatingThread, provideSignalStack},
             {hook::ThreadStarted, provideSignalStack}});
 }
 

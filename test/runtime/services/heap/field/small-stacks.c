@@ -8,10 +8,18 @@
 // RUN: %if linked %{ %clang_heap -O1 -fno-builtin -pthread -static %s -o %t && %t %}
 // RUN: %if linked %{ %clang_heap -O1 -fno-builtin -pthread -fsanitize=shadowstack \
 // RUN:   -Wl,-z,now %s -o %t && %t %}
+//
+// Nor does a split-stack library that comes later take the hidden stack for the
+// program's.
+// RUN: echo 'int call(int (*F)(void)) { return F() + 1; }' | \
+// RUN:   %backstop_clang -fsanitize=splitstack -shared -fPIC -xc - -o %t.so
+// RUN: %clang_heap -O1 -fno-builtin -pthread -Wl,-z,now -DLIBRARY='"%t.so"' %s -o %t
+// RUN: %heap %t
 
 #define _GNU_SOURCE
 #include "require.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -107,4 +115,7 @@ int main(int Argc, char **Argv) {
     runFibre(NULL);
   for (int I = 0; I < 3; ++I)
     pthread_join(Threads[I], NULL);
+#ifdef LIBRARY
+  REQUIRE(dlopen(LIBRARY, RTLD_NOW) && seesStack(NULL));
+#endif
 }
