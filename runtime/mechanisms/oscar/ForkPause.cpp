@@ -46,10 +46,13 @@ bool pauseOtherThreads() {
     return true;
   Current = new (Storage) Pause;
   const char *Failure = Current->World.failure();
-  if (Failure) {
+  // libc does not tell when the other threads have all ended.
+  bool HasStoppedAny = false;
+  Current->World.forEachContext([&](uintptr_t) { HasStoppedAny = true; });
+  if (Failure || !HasStoppedAny)
     resumeOtherThreads();
+  if (Failure)
     warnOfRunningThreads(Failure);
-  }
   return !Failure;
 }
 
