@@ -7,6 +7,7 @@
 #include "mechanisms/freeguard/Arena.h"
 #include "arch/x86_64/CPU.h"
 #include "mechanisms/freeguard/FastRandom.h"
+#include "mechanisms/freeguard/Quarantine.h"
 #include "os/Memory.h"
 #include "services/heap/Pages.h"
 
@@ -140,6 +141,12 @@ bool mapAgain(uintptr_t Start, size_t Size) {
   return false;
 }
 
+/// A held object's addresses count as taken, even if it has been unmapped.
+static long reserveAt(uintptr_t Start, size_t Size) {
+  return findUnmappedIn({Start, Start + Size}) ? -EEXIST
+                                               : os::mapNoReplace(Start, Size);
+}
+
 /// Reserves \p Size bytes at the start of a granule, and a page on each side.
 /// Returns the start, or 0.
 static uintptr_t reserve(size_t Size) {
@@ -149,7 +156,7 @@ static uintptr_t reserve(size_t Size) {
     const uintptr_t Hint = Refused ? Refused : chooseHint();
     if (!Hint)
       break;
-    const long Error = os::mapNoReplace(Hint - PageSize, Size + 2 * PageSize);
+    const long Error = reserveAt(Hint - PageSize, Size + 2 * PageSize);
     Refused = Error && Error != -EEXIST ? Hint : 0;
     if (!Error)
       return Hint;
@@ -160,6 +167,10 @@ static uintptr_t reserve(size_t Size) {
   const long Mapping = os::map(0, Whole, PROT_NONE);
   if (failed(Mapping))
     return 0;
+  if (findUnmappedIn({uintptr_t(Mapping), Mapping + Whole})) {
+    os::unmap(Mapping, Whole);
+    return 0;
+  }
   const uintptr_t Start = alignUp(Mapping + PageSize, Granule);
   const uintptr_t End = Start + Size + PageSize;
   os::unmap(Mapping, Start - PageSize - Mapping);
@@ -169,7 +180,7 @@ static uintptr_t reserve(size_t Size) {
 
 bool Region::extend(size_t Size, bool IsAccessible) {
   if (!Start || End - Start + Size > MaxRegionSize ||
-      failed(os::mapNoReplace(End + PageSize, Size)))
+      failed(reserveAt(End + PageSize, Size)))
     return false;
   if (IsAccessible && !open(End, Size)) {
     os::unmap(End + PageSize, Size);

@@ -197,7 +197,7 @@ static bool moveUnderLimit(LargeObject &Object, LargeObject &Moved,
   const Range From = Object.addresses();
   {
     ScopedLock Lock(ArenaMutex);
-    if (!isRemoteZoneInUse() ||
+    if (!(isRemoteZoneInUse() || isUnmappedExposed()) ||
         !(IsLastResort || remoteZone().contains(From.Start)))
       return false;
     const long To = moveToRemoteZone(From, Length);
@@ -210,6 +210,11 @@ static bool moveUnderLimit(LargeObject &Object, LargeObject &Moved,
   return true;
 }
 
+static bool mayKernelChoose() {
+  ScopedLock Lock(ArenaMutex);
+  return !isUnmappedExposed();
+}
+
 // These two give \p Object a mapping of \p Length bytes if they can, and return
 // whether it has passed to the record \p Moved for that.
 
@@ -218,7 +223,10 @@ static bool moveAndHold(LargeObject &Object, LargeObject &Moved,
                         size_t Length) {
   if (moveUnderLimit(Object, Moved, Length, /*IsLastResort=*/false))
     return true;
-  const long To = resizeElsewhere(Object.Mapping, Object.Length, Length);
+  // The contents must not lie at a held object's addresses even for a moment.
+  const long To = mayKernelChoose()
+                      ? resizeElsewhere(Object.Mapping, Object.Length, Length)
+                      : -ENOMEM;
   if (failed(To))
     return moveUnderLimit(Object, Moved, Length, /*IsLastResort=*/true);
   handOver(Object, Moved, {uintptr_t(To), To + Length});

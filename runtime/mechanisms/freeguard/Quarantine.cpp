@@ -200,6 +200,12 @@ const LargeObject *findUnmappedIn(Range Addresses) {
   return UnmappedByAddress.find(Addresses);
 }
 
+bool isUnmappedExposed() {
+  return Unmapped.Count &&
+         (findUnmappedIn({0, remoteZone().Start}) ||
+          findUnmappedIn({remoteZone().End, arch::AddressSpaceSize}));
+}
+
 Range boundsOfHeldObjects() {
   Range Bounds = {};
   const Queue *Queues[] = {&Held, &Unmapped};

@@ -54,6 +54,9 @@ bool unmapHeldObjects(size_t Limit);
 void holdUnmapped(LargeObject &Object);
 /// Returns such an object that overlaps \p Addresses, or null.
 const LargeObject *findUnmappedIn(Range Addresses);
+/// Whether such an object lies outside the remote zone, where the kernel may
+/// put any mapping.
+bool isUnmappedExposed();
 
 /// Returns a range that holds every held object.
 Range boundsOfHeldObjects();

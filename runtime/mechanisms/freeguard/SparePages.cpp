@@ -6,6 +6,7 @@
 
 #include "mechanisms/freeguard/SparePages.h"
 #include "mechanisms/freeguard/Arena.h"
+#include "mechanisms/freeguard/Quarantine.h"
 #include "mechanisms/freeguard/Zeroing.h"
 #include "os/Memory.h"
 #include "os/Peek.h"
@@ -46,6 +47,9 @@ static bool isWorthKeeping(const LargeObject &Object) {
     return false;
   {
     ScopedLock Lock(ArenaMutex);
+    // A spare stays accessible, at addresses of the kernel's choice.
+    if (isUnmappedExposed())
+      return false;
     // The first object of its size may well be the last.
     const bool IsUsual = Object.Length <= LongestFreed + LongestFreed / 8;
     LongestFreed = max(LongestFreed, Object.Length);
@@ -96,7 +100,9 @@ static Range takeNearest(size_t Length) {
   for (size_t I = 1; I < SpareCount; ++I)
     if (Distance(I) <= Distance(Best))
       Best = I;
-  return SpareCount && Distance(Best) <= Length ? remove(Best) : Range();
+  return SpareCount && Distance(Best) <= Length && !isUnmappedExposed()
+             ? remove(Best)
+             : Range();
 }
 
 Range takeSparePages(size_t Length) {
