@@ -111,6 +111,15 @@ static std::string whyUnmet(const Program &P, const Function &F, Mechanism M,
   return "";
 }
 
+/// This code differs with each build of the compiler's runtime, and a name is
+/// no evidence, so only the user can vouch for it.
+static constexpr StringLiteral CPUModelAdvice =
+    "target_clones and __builtin_cpu_supports link __cpu_indicator_init and "
+    "its helpers from the compiler's runtime, which is not protected; to "
+    "accept them, pass --ignore=__cpu_indicator_init and an --ignore for each "
+    "helper, in libgcc --ignore='*_cpu_feature*' "
+    "--ignore='get_available_features*'";
+
 void Report::require(const Table &T, const Policy &Wanted) {
   auto With = [&](Standing S) { return ArrayRef(T.Functions[unsigned(S)]); };
   if (With(Standing::Protected).empty() && With(Standing::Elided).empty()) {
@@ -128,6 +137,9 @@ void Report::require(const Table &T, const Policy &Wanted) {
       Unmet.push_back(formatv("{0} is required, but {1}", nameOf(T.Of), Why));
       if (!F->isRecorded() && Warnings.empty())
         advise();
+      if (F->Name == "__cpu_indicator_init" &&
+          !is_contained(Warnings, CPUModelAdvice))
+        Warnings.emplace_back(CPUModelAdvice);
     }
   }
 }
