@@ -77,7 +77,8 @@ private:
 } // namespace
 
 static constexpr StringLiteral SignalsWrapped[] = {
-    "sigaction", "signal", "execve", "__execve", "fexecve", "execveat"};
+    "sigaction", "signal",   "execve",  "__execve",
+    "fexecve",   "execveat", "__spawni"};
 static constexpr StringLiteral SplitStackWrapped[] = {"__longjmp_chk"};
 static constexpr StringLiteral MirrorWrapped[] = {
     "pthread_create",    "thrd_create",     "timer_create", "mlockall",

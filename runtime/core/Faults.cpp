@@ -16,6 +16,7 @@
 
 #include "core/Faults.h"
 #include "core/Module.h"
+#include "core/NewProgram.h"
 #include "core/Sealed.h"
 #include "os/Signals.h"
 #include "os/Threads.h"
@@ -33,8 +34,17 @@ struct Claim {
   unsigned Flags;
 };
 
+/// What the program has passed along with SIG_DFL or SIG_IGN. It is only ever
+/// reported back.
+struct Remainder {
+  SignalSet Mask;
+  unsigned Flags;
+};
+
 struct FaultState {
-  Claim Claims[SIGSEGV + 1];
+  Claim Claims[LastClaimable + 1];
+  /// The signals that were claimed, and not merely watched.
+  SignalSet Needed;
   /// This stands for onHandled() as the handler of SIGSEGV, if it is not null.
   Forwarder Entry;
   SigactionFunction *NextSigaction;
@@ -49,8 +59,10 @@ struct FaultState {
 BACKSTOP_SEALED_AT_START_UP static Sealed<FaultState> State;
 BACKSTOP_ALWAYS_WRITTEN static Lock Writer;
 
-/// The signals from whose handlers' masks SIGSEGV was taken out.
-static SignalSet Unmasked;
+BACKSTOP_ALWAYS_WRITTEN static Remainder Remainders[LastClaimable + 1];
+
+/// The signals in whose handlers' masks the program has put SIGSEGV.
+static SignalSet Masking;
 
 /// The signals for which signal() is to leave out SA_RESTART.
 static SignalSet Interrupting;
@@ -79,7 +91,7 @@ static FaultFilter nextFilter(int Signal, unsigned &Index) {
 
 static bool isClaimed(int Signal) {
   unsigned Index = 0;
-  return Signal > 0 && Signal <= SIGSEGV && nextFilter(Signal, Index);
+  return Signal > 0 && Signal <= LastClaimable && nextFilter(Signal, Index);
 }
 
 static bool filter(int Signal, siginfo_t *Info, void *Context) {
@@ -145,8 +157,10 @@ static void onHandled(int Signal, siginfo_t *Info, void *Context) {
   if (filter(Signal, Info, Context))
     return;
   const Claim &Program = State->Claims[Signal];
-  if (Program.Flags & SA_RESETHAND)
+  if (Program.Flags & SA_RESETHAND) {
+    Remainders[Signal] = {Program.Mask, Program.Flags};
     install(Signal, onDefault, Program.Flags);
+  }
   if (Context) {
     SignalSet Before = signalMaskOf(*static_cast<ucontext_t *>(Context));
     SignalSet Wanted = Before | Program.Mask |
@@ -165,31 +179,43 @@ static bool getAction(int Signal, SignalAction &Action) {
   passOn(libc::sigaction, Signal, nullptr, &Action);
   if (!isOurs(Signal, Action))
     return false;
+  Remainder Given = Remainders[Signal];
   if (Action.sa_sigaction == entryOf(Signal)) {
     const Claim &Program = State->Claims[Signal];
     Action.sa_sigaction = Program.Handler;
-    libc::kernelSet(Action.sa_mask) = Program.Mask;
-    Action.sa_flags = Program.Flags;
+    Given = {Program.Mask, Program.Flags};
   } else {
     Action.sa_handler = Action.sa_sigaction == onDefault ? SIG_DFL : SIG_IGN;
-    libc::kernelSet(Action.sa_mask) = 0;
-    Action.sa_flags &= ~SA_SIGINFO;
   }
+  // The kernel has the other flags, less those that it does not know.
+  constexpr unsigned Replaced =
+      SA_SIGINFO | SA_RESETHAND | os::KernelAction::HasRestorer;
+  Action.sa_flags = (Action.sa_flags & ~Replaced) | (Given.Flags & Replaced);
+  libc::kernelSet(Action.sa_mask) = Given.Mask & BlockableSignals;
+  if (!(Given.Flags & os::KernelAction::HasRestorer))
+    Action.sa_restorer = nullptr;
   return true;
 }
 
 bool backstop::isSeeminglyIgnored(int Signal) {
   SignalAction Action;
-  return getAction(Signal, Action) && Action.sa_handler == SIG_IGN;
+  return isClaimed(Signal) && getAction(Signal, Action) &&
+         Action.sa_handler == SIG_IGN;
+}
+
+bool backstop::isNeeded(int Signal) {
+  return has(State->Needed, Signal) && isClaimed(Signal);
 }
 
 static void setAction(int Signal, const SignalAction &Action) {
   if (isOurs(Signal, Action))
     return install(Signal, Action.sa_sigaction, Action.sa_flags);
-  if (Action.sa_handler == SIG_DFL)
-    return install(Signal, onDefault, Action.sa_flags);
-  if (Action.sa_handler == SIG_IGN)
-    return install(Signal, onIgnored, Action.sa_flags);
+  if (Action.sa_handler == SIG_DFL || Action.sa_handler == SIG_IGN) {
+    Remainders[Signal] = {libc::kernelSet(Action.sa_mask),
+                          unsigned(Action.sa_flags)};
+    return install(Signal, Action.sa_handler == SIG_DFL ? onDefault : onIgnored,
+                   Action.sa_flags);
+  }
   Claim &Program = State.unseal().Claims[Signal];
   Program.Mask = libc::kernelSet(Action.sa_mask);
   Program.Flags = Action.sa_flags;
@@ -218,11 +244,12 @@ static bool hasFilter(int Signal, FaultFilter Wanted) {
   return false;
 }
 
-void backstop::claimSignal(int Signal, FaultFilter Filter) {
+static void addFilter(int Signal, FaultFilter Filter, SignalSet Needed) {
   changeAlone(Writer, [&] {
     if (!hasFilter(Signal, Filter)) {
-      State.unseal().Filters.add(Signal,
-                                 reinterpret_cast<AnyFunction *>(Filter));
+      FaultState &Writable = State.unseal();
+      Writable.Filters.add(Signal, reinterpret_cast<AnyFunction *>(Filter));
+      Writable.Needed |= Needed;
       State.seal();
     }
     SignalAction Action;
@@ -233,6 +260,18 @@ void backstop::claimSignal(int Signal, FaultFilter Filter) {
       renewEntry();
     setAction(Signal, Action);
   });
+}
+
+/// exec resets a signal that has a handler. Few programs ignore one of these,
+/// so only they pay for the stand-ins. This may wait for the loader.
+static void bequeathIfIgnored(int Signal) {
+  if (isSeeminglyIgnored(Signal) && staysLoaded())
+    standInForProgramStarts();
+}
+
+void backstop::watchSignal(int Signal, FaultFilter Filter) {
+  addFilter(Signal, Filter, /*Needed=*/0);
+  bequeathIfIgnored(Signal);
 }
 
 Forwarder backstop::detachFaultHandler() {
@@ -253,7 +292,7 @@ void backstop::releaseSignals(IsUnloading *Matches) {
   if (!State->Filters.hasAny(Matches))
     return;
   changeAlone(Writer, [&] {
-    for (int Signal = 1; Signal <= SIGSEGV; ++Signal)
+    for (int Signal = 1; Signal <= LastClaimable; ++Signal)
       if (SignalAction Action; isClaimed(Signal) &&
                                !keepsFilter(Signal, Matches) &&
                                getAction(Signal, Action))
@@ -292,22 +331,48 @@ void backstop::setHandlerMaskHook(HandlerMaskHook *Hook) {
 }
 
 /// A fault while SIGSEGV is blocked ends the process unfiltered, and handlers
-/// commonly block everything. So it is left out of their masks.
+/// commonly block everything. So it is left out of their masks if it is needed.
 static int setOtherAction(SigactionFunction *Next, int Signal,
                           const SignalAction *New, SignalAction *Old) {
   SignalAction Changed;
-  bool Unmasks = New && libc::kernelSet(New->sa_mask) & signalBit(SIGSEGV);
+  const bool Masks = New && libc::kernelSet(New->sa_mask) & signalBit(SIGSEGV);
+  const bool Unmasks = Masks && isNeeded(SIGSEGV);
   if (Unmasks) {
     Changed = *New;
     libc::kernelSet(Changed.sa_mask) &= ~signalBit(SIGSEGV);
   }
   if (int Error = passOn(Next, Signal, Unmasks ? &Changed : New, Old))
     return Error;
-  if (Old && has(Unmasked, Signal))
+  if (Old && has(Masking, Signal))
     libc::kernelSet(Old->sa_mask) |= signalBit(SIGSEGV);
   if (New)
-    note(Unmasked, Signal, Unmasks);
+    note(Masking, Signal, Masks);
   return 0;
+}
+
+/// Takes SIGSEGV out of the mask of a handler that is set already. Another
+/// thread may change the action at the same time, and its choice wins.
+static void unmaskHandler(int Signal) {
+  SignalAction Expected, Found;
+  if (isClaimed(Signal) ||
+      setOtherAction(libc::sigaction, Signal, nullptr, &Expected) ||
+      !(libc::kernelSet(Expected.sa_mask) & signalBit(SIGSEGV)))
+    return;
+  SignalAction Wanted = Expected;
+  while (!setOtherAction(libc::sigaction, Signal, &Wanted, &Found) &&
+         Found.sa_handler != Expected.sa_handler) {
+    Expected = Wanted;
+    Wanted = Found;
+  }
+}
+
+void backstop::claimSignal(int Signal, FaultFilter Filter) {
+  const bool WasWatched = isClaimed(Signal) && !isNeeded(Signal);
+  addFilter(Signal, Filter, signalBit(Signal));
+  if (Signal == SIGSEGV && WasWatched)
+    for (int Other = 1; Other < NSIG; ++Other)
+      if (has(Masking, Other))
+        unmaskHandler(Other);
 }
 
 /// Stands in for libc's sigaction while the executable is not relocated, as in
@@ -344,13 +409,18 @@ int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
   // Copied, since the two may be one object, and a bad pointer must not fault
   // with signals blocked.
   SignalAction Wanted, Previous;
-  if (New)
+  if (New) {
     Wanted = *New;
+    // libc adds this flag to every action.
+    Wanted.sa_flags |= os::KernelAction::HasRestorer;
+  }
   changeAlone(Writer, [&] {
     getAction(Signal, Previous);
     if (New)
       setAction(Signal, Wanted);
   });
+  if (New && Wanted.sa_handler == SIG_IGN)
+    bequeathIfIgnored(Signal);
   if (Old)
     *Old = Previous;
   return 0;
@@ -358,13 +428,14 @@ int __backstop_sigaction_v1(SigactionFunction *Next, int Signal,
 
 static sighandler_t setHandler(int Signal, sighandler_t Handler,
                                unsigned Flags) {
-  if (Handler == SIG_ERR) {
+  if (Handler == SIG_ERR || Signal < 1 || Signal >= NSIG) {
     errno = EINVAL;
     return SIG_ERR;
   }
   SignalAction Action = {}, Old;
   Action.sa_handler = Handler;
   Action.sa_flags = Flags;
+  libc::kernelSet(Action.sa_mask) = Flags & SA_NODEFER ? 0 : signalBit(Signal);
   return __backstop_sigaction_v1(nullptr, Signal, &Action, &Old)
              ? SIG_ERR
              : Old.sa_handler;
@@ -379,7 +450,7 @@ sighandler_t __backstop_signal_v1(SignalFunction *Next, int Signal,
                       has(Interrupting, Signal) ? 0 : SA_RESTART);
   sighandler_t Old = Next(Signal, Handler);
   if (Old != SIG_ERR)
-    note(Unmasked, Signal, false);
+    note(Masking, Signal, false);
   return Old;
 }
 

@@ -29,11 +29,20 @@ namespace backstop {
 /// Returns whether it has dealt with the signal. Runs with all signals blocked.
 using FaultFilter = bool (*)(siginfo_t &Info, ucontext_t &Context);
 
+constexpr int LastClaimable = SIGSEGV;
+
 /// Puts \p Filter in front of the present action of \p Signal, which is
-/// a signal up to SIGSEGV that dumps core. A repeated call takes the signal
-/// back from a handler that was installed behind our back. Safe in a signal
-/// handler.
+/// a signal up to LastClaimable that dumps core. A repeated call takes the
+/// signal back from a handler that was installed behind our back. Safe in a
+/// signal handler.
 void claimSignal(int Signal, FaultFilter Filter) BACKSTOP_SHARED(claim_signal);
+
+/// Like claimSignal(), for a filter that is there to report. The masks of the
+/// program's handlers stay as they are.
+void watchSignal(int Signal, FaultFilter Filter) BACKSTOP_SHARED(watch_signal);
+
+/// Whether \p Signal has been claimed, and not merely watched.
+bool isNeeded(int Signal) BACKSTOP_SHARED(is_signal_needed);
 
 /// Whether the program ignores \p Signal, and the runtime handles it.
 bool isSeeminglyIgnored(int Signal) BACKSTOP_SHARED(is_seemingly_ignored);

@@ -14,26 +14,37 @@
 
 using namespace backstop;
 
-RevealedSignals::RevealedSignals() {
+/// Returns the mask to go back to, or zero.
+static SignalSet revealMask() {
   if (!hook::ApparentMask.first())
-    return;
+    return 0;
   SignalSet Mask = 0;
   os::changeSignalMask(SIG_BLOCK, nullptr, &Mask);
   SignalSet Apparent = Mask;
   for (auto *Reveal : hook::ApparentMask)
     Apparent = Reveal(Apparent);
-  if (Apparent != Mask)
-    Disguised = os::setSignalMask(Apparent);
-  // Another thread could need the handler meanwhile.
-  if (isSeeminglyIgnored(SIGSEGV) && isOnlyThread()) {
-    const os::KernelAction Ignore = {{SIG_IGN}, 0, nullptr, 0};
-    os::changeSignalAction(SIGSEGV, &Ignore, &Displaced);
-  }
+  return Apparent != Mask ? os::setSignalMask(Apparent) : 0;
+}
+
+RevealedSignals::RevealedSignals() : Disguised(revealMask()) {
+  const os::KernelAction Ignore = {{SIG_IGN}, 0, nullptr, 0};
+  for (int Signal = 1; Signal <= LastClaimable; ++Signal)
+    // Another thread could need the handler meanwhile.
+    if (isSeeminglyIgnored(Signal) && (!isNeeded(Signal) || isOnlyThread()))
+      os::changeSignalAction(Signal, &Ignore, &Displaced[Signal]);
+}
+
+/// An action that the program has set in the meantime stays.
+static void putBack(int Signal, const os::KernelAction &Action) {
+  if (os::KernelAction Now = {};
+      !os::changeSignalAction(Signal, nullptr, &Now) && Now.Handler == SIG_IGN)
+    os::changeSignalAction(Signal, &Action, nullptr);
 }
 
 RevealedSignals::~RevealedSignals() {
-  if (Displaced.Handler)
-    os::changeSignalAction(SIGSEGV, &Displaced, nullptr);
+  for (int Signal = 1; Signal <= LastClaimable; ++Signal)
+    if (Displaced[Signal].Handler)
+      putBack(Signal, Displaced[Signal]);
   if (Disguised)
     os::setSignalMask(Disguised);
 }

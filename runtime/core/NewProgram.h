@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A mechanism that needs SIGSEGV keeps it unblocked and handled, whatever the
-// program has asked for. A program that is started has to inherit what its
+// A mechanism may keep a signal unblocked or handled, whatever the program has
+// asked for. A program that is started has to inherit what its
 // starter believes in.
 //
 //===----------------------------------------------------------------------===//
@@ -13,13 +13,14 @@
 #ifndef BACKSTOP_CORE_NEWPROGRAM_H
 #define BACKSTOP_CORE_NEWPROGRAM_H
 
+#include "core/Faults.h"
 #include "os/Signals.h"
 
 namespace backstop {
 
-/// While this lives, the kernel has the mask that hook::ApparentMask gives. If
-/// the process has no other thread, it also really ignores a SIGSEGV that it
-/// seems to.
+/// While this lives, the kernel has the mask that hook::ApparentMask gives. It
+/// also really ignores the signals that it seems to, unless another thread may
+/// need their handlers.
 class RevealedSignals {
 public:
   RevealedSignals();
@@ -30,8 +31,8 @@ public:
 private:
   /// The mask to go back to, or zero.
   SignalSet Disguised = 0;
-  /// The action of SIGSEGV to go back to, if it has a handler.
-  os::KernelAction Displaced = {};
+  /// The actions to go back to, of those that have a handler.
+  os::KernelAction Displaced[LastClaimable + 1] = {};
 };
 
 /// Has a shared libc start programs with their signals revealed. This copy of

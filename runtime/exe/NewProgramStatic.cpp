@@ -34,6 +34,15 @@ BACKSTOP_WRAPPER(int, fexecve, int Fd, Strings Argv, Strings Envp) {
   return __real_fexecve(Fd, Argv, Envp);
 }
 
+/// posix_spawn, system and popen lead here. Their child resets every signal
+/// that has a handler before it comes to execve.
+BACKSTOP_WRAPPER(int, __spawni, int *Child, const char *Path,
+                 const void *Actions, const void *Attributes, Strings Argv,
+                 Strings Envp, int Flags) {
+  const RevealedSignals Inherited;
+  return __real___spawni(Child, Path, Actions, Attributes, Argv, Envp, Flags);
+}
+
 /// libc has this function only from version 2.34.
 __attribute__((weak)) int __wrap_execveat(int Fd, const char *Path,
                                           Strings Argv, Strings Envp,

@@ -26,6 +26,10 @@ constexpr SignalSet signalBit(int Signal) {
   return SignalSet(1) << (Signal - 1);
 }
 
+/// The kernel drops the other two from any mask.
+constexpr SignalSet BlockableSignals =
+    ~(signalBit(SIGKILL) | signalBit(SIGSTOP));
+
 } // namespace backstop
 
 namespace backstop::os {

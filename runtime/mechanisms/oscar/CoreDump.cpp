@@ -144,13 +144,13 @@ void watchCoreDumps() {
   if (!mayDumpCore())
     return;
   // The hook runs only for a signal that is claimed. One that is ignored is
-  // left alone, since exec would not pass that on.
+  // left alone, so that every way to start a program passes that on.
   static constexpr int Signals[] = {SIGABRT, SIGFPE, SIGILL};
   for (const int Signal : Signals)
     if (os::KernelAction Old = {};
         !os::changeSignalAction(Signal, nullptr, &Old) &&
         Old.Handler != SIG_IGN)
-      claimSignal(Signal, [](siginfo_t &, ucontext_t &) { return false; });
+      watchSignal(Signal, [](siginfo_t &, ucontext_t &) { return false; });
 }
 
 } // namespace backstop::oscar

@@ -81,7 +81,7 @@ static bool filterPoison(siginfo_t &Info, ucontext_t &Context) {
 
 void watchFaults() {
   __backstop_heap_filter_faults_v1(filter);
-  claimSignal(SIGBUS, filterPoison);
+  watchSignal(SIGBUS, filterPoison);
 }
 
 } // namespace backstop::oscar

@@ -34,5 +34,5 @@ void __backstop_heap_report_v1(const heap::Finding *What) {
 }
 
 void __backstop_heap_filter_faults_v1(FaultFilter Filter) {
-  claimSignal(SIGSEGV, Filter);
+  watchSignal(SIGSEGV, Filter);
 }

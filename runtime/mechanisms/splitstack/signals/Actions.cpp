@@ -18,9 +18,6 @@ using namespace backstop::splitstack;
 
 /// The stub needs these whatever the program wants.
 static constexpr unsigned StubFlags = SA_ONSTACK | SA_SIGINFO;
-/// The kernel drops the other two from any mask.
-static constexpr SignalSet Blockable =
-    ~(signalBit(SIGKILL) | signalBit(SIGSTOP));
 
 static constexpr unsigned NoEntry = RELAY_ENTRIES;
 
@@ -66,7 +63,7 @@ static void toKernel(int Signal, SignalAction &Wanted) {
   if (entryOf(Wanted) == NoEntry) {
     unsigned Entry =
         obtainEntry(Signal, {Wanted.sa_sigaction,
-                             libc::kernelSet(Wanted.sa_mask) & Blockable,
+                             libc::kernelSet(Wanted.sa_mask) & BlockableSignals,
                              Wanted.sa_flags & (StubFlags | SA_NODEFER)});
     Wanted.sa_sigaction = reinterpret_cast<InfoHandler>(
         uintptr_t(__backstop_relay_enter) + Entry * RELAY_ENTRY_SIZE);
