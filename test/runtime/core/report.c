@@ -27,6 +27,9 @@
 // TRAP: slot
 // TRAP-NEXT: KILLED BY SIGILL
 
+// The hint differs for an address that starts a page, so this one is made odd.
+__attribute__((patchable_function_entry(1, 1))) static void hijacked(void);
+
 #include "hijack.h"
 
 #include <stdio.h>
