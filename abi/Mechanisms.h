@@ -88,7 +88,7 @@ constexpr bool hasKernelForm(Mechanism M) {
 
 /// Whether \p M can protect code that runs in \p Where.
 constexpr bool supports(Mechanism M, Environment Where) {
-  return canLinkRuntime(Where) || isRuntimeOptional(M) || hasKernelForm(M);
+  return canLinkRuntime(Where) || hasKernelForm(M);
 }
 
 } // namespace backstop

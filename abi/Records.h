@@ -47,6 +47,8 @@ constexpr uint8_t OptOutAttribute = 6;
 constexpr uint8_t OptOutMacro = 7;
 constexpr uint8_t OptOutIgnoreList = 8;
 constexpr uint8_t Naked = 9;
+/// The function is in a section of a kernel that allows no instrumentation.
+constexpr uint8_t NoInstr = 12;
 
 constexpr bool isApplied(uint8_t Outcome) { return Outcome < OptOutAttribute; }
 } // namespace outcome
@@ -82,8 +84,7 @@ enum class Outcome : uint8_t {
   Interrupt = 10,
   /// The function uses __builtin_eh_return.
   EHReturn = 11,
-  /// The function is in a section of a kernel that allows no instrumentation.
-  NoInstr = 12,
+  NoInstr = outcome::NoInstr,
 };
 
 namespace flag {
@@ -141,6 +142,7 @@ enum class Outcome : uint8_t {
   OptOutMacro = outcome::OptOutMacro,
   OptOutIgnoreList = outcome::OptOutIgnoreList,
   Naked = outcome::Naked,
+  NoInstr = outcome::NoInstr,
 };
 
 namespace flag {

@@ -106,11 +106,6 @@ static Error checkEnvironment(const InputArgList &Args, const Request &R) {
     if (!supports(S.Info->Id, Where))
       All.add(S.Info->flag(), flagOf(Where),
               "is for code that cannot use Backstop's runtime library");
-  if (Where == Environment::Kernel && R.find(Mechanism::XOM) &&
-      R.find(Mechanism::ShadowStack))
-    All.add(flagOf(Mechanism::XOM), flagOf(Mechanism::ShadowStack),
-            "builds Linux under '-mcmodel=kernel', and range checks do not "
-            "support Linux");
   return All.take();
 }
 
@@ -315,11 +310,15 @@ static Error checkDiversify(const InputArgList &Args, const Request &R) {
   RefuseShadow(CallSite, "compares with the plain address");
   RefuseShadow("-fsanitize-shadowstack-return=jump",
                "jumps to the address as it was saved");
+  // A kernel's own thunks and its hook for tracers get along with its form.
+  bool InKernel = predictEnvironment(Args) == Environment::Kernel;
   for (auto [On, Off] : BranchRewriters)
-    All.addArg(Flag, activeArg(Args, On, Off),
-               "rewrites calls and returns too");
-  All.addArg(Flag, Args.getLastArg(OPT_pg, OPT_p),
-             "looks for return addresses in their usual form");
+    if (!InKernel || On != OPT_mretpoline_external_thunk)
+      All.addArg(Flag, activeArg(Args, On, Off),
+                 "rewrites calls and returns too");
+  if (!InKernel || !Args.hasArg(OPT_mfentry))
+    All.addArg(Flag, Args.getLastArg(OPT_pg, OPT_p),
+               "looks for return addresses in their usual form");
   return All.take();
 }
 

@@ -65,4 +65,4 @@ for file in "${added[@]}" "${changed[@]}"; do
 done
 replaced=() folders=()
 echo "Added ${#added[@]} files to $1, and changed ${#changed[@]}."
-echo "Turn CONFIG_BACKSTOP_SHADOWSTACK on, and build with LLVM=-22 CC=backstop-clang."
+echo "Choose defences in the menu \"Backstop hardening\", and build with LLVM=-22 CC=backstop-clang."

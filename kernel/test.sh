@@ -9,10 +9,13 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/../scripts/common.sh"
 
 usage() {
   cat <<'END'
-usage: test.sh [OPTION...] plain|shadowstack
+usage: test.sh [OPTION...] KERNEL
 
   plain             the unpatched kernel, on which each attack has to work
-  shadowstack       the kernel with CONFIG_BACKSTOP_SHADOWSTACK
+  shadowstack       with the shadow stack
+  krx               with range checks, shuffling and encrypted return addresses
+  krx-decoy         the same with decoys in place of encryption
+  krx-shadowstack   with both krx and the shadow stack
 
   --config=NAME     small (the default), or distribution
   --load-seconds=N  how long the mixed load runs; 600 by default
@@ -23,8 +26,8 @@ END
 variant='' config=small load_seconds=600 work=$build/kernel
 for argument; do
   case $argument in
-  plain | shadowstack) variant=$argument ;;
-  krx | splitstack) die "Backstop has no '$argument' for Linux, only 'shadowstack'" ;;
+  plain | shadowstack | krx | krx-decoy | krx-shadowstack) variant=$argument ;;
+  splitstack) die "Backstop has no split stack for Linux" ;;
   --config=small | --config=distribution) config=${argument#*=} ;;
   --load-seconds=*) load_seconds=${argument#*=} ;;
   --work=?*) work=$(realpath -m -- "${argument#*=}") ;;
@@ -49,6 +52,8 @@ tests=$root/kernel/test
 pristine=$work/linux
 out=$work/$config-$variant
 jobs=${JOBS:-$(nproc)}
+# A fixed seed makes the tests repeatable. A real kernel needs a secret one.
+seed=1
 
 # These selftests work the entry code and the exception stacks. Of their
 # neighbours, ldt_gdt and mov_ss_trap fail under QEMU on the plain kernel too.
@@ -99,7 +104,7 @@ drop_stale_objects() {
 
 # The log keeps the warnings of objects that a later run does not build again.
 kbuild() {
-  make -s -C "$linux" O="$out" LLVM=-22 CC="$compiler" -j"$jobs" "$@" 2>&1 |
+  make -s -C "$linux" O="$out" LLVM=-22 CC="$compiler" BACKSTOP_SEED=$seed -j"$jobs" "$@" 2>&1 |
     tee -a "$out/build.log"
 }
 
@@ -130,7 +135,8 @@ build_initramfs() {
   rm -rf "$out/root"
   mkdir -p "$out"/root/{bin,dev,mnt,proc,selftests,sys,tmp}
   build_module test
-  [[ $variant == plain ]] || build_module test-plain 'BACKSTOP_SHADOWSTACK := n'
+  seed=2 build_module test-other
+  [[ $variant == plain ]] || build_module test-plain BACKSTOP_{SHADOWSTACK,XOM,DIVERSIFY}' := n'
   cp "$out/drivers/misc/lkdtm/lkdtm.ko" "$tests/guest/steps.sh" "$out/root"
   install "$tests/guest/init.sh" "$out/root/init"
   cp /bin/busybox "$out/root/bin"

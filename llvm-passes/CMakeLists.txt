@@ -13,6 +13,7 @@ add_library(BackstopPasses MODULE
   Diversify/DiversifyPass.cpp
   Diversify/Encryption.cpp
   Diversify/Hooks.cpp
+  Diversify/Kernel.cpp
   Diversify/Labels.cpp
   Diversify/Outcome.cpp
   Diversify/Permutation.cpp
@@ -95,6 +96,7 @@ add_library(BackstopPasses MODULE
   X86/Needs.cpp
   X86/Stores.cpp
   X86/UnwindRules.cpp
+  XOM/BitTests.cpp
   XOM/Exemptions.cpp
   XOM/Hooks.cpp
   XOM/Outcome.cpp

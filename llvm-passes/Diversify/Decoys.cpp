@@ -7,6 +7,7 @@
 #include "Diversify/Decoys.h"
 #include "Diversify/Permutation.h"
 #include "Diversify/Request.h"
+#include "Support/Environment.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "abi/Symbols.h"
@@ -23,11 +24,16 @@ using x86::WordSize;
 
 /// The bytes that the decoy and the padding take.
 static int64_t addedTo(const MachineFunction &MF) {
-  return alignTo(2 * WordSize,
+  return alignTo(WordSize,
                  MF.getSubtarget().getFrameLowering()->getStackAlign());
 }
 
-static bool isRealBelow(const MachineFunction &MF) {
+/// The register in which a decoy is passed.
+static MCRegister carrierIn(const x86::ISA &X86, const MachineFunction &MF) {
+  return isInKernel(MF.getFunction()) ? X86.RAX : X86.R11;
+}
+
+bool diversify::isRealBelow(const MachineFunction &MF) {
   return Random(MF.getFunction(), "order").below(2);
 }
 
@@ -70,24 +76,31 @@ static void shiftUnwindRules(MachineFunction &MF) {
   }
 }
 
-/// Makes \p Call's target independent of r11, if it can.
-static bool vacateR11(const x86::ISA &X86, MachineInstr &Call) {
-  if (!(X86.operandsOf(Call) & X86.setOf(X86.R11)))
+/// Makes \p Call's target independent of the decoy's register, if it can.
+static bool vacateCarrier(const x86::ISA &X86, MachineInstr &Call) {
+  const MachineFunction &MF = *Call.getMF();
+  const TargetRegisterInfo *TRI = MF.getSubtarget().getRegisterInfo();
+  MCRegister Carrier = carrierIn(X86, MF);
+  if (!Call.readsRegister(Carrier, TRI))
     return true;
   // LLVM allows no tail call through r10.
-  const MachineFunction &MF = *Call.getMF();
-  MCRegister Spare = Call.isReturn() ? X86.RAX : X86.R10;
-  if (Call.hasRegisterImplicitUseOperand(X86.R11) ||
-      Call.readsRegister(Spare, MF.getSubtarget().getRegisterInfo()) ||
+  MCRegister Spare = Carrier != X86.R11 ? X86.R11
+                     : Call.isReturn()  ? X86.RAX
+                                        : X86.R10;
+  bool IsArgument = any_of(Call.implicit_operands(), [&](auto &MO) {
+    return MO.isReg() && MO.isUse() && TRI->regsOverlap(MO.getReg(), Carrier);
+  });
+  if (IsArgument || Call.readsRegister(Spare, TRI) ||
       !(X86.usableIn(MF) & X86.setOf(Spare)) ||
-      !(Call.isReturn() ||
-        Call.modifiesRegister(Spare, MF.getSubtarget().getRegisterInfo())))
+      !(Call.isReturn() || Call.modifiesRegister(Spare, TRI)))
     return false;
-  Builder(X86, *Call.getParent(), Call, Call.getDebugLoc())
-      .move(X86.R11, Spare);
-  for (MachineOperand &MO : Call.explicit_uses())
-    if (MO.isReg() && MO.getReg() == X86.R11)
-      MO.setReg(Spare);
+  MachineInstr &Start = x86::startOfBranch(X86, Call);
+  Builder(X86, *Call.getParent(), Start, Call.getDebugLoc())
+      .move(Carrier, Spare);
+  for (MachineInstr *MI : {&Start, &Call})
+    for (MachineOperand &MO : MI->explicit_uses())
+      if (MO.isReg() && MO.getReg() == Carrier)
+        MO.setReg(Spare);
   return true;
 }
 
@@ -133,10 +146,10 @@ void Header::enter() {
   if (IsRealBelow)
     B.push(x86::Address{X86.RSP});
   else
-    B.push(X86.R11, /*IsLive=*/false);
+    B.push(carrierIn(X86, MF), /*IsLive=*/false);
   describe(MBB, Where, 2 * WordSize, real());
   if (IsRealBelow)
-    B.spill(X86.R11, {X86.RSP, WordSize});
+    B.spill(carrierIn(X86, MF), {X86.RSP, WordSize});
   if (Added == 2 * WordSize)
     B.push(X86.RDI, /*IsLive=*/false);
   else
@@ -148,15 +161,20 @@ void Header::leave(MachineInstr &Exit) {
   assert(Exit.isReturn() &&
          "the decoy is removed only at a return or a tail call");
   MachineBasicBlock &MBB = *Exit.getParent();
-  Builder B(X86, MBB, Exit, Exit.getDebugLoc(), MachineInstr::FrameDestroy);
   // The callee of a tail call takes the decoy over.
-  if (Exit.isCall() && vacateR11(X86, Exit))
-    B.load({X86.RSP, IsRealBelow ? Added : Added - WordSize}, X86.R11);
+  bool PassesDecoy = Exit.isCall() && !x86::isReturnThunkJump(Exit) &&
+                     vacateCarrier(X86, Exit);
+  MachineInstr &Start = x86::startOfBranch(X86, Exit);
+  Builder B(X86, MBB, Start, Exit.getDebugLoc(), MachineInstr::FrameDestroy);
+  if (PassesDecoy)
+    B.load({X86.RSP, IsRealBelow ? Added : Added - WordSize},
+           carrierIn(X86, MF));
   B.loadAddress({X86.RSP, IsRealBelow ? Added - WordSize : Added}, X86.RSP);
-  describe(MBB, Exit, IsRealBelow ? 2 * WordSize : WordSize);
-  if (IsRealBelow && Exit.isCall()) {
+  describe(MBB, Start, IsRealBelow ? 2 * WordSize : WordSize);
+  // A kernel's tools know only the plain return.
+  if (IsRealBelow && (Exit.isCall() || isInKernel(MF.getFunction()))) {
     B.pop(x86::Address{X86.RSP});
-    describe(MBB, Exit, WordSize, /*Real=*/WordSize);
+    describe(MBB, Start, WordSize, /*Real=*/WordSize);
   } else if (IsRealBelow) {
     // This leaves both words as they were, so a dead frame tells nothing.
     B.build(X86.RETI64).addImm(WordSize).copyImplicitOps(Exit);
@@ -181,11 +199,12 @@ Error diversify::keepDecoy(const x86::ISA &X86, MachineFunction &MF) {
 }
 
 void diversify::passDecoys(const x86::ISA &X86, MachineFunction &MF) {
+  MCRegister Carrier = carrierIn(X86, MF);
   SmallVector<MachineInstr *> Calls;
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB)
       if (x86::isOrdinaryCall(MI) &&
-          MI.modifiesRegister(X86.R11, MF.getSubtarget().getRegisterInfo()))
+          MI.modifiesRegister(Carrier, MF.getSubtarget().getRegisterInfo()))
         Calls.push_back(&MI);
 
   bool Traps = settingsOf(MF.getFunction()).OnViolation == Response::Trap;
@@ -194,17 +213,22 @@ void diversify::passDecoys(const x86::ISA &X86, MachineFunction &MF) {
   // Without this, neighbouring tripwires would be in the order of their calls.
   shuffle(Calls.begin(), Calls.end(), RNG);
   for (MachineInstr *Call : Calls) {
-    if (!vacateR11(X86, *Call))
+    if (!vacateCarrier(X86, *Call))
       continue;
     MachineBasicBlock &Tripwire = createBlockInGap(Ends, RNG);
     Builder Trip(X86, Tripwire, Tripwire.end());
-    if (Traps)
+    if (isInKernel(MF.getFunction())) {
+      Tripwire.addLiveIn(Carrier);
+      Trip.trapNaming({Carrier}, Carrier);
+    } else if (Traps) {
       Trip.trap();
-    else
+    } else {
       Trip.callPreserving(symbols::DiversifyTripwire);
+    }
     MCSymbol *Label = MF.getContext().createTempSymbol("tripwire");
     Tripwire.front().setPreInstrSymbol(MF, Label);
-    Builder(X86, *Call->getParent(), Call, Call->getDebugLoc())
-        .loadAddress(Label, X86.R11);
+    Builder(X86, *Call->getParent(), x86::startOfBranch(X86, *Call),
+            Call->getDebugLoc())
+        .loadAddress(Label, Carrier);
   }
 }

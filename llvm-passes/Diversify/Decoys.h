@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A caller passes the address of a tripwire in r11. The callee begins its frame
-// with that and the real address, in an order that only its code knows, and
-// padding that keeps the stack aligned:
+// A caller passes the address of a tripwire in r11, or in a kernel in rax. The
+// callee begins its frame with that and the real address, in an order that only
+// its code knows, and any padding that keeps the stack aligned:
 //
 //     arguments | real  | decoy | padding | the usual frame
 //     arguments | decoy | real  | padding | the usual frame
@@ -22,6 +22,9 @@
 #include "llvm/Support/Error.h"
 
 namespace backstop::diversify {
+
+/// Whether \p MF keeps its real return address below the decoy.
+bool isRealBelow(const llvm::MachineFunction &MF);
 
 /// Tells \p MF where its arguments will be. Runs before its frame is laid out.
 void makeRoomForDecoy(llvm::MachineFunction &MF);

@@ -7,10 +7,13 @@
 #include "Diversify/DiversifyPass.h"
 #include "Diversify/Decoys.h"
 #include "Diversify/Encryption.h"
+#include "Diversify/Kernel.h"
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
+#include "Host/Internals.h"
 #include "Support/Diagnostics.h"
+#include "Support/Environment.h"
 #include "X86/Blocks.h"
 #include "X86/MachinePass.h"
 #include "X86/Needs.h"
@@ -80,6 +83,7 @@ struct FinishPass : DiversifyPass {
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
     MachinePass::getAnalysisUsage(AU);
   }
+  bool doInitialization(Module &M) override;
   Error run(const x86::ISA &X86, MachineFunction &MF,
             const Settings &Wanted) override;
 };
@@ -102,9 +106,13 @@ static StringRef findObstacle(const MachineFunction &MF) {
   using x86::Need;
   if (ownReturns(MF.getFunction()) == Returns::None)
     return x86::findUnmetNeed(MF, Need::FinalLayout);
-  return x86::findUnmetNeed(MF, {Need::FinalLayout, Need::RedZone,
-                                 Need::OneStack, Need::FixedReturnAddress,
-                                 Need::FreeR11, Need::UnreadReturnAddress});
+  if (!isInKernel(MF.getFunction()))
+    if (StringRef Reason = x86::findUnmetNeed(MF, Need::RedZone);
+        !Reason.empty())
+      return Reason;
+  return x86::findUnmetNeed(MF, {Need::FinalLayout, Need::OneStack,
+                                 Need::FixedReturnAddress, Need::FreeR11,
+                                 Need::UnreadReturnAddress});
 }
 
 Error EarlyPass::run(const x86::ISA &, MachineFunction &MF,
@@ -154,10 +162,13 @@ Error LayoutPass::run(const x86::ISA &X86, MachineFunction &MF,
 static Error hideReturnAddresses(const x86::ISA &X86, MachineFunction &MF,
                                  Returns How) {
   bool HidesOwn = ownReturns(MF.getFunction()) != Returns::None;
-  if (How == Returns::Xor) {
+  bool InKernel = isInKernel(MF.getFunction());
+  // A kernel moves the real address over the decoy before it returns.
+  if (How == Returns::Xor || InKernel)
     wipeReturnSites(X86, MF);
+  if (How == Returns::Xor) {
     if (HidesOwn)
-      encryptReturnAddress(X86, MF);
+      (InKernel ? encryptKernelReturnAddress : encryptReturnAddress)(X86, MF);
     return Error::success();
   }
   if (HidesOwn)
@@ -165,6 +176,13 @@ static Error hideReturnAddresses(const x86::ISA &X86, MachineFunction &MF,
       return E;
   passDecoys(X86, MF);
   return Error::success();
+}
+
+bool FinishPass::doInitialization(Module &M) {
+  if (isRequested(M) && environmentOf(M) == Environment::Kernel)
+    if (AsmPrinter *Printer = host::findAsmPrinter(*this))
+      listKernelReturns(*Printer);
+  return DiversifyPass::doInitialization(M);
 }
 
 Error FinishPass::run(const x86::ISA &X86, MachineFunction &MF,

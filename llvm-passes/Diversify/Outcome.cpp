@@ -7,6 +7,7 @@
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
 #include "Support/Diagnostics.h"
+#include "Support/Environment.h"
 #include "Support/Functions.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -61,7 +62,11 @@ StringRef diversify::reasonToLeaveReturnAddress(const Function &F) {
   if (F.hasFnAttribute(Attribute::ReturnsTwice) ||
       F.hasFnAttribute(EHReturnAttr))
     return "it handles its return address itself";
-  if (F.hasSection() && settingsOf(F).Addresses == Returns::Xor)
+  if (isNoInstr(F))
+    return "its section allows no instrumentation";
+  // The runtime looks for keys only among the shuffled functions.
+  if (F.hasSection() && settingsOf(F).Addresses == Returns::Xor &&
+      !isInKernel(F))
     return "it has a section of its own";
   return {};
 }

@@ -5,12 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Diversify/Permutation.h"
+#include "Support/Environment.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/MC/MCDwarf.h"
 #include <cmath>
 
@@ -164,9 +167,26 @@ static void detach(const x86::ISA &X86, MachineBasicBlock &MBB) {
     Loc = DILocation::get(Source->getContext(),
                           MBB.isEntryBlock() ? Source->getScopeLine() : 0,
                           /*Column=*/0, Source);
-  x86::Builder(X86, MBB, MBB.end(), Loc)
-      .build(X86.JMP_1)
-      .addMBB(MBB.getNextNode());
+  MachineBasicBlock *Target = MBB.getNextNode();
+  // The likelier path takes the branch, so that only the other needs the jump.
+  if (range_size(MBB.terminators()) == 1 &&
+      MBB.back().getOpcode() == X86.JCC_1 &&
+      chanceOfNext(MBB) > BranchProbability(1, 2)) {
+    MachineInstr &Branch = MBB.back();
+    Target = Branch.getOperand(0).getMBB();
+    Branch.getOperand(0).setMBB(MBB.getNextNode());
+    Branch.getOperand(1).setImm(x86::opposite(Branch.getOperand(1).getImm()));
+  }
+  x86::Builder(X86, MBB, MBB.end(), Loc).build(X86.JMP_1).addMBB(Target);
+}
+
+/// A kernel's objtool warns of a stub that no branch leads to.
+static bool isLabelForJumps(const MachineBasicBlock &MBB) {
+  const BasicBlock *Label = MBB.getAddressTakenIRBlock();
+  return Label && (!isInKernel(*Label->getParent()) ||
+                   any_of(predecessors(Label), [](const BasicBlock *From) {
+                     return isa<IndirectBrInst>(From->getTerminator());
+                   }));
 }
 
 /// Leaves only a jump in each block whose address is in a table. Returns these
@@ -178,7 +198,7 @@ static Piece createStubs(const x86::ISA &X86, MachineFunction &MF) {
       Listed.insert_range(Table.MBBs);
   Piece Stubs;
   for (MachineBasicBlock &MBB : MF)
-    if ((Listed.contains(&MBB) || MBB.isIRBlockAddressTaken()) &&
+    if ((Listed.contains(&MBB) || isLabelForJumps(MBB)) &&
         !MBB.isInlineAsmBrIndirectTarget() && !MBB.isEHPad() &&
         !MBB.isEntryBlock())
       Stubs.push_back(&MBB);

@@ -6,9 +6,11 @@
 
 #include "Diversify/Prepare.h"
 #include "Diversify/Encryption.h"
+#include "Diversify/Kernel.h"
 #include "Diversify/Labels.h"
 #include "Diversify/Outcome.h"
 #include "Diversify/Trampolines.h"
+#include "Support/Environment.h"
 #include "Support/Registry.h"
 #include "Support/Request.h"
 #include "Support/Runtime.h"
@@ -40,45 +42,58 @@ static void traceOuterReturnAddresses(Function &F) {
   }
 }
 
+/// Lets \p F find return addresses, its own and its callers'.
+static void recoverReturnAddresses(Function &F, Returns How) {
+  if (isInKernel(F))
+    return recoverKernelReturnAddresses(F);
+  if (How == Returns::Xor)
+    openKeysForBacktraces(F);
+  traceOuterReturnAddresses(F);
+  if (ownReturns(F) == Returns::Xor)
+    prepareForEncryption(F);
+}
+
+static void prepareFunction(Function &F) {
+  Settings Wanted = settingsOf(F);
+  if (!Wanted.Excluded) {
+    // Clang puts initialisers there only to keep them together.
+    if (F.getSection() == ".text.startup")
+      F.setSection("");
+    // The outliner runs later, and would move code out of the function.
+    F.addFnAttr("nooutline");
+    if (Wanted.HidesPointers && !Wanted.ExcludedFromHiding)
+      makeLabelsRelative(F);
+    surveyBody(F);
+  }
+  if (ownReturns(F) != Returns::None)
+    F.addFnAttr(ChangesLaterAttr);
+  if (Wanted.Addresses != Returns::None)
+    recoverReturnAddresses(F, Wanted.Addresses);
+}
+
+static bool conflictsWithStacks(const Module &M, Returns Own) {
+  return (Own != Returns::None && isRequested(M, Mechanism::SplitStack)) ||
+         (Own == Returns::Decoy && isRequested(M, Mechanism::ShadowStack));
+}
+
 void diversify::prepareModule(Module &M) {
   bool Encrypts = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclarationForLinker())
       continue;
-    Settings Wanted = settingsOf(*F);
-    if (Wanted.Addresses == Returns::Xor)
-      openKeysForBacktraces(*F);
-    if (Wanted.Addresses != Returns::None)
-      traceOuterReturnAddresses(*F);
-    if (Wanted.Excluded)
-      continue;
-    // Clang puts initialisers there only to keep them together.
-    if (F->getSection() == ".text.startup")
-      F->setSection("");
-    // The outliner runs later, and would move code out of the function.
-    F->addFnAttr("nooutline");
-    if (Wanted.HidesPointers && !Wanted.ExcludedFromHiding)
-      makeLabelsRelative(*F);
-    surveyBody(*F);
-    Returns Own = ownReturns(*F);
-    if (Own != Returns::None) {
-      F->addFnAttr(ChangesLaterAttr);
-      if (backstop::isRequested(M, Mechanism::SplitStack) ||
-          (Own == Returns::Decoy &&
-           backstop::isRequested(M, Mechanism::ShadowStack)))
-        return M.getContext().emitError(
-            "-fsanitize-diversify-returns= meets a split or shadow stack that "
-            "it cannot work with in one module; use the same flags for all "
-            "that is optimised at link time");
-    }
-    if (Own == Returns::Xor) {
-      prepareForEncryption(*F);
-      Encrypts = true;
-    }
+    prepareFunction(*F);
+    if (conflictsWithStacks(M, ownReturns(*F)))
+      return M.getContext().emitError(
+          "-fsanitize-diversify-returns= meets a split or shadow stack that "
+          "it cannot work with in one module; use the same flags for all "
+          "that is optimised at link time");
+    Encrypts |= ownReturns(*F) == Returns::Xor;
   }
   createTrampolines(M);
   // lld would put the functions in the order of this call graph.
   dropFlag(M, "CG Profile");
+  if (!canLinkRuntime(environmentOf(M)))
+    return;
   addRuntimeConstructor(M, symbols::DiversifyInit);
   if (M.getFunction(symbols::DiversifyReturnAddress))
     addRuntimeConstructor(M, symbols::DiversifyInitTraces);

@@ -15,7 +15,8 @@ using namespace backstop::ranges;
 static constexpr size_t MaxAnticipated = 24;
 
 bool ranges::holdsChecksBack(const x86::ISA &X86, const MachineInstr &MI) {
-  return forgetsEverything(X86, MI) || MI.isLabel() ||
+  return forgetsEverything(X86, MI) || x86::isAssemblyWithCode(MI) ||
+         MI.isLabel() ||
          (MI.hasUnmodeledSideEffects() && !MI.isInlineAsm() &&
           !MI.isMetaInstruction());
 }

@@ -40,6 +40,14 @@ private:
   void pop(MCRegister Reg);
   void reserve(int64_t Bytes);
 
+  /// Whether the check looks at an offset from %gs, and not at the address.
+  bool limitsOffset() const {
+    return C.Where.Segment == X86.GS && Guarded.GSLimit;
+  }
+  bool addsGSBase(const Address &A) const {
+    return A.Segment == X86.GS && !limitsOffset();
+  }
+
   void compute(Address A, MCRegister To);
   unsigned compare(MCRegister Reg);
   void callSlowPath(const Address &A, bool IsR10Free);
@@ -81,9 +89,9 @@ void Sequence::reserve(int64_t Bytes) {
   noteGrowth(Bytes);
 }
 
-/// Puts the linear address of \p A in \p To.
+/// Puts the linear address of \p A in \p To, or its offset if that is checked.
 void Sequence::compute(Address A, MCRegister To) {
-  assert((A.Segment != X86.GS || To == X86.R10) &&
+  assert((!addsGSBase(A) || To == X86.R10) &&
          "the routine that adds the base of %gs works on r10");
   if (A.Base == X86.RSP)
     A.Offset += Depth;
@@ -91,7 +99,7 @@ void Sequence::compute(Address A, MCRegister To) {
   // The ABI keeps the base of %fs in its own first word.
   if (A.Segment == X86.FS)
     here().addWord({{}, 0, X86.FS}, To);
-  else if (A.Segment == X86.GS)
+  else if (addsGSBase(A))
     here()
         .callInert(Guarded.AddGSBase)
         .addReg(To, RegState::Implicit)
@@ -100,6 +108,14 @@ void Sequence::compute(Address A, MCRegister To) {
 
 /// Returns the condition for the slow path. The two-sided form changes \p Reg.
 unsigned Sequence::compare(MCRegister Reg) {
+  if (limitsOffset()) {
+    here().compareToVariable(Guarded.GSLimit, Reg);
+    return x86::CondGreaterOrEqual;
+  }
+  if (Guarded.isOnTop()) {
+    here().compareToSymbol(Guarded.Start, Reg);
+    return x86::CondNoCarry;
+  }
   if (Guarded.isTwoSided() && Guarded.IsMovable)
     here().subtractVariable(Guarded.Start, Reg);
   else if (Guarded.isTwoSided())
@@ -121,7 +137,7 @@ void Sequence::callSlowPath(const Address &A, bool IsR10Free) {
   if (!Guarded.OtherSlowPath.empty())
     here().callInert(Guarded.OtherSlowPath).addReg(X86.R10, RegState::Implicit);
   here()
-      .callInert(Guarded.SlowPath)
+      .callInert(limitsOffset() ? Guarded.GSSlowPath : Guarded.SlowPath)
       .addReg(X86.R10, RegState::Implicit)
       .addReg(X86.R10, RegState::ImplicitDefine | RegState::Dead);
   if (!IsR10Free)
@@ -133,7 +149,7 @@ void Sequence::check(const Address &A, bool ComparesBase, MCRegister Scratch) {
          "the slow path computes the address again, so its registers must "
          "survive");
   bool IsR10Free = Scratch == X86.R10;
-  if (A.Segment == X86.GS && !IsR10Free)
+  if (addsGSBase(A) && !IsR10Free)
     Scratch = MCRegister();
   unsigned Condition = 0;
   bool R10HasAddress = false;

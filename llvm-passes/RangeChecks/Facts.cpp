@@ -6,6 +6,8 @@
 
 #include "RangeChecks/Facts.h"
 #include "RangeChecks/RangeChecks.h"
+#include "Support/Environment.h"
+#include "X86/Assembly.h"
 #include "X86/Builder.h"
 #include "X86/Marks.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -23,11 +25,18 @@ static constexpr Interval WithinReach = {-Reach, Reach};
 /// Keeps the passes' time linear.
 static constexpr size_t MaxFacts = 48;
 
+/// A kernel has assembly for each atomic or per-processor access, so there it
+/// pays to believe the list of operands.
+static bool isOpaqueAssembly(const MachineInstr &MI) {
+  return x86::isAssemblyWithCode(MI) &&
+         (!isInKernel(MI.getMF()->getFunction()) ||
+          x86::assemblySavesRegisters(MI.getOperand(0).getSymbolName()));
+}
+
 bool ranges::forgetsEverything(const x86::ISA &X86, const MachineInstr &MI) {
   // The look-up of a thread-local variable becomes a call only when it is
   // printed.
-  return (MI.isCall() && !x86::isInertCall(MI)) ||
-         x86::isAssemblyWithCode(MI) ||
+  return (MI.isCall() && !x86::isInertCall(MI)) || isOpaqueAssembly(MI) ||
          (x86::ISA::isPseudo(MI) &&
           X86.isIn(x86::Family::ThreadLocalLookup, MI));
 }
@@ -80,7 +89,8 @@ Facts::Range Facts::distanceOf(const MachineOperand &Symbol,
 }
 
 Facts::Range Facts::fixedDistance(const Address &A) const {
-  if (A.Index || (A.Segment && A.Segment != M->X86.FS))
+  if (A.Index ||
+      (A.Segment && A.Segment != (M->IsGSBaseFixed ? M->X86.GS : M->X86.FS)))
     return std::nullopt;
   Range Base = Interval();
   if (A.Base && A.Base != M->X86.RIP)

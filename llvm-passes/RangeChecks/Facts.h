@@ -26,6 +26,8 @@ struct Machine {
 
   /// How far above the module's variables there is sure to be no core.
   int64_t RoomAboveData;
+  /// Whether the program has no say in the base of %gs.
+  bool IsGSBaseFixed;
 };
 
 /// Whether nothing is known after \p MI, whatever it defines.

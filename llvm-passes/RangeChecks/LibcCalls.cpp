@@ -116,7 +116,7 @@ static bool isPlainlyData(const Value *Pointer) {
          (Variable && !Variable->isDeclaration() && !Variable->hasSection());
 }
 
-static void mark(IRBuilder<> &Builder, Mark What) {
+static void mark(IRBuilderBase &Builder, Mark What) {
   Value *Pointer = What.Pointer;
   if (isPlainlyData(Pointer))
     return;
@@ -129,6 +129,10 @@ static void mark(IRBuilder<> &Builder, Mark What) {
       ->addParamAttr(0, Attribute::get(Builder.getContext(),
                                        Attribute::ElementType,
                                        Builder.getInt8Ty()));
+}
+
+void ranges::markRead(IRBuilderBase &Builder, Value *Pointer) {
+  mark(Builder, {Pointer, /*IsWritten=*/false});
 }
 
 /// A call's addresses are all worked out before the first is marked. Otherwise

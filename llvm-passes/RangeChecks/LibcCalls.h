@@ -19,9 +19,14 @@
 
 namespace llvm {
 class Function;
+class IRBuilderBase;
+class Value;
 } // namespace llvm
 
 namespace backstop::ranges {
+
+/// Has the machine pass check \p Pointer as if it were read at this place.
+void markRead(llvm::IRBuilderBase &Builder, llvm::Value *Pointer);
 
 /// The pointers to mark.
 enum class Pointers { BlocksRead, Read, Written, ReadOrWritten };

@@ -62,13 +62,13 @@ std::vector<Placer::Slot> Placer::findSlots(MachineBasicBlock &MBB) const {
 /// the region.
 bool Placer::baseSuffices(const Check &C) const {
   const x86::Address &A = C.Where;
-  if (Wanted.Effort < Level::CompareBase || !A.Base || A.Symbol || A.Segment ||
+  if (Wanted.Effort < Level::CompareBase || !A.Base || A.Symbol ||
+      (A.Segment && (A.Segment != X86.GS || !Wanted.Guarded.GSLimit)) ||
       (A.Index && !C.IndexPart))
     return false;
   x86::Interval Rest = C.IndexPart.value_or(x86::Interval()) + A.Offset;
   // A lone bound is compared as a signed number, so the sum cannot wrap.
-  return Rest.Low >= -Reach &&
-         (Rest.High <= Reach || !Wanted.Guarded.isTwoSided());
+  return Rest.Low >= -Reach && (Rest.High <= Reach || !Wanted.Guarded.Start);
 }
 
 /// Code with two stacks cannot push anything while a frame is incomplete.

@@ -44,10 +44,10 @@ static Error survey(const x86::ISA &X86, const Policy &Wanted,
     for (const x86::Access &A : *Found) {
       if ((A.Reads && R.GuardsReads) ||
           ((A.Writes || IsOpaque) && R.GuardsWrites)) {
-        if (A.Where.Segment == X86.GS && R.AddGSBase.empty())
+        if (A.Where.Segment == X86.GS && R.AddGSBase.empty() && !R.GSLimit)
           return createStringError("the base of %gs is not to be had");
         Out.Guarded.push_back(A);
-      } else if (A.Writes && A.IsCertain && !A.Vector.Count) {
+      } else if (R.IsReadOnly && A.Writes && A.IsCertain && !A.Vector.Count) {
         Out.FaultingStores.push_back(A.Where);
       }
     }
@@ -96,6 +96,8 @@ static void checkStackPointer(const x86::ISA &X86, MachineFunction &MF,
 }
 
 static int64_t roomAboveData(const Region &R) {
+  if (R.isOnTop())
+    return Reach;
   if (!R.IsMovable)
     return x86::Interval::Limit;
   // An executable's heap has far more room than this to grow into.
@@ -108,7 +110,7 @@ Expected<Counts> ranges::insertChecks(const x86::ISA &X86, MachineFunction &MF,
          "checks push and call, which would overwrite data in the red zone");
   assert((Wanted.Guarded.GuardsReads || Wanted.Guarded.GuardsWrites) &&
          "a region must be guarded against some kind of access");
-  assert(!Wanted.Guarded.Start == !Wanted.Guarded.Size &&
+  assert(Wanted.Guarded.isTwoSided() == bool(Wanted.Guarded.Size) &&
          "a two-sided check needs both the region's start and its size");
   Counts Result;
   UseMap AllUses;
@@ -129,15 +131,17 @@ Expected<Counts> ranges::insertChecks(const x86::ISA &X86, MachineFunction &MF,
 
   const MachineBlockFrequencyInfo *Frequencies =
       Wanted.Effort == Level::Full ? &Wanted.Frequencies() : nullptr;
-  Selection Chosen = selectChecks({X86, roomAboveData(Wanted.Guarded)}, MF,
-                                  AllUses, Frequencies);
+  Selection Chosen = selectChecks(
+      {X86, roomAboveData(Wanted.Guarded), Wanted.Guarded.GSLimit != nullptr},
+      MF, AllUses, Frequencies);
   placeOnEdges(X86, Chosen);
   if (Wanted.Guarded.GuardsWrites)
     checkStackPointer(X86, MF, Chosen);
   Placer Places(X86, MF, Wanted);
   for (auto &[MBB, Checks] : Chosen.InBlocks)
     Places.place(*MBB, Checks);
-  if (Frequencies)
+  // A region on top has an immediate for its limit.
+  if (Frequencies && !Wanted.Guarded.isOnTop())
     holdLimitInRegister(X86, MF, Wanted.Guarded, *Frequencies, Chosen);
   for (auto &[MBB, Checks] : Chosen.InBlocks) {
     emitChecks(X86, Wanted.Guarded, *MBB, Checks);

@@ -35,12 +35,13 @@ namespace backstop::ranges {
 inline constexpr int64_t Reach = BACKSTOP_REACH - 4096;
 
 struct Region {
-  /// The symbol at the end of the upper gap.
-  const char *Bound;
-  /// The symbol at the start of the lower gap, and a variable that holds the
-  /// distance between the two. Without them, all that lies below the bound
-  /// takes the slow path.
+  /// The symbol at the end of the upper gap. Without it, all that lies above
+  /// the start takes the slow path.
+  const char *Bound = nullptr;
+  /// The symbol at the start of the lower gap. Without it, all that lies below
+  /// the bound takes the slow path.
   const char *Start = nullptr;
+  /// A variable that holds the distance between the two, if there are both.
   const char *Size = nullptr;
   /// Whether the region is placed at run time. Bound and Start then name
   /// variables that hold the addresses.
@@ -55,13 +56,20 @@ struct Region {
   /// An optional routine that adds the %gs base to r10. It keeps every other
   /// register but the flags.
   llvm::StringRef AddGSBase = {};
+  /// In place of that, a variable that offsets from %gs must stay below, and
+  /// the slow path for such offsets.
+  const char *GSLimit = nullptr;
+  llvm::StringRef GSSlowPath = {};
 
   bool GuardsReads = false;
-  /// If writes are not guarded, they must fault in the core, so that a store
-  /// which has run proves its address safe.
   bool GuardsWrites = false;
+  /// Whether stores fault in the core, so that one which has run proves its
+  /// address safe.
+  bool IsReadOnly = false;
 
-  bool isTwoSided() const { return Start; }
+  bool isTwoSided() const { return Start && Bound; }
+  /// Whether the region lies above the data, as a kernel's code does.
+  bool isOnTop() const { return !Bound; }
   /// The variable that a check compares with. If there is none, it compares
   /// with the address of Bound.
   const char *limitVariable() const {

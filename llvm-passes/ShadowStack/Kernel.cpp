@@ -60,7 +60,7 @@ std::unique_ptr<Layout> shadowstack::createKernelLayout() {
 
 StringRef shadowstack::findKernelObstacle(const Function &F,
                                           const Settings &Wanted) {
-  if (environmentOf(*F.getParent()) != Environment::Kernel)
+  if (!isInKernel(F))
     return "its module mixes kernel code with code for a process";
   if (Wanted.Traditional || Wanted.Overwrite || Wanted.expectsRaces() ||
       Wanted.Zero || Wanted.OnMismatch == Response::Recover)

@@ -6,8 +6,8 @@
 
 #include "ShadowStack/Outcome.h"
 #include "Support/Diagnostics.h"
+#include "Support/Environment.h"
 #include "Support/Functions.h"
-#include "abi/Kernel.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -15,8 +15,7 @@ using namespace backstop::shadowstack;
 
 std::optional<Outcome> shadowstack::reasonToSkip(const Function &F) {
   Settings Wanted = settingsOf(F);
-  if (Wanted.InKernel &&
-      is_contained(kernel::UninstrumentedSections, F.getSection()))
+  if (isNoInstr(F))
     return Outcome::NoInstr;
   if (Wanted.Excluded)
     return toOutcome<Outcome>(*Wanted.Excluded);

@@ -6,6 +6,7 @@
 
 #include "Support/Environment.h"
 #include "Support/Request.h"
+#include "abi/Kernel.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -59,4 +60,13 @@ Environment backstop::environmentOf(const Function &F) {
     if (Recorded == nameOf(Each))
       return Each;
   return Environment::Hosted;
+}
+
+bool backstop::isInKernel(const Function &F) {
+  return environmentOf(*F.getParent()) == Environment::Kernel;
+}
+
+bool backstop::isNoInstr(const Function &F) {
+  return isInKernel(F) &&
+         is_contained(kernel::UninstrumentedSections, F.getSection());
 }

@@ -35,6 +35,12 @@ Environment environmentOf(const llvm::Module &M);
 /// optimiser has made counts as hosted.
 Environment environmentOf(const llvm::Function &F);
 
+/// Whether all of \p F's module is kernel code.
+bool isInKernel(const llvm::Function &F);
+
+/// Whether \p F is in a section of a kernel that allows no instrumentation.
+bool isNoInstr(const llvm::Function &F);
+
 } // namespace backstop
 
 #endif // BACKSTOP_SUPPORT_ENVIRONMENT_H

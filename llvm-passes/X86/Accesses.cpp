@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "X86/Accesses.h"
+#include "Support/Environment.h"
 #include "X86/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -114,19 +115,48 @@ static void addStringAccesses(const ISA &X86, const MachineInstr &MI,
     Add(X86.RDI, /*Writes=*/true);
 }
 
+/// The access through the operand number \p Number of the assembly \p MI, if it
+/// has one. \p First is the index of that operand's flags.
+static std::optional<Access> accessThrough(const ISA &X86,
+                                           const MachineInstr &MI,
+                                           StringRef Text, unsigned Number,
+                                           unsigned First) {
+  InlineAsm::Flag Group(MI.getOperand(First++).getImm());
+  // A kernel writes its per-processor accesses and its checksums by hand.
+  bool ReadsText = isInKernel(MI.getMF()->getFunction());
+  Access Result;
+  if (Group.isMemKind()) {
+    if (Group.getNumOperandRegisters() != NumAddressOperands ||
+        Group.getMemoryConstraintID() == InlineAsm::ConstraintCode::p ||
+        assemblyOnlyPrefetches(Text, Number))
+      return std::nullopt;
+    // Inputs and outputs look alike here.
+    Result = {Address::of(MI, First), MI.mayLoad(), MI.mayStore()};
+  } else {
+    if (!ReadsText || Group.getNumOperandRegisters() != 1 ||
+        !MI.getOperand(First).isReg() || !assemblyDereferences(Text, Number))
+      return std::nullopt;
+    // A register that is no input is set by the assembly itself.
+    MCRegister Base = X86.wholeOf(MI.getOperand(First).getReg());
+    if (!Base ||
+        !MI.readsRegister(Base, MI.getMF()->getSubtarget().getRegisterInfo()))
+      return std::nullopt;
+    Result = {{Base}, /*Reads=*/true};
+  }
+  if (ReadsText && assemblyAddsGSBase(Text, Number))
+    Result.Where.Segment = X86.GS;
+  return Result;
+}
+
 static Accesses findInAssembly(const ISA &X86, const MachineInstr &MI) {
   Accesses Result;
   std::string Text = StringRef(MI.getOperand(0).getSymbolName()).lower();
   for (unsigned I = InlineAsm::MIOp_FirstOperand, Number = 0;
        I < MI.getNumOperands() && MI.getOperand(I).isImm(); ++Number) {
-    InlineAsm::Flag Group(MI.getOperand(I++).getImm());
-    // Inputs and outputs look alike here.
-    if (Group.isMemKind() &&
-        Group.getNumOperandRegisters() == NumAddressOperands &&
-        Group.getMemoryConstraintID() != InlineAsm::ConstraintCode::p &&
-        !assemblyOnlyPrefetches(Text, Number))
-      Result.push_back({Address::of(MI, I), MI.mayLoad(), MI.mayStore()});
-    I += Group.getNumOperandRegisters();
+    if (std::optional<Access> Found = accessThrough(X86, MI, Text, Number, I))
+      Result.push_back(*Found);
+    I +=
+        1 + InlineAsm::Flag(MI.getOperand(I).getImm()).getNumOperandRegisters();
   }
   SmallVector<StringRef> Words;
   // A dollar sign starts a suffix that depends on the dialect.

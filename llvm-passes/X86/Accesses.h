@@ -45,8 +45,9 @@ using Accesses = llvm::SmallVector<Access, 2>;
 
 /// Returns what \p MI touches, apart from the words that it pushes or pops,
 /// absolute 64-bit addresses, and whatever its callee does. Of inline assembly,
-/// only memory operands and string instructions are seen. No value means that
-/// \p MI cannot be classified.
+/// only memory operands and string instructions are seen, and in a kernel the
+/// references through a register operand. No value means that \p MI cannot be
+/// classified.
 std::optional<Accesses> findAccesses(const ISA &X86,
                                      const llvm::MachineInstr &MI);
 

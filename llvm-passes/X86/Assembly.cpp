@@ -15,15 +15,49 @@
 using namespace llvm;
 using namespace backstop;
 
-bool x86::assemblyCalls(StringRef Text) {
+/// Whether \p Text has one of the instructions \p Names, with or without the
+/// suffix for 64 bits.
+static bool hasInstruction(StringRef Text, ArrayRef<StringLiteral> Names) {
   SmallVector<StringRef> Words;
   for (StringRef Line : split(Text, '\n'))
     SplitString(Line.split('#').first, Words, " \t;:*");
-  return any_of(Words, [](StringRef Word) {
+  return any_of(Words, [&](StringRef Word) {
     // A dialect's braces, or an operand, may follow at once.
     StringRef Name =
         Word.take_while([](char C) { return isAlnum(C) || C == '_'; });
-    return Name.equals_insensitive("call") || Name.equals_insensitive("callq");
+    Name.consume_back_insensitive("q");
+    return is_contained(Names, Name.lower());
+  });
+}
+
+/// A pattern for the operand number \p Operand, with or without a modifier.
+static std::string mentionOf(unsigned Operand) {
+  std::string Number = utostr(Operand);
+  return "\\$(" + Number + "|\\{" + Number + "(:.)?\\})";
+}
+
+bool x86::assemblyCalls(StringRef Text) {
+  return hasInstruction(Text, {"call"});
+}
+
+bool x86::assemblySavesRegisters(StringRef Text) {
+  return hasInstruction(Text, {"call", "push", "pop"});
+}
+
+bool x86::assemblyAddsGSBase(StringRef Text, unsigned Operand) {
+  return Text.contains("%gs:") &&
+         Regex("%gs:\\(?" + mentionOf(Operand) + "([^0-9]|$)").match(Text);
+}
+
+bool x86::assemblyDereferences(StringRef Text, unsigned Operand) {
+  if (!Text.contains("($"))
+    return false;
+  Regex Reference("\\(" + mentionOf(Operand) + "\\)");
+  Regex OnlyNames("^(lea|prefetch|invlpg|\\.)");
+  SmallVector<StringRef> Statements;
+  SplitString(Text, Statements, "\n;");
+  return any_of(Statements, [&](StringRef Statement) {
+    return Reference.match(Statement) && !OnlyNames.match(Statement.trim());
   });
 }
 

@@ -23,6 +23,16 @@ bool assemblyCalls(llvm::StringRef Text);
 /// \p Operand but to give the cache a hint.
 bool assemblyOnlyPrefetches(llvm::StringRef Text, unsigned Operand);
 
+/// Whether the assembly \p Text may put registers in memory and take them back.
+bool assemblySavesRegisters(llvm::StringRef Text);
+
+/// Whether the assembly \p Text puts %gs: before its operand number \p Operand.
+bool assemblyAddsGSBase(llvm::StringRef Text, unsigned Operand);
+
+/// Whether the assembly \p Text spells out an access whose base is the register
+/// operand number \p Operand.
+bool assemblyDereferences(llvm::StringRef Text, unsigned Operand);
+
 /// Whether assembly in \p MF spells out a memory reference of its own.
 bool addressesMemoryByHand(const llvm::MachineFunction &MF);
 

@@ -183,3 +183,15 @@ void x86::expandConditionalTailCalls(const ISA &X86, MachineFunction &MF) {
       if (isConditionalTailCall(X86, MI))
         expandConditionalTailCall(X86, MI);
 }
+
+MachineInstr &x86::startOfBranch(const ISA &X86, MachineInstr &MI) {
+  MachineInstr *Before = MI.getPrevNode();
+  bool Belongs = Before && (Before->getOpcode() == X86.CS_PREFIX ||
+                            Before->getOpcode() == X86.KCFI_CHECK);
+  return Belongs ? *Before : MI;
+}
+
+bool x86::isReturnThunkJump(const MachineInstr &MI) {
+  return MI.isReturn() && MI.isCall() && MI.getOperand(0).isSymbol() &&
+         StringRef(MI.getOperand(0).getSymbolName()) == "__x86_return_thunk";
+}

@@ -37,6 +37,13 @@ llvm::MachineBasicBlock &splitBefore(llvm::MachineBasicBlock &MBB,
 llvm::MachineBasicBlock::iterator
 firstInsertionPoint(const ISA &X86, llvm::MachineBasicBlock &MBB);
 
+/// The call or return \p MI, or what has to come just before it: its prefix, or
+/// kcfi's check.
+llvm::MachineInstr &startOfBranch(const ISA &X86, llvm::MachineInstr &MI);
+
+/// Whether \p MI is the jump that -mfunction-return puts in place of a return.
+bool isReturnThunkJump(const llvm::MachineInstr &MI);
+
 bool canSplitEdges(const ISA &X86,
                    llvm::ArrayRef<llvm::MachineBasicBlock *> From,
                    const llvm::MachineBasicBlock &To);

@@ -180,6 +180,10 @@ void Builder::compareToConstant(int32_t Value, MCRegister Reg) {
   build(X86.CMP64ri32).addReg(Reg).addImm(Value);
 }
 
+void Builder::compareToSymbol(const char *Symbol, MCRegister Reg) {
+  build(X86.CMP64ri32).addReg(Reg).addExternalSymbol(Symbol);
+}
+
 void Builder::loadVariable(const char *Symbol, MCRegister To) {
   buildRelative(X86.MOV64rm, MachineOperand::CreateES(Symbol), To);
 }
@@ -194,6 +198,10 @@ void Builder::addVariable(const char *Symbol, MCRegister To) {
 
 void Builder::xorInto(MCRegister From, Address To) {
   add(build(X86.XOR64mr), To).addReg(From);
+}
+
+void Builder::xorConstant(int32_t Value, Address To) {
+  add(build(X86.XOR64mi32), To).addImm(Value);
 }
 
 void Builder::shiftRight(unsigned Bits, MCRegister Reg) {

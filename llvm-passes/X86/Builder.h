@@ -73,9 +73,12 @@ public:
   /// These set the flags for \p Reg minus the other operand.
   void compareToAddressOf(const char *Symbol, llvm::MCRegister Reg);
   void compareToConstant(int32_t Value, llvm::MCRegister Reg);
+  /// Takes the address for an immediate, which suits the kernel's code model.
+  void compareToSymbol(const char *Symbol, llvm::MCRegister Reg);
   void compareToRegister(llvm::MCRegister Other, llvm::MCRegister Reg);
   void compareToVariable(const char *Symbol, llvm::MCRegister Reg);
   void xorInto(llvm::MCRegister From, Address To);
+  void xorConstant(int32_t Value, Address To);
   void shiftRight(unsigned Bits, llvm::MCRegister Reg);
   void setBit(unsigned Bit, llvm::MCRegister Reg);
   void clearBit(unsigned Bit, llvm::MCRegister Reg);

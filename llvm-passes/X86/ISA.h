@@ -40,7 +40,9 @@ enum AddressOperand { Base, Scale, Index, Disp, Segment, NumAddressOperands };
 /// Condition codes, as the hardware encodes them.
 inline constexpr unsigned CondBelow = 2, CondNoCarry = 3, CondEqual = 4,
                           CondNotEqual = 5, CondBelowOrEqual = 6, CondAbove = 7,
-                          CondLess = 12;
+                          CondLess = 12, CondGreaterOrEqual = 13;
+
+constexpr unsigned opposite(unsigned Condition) { return Condition ^ 1; }
 
 class ISA : public host::Opcodes {
 public:

@@ -13,6 +13,8 @@ using namespace backstop;
 using namespace backstop::xom;
 
 Outcome xom::outcomeOf(const Function &F, const Settings &Wanted) {
+  if (isNoInstr(F))
+    return Outcome::NoInstr;
   if (Wanted.Excluded)
     return toOutcome<Outcome>(*Wanted.Excluded);
   if (!Wanted.hasChecks())
@@ -53,6 +55,9 @@ void xom::emitRemarks(MachineOptimizationRemarkEmitter &Emitter,
   case Outcome::OptOutMacro:
   case Outcome::OptOutIgnoreList:
     return Say.excluded(Unchecked, toOptOut(What));
+  case Outcome::NoInstr:
+    return Say.missed("NoInstr", Unchecked,
+                      "its section allows no instrumentation");
   case Outcome::Naked:
     return Say.missed("Naked", Unchecked, "it is naked");
   }

@@ -8,8 +8,10 @@
 #include "RangeChecks/LibcCalls.h"
 #include "Support/Registry.h"
 #include "Support/Runtime.h"
+#include "XOM/BitTests.h"
 #include "XOM/Exemptions.h"
 #include "XOM/Request.h"
+#include "abi/Kernel.h"
 #include "abi/Symbols.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
@@ -107,6 +109,12 @@ void xom::prepareModule(Module &M) {
     F->addFnAttr(Attribute::NoRedZone);
     F->addFnAttr("nooutline");
     tagSignatureLoads(*F);
+    // A kernel's memcpy and its kin check for themselves.
+    if (isInKernel(*F)) {
+      markBitTests(*F);
+      F->addFnAttr(SlowPathAttr, kernel::CheckRead);
+      continue;
+    }
     ranges::markLibcPointers(*F, Wanted.usesRuntime()
                                      ? ranges::Pointers::Read
                                      : ranges::Pointers::BlocksRead);

@@ -121,6 +121,6 @@ Settings xom::settingsOf(const Function &F) {
 
 bool xom::isChecked(const Function &F) {
   Settings Wanted = settingsOf(F);
-  return Wanted.hasChecks() && !Wanted.Excluded &&
+  return Wanted.hasChecks() && !Wanted.Excluded && !isNoInstr(F) &&
          !F.hasFnAttribute(Attribute::Naked);
 }

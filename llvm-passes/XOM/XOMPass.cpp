@@ -13,6 +13,7 @@
 #include "XOM/Outcome.h"
 #include "XOM/Prepare.h"
 #include "XOM/Request.h"
+#include "abi/Kernel.h"
 #include "abi/Symbols.h"
 #include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -46,7 +47,20 @@ static bool isTwoSided(const Function &F, const Settings &Wanted) {
   return Wanted.usesRuntime() && needsTwoSidedChecks(*F.getParent());
 }
 
+/// Some of the tables that a kernel guards with its code are writable.
+static ranges::Region kernelRegion() {
+  ranges::Region Code;
+  Code.Start = kernel::CodeStart;
+  Code.SlowPath = kernel::CheckRead;
+  Code.GSLimit = kernel::PerCPULimit;
+  Code.GSSlowPath = kernel::CheckPerCPURead;
+  Code.GuardsReads = true;
+  return Code;
+}
+
 static ranges::Region codeRegion(const Function &F, const Settings &Wanted) {
+  if (isInKernel(F))
+    return kernelRegion();
   ranges::Region Code = {symbols::XOMBound};
   if (isTwoSided(F, Wanted)) {
     Code.Start = symbols::XOMStart;
@@ -55,7 +69,7 @@ static ranges::Region codeRegion(const Function &F, const Settings &Wanted) {
   Code.SlowPath = F.getFnAttribute(SlowPathAttr).getValueAsString();
   if (Wanted.usesRuntime())
     Code.AddGSBase = symbols::XOMAddGSBase;
-  Code.GuardsReads = true;
+  Code.GuardsReads = Code.IsReadOnly = true;
   return Code;
 }
 
@@ -64,7 +78,7 @@ Expected<ranges::Counts> XOMPass::check(MachineFunction &MF,
   if (!x86::isSupportedTarget(MF))
     return createStringError("the target is not x86-64 Linux");
   ranges::Region Code = codeRegion(MF.getFunction(), Wanted);
-  if (Code.SlowPath.empty())
+  if (!MF.getFunction().hasFnAttribute(SlowPathAttr))
     return createStringError(
         "its frame was laid out without Backstop's plugin");
   ranges::acceptOffer(MF.getFunction(), Code);

@@ -14,6 +14,7 @@
 
 #include "Claims.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -110,6 +111,11 @@ struct Binary {
   /// Where a kernel can go on from an instruction, by patching it or after its
   /// trap.
   std::multimap<uint64_t, uint64_t> Detours;
+  /// The addresses of a kernel's symbols that start with two underscores. They
+  /// mark its tables, its gaps and its routines for Backstop.
+  llvm::StringMap<uint64_t> Landmarks;
+  /// The key of each function in a kernel's table of hidden return addresses.
+  std::map<uint64_t, int32_t> ListedKeys;
   /// The symbols that a kernel module needs, by the addresses made up for them.
   std::map<uint64_t, llvm::StringRef> Imports;
   /// The linked copy of a kernel module, which the other members point into.
@@ -128,6 +134,14 @@ struct Binary {
 
   /// What the word at \p Address points to, unless another module steps in.
   std::optional<uint64_t> ownTargetOf(uint64_t Address) const;
+
+  /// Whether a kernel's symbol \p Name stands for \p Address.
+  bool hasLandmark(llvm::StringRef Name, uint64_t Address) const {
+    return Address && Landmarks.lookup(Name) == Address;
+  }
+  Range between(llvm::StringRef First, llvm::StringRef Last) const {
+    return {Landmarks.lookup(First), Landmarks.lookup(Last)};
+  }
 
   bool isReadOnly(uint64_t Address) const;
   bool isInOffsetTable(uint64_t Address) const;

@@ -63,6 +63,12 @@ void checkDiversification(const Graph &G, Findings &Out);
 /// Whether \p G[N] applies a key to the word at rsp.
 bool appliesKey(const Graph &G, size_t N);
 
+/// Whether the range checks that \p Said claims can be followed. A program
+/// without the runtime has a bound and a handler of its own.
+inline bool hasKnownChecks(const Binary &File, Claim Said) {
+  return File.IsKernel || !Said.has(xom::flag::Freestanding);
+}
+
 /// Where the code lies, with whatever else is between the gaps around it.
 Range findCore(const Binary &File);
 /// Checks that nothing but code is executable, and that the gaps are there.

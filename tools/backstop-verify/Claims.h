@@ -66,7 +66,8 @@ constexpr bool isKnownOutcome(Mechanism M, uint8_t Number) {
     return IsAmong(splitstack::Outcome::OneEntry,
                    splitstack::Outcome::MovesStack);
   case Mechanism::XOM:
-    return IsAmong(xom::Outcome::KeysAlone, xom::Outcome::Naked);
+    return IsAmong(xom::Outcome::KeysAlone, xom::Outcome::Naked) ||
+           Number == outcome::NoInstr;
   case Mechanism::Diversify:
     return IsAmong(diversify::Outcome::Trampoline,
                    diversify::Outcome::OptOutIgnoreList);

@@ -81,8 +81,6 @@ static Status shadowStackStatus(Claim Said) {
     return {Standing::NotProtectable, "an interrupt handler"};
   case Outcome::EHReturn:
     return {Standing::NotProtectable, "uses __builtin_eh_return"};
-  case Outcome::NoInstr:
-    return {Standing::OptedOut, "by noinstr"};
   default:
     return {Standing::Protected,
             withOptions(Said.is(Outcome::Shadow)          ? "in the shadow"
@@ -105,6 +103,8 @@ static Status statusWithRecord(Claim Said, Mechanism M) {
     return {Standing::OptedOut, "by a macro"};
   case outcome::OptOutIgnoreList:
     return {Standing::OptedOut, "by an ignore list"};
+  case outcome::NoInstr:
+    return {Standing::OptedOut, "by noinstr"};
   case outcome::Naked:
     return {Standing::NotProtectable, "naked"};
   default:

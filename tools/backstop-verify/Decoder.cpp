@@ -243,10 +243,10 @@ static void classifyControl(StringRef Name, const MCInstrDesc &Desc,
 static void classifyAccess(StringRef Name, const MCInstrDesc &Desc,
                            StringRef Text, Instruction &I) {
   if (startsWithAny(Name, {"LEA", "NOOP", "UD1", "PREFETCH", "CLDEMOTE",
-                           "VGATHERPF", "VSCATTERPF"}))
+                           "VGATHERPF", "VSCATTERPF", "INVLPG"}))
     return;
   // Some of LLVM's descriptions declare neither a load nor a store.
-  I.Loads = Desc.mayLoad() || !Desc.mayStore();
+  I.Loads = (Desc.mayLoad() || !Desc.mayStore()) && !Name.starts_with("FXSAVE");
   I.Stores = Desc.mayStore() || !Desc.mayLoad();
   if (I.Op == Operation::Push || I.Op == Operation::Pop) {
     I.Loads = I.Op == Operation::Push;

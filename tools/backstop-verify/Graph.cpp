@@ -83,6 +83,10 @@ bool Graph::isRealCall(size_t N) const {
   return Code[N].Op == Operation::Call && !routine(N).isInert();
 }
 
+bool Graph::callsTracer(size_t N) const {
+  return Code[N].Op == Operation::Call && P.nameOf(callee(N)) == "__fentry__";
+}
+
 bool Graph::isThreadLocalLookup(size_t N) const {
   return callee(N).Import == "__tls_get_addr" ||
          (Code[N].Loads && Code[N].Memory.is(RAX, 0) && N &&

@@ -58,6 +58,8 @@ public:
   Callee callee(size_t N) const { return P.calleeOf(Code, N); }
   /// Whether \p N is a call that runs more than one of the runtime's stubs.
   bool isRealCall(size_t N) const;
+  /// Whether \p N is the hook of -mfentry, which comes before all protection.
+  bool callsTracer(size_t N) const;
   /// Whether the call at \p N looks up a thread-local variable. The linker
   /// wants to find that just as the ABI has it.
   bool isThreadLocalLookup(size_t N) const;

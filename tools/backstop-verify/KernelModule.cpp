@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelModule.h"
+#include "abi/RangeChecks.h"
 #include "abi/Sections.h"
 #include "llvm/Support/Endian.h"
 
@@ -34,6 +35,7 @@ private:
     return *reinterpret_cast<T *>(
         &Copy[reinterpret_cast<const uint8_t *>(&Part) - Object.base()]);
   }
+  Error place(const File::Elf_Shdr &Header);
   Error placeSections();
   Error placeSymbols(const File::Elf_Shdr &Table);
   Error relocate(const File::Elf_Shdr &Table);
@@ -44,6 +46,7 @@ private:
   Binary &Out;
   /// These are indexed as the object's sections and symbols are.
   std::vector<uint64_t> SectionAddresses, SymbolAddresses;
+  uint64_t Next = ModuleBase;
 };
 
 } // namespace
@@ -52,28 +55,41 @@ static StringRef nameOf(const File &Object, const File::Elf_Shdr &Header) {
   return expectedToOptional(Object.getSectionName(Header)).value_or("");
 }
 
+Error Linker::place(const File::Elf_Shdr &Header) {
+  inCopy(Header).sh_addr = SectionAddresses[&Header - Sections.begin()] = Next;
+  if (!Header.sh_size)
+    return Error::success();
+  if (Header.sh_size > MaxModuleSize ||
+      Next - ModuleBase + Header.sh_size > MaxModuleSize)
+    return createStringError("its sections are too large for a module");
+  ArrayRef<uint8_t> Bytes;
+  if (Header.sh_type != ELF::SHT_NOBITS) {
+    if (Error E = Object.getSectionContents(Header).moveInto(Bytes))
+      return E;
+    Bytes = ArrayRef(&inCopy(Bytes.front()), Bytes.size());
+  }
+  Out.Segments.push_back({{Next, Next + Header.sh_size},
+                          Header.sh_offset,
+                          Bytes,
+                          bool(Header.sh_flags & ELF::SHF_WRITE),
+                          bool(Header.sh_flags & ELF::SHF_EXECINSTR)});
+  Next += alignTo(Header.sh_size, Gap) + Gap;
+  return Error::success();
+}
+
+/// As a kernel with range checks does, this leaves a gap between the data and
+/// the code.
 Error Linker::placeSections() {
-  uint64_t Next = ModuleBase;
-  for (const File::Elf_Shdr &Header : Sections) {
-    bool IsLoaded = Header.sh_flags & ELF::SHF_ALLOC;
-    inCopy(Header).sh_addr = SectionAddresses.emplace_back(IsLoaded ? Next : 0);
-    if (!IsLoaded || !Header.sh_size)
-      continue;
-    if (Header.sh_size > MaxModuleSize ||
-        Next - ModuleBase + Header.sh_size > MaxModuleSize)
-      return createStringError("its sections are too large for a module");
-    ArrayRef<uint8_t> Bytes;
-    if (Header.sh_type != ELF::SHT_NOBITS) {
-      if (Error E = Object.getSectionContents(Header).moveInto(Bytes))
-        return E;
-      Bytes = ArrayRef(&inCopy(Bytes.front()), Bytes.size());
+  SectionAddresses.resize(Sections.size());
+  for (bool IsCode : {false, true}) {
+    for (const File::Elf_Shdr &Header : Sections) {
+      if (!(Header.sh_flags & ELF::SHF_ALLOC))
+        inCopy(Header).sh_addr = 0;
+      else if (bool(Header.sh_flags & ELF::SHF_EXECINSTR) == IsCode)
+        if (Error E = place(Header))
+          return E;
     }
-    Out.Segments.push_back({{Next, Next + Header.sh_size},
-                            Header.sh_offset,
-                            Bytes,
-                            bool(Header.sh_flags & ELF::SHF_WRITE),
-                            bool(Header.sh_flags & ELF::SHF_EXECINSTR)});
-    Next += alignTo(Header.sh_size, Gap) + Gap;
+    Next += BACKSTOP_GAP;
   }
   return Out.Segments.empty() ? createStringError("it has no section to load")
                               : Error::success();

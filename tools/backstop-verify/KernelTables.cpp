@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelTables.h"
+#include "abi/Kernel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 
@@ -57,14 +58,26 @@ static void readWarnings(Binary &File, Range Table) {
   }
 }
 
-void backstop::verify::readKernelTables(Binary &File, Range JumpTable) {
-  auto Named = [&](StringRef Name) {
-    const Section *Found = File.sectionNamed(Name);
-    return Found ? Found->Memory : Range();
-  };
+static void readKeys(Binary &File, Range Table) {
+  using backstop::kernel::ReturnEntry;
+  for (uint64_t Entry : entriesOf(File, Table, sizeof(ReturnEntry)))
+    File.ListedKeys[targetOf(File, Entry)] = support::endian::read32le(
+        &File.bytesAt(Entry)[offsetof(ReturnEntry, Key)]);
+}
+
+/// In vmlinux, some tables have two symbols in place of a section.
+static Range findTable(const Binary &File, StringRef Name, StringRef Label) {
+  if (const Section *Found = File.sectionNamed(Name))
+    return Found->Memory;
+  return File.between(("__start" + Label).str(), ("__stop" + Label).str());
+}
+
+void backstop::verify::readKernelTables(Binary &File) {
   constexpr uint64_t JumpEntrySize = 16, FixUpEntrySize = 12;
-  readBranches(File, JumpTable.size() ? JumpTable : Named("__jump_table"),
+  readBranches(File, findTable(File, "__jump_table", "___jump_table"),
                JumpEntrySize);
-  readBranches(File, Named("__ex_table"), FixUpEntrySize);
-  readWarnings(File, Named("__bug_table"));
+  readBranches(File, findTable(File, "__ex_table", "___ex_table"),
+               FixUpEntrySize);
+  readWarnings(File, findTable(File, "__bug_table", "___bug_table"));
+  readKeys(File, findTable(File, kernel::ReturnsSection, "_backstop_returns"));
 }

@@ -6,7 +6,8 @@
 //
 // Linux has branches that its machine code does not show. A static key turns a
 // nop into a jump, a fault goes on at its fix-up, and a warning goes on behind
-// its trap. Each kind has a table.
+// its trap. Each kind has a table. One more lists the functions that hide their
+// return addresses.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,13 +18,8 @@
 
 namespace backstop::verify {
 
-/// The tables that have no section in vmlinux are known by these symbols.
-inline constexpr llvm::StringLiteral JumpTableBegin = "__start___jump_table",
-                                     JumpTableEnd = "__stop___jump_table";
-
-/// Fills in the Detours of \p File. \p JumpTable lies between the two symbols,
-/// if the file has them.
-void readKernelTables(Binary &File, Range JumpTable);
+/// Fills in the Detours and the ListedKeys of \p File.
+void readKernelTables(Binary &File);
 
 } // namespace backstop::verify
 

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checks.h"
+#include "abi/Kernel.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -29,6 +30,9 @@ static bool holdsOnlyUnwindTables(const Binary &File, const Segment &Whole) {
 
 Range backstop::verify::findCore(const Binary &File) {
   Range Code = File.code(), Core = Code;
+  // The boot code of vmlinux lies among the data, and is freed.
+  if (File.IsKernel && !File.Linked)
+    return {File.Landmarks.lookup(kernel::CodeStart) + GapSize, Code.End};
   for (const Segment &S : File.Segments)
     if (S.Memory.Begin < Code.End + GapSize &&
         Code.Begin < S.Memory.End + GapSize && holdsOnlyUnwindTables(File, S))
@@ -37,8 +41,23 @@ Range backstop::verify::findCore(const Binary &File) {
   return Core;
 }
 
+static void checkKernelLayout(const Binary &File, std::vector<Fault> &Out) {
+  Range Core = findCore(File);
+  for (StringRef Name :
+       {".text", "__ex_table", "__bug_table", ".orc_unwind_ip"})
+    if (const Section *S = File.sectionNamed(Name);
+        S && S->Memory.Begin < Core.Begin)
+      Out.push_back({Mechanism::XOM, S->Memory.Begin,
+                     "code, or a table of places in it, lies below the gap"});
+}
+
 void backstop::verify::checkLayout(const Binary &File,
                                    std::vector<Fault> &Out) {
+  // The kernel lays a module out as it loads that.
+  if (File.Linked)
+    return;
+  if (File.IsKernel)
+    return checkKernelLayout(File, Out);
   Range Core = findCore(File);
   for (const Segment &S : File.Segments) {
     uint64_t At = S.Memory.Begin;

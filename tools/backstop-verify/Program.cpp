@@ -127,9 +127,10 @@ uint64_t Program::paddingAt(uint64_t Address) const {
 }
 
 Routine Program::routineAt(uint64_t Address) const {
+  if (File.IsKernel)
+    return findKernelRoutine(File, Address);
   auto [Known, IsNew] = Routines.try_emplace(Address);
-  // A kernel has no runtime.
-  if (IsNew && !File.IsKernel)
+  if (IsNew)
     if (const Function *F = functionAt(Address); F && !F->isRecorded())
       Known->second = recogniseRoutine(File, X86, Address);
   return Known->second;

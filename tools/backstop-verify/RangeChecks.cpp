@@ -17,6 +17,7 @@
 #include "Dataflow.h"
 #include "Numbers.h"
 #include "RangeState.h"
+#include "abi/Kernel.h"
 
 using namespace llvm;
 using namespace backstop;
@@ -52,9 +53,12 @@ private:
   bool readsTypeId(size_t N) const;
   bool readsSignature(size_t N) const;
   SmallVector<Use, 2> usesOf(size_t N) const;
+  bool isFixed(const RangeState &S, const Address &A) const;
+  bool provesSafety(const RangeState &S, const Use &U, size_t N) const;
   void access(RangeState &S, size_t N) const;
   std::optional<Constant> constantIn(const RangeState &S,
                                      const Instruction &I) const;
+  PendingCheck kernelTestOf(Constant Other) const;
   PendingCheck testOf(const RangeState &S, const Instruction &I) const;
   void call(RangeState &S, size_t N) const;
   bool spill(RangeState &S, const Instruction &I) const;
@@ -73,6 +77,9 @@ private:
 
 /// The safe interval of a pointer to one of the link's \p Addresses.
 std::optional<Interval> Analysis::safeOffsetsInImage(Interval Addresses) const {
+  if (File.IsKernel)
+    return Interval{-Interval::Limit,
+                    int64_t(Core.Begin) - Addresses.High - 1024};
   if (guardsCode())
     return Interval{int64_t(Core.End) - Addresses.Low, Interval::Limit};
   // The return stacks leave an executable's heap room to grow.
@@ -88,7 +95,8 @@ bool Analysis::readsTypeId(size_t N) const {
   const Instruction &I = G[N];
   const Instruction &Branch = G.skipMarks(N + 1);
   return N && I.Op == Operation::Add && !I.Stores && I.AccessSize == 4 &&
-         I.Memory.is(I.Memory.Base, -4) && G[N - 1].Op == Operation::Move &&
+         I.Memory.isNear(I.Memory.Base) && I.Memory.Offset <= -4 &&
+         G[N - 1].Op == Operation::Move &&
          G[N - 1].From.Kind == Operand::Immediate &&
          G[N - 1].To.Reg == I.To.Reg && Branch.Op == Operation::Branch &&
          Branch.When == Condition::Equal &&
@@ -134,17 +142,27 @@ SmallVector<Analysis::Use, 2> Analysis::usesOf(size_t N) const {
 }
 
 /// No input can steer such an access.
-static bool isFixed(const RangeState &S, const Address &A) {
-  return A.Index == NoRegister && A.Segment != SegmentBase::GS &&
+bool Analysis::isFixed(const RangeState &S, const Address &A) const {
+  return A.Index == NoRegister &&
+         (A.Segment != SegmentBase::GS || File.IsKernel) &&
          (A.Base == NoRegister || S.FromFixed[A.Base]);
 }
 
 /// An access that is not in the region, and does not fault, is beyond the gaps.
+bool Analysis::provesSafety(const RangeState &S, const Use &U, size_t N) const {
+  const Address &A = U.Where;
+  // A kernel can go on after a fault, and can write to some guarded tables.
+  if (!U.IsCertain || A.IsInImage || File.Detours.count(G[N].At))
+    return false;
+  if (!U.IsGuarded)
+    return !File.IsKernel;
+  return !isFixed(S, A) || S.Safe.covers(A, A.Offset);
+}
+
 void Analysis::access(RangeState &S, size_t N) const {
   for (const Use &U : usesOf(N)) {
     const Address &A = U.Where;
-    if (U.IsCertain && !A.IsInImage &&
-        (!U.IsGuarded || !isFixed(S, A) || S.Safe.covers(A, A.Offset)))
+    if (provesSafety(S, U, N))
       S.Safe.markSafe(A, A.Offset, SafeIntervals::Gap);
     if (!U.Stores || A.Segment != SegmentBase::None)
       continue;
@@ -169,6 +187,16 @@ std::optional<Constant> Analysis::constantIn(const RangeState &S,
   return Constant{uint64_t(I.Memory.Offset), I.Op != Operation::LoadAddress};
 }
 
+/// What a kernel learns from a comparison with \p Other.
+PendingCheck Analysis::kernelTestOf(Constant Other) const {
+  if (!Other.IsWordThere && File.hasLandmark(kernel::CodeStart, Other.Address))
+    return {NoRegister, 0, Condition::Below, SafeIntervals::Gap};
+  if (Other.IsWordThere && File.hasLandmark(kernel::PerCPULimit, Other.Address))
+    return {NoRegister, 0, Condition::Less, SafeIntervals::Gap,
+            SegmentBase::GS};
+  return {};
+}
+
 PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
   if (I.To.Reg == NoRegister || I.Width != 8 ||
       (I.Op != Operation::Compare && I.Op != Operation::Subtract))
@@ -177,6 +205,8 @@ PendingCheck Analysis::testOf(const RangeState &S, const Instruction &I) const {
   std::optional<Constant> Other = constantIn(S, I);
   if (!Other)
     return {};
+  if (File.IsKernel)
+    return I.Op == Operation::Compare ? kernelTestOf(*Other) : PendingCheck();
   auto Reads = [&](uint64_t Variable) {
     return Variable && *Other == Constant{Variable, /*IsWordThere=*/true};
   };
@@ -221,11 +251,13 @@ void Analysis::call(RangeState &S, size_t N) const {
     S.SpillSlots = {};
     return;
   }
+  // The slow path lets the outer part of each gap pass.
+  Interval Remaining = {SafeIntervals::Gap.Low + BACKSTOP_REACH,
+                        SafeIntervals::Gap.High - BACKSTOP_REACH};
+  if (Called.Kind == RoutineKind::CheckOffsetFromGS)
+    S.markSafe(R10, Remaining, SegmentBase::GS);
   if (Called.Kind == (guardsCode() ? RoutineKind::CheckCode
                                    : RoutineKind::CheckReturnStacks)) {
-    // The slow path lets the outer part of each gap pass.
-    Interval Remaining = {SafeIntervals::Gap.Low + BACKSTOP_REACH,
-                          SafeIntervals::Gap.High - BACKSTOP_REACH};
     S.markSafe(R10, Remaining);
     S.Safe.markSafe(R10, 0, Remaining);
     if (const std::optional<Formula> &F = S.Equals[R10])
@@ -394,6 +426,10 @@ void Analysis::step(RangeState &S, size_t N) const {
     S.Pending.Shifted = NoRegister;
   if (!spill(S, I) && I.Writes)
     compute(S, I);
+  // A string instruction stops next to the last byte that it has read.
+  for (Register R : {RSI, RDI})
+    if (guardsCode() && I.LoadsThrough & setOf(R))
+      S.Safe.markSafe(R, 0, {-BACKSTOP_REACH, BACKSTOP_REACH});
 }
 
 /// The address that the slow path at \p First asks about, if it is a sum.
@@ -410,7 +446,7 @@ void Analysis::follow(RangeState &S, size_t N, Edge E) const {
   if (S.Pending.Passes != Condition::None &&
       isTakenIf(G[N], E, S.Pending.Passes)) {
     for (unsigned Which : {Compared, ComparedSource}) {
-      S.markSafe(Which, S.Pending.Offsets);
+      S.markSafe(Which, S.Pending.Offsets, S.Pending.Segment);
       if (const std::optional<Formula> &F = S.Equals[Which])
         S.IsStackChecked |= F->Terms == Sum(stackOf(S));
     }
@@ -423,13 +459,23 @@ void Analysis::follow(RangeState &S, size_t N, Edge E) const {
   }
 }
 
+/// Assembly may get an address in a register, and a check its parts.
+static bool isCovered(const RangeState &S, const Address &A) {
+  if (S.Safe.covers(A, A.Offset))
+    return true;
+  if (A.Base == NoRegister || !A.isNear(A.Base))
+    return false;
+  const std::optional<Formula> &F = S.Equals[A.Base];
+  return F && S.Safe.covers(F->Terms, F->Offset + A.Offset);
+}
+
 void Analysis::check(const RangeState &S, size_t N) {
   const Instruction &I = G[N];
   auto Fail = [&](StringRef What) { Out.Faults.push_back({Of, I.At, What}); };
   for (const Use &U : usesOf(N)) {
     const Address &A = U.Where;
-    if (U.IsGuarded && (I.Kind == Access::Irregular ||
-                        (!isFixed(S, A) && !S.Safe.covers(A, A.Offset))))
+    if (U.IsGuarded &&
+        (I.Kind == Access::Irregular || (!isFixed(S, A) && !isCovered(S, A))))
       Fail(U.Stores && !guardsCode() ? "this write has no range check"
                                      : "this read has no range check");
   }

@@ -52,9 +52,14 @@ void RangeState::assign(Register R, Formula Value) {
     Own.reset();
 }
 
-void RangeState::markSafe(unsigned Which, Interval Offsets) {
-  if (const std::optional<Formula> &F = Equals[Which])
-    Safe.markSafe(F->Terms, F->Offset, Offsets);
+void RangeState::markSafe(unsigned Which, Interval Offsets,
+                          SegmentBase Segment) {
+  std::optional<Formula> F = Equals[Which];
+  if (!F)
+    return;
+  if (Segment != SegmentBase::None)
+    F->Terms.Segment = Segment;
+  Safe.markSafe(F->Terms, F->Offset, Offsets);
 }
 
 void RangeState::swap(Register A, Register B) {

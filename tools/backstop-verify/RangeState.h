@@ -38,10 +38,12 @@ struct PendingCheck {
   /// interval.
   Condition Passes = Condition::None;
   Interval Offsets;
+  /// The segment that the interval holds for.
+  SegmentBase Segment = SegmentBase::None;
 
   bool operator==(const PendingCheck &T) const {
     return Shifted == T.Shifted && Start == T.Start && Passes == T.Passes &&
-           Offsets == T.Offsets;
+           Offsets == T.Offsets && Segment == T.Segment;
   }
 };
 
@@ -61,7 +63,9 @@ struct RangeState {
 
   void forget(Register R);
   void assign(Register R, Formula Value);
-  void markSafe(unsigned Which, Interval Offsets);
+  /// With \p Segment, the formula is taken for an offset from that base.
+  void markSafe(unsigned Which, Interval Offsets,
+                SegmentBase Segment = SegmentBase::None);
   void swap(Register A, Register B);
   void reload(Register R);
   bool meet(const RangeState &Other, unsigned Round);

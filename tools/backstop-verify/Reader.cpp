@@ -55,7 +55,6 @@ private:
   const File &ELF;
   StringRef Contents;
   Binary Result;
-  Range JumpTable;
 };
 
 } // namespace
@@ -131,10 +130,8 @@ Error Reader::readSymbols(const File::Elf_Shdr &Header) {
   for (const File::Elf_Sym &Entry : Symbols) {
     if (Result.IsKernel) {
       std::optional<StringRef> Name = expectedToOptional(Entry.getName(Names));
-      if (Name == JumpTableBegin)
-        JumpTable.Begin = Entry.st_value;
-      if (Name == JumpTableEnd)
-        JumpTable.End = Entry.st_value;
+      if (Name && Name->starts_with("__"))
+        Result.Landmarks[*Name] = Entry.st_value;
     }
     std::optional<Range> Code = makeRange(Entry.st_value, Entry.st_size);
     // Linux gives no type to assembly that is not called as a function is.
@@ -342,7 +339,7 @@ Expected<Binary> Reader::read() {
     return createStringError(
         "a kernel without symbols; verify it before stripping");
   if (Result.IsKernel)
-    readKernelTables(Result, JumpTable);
+    readKernelTables(Result);
   return std::move(Result);
 }
 

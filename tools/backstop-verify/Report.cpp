@@ -105,7 +105,7 @@ static std::string whyUnmet(const Program &P, const Function &F, Mechanism M,
                         "it without -fbasic-block-sections and "
                         "-fsplit-machine-functions";
   if (std::optional<Claim> Said = F.applied(M);
-      Said && M == Mechanism::XOM && Said->has(xom::flag::Freestanding))
+      Said && M == Mechanism::XOM && !hasKnownChecks(P.file(), *Said))
     return titleOf(F) + " has freestanding checks, which cannot be verified; "
                         "build it without -ffreestanding";
   return "";

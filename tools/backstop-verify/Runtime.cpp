@@ -6,6 +6,7 @@
 
 #include "Runtime.h"
 #include "Pattern.h"
+#include "abi/Kernel.h"
 #include "abi/Mirror.h"
 #include "abi/SplitStack.h"
 #include "abi/StubFrame.h"
@@ -199,10 +200,20 @@ Routine backstop::verify::recogniseRoutine(const Binary &File,
   return {};
 }
 
+Routine backstop::verify::findKernelRoutine(const Binary &File,
+                                            uint64_t Address) {
+  if (File.hasLandmark(kernel::CheckRead, Address))
+    return {RoutineKind::CheckCode};
+  if (File.hasLandmark(kernel::CheckPerCPURead, Address))
+    return {RoutineKind::CheckOffsetFromGS};
+  return {};
+}
+
 RegisterSet Routine::changes() const {
   if (Kind >= RoutineKind::Push && Kind <= RoutineKind::PopAt)
     return setOf(R10) | setOf(R11);
-  if (Kind == RoutineKind::CheckCode || Kind == RoutineKind::AddGSBase)
+  if (Kind == RoutineKind::CheckCode ||
+      Kind == RoutineKind::CheckOffsetFromGS || Kind == RoutineKind::AddGSBase)
     return setOf(R10);
   return isInert() ? 0 : CallerSaved;
 }

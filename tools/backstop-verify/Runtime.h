@@ -32,6 +32,7 @@ enum class RoutineKind : uint8_t {
   Resync,
   // Range checks.
   CheckCode,
+  CheckOffsetFromGS,
   CheckReturnStacks,
   AddGSBase,
   // Diversification.
@@ -59,6 +60,9 @@ struct Routine {
   bool passesOn() const { return Kind >= RoutineKind::Enter; }
   RegisterSet changes() const;
 };
+
+/// A kernel has routines of its own, which are known by their names.
+Routine findKernelRoutine(const Binary &File, uint64_t Address);
 
 Routine recogniseRoutine(const Binary &File, const Decoder &X86,
                          uint64_t Address);

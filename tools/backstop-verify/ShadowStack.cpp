@@ -308,8 +308,7 @@ void ShadowStackChecker::Analysis::call(State &S, size_t N) {
     break;
   }
   Effects Done = {/*WritesAnywhere=*/false, Called.changes()};
-  // The hook of -mfentry has to come before all else, even the save.
-  if (!Called.isInert() && G.program().nameOf(G.callee(N)) != "__fentry__")
+  if (!Called.isInert() && !G.callsTracer(N))
     Done = effectsOfCall(N);
   if (Done.WritesAnywhere || G.depth(N).value_or(0) > 0)
     S.noteStrayStore();

@@ -72,7 +72,7 @@ std::vector<Fault> Verifier::check(const Graph &G,
     Shadow.check(G, Out);
   if (std::optional<Claim> Said = F.applied(Mechanism::XOM);
       Said && Said->is(xom::Outcome::Checked) &&
-      !Said->has(xom::flag::Freestanding))
+      hasKnownChecks(P.file(), *Said))
     checkRanges(G, Mechanism::XOM, Core, Out);
   if (std::optional<Claim> Said = F.applied(Mechanism::SplitStack)) {
     checkSplitStack(G, Out);
@@ -117,7 +117,7 @@ Verdict Verifier::run() {
     if (appliedTo(F).empty())
       continue;
     if (std::optional<Claim> Said = F.applied(Mechanism::XOM)) {
-      if (Said->has(xom::flag::Freestanding))
+      if (!hasKnownChecks(P.file(), *Said))
         Result.Unproved.push_back({{Mechanism::XOM, F.Code.Begin,
                                     "freestanding checks are not followed"},
                                    &F});

@@ -5,7 +5,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import attacks, counts, features, image
+from . import attacks, counts, disclosure, features, image
 from .kernel import Kernel
 
 
@@ -26,6 +26,10 @@ def main() -> int:
         attacks.overwrites(kernel),
         attacks.responses(kernel),
         attacks.lkdtm(kernel),
+        disclosure.reads(kernel),
+        disclosure.copies(kernel),
+        disclosure.stack(kernel),
+        disclosure.seeds(kernel),
         features.features(kernel),
         features.selftests(kernel),
         features.load(kernel, args.load_seconds),

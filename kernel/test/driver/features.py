@@ -45,7 +45,7 @@ def features(kernel: Kernel) -> Results:
     found = re.findall(r"(\S+) stack of CPU \d: (no )?guarded", log.of(layout).text)
     for kind in "task boot idle IRQ entry #DF NMI #DB #MC".split():
         guarded = {not missing for name, missing in found if name == kind}
-        if kernel.protected:
+        if kernel.has("shadowstack"):
             yield f"the {kind} stack has a guarded shadow", guarded == {True}
         # On the plain kernel, a neighbour in vmalloc space can look like one.
         elif kind not in ("task", "idle", "IRQ"):

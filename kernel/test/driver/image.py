@@ -12,6 +12,14 @@ from .kernel import Kernel
 
 LEAST_COVERAGE = 0.95
 UNCOVERED = ("opted_out", "not_protectable", "without_flag")
+# checkpatch would take these headers, of linker scripts and of assembly, for C.
+NOT_C = (".lds.h", "backstop_check.h")
+# By these symbols, a kernel without the defence refuses a module that has it.
+IMPORTS = {
+    "shadowstack": "backstop_shadowstack_v1",
+    "xom": "__backstop_code_start",
+    "diversify": None,
+}
 
 
 def verify(verifier: Path, file: Path, *options: str) -> Any:
@@ -32,7 +40,7 @@ def warnings(kernel: Kernel) -> Results:
     yield "objtool, modpost and the linker give no warning", not found
 
 
-def lacks_flag(kernel: Kernel) -> list[Path]:
+def lacks_flag(kernel: Kernel, mechanism: str) -> list[Path]:
     """The objects of vmlinux that were compiled from C without the flag."""
     members = subprocess.check_output(
         ["llvm-ar-22", "t", "vmlinux.a"], cwd=kernel.build, text=True
@@ -41,9 +49,41 @@ def lacks_flag(kernel: Kernel) -> list[Path]:
     for member in map(Path, members):
         saved = kernel.build / member.parent / f".{member.name}.cmd"
         command = saved.read_text().partition("\n")[0]
-        if re.search(r"\.c\b", command) and "-fsanitize=shadowstack" not in command:
+        if re.search(r"\.c\b", command) and f"-fsanitize={mechanism}" not in command:
             lacking.append(member)
     return lacking
+
+
+def exempt_objects() -> set[str]:
+    """The names of the objects that Backstop's own Makefiles leave out."""
+    folder = Path(__file__).resolve().parents[2] / "tree/arch/x86/backstop"
+    readers = re.findall(r"(?m)^\t(\S+\.o)", (folder / "readers.mk").read_text())
+    return {*readers, "arch/x86/backstop/code_read.o"}
+
+
+def share(kernel: Kernel, report: Any, mechanism: str) -> Results:
+    functions = report["mechanisms"][mechanism]
+    covered = len(functions["protected"]) + len(functions["elided"])
+    rest = sorted(
+        f"{each['detail']}: {each['name'] or hex(each['address'])}\n"
+        for standing in UNCOVERED
+        for each in functions[standing]
+    )
+    listing = kernel.build / f"without-{mechanism}.txt"
+    listing.write_text("".join(rest))
+    # The total includes assembly, so the share of C functions is higher still.
+    total = covered + len(rest)
+    yield (
+        f"{mechanism} covers {covered} of {total} functions ({covered / total:.1%}); "
+        f"{listing} lists the rest",
+        covered >= LEAST_COVERAGE * total,
+    )
+    exempt = {
+        "xom": exempt_objects(),
+        "diversify": {"arch/x86/backstop/returns.o"},
+    }.get(mechanism, set())
+    lacking = set(map(str, lacks_flag(kernel, mechanism)))
+    yield f"each C file of vmlinux has {mechanism}, or is exempt", lacking <= exempt
 
 
 def coverage(kernel: Kernel, verifier: Path) -> Results:
@@ -54,26 +94,12 @@ def coverage(kernel: Kernel, verifier: Path) -> Results:
     yield "the verifier proves each claim of vmlinux", is_proved(report)
     if not report["mechanisms"]:
         return
-    functions = report["mechanisms"]["shadowstack"]
-    covered = len(functions["protected"]) + len(functions["elided"])
-    rest = sorted(
-        f"{each['detail']}: {each['name'] or hex(each['address'])}\n"
-        for standing in UNCOVERED
-        for each in functions[standing]
-    )
-    listing = kernel.build / "unprotected.txt"
-    listing.write_text("".join(rest))
-    # The total includes assembly, so the share of C functions is higher still.
-    total = covered + len(rest)
-    yield (
-        f"{covered} of {total} functions ({covered / total:.1%}) are covered; "
-        f"{listing} lists the rest",
-        covered >= LEAST_COVERAGE * total,
-    )
-    yield "each C file of vmlinux has the flag", not lacks_flag(kernel)
+    mechanisms = list(filter(kernel.has, IMPORTS))
+    for mechanism in mechanisms:
+        yield from share(kernel, report, mechanism)
 
     root = kernel.build / "root"
-    gate = ["--require=shadowstack", "--ignore=landing"]
+    gate = [f"--require={','.join(mechanisms)}", "--ignore=landing"]
     for name in ("lkdtm.ko", "test.ko"):
         report = verify(verifier, root / name, *gate)
         yield f"the verifier proves each claim of {name}", is_proved(report)
@@ -82,13 +108,12 @@ def coverage(kernel: Kernel, verifier: Path) -> Results:
         "the verifier finds no protection in a plain module",
         report["mechanisms"] == {},
     )
-    imports = {
-        name: b"backstop_shadowstack_v1"
-        in subprocess.check_output(["llvm-nm-22", "-u", root / name])
+    protected, plain = (
+        subprocess.check_output(["llvm-nm-22", "-u", root / name], text=True)
         for name in ("test.ko", "test-plain.ko")
-    }
-    needs_shadows = imports["test.ko"] and not imports["test-plain.ko"]
-    yield "only a protected module needs a kernel with shadows", needs_shadows
+    )
+    for symbol in filter(None, map(IMPORTS.get, mechanisms)):
+        yield f"only a protected module needs {symbol}", symbol in protected and symbol not in plain
 
 
 def style(linux: Path) -> Results:
@@ -100,7 +125,8 @@ def style(linux: Path) -> Results:
         ("files", ["--file"], ["*.[chS]", "Kconfig"]),
         ("patches", ["--no-signoff"], ["*.patch"]),
     ]:
-        files = [str(file) for each in patterns for file in folder.rglob(each)]
+        found = (file for each in patterns for file in folder.rglob(each))
+        files = [str(file) for file in found if not file.name.endswith(NOT_C)]
         done = subprocess.run(
             [*command, *options, *files], cwd=linux, capture_output=True, text=True
         )

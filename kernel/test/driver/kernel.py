@@ -16,7 +16,7 @@ QEMU = (
 # Without ACPI, Linux sees a second processor only in a second socket.
 TWO_CPUS = ["-smp", "2,sockets=2"]
 TROUBLE = re.compile(
-    r"BUG:|WARNING:|Oops|Kernel panic|shadow stack violation|detected stall|CFI failure"
+    r"BUG:|WARNING:|Oops|Kernel panic|backstop: .*violation|detected stall|CFI failure"
 )
 
 
@@ -59,6 +59,15 @@ class Kernel:
     def has_option(self, name: str) -> bool:
         return f"\nCONFIG_{name}=y\n" in (self.build / ".config").read_text()
 
+    def has(self, defence: str) -> bool:
+        return self.has_option(f"BACKSTOP_{defence.upper()}")
+
+    def symbols(self, file: str = "vmlinux") -> dict[str, int]:
+        """The addresses that a file of the build gives to its names."""
+        command = ["llvm-nm-22", "--defined-only", str(self.build / file)]
+        rows = map(str.split, subprocess.check_output(command, text=True).splitlines())
+        return {row[2]: int(row[0], 16) for row in rows}
+
     def boot(
         self,
         name: str,
@@ -71,9 +80,9 @@ class Kernel:
         """Runs steps of guest/steps.sh, and keeps the log under the name."""
         path = self.build / "logs" / f"{name}.log"
         path.parent.mkdir(exist_ok=True)
-        command_line = (
-            f"console=ttyS0 panic=-1 printk.devkmsg=on {options} -- {','.join(steps)}"
-        )
+        # The quotes make one argument, as the first process can have only 32.
+        joined = ",".join(steps)
+        command_line = f'console=ttyS0 panic=-1 printk.devkmsg=on {options} -- "{joined}"'
         command = [*QEMU, *machine, "-append", command_line]
         command += ["-kernel", str(self.build / "arch/x86/boot/bzImage")]
         command += ["-initrd", str(self.build / "initramfs.cpio")]

@@ -24,6 +24,10 @@ lkdtm() {
   provoke "$1" /sys/kernel/debug/provoke-crash/DIRECT
 }
 
+read_by_system_call() {
+  module offer task && od -An -N8 -tx8 /sys/kernel/debug/backstop_code | grep '[1-9a-f]'
+}
+
 selftest() {
   timeout 120 "/selftests/$1" >/tmp/selftest 2>&1 || {
     tail -n 5 /tmp/selftest

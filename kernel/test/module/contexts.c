@@ -102,6 +102,7 @@ module_init(contexts_init);
 
 static void __exit contexts_exit(void)
 {
+	withdraw_code();
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 module_exit(contexts_exit);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A module that corrupts its own return addresses on request. It is for a
- * virtual machine only:
+ * A module that corrupts its own return addresses, and reads the kernel's code,
+ * on request. It is for a virtual machine only:
  *
- *	echo "ACTION CONTEXT" > /sys/module/backstop_test/parameters/run
+ *	echo "ACTION CONTEXT [HEX [HEX]]" > /sys/module/backstop_test/parameters/run
  */
 #include "test.h"
 
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 #include <linux/string.h>
+
+unsigned long argument[2];
 
 static void print_trace(void)
 {
@@ -36,6 +38,24 @@ static const struct {
 	{ "overwrite", overwrite_by_callee },
 	{ "overwrite-leaf", overwrite_in_leaf },
 	{ "layout", check_layout },
+	{ "load", read_by_load },
+	{ "memcpy", read_by_memcpy },
+	{ "memmove", read_by_memmove },
+	{ "checksum", read_by_checksum },
+	{ "bit", read_by_bit },
+	{ "percpu", read_by_percpu },
+	{ "nofault", read_by_nofault },
+	{ "alias", read_alias },
+	{ "module-code", read_module },
+	{ "module-alias", read_module_alias },
+	{ "module-data", read_module_data },
+	{ "module-orc", read_module_orc },
+	{ "module-symbols", read_module_symbols },
+	{ "search", search_memory },
+	{ "offer", offer_code },
+	{ "frames", show_frames },
+	{ "reuse", reuse_address },
+	{ "decoy", use_decoy },
 	{ "trace", print_trace },
 	{ "walk", walk_stack },
 };
@@ -54,7 +74,7 @@ static int run(const char *request, const struct kernel_param *param)
 {
 	char action[16], context[16];
 
-	if (sscanf(request, "%15s %15s", action, context) != 2)
+	if (sscanf(request, "%15s %15s %lx %lx", action, context, &argument[0], &argument[1]) < 2)
 		return -EINVAL;
 	for (size_t a = 0; a < ARRAY_SIZE(actions); a++)
 		for (size_t c = 0; c < ARRAY_SIZE(contexts); c++)
@@ -68,5 +88,5 @@ static const struct kernel_param_ops run_ops = { .set = run };
 module_param_cb(run, &run_ops, NULL, 0200);
 MODULE_PARM_DESC(run, "An action, and the context to run it in");
 
-MODULE_DESCRIPTION("Tests of Backstop's shadow stack");
+MODULE_DESCRIPTION("Tests of Backstop's defences");
 MODULE_LICENSE("GPL");
