@@ -141,7 +141,7 @@ build_initramfs() {
   install "$tests/guest/init.sh" "$out/root/init"
   cp /bin/busybox "$out/root/bin"
   ln -s busybox "$out/root/bin/sh"
-  for name in bpf_count operations; do
+  for name in bpf_count kcore operations; do
     "${compile[@]}" -Wall -Werror "$tests/guest/$name.c" -o "$out/root/bin/$name"
   done
   for name in "${selftests[@]}"; do

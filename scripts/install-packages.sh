@@ -31,7 +31,7 @@ benchmarks_packages=(python3 make autoconf dpkg-dev tcl libbenchmark-dev
 projects_packages=(python3 make perl tcl procps iproute2 pkg-config libevent-dev
   libbz2-dev libffi-dev liblzma-dev libsqlite3-dev libssl-dev zlib1g-dev
   libapr1-dev libaprutil1-dev libpcre2-dev libgmock-dev)
-kernel_packages=(llvm-22 python3 make patch perl flex bison bc libelf-dev cpio
+kernel_packages=(llvm-22 python3 make patch perl flex bison bc libelf-dev cpio ovmf
   xz-utils e2fsprogs busybox-static qemu-system-x86)
 
 # LLVM's unwinder, under the names that it has in different releases. Only the

@@ -7,8 +7,10 @@
 #include "Diversify/Encryption.h"
 #include "Diversify/Request.h"
 #include "Support/Diagnostics.h"
+#include "Support/Environment.h"
 #include "Support/Functions.h"
 #include "Support/Runtime.h"
+#include "X86/Assembly.h"
 #include "X86/Blocks.h"
 #include "X86/Builder.h"
 #include "abi/ReturnKeys.h"
@@ -197,10 +199,18 @@ void diversify::encryptReturnAddress(const x86::ISA &X86, MachineFunction &MF) {
         .insertCFIInst(decryptionRule());
 }
 
+/// A kernel calls from its assembly too, as it does to read from a process.
+static bool leavesReturnAddress(const MachineInstr &MI) {
+  if (MI.getOpcode() == TargetOpcode::INLINEASM)
+    return isInKernel(MI.getMF()->getFunction()) &&
+           x86::assemblyCalls(MI.getOperand(0).getSymbolName());
+  return x86::isOrdinaryCall(MI) && !x86::trapsOnReturn(MI);
+}
+
 void diversify::wipeReturnSites(const x86::ISA &X86, MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF) {
     for (MachineInstr &MI : MBB) {
-      if (!x86::isOrdinaryCall(MI) || x86::trapsOnReturn(MI))
+      if (!leavesReturnAddress(MI))
         continue;
       // longjmp lands on endbr64.
       auto After = next_nodbg(MachineBasicBlock::iterator(MI), MBB.end());

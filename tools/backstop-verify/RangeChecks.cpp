@@ -404,6 +404,12 @@ void Analysis::compute(RangeState &S, const Instruction &I) const {
 
 void Analysis::step(RangeState &S, size_t N) const {
   const Instruction &I = G[N];
+  // A string instruction leaves its pointer where it was, or next to the last
+  // byte that it has read.
+  constexpr Interval NextWord = {0, 8};
+  bool StaysSafe = guardsCode() && I.LoadsThrough & setOf(RSI) &&
+                   S.Safe.covers(RSI, NextWord.Low) &&
+                   S.Safe.covers(RSI, NextWord.High);
   access(S, N);
   if (I.Op == Operation::Call)
     return call(S, N);
@@ -426,10 +432,8 @@ void Analysis::step(RangeState &S, size_t N) const {
     S.Pending.Shifted = NoRegister;
   if (!spill(S, I) && I.Writes)
     compute(S, I);
-  // A string instruction stops next to the last byte that it has read.
-  for (Register R : {RSI, RDI})
-    if (guardsCode() && I.LoadsThrough & setOf(R))
-      S.Safe.markSafe(R, 0, {-BACKSTOP_REACH, BACKSTOP_REACH});
+  if (StaysSafe)
+    S.Safe.markSafe(RSI, 0, NextWord);
 }
 
 /// The address that the slow path at \p First asks about, if it is a sum.

@@ -27,6 +27,7 @@ def main() -> int:
         attacks.responses(kernel),
         attacks.lkdtm(kernel),
         disclosure.reads(kernel),
+        disclosure.debugger(kernel),
         disclosure.copies(kernel),
         disclosure.stack(kernel),
         disclosure.seeds(kernel),

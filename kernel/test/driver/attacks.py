@@ -42,7 +42,10 @@ def overwrites(kernel: Kernel) -> Results:
         elif kernel.has("shadowstack"):
             trace = [f"<{stack}>", rf"\]  {caller}\+", SYSCALL]
             stopped = log.has(*violation(victim, caller), *trace, end)
-            yield f"{step} is stopped, with a true trace", stopped and not log.has(DIVERTED)
+            yield (
+                f"{step} is stopped, with a true trace",
+                stopped and not log.has(DIVERTED),
+            )
         else:
             stopped = log.has("Oops", "backstop: return address violation", end)
             yield f"{step} is stopped", stopped and not log.has(DIVERTED)
@@ -55,11 +58,19 @@ def responses(kernel: Kernel) -> Results:
     ]:
         if not kernel.has(defence):
             continue
-        log = kernel.boot(f"panic-{defence}", ["insmod /test.ko", step], options="oops=panic")
+        log = kernel.boot(
+            f"panic-{defence}", ["insmod /test.ko", step], options="oops=panic"
+        )
         panics = log.has(f"Oops: {violation} violation", "Kernel panic")
-        yield f"a {violation} violation panics under panic_on_oops", panics and not log.finished()
+        yield (
+            f"a {violation} violation panics under panic_on_oops",
+            panics and not log.finished(),
+        )
         log = kernel.boot(f"plain-module-{defence}", ["insmod /test-plain.ko", step])
-        yield f"a plain module runs, without {defence}", log.has(effect) and log.is_clean()
+        yield (
+            f"a plain module runs, without {defence}",
+            log.has(effect) and log.is_clean(),
+        )
 
 
 def lkdtm(kernel: Kernel) -> Results:
@@ -79,7 +90,10 @@ def lkdtm(kernel: Kernel) -> Results:
         if kernel.has("returns_xor"):
             expected["CFI_BACKWARD"] = ["Eek: return address mismatch"]
     elif kernel.protected:
-        expected["CFI_BACKWARD"] = ["violation in set_return_addr", "Oops: shadow stack"]
+        expected["CFI_BACKWARD"] = [
+            "violation in set_return_addr",
+            "Oops: shadow stack",
+        ]
     else:
         expected["CFI_BACKWARD"] = [redirected]
     if not kernel.has_option("HARDENED_USERCOPY"):
@@ -88,7 +102,9 @@ def lkdtm(kernel: Kernel) -> Results:
             "Oops: code read violation" if hidden else "FAIL: bad copy_to_user"
         ]
     # This one starts by copying a function.
-    expected["EXEC_DATA"] = ["code read violation" if kernel.has("xom") else "NX-protected"]
+    expected["EXEC_DATA"] = [
+        "code read violation" if kernel.has("xom") else "NX-protected"
+    ]
     expected["WRITE_RO_AFTER_INIT"] = ["supervisor write", "permissions violation"]
     expected["EXEC_RODATA"] = ["NX-protected"]
     log = kernel.boot("lkdtm", ["insmod /lkdtm.ko", *(f"lkdtm {n}" for n in expected)])

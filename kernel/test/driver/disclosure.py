@@ -15,8 +15,8 @@ TABLES = (
     "__start___ex_table __start___bug_table __start___jump_table __start___kcfi_traps "
     "__start_static_call_sites __start_orc_unwind_ip __smp_locks kallsyms_offsets"
 ).split()
-# This has no relocation and is never patched, so it is the same in memory.
-SAMPLE = "copy_page_regs"
+# Past its endbr64, this function is the same in memory as in the file.
+SAMPLE, ENDBR_SIZE = "copy_page_regs", 4
 PAGE = 4096
 
 
@@ -43,18 +43,23 @@ def reads(kernel: Kernel) -> Results:
     ]
     cases += [(name, at("load", name), REFUSED) for name in TABLES]
     # Data must stay readable in the same ways.
-    data = [at(way, "linux_banner") for way in [*ways, "nofault", "alias"]]
+    others = [way for way in [*ways, "nofault", "alias"] if way != "percpu"]
+    data = [at(way, "linux_banner") for way in others]
     data += [at("load", "__brk_base"), "module module-data task"]
-    data.remove(at("percpu", "linux_banner"))
 
     steps = [step for _, step, _ in cases]
-    log = kernel.boot("reads", ["insmod /test.ko", *data, *steps, "read_by_system_call"])
+    log = kernel.boot(
+        "reads", ["insmod /test.ko", *data, *steps, "read_by_system_call"]
+    )
     yield "reads of data go through", all(log.of(step).has(GIVEN) for step in data)
     hidden = kernel.has("xom")
     for what, step, stopped in cases:
         part = log.of(step)
         if hidden:
-            yield f"reading {what} is stopped", part.has(*stopped) and not part.has(GIVEN)
+            yield (
+                f"reading {what} is stopped",
+                part.has(*stopped) and not part.has(GIVEN),
+            )
         else:
             yield f"reading {what} works", part.has(GIVEN)
     works = log.passed("read_by_system_call")
@@ -66,6 +71,16 @@ def reads(kernel: Kernel) -> Results:
         yield "a system call can copy code", works
 
 
+def debugger(kernel: Kernel) -> Results:
+    if not kernel.has_option("PROC_KCORE"):
+        return
+    steps = [f"read_by_kcore {name}" for name in (SAMPLE, "read_module")]
+    log = kernel.boot("kcore", ["insmod /test.ko", *steps])
+    what, found = ("zeros", "0\n") if kernel.has("xom") else ("code", "[1-9a-f]")
+    gives = all(log.of(step).has(f"kcore has {found}") for step in steps)
+    yield f"/proc/kcore gives {what}", gives and log.is_clean()
+
+
 def code_at(kernel: Kernel, address: int) -> bytes:
     command = ["llvm-objdump-22", "-d", str(kernel.build / "vmlinux")]
     command += [f"--start-address={address}", f"--stop-address={address + 32}"]
@@ -75,7 +90,7 @@ def code_at(kernel: Kernel, address: int) -> bytes:
 
 def copies(kernel: Kernel) -> Results:
     """Looks for what the boot loader and the decompressor have left in memory."""
-    address = kernel.symbols()[SAMPLE]
+    address = kernel.symbols()[SAMPLE] + ENDBR_SIZE
     packed = (kernel.build / "arch/x86/boot/vmlinux.bin").read_bytes()
     middle = len(packed) // 2 // PAGE * PAGE
 

@@ -4,7 +4,7 @@
 import re
 
 from .attacks import SYSCALL, Results
-from .kernel import Kernel, Log
+from .kernel import TWO_CPUS, Kernel, Log
 
 # Page-table isolation makes the most use of the entry stack.
 ISOLATION = "pti=on"
@@ -22,6 +22,10 @@ def own_tests(kernel: Kernel) -> Results:
     yield "the kernel boots on two CPUs", log.is_clean() and log.has("1 node, 2 CPUs")
     yield "the kernel's NMI tests", log.has(r"Good, all +\d+ testcases passed")
     yield "the kernel's kprobes tests", log.has("kprobes_test: pass:[1-9].* fail:0 ")
+    if kernel.has_option("EFI_STUB"):
+        firmware = [*TWO_CPUS, "-bios", "/usr/share/ovmf/OVMF.fd"]
+        log = kernel.boot("efi", ["call_kernel"], machine=firmware)
+        yield "the kernel boots from EFI", log.is_clean() and log.has("efi: EFI v")
 
 
 def features(kernel: Kernel) -> Results:

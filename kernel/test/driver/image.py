@@ -113,7 +113,10 @@ def coverage(kernel: Kernel, verifier: Path) -> Results:
         for name in ("test.ko", "test-plain.ko")
     )
     for symbol in filter(None, map(IMPORTS.get, mechanisms)):
-        yield f"only a protected module needs {symbol}", symbol in protected and symbol not in plain
+        yield (
+            f"only a protected module needs {symbol}",
+            symbol in protected and symbol not in plain,
+        )
 
 
 def style(linux: Path) -> Results:

@@ -82,7 +82,9 @@ class Kernel:
         path.parent.mkdir(exist_ok=True)
         # The quotes make one argument, as the first process can have only 32.
         joined = ",".join(steps)
-        command_line = f'console=ttyS0 panic=-1 printk.devkmsg=on {options} -- "{joined}"'
+        command_line = (
+            f'console=ttyS0 panic=-1 printk.devkmsg=on {options} -- "{joined}"'
+        )
         command = [*QEMU, *machine, "-append", command_line]
         command += ["-kernel", str(self.build / "arch/x86/boot/bzImage")]
         command += ["-initrd", str(self.build / "initramfs.cpio")]

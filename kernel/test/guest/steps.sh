@@ -28,6 +28,10 @@ read_by_system_call() {
   module offer task && od -An -N8 -tx8 /sys/kernel/debug/backstop_code | grep '[1-9a-f]'
 }
 
+read_by_kcore() {
+  kcore "$(awk -v name="$1" '$3 == name { print $1 }' /proc/kallsyms)"
+}
+
 selftest() {
   timeout 120 "/selftests/$1" >/tmp/selftest 2>&1 || {
     tail -n 5 /tmp/selftest

@@ -70,6 +70,17 @@ static const struct {
 	{ "debug", run_in_debug },
 };
 
+/* An action may get its task killed, which must then hold no lock. */
+static int run_unlocked(int (*context)(action_t action), action_t action)
+{
+	int error;
+
+	kernel_param_unlock(THIS_MODULE);
+	error = context(action);
+	kernel_param_lock(THIS_MODULE);
+	return error;
+}
+
 static int run(const char *request, const struct kernel_param *param)
 {
 	char action[16], context[16];
@@ -80,7 +91,7 @@ static int run(const char *request, const struct kernel_param *param)
 		for (size_t c = 0; c < ARRAY_SIZE(contexts); c++)
 			if (!strcmp(action, actions[a].name) &&
 			    !strcmp(context, contexts[c].name))
-				return contexts[c].run(actions[a].run);
+				return run_unlocked(contexts[c].run, actions[a].run);
 	return -EINVAL;
 }
 

@@ -21,7 +21,7 @@ void show_frames(void)
 }
 
 /* Only the table of symbols leads to this. */
-static __used void reuse_target(void)
+void reuse_target(void)
 {
 	pr_info("the target was reached\n");
 }

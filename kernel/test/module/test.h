@@ -37,6 +37,7 @@ void withdraw_code(void);
 
 void show_frames(void);
 void reuse_address(void);
+void reuse_target(void);
 void use_decoy(void);
 
 /* The numbers that follow the context in a request. */

@@ -7,7 +7,6 @@
 // RUN: %clang_plain -O2 %{bare} && %t | FileCheck %s --check-prefix=CONTROL
 // RUN: %clang_xom -O2 %{bare} && %t | FileCheck %s
 // RUN: %clang_xom -O0 %opt=0 -fuse-ld=lld %{bare} && %t | FileCheck %s
-// RUN: %clang_xom -O2 -mcmodel=kernel -mno-red-zone %{bare} && %t | FileCheck %s
 // CONTROL: {{^}}data code intact{{$}}
 // CHECK: {{^}}data handler code intact{{$}}
 

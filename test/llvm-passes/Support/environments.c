@@ -5,8 +5,6 @@
 // RUN: %{llc} -backstop-xom=abort -o - | FileCheck %s --check-prefix=RUNTIME --implicit-check-not=xom_handler
 // RUN: %{llc} -backstop-xom=abort -backstop-environment=freestanding -o - | \
 // RUN:   FileCheck %s --check-prefix=ALONE --implicit-check-not=.init_array
-// RUN: %{llc} -backstop-xom=abort -backstop-environment=kernel -o - | \
-// RUN:   FileCheck %s --check-prefix=ALONE --implicit-check-not=.init_array
 // RUNTIME: .init_array
 // ALONE: __backstop_xom_handler
 //
@@ -15,9 +13,10 @@
 //
 // A kernel has no runtime.
 // RUN: %{llc} -backstop-shadowstack=abort -backstop-environment=kernel -o - | not grep -e __backstop_ -e init_array
+// RUN: %{llc} -backstop-xom=abort -backstop-diversify=abort -backstop-diversify-seed=1 -backstop-environment=kernel -o - | \
+// RUN:   not grep -e __backstop_xom -e __backstop_diversify -e init_array
 // DEFINE: %{kernel} = not %{llc} -backstop-environment=kernel -o /dev/null
 // RUN: %{kernel} -backstop-splitstack=abort 2>&1 | FileCheck %s --check-prefix=KERNEL -DNAME=splitstack
-// RUN: %{kernel} -backstop-diversify=abort -backstop-diversify-seed=1 2>&1 | FileCheck %s --check-prefix=KERNEL -DNAME=diversify
 // KERNEL: -fsanitize=[[NAME]] needs Backstop's runtime library, which kernel
 //
 // The environment travels in the IR, and a second compile keeps it.

@@ -44,23 +44,23 @@ void __backstop_check_percpu_read(void);
 void backstop_clear_free_memory(void);
 void backstop_seal_code(void);
 bool backstop_hides(unsigned long address);
+void backstop_lay_out_tables(struct module *mod, struct load_info *info);
 #else
 static inline void backstop_clear_free_memory(void) { }
 static inline void backstop_seal_code(void) { }
 static inline bool backstop_hides(unsigned long address) { return false; }
+static inline void backstop_lay_out_tables(struct module *mod,
+					   struct load_info *info) { }
 #endif
 
-#if defined(CONFIG_BACKSTOP_XOM) && defined(CONFIG_MODULES)
+#if defined(CONFIG_BACKSTOP_XOM) && defined(CONFIG_EXECMEM)
 void backstop_split_execmem(struct execmem_info *info);
 int backstop_unmap_alias(void *start);
 void backstop_wipe_code(void *start);
-void backstop_lay_out_tables(struct module *mod, struct load_info *info);
 #else
 static inline void backstop_split_execmem(struct execmem_info *info) { }
 static inline int backstop_unmap_alias(void *start) { return 0; }
 static inline void backstop_wipe_code(void *start) { }
-static inline void backstop_lay_out_tables(struct module *mod,
-					   struct load_info *info) { }
 #endif
 
 /* The functions of vmlinux or of a module that hide their return addresses. */

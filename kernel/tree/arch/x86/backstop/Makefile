@@ -4,6 +4,9 @@ obj-y += trap.o
 obj-$(CONFIG_BACKSTOP_SHADOWSTACK) += shadow_map.o
 obj-$(CONFIG_BACKSTOP_XOM) += code_check.o code_map.o code_read.o
 obj-$(CONFIG_BACKSTOP_RETURNS) += returns.o
+ifdef CONFIG_EXECMEM
+obj-$(CONFIG_BACKSTOP_XOM) += code_execmem.o
+endif
 ifdef CONFIG_MODULES
 obj-$(CONFIG_BACKSTOP_XOM) += code_modules.o
 endif

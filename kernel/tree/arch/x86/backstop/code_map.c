@@ -28,6 +28,16 @@ bool backstop_hides(unsigned long address)
 	       (address >= MODULES_VADDR && address < BACKSTOP_MODULE_DATA);
 }
 
+/* A confidential guest cannot touch memory that it has never used. */
+static void __init clear_accepted(phys_addr_t start, phys_addr_t end)
+{
+	for (phys_addr_t next; start < end; start = next) {
+		next = min(PAGE_ALIGN(start + 1), end);
+		if (!range_contains_unaccepted_memory(start, 1))
+			memset(__va(start), 0, next - start);
+	}
+}
+
 /*
  * The boot loader and the decompressor leave copies of the image behind, and
  * do not say where.
@@ -38,7 +48,7 @@ void __init backstop_clear_free_memory(void)
 	u64 i;
 
 	for_each_free_mem_range(i, NUMA_NO_NODE, MEMBLOCK_NONE, &start, &end, NULL)
-		memset(__va(start), 0, end - start);
+		clear_accepted(start, end);
 }
 
 static void change_pages(int (*change)(unsigned long, int), void *start,

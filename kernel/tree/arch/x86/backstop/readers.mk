@@ -28,6 +28,7 @@ backstop-readers += \
 	arch/x86/kernel/cpu/mce/severity.o \
 	arch/x86/kernel/traps.o \
 	arch/x86/lib/insn.o \
+	arch/x86/mm/mmio-mod.o \
 	arch/x86/mm/pf_in.o
 
 # They look an address up in a table.

@@ -40,6 +40,8 @@
 		_etext = .;
 	} :code = 0xcccccccc
 
+	ASSERT(startup_64 == _stext, "the EFI stub takes the entry for the start of the code")
+
 	.backstop.tables : AT(ADDR(.backstop.tables) - LOAD_OFFSET) {
 		JUMP_TABLE_DATA
 		STATIC_CALL_DATA
