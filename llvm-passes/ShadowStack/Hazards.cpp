@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ShadowStack/Hazards.h"
+#include "X86/Accesses.h"
+#include "X86/Assembly.h"
 #include "X86/Marks.h"
 #include "X86/Stores.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -53,6 +55,18 @@ static bool isTransparent(const MachineFunction &MF) {
          });
 }
 
+/// Whether a kernel's assembly \p Text does no more than its operands say. One
+/// that expects a fault can sleep there, with its registers in memory.
+static bool isPlainAssembly(StringRef Text) {
+  return !x86::assemblySavesRegisters(Text) && !Text.contains("__ex_table");
+}
+
+static bool mayWrite(const x86::ISA &X86, const MachineInstr &Assembly) {
+  std::optional<x86::Accesses> Found = x86::findAccesses(X86, Assembly);
+  return Assembly.mayStore() || !Found ||
+         any_of(*Found, [](const x86::Access &A) { return A.Writes; });
+}
+
 namespace {
 
 class Scanner {
@@ -95,8 +109,15 @@ Effects Scanner::scanInstr(const MachineInstr &MI, const x86::FrameState &State,
       Result.Worst = Hazard::Store;
     return Result;
   }
-  if (MI.isInlineAsm())
-    return x86::isAssemblyWithCode(MI) ? Unknown : Result;
+  if (MI.isInlineAsm()) {
+    if (!x86::isAssemblyWithCode(MI))
+      return Result;
+    if (!InKernel || !isPlainAssembly(MI.getOperand(0).getSymbolName()))
+      return Unknown;
+    if (mayWrite(X86, MI))
+      Result.Worst = Hazard::Store;
+    return Result;
+  }
   // These hooks run before the first copy is taken, so that a tracer can
   // replace the return address. Only a caller that relied on this function
   // would mind.

@@ -145,6 +145,8 @@ static std::optional<Access> accessThrough(const ISA &X86,
   }
   if (ReadsText && assemblyAddsGSBase(Text, Number))
     Result.Where.Segment = X86.GS;
+  // Linux declares a device's register as an input, and then writes to it.
+  Result.Writes |= ReadsText && assemblyTargets(Text, Number);
   return Result;
 }
 

@@ -41,7 +41,8 @@ bool x86::assemblyCalls(StringRef Text) {
 }
 
 bool x86::assemblySavesRegisters(StringRef Text) {
-  return hasInstruction(Text, {"call", "push", "pop"});
+  return hasInstruction(
+      Text, {"call", "push", "pop", "int", "int3", "iret", "ret", "lret"});
 }
 
 bool x86::assemblyAddsGSBase(StringRef Text, unsigned Operand) {
@@ -83,6 +84,10 @@ bool x86::assemblyOnlyPrefetches(StringRef Text, unsigned Operand) {
   }
   // An operand that is not mentioned stands for an access that is implied.
   return IsMentioned || !HasOtherWork;
+}
+
+bool x86::assemblyTargets(StringRef Text, unsigned Operand) {
+  return Regex(mentionOf(Operand) + "\\)?[ \t]*($|[\n;#/])").match(Text);
 }
 
 bool x86::addressesMemoryByHand(const MachineFunction &MF) {

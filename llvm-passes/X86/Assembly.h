@@ -23,7 +23,8 @@ bool assemblyCalls(llvm::StringRef Text);
 /// \p Operand but to give the cache a hint.
 bool assemblyOnlyPrefetches(llvm::StringRef Text, unsigned Operand);
 
-/// Whether the assembly \p Text may put registers in memory and take them back.
+/// Whether the assembly \p Text may put registers in memory and take them back,
+/// by itself or by running other code.
 bool assemblySavesRegisters(llvm::StringRef Text);
 
 /// Whether the assembly \p Text puts %gs: before its operand number \p Operand.
@@ -32,6 +33,10 @@ bool assemblyAddsGSBase(llvm::StringRef Text, unsigned Operand);
 /// Whether the assembly \p Text spells out an access whose base is the register
 /// operand number \p Operand.
 bool assemblyDereferences(llvm::StringRef Text, unsigned Operand);
+
+/// Whether the operand number \p Operand is in the place of a destination in
+/// the assembly \p Text.
+bool assemblyTargets(llvm::StringRef Text, unsigned Operand);
 
 /// Whether assembly in \p MF spells out a memory reference of its own.
 bool addressesMemoryByHand(const llvm::MachineFunction &MF);

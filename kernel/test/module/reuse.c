@@ -20,10 +20,12 @@ void show_frames(void)
 			((unsigned long *)state.sp)[-1] ^ state.ip);
 }
 
+static bool reached;
+
 /* Only the table of symbols leads to this. */
 void reuse_target(void)
 {
-	pr_info("the target was reached\n");
+	WRITE_ONCE(reached, true);
 }
 
 /* The caller gives the distance from this function to the target. */
@@ -32,7 +34,8 @@ __nocfi void reuse_address(void)
 	action_t target = (void *)reuse_address + argument[0];
 
 	target();
-	barrier();
+	if (READ_ONCE(reached))
+		pr_info("the target was reached\n");
 }
 
 /* A function with a decoy has two words above its saved frame pointer. */

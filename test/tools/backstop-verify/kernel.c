@@ -56,8 +56,9 @@ __asm__(".data\n.long opaque@GOTPCREL");
 int opaque(void);
 
 // The test replaces this store by two that spoil the shadow and the stack.
+// The push makes the function use its shadow.
 static inline __attribute__((always_inline)) void mark(void) {
-  __asm__ volatile("movl $12345, Mark");
+  __asm__ volatile("movl $12345, Mark; push %rax; pop %rax");
 }
 
 int calls(void) {
