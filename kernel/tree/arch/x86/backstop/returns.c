@@ -9,7 +9,6 @@
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/sort.h>
-#include <linux/string.h>
 #include <linux/unaligned.h>
 
 #include <asm/sections.h>
@@ -63,24 +62,26 @@ static void sort_table(struct backstop_returns *table, void *entries, size_t siz
 	*table = (struct backstop_returns){ all, count };
 }
 
-static bool follows(const u8 *place, const u8 *start, const char *bytes)
+/* Whether @place is the operand of "xorq $KEY, (%rsp)" or "xorq $KEY, %r11". */
+static __always_inline bool holds_blank_key(const u8 *place)
 {
-	size_t size = strlen(bytes);
+	u32 before = get_unaligned((u32 *)place - 1);
 
-	return place - start >= size && !memcmp(place - size, bytes, size);
+	return get_unaligned((s32 *)place) == BLANK_KEY &&
+	       (before == 0x24348148 || before >> 8 == 0xf38149);
 }
 
-/* The function must be writable, and must not be running. */
+/*
+ * The function must be writable, and must not be running. It cannot run while
+ * it has only a part of its key either, so the loop calls nothing.
+ */
 static void draw_key(struct backstop_return *entry)
 {
 	u8 *start = (u8 *)start_of(entry), *end = start + entry->size;
 
 	entry->key = get_random_u32() | BIT(31);
-	for (u8 *place = start; place + sizeof(s32) <= end; place++)
-		/* These are "xorq $KEY, (%rsp)" and "xorq $KEY, %r11". */
-		if (get_unaligned((s32 *)place) == BLANK_KEY &&
-		    (follows(place, start, "\x48\x81\x34\x24") ||
-		     follows(place, start, "\x49\x81\xf3")))
+	for (u8 *place = start + sizeof(u32); place + sizeof(s32) <= end; place++)
+		if (holds_blank_key(place))
 			put_unaligned(entry->key, (s32 *)place);
 }
 
