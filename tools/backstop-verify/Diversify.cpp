@@ -218,8 +218,10 @@ static void checkDecoys(const Graph &G, Findings &Out) {
 
 static bool isShuffled(const Binary &File, uint64_t Address) {
   const Section *Home = File.sectionAt(Address);
-  return (Home && (Home->Name == sections::ShuffledText ||
-                   Home->Name == sections::SplitText)) ||
+  StringRef Name = Home ? Home->Name : "";
+  // Only the linker script for modules brings a function to their .text.
+  return Name == sections::ShuffledText || Name == sections::SplitText ||
+         (File.Linked && Name == ".text") ||
          File.between("__backstop_diversify_start", "__backstop_diversify_end")
              .contains(Address);
 }

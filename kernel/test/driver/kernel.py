@@ -82,6 +82,8 @@ class Kernel:
         path.parent.mkdir(exist_ok=True)
         # The quotes make one argument, as the first process can have only 32.
         joined = ",".join(steps)
+        # On a busy host the guest would take its timer for broken.
+        options += " no_timer_check"
         command_line = (
             f'console=ttyS0 panic=-1 printk.devkmsg=on {options} -- "{joined}"'
         )

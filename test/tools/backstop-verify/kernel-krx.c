@@ -37,7 +37,7 @@
 // RUN: %altered %t calls 'leaq .*%rip.*%rax' | FileCheck %s --check-prefix=DECOY
 // DECOY: fault: diversify: calls: this call passes no decoy
 //
-// RUN: echo 'SECTIONS { .text.__backstop_shuffled : { *(SORT(.text.__backstop_shuffled.*)) } }' > %t.module.ld
+// RUN: echo 'SECTIONS { .text : { *(SORT(.text.__backstop_shuffled.*)) } }' > %t.module.ld
 // RUN: %clang_xom -fsanitize-diversify-returns=xor -DMODULE %{flags} && ld.lld -r -T %t.module.ld %t.o -o %t.ko
 // RUN: %{gate} %t.ko | FileCheck %s
 // RUN: ld.lld -r %t.o -o %t.ko && not %verify %t.ko | FileCheck %s --check-prefix=ORDER

@@ -18,6 +18,13 @@
 #endif
 
 #ifdef CONFIG_BACKSTOP_XOM
+/* GNU ld needs a first section that names the segment of the constants. */
+#define BACKSTOP_IMAGE_START						\
+	.backstop.start : AT(ADDR(.backstop.start) - LOAD_OFFSET) {	\
+		. = ALIGN(PAGE_SIZE);					\
+	} :text								\
+	_text = ADDR(.rodata);
+
 /* These tables leave the data, and backstop_code.lds.h has them. */
 #undef RO_AFTER_INIT_DATA
 #define RO_AFTER_INIT_DATA						\
