@@ -21,7 +21,7 @@ template <typename Visitor> long forEachThread(Visitor Visit) {
       [](unsigned Id, void *Context) {
         (*static_cast<Visitor *>(Context))(Id);
       },
-      &Visit);
+      static_cast<void *>(&Visit));
 }
 
 } // namespace backstop::libc

@@ -137,9 +137,19 @@ extern "C" void __backstop_shadowstack_begin_thread(SavedRegisters *) {
   releaseAtThreadExit();
 }
 
+/// A program may recover from running out of stack, but only if the signal is
+/// not blocked. So this faults now if the steps that follow would.
+__attribute__((noinline)) static void probeStack() {
+  volatile char Room[1024];
+  Room[0] = 0;
+  // The compiler must keep the whole array.
+  __asm__ volatile("" : : "r"(Room));
+}
+
 bool traditional::grow(CompactStack &Stack) {
   if (Stack.End == Stack.Limit)
     return false;
+  probeStack();
   const SignalSet Blocked = os::setSignalMask(AllSignals);
   const size_t Size = min<size_t>(
       stepFor(Stack.Positions), uintptr_t(Stack.Limit) - uintptr_t(Stack.End));

@@ -47,7 +47,7 @@ static bool isInCharge() { return IsWatching && !hook::MakeSignalCall.first(); }
 static void growPool() {
   constexpr size_t MaxMappedGuards = 512;
   // The program's handlers with SA_ONSTACK run on these stacks too.
-  const size_t Size = ~addressSpaceLimit() ? 36 << 10 : 132 << 10;
+  const size_t Size = ~addressSpaceLimit() ? 36 << 10 : 1028 << 10;
   const size_t Count = 1 + StackCount / 8;
   const uintptr_t Start = mapPages(Count * Size);
   if (!Start)
