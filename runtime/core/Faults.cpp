@@ -350,20 +350,13 @@ static int setOtherAction(SigactionFunction *Next, int Signal,
   return 0;
 }
 
-/// Takes SIGSEGV out of the mask of a handler that is set already. Another
-/// thread may change the action at the same time, and its choice wins.
+/// Takes SIGSEGV out of the mask of a handler that is set already.
 static void unmaskHandler(int Signal) {
-  SignalAction Expected, Found;
-  if (isClaimed(Signal) ||
-      setOtherAction(libc::sigaction, Signal, nullptr, &Expected) ||
-      !(libc::kernelSet(Expected.sa_mask) & signalBit(SIGSEGV)))
-    return;
-  SignalAction Wanted = Expected;
-  while (!setOtherAction(libc::sigaction, Signal, &Wanted, &Found) &&
-         Found.sa_handler != Expected.sa_handler) {
-    Expected = Wanted;
-    Wanted = Found;
-  }
+  SignalAction Present;
+  if (!isClaimed(Signal) &&
+      !setOtherAction(libc::sigaction, Signal, nullptr, &Present) &&
+      libc::kernelSet(Present.sa_mask) & signalBit(SIGSEGV))
+    setActionAgain(setOtherAction, Signal, Present);
 }
 
 void backstop::claimSignal(int Signal, FaultFilter Filter) {

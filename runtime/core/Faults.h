@@ -86,6 +86,19 @@ void setSignalRelay(SignalRelay *Relay) BACKSTOP_SHARED(set_signal_relay);
 bool executableInterposesSignals()
     BACKSTOP_SHARED(executable_interposes_signals);
 
+/// Passes \p Present, the action of \p Signal, through the stand-in \p Set once
+/// more. Another thread may change the action at the same time, and its choice
+/// wins.
+template <typename StandIn>
+void setActionAgain(StandIn Set, int Signal, const SignalAction &Present) {
+  SignalAction Expected = Present, Wanted = Present, Found;
+  while (!Set(libc::sigaction, Signal, &Wanted, &Found) &&
+         Found.sa_handler != Expected.sa_handler) {
+    Expected = Wanted;
+    Wanted = Found;
+  }
+}
+
 } // namespace backstop
 
 /// Keeps, in read-only memory, the definitions that the interposers of a

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "core/Faults.h"
 #include "mechanisms/splitstack/signals/Relay.h"
 #include "os/Signals.h"
 #include "os/glibc/Signals.h"
@@ -111,18 +112,11 @@ static int relaySigaction(SigactionFunction *Next, int Signal,
   return 0;
 }
 
-/// Another thread may change the action at the same time, and its choice wins.
 static void takeOver(int Signal) {
-  SignalAction Expected, Found;
-  if (relaySigaction(libc::sigaction, Signal, nullptr, &Expected) ||
-      !hasHandler(Expected))
-    return;
-  SignalAction Wanted = Expected;
-  while (!relaySigaction(libc::sigaction, Signal, &Wanted, &Found) &&
-         Found.sa_handler != Expected.sa_handler) {
-    Expected = Wanted;
-    Wanted = Found;
-  }
+  SignalAction Present;
+  if (!relaySigaction(libc::sigaction, Signal, nullptr, &Present) &&
+      hasHandler(Present))
+    setActionAgain(relaySigaction, Signal, Present);
 }
 
 void splitstack::relayHandlers() {
